@@ -1,0 +1,103 @@
+// Package config reads and checks the user's and the project's config.conf.
+package config
+
+import (
+	"time"
+
+	"github.com/iterative-works/iw/port"
+)
+
+// Config is the project's file over the user's, over the defaults.
+type Config struct {
+	// Project is project.name, or empty.
+	Project  string
+	Tracker  Tracker
+	Worktree Worktree
+	Ports    []string
+	Hooks    Hooks
+	// Agent is the action for a prompt when Hooks.Action is empty.
+	Agent  string
+	Agents map[string]Agent
+	// Panes are in the order of the files.
+	Panes []Pane
+	Trash Trash
+	// BuiltinCleanup is cleanup.builtin.
+	BuiltinCleanup bool
+	// Backend and Notify come from the user's file alone.
+	Backend string
+	Notify  bool
+}
+
+// Tracker says where issues live.
+type Tracker struct {
+	Type       TrackerType
+	Repository string
+	TeamPrefix string
+	Team       string
+	BaseURL    string
+}
+
+// TrackerType is tracker.type, or empty.
+type TrackerType string
+
+// The trackers that iw can link to.
+const (
+	GitHub   TrackerType = "github"
+	GitLab   TrackerType = "gitlab"
+	Linear   TrackerType = "linear"
+	YouTrack TrackerType = "youtrack"
+)
+
+// Worktree says how a new worktree is named and filled.
+type Worktree struct {
+	// Path and Branch are templates over {project} and {key}, never empty.
+	Path, Branch string
+	Base         string
+	Copy, Link   []string
+}
+
+// Hooks are commands for sh -c.
+type Hooks struct {
+	Setup   []string
+	Action  string
+	Cleanup []string
+}
+
+// Agent is a way to launch a coding agent.
+type Agent struct{ Kind, Run, Resume string }
+
+// Pane is a command with a place in the workspace.
+type Pane struct {
+	Name, Run string
+	Split     port.Split
+	Auto      bool
+}
+
+// Trash says what removal keeps.
+type Trash struct {
+	Keep time.Duration
+	// Discard replaces the built-in list of rebuildable folders, unless it is nil.
+	Discard []string
+}
+
+// Setting is a value of the project's file that needs the user's consent.
+type Setting struct {
+	// Key is the full path, such as hooks.setup.
+	Key    string   `json:"key"`
+	Values []string `json:"values"`
+}
+
+// Loaded is what Load found.
+type Loaded struct {
+	// Full has everything, and may be acted on only with consent to Guarded.
+	Full Config
+	// Safe is as if the project's file lacked the Guarded settings.
+	Safe Config
+	// Guarded lists, in a stable order, the project's commands, its trash
+	// settings, and its paths that lead outside the repository's parent folder.
+	Guarded []Setting
+	// Files are those that exist, the user's first.
+	Files []string
+	// Warnings are for doctor: near misses, and user-only keys in the project's file.
+	Warnings []string
+}

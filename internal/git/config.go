@@ -1,0 +1,64 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// Config is git's configuration, by key as git prints it: section and name in
+// lower case, the subsection as written.
+type Config map[string][]string
+
+// Config asks git once; later writes do not show.
+func (r *Repo) Config(ctx context.Context) (Config, error) {
+	r.configOnce.Do(func() {
+		var out string
+		out, r.configErr = Text(ctx, r.Common, "--git-dir=.", "config", "-z", "--list")
+		r.config = Config{}
+		for entry := range strings.FieldsFuncSeq(out, func(r rune) bool { return r == 0 }) {
+			key, value, hasValue := strings.Cut(entry, "\n")
+			if !hasValue {
+				value = "true"
+			}
+			r.config[key] = append(r.config[key], value)
+		}
+	})
+	return r.config, r.configErr
+}
+
+// Get is the last value of key, or empty.
+func (c Config) Get(key string) string {
+	if values := c[key]; len(values) > 0 {
+		return values[len(values)-1]
+	}
+	return ""
+}
+
+// Bool reads key as git does; unset is false.
+func (c Config) Bool(key string) bool {
+	return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(c.Get(key)))
+}
+
+// Subsections lists, sorted, each X for which section.X.name is set.
+func (c Config) Subsections(section, name string) []string {
+	var found []string
+	for key := range c {
+		if rest, ok := strings.CutPrefix(key, section+"."); ok {
+			if sub, ok := strings.CutSuffix(rest, "."+name); ok {
+				found = append(found, sub)
+			}
+		}
+	}
+	slices.Sort(found)
+	return found
+}
+
+// Remotes lists the remotes' names, origin first.
+func (c Config) Remotes() []string {
+	names := c.Subsections("remote", "url")
+	if i := slices.Index(names, "origin"); i > 0 {
+		names = slices.Insert(slices.Delete(names, i, i+1), 0, "origin")
+	}
+	return names
+}

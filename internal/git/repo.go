@@ -1,0 +1,156 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/store"
+)
+
+// CodeNoRepo is a folder outside any repository.
+const CodeNoRepo fault.Code = "not_a_repository"
+
+// Repo is a repository with all its worktrees. Paths have their links resolved.
+type Repo struct {
+	// Common is the git folder that all worktrees share.
+	Common string
+	// Main is the main checkout. In a bare layout it is the default branch's
+	// worktree, or empty if that has none.
+	Main string
+	// Here is the worktree in which the search began, or empty.
+	Here string
+	Bare bool
+
+	configOnce sync.Once
+	config     Config
+	configErr  error
+}
+
+// Find locates the repository that dir belongs to. An inherited GIT_DIR plays no part.
+func Find(ctx context.Context, dir string) (*Repo, error) {
+	top, admin := locate(paths.Real(dir))
+	if admin == "" {
+		return nil, fault.New(CodeNoRepo, "Not in a git repository: %s", dir).
+			WithHint("Go to a checkout, name one with -C, or run 'git init'")
+	}
+	r := &Repo{Common: commonOf(admin), Here: top}
+	if filepath.Base(r.Common) == ".git" && paths.Exists(filepath.Join(r.Common, "index")) {
+		r.Main = filepath.Dir(r.Common)
+		return r, nil
+	}
+	return r, r.findMain(ctx, admin)
+}
+
+// findMain handles the layouts that only the configuration tells apart: bare,
+// a submodule, a separate git folder, or no index yet.
+func (r *Repo) findMain(ctx context.Context, admin string) error {
+	cfg, err := r.Config(ctx)
+	if err != nil {
+		return err
+	}
+	switch r.Bare = cfg.Bool("core.bare"); {
+	case r.Bare:
+		if admin == r.Common {
+			r.Here = ""
+		}
+		all, err := r.Worktrees(ctx)
+		head := r.headBranch(ctx, r.Common)
+		for _, w := range all {
+			if head != "" && w.Branch == head && !w.Missing {
+				r.Main = w.Dir
+			}
+		}
+		return err
+	case cfg.Get("core.worktree") != "":
+		r.Main = paths.Real(paths.From(r.Common, cfg.Get("core.worktree")))
+	case filepath.Base(r.Common) == ".git":
+		r.Main = filepath.Dir(r.Common)
+	case admin == r.Common:
+		r.Main = r.Here
+	}
+	return nil
+}
+
+// CommonDirOf is the common git folder of the repository that holds dir, or empty.
+func CommonDirOf(dir string) string {
+	if _, admin := locate(dir); admin != "" {
+		return commonOf(admin)
+	}
+	return ""
+}
+
+// locate walks up from dir to a worktree's top and its git folder. Inside a git
+// folder the top is empty.
+func locate(dir string) (top, admin string) {
+	for {
+		if admin := AdminOf(dir); admin != "" && paths.Exists(filepath.Join(admin, "HEAD")) {
+			return dir, admin
+		}
+		if paths.Exists(filepath.Join(dir, "HEAD")) && paths.IsDir(filepath.Join(dir, "objects")) && paths.IsDir(filepath.Join(dir, "refs")) {
+			return "", dir
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return "", ""
+		}
+		dir = parent
+	}
+}
+
+// AdminOf is the git folder that dir/.git is or points to, or empty.
+func AdminOf(dir string) string {
+	dotGit := filepath.Join(dir, ".git")
+	switch info, err := os.Stat(dotGit); {
+	case err != nil:
+	case info.IsDir():
+		return paths.Real(dotGit)
+	case info.Mode().IsRegular():
+		if target, ok := strings.CutPrefix(readLine(dotGit), "gitdir: "); ok {
+			return paths.Real(paths.From(dir, target))
+		}
+	}
+	return ""
+}
+
+func commonOf(admin string) string {
+	if common := readLine(filepath.Join(admin, "commondir")); common != "" {
+		return paths.Real(paths.From(admin, common))
+	}
+	return admin
+}
+
+// readLine is the text of one of git's one-line files, or empty.
+func readLine(path string) string {
+	data, _ := os.ReadFile(path)
+	return strings.TrimRight(string(data), "\r\n")
+}
+
+// Root is the folder that relative worktree paths start from, and in which
+// commands about the whole repository run.
+func (r *Repo) Root() string { return cmp.Or(r.Main, r.Common) }
+
+// Name is what the project is called without configuration.
+func (r *Repo) Name() string {
+	if r.Main != "" && !r.Bare {
+		return filepath.Base(r.Main)
+	}
+	if base := filepath.Base(r.Common); !strings.HasPrefix(base, ".") {
+		return strings.TrimSuffix(base, ".git")
+	}
+	return filepath.Base(filepath.Dir(r.Common))
+}
+
+// StateDir holds what iw keeps for the repository.
+func (r *Repo) StateDir() string { return filepath.Join(r.Common, "iw") }
+
+// Lock is held while worktrees are registered or unregistered and while the
+// repository's config is written, which git cannot do in parallel.
+func (r *Repo) Lock(ctx context.Context) (*store.Lock, error) {
+	return store.Acquire(ctx, filepath.Join(r.StateDir(), "lock"))
+}

@@ -1,0 +1,42 @@
+package run
+
+import (
+	"os"
+	"slices"
+	"strings"
+)
+
+// repoVars point git at one repository. Git exports them to hooks and aliases;
+// passed on, they would aim every command of every worktree at that one.
+var repoVars = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_NAMESPACE",
+	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_IMPLICIT_WORK_TREE",
+	"GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_QUARANTINE_PATH", "GIT_INTERNAL_SUPER_PREFIX",
+	"GIT_CONFIG", "GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+}
+
+// Environ is iw's environment without the variables that tie git to one repository.
+func Environ() []string {
+	return Without(os.Environ(), func(name string) bool { return slices.Contains(repoVars, name) })
+}
+
+// Without returns a copy of env that lacks the variables for which drop is true.
+func Without(env []string, drop func(name string) bool) []string {
+	kept := make([]string, 0, len(env))
+	for _, entry := range env {
+		if name, _, _ := strings.Cut(entry, "="); !drop(name) {
+			kept = append(kept, entry)
+		}
+	}
+	return kept
+}
+
+// With returns a copy of env plus NAME=value entries, which win over earlier ones.
+func With(env []string, entries ...string) []string {
+	return slices.Concat(env, entries)
+}
+
+// Enabled reads a switch from the environment: unset, empty, 0, false, no and off are off.
+func Enabled(name string) bool {
+	return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(strings.TrimSpace(os.Getenv(name))))
+}

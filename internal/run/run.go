@@ -1,0 +1,142 @@
+// Package run starts every subprocess of iw, so that deadlines, the inherited
+// environment and the --verbose trace are decided in one place.
+package run
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+// grace is how long a cancelled program has between SIGTERM and SIGKILL, and
+// how long a daemon that it left behind may keep its output pipe open.
+const grace = 500 * time.Millisecond
+
+// Cmd is a program and its arguments. No shell reads either.
+type Cmd struct {
+	Name string
+	Args []string
+	Dir  string
+	// Env is the whole environment; nil means Environ().
+	Env    []string
+	Stdin  io.Reader
+	Stdout io.Writer
+	// Stderr, when nil, is kept for the Error.
+	Stderr io.Writer
+	// Timeout of zero leaves the deadline to the context.
+	Timeout time.Duration
+	// Files are inherited from descriptor 3 on. A lock's file passed here stays
+	// locked for as long as the program outlives a killed iw.
+	Files []*os.File
+	// Session puts the program in a session of its own, away from the terminal
+	// and its Ctrl-C.
+	Session bool
+}
+
+// Process is a started Cmd.
+type Process struct {
+	cmd    *exec.Cmd
+	finish func(error) error
+}
+
+// Start starts the program. The caller must Wait for it.
+func (c Cmd) Start(ctx context.Context) (*Process, error) {
+	limited, cancel := ctx, context.CancelFunc(func() {})
+	if c.Timeout > 0 {
+		limited, cancel = context.WithTimeout(ctx, c.Timeout)
+	}
+	cmd := exec.CommandContext(limited, c.Name, c.Args...)
+	cmd.Dir, cmd.Env, cmd.ExtraFiles = c.Dir, c.Env, c.Files
+	if c.Env == nil {
+		cmd.Env = Environ()
+	}
+	if c.Dir != "" {
+		cmd.Env = With(cmd.Env, "PWD="+c.Dir)
+	}
+	var stderr bytes.Buffer
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
+	if c.Stderr == nil {
+		cmd.Stderr = &stderr
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: c.Session}
+	// SIGTERM lets git remove its lock files.
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.WaitDelay = grace
+
+	began := time.Now()
+	finish := func(err error) error {
+		defer cancel()
+		if errors.Is(err, exec.ErrWaitDelay) {
+			err = nil
+		}
+		trace(ctx, c, time.Since(began), err)
+		if err == nil {
+			return nil
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		return newError(c, err, stderr.String(), limited.Err() != nil)
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, finish(err)
+	}
+	return &Process{cmd: cmd, finish: finish}, nil
+}
+
+// PID is the process's id.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// Signal sends sig to the process.
+func (p *Process) Signal(sig os.Signal) error { return p.cmd.Process.Signal(sig) }
+
+// Wait returns nil, the context's error, or an *Error.
+func (p *Process) Wait() error { return p.finish(p.cmd.Wait()) }
+
+// Run starts the program and waits for it.
+func (c Cmd) Run(ctx context.Context) error {
+	p, err := c.Start(ctx)
+	if err != nil {
+		return err
+	}
+	return p.Wait()
+}
+
+// Output runs the program and returns its stdout, also when it fails.
+func (c Cmd) Output(ctx context.Context) ([]byte, error) {
+	var out bytes.Buffer
+	c.Stdout = &out
+	err := c.Run(ctx)
+	return out.Bytes(), err
+}
+
+// Detach starts the program so that it outlives iw and holds none of iw's
+// streams or its folder.
+func (c Cmd) Detach(ctx context.Context) error {
+	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	defer null.Close()
+	c.Stdin, c.Stdout, c.Stderr, c.Session = null, null, null, true
+	if c.Dir == "" {
+		c.Dir = "/"
+	}
+	p, err := c.Start(context.WithoutCancel(ctx))
+	if err != nil {
+		return err
+	}
+	go func() { _ = p.cmd.Wait() }() // leaves no zombie under a long-lived iw
+	return nil
+}
+
+// LookPath finds a program on PATH.
+func LookPath(name string) (path string, found bool) {
+	path, err := exec.LookPath(name)
+	return path, err == nil
+}

@@ -1,0 +1,51 @@
+package store
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"syscall"
+
+	"github.com/iterative-works/iw/internal/run"
+)
+
+// StateDir holds what iw keeps for this user: consent, ports, known repositories.
+func StateDir() (string, error) { return xdg("XDG_STATE_HOME", ".local/state") }
+
+// ConfigDir holds the user's own config.conf.
+func ConfigDir() (string, error) { return xdg("XDG_CONFIG_HOME", ".config") }
+
+func xdg(variable, fallback string) (string, error) {
+	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "iw"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("neither HOME nor %s is set; set one of them", variable)
+	}
+	return filepath.Join(home, fallback, "iw"), nil
+}
+
+// RuntimeDir is a private folder for short-lived files. Its path is short
+// enough for a socket, and plain enough to type into any shell.
+func RuntimeDir() (string, error) {
+	const longest = 60
+	base := os.TempDir()
+	if !filepath.IsAbs(base) || !run.Plain(base) || len(base) > longest {
+		base = "/tmp"
+	}
+	dir := filepath.Join(base, "iw-"+strconv.Itoa(os.Getuid()))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	info, err := os.Lstat(dir)
+	if err != nil {
+		return "", err
+	}
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	if !ok || !info.IsDir() || int(stat.Uid) != os.Getuid() || info.Mode().Perm()&0o077 != 0 {
+		return "", fmt.Errorf("%s is not a folder private to you; remove it, or set TMPDIR", dir)
+	}
+	return dir, nil
+}

@@ -1,0 +1,87 @@
+package port
+
+import "context"
+
+// Lister shows a whole server.
+type Lister interface {
+	// List gives every workspace, with its panes and agents, from one request.
+	// A backend that starts on demand, and has not, has none.
+	List(ctx context.Context) ([]Workspace, error)
+}
+
+// Inspector prepares for typing into a pane.
+type Inspector interface {
+	// PanePID is the process that the pane started, usually its shell.
+	PanePID(ctx context.Context, pane PaneID) (int, error)
+	// ClearLine presses Ctrl-E and Ctrl-U, so that text which a user left at
+	// the prompt cannot join the next line sent.
+	ClearLine(ctx context.Context, pane PaneID) error
+}
+
+// Split is where a new pane goes.
+type Split string
+
+// Right and Down divide the workspace's first pane.
+const (
+	Right Split = "right"
+	Down  Split = "down"
+	Tab   Split = "tab"
+)
+
+// Splitter adds and removes labelled panes.
+type Splitter interface {
+	// OpenPane starts a shell in ref.Dir without moving focus. The label comes
+	// back as Pane.Label for as long as the pane exists.
+	OpenPane(ctx context.Context, ref Ref, label string, split Split) (PaneID, error)
+	// ClosePane closes a pane of the workspace that OpenPane made, and no other.
+	ClosePane(ctx context.Context, ref Ref, pane PaneID) error
+}
+
+// Reader shows a pane's text without moving focus or marking anything as seen.
+type Reader interface {
+	// Read gives up to the last n lines, unwrapped, without trailing blank ones.
+	Read(ctx context.Context, pane PaneID, n int) (string, error)
+}
+
+// Agents keeps agents' state, which List gives as Pane.Agent, and talks to them.
+type Agents interface {
+	ReportAgent(ctx context.Context, pane PaneID, kind string, state AgentState) error
+	// ReleaseAgent withdraws what ReportAgent said.
+	ReleaseAgent(ctx context.Context, pane PaneID, kind string) error
+	// Prompt submits text, of any length and several lines, as one message. The
+	// caller has removed control characters and checked that an agent runs. A
+	// blocked agent gives ErrBlocked unless force is set.
+	Prompt(ctx context.Context, ref Ref, pane PaneID, text string, force bool) error
+	// AgentEnv is what to add to an agent's environment so that the backend
+	// recognises it, even behind a wrapper.
+	AgentEnv(kind string) []string
+}
+
+// Watcher tells when to List again.
+type Watcher interface {
+	// Watch signals within 100 ms of a change of an agent's state, and within a
+	// few seconds of a workspace or pane coming or going. Signals merge and may
+	// be spurious. It outlasts server restarts, and closes the channel when ctx ends.
+	Watch(ctx context.Context) <-chan struct{}
+}
+
+// Notifier raises the backend's own notification.
+type Notifier interface {
+	Notify(ctx context.Context, title, body string) error
+}
+
+// Annotator attaches short values to a workspace, for the backend's sidebar or
+// status line. An empty value clears its name.
+type Annotator interface {
+	Annotate(ctx context.Context, ref Ref, values map[string]string) error
+}
+
+// Need returns the backend's ability T, or an error that says what is missing.
+// The words complete "cannot ...".
+func Need[T any](b Backend, words string) (T, error) {
+	ability, ok := b.(T)
+	if !ok {
+		return ability, Fail(ErrUnsupported, "Choose another backend with --backend", "%s cannot %s", b.Describe().Name, words)
+	}
+	return ability, nil
+}
