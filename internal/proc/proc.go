@@ -44,8 +44,10 @@ type Foreground struct {
 	Program string
 	// Shell is whether that is an interactive shell, running no other program.
 	Shell bool
-	// Secret is whether the terminal is in line mode with echo off, as at a
-	// passphrase prompt.
+	// LineMode is whether the terminal collects whole lines, so that no line
+	// editor is active.
+	LineMode bool
+	// Secret is line mode with echo off, as at a passphrase prompt.
 	Secret bool
 }
 
@@ -73,7 +75,8 @@ func ForegroundOf(pid int) (Foreground, error) {
 	if file, err := os.OpenFile(tty, os.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK, 0); err == nil {
 		defer file.Close()
 		if mode, err := unix.IoctlGetTermios(int(file.Fd()), getTermios); err == nil {
-			fg.Secret = mode.Lflag&unix.ICANON != 0 && mode.Lflag&unix.ECHO == 0
+			fg.LineMode = mode.Lflag&unix.ICANON != 0
+			fg.Secret = fg.LineMode && mode.Lflag&unix.ECHO == 0
 		}
 	}
 	return fg, nil

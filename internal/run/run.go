@@ -65,7 +65,12 @@ func (c Cmd) Start(ctx context.Context) (*Process, error) {
 	}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: c.Session}
 	// SIGTERM lets git remove its lock files.
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.Cancel = func() error {
+		if c.Session {
+			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
+		}
+		return cmd.Process.Signal(syscall.SIGTERM)
+	}
 	cmd.WaitDelay = grace
 
 	began := time.Now()
@@ -133,6 +138,21 @@ func (c Cmd) Detach(ctx context.Context) error {
 	}
 	go func() { _ = p.cmd.Wait() }() // leaves no zombie under a long-lived iw
 	return nil
+}
+
+// Replace turns this process into the program, with the same streams. It
+// returns only on failure.
+func (c Cmd) Replace() error {
+	cmd := exec.Command(c.Name, c.Args...)
+	cmd.Dir, cmd.Env = c.Dir, With(c.Env, "PWD="+c.Dir)
+	err := cmd.Err
+	if err == nil {
+		err = os.Chdir(c.Dir)
+	}
+	if err == nil {
+		err = syscall.Exec(cmd.Path, cmd.Args, cmd.Environ())
+	}
+	return newError(c, err, "", false)
 }
 
 // LookPath finds a program on PATH.

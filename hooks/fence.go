@@ -1,0 +1,79 @@
+package hooks
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+
+	"github.com/iterative-works/iw/internal/proc"
+	"github.com/iterative-works/iw/internal/store"
+)
+
+// claim takes the job that was posted with stub, and returns once every copy of
+// the launcher line has been removed from the terminal's input. It finds
+// nothing if another launcher was first.
+func (s Site) claim(ctx context.Context, slot, stub string) (job posted, won bool, err error) {
+	input := int(os.Stdin.Fd())
+	var cooked *term.State
+	err = s.locked(ctx, slot, func() error {
+		var err error
+		if job, won, err = s.pending(slot).Read(); err != nil || job.Stub != stub {
+			won = false
+			return err
+		}
+		if leader, err := unix.Getsid(0); err == nil {
+			job.Terminal, _ = proc.Identify(leader)
+		}
+		if err := s.pending(slot).Write(job); err != nil {
+			return err
+		}
+		if len(job.Setup) > 0 {
+			if err := s.beginSetup(); err != nil {
+				return err
+			}
+		}
+		// Raw before the claim shows, so that the sentinel is not echoed.
+		cooked, _ = term.MakeRaw(input)
+		return os.Rename(s.pending(slot).Path, s.claimed(slot).Path)
+	})
+	if cooked != nil {
+		if err == nil {
+			discardThrough(input, sentinel(stub), func() bool { return store.Held(stub) })
+		}
+		_ = term.Restore(input, cooked)
+	}
+	return job, won && err == nil, err
+}
+
+// discardThrough reads input up to the end of the line that holds mark. It gives
+// up after a silence, once the courier is no longer there to send the mark.
+func discardThrough(input int, mark string, courierLives func() bool) {
+	const silence = 2 * time.Second
+	var line []byte
+	for b, last := make([]byte, 1), false; ; {
+		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(input), Events: unix.POLLIN}}, int(silence.Milliseconds()))
+		if err == unix.EINTR {
+			continue
+		}
+		if err != nil || ready == 0 && last {
+			return
+		}
+		if ready == 0 {
+			last = !courierLives()
+			continue
+		}
+		if n, err := unix.Read(input, b); n < 1 && err != unix.EINTR {
+			return
+		}
+		if line = append(line, b[0]); b[0] == '\r' || b[0] == '\n' {
+			if bytes.Contains(line, []byte(mark)) {
+				return
+			}
+			line = line[:0]
+		}
+	}
+}

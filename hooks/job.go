@@ -1,0 +1,126 @@
+package hooks
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/iterative-works/iw/internal/proc"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/store"
+	"github.com/iterative-works/iw/port"
+)
+
+// MainSlot is the job that runs setup and then the queued action.
+const MainSlot = "main"
+
+// Job is work for one pane.
+type Job struct {
+	// Slot names the job. A new job takes the place of an unclaimed one in its slot.
+	Slot string      `json:"slot"`
+	Ref  port.Ref    `json:"ref"`
+	Pane port.PaneID `json:"pane"`
+	// Env has the IW_ variables.
+	Env []string `json:"env"`
+	// Setup is for MainSlot: all the steps, the finished ones included.
+	Setup []string `json:"setup,omitempty"`
+	// Command is for every other slot, and waits for setup if AfterSetup is set.
+	Command    string `json:"command,omitempty"`
+	AfterSetup bool   `json:"afterSetup,omitempty"`
+}
+
+// posted is a Job on its way.
+type posted struct {
+	Job
+	// Stub is the script that the launcher line names. It identifies this
+	// posting, and the courier holds its lock for as long as it lives.
+	Stub string `json:"stub"`
+	// Terminal leads the session in which the job was claimed.
+	Terminal proc.ID `json:"terminal,omitzero"`
+}
+
+func (s Site) pending(slot string) store.File[posted] {
+	return store.File[posted]{Path: s.path("jobs", slot+".json"), Version: formatVersion}
+}
+
+func (s Site) claimed(slot string) store.File[posted] {
+	return store.File[posted]{Path: s.path("jobs", slot+".claimed.json"), Version: formatVersion}
+}
+
+// Post stores the job and starts its courier, without waiting for either.
+func (s Site) Post(ctx context.Context, backend port.Backend, job Job) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	dir, err := store.RuntimeDir()
+	if err != nil {
+		return err
+	}
+	sweepStubs(dir)
+	stub := filepath.Join(dir, stubPrefix+strings.ToLower(rand.Text()[:8]))
+	hidden := func(command string) []string {
+		return []string{command, "--backend", backend.Describe().Name, "--", string(s), job.Slot, stub}
+	}
+	script := fmt.Sprintf("exec %s %s\n", run.Quote(self), run.Quote(hidden("__launch")...))
+	if err := os.WriteFile(stub, []byte(script), 0o600); err != nil {
+		return err
+	}
+	alive, err := store.Acquire(ctx, stub)
+	if err != nil {
+		return err
+	}
+	defer alive.File().Close() // not Release: the courier keeps the lock
+	err = s.locked(ctx, job.Slot, func() error { return s.pending(job.Slot).Write(posted{Job: job, Stub: stub}) })
+	if err != nil {
+		return err
+	}
+	return run.Cmd{Name: self, Args: hidden("__deliver"), Files: []*os.File{alive.File()}}.Detach(ctx)
+}
+
+const stubPrefix = "run-"
+
+// sweepStubs deletes launcher scripts that no courier can still be typing. They
+// outlive their job so that a line which a shell has read ahead does nothing.
+func sweepStubs(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err == nil && strings.HasPrefix(entry.Name(), stubPrefix) && time.Since(info.ModTime()) > 2*courierPatience {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+// Progress is how far the latest job of a slot has come.
+type Progress int
+
+// A job is Absent again once the terminal that ran it is gone.
+const (
+	Absent Progress = iota
+	// Delivering has a courier at work, and Stalled has lost it.
+	Delivering
+	Stalled
+	Launched
+)
+
+// Progress looks at a slot, and changes nothing.
+func (s Site) Progress(slot string) Progress {
+	if job, found, _ := s.pending(slot).Read(); found {
+		if store.Held(job.Stub) {
+			return Delivering
+		}
+		// The courier also ends just after a claim.
+		if _, still, _ := s.pending(slot).Read(); still {
+			return Stalled
+		}
+	}
+	if job, found, _ := s.claimed(slot).Read(); found && job.Terminal.Alive() {
+		return Launched
+	}
+	return Absent
+}

@@ -1,0 +1,192 @@
+package hooks
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/proc"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/store"
+	"github.com/iterative-works/iw/internal/ui"
+)
+
+const codeSetupFailed fault.Code = "setup_failed"
+
+// SetupState is the "setup" field of iw's JSON.
+type SetupState string
+
+// A setup whose launcher died is SetupFailed.
+const (
+	SetupNone    SetupState = "none"
+	SetupPending SetupState = "pending"
+	SetupRunning SetupState = "running"
+	SetupDone    SetupState = "done"
+	SetupFailed  SetupState = "failed"
+)
+
+// Setup is how far a worktree's setup has come.
+type Setup struct {
+	State SetupState `json:"state"`
+	// Finished are the steps that succeeded, in order.
+	Finished []string `json:"finished,omitempty"`
+	// Failure says which step failed, and how.
+	Failure string `json:"failure,omitempty"`
+}
+
+type setupRecord struct {
+	Setup
+	Launcher proc.ID `json:"launcher,omitzero"`
+}
+
+func (s Site) setupFile() store.File[setupRecord] {
+	return store.File[setupRecord]{Path: s.path("setup.json"), Version: formatVersion}
+}
+
+// Setup reads the state. One that cannot be read shows as failed, with the cause.
+func (s Site) Setup() Setup {
+	r, found, err := s.setupFile().Read()
+	if err == nil && r.State == SetupRunning && !r.Launcher.Alive() {
+		// It may have written its result, and ended, since the first look.
+		if r, found, err = s.setupFile().Read(); r.State == SetupRunning && !r.Launcher.Alive() {
+			r.State, r.Failure = SetupFailed, "it was ended before it finished"
+		}
+	}
+	switch {
+	case err != nil:
+		return Setup{State: SetupFailed, Failure: err.Error()}
+	case !found:
+		return Setup{State: SetupNone}
+	}
+	return r.Setup
+}
+
+// ExpectSetup marks setup as pending, so that panes wait for it. With afresh,
+// it will run from the first step.
+func (s Site) ExpectSetup(ctx context.Context, afresh bool) error {
+	return s.locked(ctx, MainSlot, func() error {
+		if state := s.Setup().State; !afresh && (state == SetupRunning || state == SetupDone) {
+			return nil
+		}
+		return s.changeSetup(func(r *setupRecord) {
+			r.State, r.Failure = SetupPending, ""
+			if afresh {
+				r.Finished = nil
+			}
+		})
+	})
+}
+
+// changeSetup needs the lock for MainSlot.
+func (s Site) changeSetup(change func(*setupRecord)) error {
+	r, _, err := s.setupFile().Read()
+	if err != nil {
+		return err
+	}
+	change(&r)
+	return s.setupFile().Write(r)
+}
+
+// beginSetup needs the lock for MainSlot.
+func (s Site) beginSetup() error {
+	return s.changeSetup(func(r *setupRecord) {
+		r.State, r.Failure = SetupRunning, ""
+		r.Launcher, _ = proc.Identify(os.Getpid())
+	})
+}
+
+// resumeAt is the first step that has not succeeded in its present wording.
+func resumeAt(steps, finished []string) int {
+	i := 0
+	for i < len(steps) && i < len(finished) && steps[i] == finished[i] {
+		i++
+	}
+	return i
+}
+
+func (s Site) runSetup(ctx context.Context, job Job) error {
+	output, closeOutput := s.teeToLog(ctx)
+	defer closeOutput()
+	action, _, err := s.actionFile().Read()
+	if err != nil {
+		return err
+	}
+	prompt, err := action.promptEnv()
+	if err != nil {
+		return err
+	}
+	for i := resumeAt(job.Setup, s.Setup().Finished); i < len(job.Setup); i++ {
+		step := job.Setup[i]
+		fmt.Fprintln(output, ui.Paint(output, ui.Bold, ui.Clean(fmt.Sprintf("iw: setup %d/%d: %s", i+1, len(job.Setup), step))))
+		cmd := shell(ctx, job.Ref.Dir, step, slices.Concat(job.Env, prompt))
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, output, output
+		// Ctrl-C reaches the step from the terminal, and the step decides when to end.
+		err := cmd.Run(context.WithoutCancel(ctx))
+		switch code := run.ExitCode(err); {
+		case ctx.Err() != nil:
+			return fmt.Errorf("step %d was interrupted: %s", i+1, step)
+		case code > 0:
+			return fmt.Errorf("step %d exited with %d: %s", i+1, code, step)
+		case err != nil:
+			return fmt.Errorf("step %d could not start: %w", i+1, err)
+		}
+		err = s.locked(ctx, MainSlot, func() error {
+			return s.changeSetup(func(r *setupRecord) { r.Finished = job.Setup[:i+1] })
+		})
+		if err != nil {
+			return err
+		}
+	}
+	fmt.Fprintln(output, ui.Paint(output, ui.Green, "iw: setup done"))
+	return nil
+}
+
+// finishSetup records the outcome and, after a success, takes the queued action.
+// One lock covers both, so an action queued during setup is never missed.
+func (s Site) finishSetup(ctx context.Context, job Job, failure error) (action storedAction, found bool, err error) {
+	err = s.locked(ctx, MainSlot, func() error {
+		if len(job.Setup) > 0 {
+			err := s.changeSetup(func(r *setupRecord) {
+				if r.State = SetupDone; failure != nil {
+					r.State, r.Failure = SetupFailed, failure.Error()
+				}
+			})
+			if err != nil {
+				return err
+			}
+		}
+		if failure != nil {
+			return setupFailed(failure.Error())
+		}
+		var err error
+		if action, found, err = s.actionFile().Read(); err != nil {
+			return err
+		}
+		return s.actionFile().Remove()
+	})
+	return action, found, err
+}
+
+func setupFailed(failure string) *fault.Error {
+	return fault.New(codeSetupFailed, "Setup failed: %s", failure).
+		WithHint("Fix the cause; 'iw open' then goes on from that step")
+}
+
+// AwaitSetup waits for a setup that has been claimed to end, and fails if it did.
+func (s Site) AwaitSetup(ctx context.Context) error {
+	for {
+		switch setup := s.Setup(); setup.State {
+		case SetupFailed:
+			failed := setupFailed(setup.Failure)
+			return failed.WithHint("%s. The output is in %s", failed.Hint, s.Log())
+		case SetupRunning:
+			if err := pause(ctx, 3*pollInterval); err != nil {
+				return err
+			}
+		default:
+			return nil
+		}
+	}
+}

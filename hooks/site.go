@@ -1,0 +1,63 @@
+// Package hooks runs a project's commands for a worktree.
+//
+// Typing a command into a new shell is unreliable, so a job travels in a
+// private file and only a short launcher line is typed. Three processes take
+// part. The one that calls Post writes the job and starts a courier. The
+// courier (Deliver) types the line until the job is claimed, then types a
+// sentinel. The launcher (Launch), started by the user's shell, claims the job
+// by renaming it, discards its input up to the sentinel, and runs the job.
+package hooks
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"time"
+
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/store"
+)
+
+// Site is the folder in which one worktree's jobs and setup state are kept.
+type Site string
+
+// formatVersion is that of every file in a Site.
+const formatVersion = 1
+
+// pollInterval paces waiting on another process's files.
+const pollInterval = 15 * time.Millisecond
+
+var errSiteGone = errors.New("the worktree has been removed")
+
+func (s Site) path(name ...string) string {
+	return filepath.Join(append([]string{string(s)}, name...)...)
+}
+
+// lock guards one job's files, or for MainSlot also the setup state and the
+// action. It refuses a Site that was moved to the trash, since taking the lock
+// would bring the folder back.
+func (s Site) lock(ctx context.Context, slot string) (*store.Lock, error) {
+	if !paths.Exists(filepath.Dir(string(s))) {
+		return nil, errSiteGone
+	}
+	return store.Acquire(ctx, s.path("jobs", slot+".lock"))
+}
+
+// locked runs do under the lock for slot.
+func (s Site) locked(ctx context.Context, slot string, do func() error) error {
+	lock, err := s.lock(ctx, slot)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	return do()
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
