@@ -1,14 +1,65 @@
 package config
 
-import "time"
+import (
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/store"
+)
+
+// CodeInvalid is a config file that cannot be read or has a bad value.
+const CodeInvalid fault.Code = "config_invalid"
+
+// ProjectFile is the project's file, relative to the main checkout.
+const ProjectFile = ".iw/config.conf"
 
 // Load reads the user's file and root/.iw/config.conf. An empty root, outside a
 // repository, reads the user's alone.
-func Load(_ string) (Loaded, error) {
+func Load(root string) (Loaded, error) {
+	user, project := &source{user: true}, &source{}
+	// With no home there is no user's file, which is no reason to stop.
+	if dir, err := store.ConfigDir(); err == nil {
+		user.path = filepath.Join(dir, "config.conf")
+	}
+	if root != "" {
+		project.path = filepath.Join(root, ProjectFile)
+	}
+	var loaded Loaded
+	for _, s := range []*source{user, project} {
+		found, err := s.read()
+		if err != nil {
+			return Loaded{}, err
+		}
+		if found {
+			loaded.Files = append(loaded.Files, s.path)
+			loaded.Warnings = append(loaded.Warnings, s.warnings...)
+		}
+	}
+	var safe []entry
+	safe, loaded.Guarded = guard(root, user.entries, project.entries)
+	loaded.Full, loaded.Safe = build(user.entries, project.entries), build(user.entries, safe)
+	return loaded, nil
+}
+
+// build lays the project's entries over the user's, and those over the defaults.
+func build(user, project []entry) Config {
 	c := Config{
 		Worktree:       Worktree{Path: "../{project}-{key}", Branch: "{key}"},
 		Trash:          Trash{Keep: 14 * 24 * time.Hour},
 		BuiltinCleanup: true,
 	}
-	return Loaded{Full: c, Safe: c}, nil
+	for _, e := range user {
+		unset := func(p entry) bool { return p.null() && p.covers(e) }
+		if !e.null() && !slices.ContainsFunc(project, unset) {
+			e.apply(&c)
+		}
+	}
+	for _, e := range project {
+		if !e.null() {
+			e.apply(&c)
+		}
+	}
+	return c
 }
