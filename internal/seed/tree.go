@@ -1,0 +1,125 @@
+package seed
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
+)
+
+// tree is a checkout. As an fs.FS it is what globs see: links are not followed,
+// and other repositories have no content. The root backs that up, should a
+// folder turn into a link between a look and a write.
+type tree struct {
+	dir     string
+	root    *os.Root
+	folders map[string]folder
+	// tracked has the index's paths, and holding the folders above them.
+	tracked, holding map[string]bool
+}
+
+// folder is what stands at a path that should be a folder.
+type folder int
+
+const (
+	absent folder = iota
+	plain
+	// repository is a nested worktree, submodule or clone, or lies in one.
+	repository
+	// obstacle is a link or a file, or lies behind one.
+	obstacle
+)
+
+func openTree(dir string) (*tree, error) {
+	dir = paths.Real(dir)
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	return &tree{dir: dir, root: root, folders: map[string]folder{".": plain}}, nil
+}
+
+func (t *tree) folder(name string) folder {
+	kind, known := t.folders[name]
+	if known {
+		return kind
+	}
+	if kind = t.folder(path.Dir(name)); kind == plain {
+		if info, err := t.root.Lstat(name); err != nil {
+			kind = absent
+		} else if !info.IsDir() {
+			kind = obstacle
+		} else if _, err := t.root.Lstat(name + "/.git"); err == nil || isGit(name) {
+			kind = repository
+		}
+	}
+	t.folders[name] = kind
+	return kind
+}
+
+// isGit ignores case, as macOS does.
+func isGit(name string) bool { return strings.EqualFold(path.Base(name), ".git") }
+
+// readIndex asks git for the tracked paths, once.
+func (t *tree) readIndex(ctx context.Context) error {
+	if t.tracked != nil {
+		return nil
+	}
+	names, err := git.Fields(ctx, t.dir, "ls-files", "-z")
+	t.tracked, t.holding = make(map[string]bool, len(names)), map[string]bool{}
+	for _, name := range names {
+		t.tracked[name] = true
+		for dir := path.Dir(name); !t.holding[dir]; dir = path.Dir(dir) {
+			t.holding[dir] = true
+		}
+	}
+	return err
+}
+
+// under reports whether name, or a folder above it, is in set.
+func under(set map[string]bool, name string) bool {
+	for ; name != "."; name = path.Dir(name) {
+		if set[name] {
+			return true
+		}
+	}
+	return false
+}
+
+// open never waits, as opening a FIFO otherwise would.
+func (t *tree) open(name string) (*os.File, error) {
+	return t.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
+}
+
+func (t *tree) Open(name string) (fs.File, error) {
+	if _, err := t.Stat(name); err != nil {
+		return nil, err
+	}
+	return t.open(name)
+}
+
+func (t *tree) Stat(name string) (fs.FileInfo, error) {
+	name = path.Clean(name)
+	if !filepath.IsLocal(name) || isGit(name) || t.folder(path.Dir(name)) != plain {
+		return nil, fs.ErrNotExist
+	}
+	return t.root.Lstat(name)
+}
+
+func (t *tree) ReadDir(name string) ([]fs.DirEntry, error) {
+	if name = path.Clean(name); !filepath.IsLocal(name) || t.folder(name) != plain {
+		return nil, nil
+	}
+	dir, err := t.open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	return dir.ReadDir(-1)
+}
