@@ -33,12 +33,12 @@ func digest(path string) string {
 // another worktree's nor another repository's. The error is ErrNotFound or
 // ErrAmbiguous.
 func Resolve(all []Workspace, ref Ref) (Workspace, error) {
-	tag, repo, alt := ref.Tag(), ref.RepoTag(), ref.AltName()
+	tag, alt := ref.Tag(), ref.AltName()
 	named := func(w Workspace) bool { return w.Name == ref.Name || w.Name == alt }
 	found := keep(all, func(w Workspace) bool { return w.Bound == tag })
 	if len(found) == 0 {
 		found = keep(all, func(w Workspace) bool {
-			return named(w) && w.Bound == "" && (w.Repo == "" || w.Repo == repo)
+			return named(w) && (w.Bound == "" || w.Gone) && !w.foreignTo(ref)
 		})
 	}
 	for _, likelier := range []func(Workspace) bool{named, func(w Workspace) bool { return w.SitsIn(ref.Dir) }} {
@@ -61,6 +61,15 @@ func Resolve(all []Workspace, ref Ref) (Workspace, error) {
 	}
 	return Workspace{}, Fail(ErrAmbiguous, "Rename or close all but one of them",
 		"Several workspaces could be '%s': %s", ref.Name, strings.Join(each, ", "))
+}
+
+// foreignTo reports whether the workspace is provably another repository's. A
+// pane in a submodule visits another repository, yet sits in the worktree.
+func (w Workspace) foreignTo(ref Ref) bool {
+	if w.Repo != "" {
+		return w.Repo != ref.RepoTag()
+	}
+	return len(w.Visits) > 0 && !slices.Contains(w.Visits, ref.RepoTag()) && !w.SitsIn(ref.Dir)
 }
 
 // SitsIn reports whether a pane of the workspace is in dir or below it.

@@ -7,12 +7,16 @@ type Workspace struct {
 	ID   string
 	Name string
 	// Bound identifies the worktree that the workspace is tied to, as Ref.Tag
-	// does. It is empty when there is no tie, or when that folder is gone and
-	// the workspace may belong to a worktree that has moved.
+	// does. It is empty when there is no tie.
 	Bound string
-	// Repo identifies the repository that the workspace provably belongs to, as
-	// Ref.RepoTag does, or is empty.
+	// Gone is whether the folder of that tie no longer exists, so that the
+	// workspace may belong to a worktree that has moved.
+	Gone bool
+	// Repo identifies the repository of that tie, as Ref.RepoTag does.
 	Repo string
+	// Visits identifies, in the same way, the repositories in which the folders
+	// of a workspace without a tie lie.
+	Visits []string
 	// Current is whether the caller runs in this workspace.
 	Current bool
 	// Panes starts with the first pane.

@@ -16,8 +16,19 @@ var repoVars = []string{
 }
 
 // Environ is iw's environment without the variables that tie git to one repository.
-func Environ() []string {
-	return Without(os.Environ(), func(name string) bool { return slices.Contains(repoVars, name) })
+func Environ() []string { return Without(os.Environ(), TiesToRepo) }
+
+// TiesToRepo reports whether the variable ties git to one repository.
+func TiesToRepo(name string) bool { return slices.Contains(repoVars, name) }
+
+// Getenv is the value that a program started with env sees.
+func Getenv(env []string, name string) string {
+	for _, entry := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
 }
 
 // Without returns a copy of env that lacks the variables for which drop is true.

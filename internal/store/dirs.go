@@ -11,17 +11,20 @@ import (
 )
 
 // StateDir holds what iw keeps for this user: consent, ports, known repositories.
-func StateDir() (string, error) { return xdg("XDG_STATE_HOME", ".local/state") }
+func StateDir() (string, error) { return StateDirIn(os.Environ()) }
+
+// StateDirIn is the StateDir of a process whose environment is env.
+func StateDirIn(env []string) (string, error) { return xdg(env, "XDG_STATE_HOME", ".local/state") }
 
 // ConfigDir holds the user's own config.conf.
-func ConfigDir() (string, error) { return xdg("XDG_CONFIG_HOME", ".config") }
+func ConfigDir() (string, error) { return xdg(os.Environ(), "XDG_CONFIG_HOME", ".config") }
 
-func xdg(variable, fallback string) (string, error) {
-	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
+func xdg(env []string, variable, fallback string) (string, error) {
+	if dir := run.Getenv(env, variable); filepath.IsAbs(dir) {
 		return filepath.Join(dir, "iw"), nil
 	}
-	home, err := os.UserHomeDir()
-	if err != nil {
+	home := run.Getenv(env, "HOME")
+	if home == "" {
 		return "", fmt.Errorf("neither HOME nor %s is set; set one of them", variable)
 	}
 	return filepath.Join(home, fallback, "iw"), nil

@@ -1,0 +1,58 @@
+package herdr
+
+import (
+	"context"
+	"time"
+
+	"github.com/iterative-works/iw/internal/adapterkit"
+	"github.com/iterative-works/iw/port"
+)
+
+func (b *backend) ReportAgent(ctx context.Context, pane port.PaneID, kind string, state port.AgentState) error {
+	if err := adapterkit.CheckState(state); err != nil {
+		return err
+	}
+	_, err := b.onPane(ctx, pane, "report-agent", string(pane), "--source", source, "--agent", inert(kind), "--state", string(state))
+	return err
+}
+
+func (b *backend) ReleaseAgent(ctx context.Context, pane port.PaneID, kind string) error {
+	_, err := b.onPane(ctx, pane, "release-agent", string(pane), "--source", source, "--agent", inert(kind))
+	return err
+}
+
+func (b *backend) AgentEnv(kind string) []string { return []string{"HERDR_AGENT=" + kind} }
+
+func (b *backend) Prompt(ctx context.Context, ref port.Ref, id port.PaneID, text string, force bool) error {
+	pane, err := b.paneOf(ctx, ref, id)
+	if err != nil {
+		return err
+	}
+	if err := adapterkit.CheckPrompt(pane, force); err != nil {
+		return err
+	}
+	if fitsArgument(text) {
+		_, err := b.call(ctx, "agent", "prompt", string(pane.ID), text)
+		switch {
+		case err == nil:
+			// herdr presses Enter after it has answered. A second message
+			// before then would join this one.
+			return adapterkit.Pause(ctx, adapterkit.SubmitDelay+30*time.Millisecond)
+		case refused(err, "agent_blocked"):
+			if !force {
+				return adapterkit.Blocked(pane.ID)
+			}
+		case refused(err, "agent_not_ready"), refused(err, "agent_not_found"):
+			// herdr prompts only the kinds of agent that it knows.
+		default:
+			return err
+		}
+	}
+	if err := b.paste(ctx, pane.ID, text); err != nil {
+		return err
+	}
+	if err := adapterkit.Pause(ctx, adapterkit.SubmitDelay); err != nil {
+		return err
+	}
+	return b.press(ctx, pane.ID, "enter")
+}

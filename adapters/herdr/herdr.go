@@ -1,0 +1,132 @@
+// Package herdr is the port over the herdr command, protocol 17 and later.
+package herdr
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"strings"
+	"sync/atomic"
+	"time"
+	"unicode"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/iterative-works/iw/internal/adapterkit"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/port"
+)
+
+// oldestProtocol has everything that the adapter uses: worktrees came with 10,
+// and notifications and pane labels with 17.
+const oldestProtocol = 17
+
+// source is iw's name in what it reports to herdr.
+const source = "custom:iw"
+
+type backend struct {
+	env  []string
+	tick time.Duration
+	// answered is whether the server has ever replied to this process.
+	answered atomic.Bool
+}
+
+// New is the backend for this process. It does no I/O.
+func New() port.Backend { return NewWithEnv(os.Environ()) }
+
+// NewWithEnv is the backend for a process whose environment is env.
+func NewWithEnv(env []string) port.Backend {
+	return &backend{env: run.Without(env, run.TiesToRepo), tick: adapterkit.Tick}
+}
+
+func (b *backend) getenv(name string) string { return run.Getenv(b.env, name) }
+
+func (b *backend) inside() bool { return b.getenv("HERDR_ENV") == "1" }
+
+func (b *backend) Describe() port.Info {
+	return port.Info{
+		Name: "herdr", Noun: "workspace", Inside: b.inside(),
+		Leave: "Switch to another workspace first",
+		Reach: b.reach,
+	}
+}
+
+func (b *backend) reach(w port.Workspace) string {
+	focus := run.Quote("herdr", "workspace", "focus", w.ID)
+	if b.inside() {
+		return focus
+	}
+	return focus + " && herdr"
+}
+
+// Spell changes only what the command line or the sidebar could misread.
+func (b *backend) Spell(wanted string) string {
+	if rest, ok := strings.CutPrefix(wanted, "-"); ok {
+		wanted = "_" + rest
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || r == unicode.ReplacementChar {
+			return '_'
+		}
+		return r
+	}, wanted)
+}
+
+func (b *backend) Probe(ctx context.Context) (port.Status, error) {
+	out, err := b.output(ctx, "status", "--json")
+	if err != nil {
+		return port.Status{Socket: b.socket()}, err
+	}
+	status, err := parseStatus(gjson.Parse(out))
+	if err == nil {
+		status.Capabilities = adapterkit.Capabilities()
+	}
+	return status, err
+}
+
+// parseStatus reads `herdr status`, which exits 0 whatever it finds.
+func parseStatus(reply gjson.Result) (port.Status, error) {
+	client, server := reply.Get("client"), reply.Get("server")
+	own := int(client.Get("protocol").Int())
+	status := port.Status{
+		Version:  cmp.Or(server.Get("version").String(), client.Get("version").String()),
+		Socket:   server.Get("socket").String(),
+		Protocol: cmp.Or(int(server.Get("protocol").Int()), own),
+	}
+	switch {
+	case status.Protocol < oldestProtocol:
+		return status, tooOld(status.Protocol)
+	case !server.Get("running").Bool():
+		return status, notRunning(status.Socket)
+	case status.Protocol != own:
+		return status, port.Fail(port.ErrUnavailable, mismatchRemedy,
+			"The herdr command speaks protocol %d, and its server %d", own, status.Protocol)
+	}
+	return status, nil
+}
+
+func (b *backend) Notify(ctx context.Context, title, body string) error {
+	args := []string{"notification", "show", inert(adapterkit.Line(title))}
+	if body != "" {
+		args = append(args, "--body", inert(adapterkit.Line(body)))
+	}
+	// "shown": false is the user's own setting, and no failure.
+	_, err := b.call(ctx, args...)
+	return err
+}
+
+// Annotate sets the workspace's token iw_NAME, for use in the sidebar's rows.
+func (b *backend) Annotate(ctx context.Context, ref port.Ref, values map[string]string) error {
+	if err := adapterkit.CheckNames(values); err != nil || len(values) == 0 {
+		return err
+	}
+	w, err := b.resolve(ctx, ref)
+	if err != nil {
+		return err
+	}
+	tokens := map[string]string{}
+	for name, value := range values {
+		tokens["iw_"+name] = adapterkit.Line(value)
+	}
+	return b.setTokens(ctx, w.ID, tokens)
+}

@@ -1,0 +1,172 @@
+package herdr
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/iterative-works/iw/internal/adapterkit"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/port"
+)
+
+// labelPrefix marks the panes that iw made. A label, unlike metadata, outlives
+// a restart of the server.
+const labelPrefix = "iw:"
+
+// snapshot is the whole server at one moment.
+type snapshot struct {
+	all []port.Workspace
+	// parents are the ids of the workspaces that herdr ties to a main checkout,
+	// and nested of those that it ties to a linked worktree.
+	parents, nested []string
+}
+
+func (b *backend) snapshot(ctx context.Context) (snapshot, error) {
+	reply, err := b.call(ctx, "api", "snapshot")
+	if err != nil {
+		return snapshot{}, err
+	}
+	if protocol := int(reply.Get("snapshot.protocol").Int()); protocol < oldestProtocol {
+		return snapshot{}, tooOld(protocol)
+	}
+	return parseSnapshot(reply.Get("snapshot")), nil
+}
+
+func parseSnapshot(reply gjson.Result) snapshot {
+	seqs := map[string]uint64{}
+	for _, agent := range reply.Get("agents").Array() {
+		seqs[agent.Get("pane_id").String()] = agent.Get("state_change_seq").Uint()
+	}
+	panes := map[string][]port.Pane{}
+	for _, pane := range reply.Get("panes").Array() {
+		id := pane.Get("workspace_id").String()
+		panes[id] = append(panes[id], parsePane(pane, seqs))
+	}
+	var s snapshot
+	for _, entry := range reply.Get("workspaces").Array() {
+		w := port.Workspace{ID: entry.Get("workspace_id").String(), Name: entry.Get("label").String()}
+		if tie := entry.Get("worktree"); tie.IsObject() {
+			ref := port.Ref{Dir: paths.Real(tie.Get("checkout_path").String()), Repo: paths.Real(tie.Get("repo_key").String())}
+			w.Bound, w.Repo, w.Gone = ref.Tag(), ref.RepoTag(), !paths.IsDir(ref.Dir)
+			if tie.Get("is_linked_worktree").Bool() {
+				s.nested = append(s.nested, w.ID)
+			} else {
+				s.parents = append(s.parents, w.ID)
+			}
+		} else {
+			readOwner(&w, entry.Get("tokens"))
+		}
+		w.Panes = panes[w.ID]
+		slices.SortFunc(w.Panes, olderPane)
+		adapterkit.Finish(&w, "")
+		s.all = append(s.all, w)
+	}
+	return s
+}
+
+func parsePane(entry gjson.Result, seqs map[string]uint64) port.Pane {
+	id := entry.Get("pane_id").String()
+	pane := port.Pane{ID: port.PaneID(id)}
+	if dir := adapterkit.Folder(entry.Get("cwd").String()); dir != "" {
+		pane.Dir = paths.Real(dir) // a shell may report the path that it was given
+	}
+	if label, ours := strings.CutPrefix(entry.Get("label").String(), labelPrefix); ours {
+		pane.Label = label
+	}
+	if kind := entry.Get("agent").String(); kind != "" {
+		pane.Agent = &port.Agent{Kind: kind, State: parseState(entry.Get("agent_status").String()), Seq: seqs[id]}
+	}
+	return pane
+}
+
+func parseState(status string) port.AgentState {
+	switch status {
+	case "idle", "done": // done is idle, and not yet looked at
+		return port.Idle
+	case "working":
+		return port.Working
+	case "blocked":
+		return port.Blocked
+	}
+	return port.Unknown
+}
+
+// olderPane orders the ids of one workspace, which count 1 to 9, A to Z, 0.
+func olderPane(a, b port.Pane) int {
+	key := func(p port.Pane) string { return strings.ReplaceAll(string(p.ID), "0", "~") }
+	return cmp.Or(len(a.ID)-len(b.ID), cmp.Compare(key(a), key(b)))
+}
+
+// holder is the index of the workspace that has the pane, or -1.
+func (s snapshot) holder(id port.PaneID) int {
+	return slices.IndexFunc(s.all, func(w port.Workspace) bool {
+		return slices.ContainsFunc(w.Panes, func(p port.Pane) bool { return p.ID == id })
+	})
+}
+
+// locate gives every workspace, with the caller's marked, and the caller's pane.
+func (b *backend) locate(ctx context.Context) ([]port.Workspace, port.PaneID, error) {
+	s, err := b.snapshot(ctx)
+	if err != nil || !b.inside() {
+		return s.all, "", err
+	}
+	pane := port.PaneID(b.getenv("HERDR_PANE_ID"))
+	// A pane that was moved has a new id, which only the server knows. Without
+	// HERDR_PANE_ID it would answer with the focused pane instead.
+	if pane != "" && s.holder(pane) < 0 {
+		reply, err := b.call(ctx, "pane", "current", "--current")
+		if err != nil && !errors.Is(err, port.ErrNotFound) {
+			return nil, "", err
+		}
+		pane = port.PaneID(reply.Get("pane.pane_id").String())
+	}
+	at := s.holder(pane)
+	if at < 0 {
+		at = slices.IndexFunc(s.all, func(w port.Workspace) bool { return w.ID == b.getenv("HERDR_WORKSPACE_ID") })
+	}
+	if at >= 0 {
+		s.all[at].Current = true
+	}
+	return s.all, pane, nil
+}
+
+func (b *backend) List(ctx context.Context) ([]port.Workspace, error) {
+	all, _, err := b.locate(ctx)
+	return all, err
+}
+
+func (b *backend) Current(ctx context.Context) (port.Workspace, port.PaneID, error) {
+	if b.inside() {
+		all, pane, err := b.locate(ctx)
+		if err != nil {
+			return port.Workspace{}, "", err
+		}
+		if at := slices.IndexFunc(all, func(w port.Workspace) bool { return w.Current }); at >= 0 {
+			return all[at], pane, nil
+		}
+	}
+	return port.Workspace{}, "", port.Fail(port.ErrNotFound, "", "Not in a herdr pane")
+}
+
+func (b *backend) resolve(ctx context.Context, ref port.Ref) (port.Workspace, error) {
+	s, err := b.snapshot(ctx)
+	if err != nil {
+		return port.Workspace{}, err
+	}
+	return port.Resolve(s.all, b.spelt(ref))
+}
+
+func (b *backend) spelt(ref port.Ref) port.Ref {
+	ref.Name = b.Spell(ref.Name)
+	return ref
+}
+
+func (b *backend) Exists(ctx context.Context, ref port.Ref) (bool, error) {
+	_, err := b.resolve(ctx, ref)
+	return adapterkit.Found(err)
+}

@@ -1,0 +1,70 @@
+package herdr
+
+import (
+	"context"
+	"encoding/base64"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/port"
+)
+
+// A workspace that is not nested has no worktree field, so tokens tie it to its
+// worktree until the server restarts. The owner is VERSION/Tag/RepoTag; the
+// folder is in base64, in numbered pieces.
+const (
+	ownerToken   = "iw-owner"
+	ownerVersion = "1"
+	dirToken     = "iw-dir"
+
+	longestToken  = 80
+	tokensPerCall = 16
+	mostDirPieces = 12
+)
+
+func ownerTokens(ref port.Ref) map[string]string {
+	tokens := map[string]string{ownerToken: ownerVersion + "/" + ref.Tag() + "/" + ref.RepoTag()}
+	dir := base64.RawURLEncoding.AppendEncode(nil, []byte(ref.Dir))
+	if pieces := slices.Collect(slices.Chunk(dir, longestToken)); len(pieces) <= mostDirPieces {
+		for i, piece := range pieces {
+			tokens[dirToken+strconv.Itoa(i)] = string(piece)
+		}
+	}
+	return tokens
+}
+
+func readOwner(w *port.Workspace, tokens gjson.Result) {
+	owner := strings.Split(tokens.Get(ownerToken).String(), "/")
+	if len(owner) != 3 || owner[0] != ownerVersion {
+		return
+	}
+	var encoded strings.Builder
+	for i := range mostDirPieces {
+		encoded.WriteString(tokens.Get(dirToken + strconv.Itoa(i)).String())
+	}
+	dir, _ := base64.RawURLEncoding.DecodeString(encoded.String())
+	w.Bound, w.Repo, w.Gone = owner[1], owner[2], len(dir) > 0 && !paths.IsDir(string(dir))
+}
+
+// setTokens clears the tokens whose value is empty.
+func (b *backend) setTokens(ctx context.Context, workspace string, tokens map[string]string) error {
+	for names := range slices.Chunk(slices.Sorted(maps.Keys(tokens)), tokensPerCall) {
+		args := []string{"workspace", "report-metadata", workspace, "--source", source}
+		for _, name := range names {
+			if tokens[name] == "" {
+				args = append(args, "--clear-token", name)
+			} else {
+				args = append(args, "--token", name+"="+tokens[name])
+			}
+		}
+		if _, err := b.call(ctx, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}

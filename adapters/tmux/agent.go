@@ -1,0 +1,106 @@
+package tmux
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/iterative-works/iw/internal/adapterkit"
+	"github.com/iterative-works/iw/internal/store"
+	"github.com/iterative-works/iw/port"
+)
+
+func (b *backend) ReportAgent(ctx context.Context, pane port.PaneID, kind string, state port.AgentState) error {
+	if err := adapterkit.CheckState(state); err != nil {
+		return err
+	}
+	id, now := string(pane), strconv.FormatInt(time.Now().UnixNano(), 10)
+	_, err := b.onPane(ctx, pane, "",
+		command{"set-option", "-p", "-t", id, kindMark, mark(id, toHex(kind))},
+		when(id, "#{?"+marked(stateMark, paneID, string(state), "*")+",0,1}",
+			command{"set-option", "-p", "-t", id, stateMark, mark(id, string(state), now)}))
+	if err == nil {
+		b.ring()
+	}
+	return err
+}
+
+func (b *backend) ReleaseAgent(ctx context.Context, pane port.PaneID, kind string) error {
+	id := string(pane)
+	_, err := b.onPane(ctx, pane, "", when(id, marked(kindMark, paneID, toHex(kind)),
+		command{"set-option", "-p", "-u", "-t", id, kindMark},
+		command{"set-option", "-p", "-u", "-t", id, stateMark}))
+	if err == nil {
+		b.ring()
+	}
+	return err
+}
+
+func (b *backend) AgentEnv(string) []string { return nil }
+
+func (b *backend) Prompt(ctx context.Context, ref port.Ref, id port.PaneID, text string, force bool) error {
+	pane, err := b.paneOf(ctx, ref, id)
+	if err != nil {
+		return err
+	}
+	if err := adapterkit.CheckPrompt(pane, force); err != nil {
+		return err
+	}
+	if text != "" {
+		// In copy mode tmux forgets that the program asked for bracketed paste,
+		// and each line would be a message.
+		target := string(pane.ID)
+		leave := when(target, "#{pane_in_mode}", command{"send-keys", "-X", "-t", target, "cancel"})
+		if _, err := b.onPane(ctx, pane.ID, "", leave); err != nil {
+			return err
+		}
+		if err := b.paste(ctx, pane.ID, text, "-p", "-r"); err != nil {
+			return err
+		}
+		if err := adapterkit.Pause(ctx, adapterkit.SubmitDelay); err != nil {
+			return err
+		}
+	}
+	return b.press(ctx, pane.ID, "\r")
+}
+
+// bell is an empty file whose time changes with every report, so that waiting
+// costs no subprocess. Without it, Watch still has its tick.
+func (b *backend) bell() string {
+	dir, err := store.StateDirIn(b.env)
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "tmux-bell")
+}
+
+func (b *backend) ring() {
+	// The file system's own clock is too coarse to tell two reports apart.
+	if bell, now := b.bell(), time.Now(); bell != "" && os.Chtimes(bell, now, now) != nil {
+		_ = store.WriteAtomic(bell, nil, 0o600)
+	}
+}
+
+func (b *backend) Watch(ctx context.Context) <-chan struct{} {
+	bell := b.bell()
+	rung := func() time.Time {
+		if info, err := os.Stat(bell); err == nil {
+			return info.ModTime()
+		}
+		return time.Time{}
+	}
+	signals, last := make(chan struct{}, 1), rung()
+	go func() {
+		defer close(signals)
+		signalled := time.Now()
+		for adapterkit.Pause(ctx, 50*time.Millisecond) == nil {
+			if now := rung(); !now.Equal(last) || time.Since(signalled) >= b.tick {
+				last, signalled = now, time.Now()
+				adapterkit.Signal(signals)
+			}
+		}
+	}()
+	return signals
+}

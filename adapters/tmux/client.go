@@ -1,0 +1,134 @@
+package tmux
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/port"
+)
+
+// patience is long because a new server first runs the user's configuration.
+const patience = 15 * time.Second
+
+var (
+	errNoServer = errors.New("no tmux server is running")
+	// errLost is a server that exited, as it does with its last session, while
+	// the client was connecting.
+	errLost = errors.New("the tmux server exited")
+)
+
+// command is a tmux command and its arguments, as tmux is to receive them.
+type command []string
+
+func (b *backend) server() []string {
+	if b.socket == "" {
+		return nil
+	}
+	return []string{"-L", b.socket}
+}
+
+// client starts in the root folder, since a server keeps its first client's.
+func (b *backend) client(args ...string) run.Cmd {
+	return run.Cmd{Name: "tmux", Args: append(b.server(), args...), Dir: "/", Env: b.clientEnv}
+}
+
+// call runs the commands in one process, up to the first that fails.
+func (b *backend) call(ctx context.Context, stdin io.Reader, commands ...command) (string, error) {
+	args := []string{"-u"} // under LANG=C, tabs and non-ASCII would come back as _
+	for i, words := range commands {
+		if i > 0 {
+			args = append(args, ";")
+		}
+		for _, word := range words {
+			if before, ok := strings.CutSuffix(word, ";"); ok {
+				word = before + `\;`
+			}
+			args = append(args, word)
+		}
+	}
+	var stderr bytes.Buffer
+	cmd := b.client(args...)
+	cmd.Stdin, cmd.Stderr, cmd.Timeout = stdin, &stderr, patience
+	out, err := cmd.Output(ctx)
+	return string(out), explain(err, strings.TrimSpace(stderr.String()))
+}
+
+func explain(err error, stderr string) error {
+	says := func(text string) bool { return strings.Contains(stderr, text) }
+	failed, ran := errors.AsType[*run.Error](err)
+	switch {
+	case err == nil && !strings.HasPrefix(stderr, "error creating "): // which exits 0
+		return nil
+	case err != nil && !ran:
+		return err
+	case ran && failed.Missing:
+		return port.Fail(port.ErrUnavailable, "Install tmux: apt install tmux, or brew install tmux", "tmux is not installed, or not on PATH")
+	case ran && failed.TimedOut:
+		return port.Fail(port.ErrUnavailable, "See whether 'tmux list-sessions' answers", "The tmux server did not answer in %s", patience)
+	case says("no server running on"), says("error connecting to") && says("(No such file or directory)"):
+		return errNoServer
+	case says("server exited"), says("lost server"):
+		return errLost
+	case says("error connecting to"), says("error creating"), says("couldn't create"), says("couldn't read directory"), says("unsafe permissions"):
+		return port.Fail(port.ErrUnavailable, "Check that socket's folder, TMUX_TMPDIR and IW_TMUX_SOCKET", "tmux: %s", stderr)
+	case says("protocol version mismatch"):
+		return port.Fail(port.ErrUnavailable, "Use the tmux that started the server, or restart the server", "tmux: %s", stderr)
+	case says("can't find "), says("no such pane"), says("no such session"), says("no current target"):
+		return port.Fail(port.ErrNotFound, "", "tmux: %s", stderr)
+	case stderr != "":
+		return fmt.Errorf("tmux: %s", stderr)
+	}
+	return err
+}
+
+// literal is text for an argument in which tmux expands formats. tmux leaves a
+// run of # before [ as it is, taking it for a style.
+func literal(text string) string {
+	var out strings.Builder
+	for i := range len(text) {
+		if text[i] == '#' && !strings.HasPrefix(strings.TrimLeft(text[i:], "#"), "[") {
+			out.WriteByte('#')
+		}
+		out.WriteByte(text[i])
+	}
+	return out.String()
+}
+
+// when runs the commands if the format is true for the target. The server does
+// both in one step, so no other client comes between.
+func when(target, format string, commands ...command) command {
+	words := command{"if-shell", "-F"}
+	if target != "" {
+		words = append(words, "-t", target)
+	}
+	return append(words, format, script(commands))
+}
+
+// script writes commands in tmux's own language, in which an octal escape is
+// the one form that every version takes literally.
+func script(commands []command) string {
+	var out strings.Builder
+	for i, words := range commands {
+		if i > 0 {
+			out.WriteString("; ")
+		}
+		for _, word := range words {
+			out.WriteByte('"')
+			for _, c := range []byte(word) {
+				if c < ' ' || c > '~' || strings.IndexByte(`"\$#~;`, c) >= 0 {
+					fmt.Fprintf(&out, `\%03o`, c)
+				} else {
+					out.WriteByte(c)
+				}
+			}
+			out.WriteString(`" `)
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,142 @@
+package tmux
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/iterative-works/iw/internal/adapterkit"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/proc"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/port"
+)
+
+// Folders may hold tabs and newlines, so neither alone can be a separator.
+const (
+	nextField = "\t|"
+	endOfRow  = "\t|."
+)
+
+// The columns of rowFormat.
+const (
+	colServer = iota
+	colSession
+	colName
+	colStartDir
+	colOwner
+	colPane
+	colLabel
+	colKind
+	colState
+	colDir
+	columns
+)
+
+const rowFormat = "#{pid}" + nextField + sessionID + nextField + "#{session_name}" + nextField + "#{session_path}" +
+	nextField + "#{" + ownerMark + "}" + nextField + paneID + nextField + "#{" + labelMark + "}" +
+	nextField + "#{" + kindMark + "}" + nextField + "#{" + stateMark + "}" + nextField + "#{pane_current_path}" + endOfRow
+
+func (b *backend) List(ctx context.Context) ([]port.Workspace, error) {
+	out, err := b.call(ctx, nil, command{"list-panes", "-a", "-F", rowFormat})
+	// A server without sessions has "no current target".
+	if errors.Is(err, errNoServer) || errors.Is(err, errLost) || errors.Is(err, port.ErrNotFound) {
+		return nil, nil
+	}
+	return parseRows(out, b.here()), err
+}
+
+func parseRows(out string, here place) []port.Workspace {
+	var all []port.Workspace
+	startDirs := map[string]string{}
+	for row := range strings.SplitSeq(out, endOfRow+"\n") {
+		col := strings.SplitN(row, nextField, columns)
+		if len(col) < columns {
+			continue
+		}
+		if len(all) == 0 || all[len(all)-1].ID != col[colSession] {
+			w := port.Workspace{ID: col[colSession], Name: col[colName]}
+			if owner := readMark(col[colOwner], w.ID, 3); owner != nil {
+				w.Bound, w.Repo, w.Gone = owner[0], owner[1], !paths.IsDir(fromHex(owner[2]))
+			}
+			all, startDirs[w.ID] = append(all, w), col[colStartDir]
+		}
+		w, pane := &all[len(all)-1], parsePane(col)
+		w.Panes = append(w.Panes, pane)
+		// Ids start afresh with each server, so an earlier server's mean nothing.
+		if col[colServer] == here.serverPID && (pane.ID == here.pane || here.pane == "" && w.ID == here.session) {
+			w.Current = true
+		}
+	}
+	for i := range all {
+		slices.SortFunc(all[i].Panes, func(a, b port.Pane) int { return cmp.Or(len(a.ID)-len(b.ID), cmp.Compare(a.ID, b.ID)) })
+		adapterkit.Finish(&all[i], startDirs[all[i].ID])
+	}
+	return all
+}
+
+func parsePane(col []string) port.Pane {
+	id := col[colPane]
+	pane := port.Pane{ID: port.PaneID(id), Dir: adapterkit.Folder(col[colDir])}
+	if label := readMark(col[colLabel], id, 1); label != nil {
+		pane.Label = fromHex(label[0])
+	}
+	if kind, state := readMark(col[colKind], id, 1), readMark(col[colState], id, 2); kind != nil && state != nil {
+		since, _ := strconv.ParseInt(state[1], 10, 64)
+		pane.Agent = &port.Agent{Kind: fromHex(kind[0]), State: port.AgentState(state[0]), Seq: uint64(since), Since: time.Unix(0, since)}
+	}
+	return pane
+}
+
+func (b *backend) resolve(ctx context.Context, ref port.Ref) (port.Workspace, error) {
+	all, err := b.List(ctx)
+	if err != nil {
+		return port.Workspace{}, err
+	}
+	return port.Resolve(all, b.spelt(ref))
+}
+
+func (b *backend) spelt(ref port.Ref) port.Ref {
+	ref.Name = b.Spell(ref.Name)
+	return ref
+}
+
+func (b *backend) Exists(ctx context.Context, ref port.Ref) (bool, error) {
+	_, err := b.resolve(ctx, ref)
+	return adapterkit.Found(err)
+}
+
+func (b *backend) Current(ctx context.Context) (port.Workspace, port.PaneID, error) {
+	outside := port.Fail(port.ErrNotFound, "", "Not in a tmux pane")
+	here := b.here()
+	if here.pane == "" {
+		return port.Workspace{}, "", outside
+	}
+	all, err := b.List(ctx)
+	if err != nil {
+		return port.Workspace{}, "", err
+	}
+	all = slices.DeleteFunc(all, func(w port.Workspace) bool { return !w.Current })
+	if len(all) == 0 {
+		return port.Workspace{}, "", outside
+	}
+	// A linked window is in several sessions: prefer the one it began in.
+	return all[max(0, slices.IndexFunc(all, func(w port.Workspace) bool { return w.ID == here.session }))], here.pane, nil
+}
+
+// InPane reports whether this process's controlling terminal is that of
+// $TMUX_PANE, on the server that $TMUX names.
+func InPane(ctx context.Context) bool {
+	b := newBackend(run.Environ())
+	b.socket = ""
+	pane, terminal := b.here().pane, proc.Terminal()
+	if terminal == "" {
+		return false
+	}
+	tty, err := b.ask(ctx, pane, "#{pane_tty}")
+	return err == nil && tty == terminal
+}

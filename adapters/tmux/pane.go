@@ -1,0 +1,137 @@
+package tmux
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/adapterkit"
+	"github.com/iterative-works/iw/port"
+)
+
+// onPane is call for commands about one pane. tmux would take anything but an
+// id for a pattern, and the empty target for the pane that has focus.
+func (b *backend) onPane(ctx context.Context, pane port.PaneID, input string, commands ...command) (string, error) {
+	number, ok := strings.CutPrefix(string(pane), "%")
+	if _, err := strconv.ParseUint(number, 10, 32); !ok || err != nil {
+		return "", adapterkit.NoPane(pane)
+	}
+	// Several commands shrug off a missing target; has-session does not.
+	commands = append([]command{{"has-session", "-t", string(pane)}}, commands...)
+	var out string
+	var err error
+	if input == "" {
+		out, err = b.call(ctx, nil, commands...)
+	} else {
+		out, err = b.call(ctx, strings.NewReader(input), commands...)
+	}
+	if errors.Is(err, errNoServer) || errors.Is(err, errLost) || errors.Is(err, port.ErrNotFound) {
+		err = adapterkit.NoPane(pane)
+	}
+	return out, err
+}
+
+func (b *backend) ask(ctx context.Context, pane port.PaneID, format string) (string, error) {
+	out, err := b.onPane(ctx, pane, "", command{"display-message", "-p", "-t", string(pane), format})
+	return strings.TrimSpace(out), err
+}
+
+// paste writes text to the pane's program. Unlike send-keys it has no limit on
+// length, passes by copy mode, and is not repeated by synchronize-panes.
+func (b *backend) paste(ctx context.Context, pane port.PaneID, text string, flags ...string) error {
+	buffer := "iw-" + rand.Text()
+	_, err := b.onPane(ctx, pane, text,
+		command{"load-buffer", "-b", buffer, "-"},
+		append(command{"paste-buffer", "-d", "-b", buffer, "-t", string(pane)}, flags...))
+	if err != nil && !errors.Is(err, port.ErrUnavailable) {
+		_, _ = b.call(context.WithoutCancel(ctx), nil, command{"delete-buffer", "-b", buffer})
+	}
+	return err
+}
+
+// press sends control characters as a paste's line separator, since new
+// versions of tmux make those in a buffer visible.
+func (b *backend) press(ctx context.Context, pane port.PaneID, keys string) error {
+	return b.paste(ctx, pane, "\n", "-s", keys)
+}
+
+func (b *backend) paneOf(ctx context.Context, ref port.Ref, id port.PaneID) (port.Pane, error) {
+	w, err := b.resolve(ctx, ref)
+	if err != nil {
+		return port.Pane{}, err
+	}
+	return adapterkit.PaneOf(w, id)
+}
+
+func (b *backend) Send(ctx context.Context, ref port.Ref, id port.PaneID, text string) error {
+	pane, err := b.paneOf(ctx, ref, id)
+	if err != nil {
+		return err
+	}
+	return b.paste(ctx, pane.ID, text+"\n") // which tmux turns into Enter
+}
+
+func (b *backend) ClearLine(ctx context.Context, pane port.PaneID) error {
+	return b.press(ctx, pane, "\x05\x15")
+}
+
+func (b *backend) PanePID(ctx context.Context, pane port.PaneID) (int, error) {
+	pid, err := b.ask(ctx, pane, "#{pane_pid}")
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(pid)
+}
+
+func (b *backend) Read(ctx context.Context, pane port.PaneID, n int) (string, error) {
+	// Wrapped lines take several rows each, so n rows may be too few.
+	for rows := 2 * min(max(n, 1), 1<<24); ; rows *= 8 {
+		out, err := b.onPane(ctx, pane, "",
+			command{"display-message", "-p", "-t", string(pane), "#{history_size}"},
+			command{"capture-pane", "-p", "-J", "-t", string(pane), "-S", strconv.Itoa(-rows)})
+		if err != nil {
+			return "", err
+		}
+		size, screen, _ := strings.Cut(out, "\n")
+		history, _ := strconv.Atoi(size)
+		if text, more := adapterkit.Tail(screen, n); more || history <= rows {
+			return text, nil
+		}
+	}
+}
+
+func (b *backend) OpenPane(ctx context.Context, ref port.Ref, label string, split port.Split) (port.PaneID, error) {
+	if err := adapterkit.CheckOpen(ref, label, split); err != nil {
+		return "", err
+	}
+	w, err := b.resolve(ctx, ref)
+	if err != nil {
+		return "", err
+	}
+	open := map[port.Split]command{
+		port.Right: {"split-window", "-h", "-t", string(w.Panes[0].ID)},
+		port.Down:  {"split-window", "-v", "-t", string(w.Panes[0].ID)},
+		port.Tab:   {"new-window", "-n", b.Spell(label), "-t", w.ID + ":"},
+	}[split]
+	out, err := b.call(ctx, nil, append(open, "-d", "-c", literal(ref.Dir), "-P", "-F", paneID))
+	if err != nil {
+		return "", err
+	}
+	id, _, _ := strings.Cut(out, "\n")
+	_, err = b.onPane(ctx, port.PaneID(id), "", command{"set-option", "-p", "-t", id, labelMark, mark(id, toHex(label))})
+	return port.PaneID(id), err
+}
+
+func (b *backend) ClosePane(ctx context.Context, ref port.Ref, pane port.PaneID) error {
+	w, err := b.resolve(ctx, ref)
+	if err != nil {
+		return err
+	}
+	if err := adapterkit.CheckClose(w, pane); err != nil {
+		return err
+	}
+	_, err = b.onPane(ctx, pane, "", command{"kill-pane", "-t", string(pane)})
+	return err
+}

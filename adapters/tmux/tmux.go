@@ -1,0 +1,113 @@
+// Package tmux is the port over the tmux command, 3.1 and later.
+package tmux
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/iterative-works/iw/internal/adapterkit"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/port"
+)
+
+type backend struct {
+	// env is the caller's, and clientEnv what tmux gets of it.
+	env, clientEnv []string
+	// socket is the argument of -L, or empty.
+	socket string
+	tick   time.Duration
+}
+
+// New is the backend for this process. It does no I/O.
+func New() port.Backend { return NewWithEnv(os.Environ()) }
+
+// NewWithEnv is the backend for a process whose environment is env.
+func NewWithEnv(env []string) port.Backend { return newBackend(env) }
+
+func newBackend(env []string) *backend {
+	return &backend{env: env, clientEnv: run.Without(env, private), socket: run.Getenv(env, "IW_TMUX_SOCKET"), tick: adapterkit.Tick}
+}
+
+// private variables describe this run of iw. The environment of a server's
+// first client is that of every later session.
+func private(name string) bool {
+	switch name {
+	case "IW_TMUX_SOCKET", "IW_HOME":
+		return false
+	case "TMUX_PANE", "OLDPWD":
+		return true
+	}
+	return strings.HasPrefix(name, "IW_") || strings.HasPrefix(name, "HERDR_") || run.TiesToRepo(name)
+}
+
+// place is where the environment says that the caller runs. A popup has no pane.
+type place struct {
+	socket, serverPID, session string
+	pane                       port.PaneID
+}
+
+// here is zero outside tmux, and inside another server than the selected one.
+func (b *backend) here() place {
+	fields := strings.Split(run.Getenv(b.env, "TMUX"), ",")
+	if len(fields) < 3 {
+		return place{}
+	}
+	last := len(fields) - 1
+	socket := strings.Join(fields[:last-1], ",")
+	if b.socket != "" && filepath.Base(socket) != b.socket {
+		return place{}
+	}
+	return place{socket, fields[last-1], "$" + fields[last], port.PaneID(run.Getenv(b.env, "TMUX_PANE"))}
+}
+
+func (b *backend) Describe() port.Info {
+	inside := b.here().socket != ""
+	return port.Info{
+		Name: "tmux", Noun: "session", Inside: inside,
+		Leave: "Detach from session first: Ctrl+B, D",
+		Reach: func(w port.Workspace) string {
+			verb := "attach"
+			if inside {
+				verb = "switch-client"
+			}
+			// tmux tries the exact name before any prefix, and this one exists.
+			return run.Quote(append(append([]string{"tmux"}, b.server()...), verb, "-t", w.Name)...)
+		},
+	}
+}
+
+// Spell replaces what tmux replaces, and what only some versions escape.
+func (b *backend) Spell(wanted string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(`.:\$#`, r) || r == unicode.ReplacementChar || !unicode.IsPrint(r) {
+			return '_'
+		}
+		return r
+	}, wanted)
+}
+
+func (b *backend) Probe(ctx context.Context) (port.Status, error) {
+	out, err := b.call(ctx, nil, command{"-V"})
+	if err != nil {
+		return port.Status{}, err
+	}
+	status := port.Status{Version: strings.TrimPrefix(strings.TrimSpace(out), "tmux ")}
+	if tooOld(status.Version) {
+		return status, port.Fail(port.ErrUnavailable, "Upgrade tmux", "tmux %s is too old: iw needs 3.1 or later", status.Version)
+	}
+	status.Capabilities = adapterkit.Capabilities()
+	_, err = b.List(ctx)
+	return status, err
+}
+
+// tooOld lets through what it cannot read, such as "master" or "openbsd-7.4".
+func tooOld(version string) bool {
+	first, rest, _ := strings.Cut(strings.TrimPrefix(version, "next-"), ".")
+	major, err := strconv.Atoi(first)
+	return err == nil && (major < 3 || major == 3 && strings.HasPrefix(rest, "0"))
+}

@@ -1,0 +1,104 @@
+package adapterkit
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/port"
+)
+
+// CheckDir refuses a missing folder, for which both backends would silently
+// start the shell somewhere else.
+func CheckDir(ref port.Ref) error {
+	if paths.IsDir(ref.Dir) {
+		return nil
+	}
+	return fault.New(fault.Failed, "Cannot start a shell in %s: it is not a folder", ref.Dir).
+		WithHint("Restore the worktree, or remove it with 'iw rm'")
+}
+
+// FreeName is the name for a new workspace of ref, or ErrExists.
+func FreeName(all []port.Workspace, ref port.Ref) (string, error) {
+	switch w, err := port.Resolve(all, ref); {
+	case err == nil:
+		return "", Exists(w.Name)
+	case !errors.Is(err, port.ErrNotFound):
+		return "", err
+	}
+	for _, name := range []string{ref.Name, ref.AltName()} {
+		if !slices.ContainsFunc(all, func(w port.Workspace) bool { return w.Name == name }) {
+			return name, nil
+		}
+	}
+	return "", port.Fail(port.ErrAmbiguous, "Rename or close one of them",
+		"Workspaces of other worktrees hold both '%s' and '%s'", ref.Name, ref.AltName())
+}
+
+// Exists is Create's error for a workspace that is open.
+func Exists(name string) error {
+	return port.Fail(port.ErrExists, "Go there with 'iw open'", "Workspace '%s' already exists", name)
+}
+
+// Found turns the outcome of a look-up into the answer of Exists.
+func Found(err error) (bool, error) {
+	if errors.Is(err, port.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// PaneOf finds a pane of the workspace. The empty id is its first.
+func PaneOf(w port.Workspace, id port.PaneID) (port.Pane, error) {
+	for _, pane := range w.Panes {
+		if id == "" || pane.ID == id {
+			return pane, nil
+		}
+	}
+	return port.Pane{}, port.Fail(port.ErrNotFound, "", "Workspace '%s' has no pane '%s'", w.Name, id)
+}
+
+// NoPane is the error for a pane that has closed, or an id that is none.
+func NoPane(id port.PaneID) error {
+	return port.Fail(port.ErrNotFound, "", "No pane '%s' is open", id)
+}
+
+// CheckOpen refuses arguments with which OpenPane could not keep its promise.
+func CheckOpen(ref port.Ref, label string, split port.Split) error {
+	if label == "" {
+		return fault.New(fault.Usage, "A pane needs a name")
+	}
+	if !slices.Contains([]port.Split{port.Right, port.Down, port.Tab}, split) {
+		return fault.New(fault.Usage, "Unknown split '%s'", split).WithHint("Use right, down or tab")
+	}
+	return CheckDir(ref)
+}
+
+// CheckClose refuses a pane that OpenPane did not make in this workspace, and
+// the last pane, which would take the workspace with it.
+func CheckClose(w port.Workspace, id port.PaneID) error {
+	pane, err := PaneOf(w, id)
+	switch {
+	case err != nil:
+		return err
+	case id == "" || pane.Label == "":
+		return fault.New(fault.Failed, "Pane %s of '%s' was not opened by iw", pane.ID, w.Name).WithHint("Close it yourself")
+	case len(w.Panes) == 1:
+		return fault.New(fault.Failed, "Pane '%s' is the last one of '%s'", pane.Label, w.Name).WithHint("Close the workspace with 'iw close'")
+	}
+	return nil
+}
+
+// CheckPrompt refuses a blocked agent, which would take the text for its answer.
+func CheckPrompt(pane port.Pane, force bool) error {
+	if force || pane.Agent == nil || pane.Agent.State != port.Blocked {
+		return nil
+	}
+	return Blocked(pane.ID)
+}
+
+// Blocked is Prompt's error for an agent that is asking something.
+func Blocked(id port.PaneID) error {
+	return port.Fail(port.ErrBlocked, "Answer it in its pane, or send anyway with --force", "The agent in pane %s is waiting for an answer", id)
+}
