@@ -1,0 +1,141 @@
+package trash
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/store"
+)
+
+// Claim is an entry whose lock this process holds. Put and Restore return one
+// with git's part done and the journal still there, so that a kill during the
+// caller's own steps also leaves the entry Unfinished. The caller ends it with
+// Done, or with Release to leave it so.
+type Claim struct {
+	Entry
+	// BranchKept says why a branch that was to be deleted was not.
+	BranchKept error
+
+	t    *Trash
+	lock *store.Lock
+}
+
+func (t *Trash) lockPath(id string) string { return filepath.Join(t.dir, id, "lock") }
+
+// claim waits for an entry, and reads it afresh.
+func (t *Trash) claim(ctx context.Context, id string) (*Claim, error) {
+	lock, err := store.Acquire(ctx, t.lockPath(id))
+	if err != nil {
+		return nil, err
+	}
+	e, found, err := t.load(id)
+	if !found {
+		if err == nil {
+			err = errors.Join(fault.New(CodeNotFound, "Entry %s is no longer in the trash", id).
+				WithHint("Run 'iw trash' to see what is"), t.dropHusk(id))
+		}
+		lock.Release()
+		return nil, err
+	}
+	c := &Claim{Entry: e, t: t, lock: lock}
+	if e.State != Kept {
+		c.clearGitLocks()
+	}
+	return c, nil
+}
+
+// husk reports whether an entry's folder holds nothing but a lock and a journal,
+// as it does for a moment at either end of its life.
+func (t *Trash) husk(id string) bool {
+	e := Entry{home: filepath.Join(t.dir, id)}
+	return !paths.Exists(t.entryFile(id).Path) && !paths.Exists(e.Files()) && !paths.Exists(e.adminDir())
+}
+
+func (t *Trash) dropHusk(id string) error {
+	if !t.husk(id) {
+		return nil
+	}
+	return erase(filepath.Join(t.dir, id))
+}
+
+// Release gives up the lock. It may be called again, and after Done.
+func (c *Claim) Release() { c.lock.Release() }
+
+// Done ends the removal or the restoration.
+func (c *Claim) Done() error {
+	defer c.Release()
+	if c.State == Restoring {
+		return c.forget()
+	}
+	return c.settle()
+}
+
+func (c *Claim) save() error {
+	e := c.Entry
+	recode(escape, e.names()...)
+	defer c.t.step("entry written")
+	return c.t.entryFile(c.ID).Write(e)
+}
+
+func (c *Claim) begin(j journal) error {
+	c.State, c.journal = j.State, j
+	recode(escape, j.names()...)
+	defer c.t.step("journal written")
+	return c.t.journalFile(c.ID).Write(j)
+}
+
+func (c *Claim) settle() error {
+	c.State, c.journal = Kept, journal{}
+	return c.t.journalFile(c.ID).Remove()
+}
+
+// forget drops an entry whose files, admin folder and pin have gone.
+func (c *Claim) forget() error {
+	if err := c.t.entryFile(c.ID).Remove(); err != nil {
+		return err
+	}
+	c.t.step("entry forgotten")
+	return c.t.dropHusk(c.ID)
+}
+
+// While only one of a worktree's two folders is in place, its admin folder is
+// locked, or git worktree prune would destroy it. The reason names the entry,
+// which also tells this admin folder from a later one of the same name.
+const lockReason = "iw is moving this worktree; run 'iw doctor --fix' if it was interrupted. Trash entry "
+
+// Moving reports whether w's lock is the trash's rather than the user's.
+func Moving(w git.Worktree) bool { return strings.HasPrefix(w.LockReason, lockReason) }
+
+func (c *Claim) mark(admin string) error {
+	defer c.t.step("admin folder locked")
+	return store.WriteAtomic(filepath.Join(admin, "locked"), []byte(lockReason+c.ID+"\n"), 0o644)
+}
+
+func (c *Claim) marked(admin string) bool {
+	return firstLine(filepath.Join(admin, "locked")) == lockReason+c.ID
+}
+
+func (c *Claim) unmark(admin string) error {
+	if !c.marked(admin) {
+		return nil
+	}
+	defer c.t.step("admin folder unlocked")
+	return os.Remove(filepath.Join(admin, "locked"))
+}
+
+// registered is where git looks for the admin folder of this name.
+func (t *Trash) registered(name string) string {
+	return filepath.Join(t.repo.Common, "worktrees", name)
+}
+
+func firstLine(path string) string {
+	data, _ := os.ReadFile(path)
+	line, _, _ := strings.Cut(string(data), "\n")
+	return strings.TrimSuffix(line, "\r")
+}

@@ -1,0 +1,87 @@
+package trash
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
+)
+
+// plumbing is git on one git folder, whether or not that has its files. It sees
+// objects as they are stored, fetches none, and starts no hook or monitor.
+func plumbing(gitDir string, args ...string) run.Cmd {
+	cmd := git.Command(gitDir, append([]string{
+		"--git-dir=.", "--work-tree=.", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"}, args...)...)
+	cmd.Env = run.With(cmd.Env, "GIT_NO_REPLACE_OBJECTS=1", "GIT_NO_LAZY_FETCH=1")
+	return cmd
+}
+
+// lines runs cmd with input, a line each, and returns the lines of its output.
+func lines(ctx context.Context, cmd run.Cmd, input ...string) ([]string, error) {
+	if len(input) > 0 {
+		cmd.Stdin = strings.NewReader(strings.Join(input, "\n") + "\n")
+	}
+	out, err := cmd.Output(ctx)
+	return split(out, '\n'), err
+}
+
+func split(out []byte, end rune) []string {
+	return strings.FieldsFunc(string(out), func(r rune) bool { return r == end })
+}
+
+// write runs a git command that takes lock files. Neither Ctrl-C nor a kill of
+// iw's process group reaches it, and it holds the entry until it ends, so a rerun
+// waits for it instead of tripping over it.
+func (c *Claim) write(ctx context.Context, cmd run.Cmd, input ...string) error {
+	now := time.Now()
+	_ = os.Chtimes(c.t.journalFile(c.ID).Path, now, now) // for clearGitLocks, which does without
+	cmd.Session, cmd.Files = true, []*os.File{c.lock.File()}
+	_, err := lines(context.WithoutCancel(ctx), cmd, input...)
+	c.t.step("git ran")
+	return err
+}
+
+// clearGitLocks removes the lock files of a git that was killed along with the
+// run before this one. Those of the pin can be nobody else's. One of the others
+// goes only if it appeared just as that run started git, and nobody lets go of it.
+func (c *Claim) clearGitLocks() {
+	const (
+		coarseClock = 20 * time.Millisecond
+		startUp     = 2 * time.Second
+		patience    = time.Second
+	)
+	common := c.t.repo.Common
+	pins, _ := os.ReadDir(filepath.Join(common, pinPrefix))
+	for _, pin := range pins {
+		if strings.HasPrefix(pin.Name(), c.ID) && strings.HasSuffix(pin.Name(), ".lock") {
+			_ = os.Remove(filepath.Join(common, pinPrefix, pin.Name()))
+		}
+	}
+	journal, err := os.Stat(c.t.journalFile(c.ID).Path)
+	if err != nil {
+		return
+	}
+	deadline := time.Now().Add(patience)
+	for _, name := range []string{"packed-refs.new", "packed-refs.lock", "config.lock", "reftable/tables.list.lock",
+		git.Heads + c.Branch + ".lock", git.Heads + c.journal.Target.Branch + ".lock"} {
+		path := filepath.Join(common, name)
+		lock, err := os.Lstat(path)
+		if err != nil {
+			continue
+		}
+		if after := lock.ModTime().Sub(journal.ModTime()); after < -coarseClock || after > startUp {
+			continue
+		}
+		for paths.Exists(path) && time.Now().Before(deadline) {
+			time.Sleep(patience / 50)
+		}
+		if now, err := os.Lstat(path); err == nil && os.SameFile(lock, now) && now.ModTime().Equal(lock.ModTime()) {
+			_ = os.Remove(path) // if it stays, git's own error names it
+		}
+	}
+}

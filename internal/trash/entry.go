@@ -1,0 +1,152 @@
+package trash
+
+import (
+	"crypto/rand"
+	"io/fs"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/store"
+)
+
+// Entry is one removed worktree. The tagged fields are entry.json.
+type Entry struct {
+	ID        string    `json:"-"`
+	Key       string    `json:"key"`
+	RemovedAt time.Time `json:"removed_at"`
+	// Repo is where the common git folder was, and Dir where the worktree was.
+	Repo string `json:"repo"`
+	Dir  string `json:"dir"`
+	// Admin is the name of the admin folder, and Mode that of Dir.
+	Admin string      `json:"admin"`
+	Mode  fs.FileMode `json:"mode"`
+	// Missing is whether the folder was gone already, so that only the admin
+	// folder is here.
+	Missing bool `json:"missing,omitempty"`
+
+	// Head and Tip are the commits of HEAD and Branch. They are empty when unborn.
+	Head         string    `json:"head"`
+	Detached     bool      `json:"detached,omitempty"`
+	Branch       string    `json:"branch"`
+	Tip          string    `json:"tip"`
+	BranchConfig []setting `json:"branch_config,omitempty"`
+
+	Work []Item `json:"work"`
+	// Discarded are the rebuildable folders that were deleted.
+	Discarded []string `json:"discarded,omitempty"`
+
+	// Workspace and Ports are kept for the caller.
+	Workspace string         `json:"workspace,omitempty"`
+	Ports     map[string]int `json:"ports,omitempty"`
+
+	// State comes from the journal.
+	State   State `json:"-"`
+	journal journal
+	home    string
+}
+
+// State is what is being done to an entry.
+type State string
+
+// An entry with no journal is Kept.
+const (
+	Kept      State = "kept"
+	Removing  State = "removing"
+	Restoring State = "restoring"
+	Deleting  State = "deleting"
+)
+
+// journal is journal.json: what a run has set out to do.
+type journal struct {
+	State        State `json:"state"`
+	DeleteBranch bool  `json:"delete_branch,omitempty"`
+	// Target is set for Restoring.
+	Target target `json:"target,omitzero"`
+}
+
+// Files is where the worktree's folder lies while it is in the trash.
+func (e Entry) Files() string { return filepath.Join(e.home, "files") }
+
+func (e Entry) adminDir() string { return filepath.Join(e.home, "admin") }
+
+// dotGit is where the worktree's own .git file lies meanwhile.
+func (e Entry) dotGit() string { return filepath.Join(e.home, "dotgit") }
+
+func (t *Trash) entryFile(id string) store.File[Entry] {
+	return store.File[Entry]{Path: filepath.Join(t.dir, id, "entry.json"), Version: 1}
+}
+
+func (t *Trash) journalFile(id string) store.File[journal] {
+	return store.File[journal]{Path: filepath.Join(t.dir, id, "journal.json"), Version: 1}
+}
+
+func (t *Trash) journaled(id string) bool { return paths.Exists(t.journalFile(id).Path) }
+
+func (t *Trash) load(id string) (Entry, bool, error) {
+	e, found, err := t.entryFile(id).Read()
+	if !found {
+		return Entry{}, false, err
+	}
+	if e.journal, found, err = t.journalFile(id).Read(); err != nil {
+		return Entry{}, false, err
+	}
+	if e.State = Kept; found {
+		e.State = e.journal.State
+	}
+	e.ID, e.home = id, filepath.Join(t.dir, id)
+	recode(unescape, e.names()...)
+	recode(unescape, e.journal.names()...)
+	if !filepath.IsAbs(e.Dir) || !filepath.IsLocal(e.Admin) || e.RemovedAt.IsZero() {
+		return Entry{}, false, fault.New(store.CodeDamaged, "%s does not say what was removed", t.entryFile(id).Path).
+			WithHint("The worktree's files are in %s", e.Files())
+	}
+	// A repository that has moved takes the place of its worktrees along.
+	if rel, err := filepath.Rel(e.Repo, e.Dir); err == nil && e.Repo != t.repo.Common && !paths.Exists(filepath.Dir(e.Dir)) {
+		e.Dir, e.Repo = filepath.Join(t.repo.Common, rel), t.repo.Common
+	}
+	return e, true, nil
+}
+
+func (e *Entry) names() []*string { return []*string{&e.Repo, &e.Dir, &e.Admin, &e.Branch} }
+
+func (j *journal) names() []*string {
+	return []*string{&j.Target.Dir, &j.Target.Admin, &j.Target.Branch}
+}
+
+func recode(change func(string) string, names ...*string) {
+	for _, name := range names {
+		*name = change(*name)
+	}
+}
+
+// escape carries a name through JSON, which would replace bytes that are not UTF-8.
+func escape(name string) string {
+	if utf8.ValidString(name) && !strings.HasPrefix(name, `"`) {
+		return name
+	}
+	return strconv.Quote(name)
+}
+
+func unescape(name string) string {
+	if plain, err := strconv.Unquote(name); err == nil && name[0] == '"' {
+		return plain
+	}
+	return name
+}
+
+// An id starts with its time, so that a folder listing tells what has expired.
+const idTime = "20060102-150405"
+
+func newID(now time.Time) string {
+	return now.UTC().Format(idTime) + "-" + strings.ToLower(rand.Text()[:6])
+}
+
+func timeOf(id string) (time.Time, bool) {
+	at, err := time.Parse(idTime, id[:min(len(id), len(idTime))])
+	return at, err == nil
+}

@@ -1,0 +1,120 @@
+package trash
+
+import (
+	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/iterative-works/iw/internal/paths"
+)
+
+// flagged is an index entry whose file git has been told not to look at.
+type flagged struct {
+	Item
+	id string
+}
+
+// hidden finds what status passes over: edits to flagged files, and the inside
+// of submodules.
+func hidden(ctx context.Context, dir string) ([]Item, error) {
+	out, err := inCheckout(dir, "ls-files", "-z", "-v", "--stage").Output(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var files []flagged
+	var items []Item
+	for _, record := range split(out, 0) {
+		// "H 100644 ID STAGE\tNAME". S is skip-worktree, and lower case assume-unchanged.
+		about, name, _ := strings.Cut(record, "\t")
+		switch f := strings.Fields(about); {
+		case len(f) != 4 || f[3] > "0":
+		case f[1] == "160000":
+			inside, err := inSubmodule(ctx, dir, name)
+			if err != nil {
+				return nil, err
+			}
+			items = append(items, inside...)
+		case strings.EqualFold(f[0], "S"):
+			files = append(files, flagged{Item{SkipWorktree, name}, f[2]})
+		case unicode.IsLower(rune(f[0][0])):
+			files = append(files, flagged{Item{AssumeUnchanged, name}, f[2]})
+		}
+	}
+	edits, err := edited(ctx, dir, files)
+	return append(edits, items...), err
+}
+
+// edited picks the files that differ from their index entry. An absent one, as
+// outside a sparse checkout, holds no work.
+func edited(ctx context.Context, dir string, files []flagged) ([]Item, error) {
+	var items []Item
+	var regular []flagged
+	var names []string
+	for _, f := range files {
+		path := filepath.Join(dir, f.Name)
+		switch info, err := os.Lstat(path); {
+		case err != nil:
+		case info.Mode().IsRegular():
+			regular, names = append(regular, f), append(names, quotePath(f.Name))
+		case info.Mode()&fs.ModeSymlink == 0 || !linkIs(path, f.id):
+			items = append(items, f.Item)
+		}
+	}
+	if len(regular) == 0 {
+		return items, nil
+	}
+	ids, err := lines(ctx, inCheckout(dir, "hash-object", "--stdin-paths"), names...)
+	for i, f := range regular {
+		if i >= len(ids) || ids[i] != f.id {
+			items = append(items, f.Item)
+		}
+	}
+	return items, err
+}
+
+// linkIs hashes a link itself, where git hash-object would follow it.
+func linkIs(path, id string) bool {
+	target, _ := os.Readlink(path)
+	blob := fmt.Appendf(nil, "blob %d\x00%s", len(target), target)
+	return id == fmt.Sprintf("%x", sha1.Sum(blob)) || id == fmt.Sprintf("%x", sha256.Sum256(blob))
+}
+
+// quotePath writes a name as git reads it from a line of input.
+func quotePath(name string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`).Replace(name) + `"`
+}
+
+// inSubmodule finds the work in the submodule at name, as paths of the worktree.
+func inSubmodule(ctx context.Context, top, name string) ([]Item, error) {
+	dir := filepath.Join(top, name)
+	gitDir, ok := submoduleAt(dir)
+	if !ok {
+		// Git never looks into the folder of a submodule that is not checked out.
+		if stray, _ := os.ReadDir(dir); len(stray) > 0 {
+			return []Item{{Untracked, name + "/"}}, nil
+		}
+		return nil, nil
+	}
+	items, err := gather(
+		func() ([]Item, error) { return status(ctx, dir) },
+		func() ([]Item, error) { return hidden(ctx, dir) },
+	)
+	for i := range items {
+		items[i].Name = name + "/" + items[i].Name
+	}
+	for _, op := range operations(gitDir) {
+		items = append(items, Item{Operation, op.Name + " in " + name})
+	}
+	if err == nil && paths.Within(dir, gitDir) { // unpushedModules covers the others
+		var only []Item
+		only, err = unpushed(ctx, gitDir, name)
+		items = append(items, only...)
+	}
+	return items, err
+}

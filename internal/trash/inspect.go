@@ -1,0 +1,148 @@
+package trash
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
+)
+
+// Inspect finds the work that w holds, whatever git's configuration hides. It
+// changes nothing. An ordinary worktree costs one subprocess.
+func (t *Trash) Inspect(ctx context.Context, w git.Worktree) (Work, error) {
+	head, err := t.headOf(ctx, w)
+	if err != nil {
+		return Work{}, err
+	}
+	before := stateOf(w.Admin, head)
+	var plain bool
+	items, err := gather(
+		func() ([]Item, error) {
+			if w.Missing {
+				return stagedWithoutFiles(ctx, w.Admin, head)
+			}
+			return status(ctx, w.Dir)
+		},
+		func() ([]Item, error) {
+			if plain = plainIndex(filepath.Join(w.Admin, "index"), len(head)/2); plain || w.Missing {
+				return nil, nil
+			}
+			return hidden(ctx, w.Dir)
+		},
+		func() ([]Item, error) { return operations(w.Admin), nil },
+		func() ([]Item, error) { return looseCommits(ctx, w, head) },
+		func() ([]Item, error) { return unpushedModules(ctx, w.Admin) },
+	)
+	work := Work{Items: items}
+	if plain && !has(items, Staged, Conflicted) {
+		work.committed = before
+	}
+	return work, err
+}
+
+// gather runs the searches at once, and keeps their order.
+func gather(searches ...func() ([]Item, error)) ([]Item, error) {
+	found, errs := make([][]Item, len(searches)), make([]error, len(searches))
+	var group sync.WaitGroup
+	for i, search := range searches {
+		group.Go(func() { found[i], errs[i] = search() })
+	}
+	group.Wait()
+	return slices.Concat(found...), errors.Join(errs...)
+}
+
+// inCheckout is git in a folder with files. A file monitor could answer from
+// stale data, or start a daemon in a folder that is about to go.
+func inCheckout(dir string, args ...string) run.Cmd {
+	return git.Command(dir, append([]string{"-c", "core.fsmonitor=false"}, args...)...)
+}
+
+// status leaves the inside of submodules to hidden, which names their files.
+func status(ctx context.Context, dir string) ([]Item, error) {
+	out, err := inCheckout(dir, "status", "--porcelain", "-z", "--no-renames",
+		"--untracked-files=normal", "--ignored=traditional", "--ignore-submodules=dirty").Output(ctx)
+	return parseStatus(split(out, 0)), err
+}
+
+func parseStatus(records []string) []Item {
+	var items []Item
+	for _, record := range records {
+		if len(record) <= len("XY ") {
+			continue
+		}
+		switch code, name := record[:2], record[3:]; {
+		case code == "##":
+		case code == "??":
+			items = append(items, Item{Untracked, name})
+		case code == "!!":
+			items = append(items, Item{Ignored, name})
+		case code == "AA" || code == "DD" || strings.Contains(code, "U"):
+			items = append(items, Item{Conflicted, name})
+		default:
+			if code[0] != ' ' {
+				items = append(items, Item{Staged, name})
+			}
+			if code[1] != ' ' {
+				items = append(items, Item{Edited, name})
+			}
+		}
+	}
+	return items
+}
+
+func stagedWithoutFiles(ctx context.Context, admin, head string) ([]Item, error) {
+	if !paths.Exists(filepath.Join(admin, "index")) {
+		return nil, nil
+	}
+	cmd := plumbing(admin, "ls-files", "-z")
+	if head != "" {
+		cmd = plumbing(admin, "diff-index", "--cached", "--name-only", "-z", head, "--")
+	}
+	out, err := cmd.Output(ctx)
+	return itemsOf(Staged, split(out, 0)), err
+}
+
+func operations(admin string) []Item {
+	for _, op := range []struct{ file, name string }{
+		{"rebase-merge", "rebase"}, {"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"},
+		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
+		{"sequencer", "cherry-pick or revert"}, {"BISECT_LOG", "bisect"},
+	} {
+		if paths.Exists(filepath.Join(admin, op.file)) {
+			return []Item{{Operation, op.name}}
+		}
+	}
+	return nil
+}
+
+// looseCommits are those that only a detached HEAD or a per-worktree ref holds.
+func looseCommits(ctx context.Context, w git.Worktree, head string) ([]Item, error) {
+	var from []string
+	if w.Detached && head != "" {
+		from = append(from, head)
+	}
+	if paths.Exists(filepath.Join(w.Admin, "refs", "worktree")) || usesReftable(w.Admin) {
+		from = append(from, "--glob=refs/worktree/*")
+	}
+	return commitsOffBranches(ctx, w.Admin, "", from...)
+}
+
+// commitsOffBranches lists what from reaches and no branch or tag does, with the
+// branch called except counting as deleted.
+func commitsOffBranches(ctx context.Context, gitDir, except string, from ...string) ([]Item, error) {
+	if len(from) == 0 {
+		return nil, nil
+	}
+	args := slices.Concat([]string{"rev-list", "--oneline"}, from, []string{"--not", "--tags", "--remotes"})
+	if except != "" {
+		args = append(args, "--exclude="+except)
+	}
+	found, err := lines(ctx, plumbing(gitDir, append(args, "--branches", "--")...))
+	return itemsOf(Commit, found), err
+}

@@ -1,0 +1,101 @@
+package trash
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/store"
+)
+
+// Leftover is something that a killed run left, or that iw cannot read.
+type Leftover struct {
+	Detail, Hint string
+	// Entry is set when a removal or restoration is unfinished.
+	Entry *Entry
+	// Repair is nil unless the leftover is provably iw's own, and holds no work
+	// that repairing it would lose.
+	Repair func(context.Context) error
+}
+
+// Leftovers changes nothing, and passes over what a live run is busy with.
+func (t *Trash) Leftovers(ctx context.Context) ([]Leftover, error) {
+	// Pins come first: a removal that starts meanwhile makes its folder before its pin.
+	pins, err := t.pins(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	ids, err := t.ids()
+	var found []Leftover
+	for _, id := range ids {
+		if !store.Held(t.lockPath(id)) {
+			found = append(found, t.leftoversOf(id)...)
+		}
+	}
+	for _, pin := range pins {
+		if !slices.ContainsFunc(ids, func(id string) bool { return strings.HasPrefix(pin, pinPrefix+id) }) {
+			found = append(found, Leftover{Detail: pin + " belongs to no entry of the trash",
+				Hint: "If you need none of its commits: git update-ref -d " + run.Quote(pin)})
+		}
+	}
+	if junk := filepath.Join(t.dir, junkFolder); paths.Exists(junk) && !store.Held(t.sweepLock()) {
+		found = append(found, junkAt(junk))
+	}
+	return found, err
+}
+
+const fixHint = "Run 'iw doctor --fix'"
+
+func junkAt(dir string) Leftover {
+	return Leftover{Detail: dir + " is only partly deleted", Hint: fixHint, Repair: func(context.Context) error { return erase(dir) }}
+}
+
+func (t *Trash) leftoversOf(id string) []Leftover {
+	home := filepath.Join(t.dir, id)
+	repair := func(ctx context.Context) error { return t.repair(ctx, id) }
+	switch e, found, err := t.load(id); {
+	case err != nil:
+		return []Leftover{{Detail: err.Error(), Hint: fault.From(err).Hint}}
+	case !found && t.husk(id):
+		return []Leftover{{Detail: home + " is an empty entry", Hint: fixHint, Repair: repair}}
+	case !found:
+		return []Leftover{{Detail: home + " has lost its entry.json", Hint: "Copy what you need from it, then delete it"}}
+	case e.State != Kept:
+		return []Leftover{{Detail: fmt.Sprintf("iw was interrupted while %s %s", e.State, e.Key), Hint: fixHint, Entry: &e, Repair: repair}}
+	default:
+		if junk := (&Claim{Entry: e, t: t}).filesIn().aside + junkSuffix; paths.Exists(junk) {
+			return []Leftover{junkAt(junk)}
+		}
+	}
+	return nil
+}
+
+// repair brings an entry to the nearer end of what was being done to it.
+func (t *Trash) repair(ctx context.Context, id string) error {
+	c, err := t.claim(ctx, id)
+	if fault.Is(err, CodeNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer c.Release()
+	var forward bool
+	switch c.State {
+	case Kept:
+	case Deleting:
+		return c.Purge(ctx)
+	case Removing:
+		forward, err = c.resumePut(ctx)
+	case Restoring:
+		forward, err = c.resumeRestore(ctx)
+	}
+	if forward && err == nil {
+		return c.Done()
+	}
+	return err
+}

@@ -1,0 +1,92 @@
+package trash
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/iterative-works/iw/internal/paths"
+)
+
+// mirror makes to a copy of from, with modes, times and links, and follows no
+// link. A file of the same size, mode and time is taken as copied already.
+func mirror(ctx context.Context, from, to string) error {
+	info, err := os.Lstat(from)
+	if err != nil || ctx.Err() != nil {
+		return errors.Join(ignoreAbsent(err), ctx.Err())
+	}
+	if old, err := os.Lstat(to); err == nil && (!old.IsDir() || !info.IsDir()) {
+		if info.Mode().IsRegular() && old.Mode() == info.Mode() && old.Size() == info.Size() && old.ModTime().Equal(info.ModTime()) {
+			return nil
+		}
+		if err := erase(to); err != nil {
+			return err
+		}
+	}
+	switch info.Mode().Type() {
+	case fs.ModeDir:
+		err = mirrorFolder(ctx, from, to)
+	case 0:
+		err = copyFile(from, to)
+	case fs.ModeNamedPipe:
+		err = unix.Mkfifo(to, 0o600)
+	case fs.ModeSymlink:
+		target, err := os.Readlink(from)
+		if err != nil {
+			return err
+		}
+		return os.Symlink(target, to)
+	case fs.ModeSocket: // it means nothing without its server
+		return nil
+	default:
+		return fmt.Errorf("%s is a device", from)
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.Chmod(to, info.Mode()), os.Chtimes(to, info.ModTime(), info.ModTime()))
+}
+
+func mirrorFolder(ctx context.Context, from, to string) error {
+	if err := os.Mkdir(to, 0o700); errors.Is(err, fs.ErrExist) {
+		_ = os.Chmod(to, 0o700) // if it stays read-only, the next write says so
+	} else if err != nil {
+		return err
+	}
+	wanted, err := os.ReadDir(from)
+	if err != nil {
+		return err
+	}
+	present, err := os.ReadDir(to)
+	for _, f := range present {
+		if err == nil && !paths.Exists(filepath.Join(from, f.Name())) {
+			err = erase(filepath.Join(to, f.Name()))
+		}
+	}
+	for _, f := range wanted {
+		if err == nil {
+			err = mirror(ctx, filepath.Join(from, f.Name()), filepath.Join(to, f.Name()))
+		}
+	}
+	return err
+}
+
+func copyFile(from, to string) error {
+	in, err := os.OpenFile(from, os.O_RDONLY|unix.O_NOFOLLOW, 0)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, in)
+	return errors.Join(err, out.Close())
+}

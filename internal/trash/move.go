@@ -1,0 +1,109 @@
+package trash
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/iterative-works/iw/internal/paths"
+)
+
+// move takes a folder from one path to another that is free. Between file
+// systems it copies to part, renames the original to aside, copies what changed
+// meanwhile, renames part into place, and only then deletes aside. So neither
+// path ever holds half a folder, and which of the two scratch names exist tells
+// a rerun how far it came.
+type move struct {
+	from, to    string
+	aside, part string
+	step        func(string)
+}
+
+const junkSuffix = ".junk"
+
+// scratch names a folder in dir for a move's use. An entry's moves out of the
+// trash and into it share none, so each can be resumed without asking which ran.
+func (c *Claim) scratch(dir, use string) string { return filepath.Join(dir, ".iw-"+c.ID+"-"+use) }
+
+func (c *Claim) newMove(name, from, nearFrom, to, nearTo string) move {
+	return move{from, to, c.scratch(nearFrom, name+".old"), c.scratch(nearTo, name+".new"), c.t.step}
+}
+
+func (c *Claim) filesIn() move {
+	return c.newMove("files-in", c.Dir, filepath.Dir(c.Dir), c.Files(), c.home)
+}
+
+func (c *Claim) filesOut() move {
+	dir := c.journal.Target.Dir
+	return c.newMove("files-out", c.Files(), c.home, dir, filepath.Dir(dir))
+}
+
+// Git would take a scratch folder beside an admin folder for a worktree.
+func (c *Claim) adminIn() move {
+	return c.newMove("admin-in", c.t.registered(c.Admin), c.t.repo.StateDir(), c.adminDir(), c.home)
+}
+
+func (c *Claim) adminOut() move {
+	return c.newMove("admin-out", c.adminDir(), c.home, c.t.registered(c.journal.Target.Admin), c.t.repo.StateDir())
+}
+
+func (c *Claim) adminBack() move {
+	return c.newMove("admin-back", c.t.registered(c.journal.Target.Admin), c.t.repo.StateDir(), c.adminDir(), c.home)
+}
+
+func (m move) run(ctx context.Context) error {
+	err := os.Rename(m.from, m.to)
+	if !errors.Is(err, unix.EXDEV) {
+		m.step("renamed")
+		return err
+	}
+	if err = mirror(ctx, m.from, m.part); err == nil {
+		m.step("copied")
+		err = os.Rename(m.from, m.aside)
+	}
+	if err != nil {
+		return errors.Join(fmt.Errorf("cannot copy %s to another file system: %w", m.from, err), erase(m.part))
+	}
+	m.step("original set aside")
+	return m.resume(ctx)
+}
+
+// begun reports whether the original has left its path but still exists.
+func (m move) begun() bool { return paths.Exists(m.aside) }
+
+// resume brings an interrupted move to one of its two ends.
+func (m move) resume(ctx context.Context) error {
+	if !m.begun() {
+		_ = erase(m.aside + junkSuffix)
+		return erase(m.part)
+	}
+	if paths.Exists(m.part) {
+		err := mirror(context.WithoutCancel(ctx), m.aside, m.part)
+		if err == nil {
+			unix.Sync() // the copy is about to be the only one
+			err = os.Rename(m.part, m.to)
+		}
+		if err != nil {
+			if backErr := os.Rename(m.aside, m.from); backErr != nil {
+				return errors.Join(err, backErr)
+			}
+			return errors.Join(err, erase(m.part))
+		}
+		m.step("copy in place")
+	} else if !paths.Exists(m.to) { // someone deleted the copy
+		return os.Rename(m.aside, m.from)
+	}
+	// What will not go, such as a container's files, must not hold up the rest.
+	// Under its new name no rerun takes it for an original, and Leftovers lists it.
+	junk := m.aside + junkSuffix
+	if err := os.Rename(m.aside, junk); err != nil {
+		return err
+	}
+	m.step("original given up")
+	_ = erase(junk)
+	return nil
+}

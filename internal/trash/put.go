@@ -1,0 +1,265 @@
+package trash
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/store"
+)
+
+// Removal is what Put needs besides the worktree.
+type Removal struct {
+	Key       string
+	Workspace string
+	Ports     map[string]int
+	// Work is what Inspect found. It describes the entry and names the ignored
+	// folders, so it should be fresh; what is kept does not depend on it.
+	Work         Work
+	DeleteBranch bool
+}
+
+// Check says why Put would refuse w, if it would.
+func (t *Trash) Check(ctx context.Context, w git.Worktree) error {
+	if w.Locked && !Moving(w) {
+		return fault.New(CodeLocked, "Worktree %s is locked%s", w.Dir, strings.TrimSuffix(": "+w.LockReason, ": ")).
+			WithHint("Unlock it first: git worktree unlock %s", run.Quote(w.Dir))
+	}
+	if w.Missing {
+		return nil
+	}
+	if paths.Within(w.Dir, t.repo.Common) {
+		return fault.New(CodeNested, "Worktree %s holds the repository itself", w.Dir).WithHint("Move %s out of it first", t.repo.Common)
+	}
+	all, err := t.repo.Worktrees(ctx)
+	for _, inner := range all {
+		if inner.Admin != w.Admin && !inner.Missing && paths.Within(w.Dir, inner.Dir) {
+			return fault.New(CodeNested, "Worktree %s holds another worktree, %s", w.Dir, inner.Dir).
+				WithHint("Remove that one first, or take it out with 'git worktree move'")
+		}
+	}
+	return err
+}
+
+// Put moves the linked worktree w to the trash. If w is Missing only its admin
+// folder goes, and whatever is at its path stays. The caller must not hold the
+// repository's lock. When Put fails the worktree is as it was, or else the entry
+// is Unfinished.
+func (t *Trash) Put(ctx context.Context, w git.Worktree, r Removal) (*Claim, error) {
+	if Moving(w) {
+		if c, err := t.Resume(ctx, strings.TrimPrefix(w.LockReason, lockReason)); c != nil || err != nil {
+			return c, err
+		}
+	}
+	// A hook or a question may have taken long, and w may be another by now.
+	now, ok := t.repo.WorktreeAt(ctx, w.Admin)
+	if !ok || now.Dir != w.Dir || now.Missing != w.Missing {
+		return nil, replaced(w.Dir)
+	}
+	if err := t.Check(ctx, now); err != nil {
+		return nil, err
+	}
+	c, err := t.create(ctx, now, r)
+	if err != nil {
+		return nil, err
+	}
+	pinned, err := c.record(ctx, now, r.Work, roots{})
+	if err == nil {
+		err = c.takeFiles(ctx)
+	}
+	if err == nil {
+		err = c.finishPut(ctx, r.Work, pinned)
+	} else if !c.pastReturn() {
+		err = errors.Join(err, c.takeBack(ctx))
+	}
+	if err != nil {
+		c.Release()
+		return nil, err
+	}
+	return c, nil
+}
+
+// Clear puts away a registration whose folder is gone, for a caller that has
+// nothing to add.
+func (t *Trash) Clear(ctx context.Context, w git.Worktree, key string) error {
+	work, err := t.Inspect(ctx, w)
+	if err != nil {
+		work = Unreadable(err)
+	}
+	c, err := t.Put(ctx, w, Removal{Key: key, Work: work})
+	if err != nil {
+		return err
+	}
+	return c.Done()
+}
+
+// Resume goes on with a killed removal. One that had not yet moved the folder is
+// taken back instead, since work may have gone on there: then, and if the entry
+// is not Removing after all, the Claim is nil.
+func (t *Trash) Resume(ctx context.Context, id string) (*Claim, error) {
+	c, err := t.claim(ctx, id)
+	if fault.Is(err, CodeNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if c.State == Removing {
+		var forward bool
+		if forward, err = c.resumePut(ctx); forward && err == nil {
+			return c, nil
+		}
+	}
+	c.Release()
+	return nil, err
+}
+
+func (c *Claim) resumePut(ctx context.Context) (forward bool, err error) {
+	if err := c.filesIn().resume(ctx); err != nil {
+		return false, err
+	}
+	if !c.pastReturn() {
+		return false, c.takeBack(ctx)
+	}
+	return true, c.finishPut(ctx, Work{Items: c.Work}, roots{})
+}
+
+func replaced(dir string) error {
+	return fault.New(CodeReplaced, "%s no longer holds this worktree, and was left as it is", dir).
+		WithHint("See what is there with 'git worktree list', then run the command again")
+}
+
+// create starts an entry. It has no entry.json until record has run.
+func (t *Trash) create(ctx context.Context, w git.Worktree, r Removal) (*Claim, error) {
+	now := time.Now().UTC()
+	e := Entry{ID: newID(now), Key: r.Key, RemovedAt: now, Repo: t.repo.Common, Dir: w.Dir, Admin: filepath.Base(w.Admin),
+		Mode: 0o755, Missing: w.Missing, Work: r.Work.Items, Workspace: r.Workspace, Ports: r.Ports}
+	e.home = filepath.Join(t.dir, e.ID)
+	if info, err := os.Lstat(w.Dir); err == nil && !w.Missing {
+		e.Mode = info.Mode() &^ fs.ModeDir
+	}
+	lock, err := store.Acquire(ctx, t.lockPath(e.ID))
+	if err != nil {
+		return nil, err
+	}
+	c := &Claim{Entry: e, t: t, lock: lock}
+	if err := c.begin(journal{State: Removing, DeleteBranch: r.DeleteBranch}); err != nil {
+		defer c.Release()
+		return nil, errors.Join(err, t.dropHusk(e.ID))
+	}
+	return c, nil
+}
+
+// record writes down and pins the state of w, unless that is the one pinned.
+func (c *Claim) record(ctx context.Context, w git.Worktree, work Work, pinned roots) (roots, error) {
+	r, err := c.t.rootsOf(ctx, w)
+	if err != nil || r.equal(pinned) && c.Branch == w.Branch && c.Detached == w.Detached {
+		return r, err
+	}
+	c.Head, c.Detached, c.Branch, c.Tip = r.index.head, w.Detached, w.Branch, r.tip
+	if c.BranchConfig, err = c.t.branchConfig(ctx, c.Branch); err != nil {
+		return r, err
+	}
+	if err := c.save(); err != nil {
+		return r, err
+	}
+	if err := c.pin(ctx, w.Admin, r, work); err != nil {
+		return r, fmt.Errorf("cannot protect the worktree's commits from git gc: %w", err)
+	}
+	return r, nil
+}
+
+func (c *Claim) takeFiles(ctx context.Context) error {
+	admin := c.t.registered(c.Admin)
+	if err := errors.Join(ctx.Err(), c.mark(admin)); err != nil || c.Missing {
+		return err
+	}
+	if info, err := os.Lstat(c.Dir); err != nil || !info.IsDir() || git.AdminOf(c.Dir) != admin {
+		return replaced(c.Dir)
+	}
+	if c.readOnly() { // moving a folder writes to it
+		if err := os.Chmod(c.Dir, c.Mode|0o700); err != nil {
+			return err
+		}
+	}
+	return c.filesIn().run(ctx)
+}
+
+func (e Entry) readOnly() bool { return e.Mode&0o700 != 0o700 }
+
+// pastReturn reports whether the worktree has stopped being usable.
+func (c *Claim) pastReturn() bool {
+	return paths.Exists(c.Files()) || c.filesIn().begun() || paths.Exists(c.adminDir()) || c.adminIn().begun()
+}
+
+// takeBack undoes a removal that has moved nothing.
+func (c *Claim) takeBack(ctx context.Context) error {
+	admin := c.t.registered(c.Admin)
+	if c.readOnly() && c.marked(admin) && git.AdminOf(c.Dir) == admin {
+		if err := os.Chmod(c.Dir, c.Mode); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(c.unmark(admin), c.unpin(ctx)); err != nil {
+		return err
+	}
+	return c.forget()
+}
+
+// finishPut is everything after the folder's move. Ctrl-C does not stop it.
+func (c *Claim) finishPut(ctx context.Context, work Work, pinned roots) error {
+	ctx = context.WithoutCancel(ctx)
+	if err := errors.Join(c.disconnect(), c.adminIn().resume(ctx)); err != nil {
+		return err
+	}
+	// The admin folder is this worktree's while it bears the mark or, if someone
+	// unlocked it after a kill, while it points to the folder that has gone.
+	admin := c.t.registered(c.Admin)
+	w, ours := c.t.repo.WorktreeAt(ctx, admin)
+	if ours = ours && !paths.Exists(c.adminDir()) && (c.marked(admin) || w.Missing && w.Dir == c.Dir); ours {
+		// No new git can start in the worktree now, so this is its last state.
+		if _, err := c.record(ctx, w, work, pinned); err != nil {
+			return err
+		}
+	}
+	lock, err := c.t.repo.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	if ours {
+		if err := c.adminIn().run(ctx); err != nil {
+			return err
+		}
+	}
+	if c.journal.DeleteBranch && c.Branch != "" {
+		c.BranchKept = c.deleteBranch(ctx)
+	}
+	return nil
+}
+
+// disconnect swaps the trashed folder's .git for one that leads nowhere. With the
+// old one, a shell that is still in there would write to the next worktree of
+// this name; with none, git would find the repository that holds the trash.
+func (c *Claim) disconnect() error {
+	dotGit := filepath.Join(c.Files(), ".git")
+	if !paths.Exists(c.Files()) {
+		return nil
+	}
+	if !paths.Exists(c.dotGit()) {
+		if err := ignoreAbsent(os.Rename(dotGit, c.dotGit())); err != nil {
+			return err
+		}
+		c.t.step(".git set aside")
+	}
+	_ = os.Remove(dotGit) // so that the write follows no link
+	return os.WriteFile(dotGit, []byte("gitdir: /dev/null/this worktree is in the trash; see iw undo\n"), 0o644)
+}

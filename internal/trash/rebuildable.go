@@ -1,0 +1,59 @@
+package trash
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/paths"
+)
+
+// Rebuildable is trash.discard: patterns for the ignored folders that are not
+// worth keeping. One with a slash is matched against the path in the worktree,
+// and any other against the folder's name. Nil stands for node_modules,
+// virtualenvs and folders with a CACHEDIR.TAG.
+type Rebuildable []string
+
+// matches looks no deeper than the folder's top.
+func (r Rebuildable) matches(top string, item Item) bool {
+	name, isFolder := strings.CutSuffix(item.Name, "/")
+	if item.Kind != Ignored || !isFolder || !filepath.IsLocal(name) || name == "." {
+		return false
+	}
+	if r == nil {
+		const signature = "Signature: 8a477f597d28d172789f06886806bc55"
+		dir := filepath.Join(top, name)
+		tag, err := os.Lstat(filepath.Join(dir, "CACHEDIR.TAG"))
+		return path.Base(name) == "node_modules" || paths.Exists(filepath.Join(dir, "pyvenv.cfg")) ||
+			err == nil && tag.Mode().IsRegular() && strings.HasPrefix(firstLine(filepath.Join(dir, "CACHEDIR.TAG")), signature)
+	}
+	return slices.ContainsFunc(r, func(pattern string) bool {
+		subject := name
+		if pattern = strings.TrimPrefix(strings.TrimSuffix(pattern, "/"), "**/"); !strings.Contains(pattern, "/") {
+			subject = path.Base(name)
+		}
+		ok, _ := path.Match(strings.TrimPrefix(path.Clean(pattern), "/"), subject)
+		return ok
+	})
+}
+
+// covers reports whether the item may be deleted: it matches, no link leads to
+// it, and all of it can be seen to hold no git repository.
+func (r Rebuildable) covers(top string, item Item) bool {
+	if !r.matches(top, item) {
+		return false
+	}
+	dir := filepath.Join(paths.Real(top), item.Name)
+	if paths.Real(dir) != dir {
+		return false
+	}
+	return nil == filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
+		if err == nil && (d.Name() == ".git" || d.Name() == "HEAD" && isGitDir(filepath.Dir(path))) {
+			return fs.ErrExist
+		}
+		return err
+	})
+}

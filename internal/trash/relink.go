@@ -1,0 +1,103 @@
+package trash
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/store"
+)
+
+// link ties a submodule's folder to its repository. Each names the other by a
+// path, and so both break under another admin name or in another place.
+type link struct {
+	// Config is the file that sets core.worktree, from the admin folder.
+	Config string `json:"config"`
+	// Dir is the submodule's folder, from the top of the worktree.
+	Dir string `json:"dir"`
+}
+
+// links reads the ties of the trashed worktree.
+func (c *Claim) links(ctx context.Context) ([]link, error) {
+	var found []link
+	for _, module := range append(modulesIn(c.adminDir()), ".") {
+		for _, name := range []string{"config", "config.worktree"} {
+			config := filepath.Join(module, name)
+			if !paths.Exists(filepath.Join(c.adminDir(), config)) {
+				continue
+			}
+			value, err := git.Text(ctx, "/", "config", "--file", filepath.Join(c.adminDir(), config), "core.worktree")
+			if run.ExitCode(err) == 1 {
+				continue
+			} else if err != nil {
+				return nil, err
+			}
+			dir := paths.From(filepath.Join(c.Repo, "worktrees", c.Admin, module), value)
+			if rel, err := filepath.Rel(c.Dir, dir); err == nil && filepath.IsLocal(rel) {
+				found = append(found, link{config, rel})
+			}
+		}
+	}
+	return found, nil
+}
+
+// relink changes nothing in a worktree that is back where it was.
+func (c *Claim) relink(ctx context.Context, admin string) error {
+	to := c.journal.Target
+	if to.Dir == c.Dir && admin == filepath.Join(c.Repo, "worktrees", c.Admin) {
+		return nil
+	}
+	for _, l := range to.Links {
+		config, dir := filepath.Join(admin, l.Config), filepath.Join(to.Dir, l.Dir)
+		there, err := filepath.Rel(filepath.Dir(config), dir)
+		if err != nil {
+			return err
+		}
+		_ = os.Remove(config + ".lock") // only a killed run can have left one in a locked worktree
+		if err := c.write(ctx, git.Command("/", "config", "--file", config, "core.worktree", there)); err != nil {
+			return err
+		}
+		dotGit := filepath.Join(dir, ".git")
+		if info, err := os.Lstat(dotGit); err == nil && info.Mode().IsRegular() && paths.Real(dir) == dir {
+			if err := point(dotGit, "gitdir: ", dir, filepath.Dir(config)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// switchBranch puts the worktree, or its rebase, on the target's new branch.
+func (c *Claim) switchBranch(ctx context.Context, admin string) error {
+	ref := git.Heads + c.journal.Target.Branch
+	if c.journal.Target.Branch == c.Branch {
+		return nil
+	}
+	if !c.Detached {
+		_ = os.Remove(filepath.Join(admin, "HEAD.lock")) // as in relink
+		return c.write(ctx, plumbing(admin, "symbolic-ref", "HEAD", ref))
+	}
+	var err error
+	for _, rebase := range []string{"rebase-merge", "rebase-apply"} {
+		if file := filepath.Join(admin, rebase, "head-name"); paths.Exists(file) {
+			err = errors.Join(err, writeLine(file, ref))
+		}
+	}
+	return err
+}
+
+// point makes one of git's pointer files lead to target, unless it would already
+// when read from the folder base.
+func point(file, prefix, base, target string) error {
+	if old, ok := strings.CutPrefix(firstLine(file), prefix); ok && old != "" && paths.Real(paths.From(base, old)) == target {
+		return nil
+	}
+	return writeLine(file, prefix+target)
+}
+
+func writeLine(file, line string) error { return store.WriteAtomic(file, []byte(line+"\n"), 0o644) }

@@ -1,0 +1,138 @@
+package trash
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
+)
+
+// roots is everything through which a worktree keeps objects alive.
+type roots struct {
+	index indexState
+	tip   string
+	// named may hold words that only look like ids.
+	named []string
+}
+
+func (r roots) equal(other roots) bool {
+	return r.index == other.index && r.tip == other.tip && slices.Equal(r.named, other.named)
+}
+
+func (t *Trash) rootsOf(ctx context.Context, w git.Worktree) (roots, error) {
+	head, err := t.headOf(ctx, w)
+	r := roots{index: stateOf(w.Admin, head), tip: head}
+	if err == nil && w.Detached {
+		r.tip, err = t.tipOf(ctx, w.Branch)
+	}
+	if err != nil {
+		return r, err
+	}
+	if r.named, err = namedIn(w.Admin); err == nil && usesReftable(w.Admin) {
+		var more []string
+		more, err = namedInReftable(ctx, w.Admin)
+		r.named = append(r.named, more...)
+	}
+	r.named = slices.DeleteFunc(append(r.named, head, r.tip), func(id string) bool { return strings.Trim(id, "0") == "" })
+	slices.Sort(r.named)
+	r.named = slices.Compact(r.named)
+	return r, err
+}
+
+func (t *Trash) headOf(ctx context.Context, w git.Worktree) (string, error) {
+	if !w.Detached {
+		return t.tipOf(ctx, w.Branch)
+	}
+	return resolve(ctx, w.Admin, "HEAD")
+}
+
+// tipOf is the branch's commit, or empty if there is no such branch.
+func (t *Trash) tipOf(ctx context.Context, branch string) (string, error) {
+	if branch == "" {
+		return "", nil
+	}
+	return resolve(ctx, t.repo.Common, git.Heads+branch)
+}
+
+// resolve reads a loose ref itself, as a branch in use nearly always is one.
+func resolve(ctx context.Context, gitDir, ref string) (string, error) {
+	if id := firstLine(filepath.Join(gitDir, ref)); isID(id) {
+		return id, nil
+	}
+	if !isGitDir(gitDir) {
+		return "", nil
+	}
+	found, err := lines(ctx, plumbing(gitDir, "cat-file", "--batch-check=%(objectname)"), ref)
+	if len(found) == 1 && isID(found[0]) {
+		return found[0], err
+	}
+	return "", err
+}
+
+func isID(word string) bool { return (len(word) == 40 || len(word) == 64) && isHex(word) }
+
+func isHex(word string) bool { return strings.Trim(word, "0123456789abcdef") == "" }
+
+// namedIn collects the ids in an admin folder: the reflog, per-worktree refs,
+// and the state of whichever operation is in progress. It reads every file that
+// might hold one, so that it need not know each version of git's.
+func namedIn(admin string) ([]string, error) {
+	var named []string
+	err := filepath.WalkDir(admin, func(path string, d fs.DirEntry, err error) error {
+		if err != nil {
+			return ignoreAbsent(err)
+		}
+		top, _, _ := strings.Cut(strings.TrimPrefix(path, admin+"/"), "/")
+		top, _, _ = strings.Cut(top, ".")
+		// Git itself does not keep what only FETCH_HEAD names.
+		if slices.Contains([]string{"index", "sharedindex", "modules", "iw", "reftable", "lfs",
+			"gitdir", "commondir", "locked", "FETCH_HEAD"}, top) {
+			if d.IsDir() {
+				return fs.SkipDir
+			}
+			return nil
+		}
+		if !d.Type().IsRegular() {
+			return nil
+		}
+		data, err := os.ReadFile(path)
+		named = append(named, idsIn(string(data), strings.Contains(d.Name(), "todo"))...)
+		return ignoreAbsent(err)
+	})
+	return named, err
+}
+
+// idsIn picks the words that could be ids. To-do lists abbreviate theirs.
+func idsIn(text string, abbreviated bool) []string {
+	const shortest = 4
+	var ids []string
+	for word := range strings.FieldsSeq(text) {
+		if isID(word) || abbreviated && len(word) >= shortest && isHex(word) {
+			ids = append(ids, word)
+		}
+	}
+	return ids
+}
+
+func usesReftable(gitDir string) bool { return paths.IsDir(filepath.Join(gitDir, "reftable")) }
+
+// namedInReftable asks git for what other repositories keep in files.
+func namedInReftable(ctx context.Context, admin string) ([]string, error) {
+	refs, err := lines(ctx, plumbing(admin, "for-each-ref", "--include-root-refs", "--format=%(objectname)",
+		"*HEAD", "AUTO_MERGE", "MERGE_AUTOSTASH", "BISECT_*", "refs/worktree", "refs/bisect", "refs/rewritten"))
+	log, logErr := lines(ctx, plumbing(admin, "rev-list", "--walk-reflogs", "--ignore-missing", "HEAD", "--"))
+	return append(refs, log...), errors.Join(err, logErr)
+}
+
+func ignoreAbsent(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}

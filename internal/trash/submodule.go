@@ -1,0 +1,66 @@
+package trash
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
+)
+
+// submoduleAt is the git folder of the submodule that is checked out in dir.
+func submoduleAt(dir string) (gitDir string, ok bool) {
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+		return "", false
+	}
+	gitDir = git.AdminOf(dir)
+	return gitDir, gitDir != "" && isGitDir(gitDir)
+}
+
+func isGitDir(dir string) bool {
+	return paths.Exists(filepath.Join(dir, "HEAD")) &&
+		(paths.IsDir(filepath.Join(dir, "objects")) || paths.Exists(filepath.Join(dir, "commondir")))
+}
+
+// modulesIn lists the submodules' repositories, which a linked worktree keeps in
+// its admin folder, checked out or not. The paths start from there.
+func modulesIn(admin string) []string {
+	var found []string
+	_ = filepath.WalkDir(filepath.Join(admin, "modules"), func(path string, d fs.DirEntry, err error) error {
+		if err != nil || !d.IsDir() || !isGitDir(path) {
+			return nil // most worktrees have no such folder
+		}
+		rel := strings.TrimPrefix(path, admin+"/")
+		found = append(found, rel)
+		for _, inner := range modulesIn(path) {
+			found = append(found, filepath.Join(rel, inner))
+		}
+		return fs.SkipDir
+	})
+	return found
+}
+
+func unpushedModules(ctx context.Context, admin string) ([]Item, error) {
+	var items []Item
+	for _, module := range modulesIn(admin) {
+		name := strings.ReplaceAll("/"+module, "/modules/", "/")[1:]
+		only, err := unpushed(ctx, filepath.Join(admin, module), name)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, only...)
+	}
+	return items, nil
+}
+
+// unpushed leaves tags out, since a clone does not tell its own from its remote's.
+func unpushed(ctx context.Context, gitDir, name string) ([]Item, error) {
+	found, err := lines(ctx, plumbing(gitDir, "rev-list", "--max-count=1", "--exclude=refs/tags/*", "--all", "--not", "--remotes"))
+	if len(found) == 0 {
+		return nil, err
+	}
+	return []Item{{Submodule, name}}, err
+}

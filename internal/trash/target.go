@@ -1,0 +1,107 @@
+package trash
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"strconv"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
+)
+
+// target is where an entry comes back.
+type target struct {
+	Dir string `json:"dir"`
+	// Admin is the admin folder's name.
+	Admin  string `json:"admin"`
+	Branch string `json:"branch"`
+	Links  []link `json:"links,omitempty"`
+}
+
+// Destination says where Restore would put the entry and on which branch, or why
+// it would refuse.
+func (t *Trash) Destination(ctx context.Context, e Entry, to string) (dir, branch string, err error) {
+	if e.State == Restoring {
+		return e.journal.Target.Dir, e.journal.Target.Branch, nil
+	}
+	found, err := t.targetFor(ctx, e, to)
+	return found.Dir, found.Branch, err
+}
+
+// targetFor picks the old path and branch, and refuses if either is in use. Given
+// another folder, it takes a new branch instead of refusing.
+func (t *Trash) targetFor(ctx context.Context, e Entry, to string) (target, error) {
+	found := target{Dir: cmp.Or(to, e.Dir), Admin: e.Admin, Branch: e.Branch}
+	elsewhere := fmt.Sprintf("Restore it to another folder: iw undo %s --to DIR", run.Quote(e.ID))
+	if paths.Exists(e.Files()) {
+		elsewhere += "\nOr copy what you need from " + e.Files()
+	}
+	switch {
+	case !Vacant(found.Dir):
+		return found, fault.New(CodePathInUse, "Cannot restore %s: %s is in use", e.Key, found.Dir).WithHint("%s", elsewhere)
+	case paths.Within(paths.Real(t.dir), found.Dir) || paths.Within(t.repo.StateDir(), found.Dir) || paths.Within(t.registered(""), found.Dir):
+		return found, fault.New(CodePathInUse, "Cannot restore %s into the git folder", e.Key).WithHint("%s", elsewhere)
+	}
+	all, err := t.repo.Worktrees(ctx)
+	if err != nil {
+		return found, err
+	}
+	for _, w := range all {
+		if w.Dir == found.Dir {
+			return found, fault.New(CodePathInUse, "Cannot restore %s: another worktree is registered at %s", e.Key, w.Dir).WithHint("%s", elsewhere)
+		}
+	}
+	for n := 1; found.Branch != ""; n++ {
+		obstacle, err := t.obstacle(ctx, found.Branch, e.Tip)
+		if err != nil {
+			return found, err
+		} else if obstacle == "" {
+			break
+		} else if to == "" {
+			return found, fault.New(CodeBranchInUse, "Cannot restore %s: branch '%s' %s", e.Key, e.Branch, obstacle).WithHint("%s", elsewhere)
+		}
+		// The prefix keeps the branch from passing for the issue's own.
+		found.Branch = numbered("restored", n) + "-" + e.Branch
+	}
+	for n := 1; paths.Exists(t.registered(found.Admin)); n++ {
+		found.Admin = numbered(e.Admin+"-restored", n)
+	}
+	return found, nil
+}
+
+func numbered(name string, n int) string {
+	if n == 1 {
+		return name
+	}
+	return name + strconv.Itoa(n)
+}
+
+// obstacle says why a worktree that left off at tip cannot have the branch. On
+// one that has moved, its files would look like a revert of the new commits.
+func (t *Trash) obstacle(ctx context.Context, branch, tip string) (string, error) {
+	if user, err := t.userOf(ctx, branch, ""); user != "" || err != nil {
+		return "is checked out in " + user, err
+	}
+	now, err := t.tipOf(ctx, branch)
+	if err != nil || now == tip {
+		return "", err
+	} else if now != "" {
+		return "has moved since", nil
+	}
+	// Branches a and a/b cannot both exist.
+	for name := branch; name != "."; name = filepath.Dir(name) {
+		clashes, err := lines(ctx, plumbing(t.repo.Common, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/"+name))
+		for _, other := range clashes {
+			if other == name || name == branch {
+				return "clashes with branch '" + other + "'", nil
+			}
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return "", nil
+}

@@ -1,0 +1,88 @@
+// Package trash removes worktrees so that they can come back.
+//
+// An entry is a folder under iw/trash in the common git folder. It holds the
+// worktree's files and its admin folder, both as they were, and a ref under
+// refs/iw/trash keeps gc away from every object that they name.
+//
+// Whoever changes an entry holds its lock and writes a journal first. Each step
+// can be repeated, so a journal whose lock is free is a killed run that the next
+// one finishes or takes back.
+package trash
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
+)
+
+// Refusals, after which nothing has changed.
+const (
+	CodeNotFound    fault.Code = "not_in_trash"
+	CodeLocked      fault.Code = "worktree_locked"
+	CodeNested      fault.Code = "worktree_nested"
+	CodeReplaced    fault.Code = "worktree_replaced"
+	CodePathInUse   fault.Code = "path_in_use"
+	CodeBranchInUse fault.Code = "branch_in_use"
+)
+
+// Trash is one repository's trash.
+type Trash struct {
+	repo *git.Repo
+	dir  string
+	// step is called between any two changes. Tests stop a run there.
+	step func(name string)
+}
+
+// Of does no I/O.
+func Of(repo *git.Repo) *Trash {
+	return &Trash{repo: repo, dir: filepath.Join(repo.StateDir(), "trash"), step: func(string) {}}
+}
+
+// ids lists the entries' folders, oldest first.
+func (t *Trash) ids() ([]string, error) {
+	found, err := os.ReadDir(t.dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var ids []string
+	for _, f := range found {
+		if _, ok := timeOf(f.Name()); ok && f.IsDir() {
+			ids = append(ids, f.Name())
+		}
+	}
+	return ids, err
+}
+
+// List gives the entries, newest first. Those that cannot be read are left out
+// and named in the error.
+func (t *Trash) List() ([]Entry, error) { return t.list(func(string) bool { return true }) }
+
+// Unfinished gives the entries that a run is changing, or was when it died.
+func (t *Trash) Unfinished() ([]Entry, error) { return t.list(t.journaled) }
+
+func (t *Trash) list(wanted func(id string) bool) ([]Entry, error) {
+	ids, err := t.ids()
+	var all []Entry
+	for _, id := range ids {
+		if !wanted(id) {
+			continue
+		}
+		e, found, readErr := t.load(id)
+		if err = errors.Join(err, readErr); found {
+			all = append(all, e)
+		}
+	}
+	slices.SortFunc(all, func(a, b Entry) int {
+		if order := b.RemovedAt.Compare(a.RemovedAt); order != 0 {
+			return order
+		}
+		return strings.Compare(b.ID, a.ID)
+	})
+	return all, err
+}
