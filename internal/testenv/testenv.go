@@ -1,0 +1,110 @@
+// Package testenv gives tests a scratch home and a private tmux or herdr
+// server. It changes nothing in the test's own process, so tests that use it
+// may run in parallel: pass Env to children, and to an adapter's NewWithEnv.
+package testenv
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/iterative-works/iw/internal/run"
+)
+
+// The backends that Start knows. FakeHerdr needs a TestMain that calls
+// fakeherdr.Main.
+const (
+	Tmux      = "tmux"
+	Herdr     = "herdr"
+	FakeHerdr = "fake-herdr"
+)
+
+// T is the part of *testing.T that this package needs.
+type T interface {
+	Cleanup(func())
+	Fatal(args ...any)
+}
+
+// Adapt makes a T for testscript's Setup: Adapt(env.Defer, env.T().Fatal).
+func Adapt(cleanup func(func()), fatal func(...any)) T { return adapted{cleanup, fatal} }
+
+type adapted struct {
+	cleanup func(func())
+	fatal   func(...any)
+}
+
+func (a adapted) Cleanup(f func()) { a.cleanup(f) }
+
+func (a adapted) Fatal(args ...any) { a.fatal(args...) }
+
+// Need skips the test if it is for herdr and that is not installed, or fails
+// it under IW_REQUIRE_HERDR=1. A missing tmux always fails.
+func Need(t *testing.T, backend string) {
+	t.Helper()
+	switch _, found := run.LookPath(backend); {
+	case found || backend == FakeHerdr:
+	case backend != Herdr:
+		t.Fatalf("%s is not on PATH; install it with apt or brew", backend)
+	case run.Enabled("IW_REQUIRE_HERDR"):
+		t.Fatal("herdr is not on PATH, and IW_REQUIRE_HERDR is set")
+	default:
+		t.Skip("herdr is not on PATH; IW_REQUIRE_HERDR=1 makes this a failure")
+	}
+}
+
+// Backends names the real backends that are installed. A missing one shows as
+// a subtest that Need skipped or failed.
+func Backends(t *testing.T) []string {
+	t.Helper()
+	var installed []string
+	for _, backend := range []string{Tmux, Herdr} {
+		if _, found := run.LookPath(backend); found {
+			installed = append(installed, backend)
+		} else {
+			t.Run(backend, func(t *testing.T) { Need(t, backend) })
+		}
+	}
+	return installed
+}
+
+// Each runs test as a parallel subtest for each real backend, on a new server.
+func Each(t *testing.T, test func(*testing.T, *Server), env ...string) {
+	t.Helper()
+	for _, backend := range Backends(t) {
+		t.Run(backend, func(t *testing.T) {
+			t.Parallel()
+			test(t, Start(t, backend, env...))
+		})
+	}
+}
+
+// patience is generous, since only a failing test waits for all of it.
+const patience = 30 * time.Second
+
+// Eventually waits for done to be true, and otherwise fails the test. The
+// words complete "waiting for ...".
+func Eventually(t T, words string, done func() bool) {
+	if h, ok := t.(interface{ Helper() }); ok {
+		h.Helper()
+	}
+	if !within(patience, done) {
+		t.Fatal(fmt.Sprintf("gave up after %s of waiting for %s", patience, words))
+	}
+}
+
+func within(limit time.Duration, done func() bool) bool {
+	deadline := time.Now().Add(limit)
+	for pause := 2 * time.Millisecond; !done(); pause = min(2*pause, 50*time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+		time.Sleep(pause)
+	}
+	return true
+}
+
+func check(t T, err error) {
+	if err != nil {
+		t.Fatal(err)
+	}
+}
