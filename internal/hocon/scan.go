@@ -103,7 +103,7 @@ func (s *scanner) bare() string {
 // isMantissa reports whether a plus sign after text belongs to a number, as in 1e+3.
 func isMantissa(text string) bool {
 	_, err := strconv.ParseFloat(text+"+0", 64)
-	return err == nil
+	return err == nil && text != ""
 }
 
 func (s *scanner) tripleQuoted() (string, error) {

@@ -1,0 +1,56 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestWhatNeedsConsent(t *testing.T) {
+	const mine = `worktree.path = "~/wt/{project}/{key}", hooks.cleanup = tidy, trash.keep = 60d`
+	for _, c := range []struct{ user, project, want string }{
+		{mine, ``, ""},
+		{"", `project.name = x, agent = claude, ports = web, worktree.copy = .env, cleanup.builtin = false`, ""},
+		{"", `trash.keep = 0, hooks.setup = x, panes.git.auto = true, agents.claude.run = x`, "agents.claude.run hooks.setup panes.git.auto trash.keep"},
+		{"", `hooks { setup = [], action = "" }, trash = null`, ""},
+		{mine, `hooks.cleanup = []`, "hooks.cleanup"},
+		{mine, `hooks = null, trash = null`, "hooks trash"},
+		{"", `worktree.path = ".worktrees/{key}"`, ""},
+		{"", `worktree.path = "../wt/{key}/{project}"`, ""},
+		{"", `worktree.path = "~/src/{key}"`, ""},
+		{"", `worktree.path = "../../{key}"`, "worktree.path"},
+		{"", `worktree.path = "~/{key}"`, "worktree.path"},
+		{"", `worktree.path = "/srv/{key}"`, "worktree.path"},
+		{"", `worktree.path = "out/{key}"`, "worktree.path"},
+		{"", `worktree.path = "wt/{key}/x"`, "worktree.path"},
+		{mine, `project.name = store`, ""},
+		{`worktree.path = "~/{project}/{key}"`, `project.name = ".ssh"`, "project.name"},
+		{`worktree.path = "{project}/{key}"`, `project.name = out`, "project.name"},
+		{`worktree.path = "{project}/{key}"`, `project.name = out, worktree.path = "/srv/{key}"`, "project.name worktree.path"},
+		{`worktree.path = "{project}/{key}"`, `project.name = "~"`, ""},
+	} {
+		root := checkout(t, c.user, c.project)
+		must(t, os.Symlink(t.TempDir(), filepath.Join(root, "out")))
+		loaded, err := Load(root)
+		must(t, err)
+		var keys []string
+		for _, s := range loaded.Guarded {
+			keys = append(keys, s.Key)
+		}
+		if got := strings.Join(keys, " "); got != c.want {
+			t.Errorf("%s over %s: guarded %q, want %q", c.project, c.user, got, c.want)
+		}
+		if c.want == "" {
+			equal(t, loaded.Safe, loaded.Full)
+		} else {
+			equal(t, loaded.Safe, load(t, c.user, "").Full)
+		}
+	}
+}
+
+func TestConsentTextIgnoresLayout(t *testing.T) {
+	want := []Setting{{"hooks.action", []string{"b"}}, {"hooks.setup", []string{"a "}}}
+	equal(t, load(t, "", `hooks { setup = "a ", action = b }`).Guarded, want)
+	equal(t, load(t, "", "hooks.action: b # why\nhooks.setup = [\"\"\"a \"\"\"]").Guarded, want)
+}
