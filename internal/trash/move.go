@@ -56,7 +56,7 @@ func (c *Claim) adminBack() move {
 }
 
 func (m move) run(ctx context.Context) error {
-	err := os.Rename(m.from, m.to)
+	err := place(m.from, m.to)
 	if !errors.Is(err, unix.EXDEV) {
 		m.step("renamed")
 		return err
@@ -85,17 +85,17 @@ func (m move) resume(ctx context.Context) error {
 		err := mirror(context.WithoutCancel(ctx), m.aside, m.part)
 		if err == nil {
 			unix.Sync() // the copy is about to be the only one
-			err = os.Rename(m.part, m.to)
+			err = place(m.part, m.to)
 		}
 		if err != nil {
-			if backErr := os.Rename(m.aside, m.from); backErr != nil {
+			if backErr := place(m.aside, m.from); backErr != nil {
 				return errors.Join(err, backErr)
 			}
 			return errors.Join(err, erase(m.part))
 		}
 		m.step("copy in place")
 	} else if !paths.Exists(m.to) { // someone deleted the copy
-		return os.Rename(m.aside, m.from)
+		return place(m.aside, m.from)
 	}
 	// What will not go, such as a container's files, must not hold up the rest.
 	// Under its new name no rerun takes it for an original, and Leftovers lists it.
@@ -106,4 +106,13 @@ func (m move) resume(ctx context.Context) error {
 	m.step("original given up")
 	_ = erase(junk)
 	return nil
+}
+
+// place renames a folder, which os.Rename never does onto another. It makes the
+// parent, as git deletes its folder of worktrees whenever that is empty.
+func place(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	return os.Rename(from, to)
 }

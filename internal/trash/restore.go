@@ -90,7 +90,7 @@ func (c *Claim) register(ctx context.Context, to string) error {
 		}
 	}
 	admin := c.t.registered(found.Admin)
-	if err := errors.Join(c.completeAdmin(), c.mark(c.adminDir()), os.MkdirAll(filepath.Dir(admin), 0o777),
+	if err := errors.Join(c.completeAdmin(), c.mark(c.adminDir()),
 		point(filepath.Join(c.adminDir(), "gitdir"), "", admin, filepath.Join(found.Dir, ".git"))); err != nil {
 		return err
 	}
@@ -125,8 +125,7 @@ func (c *Claim) giveFiles(ctx context.Context) error {
 		return err
 	}
 	c.t.step(".git put back")
-	if err := errors.Join(point(filepath.Join(c.Files(), ".git"), "gitdir: ", dir, c.t.registered(c.journal.Target.Admin)),
-		os.MkdirAll(filepath.Dir(dir), 0o777)); err != nil {
+	if err := point(filepath.Join(c.Files(), ".git"), "gitdir: ", dir, c.t.registered(c.journal.Target.Admin)); err != nil {
 		return err
 	}
 	vacate(dir)

@@ -58,9 +58,11 @@ func (t *Trash) targetFor(ctx context.Context, e Entry, to string) (target, erro
 		obstacle, err := t.obstacle(ctx, found.Branch, e.Tip)
 		if err != nil {
 			return found, err
-		} else if obstacle == "" {
+		}
+		if obstacle == "" {
 			break
-		} else if to == "" {
+		}
+		if to == "" {
 			return found, fault.New(CodeBranchInUse, "Cannot restore %s: branch '%s' %s", e.Key, e.Branch, obstacle).WithHint("%s", elsewhere)
 		}
 		// The prefix keeps the branch from passing for the issue's own.

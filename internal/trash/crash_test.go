@@ -1,0 +1,150 @@
+package trash
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/trash/trashtest"
+)
+
+// dieAt runs op and abandons it at the first step for which stop is true. Like
+// the death of a process, that frees its locks and nothing else.
+func (w *world) dieAt(stop func(step string) bool, op func()) (died bool) {
+	type death struct{}
+	w.step = func(name string) {
+		if died || stop(name) {
+			died = true
+			panic(death{})
+		}
+	}
+	defer func() {
+		w.step = func(string) {}
+		if cause := recover(); cause != nil && cause != (death{}) {
+			panic(cause)
+		}
+		ids, _ := w.ids()
+		for _, id := range ids {
+			must(w.t, ignoreAbsent(os.Remove(w.lockPath(id))))
+		}
+	}()
+	op()
+	return false
+}
+
+func nth(n int) func(string) bool { return func(string) bool { n--; return n == 0 } }
+
+func at(step string) func(string) bool { return func(name string) bool { return name == step } }
+
+func (w *world) repairAll() {
+	w.t.Helper()
+	left, err := w.Leftovers(w.t.Context())
+	must(w.t, err)
+	for _, l := range left {
+		if l.Repair == nil {
+			w.t.Fatal("cannot repair:", l.Detail)
+		}
+		must(w.t, l.Repair(w.t.Context()))
+	}
+}
+
+// The built binary is killed at random in cmd/iw. This covers every step in turn,
+// and the copy between file systems.
+func TestDeathAtEveryStep(t *testing.T) {
+	for _, place := range []string{"same file system", "another file system"} {
+		t.Run(place, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, "")
+			if place == "another file system" {
+				w.elsewhere()
+			}
+			tree := w.add("x", "git branch -q -u main; echo new >new; "+states("staged")[0].Script)
+			before := trashtest.Snapshot(t, tree.Dir)
+			n := 1
+			for died := true; died; n++ {
+				died = w.dieAt(nth(n), func() { w.restore(w.put(tree, true), "") })
+				w.sh("main", "git worktree prune; git prune")
+				w.repairAll()
+				for _, e := range w.entries() {
+					w.restore(e, "")
+				}
+				trashtest.Same(t, before, trashtest.Snapshot(t, tree.Dir))
+				if w.wantEmpty(); t.Failed() {
+					t.Fatal("after death at step", n)
+				}
+			}
+			if n < 20 {
+				t.Errorf("only %d steps", n)
+			}
+		})
+	}
+}
+
+func TestWorkGoesOnAfterAKilledRemoval(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	tree := w.add("x", "")
+	w.dieAt(at("admin folder locked"), func() { w.put(tree, false) })
+	w.sh("x", "echo later >a.txt; git add a.txt")
+	e := w.put(w.worktree("x"), false)
+	want(t, len(w.entries()), 1)
+	want(t, e.Work[0], Item{Staged, "a.txt"})
+}
+
+func TestLockFilesOfAKilledGit(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	tree := w.add("x", "git branch -q -u main")
+	w.dieAt(at(".git set aside"), func() { w.put(tree, true) })
+	id := w.entries()[0].ID
+	w.sh("main/.git", "touch -r iw/trash/"+id+"/journal.json packed-refs.lock config.lock refs/heads/x.lock refs/iw/trash/"+id+".lock"+
+		"; touch -t 200101010000 packed-refs.new refs/heads/main.lock")
+	c, err := w.Resume(t.Context(), id)
+	must(t, err)
+	// Those that are older than the run are someone else's.
+	want(t, w.sh("main/.git", "find . -name '*.lock' -o -name '*.new' | sort; rm packed-refs.new refs/heads/main.lock"),
+		"./packed-refs.new\n./refs/heads/main.lock")
+	must(t, c.Done())
+	w.restore(c.Entry, "")
+	w.wantEmpty()
+}
+
+func TestAdminFolderPrunedByForceAfterAKill(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	tree := w.add("x", "echo mine >a.txt")
+	w.dieAt(at("renamed"), func() { w.put(tree, false) })
+	w.sh("main", "git worktree unlock ../x; git worktree prune")
+	w.restore(w.entries()[0], "")
+	want(t, w.sh("x", "git status --short --branch"), "## x\n M a.txt")
+}
+
+func TestKilledDeletionIsNeverRestored(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	e := w.put(w.add("x", ""), false)
+	w.dieAt(at("erased"), func() { _ = w.Delete(t.Context(), e.ID) })
+	_, _, err := w.Restore(t.Context(), e.ID, "")
+	wantCode(t, err, CodeNotFound)
+	w.repairAll()
+	w.wantEmpty()
+}
+
+func TestLeftoversThatAreNotIwsToRepair(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	lost, newer := w.put(w.add("lost", ""), false), w.put(w.add("newer", ""), false)
+	must(t, os.Remove(w.entryFile(lost.ID).Path), os.WriteFile(w.entryFile(newer.ID).Path, []byte(`{"version":99}`), 0o600))
+	w.sh("main", "git update-ref refs/iw/trash/20200101-000000-orphan HEAD")
+	left, err := w.Leftovers(t.Context())
+	must(t, err)
+	want(t, len(left), 3)
+	for _, l := range left {
+		want(t, l.Repair == nil && l.Hint != "", true)
+	}
+	if w.Sweep(t.Context(), lost.RemovedAt.AddDate(1, 0, 0), Policy{}) == nil {
+		t.Error("the sweep did not report the newer entry")
+	}
+	want(t, paths.Exists(filepath.Join(lost.Files(), "a.txt")) && paths.Exists(filepath.Join(newer.Files(), "a.txt")), true)
+}
