@@ -11,6 +11,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/port"
 )
 
 // Prompt is what bash and dash show in a scratch home.
@@ -116,4 +117,11 @@ func removeAll(root string) {
 		})
 		return false
 	})
+}
+
+// Worktree adds the worktree REPO-KEY beside repo, and returns its reference.
+func (h *Home) Worktree(repo, key string) port.Ref {
+	dir := repo + "-" + key
+	h.Run(repo, "git", "worktree", "add", "-q", "--detach", dir)
+	return port.Ref{Name: filepath.Base(dir), Dir: dir, Repo: filepath.Join(repo, ".git")}
 }

@@ -4,7 +4,9 @@
 package testenv
 
 import (
+	"flag"
 	"fmt"
+	"strconv"
 	"testing"
 	"time"
 
@@ -106,5 +108,16 @@ func within(limit time.Duration, done func() bool) bool {
 func check(t T, err error) {
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+// Crowd lets n parallel tests run at once, unless -parallel was given. Tests of
+// servers mostly wait, so the number of cores is too low a limit. Call it in TestMain.
+func Crowd(n int) {
+	flag.Parse()
+	given := false
+	flag.Visit(func(f *flag.Flag) { given = given || f.Name == "test.parallel" })
+	if !given {
+		_ = flag.Set("test.parallel", strconv.Itoa(n))
 	}
 }
