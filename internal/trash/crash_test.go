@@ -148,3 +148,21 @@ func TestLeftoversThatAreNotIwsToRepair(t *testing.T) {
 	}
 	want(t, paths.Exists(filepath.Join(lost.Files(), "a.txt")) && paths.Exists(filepath.Join(newer.Files(), "a.txt")), true)
 }
+
+func TestClearEndsWhateverLockedTheWorktree(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	tree := w.add("x", states("staged")[0].Script)
+	before := trashtest.Snapshot(t, tree.Dir)
+	for _, killed := range []func(){
+		func() { w.dieAt(at("renamed"), func() { w.put(tree, false) }) },
+		func() { w.dieAt(at("renamed"), func() { w.restore(w.entries()[0], "") }) },
+	} {
+		killed()
+		must(t, w.Clear(t.Context(), w.worktree("x"), "x"))
+		want(t, len(w.entries()), 1)
+		want(t, w.entries()[0].State, Kept)
+	}
+	w.restore(w.entries()[0], "")
+	trashtest.Same(t, before, trashtest.Snapshot(t, tree.Dir))
+}

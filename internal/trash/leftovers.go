@@ -57,7 +57,7 @@ func junkAt(dir string) Leftover {
 
 func (t *Trash) leftoversOf(id string) []Leftover {
 	home := filepath.Join(t.dir, id)
-	repair := func(ctx context.Context) error { return t.repair(ctx, id) }
+	repair := func(ctx context.Context) error { return t.Settle(ctx, id) }
 	switch e, found, err := t.load(id); {
 	case err != nil:
 		return []Leftover{{Detail: err.Error(), Hint: fault.From(err).Hint}}
@@ -73,29 +73,4 @@ func (t *Trash) leftoversOf(id string) []Leftover {
 		}
 	}
 	return nil
-}
-
-// repair brings an entry to the nearer end of what was being done to it.
-func (t *Trash) repair(ctx context.Context, id string) error {
-	c, err := t.claim(ctx, id)
-	if fault.Is(err, CodeNotFound) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	defer c.Release()
-	var forward bool
-	switch c.State {
-	case Kept:
-	case Deleting:
-		return c.Purge(ctx)
-	case Removing:
-		forward, err = c.resumePut(ctx)
-	case Restoring:
-		forward, err = c.resumeRestore(ctx)
-	}
-	if forward && err == nil {
-		return c.Done()
-	}
-	return err
 }

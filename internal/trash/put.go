@@ -55,10 +55,8 @@ func (t *Trash) Check(ctx context.Context, w git.Worktree) error {
 // repository's lock. When Put fails the worktree is as it was, or else the entry
 // is Unfinished.
 func (t *Trash) Put(ctx context.Context, w git.Worktree, r Removal) (*Claim, error) {
-	if Moving(w) {
-		if c, err := t.Resume(ctx, strings.TrimPrefix(w.LockReason, lockReason)); c != nil || err != nil {
-			return c, err
-		}
+	if err := t.settleLock(ctx, w); err != nil {
+		return nil, err
 	}
 	// A hook or a question may have taken long, and w may be another by now.
 	now, ok := t.repo.WorktreeAt(ctx, w.Admin)
@@ -91,6 +89,12 @@ func (t *Trash) Put(ctx context.Context, w git.Worktree, r Removal) (*Claim, err
 // Clear puts away a registration whose folder is gone, for a caller that has
 // nothing to add.
 func (t *Trash) Clear(ctx context.Context, w git.Worktree, key string) error {
+	if err := t.settleLock(ctx, w); err != nil {
+		return err
+	}
+	if now, ok := t.repo.WorktreeAt(ctx, w.Admin); !ok || !now.Missing {
+		return nil
+	}
 	work, err := t.Inspect(ctx, w)
 	if err != nil {
 		work = Unreadable(err)
@@ -100,36 +104,6 @@ func (t *Trash) Clear(ctx context.Context, w git.Worktree, key string) error {
 		return err
 	}
 	return c.Done()
-}
-
-// Resume goes on with a killed removal. One that had not yet moved the folder is
-// taken back instead, since work may have gone on there: then, and if the entry
-// is not Removing after all, the Claim is nil.
-func (t *Trash) Resume(ctx context.Context, id string) (*Claim, error) {
-	c, err := t.claim(ctx, id)
-	if fault.Is(err, CodeNotFound) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	if c.State == Removing {
-		var forward bool
-		if forward, err = c.resumePut(ctx); forward && err == nil {
-			return c, nil
-		}
-	}
-	c.Release()
-	return nil, err
-}
-
-func (c *Claim) resumePut(ctx context.Context) (forward bool, err error) {
-	if err := c.filesIn().resume(ctx); err != nil {
-		return false, err
-	}
-	if !c.pastReturn() {
-		return false, c.takeBack(ctx)
-	}
-	return true, c.finishPut(ctx, Work{Items: c.Work}, roots{})
 }
 
 func replaced(dir string) error {
@@ -194,25 +168,6 @@ func (c *Claim) takeFiles(ctx context.Context) error {
 }
 
 func (e Entry) readOnly() bool { return e.Mode&0o700 != 0o700 }
-
-// pastReturn reports whether the worktree has stopped being usable.
-func (c *Claim) pastReturn() bool {
-	return paths.Exists(c.Files()) || c.filesIn().begun() || paths.Exists(c.adminDir()) || c.adminIn().begun()
-}
-
-// takeBack undoes a removal that has moved nothing.
-func (c *Claim) takeBack(ctx context.Context) error {
-	admin := c.t.registered(c.Admin)
-	if c.readOnly() && c.marked(admin) && git.AdminOf(c.Dir) == admin {
-		if err := os.Chmod(c.Dir, c.Mode); err != nil {
-			return err
-		}
-	}
-	if err := errors.Join(c.unmark(admin), c.unpin(ctx)); err != nil {
-		return err
-	}
-	return c.forget()
-}
 
 // finishPut is everything after the folder's move. Ctrl-C does not stop it.
 func (c *Claim) finishPut(ctx context.Context, work Work, pinned roots) error {

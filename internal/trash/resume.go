@@ -1,0 +1,96 @@
+package trash
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
+)
+
+// settleLock ends the killed run that left w locked, if one did.
+func (t *Trash) settleLock(ctx context.Context, w git.Worktree) error {
+	id, ours := strings.CutPrefix(w.LockReason, lockReason)
+	if _, valid := timeOf(id); !ours || !valid || id != filepath.Base(id) {
+		return nil
+	}
+	return t.Settle(ctx, id)
+}
+
+// Resume goes on with a killed removal. One that had not yet moved the folder is
+// taken back instead, since work may have gone on there: then, and if the entry
+// is not Removing after all, the Claim is nil.
+func (t *Trash) Resume(ctx context.Context, id string) (*Claim, error) {
+	c, err := t.claim(ctx, id)
+	if fault.Is(err, CodeNotFound) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if c.State == Removing {
+		var forward bool
+		if forward, err = c.resumePut(ctx); forward && err == nil {
+			return c, nil
+		}
+	}
+	c.Release()
+	return nil, err
+}
+
+func (c *Claim) resumePut(ctx context.Context) (forward bool, err error) {
+	if err := c.filesIn().resume(ctx); err != nil {
+		return false, err
+	}
+	if !c.pastReturn() {
+		return false, c.takeBack(ctx)
+	}
+	return true, c.finishPut(ctx, Work{Items: c.Work}, roots{})
+}
+
+// pastReturn reports whether the worktree has stopped being usable.
+func (c *Claim) pastReturn() bool {
+	return paths.Exists(c.Files()) || c.filesIn().begun() || paths.Exists(c.adminDir()) || c.adminIn().begun()
+}
+
+// takeBack undoes a removal that has moved nothing.
+func (c *Claim) takeBack(ctx context.Context) error {
+	admin := c.t.registered(c.Admin)
+	if c.readOnly() && c.marked(admin) && git.AdminOf(c.Dir) == admin {
+		if err := os.Chmod(c.Dir, c.Mode); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(c.unmark(admin), c.unpin(ctx)); err != nil {
+		return err
+	}
+	return c.forget()
+}
+
+// Settle brings an entry to the nearer end of what was being done to it.
+func (t *Trash) Settle(ctx context.Context, id string) error {
+	c, err := t.claim(ctx, id)
+	if fault.Is(err, CodeNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer c.Release()
+	var forward bool
+	switch c.State {
+	case Kept:
+	case Deleting:
+		return c.Purge(ctx)
+	case Removing:
+		forward, err = c.resumePut(ctx)
+	case Restoring:
+		forward, err = c.resumeRestore(ctx)
+	}
+	if forward && err == nil {
+		return c.Done()
+	}
+	return err
+}
