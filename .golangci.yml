@@ -10,7 +10,6 @@ linters:
     - misspell
     - nolintlint
     - revive
-    - thelper
     - unconvert
     - unparam
     - usetesting

@@ -151,16 +151,3 @@ func (s Site) AwaitClaim(ctx context.Context, backend port.Backend, slot string,
 	return fault.New(codeNotLaunched, "Nothing has started in '%s' yet: %s", job.Ref.Name, cause).
 		WithHint("The job is kept. It starts if the pane gets to a shell prompt soon, or with the next 'iw open'")
 }
-
-// Foreground is who would read what is typed into the pane.
-func Foreground(ctx context.Context, backend port.Backend, pane port.PaneID) (proc.Foreground, error) {
-	inspector, err := port.Need[port.Inspector](backend, "inspect a pane")
-	if err != nil {
-		return proc.Foreground{}, err
-	}
-	pid, err := inspector.PanePID(ctx, pane)
-	if err != nil {
-		return proc.Foreground{}, err
-	}
-	return proc.ForegroundOf(pid)
-}

@@ -99,13 +99,14 @@ func sweepStubs(dir string) {
 // Progress is how far the latest job of a slot has come.
 type Progress int
 
-// A job is Absent again once the terminal that ran it is gone.
+// Delivering has a courier at work, and Stalled has lost it. A Launched job is
+// Orphaned once the terminal that ran it is gone.
 const (
 	Absent Progress = iota
-	// Delivering has a courier at work, and Stalled has lost it.
 	Delivering
 	Stalled
 	Launched
+	Orphaned
 )
 
 // Progress looks at a slot, and changes nothing.
@@ -121,6 +122,8 @@ func (s Site) Progress(slot string) Progress {
 	}
 	if job, found, _ := s.claimed(slot).Read(); found && job.Terminal.Alive() {
 		return Launched
+	} else if found {
+		return Orphaned
 	}
 	return Absent
 }

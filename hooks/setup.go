@@ -79,6 +79,14 @@ func (s Site) ExpectSetup(ctx context.Context, afresh bool) error {
 	})
 }
 
+// ForgetSetup drops a pending or failed setup whose steps are no longer configured.
+func (s Site) ForgetSetup(ctx context.Context) error {
+	if s.Setup().State == SetupNone {
+		return nil
+	}
+	return s.locked(ctx, MainSlot, s.setupFile().Remove)
+}
+
 // changeSetup needs the lock for MainSlot.
 func (s Site) changeSetup(change func(*setupRecord)) error {
 	r, _, err := s.setupFile().Read()

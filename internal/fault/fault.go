@@ -3,8 +3,10 @@
 package fault
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // Code names a kind of failure in JSON output. Codes are snake_case, never
@@ -55,6 +57,9 @@ func From(err error) *Error {
 		out = *known
 	}
 	out.Message, out.cause = err.Error(), err
+	if errors.Is(err, context.Canceled) {
+		out.Code, out.Message = Interrupted, strings.Replace(out.Message, context.Canceled.Error(), "Interrupted", 1)
+	}
 	return &out
 }
 

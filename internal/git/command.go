@@ -31,5 +31,9 @@ func Text(ctx context.Context, dir string, args ...string) (string, error) {
 // Fields runs git in dir, and splits its output at the NUL bytes that -z asks for.
 func Fields(ctx context.Context, dir string, args ...string) ([]string, error) {
 	out, err := Command(dir, args...).Output(ctx)
-	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
+	return splitNUL(string(out)), err
+}
+
+func splitNUL(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
 }

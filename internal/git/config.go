@@ -16,7 +16,7 @@ func (r *Repo) Config(ctx context.Context) (Config, error) {
 		var out string
 		out, r.configErr = Text(ctx, r.Common, "--git-dir=.", "config", "-z", "--list")
 		r.config = Config{}
-		for entry := range strings.FieldsFuncSeq(out, func(r rune) bool { return r == 0 }) {
+		for _, entry := range splitNUL(out) {
 			key, value, hasValue := strings.Cut(entry, "\n")
 			if !hasValue {
 				value = "true"
@@ -61,4 +61,13 @@ func (c Config) Remotes() []string {
 		names = slices.Insert(slices.Delete(names, i, i+1), 0, "origin")
 	}
 	return names
+}
+
+// Upstream is what branch tracks, or the zero value.
+func (c Config) Upstream(branch string) Upstream {
+	u := Upstream{Remote: c.Get("branch." + branch + ".remote"), Ref: c.Get("branch." + branch + ".merge")}
+	if u.Remote == "" || u.Ref == "" {
+		return Upstream{}
+	}
+	return u
 }

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -66,4 +67,9 @@ func Commit(ctx context.Context, dir, rev string) (string, error) {
 		return "", nil
 	}
 	return id, err
+}
+
+// BranchAt is the branch that the worktree or git folder dir is on, or empty.
+func (r *Repo) BranchAt(ctx context.Context, dir string) string {
+	return r.headBranch(ctx, cmp.Or(AdminOf(dir), dir))
 }

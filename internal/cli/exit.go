@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work"
+)
+
+// exitCode ends a command that has already printed all it has to say.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// failures ends a command that went on after some of its issues failed.
+type failures []*fault.Error
+
+func (f failures) Error() string { return f[0].Message }
+
+// exit prints err, if there is anything left to print, and is the exit code.
+func (a *app) exit(cmd *cobra.Command, err error) int {
+	if err == nil {
+		return 0
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	all, several := errors.AsType[failures](err)
+	if !several {
+		all = failures{fault.From(err)}
+	}
+	for _, failed := range all {
+		if !a.ui.JSON {
+			a.printError(cmd, failed)
+		} else if !several {
+			_ = a.ui.Emit(map[string]*fault.Error{"error": failed})
+		}
+	}
+	return cmp.Or(all[0].Exit, 1)
+}
+
+func (a *app) printError(cmd *cobra.Command, failed *fault.Error) {
+	fmt.Fprintln(a.ui.Err, ui.Paint(a.ui.Err, ui.Red, "Error:"), ui.Clean(failed.Message))
+	// The Scala iw printed these hints on stdout, where scripts may look for them.
+	narrates := slices.Contains([]string{"start", "open", "rm", "init"}, cmd.Name())
+	inherited := []fault.Code{work.CodeMissingKey, work.CodeNotFound, work.CodeWorktreeExists, "workspace_exists", "inside_workspace", "config_exists"}
+	switch {
+	case failed.Hint == "":
+	case narrates && (slices.Contains(inherited, failed.Code) || strings.HasPrefix(failed.Hint, "Usage:")):
+		a.ui.Say("%s", failed.Hint)
+	default:
+		a.ui.Note("%s", failed.Hint)
+	}
+}
+
+// finish prints the result of a command on several issues, and fails if any did.
+func (a *app) finish(reports []work.Report, err error) error {
+	if err != nil {
+		return err
+	}
+	if err := a.emit(append([]work.Report{}, reports...), nil); err != nil {
+		return err
+	}
+	var failed failures
+	for _, report := range reports {
+		if report.Error != nil {
+			named := *report.Error
+			if len(reports) > 1 {
+				named.Message = report.Key + ": " + named.Message
+			}
+			failed = append(failed, &named)
+		}
+	}
+	if len(failed) == 0 {
+		return nil
+	}
+	return failed
+}
+
+// emit prints, under --json, the result of an operation that has done its own talking.
+func (a *app) emit(result any, err error) error {
+	if err != nil || !a.ui.JSON {
+		return err
+	}
+	return a.ui.Emit(result)
+}
+
+// usageError gives a command line that was not understood its code and usage.
+func usageError(cmd *cobra.Command, err error) error {
+	failed := fault.From(err)
+	if failed.Code == fault.Failed {
+		failed.Code = fault.Usage
+	}
+	if failed.Message == "flag needs an argument: --prompt" {
+		failed.Message = "--prompt requires a text argument"
+	}
+	if failed.Hint == "" {
+		failed.Hint = fmt.Sprintf("Usage: %s\nSee '%s --help'", cmd.UseLine(), cmd.CommandPath())
+	}
+	return failed
+}
+
+// keyThen checks the arguments of a command whose first is a key.
+func keyThen(rest cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 || strings.TrimSpace(args[0]) == "" {
+			return fault.New(work.CodeMissingKey, "Missing issue ID")
+		}
+		return rest(cmd, args)
+	}
+}
+
+// keys checks the arguments of a command that takes one key or more. An empty
+// one, from an unset variable, must not come to mean the current worktree.
+func keys(cmd *cobra.Command, args []string) error {
+	if slices.ContainsFunc(args, func(arg string) bool { return strings.TrimSpace(arg) == "" }) {
+		args = nil
+	}
+	return keyThen(cobra.ArbitraryArgs)(cmd, args)
+}

@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/hooks"
+	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/port"
+)
+
+// launchCommand and deliverCommand are the processes that hooks.Site.Post starts.
+func (a *app) launchCommand() *cobra.Command { return a.jobCommand("__launch", work.RunJob) }
+
+func (a *app) deliverCommand() *cobra.Command {
+	return a.jobCommand("__deliver", func(ctx context.Context, backend port.Backend, site hooks.Site, slot, stub string) error {
+		return site.Deliver(ctx, backend, slot, stub)
+	})
+}
+
+func (a *app) jobCommand(name string, do func(ctx context.Context, backend port.Backend, site hooks.Site, slot, stub string) error) *cobra.Command {
+	return &cobra.Command{
+		Use: name + " SITE SLOT STUB", Hidden: true, Args: cobra.ExactArgs(3),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			backend, _, err := a.connect(cmd.Context(), "")
+			if err != nil {
+				return err
+			}
+			return do(cmd.Context(), backend, hooks.Site(args[0]), args[1], args[2])
+		},
+	}
+}

@@ -1,0 +1,27 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/work"
+)
+
+func (a *app) paneCommand() *cobra.Command {
+	var shut bool
+	cmd := &cobra.Command{
+		Use:   "pane KEY NAME",
+		Short: "Open or close a named pane in an issue's workspace",
+		Long: `Opens the pane panes.NAME, or finds it if it is open. Built in are shell, files (yazi),
+git (lazygit) and logs (the setup log). Focus stays where it is.`,
+		Example: `  iw pane SHOP-12 logs
+  iw pane SHOP-12 dev --close`,
+		Args: keyThen(cobra.ExactArgs(2)),
+		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
+			return a.emit(work.Pane(ctx, p, args[0], args[1], shut))
+		}),
+	}
+	cmd.Flags().BoolVar(&shut, "close", false, "close the pane, if iw made it")
+	return cmd
+}

@@ -1,0 +1,109 @@
+// Package cli is iw's commands. Each parses its arguments, calls one operation
+// of package work, and prints the result.
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/port"
+)
+
+// Wiring is what only main knows.
+type Wiring struct {
+	Version    string
+	Backends   map[string]func() port.Backend
+	InTmuxPane func(context.Context) bool
+}
+
+// Main runs one command, and returns the exit code.
+func Main(args []string, wiring Wiring) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	a := newApp(wiring)
+	root := a.root()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !a.parsed {
+		// The error may have come before the flag was read.
+		flags := args
+		if end := slices.Index(args, "--"); end >= 0 {
+			flags = args[:end]
+		}
+		a.ui.JSON = slices.Contains(flags, "--json")
+		err = usageError(cmd, err)
+	}
+	return a.exit(cmd, err)
+}
+
+// Tree is the commands, for generating their reference.
+func Tree() *cobra.Command { return newApp(Wiring{}).root() }
+
+func newApp(wiring Wiring) *app {
+	return &app{wiring: wiring, ui: &ui.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}}
+}
+
+// The groups of commands in the help.
+const (
+	groupIssues = "issues"
+	groupLook   = "look"
+	groupSetup  = "setup"
+)
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "iw",
+		Short: "One git worktree and one terminal workspace for each issue",
+		Long:  "iw gives each issue its own git worktree and its own workspace, in tmux or in herdr,\nwhichever you are in.",
+		Example: `  iw start SHOP-12
+  iw open SHOP-12
+  iw rm SHOP-12`,
+		Version:       a.version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
+			if a.parsed = true; a.verbose {
+				cmd.SetContext(run.WithTrace(cmd.Context(), a.ui.Err))
+			}
+		},
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.backendName, "backend", "", "the workspace manager to use: tmux or herdr")
+	flags.StringVarP(&a.dir, "directory", "C", "", "run as if started in `DIR`")
+	flags.BoolVar(&a.ui.JSON, "json", false, "print one JSON value, and ask nothing")
+	flags.BoolVar(&a.verbose, "verbose", false, "show each program that iw runs")
+
+	cobra.EnableCommandSorting = false
+	add := func(id, title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: id, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = id
+			root.AddCommand(cmd)
+		}
+	}
+	add(groupIssues, "Work on issues:",
+		a.startCommand(),
+		a.openCommand(),
+		a.paneCommand(),
+	)
+	add(groupLook, "Look:",
+		a.pathCommand(),
+		a.envCommand(),
+	)
+	add(groupSetup, "Set up:",
+		a.trustCommand(),
+		a.doctorCommand(),
+		a.versionCommand(),
+	)
+	root.SetHelpCommandGroupID(groupSetup)
+	root.SetCompletionCommandGroupID(groupSetup)
+	root.AddCommand(a.launchCommand(), a.deliverCommand())
+	return root
+}

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/work"
+)
+
+func (a *app) startCommand() *cobra.Command {
+	var opts work.StartOptions
+	cmd := &cobra.Command{
+		Use:   "start KEY...",
+		Short: "Give an issue a worktree and a workspace, and go there",
+		Long: `Makes the issue's worktree and workspace, runs the setup hooks there, and focuses it.
+The branch is the existing one, a remote's, or a new one from the base. KEY is a key such
+as SHOP-12, a number, an issue's URL, or a branch that starts with a key.`,
+		Example: `  iw start SHOP-12
+  iw start 12 13 14 --base origin/main --no-focus
+  iw start SHOP-12 --prompt "Fix the failing checkout test"
+  iw start --branch spike/caching
+  iw start --pr 9`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			switch pr := cmd.Flags().Changed("pr"); {
+			case pr && opts.PR < 1:
+				return errors.New("--pr needs a number from 1 up")
+			case pr && (len(args) > 0 || opts.Branch != "" || opts.Base != ""):
+				return errors.New("--pr sets the key, the branch and the base itself")
+			case opts.Branch != "" && len(args) > 1:
+				return errors.New("--branch is for one issue at a time")
+			case pr || opts.Branch != "" && len(args) == 0:
+				return nil
+			}
+			return keys(cmd, args)
+		},
+	}
+	launch := addLaunchFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&opts.Base, "base", "", "start a new branch from `REF`; a remote's branch is fetched first")
+	flags.StringVar(&opts.Branch, "branch", "", "work on the branch `NAME`, with or without a key")
+	flags.IntVar(&opts.PR, "pr", 0, "check out pull or merge request `N`")
+	flags.BoolVar(&opts.NoFetch, "no-fetch", false, "do not contact any remote")
+	flags.BoolVar(&opts.DryRun, "dry-run", false, "print the plan, and change nothing")
+	cmd.RunE = a.inProject(func(ctx context.Context, p *work.Project, args []string) (err error) {
+		if opts.LaunchOptions, err = a.launchOptions(ctx, launch); err != nil {
+			return err
+		}
+		return a.finish(work.Start(ctx, p, args, opts))
+	})
+	return cmd
+}

@@ -1,0 +1,28 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/work"
+)
+
+func (a *app) trustCommand() *cobra.Command {
+	var opts work.TrustOptions
+	cmd := &cobra.Command{
+		Use:   "trust",
+		Short: "Review and allow the commands in this project's configuration",
+		Long:  "Shows what .iw/config.conf wants to run, and asks. Consent is for this repository and\nthis exact text.",
+		Example: `  iw trust
+  iw trust --yes
+  iw trust --revoke`,
+		Args: cobra.NoArgs,
+		RunE: a.inProject(func(ctx context.Context, p *work.Project, _ []string) error {
+			return a.emit(work.Trust(ctx, p, opts))
+		}),
+	}
+	cmd.Flags().BoolVarP(&opts.Yes, "yes", "y", false, "allow without a question")
+	cmd.Flags().BoolVar(&opts.Revoke, "revoke", false, "withdraw consent")
+	return cmd
+}

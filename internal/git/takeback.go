@@ -1,0 +1,101 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
+)
+
+// CheckedOut reports whether the worktree's first checkout has finished.
+func (w Worktree) CheckedOut() bool { return paths.Exists(filepath.Join(w.Admin, "index")) }
+
+// Strays lists the files in a.Dir that a.Commit does not have, or has with
+// other content. It needs no admin folder, which a killed add may have left broken.
+func (r *Repo) Strays(ctx context.Context, a Addition, withIgnored bool) ([]string, error) {
+	if !paths.IsDir(a.Dir) {
+		return nil, nil
+	}
+	scratch, err := os.MkdirTemp("", "iw-index-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(scratch) }()
+	git := func(args ...string) ([]byte, error) {
+		plain := []string{"-c", "core.fsmonitor=false", "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "--git-dir", r.Common, "--work-tree", a.Dir}
+		cmd := Command(a.Dir, append(plain, args...)...)
+		cmd.Env = run.With(cmd.Env, "GIT_INDEX_FILE="+filepath.Join(scratch, "index"))
+		return cmd.Output(ctx)
+	}
+	if _, err := git("read-tree", a.Commit); err != nil {
+		return nil, err
+	}
+	list := []string{"ls-files", "-z", "--others", "--modified"}
+	if !withIgnored {
+		list = append(list, "--exclude-standard")
+	}
+	out, err := git(list...)
+	return slices.DeleteFunc(splitNUL(string(out)), func(name string) bool {
+		info, err := os.Lstat(filepath.Join(a.Dir, name))
+		return err != nil || info.Size() == 0
+	}), err
+}
+
+// Unregister undoes as much of Register as was done, once a.Dir is gone. A
+// branch that has moved since stays.
+func (r *Repo) Unregister(ctx context.Context, a Addition) error {
+	lock, err := r.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	parent := filepath.Join(r.Common, "worktrees")
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries {
+		admin := filepath.Join(parent, entry.Name())
+		if w, ok := r.WorktreeAt(ctx, admin); ok && w.Dir == a.Dir || !ok && stillborn(admin) {
+			// Without its gitdir file, git passes over what a kill leaves of it.
+			if err := errors.Join(os.RemoveAll(filepath.Join(admin, "gitdir")), os.RemoveAll(admin)); err != nil {
+				return err
+			}
+		}
+	}
+	if !a.NewBranch {
+		return nil
+	}
+	if at, err := Commit(ctx, r.Root(), Heads+a.Branch); err != nil || at != a.Commit {
+		return err
+	}
+	if _, err := Text(ctx, r.Root(), "update-ref", "-d", Heads+a.Branch, a.Commit); err != nil {
+		return err
+	}
+	if a.Track != (Upstream{}) {
+		_, _ = Text(ctx, r.Root(), "config", "--remove-section", "branch."+a.Branch) // fails if it was never written
+	}
+	return nil
+}
+
+// stillborn reports whether git worktree add died before it wrote anything into
+// admin but its own markers.
+func stillborn(admin string) bool {
+	entries, err := os.ReadDir(admin)
+	return err == nil && !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() != "locked" && e.Name() != "gitdir" })
+}
+
+// ClearLocks deletes the lock files that a killed add or checkout of a leaves.
+// The caller knows that those processes are gone.
+func (r *Repo) ClearLocks(a Addition) {
+	locks := []string{filepath.Join(r.Common, Heads, a.Branch+".lock")}
+	if admin := AdminOf(a.Dir); admin != "" && filepath.Dir(admin) == filepath.Join(r.Common, "worktrees") {
+		for _, name := range []string{"HEAD.lock", "ORIG_HEAD.lock", "AUTO_MERGE.lock"} {
+			locks = append(locks, filepath.Join(admin, name))
+		}
+	}
+	for _, lock := range locks {
+		_ = os.Remove(lock)
+	}
+}
