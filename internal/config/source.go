@@ -17,6 +17,7 @@ type source struct {
 	user     bool
 	entries  []entry
 	warnings []string
+	guesses  int
 }
 
 // entry is a key that a file sets, or with null takes back.
@@ -46,16 +47,15 @@ func (s *source) read() (found bool, err error) {
 	if !found || err != nil {
 		return found, err
 	}
-	_, err = s.parse(text)
-	return true, err
+	return true, s.parse(text)
 }
 
-func (s *source) parse(text string) (*hocon.Value, error) {
+func (s *source) parse(text string) error {
 	tree, err := hocon.Parse(text)
 	if err == nil {
 		err = s.section(tree, place{})
 	}
-	return tree, located(s.path, err)
+	return located(s.path, err)
 }
 
 // place is where a value stands in a file.
@@ -87,9 +87,7 @@ func (s *source) section(v *hocon.Value, at place) error {
 			next = at.child(f.Name, anyName)
 			next.name = f.Name
 		} else if !slices.Contains(known, f.Name) {
-			if meant := nearMiss(at.pattern, f.Name); meant != "" {
-				s.warn(f.Value, "unknown key %q is ignored; did you mean %s?", next.key, strings.Replace(meant, anyName, at.name, 1))
-			}
+			s.unknown(f, at)
 			continue
 		}
 		if err := s.member(f.Value, next); err != nil {
@@ -118,6 +116,17 @@ func (s *source) member(v *hocon.Value, at place) error {
 		return wrongType(v, at.key, "an object", fmt.Sprintf("Write %s { %s = ... }", at.key, example(at.pattern)))
 	}
 	return nil
+}
+
+// unknown warns if an ignored key looks like a slip. Guessing is slow next to
+// parsing, so in a file full of other keys it stops.
+func (s *source) unknown(f *hocon.Field, in place) {
+	if s.guesses++; s.guesses > maxNames {
+		return
+	}
+	if meant := nearMiss(in.pattern, f.Name); meant != "" {
+		s.warn(f.Value, "unknown key %q is ignored; did you mean %s?", in.child(f.Name, "").key, strings.Replace(meant, anyName, in.name, 1))
+	}
 }
 
 func (s *source) warn(v *hocon.Value, format string, args ...any) {

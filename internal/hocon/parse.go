@@ -88,14 +88,11 @@ func (p *parser) field(into *Value, depth int) error {
 	if p.blank(); !p.at("{") && !p.accept("=") && !p.accept(":") {
 		return afterKey.unexpected(fmt.Sprintf("= or { after the key %.60q", strings.Join(path, ".")), "Write key = value, or key { ... }")
 	}
-	afterSign := p.scanner
-	p.blank()
-	valueLine := p.line
-	v, err := p.value(depth)
-	// A value may start on a later line, but what looks like the next key is not one.
-	if err == nil && valueLine > afterSign.line && v.Kind == Text && (p.at("=") || p.at(":")) {
-		err = afterSign.unexpected("a value", `Give the key a value, or "" for none`)
+	signLine := p.line
+	if p.blank(); p.done() || p.at("}") || p.at(",") || p.line > signLine && p.atField() {
+		return &Error{signLine, fmt.Sprintf("the key %.60q has no value", strings.Join(path, ".")), `Give it one, write "" for none, or remove the line`}
 	}
+	v, err := p.value(depth)
 	if err != nil {
 		return err
 	}
@@ -107,6 +104,13 @@ func (p *parser) field(into *Value, depth int) error {
 	}
 	into.put(&Field{path[0], v, []Span{span}})
 	return nil
+}
+
+// atField tells the next key from a value that starts on a later line than its own.
+func (p *parser) atField() bool {
+	ahead := *p
+	_, err := ahead.key()
+	return err == nil && (ahead.at("=") || ahead.at(":") || ahead.at("{"))
 }
 
 func (p *parser) atInclude() bool {
