@@ -1,6 +1,10 @@
 package config
 
-import "testing"
+import (
+	"os"
+	"strings"
+	"testing"
+)
 
 func TestDir(t *testing.T) {
 	t.Setenv("HOME", "/home/dev")
@@ -42,5 +46,15 @@ func TestIssueURL(t *testing.T) {
 		{Tracker{}, "WEB-1", ""},
 	} {
 		equal(t, c.tracker.IssueURL(c.key), c.want)
+	}
+}
+
+func TestEveryKeyIsDocumented(t *testing.T) {
+	page, err := os.ReadFile("../../docs/configuration.md")
+	must(t, err)
+	for _, key := range Keys() {
+		if !strings.Contains(string(page), "| `"+key+"` |") {
+			t.Errorf("docs/configuration.md has no row for %s", key)
+		}
 	}
 }
