@@ -64,6 +64,9 @@ func (a *app) inProject(do func(ctx context.Context, p *work.Project, args []str
 		if err != nil {
 			return err
 		}
+		if dry, _ := cmd.Flags().GetBool("dry-run"); !dry {
+			defer work.SweepLater(cmd.Context(), p)
+		}
 		return do(cmd.Context(), p, args)
 	}
 }

@@ -92,6 +92,9 @@ func (a *app) root() *cobra.Command {
 		a.startCommand(),
 		a.openCommand(),
 		a.paneCommand(),
+		a.rmCommand(),
+		a.undoCommand(),
+		a.trashCommand(),
 	)
 	add(groupLook, "Look:",
 		a.pathCommand(),
@@ -104,6 +107,6 @@ func (a *app) root() *cobra.Command {
 	)
 	root.SetHelpCommandGroupID(groupSetup)
 	root.SetCompletionCommandGroupID(groupSetup)
-	root.AddCommand(a.launchCommand(), a.deliverCommand())
+	root.AddCommand(a.launchCommand(), a.deliverCommand(), a.sweepCommand())
 	return root
 }

@@ -19,8 +19,9 @@ import (
 // Done, or with Release to leave it so.
 type Claim struct {
 	Entry
-	// BranchKept says why a branch that was to be deleted was not.
-	BranchKept error
+	// A branch that was to be deleted is BranchDeleted, or BranchKept says why not.
+	BranchDeleted bool
+	BranchKept    error
 
 	t    *Trash
 	lock *store.Lock

@@ -197,6 +197,7 @@ func (c *Claim) finishPut(ctx context.Context, work Work, pinned roots) error {
 	}
 	if c.journal.DeleteBranch && c.Branch != "" {
 		c.BranchKept = c.deleteBranch(ctx)
+		c.BranchDeleted = c.BranchKept == nil
 	}
 	return nil
 }

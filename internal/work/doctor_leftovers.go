@@ -12,6 +12,7 @@ const leftoversName = "Leftovers"
 func (p *Project) checkLeftovers(fix bool) doctor.Check {
 	return func(ctx context.Context) []doctor.Result {
 		results := p.startLeftovers(ctx, fix)
+		results = append(results, p.trashLeftovers(ctx, fix)...)
 		results = append(results, p.missingFolders(ctx)...)
 		if len(results) == 0 {
 			return []doctor.Result{passed(leftoversName, "None")}

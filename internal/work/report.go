@@ -21,6 +21,9 @@ type Report struct {
 	Setup     *hooks.SetupState `json:"setup"`
 	Ports     map[string]int    `json:"ports"`
 	Agent     *AgentReport      `json:"agent"`
+	// Removal is set by commands that remove, and Discarded by undo.
+	Removal   *RemovalReport `json:"removal,omitempty"`
+	Discarded []string       `json:"discarded,omitempty"`
 	// Plan is what --dry-run would do.
 	Plan []string `json:"plan,omitempty"`
 	// Error is set when the command failed for this issue.

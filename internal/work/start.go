@@ -111,6 +111,9 @@ func (l launcher) start(ctx context.Context, t target, opts StartOptions) (arriv
 			return arrival{}, err
 		}
 		defer lock.Release()
+		if err := l.endKilledOf(ctx, t.key); err != nil {
+			return arrival{}, err
+		}
 		if a, finished, err := l.finishKilledStart(ctx, t.key); finished || err != nil {
 			return a, err
 		}

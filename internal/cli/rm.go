@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/work"
+)
+
+func (a *app) rmCommand() *cobra.Command {
+	var opts work.RemoveOptions
+	cmd := &cobra.Command{
+		Use:   "rm KEY...",
+		Short: "Move an issue's worktree to the trash, and close its workspace",
+		Long: `Runs the cleanup hooks, moves the worktree to the trash and closes its workspace. It asks
+first if the worktree holds work or an agent is busy there. The branch stays, and
+'iw undo' brings everything back, also after --force or --delete-branch.`,
+		Example: `  iw rm SHOP-12
+  iw rm SHOP-12 SHOP-13 --delete-branch
+  iw rm SHOP-12 --dry-run`,
+		Args: keys,
+		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
+			return a.finish(work.Remove(ctx, p, args, opts), nil)
+		}),
+	}
+	flags := cmd.Flags()
+	flags.BoolVarP(&opts.Force, "force", "f", false, "ask nothing, and remove even a worktree that git cannot read")
+	flags.BoolVarP(&opts.Yes, "yes", "y", false, "answer yes to the question")
+	flags.BoolVar(&opts.DeleteBranch, "delete-branch", false, "delete the branch too, merged or not")
+	flags.BoolVar(&opts.Purge, "purge", false, "delete for good, with no undo")
+	flags.BoolVar(&opts.NoHooks, "no-hooks", false, "run no cleanup hooks")
+	flags.BoolVar(&opts.DryRun, "dry-run", false, "show what would happen, and change nothing")
+	return cmd
+}

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/trash"
+	"github.com/iterative-works/iw/internal/work"
+)
+
+func (a *app) trashCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "trash",
+		Short: "List removed worktrees",
+		Long:  "Lists what 'iw undo' can bring back, newest first, with the work that exists only there.\nEntries expire after trash.keep, 14 days by default.",
+		Example: `  iw trash
+  iw trash empty`,
+		Args: cobra.NoArgs,
+		RunE: a.inProject(func(ctx context.Context, p *work.Project, _ []string) error {
+			entries, err := work.ListTrash(ctx, p)
+			if err == nil {
+				a.ui.Say("%s", trashTable(entries, time.Now()))
+			}
+			return a.emit(entries, err)
+		}),
+	}
+	cmd.AddCommand(a.trashEmptyCommand())
+	return cmd
+}
+
+func (a *app) trashEmptyCommand() *cobra.Command {
+	var opts work.EmptyOptions
+	cmd := &cobra.Command{
+		Use:   "empty [KEY...]",
+		Short: "Delete removed worktrees for good",
+		Long:  "Deletes every entry of the trash, or those of the given keys or ids. It asks first if work\nwould go.",
+		Example: `  iw trash empty
+  iw trash empty SHOP-12 --yes`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			return keys(cmd, args)
+		},
+		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
+			return a.emit(work.EmptyTrash(ctx, p, args, opts))
+		}),
+	}
+	cmd.Flags().BoolVarP(&opts.Yes, "yes", "y", false, "delete work without a question")
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would go, and change nothing")
+	return cmd
+}
+
+// sweepCommand is the process that work.SweepLater starts.
+func (a *app) sweepCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: work.SweepCommand, Hidden: true, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			p, err := a.project(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return work.Sweep(cmd.Context(), p)
+		},
+	}
+}
+
+func trashTable(entries []work.Trashed, now time.Time) string {
+	if len(entries) == 0 {
+		return "The trash is empty"
+	}
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprint(table, "KEY\tAGE\tSIZE\tID\tWORK")
+	for _, e := range entries {
+		holds := cmp.Or(e.Holds(), "none")
+		if e.State != trash.Kept {
+			holds = fmt.Sprintf("(%s) %s", e.State, holds)
+		}
+		fmt.Fprintf(table, "\n%s\t%s\t%s\t%s\t%s", e.Key, roughAge(now.Sub(e.RemovedAt)), roughSize(e.Bytes), e.ID, holds)
+	}
+	_ = table.Flush() // a strings.Builder takes everything
+	return text.String()
+}
+
+func roughAge(age time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case age >= day:
+		return fmt.Sprintf("%dd", age/day)
+	case age >= time.Hour:
+		return fmt.Sprintf("%dh", age/time.Hour)
+	case age >= time.Minute:
+		return fmt.Sprintf("%dm", age/time.Minute)
+	}
+	return fmt.Sprintf("%ds", max(0, age/time.Second))
+}
+
+func roughSize(bytes int64) string {
+	if bytes < 1000 {
+		return fmt.Sprintf("%d B", bytes)
+	}
+	size, units := float64(bytes)/1000, "kMGTPE"
+	for size >= 999.95 {
+		size, units = size/1000, units[1:]
+	}
+	return fmt.Sprintf("%.1f %cB", size, units[0])
+}
