@@ -50,7 +50,7 @@ func (a *app) printError(cmd *cobra.Command, failed *fault.Error) {
 	fmt.Fprintln(a.ui.Err, ui.Paint(a.ui.Err, ui.Red, "Error:"), ui.Clean(failed.Message))
 	// The Scala iw printed these hints on stdout, where scripts may look for them.
 	narrates := slices.Contains([]string{"start", "open", "rm", "init"}, cmd.Name())
-	inherited := []fault.Code{work.CodeMissingKey, work.CodeNotFound, work.CodeWorktreeExists, "workspace_exists", "inside_workspace", "config_exists"}
+	inherited := []fault.Code{work.CodeMissingKey, work.CodeNotFound, work.CodeWorktreeExists, "workspace_exists", "inside_workspace", work.CodeConfigExists}
 	switch {
 	case failed.Hint == "":
 	case narrates && (slices.Contains(inherited, failed.Code) || strings.HasPrefix(failed.Hint, "Usage:")):

@@ -101,6 +101,7 @@ func (a *app) root() *cobra.Command {
 		a.envCommand(),
 	)
 	add(groupSetup, "Set up:",
+		a.initCommand(),
 		a.trustCommand(),
 		a.doctorCommand(),
 		a.versionCommand(),

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/work"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	var opts work.InitOptions
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Write this project's .iw/config.conf",
+		Long:  "Records the issue tracker and the project's name. It proposes what the git remote\nsuggests and asks for the rest; with no input it takes the proposals.",
+		Example: `  iw init
+  iw init --tracker linear --team WEB
+  iw init --tracker github --repository acme/shop --team-prefix SHOP`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			env, err := a.env(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return a.emit(work.Init(cmd.Context(), env, opts))
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&opts.Tracker, "tracker", "", "the tracker's `TYPE`: github, gitlab, linear or youtrack")
+	flags.StringVar(&opts.Repository, "repository", "", "`OWNER/REPO` on GitHub or GitLab")
+	flags.StringVar(&opts.TeamPrefix, "team-prefix", "", "the `PREFIX` that makes 12 into PREFIX-12")
+	flags.StringVar(&opts.Team, "team", "", "the `TEAM` or project on Linear or YouTrack")
+	flags.StringVar(&opts.BaseURL, "base-url", "", "the `URL` of your own tracker server")
+	flags.BoolVar(&opts.Force, "force", false, "replace the tracker in an existing file, and keep its other settings")
+	_ = cmd.RegisterFlagCompletionFunc("tracker", cobra.FixedCompletions([]string{"github", "gitlab", "linear", "youtrack"}, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
