@@ -4,6 +4,7 @@ package run
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -74,11 +75,13 @@ func (c Cmd) Start(ctx context.Context) (*Process, error) {
 	cmd.WaitDelay = grace
 
 	began := time.Now()
+	output, err := plumb(cmd)
 	finish := func(err error) error {
 		defer cancel()
 		if errors.Is(err, exec.ErrWaitDelay) {
 			err = nil
 		}
+		err = cmp.Or(err, output.drain())
 		trace(ctx, c, time.Since(began), err)
 		if err == nil {
 			return nil
@@ -88,7 +91,10 @@ func (c Cmd) Start(ctx context.Context) (*Process, error) {
 		}
 		return newError(c, err, stderr.String(), limited.Err() != nil)
 	}
-	if err := cmd.Start(); err != nil {
+	if err == nil {
+		err = cmd.Start()
+	}
+	if output.handOver(); err != nil {
 		return nil, finish(err)
 	}
 	return &Process{cmd: cmd, finish: finish}, nil
