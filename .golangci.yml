@@ -55,6 +55,10 @@ linters:
           files: ["**/port/**", "**/adapters/**", "**/internal/git/**", "**/internal/config/**"]
           deny:
             - { pkg: github.com/iterative-works/iw/hooks, desc: imports run from hooks downwards }
+  exclusions:
+    rules:
+      # The body of a test that runs once for each backend is no helper.
+      - { linters: [thelper], source: '[(, ]func\(t \*testing\.T, ' }
 
 formatters:
   enable: [gofmt]

@@ -63,7 +63,7 @@ func parseRows(out string, here place) []port.Workspace {
 			if owner := readMark(col[colOwner], w.ID, 3); owner != nil {
 				w.Bound, w.Repo, w.Gone = owner[0], owner[1], !paths.IsDir(fromHex(owner[2]))
 			}
-			all, startDirs[w.ID] = append(all, w), col[colStartDir]
+			all, startDirs[w.ID] = append(all, w), folder(col[colStartDir])
 		}
 		w, pane := &all[len(all)-1], parsePane(col)
 		w.Panes = append(w.Panes, pane)
@@ -81,7 +81,7 @@ func parseRows(out string, here place) []port.Workspace {
 
 func parsePane(col []string) port.Pane {
 	id := col[colPane]
-	pane := port.Pane{ID: port.PaneID(id), Dir: adapterkit.Folder(col[colDir])}
+	pane := port.Pane{ID: port.PaneID(id), Dir: folder(col[colDir])}
 	if label := readMark(col[colLabel], id, 1); label != nil {
 		pane.Label = fromHex(label[0])
 	}
@@ -90,6 +90,14 @@ func parsePane(col []string) port.Pane {
 		pane.Agent = &port.Agent{Kind: fromHex(kind[0]), State: port.AgentState(state[0]), Seq: uint64(since), Since: time.Unix(0, since)}
 	}
 	return pane
+}
+
+// folder undoes the backslash that tmux 3.4 prints before a $.
+func folder(dir string) string {
+	if strings.Contains(dir, `\$`) && !paths.Exists(dir) {
+		dir = strings.ReplaceAll(dir, `\$`, "$")
+	}
+	return adapterkit.Folder(dir)
 }
 
 func (b *backend) resolve(ctx context.Context, ref port.Ref) (port.Workspace, error) {
