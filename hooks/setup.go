@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"syscall"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/proc"
@@ -133,7 +134,7 @@ func (s Site) runSetup(ctx context.Context, job Job) error {
 		// Ctrl-C reaches the step from the terminal, and the step decides when to end.
 		err := cmd.Run(context.WithoutCancel(ctx))
 		switch code := run.ExitCode(err); {
-		case ctx.Err() != nil:
+		case ctx.Err() != nil || code == 128+int(syscall.SIGINT):
 			return fmt.Errorf("step %d was interrupted: %s", i+1, step)
 		case code > 0:
 			return fmt.Errorf("step %d exited with %d: %s", i+1, code, step)

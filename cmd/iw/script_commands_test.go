@@ -129,16 +129,20 @@ func scriptScreen(ts *testscript.TestScript, _ bool, args []string) {
 
 // type NAME LINE types a line into the workspace's first pane. The line ^C is that key.
 func scriptType(ts *testscript.TestScript, _ bool, args []string) {
-	s, pane := serverOf(ts), string(mustWorkspace(ts, args[0]).Panes[0].ID)
+	typeLine(serverOf(ts), mustWorkspace(ts, args[0]).Panes[0].ID, args[1])
+}
+
+func typeLine(s *testenv.Server, id port.PaneID, line string) {
+	pane := string(id)
 	switch tmux := s.Backend == testenv.Tmux; {
-	case tmux && args[1] == "^C":
+	case tmux && line == "^C":
 		s.CLI("send-keys", "-t", pane, "C-c")
 	case tmux:
-		s.CLI("send-keys", "-t", pane, "-l", args[1], ";", "send-keys", "-t", pane, "Enter")
-	case args[1] == "^C":
+		s.CLI("send-keys", "-t", pane, "-l", line, ";", "send-keys", "-t", pane, "Enter")
+	case line == "^C":
 		s.CLI("pane", "send-keys", pane, "ctrl+c")
 	default:
-		s.CLI("pane", "run", pane, args[1])
+		s.CLI("pane", "run", pane, line)
 	}
 }
 

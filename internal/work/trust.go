@@ -95,12 +95,12 @@ func Trust(ctx context.Context, p *Project, opts TrustOptions) (Trusted, error) 
 	case given || opts.Yes:
 		p.UI.Say("%s", describe(result.Settings))
 	default:
-		agreed, err := p.askConsent(ctx)
-		if errors.Is(err, ui.ErrNoAnswer) {
+		switch agreed, err := p.askConsent(ctx); {
+		case errors.Is(err, ui.ErrNoAnswer):
 			return result, fault.New(codeUntrusted, "No answer, so nothing was allowed").WithHint("Run 'iw trust --yes' to allow it without a question")
-		} else if err != nil {
+		case err != nil:
 			return result, err
-		} else if !agreed {
+		case !agreed:
 			p.UI.Say("Not trusted")
 			return result, nil
 		}
