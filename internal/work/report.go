@@ -80,6 +80,7 @@ func (p *Project) report(_ context.Context, issue *Issue, workspace *port.Worksp
 	if workspace != nil {
 		r.Workspace.Name, r.Workspace.Current = workspace.Name, &workspace.Current
 	}
+	r.Agent, _ = p.agentOf(issue, workspace)
 	if all, err := ports.All(); err != nil {
 		r.Ports = nil
 	} else if reserved := all[issue.Admin]; reserved != nil {

@@ -1,0 +1,98 @@
+package agent
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/iterative-works/iw/internal/proc"
+	"github.com/iterative-works/iw/port"
+)
+
+// View is an agent as it is now.
+type View struct {
+	Kind  string
+	State port.AgentState
+	// Since is zero when nobody saw the state begin.
+	Since time.Time
+	// Pane is empty when the pane has closed.
+	Pane port.PaneID
+	// Run is nil for an agent that only the backend knows.
+	Run *Run
+	// Seen is nil while the backend knows of none.
+	Seen *port.Agent
+}
+
+// System answers the questions that Present has about processes.
+type System struct {
+	Alive func(proc.ID) bool
+	// AtPrompt reports whether a shell has the foreground of this process's terminal.
+	AtPrompt func(proc.ID) bool
+}
+
+// Host is the System that iw runs on.
+func Host() System {
+	return System{Alive: proc.ID.Alive, AtPrompt: func(terminal proc.ID) bool {
+		fg, err := proc.ForegroundOf(terminal.PID)
+		return err != nil || fg.ShellsOwn
+	}}
+}
+
+// Present joins the record with a workspace's panes. The issue's own agent comes
+// first: a live one before a dead one, then one that iw launched, then the newest.
+func (r Record) Present(panes []port.Pane, system System) []View {
+	var views []View
+	known := map[port.PaneID]bool{}
+	for _, run := range slices.Backward(r.Runs) {
+		var pane port.Pane
+		if n := slices.IndexFunc(panes, func(p port.Pane) bool { return p.ID == run.Pane }); n >= 0 {
+			pane = panes[n]
+		}
+		if view, ok := run.view(pane, system); ok {
+			views, known[pane.ID] = append(views, view), true
+		}
+	}
+	for _, pane := range panes {
+		if a := pane.Agent; a != nil && !known[pane.ID] {
+			views = append(views, View{Kind: a.Kind, State: a.State, Since: a.Since, Pane: pane.ID, Seen: a})
+		}
+	}
+	slices.SortStableFunc(views, func(a, b View) int { return a.rank() - b.rank() })
+	return views
+}
+
+func (v View) rank() int {
+	switch {
+	case v.State == port.Exited:
+		return 3
+	case v.Pane == "":
+		return 2
+	case v.Run == nil || !v.Run.Launched:
+		return 1
+	}
+	return 0
+}
+
+// view is false if the run is no agent, or another has taken its place.
+func (r Run) view(pane port.Pane, system System) (View, bool) {
+	seen := pane.Agent
+	v := View{Kind: r.Kind, State: port.Unknown, Pane: pane.ID, Run: &r, Seen: seen}
+	if r.State == port.Exited || !system.Alive(r.Owner) {
+		// A backend keeps a report for ever, and takes a moment to see a process end.
+		if seen != nil && !system.Alive(r.Owner) &&
+			(!system.Alive(r.Terminal) || (!r.Reported || seen.State != r.State) && !system.AtPrompt(r.Terminal)) {
+			return v, false
+		}
+		if v.State = port.Exited; r.State == port.Exited {
+			v.Since = r.Since
+		}
+		return v, v.Kind != ""
+	}
+	if seen != nil {
+		v.Kind, v.State, v.Since = cmp.Or(r.Kind, seen.Kind), seen.State, seen.Since
+	}
+	if v.Since.IsZero() && v.State == r.State && (r.Seq == 0 || seen == nil || r.Seq == seen.Seq) {
+		v.Since = r.Since
+	}
+	return v, v.Kind != ""
+}

@@ -1,0 +1,108 @@
+// Package agent knows coding agents: how each kind is launched and made to
+// report, which ones run in a worktree, and when a turn is over.
+package agent
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/proc"
+	"github.com/iterative-works/iw/internal/store"
+	"github.com/iterative-works/iw/port"
+)
+
+// Run is one agent in one pane: what the backend cannot tell about it.
+type Run struct {
+	Pane port.PaneID `json:"pane"`
+	// Name is the value of --agent, if it had one.
+	Name string `json:"name,omitempty"`
+	// Kind is empty for an action that has not shown itself to be an agent.
+	Kind string `json:"kind,omitempty"`
+	// Owner lives for as long as the agent does, and Terminal as its pane.
+	Owner    proc.ID   `json:"owner"`
+	Terminal proc.ID   `json:"terminal"`
+	Started  time.Time `json:"started"`
+	// Launched is set when iw started it, and Quit when that ended in a terminal
+	// that was still there.
+	Launched bool `json:"launched,omitempty"`
+	Quit     bool `json:"quit,omitempty"`
+	// Reported is set while the backend holds a state that iw gave it.
+	Reported bool `json:"reported,omitempty"`
+
+	// State is the latest that anybody saw, at Heard. Seq is zero if that was a report.
+	State port.AgentState `json:"state"`
+	Seq   uint64          `json:"seq,omitempty"`
+	Since time.Time       `json:"since,omitzero"`
+	Heard time.Time       `json:"heard,omitzero"`
+	Turn  Turn            `json:"turn,omitzero"`
+}
+
+// Record is a worktree's runs, oldest first, and at most one for a pane.
+type Record struct {
+	Runs []Run `json:"runs"`
+}
+
+// In is the pane's run, or nil.
+func (r *Record) In(pane port.PaneID) *Run {
+	if n := slices.IndexFunc(r.Runs, func(run Run) bool { return run.Pane == pane }); n >= 0 {
+		return &r.Runs[n]
+	}
+	return nil
+}
+
+// Begin adds a run, and forgets those that are over.
+func (r *Record) Begin(run Run) *Run {
+	r.Runs = append(slices.DeleteFunc(r.Runs, func(old Run) bool {
+		return old.Pane == run.Pane || !old.Owner.Alive() && !old.Interrupted()
+	}), run)
+	return &r.Runs[len(r.Runs)-1]
+}
+
+// Interrupted reports whether iw launched the agent, and its terminal vanished under it.
+func (r Run) Interrupted() bool {
+	return r.Launched && r.Kind != "" && !r.Quit && !r.Owner.Alive() && !r.Terminal.Alive()
+}
+
+// Site is the folder that holds a worktree's Record.
+type Site string
+
+// ErrGone is a change to the record of a worktree that has been removed.
+var ErrGone = errors.New("the worktree has been removed")
+
+func (s Site) file() store.File[Record] {
+	return store.File[Record]{Path: filepath.Join(string(s), "agents.json"), Version: 1}
+}
+
+// Read takes no lock.
+func (s Site) Read() (Record, error) {
+	r, _, err := s.file().Read()
+	return r, err
+}
+
+// Update changes the record under its lock. It refuses a worktree that went to
+// the trash, whose folder a write would bring back.
+func (s Site) Update(ctx context.Context, change func(*Record) error) error {
+	if !s.present() {
+		return ErrGone
+	}
+	return s.file().Update(ctx, func(r *Record) error {
+		if err := change(r); err != nil || s.present() {
+			return err
+		}
+		return ErrGone
+	})
+}
+
+// LockInput gives the caller the agents' keyboards, so that two messages cannot mix.
+func (s Site) LockInput(ctx context.Context) (*store.Lock, error) {
+	if !s.present() {
+		return nil, ErrGone
+	}
+	return store.Acquire(ctx, filepath.Join(string(s), "agents.input.lock"))
+}
+
+func (s Site) present() bool { return paths.Exists(filepath.Join(filepath.Dir(string(s)), "HEAD")) }
