@@ -49,13 +49,6 @@ func (b *backend) Prompt(ctx context.Context, ref port.Ref, id port.PaneID, text
 		return err
 	}
 	if text != "" {
-		// In copy mode tmux forgets that the program asked for bracketed paste,
-		// and each line would be a message.
-		target := string(pane.ID)
-		leave := when(target, "#{pane_in_mode}", command{"send-keys", "-X", "-t", target, "cancel"})
-		if _, err := b.onPane(ctx, pane.ID, "", leave); err != nil {
-			return err
-		}
 		if err := b.paste(ctx, pane.ID, text, "-p", "-r"); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,8 +43,16 @@ func (b *backend) ask(ctx context.Context, pane port.PaneID, format string) (str
 // length, passes by copy mode, and is not repeated by synchronize-panes.
 func (b *backend) paste(ctx context.Context, pane port.PaneID, text string, flags ...string) error {
 	buffer := "iw-" + rand.Text()
+	// A mode such as copy mode is left only where it is in the way: tmux 3.1
+	// holds all input back in it, and every version forgets that the program
+	// asked for brackets, so that each line of a prompt would be a message.
+	inTheWay := "#{||:#{==:#{version},3.1},#{m:3.1[a-c],#{version}}}"
+	if slices.Contains(flags, "-p") {
+		inTheWay = "1"
+	}
 	_, err := b.onPane(ctx, pane, text,
 		command{"load-buffer", "-b", buffer, "-"},
+		when(string(pane), "#{&&:#{pane_in_mode},"+inTheWay+"}", command{"copy-mode", "-q", "-t", string(pane)}),
 		append(command{"paste-buffer", "-d", "-b", buffer, "-t", string(pane)}, flags...))
 	if err != nil && !errors.Is(err, port.ErrUnavailable) {
 		_, _ = b.call(context.WithoutCancel(ctx), nil, command{"delete-buffer", "-b", buffer})

@@ -147,9 +147,10 @@ func TestTypingPassesCopyModeAndSynchronizedPanes(t *testing.T) {
 
 	ok(t, b.ClearLine(t.Context(), port.PaneID(pane)))
 	ok(t, b.Send(t.Context(), ref, "", `stty raw; printf '\033[?2004h%s' $((40+2))=; cat >~/got`))
-	testenv.Eventually(t, "the line to run", func() bool { return paths.Exists(filepath.Join(s.Dir, "got")) })
-	s.CLI("send-keys", "-X", "-t", pane, "cancel") // tmux 3.1 reads no output in copy mode
 	shows(t, s, pane, "42=")
+	if state := s.CLI("display-message", "-p", "-t", pane, "#{pane_in_mode} #{version}"); state[0] != '1' && !strings.Contains(state, " 3.1") {
+		t.Errorf("Send took the user out of copy mode: %s", state)
+	}
 	s.CLI("copy-mode", "-t", pane)
 	ok(t, b.Prompt(t.Context(), ref, "", "a\nb", false))
 	var got []byte

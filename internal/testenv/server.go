@@ -168,7 +168,11 @@ func (s *Server) stop(sig syscall.Signal) {
 		}
 	}
 	if s.herdr != nil {
-		shells = append(shells, children(s.herdr.PID())...)
+		for pid, parent := range parents() {
+			if parent == s.herdr.PID() {
+				shells = append(shells, pid)
+			}
+		}
 		_ = s.herdr.Signal(syscall.SIGCONT)
 		if sig == syscall.SIGKILL {
 			_ = s.herdr.Signal(sig)
@@ -190,7 +194,7 @@ func endSessions(leaders []int) {
 	if len(leaders) == 0 {
 		return
 	}
-	for _, pid := range proc.All() {
+	for pid := range parents() {
 		if leader, err := unix.Getsid(pid); err == nil && slices.Contains(leaders, leader) {
 			_ = syscall.Kill(pid, syscall.SIGKILL)
 		}
