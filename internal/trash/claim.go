@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/iterative-works/iw/internal/fault"
@@ -63,6 +64,28 @@ func (t *Trash) dropHusk(id string) error {
 		return nil
 	}
 	return erase(filepath.Join(t.dir, id))
+}
+
+func (t *Trash) gatePath() string { return filepath.Join(t.repo.StateDir(), "trash.lock") }
+
+// Tidy drops the husks that killed runs left. One that stays does no harm, and
+// is among the Leftovers.
+func (t *Trash) Tidy(ctx context.Context) {
+	ids, _ := t.ids()
+	if ids = slices.DeleteFunc(ids, func(id string) bool { return !t.husk(id) }); len(ids) == 0 {
+		return
+	}
+	gate, err := store.Acquire(ctx, t.gatePath())
+	if err != nil {
+		return
+	}
+	defer gate.Release()
+	for _, id := range ids {
+		if lock, _ := store.TryLock(t.lockPath(id)); lock != nil {
+			_ = t.dropHusk(id)
+			lock.Release()
+		}
+	}
 }
 
 // Release gives up the lock. It may be called again, and after Done.

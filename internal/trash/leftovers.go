@@ -62,7 +62,12 @@ func (t *Trash) leftoversOf(id string) []Leftover {
 	case err != nil:
 		return []Leftover{{Detail: err.Error(), Hint: fault.From(err).Hint}}
 	case !found && t.husk(id):
-		return []Leftover{{Detail: home + " is an empty entry", Hint: fixHint, Repair: repair}}
+		return []Leftover{{Detail: home + " is an empty entry", Hint: fixHint, Repair: func(ctx context.Context) error {
+			if t.Tidy(ctx); paths.Exists(home) && t.husk(id) && !store.Held(t.lockPath(id)) {
+				return fmt.Errorf("cannot delete %s", home)
+			}
+			return nil
+		}}}
 	case !found:
 		return []Leftover{{Detail: home + " has lost its entry.json", Hint: "Copy what you need from it, then delete it"}}
 	case e.State != Kept:

@@ -120,8 +120,13 @@ func (t *Trash) create(ctx context.Context, w git.Worktree, r Removal) (*Claim, 
 	if info, err := os.Lstat(w.Dir); err == nil && !w.Missing {
 		e.Mode = info.Mode() &^ fs.ModeDir
 	}
-	lock, err := store.Acquire(ctx, t.lockPath(e.ID))
+	// Until it is locked the new folder looks like a husk, which Tidy would drop.
+	gate, err := store.Acquire(ctx, t.gatePath())
 	if err != nil {
+		return nil, err
+	}
+	lock, err := store.Acquire(ctx, t.lockPath(e.ID))
+	if gate.Release(); err != nil {
 		return nil, err
 	}
 	c := &Claim{Entry: e, t: t, lock: lock}

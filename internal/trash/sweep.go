@@ -92,8 +92,9 @@ func (t *Trash) Sweep(ctx context.Context, now time.Time, p Policy) error {
 }
 
 func (t *Trash) sweepEntry(ctx context.Context, id string, now time.Time, p Policy) error {
-	if at, _ := timeOf(id); t.husk(id) && now.Sub(at) < time.Minute {
-		return nil // a removal may be about to lock it
+	if t.husk(id) {
+		t.Tidy(ctx)
+		return nil
 	}
 	c, err := t.claim(ctx, id)
 	if fault.Is(err, CodeNotFound) {

@@ -14,6 +14,7 @@ import (
 // finishKilledRemoval ends whatever killed runs left of name in the trash. It is
 // finished if that was a removal, and no worktree has the name any more.
 func (p *Project) finishKilledRemoval(ctx context.Context, name string, opts RemoveOptions) (report Report, finished bool, err error) {
+	p.trash().Tidy(ctx)
 	// An entry that cannot be read is for doctor to report.
 	unfinished, _ := p.trash().Unfinished()
 	for _, e := range slices.Backward(p.named(unfinished, name)) {

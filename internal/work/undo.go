@@ -27,6 +27,9 @@ type UndoOptions struct {
 // moving focus. The empty name is the latest. An error means that nothing came
 // back; what fails after that is in the report.
 func Undo(ctx context.Context, p *Project, name string, opts UndoOptions) (Report, error) {
+	if !opts.DryRun {
+		p.trash().Tidy(ctx)
+	}
 	e, err := p.entryToUndo(name)
 	if err != nil {
 		return Report{}, err
