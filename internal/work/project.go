@@ -34,6 +34,7 @@ type Project struct {
 
 	loaded   config.Loaded
 	remember sync.Once
+	bases    baseCache
 }
 
 // Load opens the project that env.Dir belongs to.

@@ -1,0 +1,98 @@
+// Package landed says whether a branch's work has reached a base, by merge,
+// rebase or squash. It only reads, takes no lock, and in doubt says no.
+package landed
+
+import (
+	"context"
+	"errors"
+
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/run"
+)
+
+// Relation is how a commit stands to a base.
+type Relation string
+
+// The relations.
+const (
+	// Apart holds changes that the base has never had.
+	Apart Relation = "apart"
+	// Contained is in the base's history: merged, or without commits of its own.
+	Contained Relation = "contained"
+	// Copied had its changes put on the base by a rebase or a squash.
+	Copied Relation = "copied"
+)
+
+// Compare relates two commits, given by full id, of the repository at dir. The
+// answer depends on the two ids alone, so it can be kept for ever.
+func Compare(ctx context.Context, dir, tip, base string) (Relation, error) {
+	if tip == base {
+		return Contained, nil
+	}
+	fork, err := git.Text(ctx, dir, "merge-base", tip, base)
+	switch {
+	case run.ExitCode(err) == 1: // no common history
+		return Apart, nil
+	case err != nil || fork == base:
+		return Apart, err
+	case fork == tip:
+		return Contained, nil
+	}
+	copied, err := search{dir: dir, tip: tip, base: base, fork: fork}.copied(ctx)
+	if copied {
+		return Copied, nil
+	}
+	if errors.Is(err, errTooLarge) {
+		err = nil
+	}
+	return Apart, err
+}
+
+// Branch is a line of work.
+type Branch struct {
+	// Name is empty for a detached HEAD.
+	Name string
+	Tip  string
+	// Start is the commit at which the branch was made, if that is known.
+	Start string
+}
+
+// Status is what has become of a branch.
+type Status string
+
+// The statuses.
+const (
+	Pending Status = "pending"
+	// Empty has no commits of its own yet.
+	Empty  Status = "empty"
+	Landed Status = "landed"
+)
+
+// Of is Compare, then Judge.
+func Of(ctx context.Context, dir string, b Branch, base string) (Status, error) {
+	if b.Tip == b.Start {
+		return Empty, nil
+	}
+	relation, err := Compare(ctx, dir, b.Tip, base)
+	if err != nil {
+		return Pending, err
+	}
+	return Judge(ctx, dir, b, base, relation)
+}
+
+// Judge gives the status of a branch whose relation to base is known. It runs
+// git only for one that is Contained and has moved from its Start.
+func Judge(ctx context.Context, dir string, b Branch, base string, relation Relation) (Status, error) {
+	switch {
+	case b.Tip == b.Start:
+		return Empty, nil
+	case relation == Copied:
+		return Landed, nil
+	case relation != Contained:
+		return Pending, nil
+	}
+	if own, err := hasOwnCommits(ctx, dir, b, base); err != nil || !own {
+		return Empty, err
+	}
+	return Landed, nil
+}

@@ -1,0 +1,72 @@
+package landed
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/git"
+)
+
+// hasOwnCommits tells a branch that was merged from one that merely points into
+// the base's history. Commit ids cannot: after a fast-forward the two look alike.
+func hasOwnCommits(ctx context.Context, dir string, b Branch, base string) (bool, error) {
+	var past history
+	if b.Name != "" {
+		log, err := git.Text(ctx, dir, "log", "--walk-reflogs", "--no-show-signature", "--max-count=500", "--format=%H %gs", git.Heads+b.Name, "--")
+		if err != nil {
+			return false, err
+		}
+		past = readReflog(log, b)
+	}
+	if slices.Contains(past.authored, b.Tip) {
+		return true, nil
+	}
+	if len(past.authored) > 0 {
+		// A commit that was reset away is no longer the branch's.
+		out, err := git.Text(ctx, dir, slices.Concat([]string{"rev-list", "^" + b.Tip}, past.authored, []string{"--"})...)
+		if dropped := setOf(strings.Fields(out)); err != nil || !covers(dropped, setOf(past.authored)) {
+			return err == nil, err
+		}
+	}
+	if past.bornEmpty {
+		return false, nil
+	}
+	return cameByMerge(ctx, dir, b.Tip, base)
+}
+
+// history is what a branch's reflog tells.
+type history struct {
+	// authored are the commits that were made on the branch.
+	authored []string
+	// bornEmpty is set when the log goes back to the branch's making, and it was
+	// not made to hold commits from elsewhere.
+	bornEmpty bool
+}
+
+// readReflog reads lines of a commit id and the reflog's message, which git
+// never translates.
+func readReflog(log string, b Branch) history {
+	var past history
+	for line := range strings.Lines(log) {
+		id, message, _ := strings.Cut(strings.TrimSpace(line), " ")
+		action, detail, _ := strings.Cut(message, ": ")
+		verb, _, _ := strings.Cut(action, " ")
+		if from, created := strings.CutPrefix(message, "branch: Created from "); created {
+			past.bornEmpty = id == b.Start || b.Start == "" && from != id && !strings.HasSuffix(from, "/"+b.Name)
+		}
+		rebased := strings.HasSuffix(action, "(finish)") && !strings.HasSuffix(detail, " onto "+id)
+		if rebased || slices.Contains([]string{"commit", "cherry-pick", "revert", "am"}, verb) && detail != "fast-forward" {
+			past.authored = append(past.authored, id)
+		}
+	}
+	return past
+}
+
+// cameByMerge reports whether tip, which base contains, lies off the line of
+// base's first parents.
+func cameByMerge(ctx context.Context, dir, tip, base string) (bool, error) {
+	out, err := git.Text(ctx, dir, "rev-list", "--first-parent", "--parents", base, "^"+tip, "--")
+	oldest := strings.Fields(out[strings.LastIndexByte(out, '\n')+1:])
+	return len(oldest) > 1 && oldest[1] != tip, err
+}
