@@ -1,0 +1,142 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/testenv"
+)
+
+const listed = 20
+
+type targets struct{ start, rm, list float64 }
+
+// tool is one way to do the three jobs.
+type tool struct {
+	name      string
+	start, rm func(key string) [][]string
+	list      [][]string
+	// dir is where start puts the worktree.
+	dir func(key string) string
+}
+
+func line(words ...string) []string { return words }
+
+func (s site) usualDir(key string) string { return s.dir + "-" + key }
+
+func (s site) bare() tool {
+	t := tool{name: "bare", dir: s.usualDir}
+	t.start = func(key string) [][]string {
+		open := s.tmux("new-session", "-d", "-s", key, "-c", t.dir(key))
+		if s.Backend == testenv.Herdr {
+			open = line("herdr", "workspace", "create", "--cwd", t.dir(key), "--label", key, "--no-focus")
+		}
+		return [][]string{line("git", "worktree", "add", "-q", "-b", key, t.dir(key)), open}
+	}
+	t.rm = func(key string) [][]string {
+		shut := s.tmux("kill-session", "-t", "="+key)
+		if s.Backend == testenv.Herdr {
+			shut = line("herdr", "workspace", "close", gjson.Get(s.CLI("workspace", "list"), `result.workspaces.#(label=="`+key+`").workspace_id`).String())
+		}
+		return [][]string{shut, line("git", "worktree", "remove", t.dir(key))}
+	}
+	for n := range listed {
+		t.list = append(t.list, line("git", "-C", t.dir(listKey(n)), "status"))
+	}
+	return t
+}
+
+func listKey(n int) string { return fmt.Sprintf("LIST-%d", n) }
+
+func (s site) iw() tool {
+	return tool{
+		name: "iw", dir: s.usualDir, list: [][]string{line(s.b.iw, "list")},
+		start: func(key string) [][]string { return [][]string{line(s.b.iw, "start", key, "--no-focus")} },
+		rm:    func(key string) [][]string { return [][]string{line(s.b.iw, "rm", key)} },
+	}
+}
+
+// peers are those that are installed. Neither knows herdr.
+func (s site) peers() (found []tool) {
+	if s.Backend != testenv.Tmux {
+		return nil
+	}
+	if _, ok := run.LookPath("wt"); ok {
+		dir := func(key string) string { return s.dir + "." + key }
+		found = append(found, tool{
+			name: "worktrunk", dir: dir, list: [][]string{line("wt", "list")},
+			start: func(key string) [][]string {
+				return [][]string{line("wt", "switch", "--create", key, "--no-cd"), s.tmux("new-session", "-d", "-s", key, "-c", dir(key))}
+			},
+			rm: func(key string) [][]string {
+				return [][]string{s.tmux("kill-session", "-t", "="+key), line("wt", "remove", key, "--foreground", "--no-delete-branch")}
+			},
+		})
+	}
+	if _, ok := run.LookPath("workmux"); ok {
+		s.Write(".config/workmux/config.yaml", "nerdfont: false\npanes:\n  - focus: true\n")
+		inside := func(args ...string) [][]string {
+			return [][]string{append(line("env", fmt.Sprintf("TMUX=%s,%d,0", s.Socket, s.PID()), "workmux"), args...)}
+		}
+		found = append(found, tool{
+			name: "workmux", list: inside("list"),
+			dir:   func(key string) string { return s.dir + "__worktrees/" + strings.ToLower(key) },
+			start: func(key string) [][]string { return inside("add", key, "--background") },
+			rm:    func(key string) [][]string { return inside("remove", key, "--keep-branch") },
+		})
+	}
+	return found
+}
+
+func (b *bench) compare(backend string, files, rounds int, goals targets) {
+	defer b.clean()
+	s := b.newSite(backend, files)
+	tools := append([]tool{s.bare(), s.iw()}, s.peers()...)
+	row := func(job string, goal float64, timed func(t tool, key string) time.Duration) {
+		contenders := make([]func(int) time.Duration, len(tools))
+		for n, t := range tools {
+			contenders[n] = func(round int) time.Duration { return timed(t, fmt.Sprintf("%s-%d", strings.ToUpper(t.name), round)) }
+		}
+		medians := b.race(rounds, contenders...)
+		cells := map[string]string{"worktrunk": "-", "workmux": "-", "target": "-"}
+		for n, t := range tools {
+			cells[t.name] = ratio(medians[n], medians[0])
+		}
+		if goal > 0 {
+			cells["target"] = fmt.Sprintf("%.1f", goal)
+		}
+		if backend != testenv.Tmux {
+			job += " on " + backend
+		}
+		fmt.Printf("| %s | %d | %s | %s | %s | %s | %s |\n", job, files, millis(medians[0]), cells["worktrunk"], cells["workmux"], cells["iw"], cells["target"])
+	}
+	row("start", goals.start, func(t tool, key string) time.Duration {
+		commands := t.start(key)
+		s.settle()
+		return s.time(commands...)
+	})
+	row("rm", goals.rm, func(t tool, key string) time.Duration {
+		s.age(t.dir(key))
+		commands := t.rm(key)
+		s.settle()
+		return s.time(commands...)
+	})
+	if goals.list > 0 {
+		s.startMany(listed)
+		row("list", goals.list, func(t tool, _ string) time.Duration { return s.time(t.list...) })
+	}
+}
+
+// startMany leaves count issues open, as after some time's work.
+func (s site) startMany(count int) {
+	for n := range count {
+		s.time(s.iw().start(listKey(n))...)
+		s.age(s.usualDir(listKey(n)))
+	}
+	time.Sleep(2 * time.Second) // until the indexes' new times have passed
+	s.settle()
+}

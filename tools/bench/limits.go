@@ -1,0 +1,87 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/iterative-works/iw/internal/testenv"
+)
+
+// duel prints a row for iw's commands against bare ones.
+func (s site) duel(job string, rounds int, bare, iw func(round int) [][]string) {
+	timed := func(commands func(int) [][]string) func(int) time.Duration {
+		return func(round int) time.Duration { return s.time(commands(round)...) }
+	}
+	medians := s.b.race(rounds, timed(bare), timed(iw))
+	fmt.Printf("| %s | %s | %s | %s |\n", job, millis(medians[0]), millis(medians[1]), ratio(medians[1], medians[0]))
+}
+
+func always(commands ...[]string) func(int) [][]string {
+	return func(int) [][]string { return commands }
+}
+
+const duelHeader = "\n| job | bare, ms | iw, ms | ratio |\n|---|---|---|---|"
+
+// quick measures the commands that are all start-up, and memory.
+func (b *bench) quick() {
+	defer b.clean()
+	s := b.newSite(testenv.Tmux, 200)
+	s.startMany(listed)
+	fmt.Println(duelHeader)
+	s.duel("`iw version`, against `git --version`", 10*b.rounds, always(line("git", "--version")), always(line(b.iw, "version")))
+	s.duel("completing a key, against `git worktree list`", 10*b.rounds, always(line("git", "worktree", "list")), always(line(b.iw, "__complete", "open", "")))
+	if _, err := os.Stat("/usr/bin/time"); err != nil {
+		fmt.Println("\nMemory is not measured: GNU time is not installed.")
+		return
+	}
+	fmt.Print("\nPeak resident memory of iw or any one child:")
+	for _, args := range [][]string{{"start", "MEM-1"}, {"list"}, {"rm", "MEM-1"}} {
+		report := filepath.Join(s.Root, "memory")
+		s.time(append(line("/usr/bin/time", "-f", "%M", "-o", report, b.iw), args...))
+		text, _ := os.ReadFile(report)
+		fmt.Printf(" %s %s KB.", args[0], strings.TrimSpace(string(text)))
+	}
+	fmt.Println()
+}
+
+// scale checks that iw's share does not grow with the repository.
+func (b *bench) scale() {
+	fmt.Println(duelHeader)
+	startAndRemove := func(s site, label string, rounds int) {
+		each := func(job func(string) [][]string, team string) func(int) [][]string {
+			return func(round int) [][]string {
+				s.settle()
+				return job(fmt.Sprintf("%s-%d", team, round))
+			}
+		}
+		s.duel("start, "+label, rounds, each(s.bare().start, "BARE"), each(s.iw().start, "IW"))
+		for round := range rounds + 1 {
+			s.age(s.usualDir(fmt.Sprintf("BARE-%d", round)))
+			s.age(s.usualDir(fmt.Sprintf("IW-%d", round)))
+		}
+		s.duel("rm, "+label, rounds, each(s.bare().rm, "BARE"), each(s.iw().rm, "IW"))
+	}
+
+	s := b.newSite(testenv.Tmux, 200)
+	s.startMany(200)
+	var statuses [][]string
+	for n := range 200 {
+		statuses = append(statuses, line("git", "-C", s.usualDir(listKey(n)), "status"))
+	}
+	s.duel("list, 200 worktrees", 5, always(statuses...), always(s.iw().list...))
+	startAndRemove(s, "200 worktrees", b.rounds)
+	b.clean()
+
+	s = b.newSite(testenv.Tmux, 200)
+	s.Run(s.dir, "sh", "-c", `id=$(git rev-parse HEAD); seq 50000 | sed "s|.*|$id refs/tags/v&|" >>.git/packed-refs; sed -i.old 1d .git/packed-refs; git pack-refs --all`)
+	startAndRemove(s, "50,000 refs", b.rounds)
+	s.startMany(listed)
+	s.duel("list, 50,000 refs", b.rounds, always(s.bare().list...), always(s.iw().list...))
+	b.clean()
+
+	startAndRemove(b.newSite(testenv.Tmux, 100_000), "100,000 files", 3)
+	b.clean()
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/testenv"
+)
+
+// site is a repository and a running server that all contenders share.
+type site struct {
+	*testenv.Server
+	b   *bench
+	dir string
+}
+
+func (b *bench) newSite(backend string, files int) site {
+	// A shell with no start-up files keeps the panes' own work out of the figures.
+	s := site{Server: testenv.Start(b, backend, "SHELL=/bin/sh"), b: b}
+	s.dir = s.Repo("app")
+	for n := range files - 1 {
+		s.Write(filepath.Join(s.dir, fmt.Sprintf("src/%d/%d.txt", n/50, n)), strings.Repeat(fmt.Sprintf("line of file %d\n", n), 40))
+	}
+	s.git("config", "gc.auto", "0")
+	s.git("add", ".")
+	s.git("commit", "-qm", "files")
+	s.git("gc", "-q")
+	if backend == testenv.Tmux {
+		s.CLI("new-session", "-d", "-s", "home", "-c", s.dir)
+	}
+	return s
+}
+
+func (s site) git(args ...string) string { return s.Run(s.dir, "git", args...) }
+
+func (s site) tmux(args ...string) []string {
+	return append([]string{"tmux", "-S", s.Socket}, args...)
+}
+
+// time runs commands one after another in the main checkout.
+func (s site) time(commands ...[]string) time.Duration {
+	began := time.Now()
+	for _, words := range commands {
+		if _, err := (run.Cmd{Name: words[0], Args: words[1:], Dir: s.dir, Env: s.Env}).Output(context.Background()); err != nil {
+			s.b.Fatal(words, err)
+		}
+	}
+	return time.Since(began)
+}
+
+// settle lets the disk, and what the last contender left running, come to rest.
+func (s site) settle() {
+	syscall.Sync()
+	time.Sleep(30 * time.Millisecond)
+}
+
+// age makes a checkout look as it does after a while: git rereads every file
+// that is not older than the index, and so would each contender.
+func (s site) age(dir string) {
+	index := s.Run(dir, "git", "rev-parse", "--path-format=absolute", "--git-path", "index")
+	later := time.Now().Add(2 * time.Second)
+	if err := os.Chtimes(index, later, later); err != nil {
+		s.b.Fatal(err)
+	}
+}
