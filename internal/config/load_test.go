@@ -52,32 +52,46 @@ func load(t *testing.T, user, project string) Loaded {
 	return loaded
 }
 
+func everyKey(t *testing.T) string {
+	t.Helper()
+	data, err := os.ReadFile("testdata/every-key.conf")
+	must(t, err)
+	return string(data)
+}
+
+// sample is a file as the Scala tool's users have it, from beside the checkout.
 func sample(t *testing.T, name string) string {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join("testdata", name))
+	data, err := os.ReadFile(filepath.Join("../../../shared/configs", name))
+	if os.IsNotExist(err) {
+		t.Skip("the sample files are not beside this checkout")
+	}
 	must(t, err)
 	return string(data)
 }
 
 func TestEveryProjectKey(t *testing.T) {
-	loaded := load(t, "", sample(t, "full.conf"))
+	loaded := load(t, "", everyKey(t))
 	want := Config{
-		Project:  "shop",
-		Tracker:  Tracker{GitHub, "acme/shop", "SHOP", "SHOP", "https://github.com"},
-		Worktree: Worktree{"../{project}-{key}", "{key}", "origin/main", []string{".env", "config/*.local.yml"}, []string{"data/fixtures"}},
-		Ports:    []string{"web", "db"},
-		Hooks: Hooks{
-			[]string{"npm ci", `sed -i "s/^PORT=.*/PORT=$IW_PORT_WEB/" .env`}, `claude "$IW_PROMPT" `, []string{"docker compose down"},
-		},
-		Agent:          "claude",
-		Agents:         map[string]Agent{"reviewer": {"codex", `codex "Review: $IW_PROMPT" `, "codex resume --last"}},
-		Panes:          []Pane{{"dev", "npm run dev -- --port $IW_PORT_WEB", port.Right, true}, {"logs", "tail -F log/dev.log", port.Down, false}},
-		Trash:          Trash{14 * 24 * time.Hour, []string{"node_modules", ".next"}},
-		BuiltinCleanup: true,
+		Project:  "atlas",
+		Tracker:  Tracker{GitLab, "maps/atlas", "MAP", "GEO", "https://git.example.org"},
+		Worktree: Worktree{"../trees/{key}", "work/{key}", "origin/trunk", []string{"secrets/*.key"}, []string{"tiles"}},
+		Ports:    []string{"api", "cache"},
+		Hooks:    Hooks{[]string{"go mod download", `printf '%s\n' "$IW_PORT_API" >port`}, `./assist "$IW_PROMPT"`, []string{"make stop"}},
+		Agent:    "planner",
+		Agents:   map[string]Agent{"planner": {"gemini", "./plan", "./plan --again"}},
+		Panes:    []Pane{{"api", "go run .", port.Tab, true}, {"tests", "make watch", port.Down, false}},
+		Trash:    Trash{36 * time.Hour, []string{"vendor"}},
 	}
 	equal(t, loaded.Full, want)
-	want.Hooks, want.Agents, want.Panes, want.Trash.Discard = Hooks{}, nil, nil, nil
+	want.Hooks, want.Agents, want.Panes, want.Trash = Hooks{}, nil, nil, Trash{Keep: 14 * 24 * time.Hour}
 	equal(t, loaded.Safe, want)
+	equal(t, loaded.Warnings, nil)
+}
+
+func TestFullSample(t *testing.T) {
+	loaded := load(t, "", sample(t, "full.conf"))
+	equal(t, loaded.Full.Hooks.Setup[1], `sed -i "s/^PORT=.*/PORT=$IW_PORT_WEB/" .env`)
 	equal(t, loaded.Warnings, nil)
 }
 
@@ -95,7 +109,7 @@ func TestFilesOfTheScalaTool(t *testing.T) {
 }
 
 func TestEncodingsAndLineEnds(t *testing.T) {
-	clean := sample(t, "full.conf") + "hooks.action = \"\"\"žluť\necho\n\"\"\"\n"
+	clean := everyKey(t) + "hooks.action = \"\"\"žluť\necho\n\"\"\"\n"
 	want := load(t, "", clean)
 	crlf := strings.ReplaceAll(clean, "\n", "\r\n")
 	texts := []string{crlf, "\uFEFF" + clean, strings.ReplaceAll(clean, "\n", "\r")}

@@ -139,7 +139,7 @@ func (l launcher) start(ctx context.Context, t target, opts StartOptions) (arriv
 		return arrival{}, err
 	}
 	if opts.DryRun {
-		return l.planStart(ctx, t.key, src, stale), nil
+		return l.planStart(ctx, t.key, src, stale)
 	}
 	if src.Stranger {
 		vouched, err := l.vouch(ctx, t.key, l.opts)

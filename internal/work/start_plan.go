@@ -10,7 +10,7 @@ import (
 )
 
 // planStart prints what make would do with src.
-func (l launcher) planStart(ctx context.Context, key string, src source, stale []*Issue) arrival {
+func (l launcher) planStart(ctx context.Context, key string, src source, stale []*Issue) (arrival, error) {
 	var plan []string
 	add := func(format string, args ...any) { plan = append(plan, fmt.Sprintf(format, args...)) }
 	for _, issue := range stale {
@@ -36,7 +36,13 @@ func (l launcher) planStart(ctx context.Context, key string, src source, stale [
 		add("ask before the rest, since this is a pull request")
 	}
 	if l.Repo.Main != "" {
-		files, _ := seed.Plan(ctx, l.seedOptions(src.Dir))
+		files, err := seed.Plan(ctx, l.seedOptions(src.Dir))
+		if err != nil {
+			return arrival{}, err
+		}
+		for _, warning := range files.Warnings {
+			l.UI.Warn("%s", warning)
+		}
 		if len(files.Copied) > 0 {
 			add("copy %s", some(files.Copied))
 		}
@@ -58,10 +64,10 @@ func (l launcher) planStart(ctx context.Context, key string, src source, stale [
 		}
 	}
 	if action, err := l.chooseAction(); err != nil {
-		return arrival{err: err}
+		return arrival{}, err
 	} else if action != nil {
 		add("run the action: %s", action.Command)
 	}
 	l.UI.Say("To start %s, iw would:\n  %s", key, strings.Join(plan, "\n  "))
-	return arrival{planned: &Report{Key: key, Project: l.Name, Path: &src.Dir, Branch: &src.Branch, Plan: plan}}
+	return arrival{planned: &Report{Key: key, Project: l.Name, Path: &src.Dir, Branch: &src.Branch, Plan: plan}}, nil
 }
