@@ -76,19 +76,24 @@ func (p *Project) conclude(ctx context.Context, claim *trash.Claim, purge bool, 
 	p.UI.Say("Worktree removed")
 	report.Removal.Removed, report.Removal.Trash, report.Removal.BranchDeleted = true, &claim.ID, claim.BranchDeleted
 
-	var closeErr error
-	// After a kill, the ports and the workspace may be a new worktree's by now.
 	admin := filepath.Join(p.Repo.Common, "worktrees", claim.Admin)
-	if !paths.Exists(admin) {
+	if _, reused := p.Repo.WorktreeAt(ctx, admin); !reused {
 		if _, err := ports.Release(ctx, admin); err != nil {
 			p.UI.Warn("The ports of %s were not released: %s", claim.Key, err)
 		}
+		report.Ports = map[string]int{}
+	}
+	var closeErr error
+	// After a kill the path, and the workspace with it, may be a new worktree's.
+	if !paths.Exists(filepath.Join(claim.Dir, ".git")) {
 		if closeErr = p.closeRemoved(ctx, claim.Entry); closeErr == nil {
 			report.Workspace.Open = new(false)
 		}
-		report.Ports = map[string]int{}
 		if err := p.journal(claim.Key).Remove(); err != nil {
 			return err
+		}
+		if !claim.Missing && !trash.Vacant(claim.Dir) {
+			p.UI.Warn("A program that is still running has made %s again. It was left as it is", claim.Dir)
 		}
 	}
 	switch {
@@ -98,9 +103,6 @@ func (p *Project) conclude(ctx context.Context, claim *trash.Claim, purge bool, 
 		p.UI.Say("Branch '%s' deleted (was %.12s)", claim.Branch, claim.Tip)
 	case claim.Branch != "":
 		p.UI.Say("Branch '%s' was not deleted (delete manually if needed)", claim.Branch)
-	}
-	if !claim.Missing && !trash.Vacant(claim.Dir) && !paths.Exists(admin) {
-		p.UI.Warn("A program that is still running has made %s again. It was left as it is", claim.Dir)
 	}
 	if purge {
 		report.Removal.Trash = nil
