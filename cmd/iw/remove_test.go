@@ -2,9 +2,12 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"strings"
+	"sync"
 	"testing"
 
+	"github.com/iterative-works/iw/internal/testenv"
 	"github.com/iterative-works/iw/internal/trash/trashtest"
 	"github.com/iterative-works/iw/port"
 )
@@ -64,4 +67,51 @@ func TestBusyAgentIsWorkAtRisk(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestCrowdsOfRemovalsAndUndos(t *testing.T) {
+	t.Parallel()
+	eachBackend(t, func(t *testing.T, backend string) {
+		p := newProject(t, backend, "")
+		keys := []string{"IW-1", "IW-2", "IW-3", "IW-4"}
+		p.iw(append([]string{"start"}, keys...)...)
+		trashtest.Sh(t, p.dir, "for n in 1 2 3 4; do git branch -qu $(git branch --show-current) IW-$n; done")
+		before := strings.Split(p.git("config", "--local", "--list"), "\n")
+		// Each key is asked for twice, and exactly one of the two does it.
+		for _, command := range [][]string{{"rm", "--delete-branch"}, {"undo"}} {
+			outputs, codes := make([]string, 2*len(keys)), make([]int, 2*len(keys))
+			var wg sync.WaitGroup
+			for n := range codes {
+				wg.Go(func() { outputs[n], codes[n] = p.try(append([]string{command[0], keys[n/2]}, command[1:]...)...) })
+			}
+			wg.Wait()
+			for n, key := range keys {
+				_, open := workspaceNamed(p.Server, "app-"+key)
+				back, branch := command[0] == "undo", p.git("branch", "--list", key) != ""
+				if codes[2*n]+codes[2*n+1] != 1 || open != back || branch != back {
+					t.Fatalf("%s %s: workspace %v, branch %v\n%s%s", command[0], key, open, branch, outputs[2*n], outputs[2*n+1])
+				}
+			}
+		}
+		trashtest.Same(t, before, strings.Split(p.git("config", "--local", "--list"), "\n"))
+	})
+}
+
+func TestRemovalOutlivesItsReader(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, testenv.Tmux, "")
+	p.iw("start", "IW-1")
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer writer.Close()
+	reader.Close()
+	for _, command := range []string{"rm", "undo"} {
+		cmd := p.command(command, "IW-1")
+		cmd.Stdout = writer
+		if err := cmd.Run(t.Context()); err != nil {
+			t.Fatal(command, err)
+		}
+	}
 }

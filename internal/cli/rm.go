@@ -2,6 +2,9 @@ package cli
 
 import (
 	"context"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -21,6 +24,7 @@ first if the worktree holds work or an agent is busy there. The branch stays, an
   iw rm SHOP-12 --dry-run`,
 		Args: keys,
 		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
+			surviveClosedPipe()
 			return a.finish(work.Remove(ctx, p, args, opts), nil)
 		}),
 	}
@@ -33,3 +37,7 @@ first if the worktree holds work or an agent is busy there. The branch stays, an
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "show what would happen, and change nothing")
 	return cmd
 }
+
+// surviveClosedPipe keeps "iw rm KEY | head -1" from ending iw halfway. Unlike
+// ignoring the signal, catching it is not passed on to hooks.
+func surviveClosedPipe() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }

@@ -30,6 +30,7 @@ never overwrites. An id from 'iw trash' picks one entry.`,
 			return keyThen(cobra.ExactArgs(1))(cmd, args)
 		},
 		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
+			surviveClosedPipe()
 			report, err := work.Undo(ctx, p, optional(args), opts)
 			if err := a.emit(report, err); err != nil || report.Error == nil {
 				return err

@@ -40,14 +40,19 @@ func (t *Trash) Check(ctx context.Context, w git.Worktree) error {
 	if paths.Within(w.Dir, t.repo.Common) {
 		return fault.New(CodeNested, "Worktree %s holds the repository itself", w.Dir).WithHint("Move %s out of it first", t.repo.Common)
 	}
-	all, err := t.repo.Worktrees(ctx)
-	for _, inner := range all {
-		if inner.Admin != w.Admin && !inner.Missing && paths.Within(w.Dir, inner.Dir) {
+	others, err := os.ReadDir(t.registered(""))
+	for _, other := range others {
+		// One small file rules most of them out.
+		admin := t.registered(other.Name())
+		if admin == w.Admin || !strings.Contains(firstLine(filepath.Join(admin, "gitdir")), "/"+filepath.Base(w.Dir)+"/") {
+			continue
+		}
+		if inner, ok := t.repo.WorktreeAt(ctx, admin); ok && !inner.Missing && paths.Within(w.Dir, inner.Dir) {
 			return fault.New(CodeNested, "Worktree %s holds another worktree, %s", w.Dir, inner.Dir).
 				WithHint("Remove that one first, or take it out with 'git worktree move'")
 		}
 	}
-	return err
+	return ignoreAbsent(err)
 }
 
 // Put moves the linked worktree w to the trash. If w is Missing only its admin

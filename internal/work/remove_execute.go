@@ -31,7 +31,9 @@ func (r *removal) execute(ctx context.Context) (Report, error) {
 	r.UI.Say("Removing worktree '%s'...", r.folder())
 	claim, err := r.trash().Put(ctx, r.issue.Worktree, put)
 	if err != nil {
-		return report, fmt.Errorf("Failed to remove worktree: %w", err) //nolint:staticcheck // the Scala iw's words
+		failed := fault.From(err)
+		failed.Message = "Failed to remove worktree: " + failed.Message
+		return report, failed.WithHint("%s", cmp.Or(failed.Hint, "Nothing is lost. Fix the cause, then run 'iw rm "+r.issue.Key+"' again"))
 	}
 	err = r.conclude(ctx, claim, r.opts.Purge, &report)
 	if stranded {

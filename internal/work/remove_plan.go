@@ -10,7 +10,6 @@ import (
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/port"
 )
 
 // kindAgent is work that no file shows: an agent in the middle of its turn.
@@ -29,14 +28,9 @@ func (r *removal) atRisk() []trash.Item {
 }
 
 func (r *removal) busyAgents() []trash.Item {
-	if r.workspace == nil {
-		return nil
-	}
 	var items []trash.Item
-	for _, pane := range r.workspace.Panes {
-		if a := pane.Agent; a != nil && (a.State == port.Working || a.State == port.Blocked) {
-			items = append(items, trash.Item{Kind: kindAgent, Name: fmt.Sprintf("%s is %s", a.Kind, a.State)})
-		}
+	for _, a := range r.busyAgentsOf(r.issue, r.workspace) {
+		items = append(items, trash.Item{Kind: kindAgent, Name: fmt.Sprintf("%s is %s", a.Kind, a.State)})
 	}
 	return items
 }
