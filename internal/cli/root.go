@@ -97,6 +97,8 @@ func (a *app) root() *cobra.Command {
 		a.trashCommand(),
 	)
 	add(groupLook, "Look:",
+		a.listCommand(),
+		a.statusCommand(),
 		a.pathCommand(),
 		a.envCommand(),
 	)

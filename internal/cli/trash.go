@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/trash"
+	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work"
 )
 
@@ -83,23 +84,10 @@ func trashTable(entries []work.Trashed, now time.Time) string {
 		if e.State != trash.Kept {
 			holds = fmt.Sprintf("(%s) %s", e.State, holds)
 		}
-		fmt.Fprintf(table, "\n%s\t%s\t%s\t%s\t%s", e.Key, roughAge(now.Sub(e.RemovedAt)), roughSize(e.Bytes), e.ID, holds)
+		fmt.Fprintf(table, "\n%s\t%s\t%s\t%s\t%s", e.Key, ui.Age(now.Sub(e.RemovedAt)), roughSize(e.Bytes), e.ID, holds)
 	}
 	_ = table.Flush() // a strings.Builder takes everything
 	return text.String()
-}
-
-func roughAge(age time.Duration) string {
-	const day = 24 * time.Hour
-	switch {
-	case age >= day:
-		return fmt.Sprintf("%dd", age/day)
-	case age >= time.Hour:
-		return fmt.Sprintf("%dh", age/time.Hour)
-	case age >= time.Minute:
-		return fmt.Sprintf("%dm", age/time.Minute)
-	}
-	return fmt.Sprintf("%ds", max(0, age/time.Second))
 }
 
 func roughSize(bytes int64) string {

@@ -109,14 +109,8 @@ func stagedWithoutFiles(ctx context.Context, admin, head string) ([]Item, error)
 }
 
 func operations(admin string) []Item {
-	for _, op := range []struct{ file, name string }{
-		{"rebase-merge", "rebase"}, {"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"},
-		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
-		{"sequencer", "cherry-pick or revert"}, {"BISECT_LOG", "bisect"},
-	} {
-		if paths.Exists(filepath.Join(admin, op.file)) {
-			return []Item{{Operation, op.name}}
-		}
+	if name := (git.Worktree{Admin: admin}).Operation(); name != "" {
+		return []Item{{Operation, name}}
 	}
 	return nil
 }

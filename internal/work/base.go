@@ -86,7 +86,7 @@ func (p *Project) findDefaults(ctx context.Context) ([]base, error) {
 	remote, names := "origin", []string{"main", "master", "trunk", cfg.Get("init.defaultbranch"), p.Repo.BranchAt(ctx, p.Repo.Root())}
 	if remotes := cfg.Remotes(); len(remotes) > 0 {
 		remote = remotes[0]
-		head, _ := git.Text(ctx, p.Repo.Root(), "symbolic-ref", "--quiet", remoteRefs+remote+"/HEAD")
+		head := p.Repo.Target(ctx, remoteRefs+remote+"/HEAD")
 		names = slices.Insert(names, 0, strings.TrimPrefix(head, remoteRefs+remote+"/"))
 	}
 	var found []base
@@ -123,7 +123,7 @@ func (p *Project) resolveBase(ctx context.Context, name string) (base, error) {
 		b.Ref, _ = git.Text(ctx, p.Repo.Root(), "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", name)
 	}
 	if exists {
-		b.Commit, err = git.Commit(ctx, p.Repo.Root(), name)
+		b.Commit, err = p.Repo.Tip(ctx, name)
 	}
 	if err != nil {
 		return base{}, err

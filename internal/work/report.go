@@ -66,7 +66,14 @@ func (p *Project) failure(name string, err error) Report {
 // report is what is known of an issue that an operation has just handled,
 // without asking git or the backend. The workspace is nil if it is closed.
 func (p *Project) report(_ context.Context, issue *Issue, workspace *port.Workspace) Report {
-	r := Report{
+	reserved, err := ports.All()
+	r, _ := p.reportWith(issue, workspace, reserved, err)
+	return r
+}
+
+// reportWith takes the result of ports.All, and also gives the agent's pane.
+func (p *Project) reportWith(issue *Issue, workspace *port.Workspace, reserved map[string]map[string]int, unreadable error) (r Report, pane port.PaneID) {
+	r = Report{
 		Key: issue.Key, Project: p.Name, Path: &issue.Dir,
 		Setup: new(issue.site().Setup().State), Ports: map[string]int{},
 		Workspace: &WorkspaceReport{
@@ -80,11 +87,11 @@ func (p *Project) report(_ context.Context, issue *Issue, workspace *port.Worksp
 	if workspace != nil {
 		r.Workspace.Name, r.Workspace.Current = workspace.Name, &workspace.Current
 	}
-	r.Agent, _ = p.agentOf(issue, workspace)
-	if all, err := ports.All(); err != nil {
+	r.Agent, pane = p.agentOf(issue, workspace)
+	if unreadable != nil {
 		r.Ports = nil
-	} else if reserved := all[issue.Admin]; reserved != nil {
-		r.Ports = reserved
+	} else if own := reserved[issue.Admin]; own != nil {
+		r.Ports = own
 	}
-	return r
+	return r, pane
 }

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/dash"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work"
+)
+
+func (a *app) listCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "list",
+		Aliases: []string{"ls", "worktrees"},
+		Short:   "Show every issue: its agent, changes, base and workspace",
+		Long: `Lists the linked worktrees, whoever made them. Blocked agents and failed setups come first,
+and * marks the one that you are in. Changes are +staged, ~modified, ?untracked and
+!conflicted. A pipe gets whole fields between tabs, and no titles.`,
+		Example: `  iw list
+  iw list --all
+  iw list --json | jq -r '.[] | select(.agent.state == "blocked") | .key'`,
+		Args: cobra.NoArgs,
+	}
+	a.onBoard(cmd, func(ctx context.Context, board *work.Board) error {
+		rows, troubles := board.List(ctx)
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		for _, trouble := range troubles {
+			a.ui.Warn("%s", trouble)
+		}
+		switch {
+		case a.ui.JSON:
+			return a.ui.Emit(rows)
+		case len(rows) == 0:
+			a.ui.Note("No worktrees in %s. 'iw start KEY' makes one", board.Title())
+			return nil
+		case ui.IsTerminal(a.ui.Out):
+			return a.printLines(dash.Table(rows, board.All, ui.Width(a.ui.Out), time.Now()))
+		}
+		lines := make([]string, len(rows))
+		for n, row := range rows {
+			lines[n] = dash.Plain(row, time.Now())
+		}
+		return a.printData(strings.Join(lines, "\n"))
+	})
+	return cmd
+}
+
+// onBoard gives cmd the flag --all, and makes its RunE of a function that needs the board.
+func (a *app) onBoard(cmd *cobra.Command, do func(context.Context, *work.Board) error) {
+	all := cmd.Flags().BoolP("all", "a", false, "cover every repository that iw has seen")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if !*all {
+			return a.inProject(func(ctx context.Context, p *work.Project, _ []string) error {
+				return do(ctx, p.Board(ctx))
+			})(cmd, args)
+		}
+		env, err := a.env(cmd.Context())
+		if err != nil {
+			return err
+		}
+		board, err := work.BoardOfAll(cmd.Context(), env)
+		if err != nil {
+			return err
+		}
+		return do(cmd.Context(), board)
+	}
+}
+
+func (a *app) printLines(lines []ui.Line) error {
+	var text strings.Builder
+	styled := ui.Colourful(a.ui.Out)
+	for _, line := range lines {
+		text.WriteString(strings.TrimRight(line.Render(styled), " ") + "\n")
+	}
+	_, err := io.WriteString(a.ui.Out, text.String())
+	return err
+}

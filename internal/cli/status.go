@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/dash"
+	"github.com/iterative-works/iw/internal/work"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	var lines int
+	cmd := &cobra.Command{
+		Use:   "status [KEY]",
+		Short: "Show one issue, with its changed files and its agent's last lines",
+		Long:  "Shows what 'iw list' does, and the tracker's page, the changed files and the agent's last\nlines. Without KEY it takes the current worktree.",
+		Example: `  iw status
+  iw status SHOP-12 --lines 30
+  iw status SHOP-12 --json`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if lines < 0 {
+				return errors.New("--lines needs a number from 0 up")
+			}
+			if len(args) == 0 {
+				return nil
+			}
+			return keyThen(cobra.ExactArgs(1))(cmd, args)
+		},
+		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
+			detail, err := work.Status(ctx, p, optional(args), lines)
+			if err != nil || a.ui.JSON {
+				return a.emit(detail, err)
+			}
+			return a.printLines(dash.Page(detail, time.Now()))
+		}),
+	}
+	cmd.Flags().IntVar(&lines, "lines", 10, "show the agent's last `N` lines")
+	return cmd
+}

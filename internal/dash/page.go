@@ -1,0 +1,93 @@
+package dash
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work"
+)
+
+// Page is what iw status prints. What there is nothing to say about is left out.
+func Page(d work.Detail, now time.Time) []ui.Line {
+	lines := []ui.Line{ui.Join("  ", ui.Text(ui.Bold, d.Key), ui.Text(ui.Cyan, valueOf(d.URL)))}
+	field := func(name string, parts ...ui.Line) {
+		if value := ui.Join(" ", parts...); len(value) > 0 {
+			lines = append(lines, ui.Join("", ui.Text(ui.Dim, "  "+name).Fit(13), value))
+		}
+	}
+	field("Path", ui.Text("", *d.Path))
+	field("Branch", branchCell(d.Row))
+	field("Base", ui.Text("", baseWords(d.Row)))
+	field("Workspace", ui.Text("", workspaceWords(d.Workspace)))
+	field("Agent", kindCell(d.Row), agentCell(d.Row, now))
+	field("Setup", ui.Join(": ", setupCell(d.Row), ui.Text("", valueOf(d.SetupFailure))))
+	field("Ports", portsCell(d.Row))
+	if c := d.Commit; c != nil {
+		field("Commit", ui.Text(ui.Yellow, c.ID[:8]), subjectCell(d.Row), ui.Text(ui.Dim, "("+ui.Age(now.Sub(c.Time))+" ago)"))
+	}
+	if d.Changes != nil {
+		field("Changes", changeWords(*d.Changes))
+	}
+	if d.Problem != nil {
+		field("Problem", ui.Join(". ", ui.Text(ui.Red, flat(d.Problem.Message)), ui.Text("", flat(d.Problem.Hint))))
+	}
+	if len(d.Files) > 0 {
+		lines = append(lines, nil, ui.Text(ui.Bold, "Changed files"))
+	}
+	for _, file := range d.Files {
+		lines = append(lines, ui.Join(" ", ui.Text(ui.Yellow, "  "+file.Status), ui.Text("", file.Path)))
+	}
+	if len(d.Lines) > 0 {
+		lines = append(lines, nil, ui.Text(ui.Bold, "The agent's last lines"))
+	}
+	for _, line := range d.Lines {
+		lines = append(lines, ui.Text("", "  "+untabbed(line)))
+	}
+	return lines
+}
+
+func baseWords(r work.Row) string {
+	if r.Base == nil || r.Git.Ahead == nil {
+		return valueOf(r.Base)
+	}
+	words := fmt.Sprintf("%s: %d ahead, %d behind", *r.Base, *r.Git.Ahead, *r.Git.Behind)
+	if r.Merged() {
+		words += ", merged"
+	}
+	return words
+}
+
+func workspaceWords(w *work.WorkspaceReport) string {
+	state := "open"
+	switch {
+	case w.Open == nil:
+		state = "not answering"
+	case !*w.Open:
+		state = "closed"
+	case !*w.Owned:
+		state = "open, not iw's"
+	case *w.Current:
+		state = "you are here"
+	}
+	return fmt.Sprintf("%s (%s, %s)", w.Name, w.Backend, state)
+}
+
+func changeWords(c work.Changes) ui.Line {
+	var operation ui.Line
+	if c.Operation != nil {
+		operation = ui.Text(ui.Magenta, *c.Operation+" in progress")
+	}
+	words := ui.Join(", ", operation, counted(ui.Red, "%d conflicted", c.Conflicted), counted(ui.Green, "%d staged", c.Staged),
+		counted(ui.Yellow, "%d modified", c.Modified), counted(ui.Cyan, "%d untracked", c.Untracked))
+	if len(words) == 0 {
+		return ui.Text("", "none")
+	}
+	return words
+}
+
+// flat puts a message of several lines on one.
+func flat(message string) string { return strings.Join(strings.Fields(message), " ") }
+
+func untabbed(line string) string { return strings.ReplaceAll(line, "\t", "    ") }

@@ -1,0 +1,104 @@
+// Package dash shows issues: as the table of iw list, the page of iw status, the
+// live dashboard, and the picker of iw open.
+package dash
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work"
+)
+
+// Table is a line of titles, then a line for each row, within width.
+func Table(rows []work.Row, withProject bool, width int, now time.Time) []ui.Line {
+	return table(rows, withProject, width, now, -1)
+}
+
+func table(rows []work.Row, withProject bool, width int, now time.Time, selected int) []ui.Line {
+	column := func(title string, worth, narrowest int, cell func(work.Row) ui.Line) ui.Column {
+		c := ui.Column{Title: title, Worth: worth, Narrowest: narrowest, Cells: make([]ui.Line, len(rows))}
+		for n, r := range rows {
+			switch c.Cells[n] = cell(r); {
+			case n == selected && title == "KEY":
+				c.Cells[n] = c.Cells[n].In(ui.Bold + ";" + ui.Reverse)
+			case r.Finished():
+				c.Cells[n] = c.Cells[n].In(ui.Dim)
+			}
+		}
+		return c
+	}
+	// A branch that merely repeats the key is the first thing to go.
+	branchWorth := 0
+	if slices.ContainsFunc(rows, func(r work.Row) bool { return valueOf(r.Branch) != r.Key }) {
+		branchWorth = 3
+	}
+	setupWorth := 2
+	if slices.ContainsFunc(rows, work.Row.SetupFailed) {
+		setupWorth = 9
+	}
+	columns := []ui.Column{
+		column("PROJECT", 8, 10, func(r work.Row) ui.Line { return ui.Text("", r.Project) }),
+		column("KEY", 11, 16, func(r work.Row) ui.Line { return ui.Text(ui.Bold, r.Key) }),
+		column("AGENT", 10, 0, func(r work.Row) ui.Line { return agentCell(r, now) }),
+		column("KIND", 1, 8, kindCell),
+		column("SETUP", setupWorth, 0, setupCell),
+		column("CHANGES", 8, 12, changesCell),
+		column("BASE", 7, 0, baseCell),
+		column("WORKSPACE", 6, 9, workspaceCell),
+		column("BRANCH", branchWorth, 14, branchCell),
+		column("PORTS", 2, 10, portsCell),
+		column("AGE", 4, 0, func(r work.Row) ui.Line { return ageCell(r, now) }),
+		column("COMMIT", 5, 18, subjectCell),
+	}
+	if !withProject {
+		columns = columns[1:]
+	}
+	const markWidth = 2
+	lines := ui.Table(columns, width-markWidth)
+	for n := range lines {
+		var mark ui.Line
+		if n > 0 && rows[n-1].Current {
+			mark = ui.Text(ui.Cyan, "*")
+		}
+		lines[n] = ui.Join("", mark.Fit(markWidth), lines[n]).Cut(width)
+	}
+	return lines
+}
+
+// Plain is a row for a pipe: always the same fields, whole, between tabs.
+func Plain(r work.Row, now time.Time) string {
+	number := func(n *int) string {
+		if n == nil {
+			return unknown
+		}
+		return fmt.Sprint(*n)
+	}
+	word := func(is bool, word string) string {
+		if is {
+			return word
+		}
+		return ""
+	}
+	workspace := workspaceCell(r).Render(false)
+	if w := r.Workspace; valueOf(w.Open) && *w.Owned || w.Open != nil && !*w.Open {
+		workspace = word(*w.Open, w.Name)
+	}
+	agent, since := valueOf(r.Agent), ""
+	if agent.Since != nil {
+		since = ui.Age(now.Sub(*agent.Since))
+	}
+	fields := []string{
+		r.Key, valueOf(r.Branch), workspace, string(agent.State), since, string(*r.Setup),
+		changesCell(r).Render(false), number(r.Git.Ahead), number(r.Git.Behind), word(r.Merged(), "merged"),
+		portsCell(r).Render(false), ageCell(r, now).Render(false), valueOf(r.Commit).Subject,
+		word(r.Current, "current"), r.Project, *r.Path,
+	}
+	for n, field := range fields {
+		fields[n] = ui.OneLine(cmp.Or(field, "-"))
+	}
+	return strings.Join(fields, "\t")
+}

@@ -1,0 +1,40 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Summary is what a list shows of a commit.
+type Summary struct {
+	Subject string
+	Time    time.Time
+}
+
+// Summaries describes the commits with these full ids, with one git.
+func (r *Repo) Summaries(ctx context.Context, ids []string) (map[string]Summary, error) {
+	cmd := Command(r.Root(), "rev-list", "--no-walk=unsorted", "--ignore-missing", "--encoding=UTF-8", "--format=%x00%H %ct %s%x00", "--stdin")
+	cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
+	out, err := cmd.Output(ctx)
+	found := map[string]Summary{}
+	for n, part := range strings.Split(string(out), "\x00") {
+		if col := strings.SplitN(part, " ", 3); n%2 == 1 && len(col) == 3 {
+			seconds, _ := strconv.ParseInt(col[1], 10, 64)
+			found[col[0]] = Summary{Subject: col[2], Time: time.Unix(seconds, 0).UTC()}
+		}
+	}
+	return found, err
+}
+
+// Distance counts the commits that only head has, and those that only base has.
+// Both are ids.
+func (r *Repo) Distance(ctx context.Context, head, base string) (ahead, behind int, err error) {
+	out, err := Text(ctx, r.Root(), "rev-list", "--left-right", "--count", head+"..."+base, "--")
+	if err == nil {
+		_, err = fmt.Sscan(out, &ahead, &behind)
+	}
+	return ahead, behind, err
+}

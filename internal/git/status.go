@@ -1,0 +1,78 @@
+package git
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/paths"
+)
+
+// Status is a checkout compared with its HEAD.
+type Status struct {
+	// Head is the commit's id, or empty on a branch without commits.
+	Head  string
+	Files []Change
+}
+
+// Change is a file that differs, or a folder that holds only untracked files.
+type Change struct {
+	// Code is the two letters of git status --short.
+	Code       string
+	Path       string
+	Conflicted bool
+}
+
+// Untracked is the Code of a file that git neither tracks nor ignores.
+const Untracked = "??"
+
+// Status costs one git. Set crowded when other gits keep the cores busy, so that
+// threads would only add their own cost.
+func (w Worktree) Status(ctx context.Context, crowded bool) (Status, error) {
+	var args []string
+	if crowded {
+		args = []string{"-c", "core.preloadIndex=false", "-c", "index.threads=1"}
+	}
+	// With the git folder named, a damaged worktree cannot pass for a repository around it.
+	out, err := Text(ctx, w.Dir, append(args, "--git-dir="+w.Admin, "--work-tree=.", "status", "--porcelain=v2", "--branch", "-z",
+		"--no-ahead-behind", "--no-renames", "--untracked-files=normal")...)
+	return parseStatus(out), err
+}
+
+func parseStatus(out string) Status {
+	var s Status
+	for _, entry := range splitNUL(out) {
+		kind, rest, _ := strings.Cut(entry, " ")
+		switch kind {
+		case "#":
+			if id, ok := strings.CutPrefix(rest, "branch.oid "); ok && id != "(initial)" {
+				s.Head = id
+			}
+		case "?":
+			s.Files = append(s.Files, Change{Code: Untracked, Path: rest})
+		case "1", "u":
+			columns := 8
+			if kind == "u" {
+				columns = 10
+			}
+			if col := strings.SplitN(rest, " ", columns); len(col) == columns {
+				s.Files = append(s.Files, Change{Code: strings.ReplaceAll(col[0], ".", " "), Path: col[columns-1], Conflicted: kind == "u"})
+			}
+		}
+	}
+	return s
+}
+
+// Operation names the rebase, merge or the like that is in progress, if any.
+func (w Worktree) Operation() string {
+	for _, op := range []struct{ file, name string }{
+		{"rebase-merge", "rebase"}, {"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"},
+		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
+		{"sequencer", "cherry-pick or revert"}, {"BISECT_LOG", "bisect"},
+	} {
+		if paths.Exists(filepath.Join(w.Admin, op.file)) {
+			return op.name
+		}
+	}
+	return ""
+}

@@ -1,0 +1,76 @@
+package ui
+
+import (
+	"cmp"
+	"os"
+	"slices"
+
+	"golang.org/x/term"
+)
+
+// Column is part of a table. One whose cells are all empty is left out.
+type Column struct {
+	Title string
+	Cells []Line
+	// Worth decides which columns get room first.
+	Worth int
+	// Narrowest is how far the cells may be cut. Zero is not at all.
+	Narrowest int
+}
+
+const gap = "  "
+
+// Table lays columns of equal length out within width. Its first line is the titles.
+func Table(columns []Column, width int) []Line {
+	widths := fitColumns(columns, width)
+	lines := make([]Line, 1+len(columns[0].Cells))
+	for n := range lines {
+		var cells []Line
+		for c, column := range columns {
+			cell := Text(Bold, column.Title)
+			if n > 0 {
+				cell = column.Cells[n-1]
+			}
+			if widths[c] > 0 {
+				cells = append(cells, cell.Fit(widths[c]))
+			}
+		}
+		lines[n] = Join(gap, cells...)
+	}
+	return lines
+}
+
+// fitColumns admits columns by worth at their narrowest, then shares out the
+// rest in the same order. One that is left out has no width.
+func fitColumns(columns []Column, width int) []int {
+	natural, order := make([]int, len(columns)), make([]int, len(columns))
+	for c, column := range columns {
+		for _, cell := range column.Cells {
+			natural[c] = max(natural[c], cell.Width())
+		}
+		if order[c] = c; natural[c] > 0 {
+			natural[c] = max(natural[c], len(column.Title))
+		}
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return columns[b].Worth - columns[a].Worth })
+	widths, room := make([]int, len(columns)), width+len(gap)
+	for _, c := range order {
+		least := min(natural[c], cmp.Or(columns[c].Narrowest, natural[c]), width)
+		if least > 0 && least+len(gap) <= room {
+			widths[c], room = least, room-least-len(gap)
+		}
+	}
+	for _, c := range order {
+		if widths[c] > 0 {
+			more := min(natural[c]-widths[c], room)
+			widths[c], room = widths[c]+more, room-more
+		}
+	}
+	return widths
+}
+
+// Width is that of the terminal f, or the customary one if it does not say.
+func Width(f *os.File) int {
+	width, _, _ := term.GetSize(int(f.Fd()))
+	return cmp.Or(max(width, 0), 80)
+}
