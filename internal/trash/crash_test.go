@@ -98,13 +98,12 @@ func TestLockFilesOfAKilledGit(t *testing.T) {
 	tree := w.add("x", "git branch -q -u main")
 	w.dieAt(at(".git set aside"), func() { w.put(tree, true) })
 	id := w.entries()[0].ID
-	w.sh("main/.git", "touch -r iw/trash/"+id+"/journal.json packed-refs.lock config.lock refs/heads/x.lock refs/iw/trash/"+id+".lock"+
-		"; touch -t 200101010000 packed-refs.new refs/heads/main.lock")
+	w.sh("main/.git", "touch -r iw/trash/"+id+"/journal.json packed-refs.lock packed-refs.new refs/heads/x.lock refs/iw/trash/"+id+".lock"+
+		"; touch -t 200101010000 config.lock")
 	c, err := w.Resume(t.Context(), id)
 	must(t, err)
-	// Those that are older than the run are someone else's.
-	want(t, w.sh("main/.git", "find . -name '*.lock' -o -name '*.new' | sort; rm packed-refs.new refs/heads/main.lock"),
-		"./packed-refs.new\n./refs/heads/main.lock")
+	// One that is older than the run is someone else's.
+	want(t, w.sh("main/.git", "find refs config* packed* -name '*.lock' -o -name '*.new' || true; git branch --list x; rm config.lock"), "config.lock")
 	must(t, c.Done())
 	w.restore(c.Entry, "")
 	w.wantEmpty()
