@@ -28,6 +28,7 @@ func (s Site) claim(ctx context.Context, slot, stub string) (job posted, won boo
 		if leader, err := unix.Getsid(0); err == nil {
 			job.Terminal, _ = proc.Identify(leader)
 		}
+		job.Launcher, _ = proc.Identify(os.Getpid())
 		if err := s.pending(slot).Write(job); err != nil {
 			return err
 		}

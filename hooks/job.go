@@ -41,6 +41,8 @@ type posted struct {
 	Stub string `json:"stub"`
 	// Terminal leads the session in which the job was claimed.
 	Terminal proc.ID `json:"terminal,omitzero"`
+	// Launcher claimed the job, and goes on to become its command or action.
+	Launcher proc.ID `json:"launcher,omitzero"`
 }
 
 func (s Site) pending(slot string) store.File[posted] {
@@ -126,4 +128,10 @@ func (s Site) Progress(slot string) Progress {
 		return Orphaned
 	}
 	return Absent
+}
+
+// Launcher is the process that claimed the slot's latest job, if it still runs.
+func (s Site) Launcher(slot string) (proc.ID, bool) {
+	job, found, _ := s.claimed(slot).Read()
+	return job.Launcher, found && job.Launcher.Alive()
 }

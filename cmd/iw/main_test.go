@@ -27,6 +27,9 @@ func withBinary(m *testing.M) int {
 		build := run.Cmd{Name: "go", Args: []string{"build", "-o", iwPath(), "."}, Env: run.With(os.Environ(), "CGO_ENABLED=0")}
 		err = build.Run(context.Background())
 	}
+	if err == nil { // the scripted agent, for "run = standin"
+		err = os.WriteFile(filepath.Join(binDir, "standin"), []byte(read("../../testdata/bin/standin")), 0o755)
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return 1

@@ -61,11 +61,16 @@ func (r Record) Present(panes []port.Pane, system System) []View {
 	return views
 }
 
+// Running reports whether there is a program in a pane to talk to.
+func (v View) Running() bool {
+	return v.State != port.Exited && v.Pane != "" && (v.Run == nil || !v.Run.AtPrompt)
+}
+
 func (v View) rank() int {
 	switch {
 	case v.State == port.Exited:
 		return 3
-	case v.Pane == "":
+	case !v.Running():
 		return 2
 	case v.Run == nil || !v.Run.Launched:
 		return 1

@@ -30,6 +30,8 @@ type Run struct {
 	// that was still there.
 	Launched bool `json:"launched,omitempty"`
 	Quit     bool `json:"quit,omitempty"`
+	// AtPrompt is set for a state that was reported with only a shell in the pane.
+	AtPrompt bool `json:"atPrompt,omitempty"`
 	// Reported is set while the backend holds a state that iw gave it.
 	Reported bool `json:"reported,omitempty"`
 
@@ -54,10 +56,18 @@ func (r *Record) In(pane port.PaneID) *Run {
 	return nil
 }
 
+// Of is the run that has this owner, or nil.
+func (r *Record) Of(owner proc.ID) *Run {
+	if n := slices.IndexFunc(r.Runs, func(run Run) bool { return run.Owner == owner }); n >= 0 {
+		return &r.Runs[n]
+	}
+	return nil
+}
+
 // Begin adds a run, and forgets those that are over.
 func (r *Record) Begin(run Run) *Run {
 	r.Runs = append(slices.DeleteFunc(r.Runs, func(old Run) bool {
-		return old.Pane == run.Pane || !old.Owner.Alive() && !old.Interrupted()
+		return old.Pane == run.Pane || !old.Owner.Alive()
 	}), run)
 	return &r.Runs[len(r.Runs)-1]
 }

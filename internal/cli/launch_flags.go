@@ -25,6 +25,7 @@ func addLaunchFlags(cmd *cobra.Command) *launchFlags {
 	flags := cmd.Flags()
 	flags.StringVar(&f.prompt, "prompt", "", "run the action with `TEXT` as its prompt, and stay where you are")
 	flags.StringVar(&f.promptFile, "prompt-file", "", "take the prompt from `FILE`; - is stdin")
+	flags.StringVar(&f.opts.Agent, "agent", "", "run the agent `NAME` as the action, with or without a prompt")
 	flags.BoolVar(&f.opts.NoFocus, "no-focus", false, "stay where you are")
 	flags.BoolVar(&f.opts.Wait, "wait", false, "wait for setup to end, and exit with 1 if it failed")
 	flags.BoolVar(&f.opts.NoHooks, "no-hooks", false, "run none of the configured hooks or panes")
@@ -38,6 +39,8 @@ func (a *app) launchOptions(ctx context.Context, f *launchFlags) (work.LaunchOpt
 	switch inline, file := flags.Changed("prompt"), flags.Changed("prompt-file"); {
 	case inline && file:
 		err = fault.New(fault.Usage, "--prompt and --prompt-file cannot both be given").WithHint("Drop one of them")
+	case flags.Changed("agent") && opts.Agent == "":
+		err = fault.New(fault.Usage, "--agent needs a name").WithHint("Name an agent, or drop the flag")
 	case inline:
 		opts.Prompt = append([]byte{}, f.prompt...)
 	case file:

@@ -20,8 +20,8 @@ goes on from the failed step. Without KEY it takes the current worktree's.`,
   iw open SHOP-12 --prompt "Now add a test"
   iw open --all`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if all && (len(args) > 0 || cmd.Flags().Changed("prompt") || cmd.Flags().Changed("prompt-file") || cmd.Flags().Changed("yes")) {
-				return errors.New("--all takes no key, no prompt and no --yes")
+			if all && (len(args) > 0 || cmd.Flags().Changed("prompt") || cmd.Flags().Changed("prompt-file") || cmd.Flags().Changed("yes") || cmd.Flags().Changed("agent")) {
+				return errors.New("--all takes no key, no prompt, no --agent and no --yes")
 			}
 			return cobra.MaximumNArgs(1)(cmd, args)
 		},

@@ -53,6 +53,7 @@ func newApp(wiring Wiring) *app {
 // The groups of commands in the help.
 const (
 	groupIssues = "issues"
+	groupAgents = "agents"
 	groupLook   = "look"
 	groupSetup  = "setup"
 )
@@ -96,6 +97,12 @@ func (a *app) root() *cobra.Command {
 		a.undoCommand(),
 		a.trashCommand(),
 	)
+	add(groupAgents, "Drive agents:",
+		a.sendCommand(),
+		a.waitCommand(),
+		a.readCommand(),
+		a.agentCommand(),
+	)
 	add(groupLook, "Look:",
 		a.listCommand(),
 		a.statusCommand(),
@@ -110,6 +117,6 @@ func (a *app) root() *cobra.Command {
 	)
 	root.SetHelpCommandGroupID(groupSetup)
 	root.SetCompletionCommandGroupID(groupSetup)
-	root.AddCommand(a.launchCommand(), a.deliverCommand(), a.sweepCommand())
+	root.AddCommand(a.launchCommand(), a.superviseCommand(), a.deliverCommand(), a.sweepCommand())
 	return root
 }

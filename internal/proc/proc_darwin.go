@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const getTermios = unix.TIOCGETA
+const getTermios, setTermiosAndFlush = unix.TIOCGETA, unix.TIOCSETAF
 
 func stat(pid int) (status, error) {
 	const zombieState = 5

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const getTermios = unix.TCGETS
+const getTermios, setTermiosAndFlush = unix.TCGETS, unix.TCSETSF
 
 func procFile(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
 

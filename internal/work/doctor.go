@@ -35,7 +35,7 @@ func Doctor(ctx context.Context, env Env, fix bool) doctor.Report {
 	}
 	checks = append(checks, checkDirenv(main), checkBackend(env, configured))
 	if p, err := Load(ctx, env); err == nil {
-		checks = append(checks, p.checkScalaHooks, p.checkLeftovers(fix))
+		checks = append(checks, p.checkAgents, p.checkScalaHooks, p.checkLeftovers(fix))
 	}
 	return doctor.Run(ctx, checks)
 }

@@ -44,7 +44,7 @@ func (l *launcher) prepare(ctx context.Context, needed ...string) (err error) {
 		return err
 	}
 	l.markSeen(ctx)
-	l.action, err = l.chooseAction()
+	l.action, err = l.chooseAction(ctx)
 	return err
 }
 

@@ -92,6 +92,11 @@ func (l launcher) open(ctx context.Context, issue *Issue) (arrival, error) {
 	if err != nil && !fresh {
 		return arrival{}, err
 	}
+	if !fresh {
+		if handed, err := l.handToAgent(ctx, issue, workspace); handed || err != nil {
+			return arrival{issue: issue, workspace: &workspace}, err
+		}
+	}
 	if err := l.prepareToOpen(ctx, issue, fresh); err != nil {
 		return arrival{}, err
 	}
@@ -106,6 +111,11 @@ func (l launcher) open(ctx context.Context, issue *Issue) (arrival, error) {
 	a := arrival{issue: issue, workspace: &workspace}
 	if !issue.IsMain && !issue.record.Open {
 		if err := issue.amend(func(r *record) { r.Open = true }); err != nil {
+			return a, err
+		}
+	}
+	if l.opts.quiet && !l.opts.NoHooks && !issue.record.Stranger {
+		if l.action, err = l.resumption(ctx, issue, workspace); err != nil {
 			return a, err
 		}
 	}

@@ -63,7 +63,7 @@ func (l launcher) planStart(ctx context.Context, key string, src source, stale [
 			}
 		}
 	}
-	if action, err := l.chooseAction(); err != nil {
+	if action, err := l.chooseAction(ctx); err != nil {
 		return arrival{}, err
 	} else if action != nil {
 		add("run the action: %s", action.Command)

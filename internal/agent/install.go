@@ -1,0 +1,116 @@
+package agent
+
+import (
+	"cmp"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/store"
+)
+
+const codeBadSettings fault.Code = "agent_settings_invalid"
+
+//go:embed opencode.js
+var opencodePlugin string
+
+// Change is an edit of an agent's settings. The empty text stands for no file.
+type Change struct{ Path, Before, After string }
+
+// settingsPath is the user's own file in which the kind looks for hooks.
+func settingsPath(kind string) (string, error) {
+	home, err := os.UserHomeDir()
+	in := func(variable, fallback string, rest ...string) (string, error) {
+		if os.Getenv(variable) != "" {
+			err = nil
+		}
+		return filepath.Join(cmp.Or(os.Getenv(variable), filepath.Join(home, fallback)), filepath.Join(rest...)), err
+	}
+	switch kind {
+	case "claude":
+		return in("CLAUDE_CONFIG_DIR", ".claude", "settings.json")
+	case "codex":
+		return in("CODEX_HOME", ".codex", "hooks.json")
+	case "gemini":
+		return filepath.Join(home, ".gemini", "settings.json"), err
+	case "opencode":
+		return in("XDG_CONFIG_HOME", ".config", "opencode", "plugins", "iw.js")
+	}
+	return "", fault.New(codeUnknown, "iw has no hooks for '%s'", kind).
+		WithHint("Use one of: %s. Any other agent can run 'iw agent report STATE' itself", strings.Join(Kinds(), ", "))
+}
+
+// PlanInstall is the change that adds the kind's reporting hooks, or removes them.
+func PlanInstall(kind string, remove bool) (Change, error) {
+	path, err := settingsPath(kind)
+	if err != nil {
+		return Change{}, err
+	}
+	data, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Change{}, err
+	}
+	change := Change{Path: path, Before: string(data)}
+	if change.After, err = edit(kind, change.Before, remove); err != nil {
+		return change, fault.New(codeBadSettings, "Cannot edit %s: %w", path, err).
+			WithHint("The file was left as it is. Repair it, or move it away")
+	}
+	return change, nil
+}
+
+func edit(kind, text string, remove bool) (string, error) {
+	if kind == "opencode" {
+		mark, _, _ := strings.Cut(opencodePlugin, "\n")
+		if text != "" && !strings.HasPrefix(text, mark) {
+			return "", errors.New("iw did not write it")
+		} else if remove {
+			return "", nil
+		}
+		return opencodePlugin, nil
+	}
+	body := strings.TrimPrefix(text, "\ufeff")
+	bom := text[:len(text)-len(body)]
+	if strings.TrimSpace(body) == "" {
+		if body = "{}\n"; remove {
+			return text, nil
+		}
+	}
+	if err := json.Unmarshal([]byte(body), new(json.RawMessage)); err != nil {
+		return "", fmt.Errorf("it is not plain JSON (%w)", err)
+	}
+	d := document(body)
+	if !d.value(d.root()).IsObject() {
+		return "", errors.New("it is not a JSON object")
+	} else if remove {
+		return bom + string(withoutHooks(d, kind)), nil
+	}
+	d, err := withHooks(d, kind)
+	return bom + string(d), err
+}
+
+// Apply writes through a link, and keeps the file's mode.
+func (c Change) Apply() error {
+	if c.After == "" {
+		return os.Remove(c.Path)
+	}
+	target, mode := paths.Real(c.Path), fs.FileMode(0o600)
+	if info, err := os.Stat(target); err == nil {
+		mode = info.Mode().Perm()
+	} else if link, err := os.Readlink(target); err == nil { // a link to a file that is yet to be
+		target = paths.From(filepath.Dir(target), link)
+	}
+	return store.WriteAtomic(target, []byte(c.After), mode)
+}
+
+// Installed reports whether the kind's settings have all of iw's hooks.
+func Installed(kind string) bool {
+	change, err := PlanInstall(kind, false)
+	return err == nil && change.After == change.Before
+}

@@ -1,0 +1,59 @@
+package agent
+
+import (
+	"slices"
+	"time"
+
+	"github.com/iterative-works/iw/port"
+)
+
+// Verdict is how a wait stands.
+type Verdict int
+
+// Every verdict but Pending ends the wait. A Silent agent has no state, and a
+// Deaf one has shown no sign of its latest message.
+const (
+	Pending Verdict = iota
+	Reached
+	Blocked
+	Exited
+	Silent
+	Deaf
+)
+
+// Judge decides a wait for one of the states in until. Patience is how long the
+// agent may take to show a state, or to react.
+func (v View) Judge(until []port.AgentState, now time.Time, patience time.Duration) Verdict {
+	var run Run
+	if v.Run != nil {
+		run = *v.Run
+	}
+	wanted := slices.Contains(until, v.State)
+	overdue := !slices.ContainsFunc([]time.Time{run.Started, run.Turn.Sent, v.Since}, func(t time.Time) bool { return now.Sub(t) < patience })
+	// An exit shows without any help from the agent.
+	needsState := !slices.Contains(until, port.Exited)
+	switch {
+	case v.State == port.Exited && !wanted:
+		return Exited
+	case v.State == port.Unknown && overdue && needsState:
+		return Silent
+	case v.State == port.Unknown:
+		return Pending
+	case v.State != port.Exited && v.State != port.Working && run.Turn.Unanswered:
+		if overdue && v.State == port.Blocked {
+			break // the question is still open
+		} else if overdue && needsState {
+			return Deaf
+		}
+		return Pending
+	case v.State == port.Idle && run.SettlesIn(now) > 0:
+		return Pending
+	}
+	switch {
+	case wanted:
+		return Reached
+	case v.State == port.Blocked:
+		return Blocked
+	}
+	return Pending
+}

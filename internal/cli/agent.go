@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/port"
+)
+
+func (a *app) agentCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "agent",
+		Short: "Let coding agents report their state",
+		Example: `  iw agent install claude
+  iw agent report working`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(a.agentReportCommand(), a.agentInstallCommand())
+	return cmd
+}
+
+func (a *app) agentReportCommand() *cobra.Command {
+	var kind string
+	states := []string{"working", "blocked", "idle", "exited", "unknown"}
+	cmd := &cobra.Command{
+		Use:   "report STATE",
+		Short: "Set the state of the agent in this pane",
+		Long: `Sets the state of the agent in this pane: working, blocked, idle, exited or unknown. It is
+meant for agents' hooks, so it prints nothing, and does nothing outside a workspace.`,
+		Example: `  iw agent report working
+  iw agent report blocked --kind aider`,
+		ValidArgs: states,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 && !slices.Contains(states, args[0]) {
+				return fmt.Errorf("unknown state '%s': use %s", args[0], strings.Join(states, ", "))
+			} else if kind != "" && (!run.Plain(kind) || kind[0] == '-' || len(kind) > 64) {
+				return errors.New("--kind needs a short name of letters, digits, '-' and '_'")
+			}
+			return cobra.ExactArgs(1)(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx, state := cmd.Context(), port.AgentState(args[0])
+			err := work.ReportAgentOnce(ctx, a.paneEnv(ctx), kind, state)
+			// The variables of a pane may outlive its server, or reach a sandbox without it.
+			if errors.Is(err, port.ErrUnavailable) {
+				a.ui.Warn("The state was not reported: %s", err)
+				err = nil
+			}
+			return a.emit(struct{}{}, err)
+		},
+	}
+	cmd.Flags().StringVar(&kind, "kind", "", "the agent's `KIND`, such as claude")
+	return cmd
+}
+
+// paneEnv is env for a command that must work even where its folder is gone.
+func (a *app) paneEnv(ctx context.Context) work.Env {
+	return work.Env{Dir: paths.Real(cmp.Or(a.dir, ".")), UI: a.ui, Connect: func(configured string) (port.Backend, port.Choice, error) {
+		return a.connect(ctx, configured)
+	}}
+}
+
+func (a *app) agentInstallCommand() *cobra.Command {
+	var opts work.InstallOptions
+	cmd := &cobra.Command{
+		Use:   "install KIND",
+		Short: "Add the hooks that report an agent's state to its settings",
+		Long: `Adds hooks that run 'iw agent report' to your settings for claude, codex, gemini or
+opencode. It shows the change, and keeps everything else in the file.`,
+		Example: `  iw agent install claude
+  iw agent install claude --remove`,
+		ValidArgs: agent.Kinds(),
+		Args:      cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			return a.emit(work.InstallAgentHooks(a.ui, args[0], opts))
+		},
+	}
+	cmd.Flags().BoolVar(&opts.Remove, "remove", false, "take the hooks out again")
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show the change, and make none")
+	return cmd
+}
+
+// superviseCommand is the process that an action runs under.
+func (a *app) superviseCommand() *cobra.Command {
+	var s work.Supervision
+	cmd := &cobra.Command{
+		Use: work.SuperviseCommand + " -- COMMAND...", Hidden: true, Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			code, err := work.Supervise(cmd.Context(), a.paneEnv(context.WithoutCancel(cmd.Context())), s, args)
+			if err != nil {
+				return err
+			}
+			return exitCode(code)
+		},
+	}
+	cmd.Flags().StringVar(&s.Name, "name", "", "")
+	cmd.Flags().StringVar(&s.Kind, "kind", "", "")
+	cmd.Flags().BoolVar(&s.Prompted, "prompted", false, "")
+	return cmd
+}

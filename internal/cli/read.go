@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/work"
+)
+
+func (a *app) readCommand() *cobra.Command {
+	var (
+		lines  int
+		follow bool
+	)
+	cmd := &cobra.Command{
+		Use:   "read KEY",
+		Short: "Show what an issue's agent has on its screen",
+		Long:  "Prints the end of the agent's pane, or of the first pane if there is no agent. It types\nnothing, and moves nobody's focus.",
+		Example: `  iw read SHOP-12
+  iw read SHOP-12 --lines 200 --follow`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case lines < 1:
+				return errors.New("--lines needs a number from 1 up")
+			case follow && a.ui.JSON:
+				return errors.New("--follow and --json cannot both be given")
+			}
+			return keyThen(cobra.ExactArgs(1))(cmd, args)
+		},
+		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
+			if follow {
+				return work.Follow(ctx, p, args[0], lines)
+			}
+			screen, err := work.Read(ctx, p, args[0], lines)
+			if err == nil && screen.Text != "" {
+				a.ui.Say("%s", screen.Text)
+			}
+			return a.emit(screen, err)
+		}),
+	}
+	cmd.Flags().IntVarP(&lines, "lines", "n", 50, "show the last `N` lines")
+	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing new lines, until the agent exits")
+	return cmd
+}

@@ -1,0 +1,193 @@
+package work
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/port"
+)
+
+const (
+	codeBlocked    fault.Code = "agent_blocked"
+	codeExited     fault.Code = "agent_exited"
+	codeNoState    fault.Code = "agent_state_unknown"
+	codeNoReaction fault.Code = "agent_no_reaction"
+	codeTimedOut   fault.Code = "timed_out"
+)
+
+// The exit codes of a wait that ends in another way than was asked for.
+const (
+	exitBlocked  = 3
+	exitExited   = 4
+	exitTimedOut = 124
+)
+
+// WaitOptions are the flags of iw wait.
+type WaitOptions struct {
+	// Until is idle if it is empty.
+	Until []port.AgentState
+	// Any ends the whole wait with the first that ends.
+	Any bool
+	// Timeout of zero is none.
+	Timeout time.Duration
+}
+
+// waiter is the wait for one issue's agent.
+type waiter struct {
+	// issue is nil if name found none.
+	issue *Issue
+	name  string
+	pane  port.PaneID
+	last  sighting
+	over  bool
+	err   error
+}
+
+// Wait waits for each issue's agent, and prints the key and state of those that
+// come to a state asked for.
+func Wait(ctx context.Context, p *Project, names []string, opts WaitOptions) []Report {
+	ctx, cancel := withTimeout(ctx, opts.Timeout)
+	defer cancel()
+	waiters := make([]*waiter, len(names))
+	for n, name := range names {
+		issue, err := p.FindPresent(ctx, name)
+		waiters[n] = &waiter{issue: issue, name: name, over: err != nil, err: err}
+	}
+	p.awaitAgents(ctx, waiters, opts)
+	reports := make([]Report, len(waiters))
+	for n, w := range waiters {
+		reports[n] = p.outcome(ctx, w)
+	}
+	return reports
+}
+
+func (p *Project) awaitAgents(ctx context.Context, waiters []*waiter, opts WaitOptions) {
+	if len(opts.Until) == 0 {
+		opts.Until = []port.AgentState{port.Idle}
+	}
+	var issues []*Issue
+	for _, w := range waiters {
+		if w.issue != nil {
+			issues = append(issues, w.issue)
+		}
+	}
+	err := p.watchAgents(ctx, issues, func(seen listing) bool {
+		over := 0
+		for _, w := range waiters {
+			if !w.over {
+				p.judge(ctx, w, seen, opts.Until)
+			}
+			if w.over {
+				over++
+			}
+		}
+		return over == len(waiters) || opts.Any && over > 0
+	})
+	reached := slices.ContainsFunc(waiters, func(w *waiter) bool { return w.over && w.err == nil })
+	for _, w := range waiters {
+		switch {
+		case opts.Any && reached && w.issue != nil:
+			w.err = nil
+		case !w.over && err != nil:
+			w.err = timedOut(ctx, err, "Timed out: "+w.standing())
+		}
+	}
+}
+
+func (w *waiter) standing() string {
+	switch {
+	case w.last.Kind == "":
+		return "the agent of " + w.issue.Key + " has not started"
+	case w.last.State == port.Unknown:
+		return w.last.Kind + " has reported no state"
+	case w.last.Run != nil && w.last.Run.Turn.Unanswered:
+		return w.last.Kind + " has not reacted to its last message"
+	}
+	return w.last.Kind + " is " + string(w.last.State)
+}
+
+func (p *Project) judge(ctx context.Context, w *waiter, seen listing, until []port.AgentState) {
+	s, err := p.sight(ctx, w.issue, w.pane, seen)
+	if fault.Is(err, codeNoAgent) && w.last.Kind != "" { // a backend forgets an agent that only it knew
+		s.View, err = agent.View{Kind: w.last.Kind, State: port.Exited}, nil
+	}
+	if ctx.Err() != nil {
+		return
+	}
+	if w.last, w.err, w.over = s, err, err != nil; err != nil || s.starting {
+		return
+	}
+	key := w.issue.Key
+	fail := func(code fault.Code, exit int, what, hint string) {
+		failure := fault.New(code, "%s %s", s.Kind, what).WithHint("%s", hint)
+		failure.Exit, w.err = exit, failure
+	}
+	switch s.Judge(until, time.Now(), patienceFor(s.View)) {
+	case agent.Pending:
+		return
+	case agent.Reached:
+		p.UI.Say("%s %s", key, s.State)
+	case agent.Blocked:
+		fail(codeBlocked, exitBlocked, "is waiting for an answer", "See the question with 'iw read "+key+"'")
+	case agent.Exited:
+		fail(codeExited, exitExited, "has exited", "See its last words with 'iw read "+key+"'")
+	case agent.Silent:
+		fail(codeNoState, 0, "reports no state, so there is nothing to wait for", reportingHint(s.Kind))
+	case agent.Deaf:
+		fail(codeNoReaction, 0, "has not reacted to its last message", "Look with 'iw read "+key+"'. For a slow agent, raise IW_AGENT_TIMEOUT")
+	}
+	w.over = true
+}
+
+// patienceFor is longer for an agent that is starting up, if there is reason to
+// expect a state from it.
+func patienceFor(v agent.View) time.Duration {
+	const slowStart = 6
+	if r := v.Run; r != nil && r.Launched && !r.Turn.Sent.After(r.Started) && (v.Seen != nil || agent.Installed(v.Kind)) {
+		return slowStart * agentPatience()
+	}
+	return agentPatience()
+}
+
+func reportingHint(kind string) string {
+	switch {
+	case !slices.Contains(agent.Kinds(), kind):
+		return "Have it run 'iw agent report STATE' as its turns begin and end"
+	case !agent.Installed(kind):
+		return "Run 'iw agent install " + kind + "', then restart the agent"
+	}
+	return "Its hooks are installed. It may be asking something before it runs them, or lack iw on its PATH; in a container or on another host it needs 'iw bridge'"
+}
+
+// outcome reports the agent as it was when its wait ended.
+func (p *Project) outcome(ctx context.Context, w *waiter) Report {
+	if w.issue == nil {
+		return p.failure(w.name, w.err)
+	}
+	report := p.report(ctx, w.issue, w.last.workspace)
+	if report.Agent, report.Error = nil, fault.From(w.err); w.last.Kind != "" {
+		report.Agent = reportOf(w.last.View)
+	}
+	return report
+}
+
+func withTimeout(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	if limit == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, limit)
+}
+
+// timedOut replaces err if the user's timeout caused it.
+func timedOut(ctx context.Context, err error, message string) error {
+	if !errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return err
+	}
+	failure := fault.New(codeTimedOut, "%s", message).WithHint("Wait again, or give a longer --timeout")
+	failure.Exit = exitTimedOut
+	return failure
+}
