@@ -138,7 +138,7 @@ func Moving(w git.Worktree) bool { return strings.HasPrefix(w.LockReason, lockRe
 
 func (c *Claim) mark(admin string) error {
 	defer c.t.step("admin folder locked")
-	return store.WriteAtomic(filepath.Join(admin, "locked"), []byte(lockReason+c.ID+"\n"), 0o644)
+	return writeLine(filepath.Join(admin, "locked"), lockReason+c.ID)
 }
 
 func (c *Claim) marked(admin string) bool {
@@ -146,6 +146,7 @@ func (c *Claim) marked(admin string) bool {
 }
 
 func (c *Claim) unmark(admin string) error {
+	_ = os.Remove(filepath.Join(admin, "locked"+draft)) // there only after a kill
 	if !c.marked(admin) {
 		return nil
 	}

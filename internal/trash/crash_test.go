@@ -165,3 +165,20 @@ func TestClearEndsWhateverLockedTheWorktree(t *testing.T) {
 	w.restore(w.entries()[0], "")
 	trashtest.Same(t, before, trashtest.Snapshot(t, tree.Dir))
 }
+
+func TestKillInTheMiddleOfAWriteLeavesNoDraft(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	tree := w.add("x", "")
+	before := trashtest.Snapshot(t, tree.Dir)
+	w.dieAt(at("git ran"), func() { w.put(tree, false) })
+	w.sh(tree.Admin, "touch locked"+draft)
+	w.repairAll()
+	trashtest.Same(t, before, trashtest.Snapshot(t, tree.Dir))
+
+	e := w.put(tree, false)
+	w.dieAt(at("journal written"), func() { w.restore(e, "") })
+	w.sh(e.home, "touch admin/locked"+draft+" admin/gitdir"+draft+" files/.git"+draft)
+	w.restore(e, "")
+	trashtest.Same(t, before, trashtest.Snapshot(t, tree.Dir))
+}

@@ -10,7 +10,6 @@ import (
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/store"
 )
 
 // link ties a submodule's folder to its repository. Each names the other by a
@@ -95,9 +94,22 @@ func (c *Claim) switchBranch(ctx context.Context, admin string) error {
 // when read from the folder base.
 func point(file, prefix, base, target string) error {
 	if old, ok := strings.CutPrefix(firstLine(file), prefix); ok && old != "" && paths.Real(paths.From(base, old)) == target {
-		return nil
+		return ignoreAbsent(os.Remove(file + draft))
 	}
 	return writeLine(file, prefix+target)
 }
 
-func writeLine(file, line string) error { return store.WriteAtomic(file, []byte(line+"\n"), 0o644) }
+// draft ends the name of a file that writeLine has not finished. It is always the
+// same, so that a rerun clears it from among the user's files.
+const draft = ".iw-draft"
+
+// writeLine replaces one of git's one-line files atomically.
+func writeLine(file, line string) error {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), ignoreAbsent(os.Remove(file+draft))); err != nil {
+		return err
+	}
+	if err := os.WriteFile(file+draft, []byte(line+"\n"), 0o666); err != nil {
+		return errors.Join(err, ignoreAbsent(os.Remove(file+draft)))
+	}
+	return os.Rename(file+draft, file)
+}
