@@ -30,6 +30,7 @@ const (
 	colStartDir
 	colOwner
 	colPane
+	colPID
 	colLabel
 	colKind
 	colState
@@ -38,7 +39,7 @@ const (
 )
 
 const rowFormat = "#{pid}" + nextField + sessionID + nextField + "#{session_name}" + nextField + "#{session_path}" +
-	nextField + "#{" + ownerMark + "}" + nextField + paneID + nextField + "#{" + labelMark + "}" +
+	nextField + "#{" + ownerMark + "}" + nextField + paneID + nextField + "#{pane_pid}" + nextField + "#{" + labelMark + "}" +
 	nextField + "#{" + kindMark + "}" + nextField + "#{" + stateMark + "}" + nextField + "#{pane_current_path}" + endOfRow
 
 func (b *backend) List(ctx context.Context) ([]port.Workspace, error) {
@@ -82,6 +83,7 @@ func parseRows(out string, here place) []port.Workspace {
 func parsePane(col []string) port.Pane {
 	id := col[colPane]
 	pane := port.Pane{ID: port.PaneID(id), Dir: folder(col[colDir])}
+	pane.PID, _ = strconv.Atoi(col[colPID])
 	if label := readMark(col[colLabel], id, 1); label != nil {
 		pane.Label = fromHex(label[0])
 	}

@@ -31,6 +31,7 @@ func (id ID) Alive() bool {
 
 // status is the part of a process's state that both systems give.
 type status struct {
+	parent     int
 	foreground int
 	started    uint64
 	zombie     bool

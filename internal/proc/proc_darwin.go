@@ -17,6 +17,7 @@ func stat(pid int) (status, error) {
 		return status{}, err
 	}
 	return status{
+		parent:     int(k.Eproc.Ppid),
 		foreground: int(k.Eproc.Tpgid),
 		started:    uint64(k.Proc.P_starttime.Nano()),
 		zombie:     k.Proc.P_stat == zombieState,

@@ -33,6 +33,7 @@ func stat(pid int) (status, error) {
 		return status{}, err
 	}
 	s := status{zombie: fields[0] == "Z"}
+	s.parent, _ = strconv.Atoi(fields[1])
 	s.foreground, _ = strconv.Atoi(fields[5])
 	s.started, _ = strconv.ParseUint(fields[19], 10, 64)
 	return s, nil

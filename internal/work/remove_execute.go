@@ -23,6 +23,10 @@ func (r *removal) execute(ctx context.Context) (Report, error) {
 	if err := r.cleanUp(ctx); err != nil {
 		return r.report(ctx), err
 	}
+	if tools, on := r.builtin(); on {
+		tools.StopTools(ctx)
+	}
+	sessions := sessionsIn(r.workspace)
 	report, stranded := r.report(ctx), r.inRemovedFolder()
 	put := trash.Removal{Key: r.issue.Key, Ports: report.Ports, Work: r.work, DeleteBranch: r.opts.DeleteBranch}
 	if r.workspace != nil {
@@ -36,6 +40,8 @@ func (r *removal) execute(ctx context.Context) (Report, error) {
 		return report, failed.WithHint("%s", cmp.Or(failed.Hint, "Nothing is lost. Fix the cause, then run 'iw rm "+r.issue.Key+"' again"))
 	}
 	err = r.conclude(ctx, claim, r.opts.Purge, &report)
+	sessions.End()
+	r.nameLingering(sessions, claim.Files())
 	if stranded {
 		r.UI.Say("This shell's folder went with it. Leave it with: cd %s", run.Quote(r.Repo.Root()))
 	}

@@ -119,6 +119,9 @@ func (r *removal) plan() []string {
 			add("run cleanup: %s", command)
 		}
 	}
+	if tools, on := r.builtin(); on && len(tools.Tools()) > 0 {
+		add("stop what only this worktree uses of: %s", strings.Join(tools.Tools(), ", "))
+	}
 	what := r.issue.Dir
 	if r.issue.Missing {
 		what = "the registration of " + what + ", whose folder is gone,"

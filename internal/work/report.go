@@ -24,6 +24,9 @@ type Report struct {
 	// Removal is set by commands that remove, and Discarded by undo.
 	Removal   *RemovalReport `json:"removal,omitempty"`
 	Discarded []string       `json:"discarded,omitempty"`
+	// Merge is set by merge. Skipped is why it, or prune, kept the worktree.
+	Merge   *MergeReport `json:"merge,omitempty"`
+	Skipped string       `json:"skipped,omitempty"`
 	// Plan is what --dry-run would do.
 	Plan []string `json:"plan,omitempty"`
 	// Error is set when the command failed for this issue.

@@ -1,0 +1,28 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/work"
+)
+
+func (a *app) closeCommand() *cobra.Command {
+	var opts work.CloseOptions
+	cmd := &cobra.Command{
+		Use:   "close KEY...",
+		Short: "Close an issue's workspace, and keep its worktree",
+		Long: `Closes the workspace and ends what runs in it. It asks first if an agent is busy there.
+'iw open KEY' brings the workspace back, and 'iw open --all' leaves it closed.`,
+		Example: `  iw close SHOP-12
+  iw close SHOP-12 SHOP-13 --yes`,
+		Args: keys,
+		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
+			return a.finish(work.Close(ctx, p, args, opts), nil)
+		}),
+	}
+	cmd.Flags().BoolVarP(&opts.Yes, "yes", "y", false, "close it even if an agent is busy")
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would happen, and change nothing")
+	return cmd
+}

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/work"
+)
+
+func (a *app) mergeCommand() *cobra.Command {
+	opts := work.MergeOptions{Method: work.ByMerge}
+	var squash, rebase bool
+	cmd := &cobra.Command{
+		Use:   "merge KEY",
+		Short: "Land an issue's branch on its base, and remove the issue",
+		Long: `Lands the branch's commits on the local base branch, then removes the worktree and the
+branch as prune does. It commits no stray file and never pushes. On a conflict it changes
+nothing, and prints the next commands. From inside the issue it keeps the worktree.`,
+		Example: `  iw merge SHOP-12
+  iw merge SHOP-12 --squash -m "Fix the checkout total"
+  iw merge SHOP-12 --rebase --keep`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			switch message := cmd.Flags().Changed("message"); {
+			case squash && rebase:
+				return errors.New("--squash and --rebase exclude each other")
+			case message && rebase:
+				return errors.New("--rebase keeps each commit's own message, so it takes no --message")
+			case message && strings.TrimSpace(opts.Message) == "":
+				return errors.New("--message is empty")
+			}
+			return keyThen(cobra.ExactArgs(1))(cmd, args)
+		},
+		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
+			if squash {
+				opts.Method = work.BySquash
+			} else if rebase {
+				opts.Method = work.ByRebase
+			}
+			return a.emit(work.Merge(ctx, p, args[0], opts))
+		}),
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&squash, "squash", false, "land the branch as one commit")
+	flags.BoolVar(&rebase, "rebase", false, "land copies of its commits, with no merge commit")
+	flags.StringVarP(&opts.Message, "message", "m", "", "the `TEXT` of the squash or merge commit")
+	flags.BoolVar(&opts.Keep, "keep", false, "keep the worktree, its branch and its workspace")
+	addRetireFlags(cmd, &opts.RetireOptions, "merge even if the worktree holds uncommitted work")
+	return cmd
+}

@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/work"
+)
+
+func (a *app) pruneCommand() *cobra.Command {
+	var opts work.RetireOptions
+	cmd := &cobra.Command{
+		Use:   "prune",
+		Short: "Remove the issues whose branch has landed",
+		Long: `Finds the worktrees whose branch has landed on the default branch, local or as last fetched,
+by merge, rebase or squash. It shows the plan, asks, and removes them with their branches;
+'iw undo' brings one back. It skips what is dirty, current, locked, busy or still new.`,
+		Example: `  git fetch && iw prune
+  iw prune --dry-run`,
+		Args: cobra.NoArgs,
+		RunE: a.inProject(func(ctx context.Context, p *work.Project, _ []string) error {
+			return a.finish(work.Prune(ctx, p, opts))
+		}),
+	}
+	addRetireFlags(cmd, &opts, "remove without a question")
+	return cmd
+}
+
+func addRetireFlags(cmd *cobra.Command, opts *work.RetireOptions, yes string) {
+	flags := cmd.Flags()
+	flags.BoolVarP(&opts.Yes, "yes", "y", false, yes)
+	flags.BoolVar(&opts.NoHooks, "no-hooks", false, "run no cleanup hooks")
+	flags.BoolVar(&opts.DryRun, "dry-run", false, "show what would happen, and change nothing")
+}

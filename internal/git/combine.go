@@ -1,0 +1,156 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/run"
+)
+
+// Conflict is two sides that git cannot combine.
+type Conflict struct{ Files []string }
+
+func (c *Conflict) Error() string { return "conflict in " + strings.Join(c.Files, ", ") }
+
+// ErrNoMergeTree is a git before 2.38, which merges only in a checkout.
+var ErrNoMergeTree = errors.New("this git cannot merge without a checkout")
+
+// Combiner makes commits out of other commits. It adds objects and touches no
+// ref, index or file, so stopping it at any moment leaves nothing to repair.
+type Combiner struct {
+	// Dir is the checkout whose attributes and configuration apply.
+	Dir string
+	// Sign is commit.gpgSign, which commit-tree does not read.
+	Sign bool
+}
+
+// IsAncestor reports whether commit is in the history of head, or is head.
+func IsAncestor(ctx context.Context, dir, commit, head string) (bool, error) {
+	_, err := Text(ctx, dir, "merge-base", "--is-ancestor", commit, head)
+	if run.ExitCode(err) == 1 {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Merge makes a merge commit.
+func (c Combiner) Merge(ctx context.Context, onto, tip, message string) (string, error) {
+	tree, err := c.mergedTree(ctx, onto, tip)
+	if err != nil {
+		return "", err
+	}
+	return c.commit(ctx, tree, message, nil, onto, tip)
+}
+
+// Squash makes one commit of all that tip adds. If that is nothing, it gives onto.
+func (c Combiner) Squash(ctx context.Context, onto, tip, message string) (string, error) {
+	tree, err := c.mergedTree(ctx, onto, tip)
+	if err != nil {
+		return "", err
+	}
+	if before, err := c.treeOf(ctx, onto); err != nil || before == tree {
+		return onto, err
+	}
+	return c.commit(ctx, tree, message, nil, onto)
+}
+
+// Rebase copies tip's commits onto onto, as git rebase does: without merges, and
+// without commits whose change is there already.
+func (c Combiner) Rebase(ctx context.Context, onto, tip string) (string, error) {
+	merge, err := Text(ctx, c.Dir, "rev-list", "--merges", "--max-count=1", tip, "^"+onto, "--")
+	if err != nil {
+		return "", err
+	}
+	if ahead, err := IsAncestor(ctx, c.Dir, onto, tip); err != nil || ahead && merge == "" {
+		return tip, err
+	}
+	picks, err := Text(ctx, c.Dir, "rev-list", "--reverse", "--topo-order", "--no-merges", "--cherry-pick", "--right-only", onto+"..."+tip, "--")
+	head := onto
+	for pick := range strings.FieldsSeq(picks) {
+		if err == nil {
+			head, err = c.pick(ctx, head, pick)
+		}
+	}
+	if err != nil || merge == "" {
+		return head, err
+	}
+	// A merge commit can hold changes of its own, which must not vanish with it.
+	whole, err := c.mergedTree(ctx, onto, tip)
+	if err != nil {
+		return "", err
+	}
+	lost, err := Fields(ctx, c.Dir, "diff-tree", "-r", "-z", "--name-only", whole, head, "--")
+	if len(lost) > 0 {
+		return "", &Conflict{lost}
+	}
+	return head, err
+}
+
+func (c Combiner) pick(ctx context.Context, onto, commit string) (string, error) {
+	out, err := Text(ctx, c.Dir, "log", "-1", "--no-show-signature", "--date=raw", "--format=format:%P%x00%T%x00%an%x00%ae%x00%ad%x00%B%x00", commit, "--")
+	if err != nil {
+		return "", err
+	}
+	field := strings.Split(out, "\x00")
+	parents, own, message := strings.Fields(field[0]), field[1], field[5]
+	author := []string{"GIT_AUTHOR_NAME=" + field[2], "GIT_AUTHOR_EMAIL=" + field[3], "GIT_AUTHOR_DATE=@" + field[4]}
+	before, err := c.treeOf(ctx, onto)
+	if err != nil {
+		return "", err
+	}
+	// A sibling with onto's files makes the commit's parent the merge base, which
+	// git before 2.40 cannot be told.
+	sibling, err := Combiner{Dir: c.Dir}.commit(ctx, before, "sibling\n", nil, parents...)
+	if err != nil {
+		return "", err
+	}
+	tree, err := c.mergedTree(ctx, sibling, commit)
+	if err != nil {
+		return "", err
+	}
+	if tree == before {
+		// A commit that was made empty on purpose stays.
+		if parent, err := c.treeOf(ctx, commit+"^"); err != nil || parent != own {
+			return onto, err
+		}
+	}
+	return c.commit(ctx, tree, message, author, onto)
+}
+
+func (c Combiner) mergedTree(ctx context.Context, ours, theirs string) (string, error) {
+	if ahead, err := IsAncestor(ctx, c.Dir, ours, theirs); err != nil {
+		return "", err
+	} else if ahead {
+		return c.treeOf(ctx, theirs)
+	}
+	out, err := Fields(ctx, c.Dir, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
+	const usage = 129
+	switch code := run.ExitCode(err); {
+	case code == 0 && len(out) > 0:
+		return out[0], nil
+	case code == 1 && len(out) > 0:
+		return "", &Conflict{out[1:]}
+	case code == usage:
+		return "", ErrNoMergeTree
+	}
+	return "", err
+}
+
+func (c Combiner) treeOf(ctx context.Context, commit string) (string, error) {
+	return Text(ctx, c.Dir, "rev-parse", "--verify", commit+"^{tree}")
+}
+
+func (c Combiner) commit(ctx context.Context, tree, message string, env []string, parents ...string) (string, error) {
+	args := []string{"commit-tree"}
+	if c.Sign {
+		args = append(args, "--gpg-sign")
+	}
+	for _, parent := range parents {
+		args = append(args, "-p", parent)
+	}
+	cmd := Command(c.Dir, append(args, tree)...)
+	cmd.Env, cmd.Stdin = run.With(cmd.Env, env...), strings.NewReader(message)
+	out, err := cmd.Output(ctx)
+	return strings.TrimSpace(string(out)), err
+}

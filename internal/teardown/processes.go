@@ -1,0 +1,93 @@
+package teardown
+
+import (
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/iterative-works/iw/internal/proc"
+	"github.com/iterative-works/iw/port"
+)
+
+// How long programs get to obey the hang-up of their terminal, and then SIGTERM.
+const (
+	hangUpGrace = 250 * time.Millisecond
+	termGrace   = 2 * time.Second
+)
+
+// Sessions are the process sessions of a workspace's panes.
+type Sessions []int
+
+// SessionsOf must be called while the panes are open.
+func SessionsOf(panes []port.Pane) Sessions {
+	var sessions Sessions
+	for _, pane := range panes {
+		if pane.PID > 1 && proc.SessionOf(pane.PID) == pane.PID && proc.HasTerminal(pane.PID) {
+			sessions = append(sessions, pane.PID)
+		}
+	}
+	return sessions
+}
+
+// End stops what has outlived the closing of the panes. A session that still has
+// its terminal is spared: its pane is shown in another workspace too, or its
+// number came from a server in another process namespace.
+func (s Sessions) End() {
+	if len(s) == 0 {
+		return
+	}
+	left := s.members()
+	// A shell cannot stay without its terminal, so usually nothing is waited for.
+	if !slices.ContainsFunc(left, func(p proc.Process) bool { return !slices.Contains(s, p.PID) || !p.AtPrompt() }) {
+		return
+	}
+	if outlast(left, hangUpGrace) {
+		return
+	}
+	hungUp := func() []proc.Process {
+		return slices.DeleteFunc(s.members(), func(p proc.Process) bool { return proc.HasTerminal(proc.SessionOf(p.PID)) })
+	}
+	if !signal(hungUp(), syscall.SIGTERM, termGrace) {
+		signal(hungUp(), syscall.SIGKILL, termGrace)
+	}
+}
+
+func (s Sessions) holds(pid int) bool { return slices.Contains(s, proc.SessionOf(pid)) }
+
+// members leaves out Bloop's server, which serves every checkout whichever pane
+// happened to start it.
+func (s Sessions) members() []proc.Process {
+	return slices.DeleteFunc(proc.Others(s.holds), func(p proc.Process) bool {
+		return slices.Contains(p.Args, "bloop.BloopServer") || slices.Contains(p.Args, "bloop.Server")
+	})
+}
+
+// Lingering lists the processes inside dirs, other than the caller's own line of
+// ancestors and those that end with the sessions.
+func (s Sessions) Lingering(dirs ...string) []proc.Process {
+	found := proc.Others(func(pid int) bool { return proc.Inside(pid, dirs...) && !s.holds(pid) })
+	if len(found) == 0 {
+		return nil
+	}
+	callers := proc.Ancestors()
+	return slices.DeleteFunc(found, func(p proc.Process) bool { return slices.Contains(callers, p.PID) })
+}
+
+// signal reports whether all the processes ended within grace.
+func signal(all []proc.Process, sig syscall.Signal, grace time.Duration) bool {
+	for _, p := range all {
+		p.Signal(sig)
+	}
+	return outlast(all, grace)
+}
+
+func outlast(all []proc.Process, limit time.Duration) bool {
+	deadline := time.Now().Add(limit)
+	for pause := 200 * time.Microsecond; slices.ContainsFunc(all, proc.Process.Alive); pause = min(2*pause, 20*time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+		time.Sleep(pause)
+	}
+	return true
+}

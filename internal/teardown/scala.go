@@ -1,0 +1,71 @@
+package teardown
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/iterative-works/iw/internal/proc"
+)
+
+const millDaemonDir = "out/mill-daemon"
+
+// stopMill signals the worktree's daemons, which live in its out folder. Mill's
+// own command is used only where it would find nothing to run: it compiles the
+// build file, and its launcher obeys ./mill, .mill-version and .mill-jvm-opts.
+func (w Worktree) stopMill(ctx context.Context) error {
+	const stopping = "Shutting down Mill daemon..."
+	out := filepath.Join(w.Dir, "out")
+	daemons := slices.DeleteFunc(proc.Others(func(pid int) bool { return proc.Inside(pid, out) }), func(p proc.Process) bool {
+		return !slices.ContainsFunc(p.Args, isMillMain)
+	})
+	if len(daemons) > 0 {
+		w.UI.Say(stopping)
+		if !signal(daemons, syscall.SIGTERM, askDeadline) {
+			return errors.New("its daemon is still running")
+		}
+		return nil
+	}
+	mill, found := w.installed("mill", "--no-server", "shutdown")
+	if !found || steersMill(w.Dir) {
+		return nil
+	}
+	w.UI.Say(stopping)
+	mill.Dir = w.Dir
+	return mill.Run(ctx)
+}
+
+func isMillMain(arg string) bool {
+	return strings.HasPrefix(arg, "mill.") && (strings.HasSuffix(arg, ".MillDaemonMain") || strings.HasSuffix(arg, ".MillServerMain"))
+}
+
+// steersMill reports whether dir may hold something that Mill would run or obey.
+func steersMill(dir string) bool {
+	settings, _ := os.ReadDir(filepath.Join(dir, ".config"))
+	entries, err := os.ReadDir(dir)
+	return err != nil || slices.ContainsFunc(append(entries, settings...), func(e os.DirEntry) bool {
+		return strings.Contains(e.Name(), "mill") || strings.HasSuffix(e.Name(), ".sc")
+	})
+}
+
+func bloopMarkers() []string { return []string{".bloop", ".scala-build"} }
+
+// stopBloop stops the user's one server only when its last checkout goes.
+func (w Worktree) stopBloop(ctx context.Context) error {
+	bloop, found := w.installed("bloop", "exit")
+	if !found {
+		return nil
+	}
+	for _, other := range w.Others(ctx) {
+		if other != w.Dir && holdsAny(other, bloopMarkers()) {
+			w.UI.Say("Leaving the Bloop server running, since %s uses it too", other)
+			return nil
+		}
+	}
+	w.UI.Say("Stopping Bloop server...")
+	return bloop.Run(ctx)
+}

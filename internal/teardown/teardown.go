@@ -1,0 +1,89 @@
+// Package teardown stops what a worktree leaves running: the programs of its
+// workspace, and build tools' servers. It stops nothing that another checkout
+// uses, and runs nothing that the worktree supplies.
+package teardown
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/ui"
+)
+
+// How long a tool has to answer a question, and to stop something.
+const (
+	askDeadline  = 10 * time.Second
+	stopDeadline = time.Minute
+)
+
+// Worktree is a checkout that is about to go.
+type Worktree struct {
+	Dir string
+	// Others lists the checkouts that stay. It is called only when that matters.
+	Others func(context.Context) []string
+	UI     *ui.Console
+}
+
+type tool struct {
+	name string
+	// markers are the paths, in a checkout, of which any shows the tool's use.
+	markers []string
+	stop    func(Worktree, context.Context) error
+}
+
+func tools() []tool {
+	return []tool{
+		{"Mill", []string{millDaemonDir, "out/mill-server"}, Worktree.stopMill},
+		{"Bloop", bloopMarkers(), Worktree.stopBloop},
+		{"docker compose", []string{"docker-compose.yml", "docker-compose.yaml", "compose.yml", "compose.yaml"}, Worktree.stopCompose},
+	}
+}
+
+// Tools names those that StopTools would look after.
+func (w Worktree) Tools() []string {
+	var names []string
+	for _, t := range tools() {
+		if holdsAny(w.Dir, t.markers) {
+			names = append(names, t.name)
+		}
+	}
+	return names
+}
+
+// StopTools stops Mill, Bloop and docker compose. A failure is only a warning.
+func (w Worktree) StopTools(ctx context.Context) {
+	for _, t := range tools() {
+		if !holdsAny(w.Dir, t.markers) {
+			continue
+		}
+		if err := t.stop(w, ctx); err != nil && ctx.Err() == nil {
+			w.UI.Warn("Could not stop %s: %s", t.name, err)
+		}
+	}
+}
+
+func holdsAny(dir string, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return paths.Exists(filepath.Join(dir, name)) })
+}
+
+// installed finds a program outside the worktree, which direnv may well have put
+// on PATH. The command runs in the root folder, where it finds no project.
+func (w Worktree) installed(name string, args ...string) (run.Cmd, bool) {
+	dirs := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
+		return !filepath.IsAbs(dir) || paths.Within(w.Dir, paths.Real(dir))
+	})
+	env := run.Without(run.Environ(), func(name string) bool { return strings.HasPrefix(name, "COMPOSE_") })
+	env = run.With(env, "PATH="+strings.Join(dirs, string(filepath.ListSeparator)))
+	for _, dir := range dirs {
+		if path, found := run.LookPath(filepath.Join(dir, name)); found && !paths.Within(w.Dir, paths.Real(path)) {
+			return run.Cmd{Name: path, Args: args, Dir: "/", Env: env, Timeout: stopDeadline, Session: true}, true
+		}
+	}
+	return run.Cmd{}, false
+}
