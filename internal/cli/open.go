@@ -15,7 +15,8 @@ func (a *app) openCommand() *cobra.Command {
 		Use:   "open [KEY]",
 		Short: "Go to an issue's workspace, creating it if it is closed",
 		Long: `Focuses the issue's workspace, and creates it first if it is absent. A setup that failed
-goes on from the failed step. Without KEY it takes the current worktree's.`,
+goes on from the failed step. Without KEY it takes the current worktree's; elsewhere, on
+a terminal, it lets you pick one.`,
 		Example: `  iw open SHOP-12
   iw open SHOP-12 --prompt "Now add a test"
   iw open --all`,
@@ -36,7 +37,13 @@ goes on from the failed step. Without KEY it takes the current worktree's.`,
 		if all {
 			return a.finish(work.OpenAll(ctx, p, opts))
 		}
-		return a.finish(work.Open(ctx, p, optional(args), opts), nil)
+		name := optional(args)
+		if len(args) == 0 {
+			if name, err = a.pick(ctx, p); err != nil {
+				return err
+			}
+		}
+		return a.finish(work.Open(ctx, p, name, opts), nil)
 	})
 	return cmd
 }

@@ -109,6 +109,7 @@ func (a *app) root() *cobra.Command {
 	add(groupLook, "Look:",
 		a.listCommand(),
 		a.statusCommand(),
+		a.dashCommand(),
 		a.pathCommand(),
 		a.envCommand(),
 	)
@@ -116,10 +117,11 @@ func (a *app) root() *cobra.Command {
 		a.initCommand(),
 		a.trustCommand(),
 		a.doctorCommand(),
+		a.completionCommand(),
 		a.versionCommand(),
 	)
 	root.SetHelpCommandGroupID(groupSetup)
-	root.SetCompletionCommandGroupID(groupSetup)
 	root.AddCommand(a.launchCommand(), a.superviseCommand(), a.deliverCommand(), a.sweepCommand())
+	a.wireCompletion(root)
 	return root
 }

@@ -1,0 +1,194 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/testenv"
+)
+
+const robotConfig = "agent = robot\nagents.robot { kind = claude, run = standin }\n"
+
+func TestDashboardFollowsAndActs(t *testing.T) {
+	t.Parallel()
+	eachBackend(t, func(t *testing.T, backend string) {
+		p := newProject(t, backend, robotConfig)
+		p.iw("start", "IW-1")
+		p.iw("start", "IW-2", "--prompt", "hello")
+		home, _ := workspaceNamed(p.Server, "app-IW-1")
+		p.Attach(home.ID)
+		s := p.shellScreen(110, 30, "iw dash")
+		s.shows(`^>1 +IW-1 .*\n 2 +IW-2 +idle`)
+
+		// A blocked agent rises, and the cursor stays with its issue.
+		p.iw("send", "IW-2", "ask")
+		s.shows(`(?s)1 blocked.*^ 1 +IW-2 +blocked \d+s.*^>2 +IW-1`)
+		s.press("k")
+		s.shows(`(?s)^─ IW-2 claude ─.*May I\? \(y/n\)`)
+		if focused, _ := p.Focused(); focused != home.ID {
+			t.Error("looking moved the focus")
+		}
+		s.press("C")
+		s.shows(`claude is blocked.*\[y/N\]`)
+		s.press("n\r")
+		s.shows(`Kept IW-2`)
+		s.press("sgo on")
+		s.shows(`Answer IW-2: go on$`)
+		s.press("\r")
+		s.shows(`(?s)^>2 +IW-2 +idle.*answer\[go on\]`)
+
+		// An edit gives no sign, and shows all the same.
+		p.Write(filepath.Join(p.worktree("IW-2"), "notes"), "a line\n")
+		s.press("\t")
+		s.shows(`(?s)IW-2 +idle[^\n]*\?1.*diff from main.*\?\? notes`)
+		p.Run(p.worktree("IW-2"), "git", "add", "notes")
+		s.shows(`^ \+a line`)
+
+		// Removal asks what iw rm asks.
+		s.press("X")
+		s.shows(`(?s)staged: notes.*\[y/N\]`)
+		s.press("y\r")
+		s.shows(`Removed IW-2`)
+		s.lacks(`^.\d +IW-2`)
+		if paths.Exists(p.worktree("IW-2")) {
+			t.Error("the worktree is still there")
+		}
+		s.press("u")
+		s.shows(`(?s)^.2 +IW-2 [^\n]*\+1.*Restored IW-2`)
+
+		s.press("nnonsense\r")
+		s.shows(`Invalid issue ID`)
+		s.press("niw-3 fix it\r")
+		s.shows(`^ 3 +IW-3 +idle`)
+		s.press("/3\r")
+		s.lacks(`IW-1`)
+		s.press("\t")
+		s.shows(`done\[fix it\]`)
+		s.press("C")
+		s.shows(`^>1 +IW-3 .*closed`)
+		s.press("\x1b")
+		s.shows(`^ 1 +IW-1`)
+
+		// The dashboard outlasts its server.
+		p.Stop()
+		s.lacks(`IW-1 .* open`)
+		p.Resume()
+		p.iw("open", "IW-1", "--prompt", "ask")
+		s.shows(`^ 1 +IW-1 +blocked`)
+	})
+}
+
+func TestDashboardJumps(t *testing.T) {
+	t.Parallel()
+	eachBackend(t, func(t *testing.T, backend string) {
+		p := newProject(t, backend, "")
+		p.iw("start", "IW-1", "IW-2")
+		focused := func(name string) {
+			testenv.Eventually(t, name+" to have focus", func() bool { return focusedName(p.Server) == name })
+		}
+		first, _ := workspaceNamed(p.Server, "app-IW-1")
+		pane, client := string(first.Panes[0].ID), p.Attach(first.ID)
+		p.Shell(pane, "true")
+		p.Type(pane, "iw dash\n")
+		testenv.Eventually(t, "the dashboard", func() bool { return regexp.MustCompile(`>1 \* IW-1`).MatchString(p.Screen(pane)) })
+		p.Type(pane, "2")
+		focused("app-IW-2")
+		testenv.Eventually(t, "the dashboard to stay", func() bool { return strings.Contains(p.Screen(pane), "Opened IW-2") })
+		if backend != testenv.Tmux {
+			return
+		}
+		testenv.Eventually(t, "the client to show IW-2", func() bool { return strings.Contains(client.Output(), "[app-IW-2]") })
+		closed, before := make(chan error, 1), len(client.Output())
+		go func() {
+			_, err := p.TryCLI("display-popup", "-E", "-w", "62", "-h", "17", "-d", p.dir, "-c", client.TTY.Name(), "iw dash")
+			closed <- err
+		}()
+		testenv.Eventually(t, "the popup", func() bool { return strings.Contains(client.Output()[before:], "WORKSPACE") })
+		client.Type("1")
+		focused("app-IW-1")
+		testenv.Eventually(t, "the popup to close", func() bool { return len(closed) > 0 })
+	})
+}
+
+func TestDashboardFitsAndRestores(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, testenv.Tmux, "")
+	for n := range 12 {
+		key := "IW-" + strconv.Itoa(n+1)
+		p.git("worktree", "add", "-q", "-b", key, p.worktree(key))
+	}
+	p.Run(p.worktree("IW-1"), "git", "commit", "-q", "--allow-empty", "-m", strings.Repeat("漢字", 40))
+	p.Run(p.worktree("IW-2"), "git", "commit", "-q", "--allow-empty", "-m", "\x1b[2Jlanded")
+	p.git("merge", "-q", "IW-2")
+
+	s := p.shellScreen(60, 15, "clear; iw list")
+	s.shows(`\A +KEY .*COMMIT\n +IW-1 +↑1 ↓1 .*漢字?…\n +IW-3 (.*\n){10} +IW-2 +merged .*\?\[2Jlanded\nready`)
+	if !regexp.MustCompile(`\x1b\[(0;)?2m(\x1b\[\d+m)*IW-2`).MatchString(s.styled()) {
+		t.Errorf("the merged row is not dim: %q", s.styled())
+	}
+
+	start := "clear; stty -g >../before; sh -c 'echo $$ >../pid; exec iw dash'; echo exit=$?; stty -g | cmp - ../before && echo restored\r"
+	s.press(start)
+	s.shows(`(?s)\A app .*^>1 +IW-1 [^\n]*…$.*No changes.*\? help\z`)
+	s.press("G")
+	s.shows(`(?s)12/12.*^> +IW-2 +merged`)
+	s.press("?")
+	s.shows(`(?s)select an issue.*commits ahead, behind`)
+	s.press(" ")
+	s.resize(3, 2)
+	s.lacks(`IW`)
+	s.resize(150, 40)
+	s.shows(`(?s)BRANCH.*^ 1 +IW-1 .*^> +IW-2 .*u undo`)
+	s.press("q")
+	s.shows(`\Aexit=0\nrestored`)
+
+	for _, sig := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP} {
+		s.press(start)
+		s.shows(`^>1 +IW-1`)
+		pid, _ := strconv.Atoi(strings.TrimSpace(read(p.Root, "pid")))
+		if process, err := os.FindProcess(pid); pid < 2 || err != nil || process.Signal(sig) != nil {
+			t.Fatal("no dashboard has the id", pid)
+		}
+		s.shows(`\A.*Interrupted\nexit=1\nrestored`)
+		if modes := s.tmux.CLI("display-message", "-p", "#{alternate_on} #{cursor_flag}"); modes != "0 1" {
+			t.Errorf("after %s, the alternate screen and the cursor are %s", sig, modes)
+		}
+	}
+}
+
+func TestPicker(t *testing.T) {
+	t.Parallel()
+	eachBackend(t, func(t *testing.T, backend string) {
+		p := newProject(t, backend, "")
+		for key, branch := range map[string]string{"IW-1": "IW-1-checkout", "IW-2": "IW-2-fix-login", "IW-3": "IW-3-logo"} {
+			p.git("worktree", "add", "-q", "-b", branch, p.worktree(key))
+		}
+		s := p.shellScreen(80, 20, "iw open --no-focus; echo exit=$?")
+		s.shows(`(?s)Open: +3/3.*^> +IW-1`)
+		s.press("zzz\r")
+		s.shows(`Nothing matches`)
+		s.press("\x03")
+		s.shows(`^exit=1`)
+
+		s.press("iw open --no-focus\r")
+		s.shows(`3/3`)
+		s.press("flgn")
+		s.shows(`(?s)1/3.*^> +IW-2`)
+		s.press("\x15log\x0e")
+		s.shows(`(?s)Open: log +2/3.*^> +IW-3`)
+		s.press("\r")
+		s.shows(`'app-IW-3' is ready`)
+		if _, open := workspaceNamed(p.Server, "app-IW-3"); !open {
+			t.Error("the picked issue has no workspace")
+		}
+
+		s.press("cd ../app-IW-1; iw open --no-focus\r")
+		s.shows(`'app-IW-1' is ready`)
+	})
+}

@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/work"
+)
+
+// bareBash stands in for the two functions that cobra's script takes from the
+// bash-completion package, which macOS and small images lack.
+const bareBash = `
+if ! declare -F _get_comp_words_by_ref >/dev/null; then
+    __%[1]s_init_completion() {
+        local line=${COMP_LINE:0:COMP_POINT}
+        COMPREPLY=()
+        read -ra words <<<"$line"
+        [[ $line == *[[:space:]] ]] && words+=("")
+        cword=$((${#words[@]} - 1))
+        cur=${words[cword]} prev=${words[cword - 1]}
+    }
+    declare -F _filedir >/dev/null || _filedir() { compopt -o dirnames 2>/dev/null; }
+fi
+`
+
+func (a *app) completionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "completion SHELL",
+		Short: "Print the completion script for bash, zsh or fish",
+		Long:  "Prints a script that completes commands, flags, keys, pane names, agents and refs. Put the\nexample's line into your shell's start-up file; in zsh, after compinit.",
+		Example: `  eval "$(iw completion bash)"
+  source <(iw completion zsh)
+  iw completion fish | source`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch root := cmd.Root(); args[0] {
+			case "bash":
+				if err := root.GenBashCompletionV2(a.ui.Out, true); err != nil {
+					return err
+				}
+				_, err := fmt.Fprintf(a.ui.Out, bareBash, root.Name())
+				return err
+			case "zsh":
+				return root.GenZshCompletion(a.ui.Out)
+			case "fish":
+				return root.GenFishCompletion(a.ui.Out, true)
+			}
+			return usageError(cmd, fmt.Errorf("unknown shell '%s': use bash, zsh or fish", args[0]))
+		},
+	}
+}
+
+// source gives all the words that could stand in one place.
+type source func(ctx context.Context) []work.Suggestion
+
+// wireCompletion gives cmd, and those below it, completion that follows from
+// their usage lines and the names of their flags.
+func (a *app) wireCompletion(cmd *cobra.Command) {
+	for _, sub := range cmd.Commands() {
+		a.wireCompletion(sub)
+	}
+	if cmd.ValidArgsFunction == nil && cmd.ValidArgs == nil && cmd.HasParent() {
+		cmd.ValidArgsFunction = a.completeArgument
+	}
+	wire := func(flag *pflag.Flag) {
+		switch {
+		case flag.NoOptDefVal != "" || flag.Annotations != nil || strings.HasSuffix(flag.Name, "file"):
+		case flag.Name == "directory":
+			_ = cobra.MarkFlagDirname(cmd.PersistentFlags(), flag.Name)
+		default:
+			// This fails, rightly, for a flag whose command has given it a function.
+			_ = cmd.RegisterFlagCompletionFunc(flag.Name, func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+				return offer(cmd.Context(), a.source(cmd, "--"+flag.Name), typed, nil)
+			})
+		}
+	}
+	cmd.Flags().VisitAll(wire)
+	cmd.PersistentFlags().VisitAll(wire)
+}
+
+func (a *app) completeArgument(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	places := strings.Fields(cmd.Use)[1:]
+	if len(places) == 0 || len(args) >= len(places) && !strings.Contains(places[len(places)-1], "...") {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	place := places[min(len(args), len(places)-1)]
+	if place == "--" || strings.Contains(place, "COMMAND") {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	return offer(cmd.Context(), a.source(cmd, strings.Trim(place, "[].")), typed, args)
+}
+
+// source is that of a flag, or of a placeholder in cmd's usage line.
+func (a *app) source(cmd *cobra.Command, place string) source {
+	switch name := cmd.Name(); {
+	case place == "KEY" && name == "start":
+		return a.fromProject((*work.Project).SuggestUnstarted)
+	case place == "KEY" && (name == "undo" || cmd.Parent().Name() == "trash"):
+		return a.fromProject((*work.Project).SuggestTrashed)
+	case place == "KEY":
+		return a.fromProject((*work.Project).SuggestKeys)
+	case place == "--base" || place == "--into":
+		return a.fromProject((*work.Project).SuggestRefs)
+	case place == "--branch":
+		return a.fromProject((*work.Project).SuggestBranches)
+	case place == "NAME" && name == "pane" || place == "--pane":
+		return a.fromProject(func(p *work.Project, ctx context.Context) []work.Suggestion { return fixed(p.PaneNames()...)(ctx) })
+	case place == "--agent":
+		return a.fromProject(func(p *work.Project, ctx context.Context) []work.Suggestion { return fixed(p.AgentNames()...)(ctx) })
+	case place == "KIND" || place == "--kind":
+		return fixed(agent.Kinds()...)
+	case place == "--backend":
+		return fixed(slices.Collect(maps.Keys(a.wiring.Backends))...)
+	case place == "--format":
+		return fixed("sh", "fish", "dotenv")
+	case place == "SHELL":
+		return fixed("bash", "zsh", "fish")
+	}
+	return fixed()
+}
+
+func fixed(words ...string) source {
+	return func(context.Context) (all []work.Suggestion) {
+		for _, word := range words {
+			all = append(all, work.Suggestion{Word: word})
+		}
+		return all
+	}
+}
+
+func (a *app) fromProject(suggest func(*work.Project, context.Context) []work.Suggestion) source {
+	return func(ctx context.Context) []work.Suggestion {
+		// No word depends on the backend, so choosing one is worth no subprocess.
+		a.wiring.InTmuxPane = func(context.Context) bool { return false }
+		p, err := a.project(ctx)
+		if err != nil {
+			return nil
+		}
+		return suggest(p, ctx)
+	}
+}
+
+// offer leaves out words that are on the line already, and those that a shell
+// could take for more than text: anyone who can push can name a branch.
+func offer(ctx context.Context, from source, typed string, given []string) ([]string, cobra.ShellCompDirective) {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./+@", r)
+	}
+	var words []string
+	for _, s := range from(ctx) {
+		if !strings.HasPrefix(strings.ToLower(s.Word), strings.ToLower(typed)) || slices.Contains(given, s.Word) || strings.ContainsFunc(s.Word, special) {
+			continue
+		}
+		if s.Note != "" && !strings.ContainsFunc(s.Note, special) {
+			s.Word += "\t" + s.Note
+		}
+		words = append(words, s.Word)
+	}
+	slices.Sort(words)
+	return slices.Compact(words), cobra.ShellCompDirectiveNoFileComp
+}

@@ -1,0 +1,120 @@
+package dash
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/iterative-works/iw/internal/work"
+)
+
+// action is a command's own operation. It has the terminal while it runs, so its
+// questions, its hooks and attaching work as they do for the command.
+type action func(ctx context.Context, p *work.Project, row work.Row) outcome
+
+// outcome is what the dashboard says of an action.
+type outcome struct {
+	done string
+	err  error
+	// leave ends the dashboard.
+	leave bool
+}
+
+// act ignores a key that comes while another action is on its way.
+func (d *dashboard) act(row work.Row, do action) tea.Cmd {
+	if d.acting {
+		return nil
+	}
+	d.acting = true
+	var result outcome
+	return tea.Exec(released(func() error {
+		p, err := d.feed.board.Project(d.ctx, row)
+		if err == nil {
+			result = do(d.ctx, p, row)
+		}
+		return err
+	}), func(err error) tea.Msg {
+		if err != nil {
+			return outcome{err: err}
+		}
+		return result
+	})
+}
+
+// released is a function as a tea.ExecCommand. Operations use their own console.
+type released func() error
+
+func (r released) Run() error        { return r() }
+func (released) SetStdin(io.Reader)  {}
+func (released) SetStdout(io.Writer) {}
+func (released) SetStderr(io.Writer) {}
+
+// outcomeOf says verb and the key, unless the operation failed.
+func outcomeOf(report work.Report, err error, verb string) outcome {
+	if err == nil && report.Error != nil {
+		err = report.Error
+	}
+	return outcome{done: verb + " " + report.Key, err: err}
+}
+
+// jump leaves a popup, which is inside the backend but in no pane of it, since
+// that would go on covering the workspace.
+func jump(ctx context.Context, p *work.Project, row work.Row) outcome {
+	result := outcomeOf(work.Open(ctx, p, row.Key, work.LaunchOptions{})[0], nil, "Opened")
+	if result.err == nil && p.Backend.Describe().Inside {
+		_, _, err := p.Backend.Current(ctx)
+		result.leave = err != nil
+	}
+	return result
+}
+
+func start(text string) action {
+	return func(ctx context.Context, p *work.Project, _ work.Row) outcome {
+		opts := work.StartOptions{LaunchOptions: work.LaunchOptions{NoFocus: true}}
+		name := strings.Fields(text)[0]
+		if _, prompt, _ := strings.Cut(text, name); strings.TrimSpace(prompt) != "" {
+			opts.Prompt = []byte(strings.TrimSpace(prompt))
+		}
+		reports, err := work.Start(ctx, p, []string{name}, opts)
+		if err != nil {
+			return outcome{err: err}
+		}
+		return outcomeOf(reports[0], nil, "Started")
+	}
+}
+
+// send answers a blocked agent only if the user knew that it was one.
+func send(text string) action {
+	return func(ctx context.Context, p *work.Project, row work.Row) outcome {
+		report, err := work.Send(ctx, p, row.Key, text, work.SendOptions{Force: row.Blocked()})
+		return outcomeOf(report, err, "Sent to")
+	}
+}
+
+func shut(ctx context.Context, p *work.Project, row work.Row) outcome {
+	report := work.Close(ctx, p, []string{row.Key}, work.CloseOptions{})[0]
+	if valueOf(valueOf(report.Workspace).Open) {
+		return outcomeOf(report, nil, "Kept")
+	}
+	return outcomeOf(report, nil, "Closed")
+}
+
+func remove(ctx context.Context, p *work.Project, row work.Row) outcome {
+	defer work.SweepLater(ctx, p)
+	report := work.Remove(ctx, p, []string{row.Key}, work.RemoveOptions{})[0]
+	if !valueOf(report.Removal).Removed {
+		return outcomeOf(report, nil, "Kept")
+	}
+	result := outcomeOf(report, nil, "Removed")
+	if report.Removal.Trash != nil {
+		result.done += "; u brings it back"
+	}
+	return result
+}
+
+func undo(ctx context.Context, p *work.Project, _ work.Row) outcome {
+	report, err := work.Undo(ctx, p, "", work.UndoOptions{})
+	return outcomeOf(report, err, "Restored")
+}

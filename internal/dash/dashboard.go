@@ -1,0 +1,181 @@
+package dash
+
+import (
+	"context"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/iterative-works/iw/internal/work"
+)
+
+// dashboard is the model of iw dash.
+type dashboard struct {
+	screen
+	ctx     context.Context
+	feed    *feed
+	list    list
+	preview preview
+	// wantDiff shows the diff even of an issue that has a pane.
+	wantDiff, help bool
+	// input has the keyboard while it is set. Enter gives its text to submit,
+	// which is nil for the filter.
+	input  *field
+	submit func(text string) tea.Cmd
+	// acting is set from an action's key until its outcome, which shows until the next key.
+	acting  bool
+	outcome outcome
+	// undoIn is the last row removed here. Its repository is the one whose latest removal u undoes.
+	undoIn work.Row
+}
+
+func newDashboard(ctx context.Context, f *feed) *dashboard {
+	return &dashboard{ctx: ctx, feed: f, list: newList(f.board)}
+}
+
+func (d *dashboard) Init() tea.Cmd { return nil }
+
+func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var cmd tea.Cmd
+	reread := false
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		d.screen = screen{msg.Width, msg.Height}
+	case boardChanged:
+		d.list.reload()
+	case previewRead:
+		cmd = d.preview.take(msg)
+	case previewDue:
+		reread = msg.read == d.preview.reads
+	case outcome:
+		if d.outcome, d.acting, reread = msg, false, true; msg.leave {
+			return d, tea.Quit
+		}
+		nudge(d.feed.refresh)
+	case tea.PasteMsg:
+		d.typed(msg)
+	case tea.KeyPressMsg:
+		cmd = d.pressed(msg)
+	}
+	if row, ok := d.list.selected(); ok {
+		d.feed.selected.Store(row.ID())
+		if wanted := subjectOf(row, d.wantDiff); reread || wanted != d.preview.of {
+			cmd = tea.Batch(cmd, d.preview.read(d.ctx, d.feed.board, row, wanted))
+		}
+	}
+	return d, cmd
+}
+
+func (d *dashboard) pressed(msg tea.KeyPressMsg) tea.Cmd {
+	d.outcome = outcome{}
+	switch key := msg.String(); {
+	case key == "ctrl+z":
+		return tea.Suspend
+	case d.input == nil && key == "ctrl+c":
+		return tea.Quit
+	case d.help:
+		d.help = false
+	case d.input == nil:
+		return d.command(key)
+	case key == "esc" || key == "ctrl+c":
+		if d.input = nil; d.submit == nil {
+			d.list.search("")
+		}
+	case key == "enter":
+		text := d.input.String()
+		if d.input = nil; d.submit != nil && strings.TrimSpace(text) != "" {
+			return d.submit(text)
+		}
+	case d.submit != nil || !d.list.steer(key):
+		d.typed(msg)
+	}
+	return nil
+}
+
+func (d *dashboard) typed(msg tea.Msg) {
+	if d.input == nil {
+		return
+	}
+	if d.input.edit(msg); d.submit == nil {
+		d.list.search(d.input.String())
+	}
+}
+
+// command handles a key while nothing is being typed. Keys that take something
+// away are capitals, which stray typing seldom has.
+func (d *dashboard) command(key string) tea.Cmd {
+	row, found := d.list.selected()
+	switch key {
+	case "q":
+		return tea.Quit
+	case "esc":
+		if d.list.query == "" {
+			return tea.Quit
+		}
+		d.list.search("")
+	case "?":
+		d.help = true
+	case "k":
+		d.list.move(-1)
+	case "j":
+		d.list.move(1)
+	case "g", "home":
+		d.list.move(-len(d.list.shown))
+	case "G", "end":
+		d.list.move(len(d.list.shown))
+	case "pgup", "ctrl+u":
+		d.preview.page(-max(1, d.height/4))
+	case "pgdown", "ctrl+d":
+		d.preview.page(max(1, d.height/4))
+	case "tab", "d":
+		d.wantDiff = !d.wantDiff
+	case "r":
+		d.feed.everything.Store(true)
+		nudge(d.feed.refresh)
+	case "/":
+		d.input, d.submit = &field{label: " Filter:"}, nil
+		d.input.insert(d.list.query)
+	case "n":
+		d.ask("Start KEY [PROMPT]:", row, start)
+	case "u":
+		if d.undoIn.Key != "" {
+			row = d.undoIn
+		}
+		return d.act(row, undo)
+	case "1", "2", "3", "4", "5", "6", "7", "8", "9":
+		if n := int(key[0] - '1'); n < len(d.list.shown) {
+			d.list.cursor = n
+			return d.command("enter")
+		}
+	default:
+		if !d.list.steer(key) && found {
+			return d.commandOn(row, key)
+		}
+	}
+	return nil
+}
+
+func (d *dashboard) commandOn(row work.Row, key string) tea.Cmd {
+	switch key {
+	case "enter":
+		return d.act(row, jump)
+	case "s":
+		verb := "Send to "
+		if row.Blocked() {
+			verb = "Answer "
+		}
+		d.ask(verb+row.Key+":", row, send)
+	case "C":
+		return d.act(row, shut)
+	case "X":
+		d.undoIn = row
+		return d.act(row, remove)
+	}
+	return nil
+}
+
+// ask reads a line, and then acts on the row that was selected when it began.
+func (d *dashboard) ask(label string, row work.Row, with func(text string) action) {
+	d.input = &field{label: " " + label}
+	d.submit = func(text string) tea.Cmd { return d.act(row, with(text)) }
+}

@@ -1,0 +1,61 @@
+package dash
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/work"
+)
+
+// filter keeps the rows that match every word of query, the best first.
+func filter(rows []work.Row, query string) []work.Row {
+	scores := map[string]int{}
+	rows = slices.DeleteFunc(slices.Clone(rows), func(r work.Row) bool {
+		agent := valueOf(r.Agent)
+		words := []string{valueOf(r.Commit).Subject, r.Project, agent.Kind, string(agent.State), string(*r.Setup), baseCell(r).Render(false)}
+		total, ok := score(query, []string{r.Key, valueOf(r.Branch)}, strings.Join(words, "\n"))
+		scores[r.ID()] = total
+		return !ok
+	})
+	slices.SortStableFunc(rows, func(a, b work.Row) int { return scores[b.ID()] - scores[a.ID()] })
+	return rows
+}
+
+// score matches names loosely. In prose it takes only a whole run of letters,
+// since any few letters are scattered through a sentence.
+func score(query string, names []string, prose string) (total int, ok bool) {
+	for word := range strings.FieldsSeq(strings.ToLower(query)) {
+		best := 0
+		if strings.Contains(strings.ToLower(prose), word) {
+			best = 2
+		}
+		for _, name := range names {
+			best = max(best, scoreName(strings.TrimPrefix(word, "#"), strings.ToLower(name)))
+		}
+		if best == 0 {
+			return 0, false
+		}
+		total += best
+	}
+	return total, true
+}
+
+func scoreName(word, name string) int {
+	switch {
+	case name == word:
+		return 6
+	case strings.HasSuffix(name, "-"+word): // the number
+		return 5
+	case strings.HasPrefix(name, word):
+		return 4
+	case strings.Contains(name, word):
+		return 3
+	}
+	for _, letter := range word {
+		var found bool
+		if _, name, found = strings.Cut(name, string(letter)); !found {
+			return 0
+		}
+	}
+	return 1
+}

@@ -1,0 +1,95 @@
+package dash
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work"
+)
+
+// list is the board's rows with a filter and a cursor. The cursor stays with its
+// issue when rows change places, so that a key never acts on another.
+type list struct {
+	board       *work.Board
+	all, shown  []work.Row
+	troubles    []error
+	query       string
+	cursor, top int
+}
+
+func newList(board *work.Board) list {
+	l := list{board: board}
+	l.reload()
+	return l
+}
+
+func (l *list) reload() {
+	before, had := l.selected()
+	l.all, l.troubles = l.board.Rows()
+	l.shown = filter(l.all, l.query)
+	if n := slices.IndexFunc(l.shown, func(r work.Row) bool { return had && r.ID() == before.ID() }); n >= 0 {
+		l.cursor = n
+	}
+	l.move(0)
+}
+
+func (l *list) search(query string) {
+	switch {
+	case query == l.query:
+	case query == "":
+		l.query = ""
+		l.reload()
+	default:
+		l.query, l.shown, l.cursor = query, filter(l.all, query), 0
+	}
+}
+
+func (l *list) selected() (work.Row, bool) {
+	if l.cursor >= len(l.shown) {
+		return work.Row{}, false
+	}
+	return l.shown[l.cursor], true
+}
+
+func (l *list) move(by int) { l.cursor = max(0, min(l.cursor+by, len(l.shown)-1)) }
+
+// steer handles the keys that move the cursor even while text is being typed.
+func (l *list) steer(key string) (handled bool) {
+	switch key {
+	case "up", "ctrl+p":
+		l.move(-1)
+	case "down", "ctrl+n":
+		l.move(1)
+	default:
+		return false
+	}
+	return true
+}
+
+// view is the titles and up to height-1 rows, scrolled to the cursor.
+func (l *list) view(width, height int, numbered bool) []ui.Line {
+	switch {
+	case len(l.all) == 0:
+		return []ui.Line{nil, ui.Text(ui.Dim, "  No worktrees yet")}
+	case len(l.shown) == 0:
+		return []ui.Line{nil, ui.Text(ui.Dim, "  Nothing matches")}
+	}
+	room := max(1, height-1)
+	l.top = max(0, min(l.top, l.cursor, len(l.shown)-room), l.cursor-room+1)
+	const margin = 3
+	lines := table(l.shown, l.board.All, width-margin, time.Now(), l.cursor)
+	view := []ui.Line{ui.Join("", ui.Line{}.Fit(margin), lines[0])}
+	for n := l.top; n < min(len(l.shown), l.top+room); n++ {
+		var pointer, number ui.Line
+		if n == l.cursor {
+			pointer = ui.Text(ui.Bold+";"+ui.Cyan, ">")
+		}
+		if numbered && n < 9 {
+			number = ui.Text(ui.Dim, strconv.Itoa(n+1))
+		}
+		view = append(view, ui.Join("", pointer.Fit(1), number.Fit(margin-1), lines[n+1]))
+	}
+	return view
+}

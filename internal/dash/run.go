@@ -1,0 +1,60 @@
+package dash
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work"
+)
+
+const codeNoTerminal fault.Code = "no_terminal"
+
+// Possible reports whether console can show a full screen to a person.
+func Possible(console *ui.Console) bool { return console.Interactive() && os.Getenv("TERM") != "dumb" }
+
+// Run shows the dashboard until the user leaves it.
+func Run(ctx context.Context, console *ui.Console, board *work.Board) error {
+	if !Possible(console) {
+		return fault.New(codeNoTerminal, "The dashboard needs a terminal, and has no JSON").WithHint("Use 'iw list' instead")
+	}
+	board.Refresh(ctx)
+	return show(ctx, console, board, func(ctx context.Context, f *feed) tea.Model { return newDashboard(ctx, f) })
+}
+
+// Pick lets the user choose one of the board's issues, which has been refreshed.
+// The key is empty if they chose none.
+func Pick(ctx context.Context, console *ui.Console, board *work.Board) (key string, err error) {
+	p := &picker{query: field{label: " Open:"}}
+	err = show(ctx, console, board, func(_ context.Context, f *feed) tea.Model {
+		p.list = newList(f.board)
+		return p
+	})
+	return p.picked, err
+}
+
+// show runs a model beside its feed. When it returns, the terminal is as it was
+// and the feed has ended.
+func show(ctx context.Context, console *ui.Console, board *work.Board, model func(context.Context, *feed) tea.Model) error {
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGQUIT)
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	defer stop()
+	f := newFeed(board)
+	program := tea.NewProgram(model(ctx, f), tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithInput(console.In), tea.WithOutput(console.Out))
+	changed := func() { program.Send(boardChanged{}) }
+	wg.Go(func() { f.followBackend(ctx, changed) })
+	wg.Go(func() { f.followGit(ctx, changed) })
+	_, err := program.Run()
+	if errors.Is(err, context.Canceled) {
+		return context.Canceled
+	}
+	return err
+}

@@ -1,0 +1,124 @@
+package dash
+
+import (
+	"fmt"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/port"
+)
+
+func (d *dashboard) View() tea.View {
+	if d.help {
+		return d.render(helpLines(), []ui.Line{d.hints("any key", "back")})
+	}
+	foot, column := d.foot()
+	body := []ui.Line{d.head()}
+	// The table has what it needs of three fifths, and all if a preview would be a sliver.
+	const sliver = 9
+	room := d.height - len(body) - len(foot)
+	row, selected := d.list.selected()
+	if !selected || room < sliver {
+		body = append(body, d.list.view(d.width, room, true)...)
+	} else {
+		body = append(body, d.list.view(d.width, room*3/5, true)...)
+		wanted := subjectOf(row, d.wantDiff)
+		body = append(body, d.divider(row, wanted))
+		body = append(body, d.preview.view(wanted, d.height-len(body)-len(foot))...)
+	}
+	view := d.render(body, foot)
+	if d.input != nil {
+		view.Cursor = tea.NewCursor(column, d.height-1)
+	}
+	return view
+}
+
+func (d *dashboard) head() ui.Line {
+	agents, failed := map[port.AgentState]int{}, 0
+	for _, row := range d.list.all {
+		agents[valueOf(row.Agent).State]++
+		if row.SetupFailed() {
+			failed++
+		}
+	}
+	parts := []ui.Line{ui.Text(ui.Bold, " "+d.feed.board.Title())}
+	for _, state := range []port.AgentState{port.Blocked, port.Working, port.Idle} {
+		parts = append(parts, counted(stateStyle(state), "%d "+string(state), agents[state]))
+	}
+	parts = append(parts, counted(ui.Red, "%d setup failed", failed))
+	place := fmt.Sprintf("%d/%d  %s ", min(d.list.cursor+1, len(d.list.shown)), len(d.list.shown), d.feed.board.Backend.Describe().Name)
+	var query ui.Line
+	if d.list.query != "" {
+		query = ui.Text(ui.Cyan, "/"+d.list.query)
+	}
+	return d.spread(ui.Join("  ", append(parts, query)...), ui.Text(ui.Dim, place), " ")
+}
+
+func (d *dashboard) divider(row work.Row, showing subject) ui.Line {
+	title, other := "pane", " tab: diff ─"
+	switch {
+	case showing.diff && !row.HasScreen():
+		title, other = "diff", ""
+	case showing.diff:
+		title, other = "diff", " tab: pane ─"
+	case row.Agent != nil:
+		title = row.Agent.Kind
+	}
+	if showing.diff && row.Base != nil {
+		title += " from " + *row.Base
+	}
+	return d.spread(ui.Join(" ", ui.Text(ui.Dim, "─"), ui.Text(ui.Bold, row.Key), ui.Text("", title+" ")), ui.Text(ui.Dim, other), "─")
+}
+
+// foot is what went wrong or was done, then the keys or the line being typed.
+func (d *dashboard) foot() (lines []ui.Line, cursor int) {
+	switch {
+	case d.outcome.err != nil:
+		failed := fault.From(d.outcome.err)
+		lines = append(d.wrapped(ui.Red, failed.Message), d.wrapped("", failed.Hint)...)
+	case d.outcome.done != "":
+		lines = d.wrapped(ui.Green, d.outcome.done)
+	case len(d.list.troubles) > 0:
+		lines = d.wrapped(ui.Yellow, d.list.troubles[0].Error())
+	}
+	last := d.hints("enter", "jump", "/", "filter", "n", "start", "s", "send", "C", "close", "X", "remove", "u", "undo", "q", "quit", "?", "help")
+	if d.input != nil {
+		last, cursor = d.input.view(d.width)
+	}
+	return append(lines[:min(len(lines), d.height/3)], last), cursor
+}
+
+func (d *dashboard) wrapped(style ui.Style, text string) (lines []ui.Line) {
+	for line := range strings.Lines(ansi.Wrap(ui.Clean(flat(text)), max(1, d.width-2), "")) {
+		lines = append(lines, ui.Text(style, " "+strings.TrimSpace(line)))
+	}
+	return lines
+}
+
+// helpLines fit 60 by 15.
+func helpLines() (lines []ui.Line) {
+	for _, entry := range [][2]string{
+		{"↑ ↓ j k g G", "select an issue"},
+		{"enter 1-9", "jump to its workspace"},
+		{"/", "filter; esc clears"},
+		{"tab d", "preview its pane or its diff"},
+		{"pgup pgdn", "scroll the preview"},
+		{"n", "start an issue, with or without a prompt"},
+		{"s", "send its agent a message, or an answer"},
+		{"C", "close its workspace"},
+		{"X", "remove its worktree to the trash"},
+		{"u", "undo the latest removal"},
+		{"r", "ask git about every row now"},
+		{"q esc", "quit"},
+		{"+ ~ ? !", "staged, modified, untracked, conflicted"},
+		{"* ↑ ↓", "you are here; commits ahead, behind"},
+	} {
+		lines = append(lines, ui.Join("", ui.Text(ui.Cyan, " "+entry[0]).Fit(15), ui.Text("", entry[1])))
+	}
+	return lines
+}
