@@ -6,11 +6,13 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/iterative-works/iw/internal/bridge"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
@@ -29,6 +31,9 @@ func Main(args []string, wiring Wiring) int {
 	defer stop()
 	a := newApp(wiring)
 	root := a.root()
+	if filepath.Base(os.Args[0]) == bridge.HerdrName {
+		return a.exit(root, bridge.ActAsHerdr(ctx, args))
+	}
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !a.parsed {
@@ -105,6 +110,7 @@ func (a *app) root() *cobra.Command {
 		a.waitCommand(),
 		a.readCommand(),
 		a.agentCommand(),
+		a.bridgeCommand(),
 	)
 	add(groupLook, "Look:",
 		a.listCommand(),

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/bridge"
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/proc"
@@ -24,6 +25,10 @@ func ReportAgent(ctx context.Context, env Env, kind string, state port.AgentStat
 
 // ReportAgentOnce is ReportAgent for a caller that ends straight after, as a hook does.
 func ReportAgentOnce(ctx context.Context, env Env, kind string, state port.AgentState) error {
+	// Beyond a boundary, neither the backend nor a process id means anything.
+	if relay, found := bridge.Find(); found {
+		return relay.Report(ctx, kind, state)
+	}
 	// A hook that outlives its agent must not bring it back.
 	if pid, err := strconv.Atoi(os.Getenv(ownerVariable)); err == nil {
 		if _, alive := proc.Identify(pid); !alive {

@@ -1,0 +1,85 @@
+package work
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/iterative-works/iw/internal/bridge"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/port"
+)
+
+// Bridge runs command with a relay for agent reports about the caller's pane,
+// and returns its exit code.
+func Bridge(ctx context.Context, env Env, command []string) (code int, err error) {
+	pane, sink, err := bridgeEnd(ctx, env)
+	if err != nil {
+		return 0, err
+	}
+	// Ctrl-C reaches the command from the terminal, and the command decides what it means.
+	lasting := context.WithoutCancel(ctx)
+	signals := make(chan os.Signal, 8)
+	signal.Notify(signals, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGQUIT)
+	defer signal.Stop(signals)
+	b, err := bridge.Open(lasting, pane, sink)
+	if err != nil {
+		return 0, err
+	}
+	defer b.Close(lasting)
+
+	if bridge.IsSSH(command) {
+		remote, err := b.OverSSH(ctx, command)
+		if err != nil {
+			return 0, err
+		}
+		defer func() { remote.Close(lasting, code) }()
+		if command = remote.Command; !remote.Lent {
+			env.UI.Warn("This iw does not run on that host, so its hooks need an iw that is installed there. Hooks that write to the socket work as they are")
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	child, err := run.Cmd{
+		Name: command[0], Args: command[1:], Env: run.With(os.Environ(), b.Variables()...),
+		Stdin: env.UI.In, Stdout: env.UI.Out, Stderr: env.UI.Err,
+	}.Start(lasting)
+	if err != nil {
+		return 0, err
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- child.Wait() }()
+	for {
+		select {
+		case sig := <-signals:
+			if sig != syscall.SIGQUIT {
+				_ = child.Signal(sig) // it may have ended already
+			}
+		case err := <-ended:
+			return run.ExitCode(err), nil
+		}
+	}
+}
+
+// bridgeEnd is where reports go: to a bridge around this one, or to the caller's
+// pane. Without either the command still runs, and finds all that it expects.
+func bridgeEnd(ctx context.Context, env Env) (port.PaneID, bridge.Sink, error) {
+	if outer, found := bridge.Find(); found {
+		return outer.Pane, outer.Report, nil
+	}
+	backend, choice, err := env.Connect("")
+	if err != nil {
+		return "", nil, err
+	}
+	_, pane, err := backend.Current(ctx)
+	if err != nil {
+		env.UI.Warn("Reports through this bridge go nowhere: %s", err)
+		return "none", func(context.Context, string, port.AgentState) error { return nil }, ctx.Err()
+	}
+	env.Connect = func(string) (port.Backend, port.Choice, error) { return backend, choice, nil }
+	return pane, func(ctx context.Context, kind string, state port.AgentState) error {
+		return ReportAgent(ctx, env, kind, state)
+	}, nil
+}
