@@ -130,6 +130,9 @@ func TestKilledRemovalsAndUndos(t *testing.T) {
 			dir, states := p.worktree("IW-1"), trashtest.States()
 			trashtest.Sh(t, dir, "git branch -q -u IW-2; echo rows >dev.db; echo new >new.txt\n"+
 				states[slices.IndexFunc(states, func(s trashtest.State) bool { return s.Name == name })].Script)
+			if name == "rebase" { // git gc does not keep the autostash of a worktree that is in place
+				trashtest.Sh(t, dir, "git tag autostash $(cat $(git rev-parse --git-path rebase-merge/autostash))")
+			}
 			p.git("gc", "-q") // which rewrites the reflog once
 			look := func() []string {
 				return append(trashtest.Snapshot(t, dir), p.git("rev-parse", "IW-1", "IW-1@{upstream}"), p.iw("env", "IW-1"))

@@ -45,7 +45,7 @@ func TestTwelveStatesComeBack(t *testing.T) {
 			p.iw("undo", key)
 			trashtest.Same(t, before[n], trashtest.Snapshot(t, p.worktree(key)))
 		}
-		trashtest.Sh(t, p.dir, trashtest.Collect+"; git fsck")
+		trashtest.Sh(t, p.dir, "git fsck; git cat-file -e $(cat .git/worktrees/*/rebase-merge/autostash)")
 	})
 }
 
