@@ -81,17 +81,15 @@ func Of(ctx context.Context, dir string, b Branch, base string) (Status, error) 
 }
 
 // Judge gives the status of a branch whose relation to base is known. It runs
-// git only for one that is Contained and has moved from its Start.
+// git only for one that is not Apart and has moved from its Start.
 func Judge(ctx context.Context, dir string, b Branch, base string, relation Relation) (Status, error) {
 	switch {
 	case b.Tip == b.Start:
 		return Empty, nil
-	case relation == Copied:
-		return Landed, nil
-	case relation != Contained:
+	case relation != Contained && relation != Copied:
 		return Pending, nil
 	}
-	if own, err := hasOwnCommits(ctx, dir, b, base); err != nil || !own {
+	if own, err := hasOwnCommits(ctx, dir, b, base, relation); err != nil || !own {
 		return Empty, err
 	}
 	return Landed, nil

@@ -29,6 +29,7 @@ func TestOf(t *testing.T) {
 		{"new, caught up by fast-forward", `on main; put 1 x f; on b; git merge -q main`, Empty},
 		{"new, caught up by rebase", `on main; put 1 x f; on b; git rebase -q main; on main; put 2 y f`, Empty},
 		{"new, caught up with a merged branch", `git switch -qc c; put 1 x f; on b; git merge -q c; on main; git merge -q --no-ff -m m c`, Empty},
+		{"new, caught up with a squashed branch", `git switch -qc c; put 1 x f; on b; git merge -q c; squash`, Empty},
 		{"its commit reset away", `put 1 x f; on main; put 9 y f; on b; git reset -q --hard main`, Empty},
 		{"ahead", `put 1 x f`, Pending},
 		{"diverged", `put 1 x f; on main; put 9 y f`, Pending},

@@ -8,9 +8,9 @@ import (
 	"github.com/iterative-works/iw/internal/git"
 )
 
-// hasOwnCommits tells a branch that was merged from one that merely points into
-// the base's history. Commit ids cannot: after a fast-forward the two look alike.
-func hasOwnCommits(ctx context.Context, dir string, b Branch, base string) (bool, error) {
+// hasOwnCommits tells a branch that has landed from one that merely points at
+// others' commits. Commit ids cannot: after a fast-forward the two look alike.
+func hasOwnCommits(ctx context.Context, dir string, b Branch, base string, relation Relation) (bool, error) {
 	var past history
 	if b.Name != "" {
 		log, err := git.Text(ctx, dir, "log", "--walk-reflogs", "--no-show-signature", "--max-count=500", "--format=%H %gs", git.Heads+b.Name, "--")
@@ -29,8 +29,8 @@ func hasOwnCommits(ctx context.Context, dir string, b Branch, base string) (bool
 			return err == nil, err
 		}
 	}
-	if past.bornEmpty {
-		return false, nil
+	if past.bornEmpty || relation == Copied {
+		return !past.bornEmpty, nil
 	}
 	return cameByMerge(ctx, dir, b.Tip, base)
 }

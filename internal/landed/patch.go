@@ -36,7 +36,7 @@ func eachPatch(ctx context.Context, cmd run.Cmd, visit func(n int, edits map[edi
 	}()
 	err := readPatches(out, visit)
 	stop()
-	out.Close()
+	_ = out.Close()
 	<-done
 	return err
 }
