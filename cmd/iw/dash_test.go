@@ -143,7 +143,7 @@ func TestDashboardFitsAndRestores(t *testing.T) {
 	s.press(" ")
 	s.resize(3, 2)
 	s.lacks(`IW`)
-	s.resize(150, 40)
+	s.resize(180, 40)
 	s.shows(`(?s)BRANCH.*^ 1 +IW-1 .*^> +IW-2 .*u undo`)
 	s.press("q")
 	s.shows(`\Aexit=0\nrestored`)

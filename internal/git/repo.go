@@ -3,10 +3,12 @@ package git
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
@@ -125,9 +127,22 @@ func commonOf(admin string) string {
 	return admin
 }
 
-// readLine is the text of one of git's one-line files, or empty.
+// readLine is the text of one of git's one-line files, or empty. Listing reads
+// many, and package os would make ten system calls of the four.
 func readLine(path string) string {
-	data, _ := os.ReadFile(path)
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK, 0)
+	var data []byte
+	if err == nil {
+		defer func() { _ = syscall.Close(fd) }()
+	}
+	for buffer, n := make([]byte, 4096), 1; err == nil && n > 0; {
+		if n, err = syscall.Read(fd, buffer); n > 0 {
+			data = append(data, buffer[:n]...)
+		}
+	}
+	if errors.Is(err, syscall.EINTR) {
+		return readLine(path)
+	}
 	return strings.TrimRight(string(data), "\r\n")
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
 )
 
 // Status is a checkout compared with its HEAD.
@@ -33,10 +34,23 @@ func (w Worktree) Status(ctx context.Context, crowded bool) (Status, error) {
 	if crowded {
 		args = []string{"-c", "core.preloadIndex=false", "-c", "index.threads=1"}
 	}
-	// With the git folder named, a damaged worktree cannot pass for a repository around it.
-	out, err := Text(ctx, w.Dir, append(args, "--git-dir="+w.Admin, "--work-tree=.", "status", "--porcelain=v2", "--branch", "-z",
-		"--no-ahead-behind", "--no-renames", "--untracked-files=normal")...)
-	return parseStatus(out), err
+	cmd := w.command(append(args, "status", "--porcelain=v2", "--branch", "-z", "--no-ahead-behind", "--no-renames", "--untracked-files=normal")...)
+	if index := w.settledIndex(ctx); index != "" {
+		quick := cmd
+		quick.Env = run.With(cmd.Env, "GIT_INDEX_FILE="+index)
+		out, err := quick.Output(ctx)
+		// A copy that went out of date meanwhile may have been deleted, which git takes for empty.
+		if current, _ := w.copyPath(); err == nil && current == index {
+			return parseStatus(string(out)), nil
+		}
+	}
+	out, err := cmd.Output(ctx)
+	return parseStatus(string(out)), err
+}
+
+// command names the git folder, so that a damaged worktree cannot pass for a repository around it.
+func (w Worktree) command(args ...string) run.Cmd {
+	return Command(w.Dir, append([]string{"--git-dir=" + w.Admin, "--work-tree=."}, args...)...)
 }
 
 func parseStatus(out string) Status {

@@ -55,7 +55,8 @@ func (r *Repo) WorktreeAt(ctx context.Context, admin string) (Worktree, bool) {
 		return Worktree{}, false
 	}
 	w := r.describe(ctx, paths.Real(filepath.Dir(paths.From(admin, dotGit))), admin)
-	w.Missing = AdminOf(w.Dir) != admin
+	// The usual text settles it without resolving any link.
+	w.Missing = readLine(filepath.Join(w.Dir, ".git")) != "gitdir: "+admin && AdminOf(w.Dir) != admin
 	if lock := filepath.Join(admin, "locked"); paths.Exists(lock) {
 		w.Locked, w.LockReason = true, readLine(lock)
 	}

@@ -12,7 +12,8 @@ import (
 type Column struct {
 	Title string
 	Cells []Line
-	// Worth decides which columns get room first.
+	// Worth decides which columns get room first. One of no worth gets what is
+	// left when all others are whole.
 	Worth int
 	// Narrowest is how far the cells may be cut. Zero is not at all.
 	Narrowest int
@@ -54,13 +55,21 @@ func fitColumns(columns []Column, width int) []int {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return columns[b].Worth - columns[a].Worth })
 	widths, room := make([]int, len(columns)), width+len(gap)
-	for _, c := range order {
+	admit := func(c int) {
 		least := min(natural[c], cmp.Or(columns[c].Narrowest, natural[c]), width)
 		if least > 0 && least+len(gap) <= room {
 			widths[c], room = least, room-least-len(gap)
 		}
 	}
 	for _, c := range order {
+		if columns[c].Worth > 0 {
+			admit(c)
+		}
+	}
+	for _, c := range order {
+		if columns[c].Worth == 0 {
+			admit(c)
+		}
 		if widths[c] > 0 {
 			more := min(natural[c]-widths[c], room)
 			widths[c], room = widths[c]+more, room-more

@@ -62,7 +62,7 @@ func (h *history) standing(ctx context.Context, issue *Issue, head string) (s st
 	if s = before; s.Head != head {
 		s = standing{Head: head}
 	}
-	bases, err := h.basesOf(ctx, issue)
+	bases, err := h.basesOf(ctx, issue, head)
 	if len(bases) > 0 {
 		on = bases[0]
 		against := []string{issue.Branch, issue.record.BaseCommit}
@@ -84,12 +84,15 @@ func (h *history) standing(ctx context.Context, issue *Issue, head string) (s st
 
 // basesOf is the issue's base and, if that is the default branch, its other
 // copies: a pull request lands on the remote's before the local one has it.
-func (h *history) basesOf(ctx context.Context, issue *Issue) ([]base, error) {
+func (h *history) basesOf(ctx context.Context, issue *Issue, head string) ([]base, error) {
 	on, err := h.baseOf(ctx, issue)
 	if on.Commit == "" {
 		return nil, err
 	}
 	bases := []base{on}
+	if head == on.Commit || head == issue.record.BaseCommit {
+		return bases, nil
+	}
 	defaults, err := h.defaultBases(ctx)
 	for _, other := range defaults {
 		if slices.Contains(defaults, on) && other.Commit != on.Commit {
