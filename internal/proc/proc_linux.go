@@ -32,7 +32,8 @@ func stat(pid int) (status, error) {
 	if err != nil {
 		return status{}, err
 	}
-	s := status{zombie: fields[0] == "Z"}
+	// While one thread of a program calls exec, the first shows as a zombie.
+	s := status{zombie: fields[0] == "Z" && fields[17] == "1"}
 	s.parent, _ = strconv.Atoi(fields[1])
 	s.foreground, _ = strconv.Atoi(fields[5])
 	s.started, _ = strconv.ParseUint(fields[19], 10, 64)
