@@ -2,7 +2,10 @@ package herdr
 
 import (
 	"context"
+	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/iterative-works/iw/internal/adapterkit"
 	"github.com/iterative-works/iw/port"
@@ -16,8 +19,14 @@ func (b *backend) ReportAgent(ctx context.Context, pane port.PaneID, kind string
 	return err
 }
 
+// ReleaseAgent avoids `pane release-agent`: after that, herdr misses the exit of
+// a process that it has recognised, and lists the agent for ever.
 func (b *backend) ReleaseAgent(ctx context.Context, pane port.PaneID, kind string) error {
-	_, err := b.onPane(ctx, pane, "release-agent", string(pane), "--source", source, "--agent", inert(kind))
+	out, err := b.onPane(ctx, pane, "get", string(pane))
+	if err != nil || gjson.Get(out, "result.pane.agent").String() != strings.TrimSpace(inert(kind)) {
+		return err
+	}
+	_, err = b.request(ctx, "pane.clear_agent_authority", object{"pane_id": pane, "source": source})
 	return err
 }
 
@@ -51,7 +60,7 @@ func (b *backend) Prompt(ctx context.Context, ref port.Ref, id port.PaneID, text
 	if err := b.paste(ctx, pane.ID, text); err != nil {
 		return err
 	}
-	if err := adapterkit.Pause(ctx, adapterkit.SubmitDelay); err != nil {
+	if err := adapterkit.AwaitSubmit(ctx, force, func() (port.Pane, error) { return b.paneOf(ctx, ref, pane.ID) }); err != nil {
 		return err
 	}
 	return b.press(ctx, pane.ID, "enter")

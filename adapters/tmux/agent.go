@@ -52,7 +52,7 @@ func (b *backend) Prompt(ctx context.Context, ref port.Ref, id port.PaneID, text
 		if err := b.paste(ctx, pane.ID, text, "-p", "-r"); err != nil {
 			return err
 		}
-		if err := adapterkit.Pause(ctx, adapterkit.SubmitDelay); err != nil {
+		if err := adapterkit.AwaitSubmit(ctx, force, func() (port.Pane, error) { return b.paneOf(ctx, ref, pane.ID) }); err != nil {
 			return err
 		}
 	}

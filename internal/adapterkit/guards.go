@@ -1,6 +1,7 @@
 package adapterkit
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -96,6 +97,20 @@ func CheckPrompt(pane port.Pane, force bool) error {
 		return nil
 	}
 	return Blocked(pane.ID)
+}
+
+// AwaitSubmit parts a paste from its Enter, and then looks at the pane again: a
+// question that has come up meanwhile would take that key for its answer.
+func AwaitSubmit(ctx context.Context, force bool, look func() (port.Pane, error)) error {
+	if err := Pause(ctx, SubmitDelay); err != nil || force {
+		return err
+	}
+	pane, err := look()
+	if err != nil || CheckPrompt(pane, force) == nil {
+		return err
+	}
+	return port.Fail(port.ErrBlocked, "Answer it in its pane, and see whether the text is still in its input",
+		"The agent in pane %s asked a question while the text was pasted, so it was not submitted", pane.ID)
 }
 
 // Blocked is Prompt's error for an agent that is asking something.

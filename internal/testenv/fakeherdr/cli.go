@@ -118,10 +118,8 @@ func (s *server) paneCommand(c call) object {
 		to.adopt(p)
 	case "pane report-agent":
 		s.report(w, p, strings.TrimSpace(c.flag("--agent")), c.flag("--state"))
-	case "pane release-agent":
-		if p.agent == strings.TrimSpace(c.flag("--agent")) {
-			s.report(w, p, "", "")
-		}
+	case "pane get":
+		return object{"pane": p.describe(w)}
 	case "agent prompt":
 		p.prompt(c.arg(1))
 	default:

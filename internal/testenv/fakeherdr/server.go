@@ -96,6 +96,9 @@ func (s *server) handle(method string, params gjson.Result) (reply object, event
 	case "pane.send_input":
 		_, p := s.pane(params.Get("pane_id").String())
 		p.paste(params.Get("text").String())
+	case "pane.clear_agent_authority":
+		w, p := s.pane(params.Get("pane_id").String())
+		s.report(w, p, "", "")
 	case "events.subscribe":
 		for _, topic := range params.Get("subscriptions").Array() {
 			if topic.Get("type").String() == statusChanged {
