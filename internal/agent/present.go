@@ -82,12 +82,13 @@ func (v View) rank() int {
 func (r Run) view(pane port.Pane, system System) (View, bool) {
 	seen := pane.Agent
 	v := View{Kind: r.Kind, State: port.Unknown, Pane: pane.ID, Run: &r, Seen: seen}
-	if r.State == port.Exited || !system.Alive(r.Owner) {
-		// A backend keeps a report for ever, and takes a moment to see a process end.
-		if seen != nil && !system.Alive(r.Owner) &&
-			(!system.Alive(r.Terminal) || (!r.Reported || seen.State != r.State) && !system.AtPrompt(r.Terminal)) {
-			return v, false
-		}
+	dead := !system.Alive(r.Owner)
+	// A backend keeps a report for ever, and takes a moment to see a process end.
+	if seen != nil && (dead || r.AtPrompt) &&
+		(!system.Alive(r.Terminal) || (!r.Reported || seen.State != r.State) && !system.AtPrompt(r.Terminal)) {
+		return v, false
+	}
+	if dead || r.State == port.Exited {
 		if v.State = port.Exited; r.State == port.Exited {
 			v.Since = r.Since
 		}

@@ -21,6 +21,19 @@ const (
 	Deaf
 )
 
+// Listens is false while a message would come too soon: the agent is coming up,
+// or is about to act on an earlier one, perhaps with a question.
+func (v View) Listens(now time.Time, patience time.Duration) bool {
+	switch r := v.Run; {
+	case r == nil:
+		return true
+	case v.State == port.Unknown:
+		return !r.Launched || now.Sub(r.Started) >= patience
+	default:
+		return v.State != port.Idle || !r.Turn.Unanswered || r.SettlesIn(now) == 0
+	}
+}
+
 // Judge decides a wait for one of the states in until. Patience is how long the
 // agent may take to show a state, or to react.
 func (v View) Judge(until []port.AgentState, now time.Time, patience time.Duration) Verdict {

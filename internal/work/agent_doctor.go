@@ -42,12 +42,12 @@ func (p *Project) checkKind(kind string) doctor.Result {
 	change, err := agent.PlanInstall(kind, false)
 	hooked := err == nil && change.After == change.Before
 	_, onPath := run.LookPath("iw")
-	switch agents, keeps := p.Backend.(port.Agents); {
+	switch {
 	case hooked && !onPath:
 		return warned(agentCheck, kind+"'s hooks run 'iw', which is not on PATH", "Put iw's folder on PATH")
 	case hooked:
 		return passed(agentCheck, "%s reports through hooks in %s", kind, change.Path)
-	case keeps && len(agents.AgentEnv(kind)) > 0:
+	case detects(p.Backend, kind):
 		return passed(agentCheck, "%s detects %s's by itself", backend, kind)
 	case err != nil:
 		return warned(agentCheck, fmt.Sprintf("%s's cannot be known: %s", kind, err), "Repair the file, then run: iw agent install "+kind)

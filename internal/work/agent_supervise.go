@@ -55,7 +55,7 @@ func Supervise(ctx context.Context, env Env, s Supervision, command []string) (i
 	}
 	watching, stopWatching := context.WithCancel(ctx)
 	defer stopWatching()
-	if agents, ok := backend.(port.Agents); ok && seat.site != "" && s.Kind != "" && len(agents.AgentEnv(s.Kind)) > 0 {
+	if seat.site != "" && detects(backend, s.Kind) {
 		go seat.follow(watching, self)
 	}
 	ended := make(chan error, 1)
@@ -93,7 +93,10 @@ func (s Supervision) begin(ctx context.Context, backend port.Backend, dir string
 	if s.Prompted {
 		started.Mark(started.Started)
 	}
-	return at, at.site.Update(ctx, func(r *agent.Record) error {
+	var follows bool
+	err = at.site.Update(ctx, func(r *agent.Record) error {
+		old := r.In(at.pane.ID)
+		follows = old != nil && old.Kind == s.Kind && old.Terminal == started.Terminal
 		// The state of a killed predecessor would pass for this agent's.
 		if seen := at.pane.Agent; seen != nil {
 			_ = at.tell(ctx, &agent.Run{Kind: seen.Kind}, port.Exited)
@@ -101,6 +104,27 @@ func (s Supervision) begin(ctx context.Context, backend port.Backend, dir string
 		r.Begin(started)
 		return nil
 	})
+	if follows && detects(backend, s.Kind) && slices.Contains(agent.Kinds(), s.Kind) {
+		awaitRecognition(ctx, backend)
+	}
+	return at, err
+}
+
+// detects reports whether the backend looks for agents by itself.
+func detects(backend port.Backend, kind string) bool {
+	agents, ok := backend.(port.Agents)
+	return ok && kind != "" && len(agents.AgentEnv(kind)) > 0
+}
+
+// awaitRecognition gives the backend a moment to take this process for an agent.
+// Until then, herdr drops reports about a kind that it last saw exit in the pane.
+func awaitRecognition(ctx context.Context, backend port.Backend) {
+	for began := time.Now(); time.Since(began) < 5*time.Second; time.Sleep(50 * time.Millisecond) {
+		workspace, id, err := backend.Current(ctx)
+		if err != nil || slices.ContainsFunc(workspace.Panes, func(p port.Pane) bool { return p.ID == id && p.Agent != nil }) {
+			return
+		}
+	}
 }
 
 // end records the exit, and reports whether the action was an agent.
@@ -151,26 +175,4 @@ func (s seat) follow(ctx context.Context, self proc.ID) {
 			}
 		}
 	}
-}
-
-// see brings run, and its stored original, up to date with the pane as it was
-// listed at the given time.
-func (s seat) see(ctx context.Context, run *agent.Run, asked time.Time, live bool) error {
-	if trial := *run; s.pane.Agent == nil || !trial.See(*s.pane.Agent, asked, live) {
-		return nil
-	}
-	was := port.Unknown
-	err := s.site.Update(ctx, func(r *agent.Record) error {
-		if stored := r.Of(run.Owner); stored != nil {
-			if was = stored.State; was != port.Exited {
-				stored.See(*s.pane.Agent, asked, live)
-			}
-			*run = *stored
-		}
-		return nil
-	})
-	if err == nil && live {
-		notifyChange(ctx, s.backend, s.workspace.Name, run.Kind, was, run.State)
-	}
-	return err
 }

@@ -95,8 +95,7 @@ func (p *Project) awaitListener(ctx context.Context, issue *Issue, pane port.Pan
 			told = true
 			p.UI.Note("Waiting for the setup of %s...", issue.Key)
 		}
-		young := s.State == port.Unknown && s.Run != nil && s.Run.Launched && time.Since(s.Run.Started) < agentPatience()
-		return err != nil || !s.starting && !young
+		return err != nil || !s.starting && s.Listens(time.Now(), agentPatience())
 	})
 	return s, cmp.Or(failed, err)
 }

@@ -1,0 +1,111 @@
+package agent
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/proc"
+	"github.com/iterative-works/iw/port"
+)
+
+func TestPresent(t *testing.T) {
+	dead, shell, busy := proc.ID{PID: 1}, proc.ID{PID: 2}, proc.ID{PID: 3}
+	system := System{Alive: func(id proc.ID) bool { return id != dead }, AtPrompt: func(id proc.ID) bool { return id == shell }}
+	working := &port.Agent{Kind: "seen", State: port.Working}
+	for name, c := range map[string]struct {
+		run  Run
+		seen *port.Agent
+		want string
+	}{
+		"live":                    {Run{Kind: "ours", Owner: busy, Terminal: busy}, working, "ours working"},
+		"silent":                  {Run{Kind: "ours", Owner: busy, Terminal: busy}, nil, "ours unknown"},
+		"a plain action":          {Run{Owner: busy, Terminal: busy}, nil, ""},
+		"a detected action":       {Run{Owner: busy, Terminal: busy}, working, "seen working"},
+		"dead, at a prompt":       {Run{Kind: "ours", Owner: dead, Terminal: shell}, working, "ours exited"},
+		"dead, under an editor":   {Run{Kind: "ours", Owner: dead, Terminal: busy, Reported: true, State: port.Working}, working, "ours exited"},
+		"followed by another":     {Run{Kind: "ours", Owner: dead, Terminal: busy, State: port.Exited}, working, "seen working"},
+		"restored by the backend": {Run{Kind: "ours", Owner: dead, Terminal: dead, Reported: true, State: port.Working}, working, "seen working"},
+		"lost in a restart":       {Run{Kind: "ours", Owner: dead, Terminal: dead, State: port.Working}, nil, "ours exited"},
+	} {
+		c.run.Pane = "p"
+		var got []string
+		for _, view := range (Record{Runs: []Run{c.run}}).Present([]port.Pane{{ID: "p", Agent: c.seen}}, system) {
+			got = append(got, view.Kind+" "+string(view.State))
+		}
+		if strings.Join(got, ", ") != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestStoredFormat(t *testing.T) {
+	admin := t.TempDir()
+	site := Site(filepath.Join(admin, "iw"))
+	keep := func(*Record) error { return nil }
+	if err := site.Update(t.Context(), keep); !errors.Is(err, ErrGone) || paths.Exists(string(site)) {
+		t.Fatalf("an update without a worktree: %v", err)
+	}
+	sample, err := os.ReadFile("testdata/agents-v1.json")
+	err = errors.Join(err, os.WriteFile(filepath.Join(admin, "HEAD"), nil, 0o600), os.Mkdir(string(site), 0o700),
+		os.WriteFile(site.file().Path, sample, 0o600), site.Update(t.Context(), keep))
+	if again, _ := os.ReadFile(site.file().Path); err != nil || string(again) != string(sample) {
+		t.Errorf("%v: the sample came back as %s", err, again)
+	}
+}
+
+func TestLookup(t *testing.T) {
+	for _, c := range []struct {
+		name        string
+		given, want config.Agent
+	}{
+		{"codex", config.Agent{}, config.Agent{Kind: "codex", Run: "codex", Resume: "codex resume --last"}},
+		{"mine", config.Agent{Kind: "gemini"}, config.Agent{Kind: "gemini", Run: "gemini", Resume: "gemini --resume latest"}},
+		{"mine", config.Agent{Run: "/opt/claude -x"}, config.Agent{Kind: "claude", Run: "/opt/claude -x", Resume: "/opt/claude --continue"}},
+		{"claude", config.Agent{Run: "docker run claude"}, config.Agent{Kind: "claude", Run: "docker run claude"}},
+		{"mine", config.Agent{Run: "aider"}, config.Agent{Kind: "mine", Run: "aider"}},
+	} {
+		if got, err := Lookup(c.name, map[string]config.Agent{c.name: c.given}, false); err != nil || got != c.want {
+			t.Errorf("%s %+v: got %+v, %v", c.name, c.given, got, err)
+		}
+	}
+	if _, err := Lookup("mine", map[string]config.Agent{"mine": {Resume: "x"}}, false); err == nil {
+		t.Error("an agent without a command was accepted")
+	}
+}
+
+func TestProgram(t *testing.T) {
+	for command, want := range map[string]string{
+		`claude "$IW_PROMPT"`: "claude", "A=1 exec env B= ./x y": "./x", `A="b c" d`: "", "env -u A b": "", "$HOME/x": "", "(x)": "", "": "",
+	} {
+		if got := Program(command); got != want {
+			t.Errorf("%s: got %q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestMessage(t *testing.T) {
+	for text, want := range map[string]string{
+		"a\r\nb\rc\n\n": "a\nb\nc", "\x1b[201~\x03\x04\x7f\u009b\tž": "[201~\tž", "\x9b1": "\ufffd1", "\ufeffx": "x",
+	} {
+		if got := Message(text); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestFresh(t *testing.T) {
+	for _, c := range [][3]string{
+		{"a b", "a b", ""}, {"a b", "a b c", "c"}, {"a b c", "c d e", "d e"}, {"a a", "a a a", "a"},
+		{"a > footer", "a b > footer", "b"}, {"a b", "x y", "x y"}, {"a 1s", "a 2s", "2s"},
+	} {
+		if got := Fresh(strings.Fields(c[0]), strings.Fields(c[1])); !slices.Equal(got, strings.Fields(c[2])) {
+			t.Errorf("%q to %q: got %q", c[0], c[1], got)
+		}
+	}
+}
