@@ -1,8 +1,10 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/iterative-works/iw/internal/run"
@@ -23,6 +25,9 @@ type Combiner struct {
 	Dir string
 	// Sign is commit.gpgSign, which commit-tree does not read.
 	Sign bool
+	// Encoding is i18n.commitEncoding. Messages are read in it, whatever encoding
+	// the user's log is shown in.
+	Encoding string
 }
 
 // IsAncestor reports whether commit is in the history of head, or is head.
@@ -55,8 +60,45 @@ func (c Combiner) Squash(ctx context.Context, onto, tip, message string) (string
 	return c.commit(ctx, tree, message, nil, onto)
 }
 
+// Messages joins those of the commits that tip adds to onto, oldest first.
+func (c Combiner) Messages(ctx context.Context, onto, tip string) (string, error) {
+	messages, err := Fields(ctx, c.Dir, c.log("-z", "--no-merges", "--reverse", "--format=%B", tip, "^"+onto, "--")...)
+	return strings.Join(messages, "\n"), err
+}
+
+func (c Combiner) log(args ...string) []string {
+	return append([]string{"log", "--no-show-signature", "--encoding=" + cmp.Or(c.Encoding, "UTF-8")}, args...)
+}
+
+// Reverted tells, of a tip whose changes were once copied to onto, whether they
+// have been taken back since: a merge would change every one of its files anew.
+func (c Combiner) Reverted(ctx context.Context, onto, tip string) (bool, error) {
+	tree, err := c.mergedTree(ctx, onto, tip)
+	if cannotMerge(err) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	anew, err := c.changed(ctx, onto, tree)
+	if len(anew) == 0 {
+		return false, err
+	}
+	own, err := c.changed(ctx, onto+"..."+tip)
+	return slices.Equal(anew, own), err
+}
+
+func cannotMerge(err error) bool {
+	_, conflict := errors.AsType[*Conflict](err)
+	return conflict || errors.Is(err, ErrNoMergeTree)
+}
+
+func (c Combiner) changed(ctx context.Context, sides ...string) ([]string, error) {
+	return Fields(ctx, c.Dir, slices.Concat([]string{"diff", "-z", "--name-only", "--no-renames", "--ignore-submodules=none"}, sides, []string{"--"})...)
+}
+
 // Rebase copies tip's commits onto onto, as git rebase does: without merges, and
-// without commits whose change is there already.
+// without commits whose change is there already. Unlike git rebase, it drops
+// nothing that a merge would bring.
 func (c Combiner) Rebase(ctx context.Context, onto, tip string) (string, error) {
 	merge, err := Text(ctx, c.Dir, "rev-list", "--merges", "--max-count=1", tip, "^"+onto, "--")
 	if err != nil {
@@ -65,30 +107,36 @@ func (c Combiner) Rebase(ctx context.Context, onto, tip string) (string, error) 
 	if ahead, err := IsAncestor(ctx, c.Dir, onto, tip); err != nil || ahead && merge == "" {
 		return tip, err
 	}
-	picks, err := Text(ctx, c.Dir, "rev-list", "--reverse", "--topo-order", "--no-merges", "--cherry-pick", "--right-only", onto+"..."+tip, "--")
-	head := onto
+	whole, wholeErr := c.mergedTree(ctx, onto, tip)
+	var lost []string
+	// The first round passes over a commit that onto has had, even if it has
+	// reverted it since. What the second still lacks, only a merge commit holds.
+	for _, commits := range [][]string{{"--cherry-pick", "--right-only", onto + "..." + tip}, {onto + ".." + tip}} {
+		head, err := c.pickAll(ctx, onto, commits)
+		if err != nil || merge == "" && cannotMerge(wholeErr) {
+			return head, err
+		} else if wholeErr != nil {
+			return "", wholeErr
+		}
+		if lost, err = c.changed(ctx, whole, head); len(lost) == 0 {
+			return head, err
+		}
+	}
+	return "", &Conflict{lost}
+}
+
+func (c Combiner) pickAll(ctx context.Context, head string, commits []string) (string, error) {
+	picks, err := Text(ctx, c.Dir, slices.Concat([]string{"rev-list", "--reverse", "--topo-order", "--no-merges"}, commits, []string{"--"})...)
 	for pick := range strings.FieldsSeq(picks) {
 		if err == nil {
 			head, err = c.pick(ctx, head, pick)
 		}
 	}
-	if err != nil || merge == "" {
-		return head, err
-	}
-	// A merge commit can hold changes of its own, which must not vanish with it.
-	whole, err := c.mergedTree(ctx, onto, tip)
-	if err != nil {
-		return "", err
-	}
-	lost, err := Fields(ctx, c.Dir, "diff-tree", "-r", "-z", "--name-only", whole, head, "--")
-	if len(lost) > 0 {
-		return "", &Conflict{lost}
-	}
 	return head, err
 }
 
 func (c Combiner) pick(ctx context.Context, onto, commit string) (string, error) {
-	out, err := Text(ctx, c.Dir, "log", "-1", "--no-show-signature", "--date=raw", "--format=format:%P%x00%T%x00%an%x00%ae%x00%ad%x00%B%x00", commit, "--")
+	out, err := Text(ctx, c.Dir, c.log("-1", "--date=raw", "--format=format:%P%x00%T%x00%an%x00%ae%x00%ad%x00%B%x00", commit, "--")...)
 	if err != nil {
 		return "", err
 	}

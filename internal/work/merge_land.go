@@ -1,10 +1,10 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -46,14 +46,20 @@ func (l *landing) land(ctx context.Context) (err error) {
 	if err := l.findTarget(ctx); err != nil {
 		return err
 	}
-	if l.result, err = l.combine(ctx); err != nil || l.opts.DryRun {
+	if l.result, err = l.combine(ctx); err != nil {
 		return l.explain(err)
 	}
 	if l.result == l.was {
-		l.UI.Say("'%s' has landed on %s already", l.issue.Branch, l.branch)
+		if !l.opts.DryRun {
+			l.UI.Say("'%s' has landed on %s already", l.issue.Branch, l.branch)
+		}
 		return nil
 	}
-	if err := l.advance(ctx, lock); err != nil {
+	checkout, err := l.checkoutOfBase(ctx)
+	if err != nil || l.opts.DryRun {
+		return err
+	}
+	if err := l.advance(ctx, checkout, lock); err != nil {
 		return err
 	}
 	l.forgetBases()
@@ -104,53 +110,69 @@ func (l *landing) findTarget(ctx context.Context) error {
 }
 
 func (l *landing) combine(ctx context.Context) (string, error) {
-	dir, onto, status := l.issue.Dir, l.onto.Commit, landed.Empty
-	if l.tip != "" {
-		relation, err := landed.Compare(ctx, dir, l.tip, onto)
-		if err == nil {
-			status, err = landed.Judge(ctx, dir, l.issue.lineOfWork(l.tip), onto, relation)
-		}
-		if err != nil || status == landed.Landed {
-			return onto, err
-		}
-	}
-	if status == landed.Empty {
+	rules := mergeRulesOf(l.git, l.branch)
+	combiner, onto := git.Combiner{Dir: l.issue.Dir, Sign: rules.sign && !l.opts.DryRun, Encoding: rules.encoding}, l.onto.Commit
+	switch status, err := l.status(ctx, combiner); {
+	case err != nil || status == landed.Landed:
+		return onto, err
+	case status == landed.Empty:
 		return "", fault.New(codeNothingToMerge, "'%s' has no commits of its own to land on %s", l.issue.Branch, l.branch).
 			WithHint("Commit your work first, or drop the issue with: iw rm %s --delete-branch", run.Quote(l.issue.Key))
 	}
-	combiner := git.Combiner{Dir: dir, Sign: l.git.Bool("commit.gpgsign") && !l.opts.DryRun}
+	if rules.trust != "" {
+		if _, err := git.Text(ctx, l.issue.Dir, "-c", "gpg.minTrustLevel="+rules.trust, "verify-commit", l.tip); err != nil {
+			return "", fault.New(fault.Failed, "Git is set to merge only trusted signatures, and '%s' has none: %w", l.issue.Branch, err).
+				WithHint("Sign its last commit: git -C %s commit --amend --no-edit --gpg-sign", run.Quote(l.issue.Dir))
+		}
+	}
 	if l.opts.Method == ByRebase {
 		return combiner.Rebase(ctx, onto, l.tip)
 	}
-	message, err := l.message(ctx)
+	message, err := l.message(ctx, combiner)
 	if err != nil {
 		return "", err
 	}
 	if l.opts.Method == BySquash {
 		return combiner.Squash(ctx, onto, l.tip, message)
 	}
-	wantsCommit := l.opts.Message != "" || l.git.Get("merge.ff") != "" && !l.git.Bool("merge.ff")
-	switch ahead, err := git.IsAncestor(ctx, dir, onto, l.tip); {
-	case err != nil || ahead && !wantsCommit:
+	switch ahead, err := git.IsAncestor(ctx, l.issue.Dir, onto, l.tip); {
+	case err != nil || ahead && l.opts.Message == "" && rules.forward != neverForward:
 		return l.tip, err
-	case l.git.Get("merge.ff") == "only":
-		return "", fault.New(codeMergeConflict, "Landing '%s' needs a merge commit, and merge.ff is 'only'", l.issue.Branch).WithHint("Add --rebase or --squash")
+	case rules.forward == onlyForward:
+		return "", fault.New(codeMergeConflict, "Landing '%s' needs a merge commit, and git is set to allow only fast-forwards", l.issue.Branch).
+			WithHint("Add --rebase or --squash")
 	}
 	return combiner.Merge(ctx, onto, l.tip, message)
 }
 
-func (l *landing) message(ctx context.Context) (string, error) {
+// status counts a branch whose copy the base has reverted as yet to land, as
+// git merge does.
+func (l *landing) status(ctx context.Context, combiner git.Combiner) (landed.Status, error) {
+	if l.tip == "" {
+		return landed.Empty, nil
+	}
+	relation, err := landed.Compare(ctx, l.issue.Dir, l.tip, l.onto.Commit)
+	if err != nil {
+		return landed.Pending, err
+	}
+	status, err := landed.Judge(ctx, l.issue.Dir, l.issue.lineOfWork(l.tip), l.onto.Commit, relation)
+	if status == landed.Landed && relation == landed.Copied {
+		if reverted, err := combiner.Reverted(ctx, l.onto.Commit, l.tip); reverted || err != nil {
+			return landed.Pending, err
+		}
+	}
+	return status, err
+}
+
+func (l *landing) message(ctx context.Context, combiner git.Combiner) (string, error) {
 	if l.opts.Message != "" {
 		return strings.TrimSpace(l.opts.Message) + "\n", nil
 	}
 	if l.opts.Method == ByMerge {
 		return fmt.Sprintf("Merge branch '%s' into %s\n", l.issue.Branch, l.branch), nil
 	}
-	messages, err := git.Fields(ctx, l.issue.Dir, "log", "-z", "--no-show-signature", "--no-merges", "--reverse", "--format=%B", l.tip, "^"+l.onto.Commit, "--")
-	if len(messages) == 0 {
-		messages = []string{l.issue.Branch + "\n"}
-	}
-	return strings.Join(messages, "\n"), err
+	messages, err := combiner.Messages(ctx, l.onto.Commit, l.tip)
+	return cmp.Or(messages, l.issue.Branch+"\n"), err
 }
 
 func (l *landing) explain(err error) error {
@@ -169,34 +191,11 @@ func (l *landing) explain(err error) error {
 		return fault.New("git_too_old", "%s has moved on, and git before 2.38 cannot merge outside a checkout", l.onto.name()).
 			WithHint("Catch up in the worktree first:\n%s", next)
 	}
+	if run.ExitCode(err) > 0 && fault.From(err).Hint == "" {
+		return fault.New(fault.Failed, "Cannot land '%s' on %s. Nothing was changed: %w", l.issue.Branch, l.branch, err).
+			WithHint("Fix what git reports, then run: %s", again)
+	}
 	return err
-}
-
-// advance moves the base, and the files of its checkout if it has one.
-func (l *landing) advance(ctx context.Context, lock *store.Lock) error {
-	issues, err := l.Issues(ctx)
-	if err != nil {
-		return err
-	}
-	action := "iw merge " + l.issue.Key
-	cmd := git.Command(l.Repo.Root(), "update-ref", "-m", action, git.Heads+l.branch, l.result, l.was)
-	holder, held := l.holderOf(ctx, issues, l.branch)
-	if held = held && !holder.Missing; held && holder.Detached {
-		return fault.New(codeBaseBusy, "%s is being rebased in %s. Nothing was changed", l.branch, holder.Dir).WithHint("Finish or abort that first")
-	} else if held {
-		// A fast-forward keeps local changes, and refuses if one is in its way.
-		cmd = git.Command(holder.Dir, "merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", l.result)
-		cmd.Env = run.With(cmd.Env, "GIT_REFLOG_ACTION="+action)
-	}
-	// Once begun this ends, even if iw is killed, and the next merge waits for it.
-	cmd.Session, cmd.Files = true, []*os.File{lock.File()}
-	if err := cmd.Run(context.WithoutCancel(ctx)); err != nil && held {
-		return fault.New(codeBaseBusy, "Cannot move %s, which is checked out in %s: %w", l.branch, holder.Dir, err).
-			WithHint("Commit, stash or move what is in the way there, then merge again")
-	} else if err != nil {
-		return fault.New(codeBaseBusy, "Cannot move %s: %w", l.branch, err).WithHint("Merge again")
-	}
-	return nil
 }
 
 // words is the landing as a step of a plan.
