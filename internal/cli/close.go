@@ -19,6 +19,7 @@ func (a *app) closeCommand() *cobra.Command {
   iw close SHOP-12 SHOP-13 --yes`,
 		Args: keys,
 		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
+			surviveClosedPipe()
 			return a.finish(work.Close(ctx, p, args, opts), nil)
 		}),
 	}

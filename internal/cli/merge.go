@@ -39,6 +39,7 @@ nothing, and prints the next commands. From inside the issue it keeps the worktr
 			} else if rebase {
 				opts.Method = work.ByRebase
 			}
+			surviveClosedPipe()
 			return a.emit(work.Merge(ctx, p, args[0], opts))
 		}),
 	}

@@ -20,6 +20,7 @@ by merge, rebase or squash. It shows the plan, asks, and removes them with their
   iw prune --dry-run`,
 		Args: cobra.NoArgs,
 		RunE: a.inProject(func(ctx context.Context, p *work.Project, _ []string) error {
+			surviveClosedPipe()
 			return a.finish(work.Prune(ctx, p, opts))
 		}),
 	}

@@ -50,6 +50,7 @@ func (a *app) trashEmptyCommand() *cobra.Command {
 			return keys(cmd, args)
 		},
 		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
+			surviveClosedPipe()
 			return a.emit(work.EmptyTrash(ctx, p, args, opts))
 		}),
 	}

@@ -70,9 +70,10 @@ func (t *Trash) userOf(ctx context.Context, branch, except string) (string, erro
 	return "", err
 }
 
-// updateBranch is the user's business, so unlike a pin it runs their hooks.
+// updateBranch is the user's business, so unlike a pin it runs their hooks. A
+// branch that is an alias of another must not take that one along.
 func (t *Trash) updateBranch(args ...string) run.Cmd {
-	return git.Command(t.repo.Common, append([]string{"--git-dir=.", "-c", "core.packedRefsTimeout=5000", "update-ref"}, args...)...)
+	return git.Command(t.repo.Common, append([]string{"--git-dir=.", "-c", "core.packedRefsTimeout=5000", "update-ref", "--no-deref"}, args...)...)
 }
 
 // deleteBranch deletes the branch only at the commit that is pinned. The

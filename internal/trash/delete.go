@@ -38,7 +38,7 @@ func (c *Claim) Purge(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := errors.Join(erase(c.Files()), erase(c.adminDir()), erase(c.filesIn().aside+junkSuffix)); err != nil {
+	if err := errors.Join(erase(c.Files()), erase(c.adminDir()), erase(c.filesIn().junk())); err != nil {
 		return fault.New(fault.Failed, "Cannot delete all of %s: %w", c.Key, err).
 			WithHint("Delete that yourself, as its owner, then run 'iw trash empty'")
 	}

@@ -73,7 +73,7 @@ func (t *Trash) leftoversOf(id string) []Leftover {
 	case e.State != Kept:
 		return []Leftover{{Detail: fmt.Sprintf("iw was interrupted while %s %s", e.State, e.Key), Hint: fixHint, Entry: &e, Repair: repair}}
 	default:
-		if junk := (&Claim{Entry: e, t: t}).filesIn().aside + junkSuffix; paths.Exists(junk) {
+		if junk := (&Claim{Entry: e, t: t}).filesIn().junk(); paths.Exists(junk) {
 			return []Leftover{junkAt(junk)}
 		}
 	}

@@ -23,8 +23,6 @@ type move struct {
 	step        func(string)
 }
 
-const junkSuffix = ".junk"
-
 // scratch names a folder in dir for a move's use. An entry's moves out of the
 // trash and into it share none, so each can be resumed without asking which ran.
 func (c *Claim) scratch(dir, use string) string { return filepath.Join(dir, ".iw-"+c.ID+"-"+use) }
@@ -36,6 +34,9 @@ func (c *Claim) newMove(name, from, nearFrom, to, nearTo string) move {
 func (c *Claim) filesIn() move {
 	return c.newMove("files-in", c.Dir, filepath.Dir(c.Dir), c.Files(), c.home)
 }
+
+// Haunts are where a process finds itself that was inside the removed folder.
+func (c *Claim) Haunts() []string { return []string{c.Dir, paths.Real(c.Files()), c.filesIn().junk()} }
 
 func (c *Claim) filesOut() move {
 	dir := c.journal.Target.Dir
@@ -72,13 +73,26 @@ func (m move) run(ctx context.Context) error {
 	return m.resume(ctx)
 }
 
+// runOrGiveUp is run for a folder that is about to be deleted. Instead of making a
+// copy, it leaves the original as junk.
+func (m move) runOrGiveUp() (moved bool, err error) {
+	defer m.step("renamed")
+	if err := place(m.from, m.to); !errors.Is(err, unix.EXDEV) {
+		return err == nil, err
+	}
+	return false, os.Rename(m.from, m.junk())
+}
+
+// junk is the name of an original that is no longer needed.
+func (m move) junk() string { return m.aside + ".junk" }
+
 // begun reports whether the original has left its path but still exists.
 func (m move) begun() bool { return paths.Exists(m.aside) }
 
 // resume brings an interrupted move to one of its two ends.
 func (m move) resume(ctx context.Context) error {
 	if !m.begun() {
-		_ = erase(m.aside + junkSuffix)
+		_ = erase(m.junk())
 		return erase(m.part)
 	}
 	if paths.Exists(m.part) {
@@ -99,12 +113,11 @@ func (m move) resume(ctx context.Context) error {
 	}
 	// What will not go, such as a container's files, must not hold up the rest.
 	// Under its new name no rerun takes it for an original, and Leftovers lists it.
-	junk := m.aside + junkSuffix
-	if err := os.Rename(m.aside, junk); err != nil {
+	if err := os.Rename(m.aside, m.junk()); err != nil {
 		return err
 	}
 	m.step("original given up")
-	_ = erase(junk)
+	_ = erase(m.junk())
 	return nil
 }
 

@@ -26,6 +26,9 @@ type Removal struct {
 	// folders, so it should be fresh; what is kept does not depend on it.
 	Work         Work
 	DeleteBranch bool
+	// Purge says that the caller will Purge the entry. Files on another file system
+	// are then not copied first, and so need no room.
+	Purge bool
 }
 
 // Check says why Put would refuse w, if it would.
@@ -77,7 +80,7 @@ func (t *Trash) Put(ctx context.Context, w git.Worktree, r Removal) (*Claim, err
 	}
 	pinned, err := c.record(ctx, now, r.Work, roots{})
 	if err == nil {
-		err = c.takeFiles(ctx)
+		err = c.takeFiles(ctx, r.Purge)
 	}
 	if err == nil {
 		err = c.finishPut(ctx, r.Work, pinned)
@@ -161,7 +164,7 @@ func (c *Claim) record(ctx context.Context, w git.Worktree, work Work, pinned ro
 	return r, nil
 }
 
-func (c *Claim) takeFiles(ctx context.Context) error {
+func (c *Claim) takeFiles(ctx context.Context, purge bool) error {
 	admin := c.t.registered(c.Admin)
 	if err := errors.Join(ctx.Err(), c.mark(admin)); err != nil || c.Missing {
 		return err
@@ -174,7 +177,14 @@ func (c *Claim) takeFiles(ctx context.Context) error {
 			return err
 		}
 	}
-	return c.filesIn().run(ctx)
+	if !purge {
+		return c.filesIn().run(ctx)
+	}
+	if moved, err := c.filesIn().runOrGiveUp(); moved || err != nil {
+		return err
+	}
+	c.Missing = true
+	return c.save()
 }
 
 func (e Entry) readOnly() bool { return e.Mode&0o700 != 0o700 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/trash/trashtest"
 )
 
@@ -48,6 +49,25 @@ func TestFailedCopyLeavesTheOriginal(t *testing.T) {
 		t.Fatal("the copy went on")
 	}
 	trashtest.Same(t, before, trashtest.Snapshot(t, tree.Dir))
+	w.wantEmpty()
+}
+
+func TestPurgeCopiesNothing(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	w.elsewhere()
+	tree := w.add("x", "echo new >new")
+	c, err := w.Put(t.Context(), tree, Removal{Key: "x", Work: w.inspect(tree), Purge: true})
+	must(t, err)
+	want(t, paths.Exists(c.Files()) || paths.Exists(tree.Dir), false)
+	must(t, c.Purge(t.Context()))
+	w.wantEmpty()
+
+	// A kill leaves the commits and the index, and no folder of iw's.
+	tree = w.add("y", "echo staged >a.txt; git add a.txt")
+	w.dieAt(at("renamed"), func() { _, _ = w.Put(t.Context(), tree, Removal{Key: "y", Work: w.inspect(tree), Purge: true}) })
+	w.repairAll()
+	want(t, w.worktree("y").Missing, true)
 	w.wantEmpty()
 }
 

@@ -117,6 +117,10 @@ func (c *Claim) completeAdmin() error {
 func (c *Claim) giveFiles(ctx context.Context) error {
 	dir := c.journal.Target.Dir
 	if !paths.Exists(c.Files()) {
+		if git.AdminOf(dir) == c.t.registered(c.journal.Target.Admin) { // it cameBack
+			c.Missing = false
+			return nil
+		}
 		if err := c.checkOut(ctx); err != nil {
 			return err
 		}

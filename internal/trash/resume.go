@@ -53,7 +53,8 @@ func (c *Claim) resumePut(ctx context.Context) (forward bool, err error) {
 
 // pastReturn reports whether the worktree has stopped being usable.
 func (c *Claim) pastReturn() bool {
-	return paths.Exists(c.Files()) || c.filesIn().begun() || paths.Exists(c.adminDir()) || c.adminIn().begun()
+	return paths.Exists(c.Files()) || c.filesIn().begun() || paths.Exists(c.filesIn().junk()) ||
+		paths.Exists(c.adminDir()) || c.adminIn().begun()
 }
 
 // takeBack undoes a removal that has moved nothing.

@@ -194,6 +194,31 @@ func TestFolderDeletedByHand(t *testing.T) {
 	w.wantEmpty()
 }
 
+func TestMissingFolderComesBack(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	before := trashtest.Snapshot(t, w.add("x", "echo new >new; "+states("staged")[0].Script).Dir)
+	for n, died := 1, true; died; n++ {
+		w.sh(".", "mv x unmounted")
+		e := w.put(w.worktree("x"), true)
+		w.sh(".", "mv unmounted x")
+		died = w.dieAt(nth(n), func() { w.restore(e, "") })
+		w.repairAll()
+		for _, e := range w.entries() {
+			w.restore(e, "")
+		}
+		trashtest.Same(t, before, trashtest.Snapshot(t, filepath.Join(w.root, "x")))
+	}
+	w.wantEmpty()
+}
+
+func TestDeletingAnAliasKeepsItsBranch(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	w.put(w.add("x", "git branch kept; git symbolic-ref refs/heads/x refs/heads/kept"), true)
+	want(t, w.sh("main", "git branch --list x kept --format='%(refname:short)'"), "kept")
+}
+
 func TestBrokenIndexGoesWhenForced(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "")

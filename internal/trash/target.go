@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
 )
@@ -40,7 +41,7 @@ func (t *Trash) targetFor(ctx context.Context, e Entry, to string) (target, erro
 		elsewhere += "\nOr copy what you need from " + e.Files()
 	}
 	switch {
-	case !Vacant(found.Dir):
+	case !Vacant(found.Dir) && !t.cameBack(e, found.Dir):
 		return found, fault.New(CodePathInUse, "Cannot restore %s: %s is in use", e.Key, found.Dir).WithHint("%s", elsewhere)
 	case paths.Within(paths.Real(t.dir), found.Dir) || paths.Within(t.repo.StateDir(), found.Dir) || paths.Within(t.registered(""), found.Dir):
 		return found, fault.New(CodePathInUse, "Cannot restore %s into the git folder", e.Key).WithHint("%s", elsewhere)
@@ -72,6 +73,13 @@ func (t *Trash) targetFor(ctx context.Context, e Entry, to string) (target, erro
 		found.Admin = numbered(e.Admin+"-restored", n)
 	}
 	return found, nil
+}
+
+// cameBack reports whether dir is the very folder that was missing when the entry
+// was made: its disk is mounted again, or it had only been moved.
+func (t *Trash) cameBack(e Entry, dir string) bool {
+	admin := t.registered(e.Admin)
+	return e.Missing && !paths.Exists(e.Files()) && !paths.Exists(admin) && git.AdminOf(dir) == admin
 }
 
 func numbered(name string, n int) string {

@@ -126,11 +126,15 @@ func (p *Project) shut(ctx context.Context, name string, workspace *port.Workspa
 	return err
 }
 
-// busyWords is, for instance, "claude is working", or empty.
-func (p *Project) busyWords(issue *Issue, workspace *port.Workspace) string {
-	var each []string
+// busyPhrases has, for instance, "claude is working" for each busy agent.
+func (p *Project) busyPhrases(issue *Issue, workspace *port.Workspace) (each []string) {
 	for _, a := range p.busyAgentsOf(issue, workspace) {
 		each = append(each, fmt.Sprintf("%s is %s", a.Kind, a.State))
 	}
-	return strings.Join(each, " and ")
+	return each
+}
+
+// busyWords is empty if no agent is busy.
+func (p *Project) busyWords(issue *Issue, workspace *port.Workspace) string {
+	return strings.Join(p.busyPhrases(issue, workspace), " and ")
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/fault"
@@ -28,7 +29,7 @@ func (r *removal) execute(ctx context.Context) (Report, error) {
 	}
 	sessions := sessionsIn(r.workspace)
 	report, stranded := r.report(ctx), r.inRemovedFolder()
-	put := trash.Removal{Key: r.issue.Key, Ports: report.Ports, Work: r.work, DeleteBranch: r.opts.DeleteBranch}
+	put := trash.Removal{Key: r.issue.Key, Ports: report.Ports, Work: r.work, DeleteBranch: r.opts.DeleteBranch, Purge: r.opts.Purge}
 	if r.workspace != nil {
 		put.Workspace = r.workspace.Name
 	}
@@ -37,15 +38,29 @@ func (r *removal) execute(ctx context.Context) (Report, error) {
 	if err != nil {
 		failed := fault.From(err)
 		failed.Message = "Failed to remove worktree: " + failed.Message
-		return report, failed.WithHint("%s", cmp.Or(failed.Hint, "Nothing is lost. Fix the cause, then run 'iw rm "+r.issue.Key+"' again"))
+		return report, failed.WithHint("%s", cmp.Or(failed.Hint, r.afterFailedMove(err)))
 	}
+	haunts := claim.Haunts()
 	err = r.conclude(ctx, claim, r.opts.Purge, &report)
 	sessions.End()
-	r.nameLingering(sessions, claim.Files())
+	r.nameLingering(sessions, haunts)
 	if stranded {
 		r.UI.Say("This shell's folder went with it. Leave it with: cd %s", run.Quote(r.Repo.Root()))
 	}
 	return report, err
+}
+
+func (r *removal) afterFailedMove(err error) string {
+	again := "run 'iw rm " + r.issue.Key + "' again"
+	// Git reports a full disk only in words.
+	if !strings.Contains(strings.ToLower(err.Error()), syscall.ENOSPC.Error()) {
+		return "Nothing is lost. Fix the cause, then " + again
+	}
+	hint := "Nothing is lost. Make room on the disk of " + r.Repo.Common + ", as 'iw trash empty' does, then " + again
+	if !r.opts.Purge {
+		hint += "\nWith --purge, which has no undo, a few kilobytes are enough"
+	}
+	return hint
 }
 
 func (r *removal) cleanUp(ctx context.Context) error {

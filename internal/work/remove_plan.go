@@ -29,8 +29,8 @@ func (r *removal) atRisk() []trash.Item {
 
 func (r *removal) busyAgents() []trash.Item {
 	var items []trash.Item
-	for _, a := range r.busyAgentsOf(r.issue, r.workspace) {
-		items = append(items, trash.Item{Kind: kindAgent, Name: fmt.Sprintf("%s is %s", a.Kind, a.State)})
+	for _, doing := range r.busyPhrases(r.issue, r.workspace) {
+		items = append(items, trash.Item{Kind: kindAgent, Name: doing})
 	}
 	return items
 }

@@ -39,9 +39,9 @@ func sessionsIn(workspace *port.Workspace) teardown.Sessions {
 
 // nameLingering warns of processes in the removed folder, which took them along
 // to the trash.
-func (r *removal) nameLingering(sessions teardown.Sessions, trashed string) {
+func (r *removal) nameLingering(sessions teardown.Sessions, haunts []string) {
 	var names []string
-	for _, p := range sessions.Lingering(r.issue.Dir, trashed) {
+	for _, p := range sessions.Lingering(haunts...) {
 		names = append(names, fmt.Sprintf("%s (pid %d)", oneLine(p.Program()), p.PID))
 	}
 	if len(names) > 0 {

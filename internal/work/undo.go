@@ -78,8 +78,12 @@ func (l launcher) undo(ctx context.Context, e trash.Entry, to string) (arrival, 
 	}
 	defer lock.Release()
 	claim, w, err := l.trash().Restore(ctx, e.ID, to)
-	if err != nil {
-		return arrival{}, e, err
+	if failed := fault.From(err); failed != nil {
+		if failed.Hint == "" {
+			failed.Message = fmt.Sprintf("Cannot restore %s: %s", e.Key, failed.Message)
+			failed.Hint = "Nothing is lost. Fix the cause and run the command again, or restore to another folder with --to DIR"
+		}
+		return arrival{}, e, failed
 	}
 	defer claim.Release()
 	l.sayRestored(claim.Entry, w)
