@@ -24,11 +24,7 @@ func (r Rebuildable) matches(top string, item Item) bool {
 		return false
 	}
 	if r == nil {
-		const signature = "Signature: 8a477f597d28d172789f06886806bc55"
-		dir := filepath.Join(top, name)
-		tag, err := os.Lstat(filepath.Join(dir, "CACHEDIR.TAG"))
-		return path.Base(name) == "node_modules" || paths.Exists(filepath.Join(dir, "pyvenv.cfg")) ||
-			err == nil && tag.Mode().IsRegular() && strings.HasPrefix(firstLine(filepath.Join(dir, "CACHEDIR.TAG")), signature)
+		return plainlyRebuildable(filepath.Join(top, name))
 	}
 	return slices.ContainsFunc(r, func(pattern string) bool {
 		subject := name
@@ -38,6 +34,24 @@ func (r Rebuildable) matches(top string, item Item) bool {
 		ok, _ := path.Match(strings.TrimPrefix(path.Clean(pattern), "/"), subject)
 		return ok
 	})
+}
+
+func plainlyRebuildable(dir string) bool {
+	if paths.Exists(filepath.Join(dir, "pyvenv.cfg")) {
+		return onlyVirtualenv(dir)
+	}
+	const signature = "Signature: 8a477f597d28d172789f06886806bc55"
+	tag := filepath.Join(dir, "CACHEDIR.TAG")
+	info, err := os.Lstat(tag)
+	return filepath.Base(dir) == "node_modules" || err == nil && info.Mode().IsRegular() && strings.HasPrefix(firstLine(tag), signature)
+}
+
+// onlyVirtualenv is false for the folder of someone who ran "python -m venv ."
+// among their own files.
+func onlyVirtualenv(dir string) bool {
+	made := []string{"pyvenv.cfg", "bin", "lib", "lib64", "include", "share", "etc", "man", "CACHEDIR.TAG", ".gitignore", ".lock", ".DS_Store"}
+	found, err := os.ReadDir(dir)
+	return err == nil && !slices.ContainsFunc(found, func(f fs.DirEntry) bool { return !slices.Contains(made, f.Name()) })
 }
 
 // covers reports whether the item may be deleted: it matches, no link leads to

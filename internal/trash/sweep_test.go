@@ -20,6 +20,7 @@ const built = `echo '/target/
 mkdir -p node_modules/a src/node_modules target fake dist .venv/bin tracked/node_modules held/node_modules/dep linked ../shared-$$
 touch node_modules/a/x src/node_modules/x dist/x .venv/pyvenv.cfg .venv/bin/python tracked/node_modules/x fake/CACHEDIR.TAG
 echo 'Signature: 8a477f597d28d172789f06886806bc55' >target/CACHEDIR.TAG; echo '*' >.venv/.gitignore
+cp -R .venv study; touch study/results.csv
 git init -q held/node_modules/dep; ln -s ../../shared-$$ linked/node_modules; touch linked/node_modules/x
 git add -f .gitignore tracked linked; git commit -qm build`
 

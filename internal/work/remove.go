@@ -82,6 +82,8 @@ type removal struct {
 	work      trash.Work
 	// doomed is the work that Purge would destroy.
 	doomed []trash.Item
+	// landedAt, if set, is the only commit at which the branch may be deleted.
+	landedAt string
 }
 
 // inspectRemoval finds an issue and the work in it, or refuses. Unless this is a

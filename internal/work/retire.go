@@ -34,7 +34,19 @@ func (p *Project) retire(ctx context.Context, issue *Issue, tip string, opts Ret
 	if err := r.consent(ctx); err != nil {
 		return report, err
 	}
+	r.landedAt = tip
 	return r.execute(ctx)
+}
+
+// spareMovedBranch keeps a branch that has gained commits while the hooks ran.
+func (r *removal) spareMovedBranch(ctx context.Context) {
+	if r.landedAt == "" {
+		return
+	}
+	if now, _ := r.Repo.Tip(ctx, git.Heads+r.issue.Branch); now != r.landedAt {
+		r.UI.Warn("Branch '%s' stays, because it has moved since it landed", r.issue.Branch)
+		r.opts.DeleteBranch = false
+	}
 }
 
 const insideWords = "current: you are in it"

@@ -81,7 +81,10 @@ func (l launcher) undo(ctx context.Context, e trash.Entry, to string) (arrival, 
 	if failed := fault.From(err); failed != nil {
 		if failed.Hint == "" {
 			failed.Message = fmt.Sprintf("Cannot restore %s: %s", e.Key, failed.Message)
-			failed.Hint = "Nothing is lost. Fix the cause and run the command again, or restore to another folder with --to DIR"
+			failed.Hint = "Fix the cause and run the command again, or restore to another folder with --to DIR"
+			if paths.Exists(e.Files()) {
+				failed.Hint += "\nMeanwhile its files are in " + e.Files()
+			}
 		}
 		return arrival{}, e, failed
 	}
