@@ -5,7 +5,6 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/iterative-works/iw/internal/git"
@@ -61,39 +60,6 @@ func gather(searches ...func() ([]Item, error)) ([]Item, error) {
 // stale data, or start a daemon in a folder that is about to go.
 func inCheckout(dir string, args ...string) run.Cmd {
 	return git.Command(dir, append([]string{"-c", "core.fsmonitor=false"}, args...)...)
-}
-
-// status leaves the inside of submodules to hidden, which names their files.
-func status(ctx context.Context, dir string) ([]Item, error) {
-	out, err := inCheckout(dir, "status", "--porcelain", "-z", "--no-renames",
-		"--untracked-files=normal", "--ignored=traditional", "--ignore-submodules=dirty").Output(ctx)
-	return parseStatus(split(out, 0)), err
-}
-
-func parseStatus(records []string) []Item {
-	var items []Item
-	for _, record := range records {
-		if len(record) <= len("XY ") {
-			continue
-		}
-		switch code, name := record[:2], record[3:]; {
-		case code == "##":
-		case code == "??":
-			items = append(items, Item{Untracked, name})
-		case code == "!!":
-			items = append(items, Item{Ignored, name})
-		case code == "AA" || code == "DD" || strings.Contains(code, "U"):
-			items = append(items, Item{Conflicted, name})
-		default:
-			if code[0] != ' ' {
-				items = append(items, Item{Staged, name})
-			}
-			if code[1] != ' ' {
-				items = append(items, Item{Edited, name})
-			}
-		}
-	}
-	return items
 }
 
 func stagedWithoutFiles(ctx context.Context, admin, head string) ([]Item, error) {
