@@ -45,13 +45,15 @@ func main() {
 	b := &bench{random: rand.New(rand.NewPCG(1, 8))}
 	flag.StringVar(&b.iw, "iw", "bin/iw", "the binary to measure")
 	flag.IntVar(&b.rounds, "rounds", 21, "rounds for each figure; large repositories get half")
-	only := flag.String("only", "small,large,herdr,quick", "the parts to run; scale is not among the default ones, since it takes minutes")
+	only := flag.String("only", "small,large,herdr,quick", "the parts to run; scale and dashboard are not among the default ones, since they take minutes")
 	flag.Parse()
 	b.iw = paths.Real(b.iw)
 	wanted := func(part string) bool { return slices.Contains(strings.Split(*only, ","), part) }
 
 	fmt.Printf("%s/%s, %d cores\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	fmt.Println("| job | files | bare, ms | worktrunk + tmux | workmux | iw | target |\n|---|---|---|---|---|---|---|")
+	if wanted("small") || wanted("large") || wanted("herdr") {
+		fmt.Println("| job | files | bare, ms | worktrunk + tmux | workmux | iw | target |\n|---|---|---|---|---|---|---|")
+	}
 	if wanted("small") {
 		b.compare(testenv.Tmux, 200, b.rounds, targets{1.3, 1.3, 0.7})
 	}
@@ -66,6 +68,9 @@ func main() {
 	}
 	if wanted("scale") {
 		b.scale()
+	}
+	if wanted("dashboard") {
+		b.dashboard()
 	}
 }
 
