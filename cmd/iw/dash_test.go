@@ -144,7 +144,7 @@ func TestDashboardFitsAndRestores(t *testing.T) {
 	s.resize(3, 2)
 	s.lacks(`IW`)
 	s.resize(180, 40)
-	s.shows(`(?s)BRANCH.*^ 1 +IW-1 .*^> +IW-2 .*u undo`)
+	s.shows(`(?s)WORKSPACE.*^ 1 +IW-1 .*^> +IW-2 .*u undo`)
 	s.press("q")
 	s.shows(`\Aexit=0\nrestored`)
 
@@ -160,6 +160,32 @@ func TestDashboardFitsAndRestores(t *testing.T) {
 			t.Errorf("after %s, the alternate screen and the cursor are %s", sig, modes)
 		}
 	}
+}
+
+// A base moves without a sign in any worktree.
+func TestDashboardFollowsTheBase(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, testenv.Tmux, "")
+	p.git("remote", "add", "origin", p.Root+"/nowhere")
+	p.git("update-ref", "refs/remotes/origin/main", "main")
+	for n := range 4 {
+		key := "IW-" + strconv.Itoa(n+1)
+		p.git("worktree", "add", "-q", "-b", key, p.worktree(key))
+		p.Run(p.worktree(key), "git", "commit", "-q", "--allow-empty", "-m", key)
+	}
+	p.git("merge", "-q", "IW-1")
+	p.git("push", "-q", ".", "main:refs/remotes/origin/main")
+	s := p.screenOf(100, 45, "iw", "dash")
+	// The cursor has not gone down with the merged issue.
+	s.shows(`(?s)^>1 +IW-2 +↑1 ↓1 .*IW-1 +merged`)
+
+	p.git("commit", "-q", "--allow-empty", "-m", "More")
+	s.shows(`(?s)IW-2 +↑1 ↓2 .*IW-4 +↑1 ↓2 `)
+
+	// As a fetch does after a pull request has landed.
+	tree := p.git("rev-parse", "main^{tree}")
+	p.git("update-ref", "refs/remotes/origin/main", p.git("commit-tree", "-m", "Land", "-p", "main", "-p", "IW-3", "-p", "IW-4", tree))
+	s.shows(`IW-3 +merged.*\n 4 +IW-4 +merged`)
 }
 
 func TestPicker(t *testing.T) {

@@ -43,10 +43,8 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		d.screen = screen{msg.Width, msg.Height}
 	case boardChanged:
 		d.list.reload()
-	case previewRead:
-		cmd = d.preview.take(msg)
-	case previewDue:
-		reread = msg.read == d.preview.reads
+	case content:
+		d.preview.take(msg)
 	case outcome:
 		if d.outcome, d.acting, reread = msg, false, true; msg.leave {
 			return d, tea.Quit
@@ -59,8 +57,8 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	}
 	if row, ok := d.list.selected(); ok {
 		d.feed.selected.Store(row.ID())
-		if wanted := subjectOf(row, d.wantDiff); reread || wanted != d.preview.of {
-			cmd = tea.Batch(cmd, d.preview.read(d.ctx, d.feed.board, row, wanted))
+		if wanted := subjectOf(row, d.wantDiff); reread || wanted != d.preview.followed {
+			d.preview.follow(d.ctx, d.feed, wanted)
 		}
 	}
 	return d, cmd

@@ -2,9 +2,14 @@ package dash
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
+
+	tea "charm.land/bubbletea/v2"
 
 	"github.com/iterative-works/iw/internal/work"
 	"github.com/iterative-works/iw/port"
@@ -23,6 +28,11 @@ type feed struct {
 	// everything is set when the user wants all rows inspected now.
 	everything       atomic.Bool
 	refresh, inspect chan struct{}
+
+	send    func(tea.Msg)
+	running sync.WaitGroup
+	// announced is what the rows looked like when the model last heard of them.
+	announced atomic.Value
 }
 
 func newFeed(board *work.Board) *feed {
@@ -36,7 +46,19 @@ func nudge(wake chan<- struct{}) {
 	}
 }
 
-func (f *feed) followBackend(ctx context.Context, changed func()) {
+// announce lets the screen sleep while nothing on it would change, ages included.
+func (f *feed) announce() {
+	rows, troubles := f.board.Rows()
+	look, _ := json.Marshal(rows)
+	for _, row := range rows {
+		look = append(look, Plain(row, time.Now())...)
+	}
+	if now := string(look) + fmt.Sprint(troubles); f.announced.Swap(now) != now {
+		f.send(boardChanged{})
+	}
+}
+
+func (f *feed) followBackend(ctx context.Context) {
 	var signals <-chan struct{}
 	var tick <-chan time.Time
 	if watcher, ok := f.board.Backend.(port.Watcher); ok {
@@ -47,7 +69,7 @@ func (f *feed) followBackend(ctx context.Context, changed func()) {
 	for ctx.Err() == nil {
 		f.board.Refresh(ctx)
 		nudge(f.inspect)
-		changed()
+		f.announce()
 		select {
 		case <-ctx.Done():
 		case <-signals:
@@ -57,29 +79,28 @@ func (f *feed) followBackend(ctx context.Context, changed func()) {
 	}
 }
 
-func (f *feed) followGit(ctx context.Context, changed func()) {
-	turn := time.NewTimer(pause(0))
-	defer turn.Stop()
-	for selected := true; ; {
+// followGit keeps step with followBackend, which the backend's own tick drives
+// when nothing happens. Waking once for both is much of what keeps rest cheap.
+func (f *feed) followGit(ctx context.Context) {
+	turn, selected := time.Now().Add(pause(0)), true
+	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-f.inspect:
-			due := f.board.Outdated()
-			if f.everything.Swap(false) {
-				due, _ = f.board.Rows()
-			}
-			if len(due) == 0 {
-				continue
-			}
-			f.board.Inspect(ctx, due)
-		case <-turn.C:
-			began := time.Now()
-			f.board.Inspect(ctx, f.next(selected))
-			turn.Reset(pause(time.Since(began)))
-			selected = !selected
 		}
-		changed()
+		if began := time.Now(); began.After(turn) {
+			f.board.Inspect(ctx, f.next(selected))
+			turn, selected = began.Add(pause(time.Since(began))), !selected
+		}
+		due := f.board.Outdated(ctx)
+		if f.everything.Swap(false) {
+			due, _ = f.board.Rows()
+		}
+		if len(due) > 0 {
+			f.board.Inspect(ctx, due)
+		}
+		f.announce()
 	}
 }
 
@@ -96,5 +117,5 @@ func (f *feed) next(selected bool) []work.Row {
 // pause holds the rotation to a two-hundredth of the time, however large the
 // repository, and within bounds that keep it of use.
 func pause(took time.Duration) time.Duration {
-	return min(max(200*took, 2*time.Second), 30*time.Second)
+	return min(max(200*took, time.Second), 30*time.Second)
 }

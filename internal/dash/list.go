@@ -27,6 +27,8 @@ func newList(board *work.Board) list {
 
 func (l *list) reload() {
 	before, had := l.selected()
+	// The first order is a guess made without git, and a merged issue must not take the cursor down with it.
+	had = had && (l.cursor > 0 || !before.Inspected().IsZero())
 	l.all, l.troubles = l.board.Rows()
 	l.shown = filter(l.all, l.query)
 	if n := slices.IndexFunc(l.shown, func(r work.Row) bool { return had && r.ID() == before.ID() }); n >= 0 {

@@ -2,11 +2,10 @@ package dash
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	tea "charm.land/bubbletea/v2"
 
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work"
@@ -14,7 +13,7 @@ import (
 
 // A pane is read often while its text changes, and seldom once it rests.
 const (
-	briskRead = 400 * time.Millisecond
+	briskRead = 500 * time.Millisecond
 	slowRead  = 4 * time.Second
 	paneLines = 200
 )
@@ -27,68 +26,83 @@ type subject struct {
 	version string
 }
 
-// preview is the lower half of the dashboard. One read is under way at most.
-type preview struct {
-	of      subject
-	lines   []string
-	err     error
-	loading bool
-	// scroll counts lines from the end of a pane, and from the start of a diff.
-	scroll int
-	pace   time.Duration
-	// reads numbers them, so that only the latest one's timer counts.
-	reads int
-}
-
-type (
-	previewRead struct {
-		of    subject
-		lines []string
-		err   error
-	}
-	previewDue struct{ read int }
-)
-
 func subjectOf(row work.Row, wantDiff bool) subject {
 	if wantDiff || !row.HasScreen() {
-		return subject{row.ID(), true, row.Inspected().String()}
+		return subject{row.ID(), true, valueOf(row.Commit).ID + valueOf(row.Base) + changesCell(row).Render(false)}
 	}
 	return subject{row.ID(), false, string(valueOf(row.Agent).State)}
 }
 
 func (s subject) sameAs(other subject) bool { return s.id == other.id && s.diff == other.diff }
 
-func (p *preview) read(ctx context.Context, board *work.Board, row work.Row, of subject) tea.Cmd {
-	if p.loading {
-		return nil
-	}
-	p.loading = true
-	return func() tea.Msg {
-		result := previewRead{of: of}
-		if of.diff {
-			result.lines, result.err = row.Diff(ctx)
-		} else {
-			result.lines, result.err = board.Screen(ctx, row, paneLines)
-		}
-		return result
-	}
+// content is a subject's text at one moment.
+type content struct {
+	of    subject
+	lines []string
+	err   error
 }
 
-// take keeps a read's result, and sets the timer for a pane's next.
-func (p *preview) take(result previewRead) tea.Cmd {
-	if !result.of.sameAs(p.of) {
+// preview is the lower half of the dashboard.
+type preview struct {
+	content
+	// scroll counts lines from the end of a pane, and from the start of a diff.
+	scroll int
+	// followed is being read until stop.
+	followed subject
+	stop     context.CancelFunc
+}
+
+// follow turns to another subject, and sends its content whenever that differs.
+func (p *preview) follow(ctx context.Context, f *feed, of subject) {
+	if p.stop != nil {
+		p.stop()
+	}
+	ctx, p.stop = context.WithCancel(ctx)
+	p.followed = of
+	f.running.Go(func() {
+		var last content
+		for pace := briskRead; ; {
+			began := time.Now()
+			now := read(ctx, f.board, of)
+			pace = min(2*pace, slowRead)
+			if ctx.Err() == nil && (last.of != of || !slices.Equal(now.lines, last.lines) || fmt.Sprint(now.err) != fmt.Sprint(last.err)) {
+				last, pace = now, briskRead
+				f.send(now)
+			}
+			if of.diff {
+				pace = max(slowRead, pause(time.Since(began))/2)
+			}
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(pace):
+			}
+		}
+	})
+}
+
+func read(ctx context.Context, board *work.Board, of subject) content {
+	c := content{of: of}
+	rows, _ := board.Rows()
+	switch n := slices.IndexFunc(rows, func(r work.Row) bool { return r.ID() == of.id }); {
+	case n < 0:
+	case of.diff:
+		c.lines, c.err = rows[n].Diff(ctx)
+	default:
+		c.lines, c.err = board.Screen(ctx, rows[n], paneLines)
+	}
+	return c
+}
+
+// take drops what was on its way when the preview turned to another subject.
+func (p *preview) take(c content) {
+	if c.of != p.followed {
+		return
+	}
+	if !c.of.sameAs(p.of) {
 		p.scroll = 0
 	}
-	p.pace = min(2*p.pace, slowRead)
-	if result.of != p.of || !slices.Equal(result.lines, p.lines) {
-		p.pace = briskRead
-	}
-	p.of, p.lines, p.err, p.loading = result.of, result.lines, result.err, false
-	if p.reads++; p.of.diff {
-		return nil
-	}
-	due := previewDue{p.reads}
-	return tea.Tick(p.pace, func(time.Time) tea.Msg { return due })
+	p.content = c
 }
 
 // page scrolls by lines, downwards if that is positive.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"sync"
 	"syscall"
 
 	tea "charm.land/bubbletea/v2"
@@ -16,6 +15,9 @@ import (
 )
 
 const codeNoTerminal fault.Code = "no_terminal"
+
+// frameRate is low because Bubble Tea goes on ticking for half a second after every message.
+const frameRate = 20
 
 // Possible reports whether console can show a full screen to a person.
 func Possible(console *ui.Console) bool { return console.Interactive() && os.Getenv("TERM") != "dumb" }
@@ -44,14 +46,14 @@ func Pick(ctx context.Context, console *ui.Console, board *work.Board) (key stri
 // and the feed has ended.
 func show(ctx context.Context, console *ui.Console, board *work.Board, model func(context.Context, *feed) tea.Model) error {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGQUIT)
-	var wg sync.WaitGroup
-	defer wg.Wait()
-	defer stop()
 	f := newFeed(board)
-	program := tea.NewProgram(model(ctx, f), tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithInput(console.In), tea.WithOutput(console.Out))
-	changed := func() { program.Send(boardChanged{}) }
-	wg.Go(func() { f.followBackend(ctx, changed) })
-	wg.Go(func() { f.followGit(ctx, changed) })
+	defer f.running.Wait()
+	defer stop()
+	program := tea.NewProgram(model(ctx, f), tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(frameRate),
+		tea.WithInput(console.In), tea.WithOutput(console.Out))
+	f.send = program.Send
+	f.running.Go(func() { f.followBackend(ctx) })
+	f.running.Go(func() { f.followGit(ctx) })
 	_, err := program.Run()
 	if errors.Is(err, context.Canceled) {
 		return context.Canceled

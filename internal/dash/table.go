@@ -24,7 +24,9 @@ func table(rows []work.Row, withProject bool, width int, now time.Time, selected
 		for n, r := range rows {
 			switch c.Cells[n] = cell(r); {
 			case n == selected && title == "KEY":
-				c.Cells[n] = c.Cells[n].In(ui.Bold + ";" + ui.Reverse)
+				c.Cells[n] = c.Cells[n].In(ui.Bold + ";" + ui.Cyan + ";" + ui.Reverse)
+			case n == selected && title == "COMMIT":
+				c.Cells[n] = c.Cells[n].In(ui.Bold + ";" + ui.Cyan)
 			case r.Finished():
 				c.Cells[n] = c.Cells[n].In(ui.Dim)
 			}

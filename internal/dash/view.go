@@ -21,14 +21,20 @@ func (d *dashboard) View() tea.View {
 	body := []ui.Line{d.head()}
 	// The table has what it needs of three fifths, and all if a preview would be a sliver.
 	const sliver = 9
-	room := d.height - len(body) - len(foot)
+	// Blank lines part the sections only while they cost the table no row.
+	var air []ui.Line
+	if d.height >= 20 && len(d.list.all) < (d.height-4)*3/5 {
+		air = []ui.Line{nil}
+	}
+	body = append(body, air...)
+	room := d.height - len(body) - len(foot) - len(air)
 	row, selected := d.list.selected()
 	if !selected || room < sliver {
 		body = append(body, d.list.view(d.width, room, true)...)
 	} else {
 		body = append(body, d.list.view(d.width, room*3/5, true)...)
 		wanted := subjectOf(row, d.wantDiff)
-		body = append(body, d.divider(row, wanted))
+		body = append(append(body, air...), d.divider(row, wanted))
 		body = append(body, d.preview.view(wanted, d.height-len(body)-len(foot))...)
 	}
 	view := d.render(body, foot)
@@ -46,7 +52,7 @@ func (d *dashboard) head() ui.Line {
 			failed++
 		}
 	}
-	parts := []ui.Line{ui.Text(ui.Bold, " "+d.feed.board.Title())}
+	parts := []ui.Line{ui.Text(ui.Bold+";"+ui.Cyan, " "+d.feed.board.Title())}
 	for _, state := range []port.AgentState{port.Blocked, port.Working, port.Idle} {
 		parts = append(parts, counted(stateStyle(state), "%d "+string(state), agents[state]))
 	}

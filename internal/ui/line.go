@@ -1,29 +1,10 @@
 package ui
 
 import (
-	"fmt"
 	"strings"
-	"time"
 
 	"github.com/charmbracelet/x/ansi"
 )
-
-// Further styles, for tables and the dashboard.
-const (
-	Reverse Style = "7"
-	Magenta Style = "35"
-	Cyan    Style = "36"
-)
-
-// OneLine is Clean for text that must also stay in its row and column.
-func OneLine(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '\n' || r == '\t' || r == '\u2028' || r == '\u2029' {
-			return '?'
-		}
-		return r
-	}, Clean(text))
-}
 
 // Line is one row of a screen, or a cell of it. Only Text puts text into one, so
 // a Line is always safe to show.
@@ -100,18 +81,4 @@ func (l Line) Render(styled bool) string {
 		}
 	}
 	return out.String()
-}
-
-// Age is a length of time in its largest whole unit.
-func Age(age time.Duration) string {
-	const day = 24 * time.Hour
-	switch {
-	case age >= day:
-		return fmt.Sprintf("%dd", age/day)
-	case age >= time.Hour:
-		return fmt.Sprintf("%dh", age/time.Hour)
-	case age >= time.Minute:
-		return fmt.Sprintf("%dm", age/time.Minute)
-	}
-	return fmt.Sprintf("%ds", max(0, age/time.Second))
 }

@@ -28,7 +28,7 @@ func Table(columns []Column, width int) []Line {
 	for n := range lines {
 		var cells []Line
 		for c, column := range columns {
-			cell := Text(Bold, column.Title)
+			cell := Text(Dim, column.Title)
 			if n > 0 {
 				cell = column.Cells[n-1]
 			}

@@ -1,8 +1,10 @@
 package ui
 
 import (
+	"fmt"
 	"os"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -17,16 +19,43 @@ func Clean(text string) string {
 	}, text)
 }
 
+// OneLine is Clean for text that must also stay in its row and column.
+func OneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '\n' || r == '\t' || r == '\u2028' || r == '\u2029' {
+			return '?'
+		}
+		return r
+	}, Clean(text))
+}
+
+// Age is a length of time in its largest whole unit.
+func Age(age time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case age >= day:
+		return fmt.Sprintf("%dd", age/day)
+	case age >= time.Hour:
+		return fmt.Sprintf("%dh", age/time.Hour)
+	case age >= time.Minute:
+		return fmt.Sprintf("%dm", age/time.Minute)
+	}
+	return fmt.Sprintf("%ds", max(0, age/time.Second))
+}
+
 // Style is a terminal's code for a colour or weight.
 type Style string
 
 // The styles that iw uses.
 const (
-	Bold   Style = "1"
-	Dim    Style = "2"
-	Red    Style = "31"
-	Green  Style = "32"
-	Yellow Style = "33"
+	Bold    Style = "1"
+	Dim     Style = "2"
+	Reverse Style = "7"
+	Red     Style = "31"
+	Green   Style = "32"
+	Yellow  Style = "33"
+	Magenta Style = "35"
+	Cyan    Style = "36"
 )
 
 // Colourful reports whether f is a terminal that should get colour.

@@ -2,7 +2,6 @@ package work
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -175,7 +174,7 @@ func (b *Board) Project(ctx context.Context, row Row) (*Project, error) {
 		p = b.home
 	}
 	if p == nil {
-		return nil, errors.New("no repository is selected")
+		return nil, fault.New(git.CodeNoRepo, "No repository is selected").WithHint("Run 'iw start KEY' in one")
 	}
 	env := p.Env
 	if !paths.IsDir(env.Dir) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
@@ -59,9 +60,9 @@ func (c *Checkout) read(ctx context.Context, issue *Issue, h *history, crowded b
 	if c.git.Dirty = new(len(c.files) > 0); c.head == "" {
 		return nil
 	}
-	s, on, err := h.standing(ctx, issue, c.head)
-	if err == nil && on.Commit != "" {
-		c.Base, c.baseCommit = new(on.name()), on.Commit
+	s, bases, err := h.standing(ctx, issue, c.head)
+	if err == nil && len(bases) > 0 {
+		c.Base, c.bases = new(bases[0].name()), bases
 		c.git.Ahead, c.git.Behind, c.git.Merged = &s.Ahead, &s.Behind, &s.Merged
 	}
 	return err
@@ -88,21 +89,23 @@ func (r Row) signsOfChange() string {
 // Inspected is when git was last asked about the row, or zero.
 func (r Row) Inspected() time.Time { return r.inspected }
 
-// Outdated lists the rows that are new, that show signs of change, or whose base
-// has been seen to move since they were inspected.
-func (b *Board) Outdated() (outdated []Row) {
+// Outdated lists the rows that are new, that show signs of change, or whose base,
+// or a remote's copy of it, has moved. As a rule it runs no git.
+func (b *Board) Outdated(ctx context.Context) []Row {
+	type place struct {
+		project *Project
+		ref     string
+	}
+	tips := map[place]string{}
+	moved := func(p *Project, on base) bool {
+		at := place{p, on.Ref}
+		if _, known := tips[at]; !known && on.Ref != "" {
+			tips[at], _ = p.Repo.Tip(ctx, on.Ref) // an inspection says why it failed
+		}
+		return on.Ref != "" && tips[at] != on.Commit
+	}
 	rows, _ := b.Rows()
-	baseID := func(r Row) string { return r.project.Repo.Common + "\x00" + *r.Base }
-	latest := map[string]Checkout{}
-	for _, row := range rows {
-		if row.Base != nil && row.inspected.After(latest[baseID(row)].inspected) {
-			latest[baseID(row)] = row.Checkout
-		}
-	}
-	for _, row := range rows {
-		if row.signs != row.signsOfChange() || row.Base != nil && row.baseCommit != latest[baseID(row)].baseCommit {
-			outdated = append(outdated, row)
-		}
-	}
-	return outdated
+	return slices.DeleteFunc(rows, func(row Row) bool {
+		return row.signs == row.signsOfChange() && !slices.ContainsFunc(row.bases, func(on base) bool { return moved(row.project, on) })
+	})
 }

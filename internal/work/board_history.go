@@ -54,7 +54,7 @@ func (p *Project) openHistory() *history {
 	return h
 }
 
-func (h *history) standing(ctx context.Context, issue *Issue, head string) (s standing, on base, err error) {
+func (h *history) standing(ctx context.Context, issue *Issue, head string) (s standing, bases []base, err error) {
 	name := filepath.Base(issue.Admin)
 	h.mu.Lock()
 	before := h.known[name]
@@ -62,9 +62,7 @@ func (h *history) standing(ctx context.Context, issue *Issue, head string) (s st
 	if s = before; s.Head != head {
 		s = standing{Head: head}
 	}
-	bases, err := h.basesOf(ctx, issue, head)
-	if len(bases) > 0 {
-		on = bases[0]
+	if bases, err = h.basesOf(ctx, issue, head); len(bases) > 0 {
 		against := []string{issue.Branch, issue.record.BaseCommit}
 		for _, b := range bases {
 			against = append(against, b.Commit)
@@ -79,7 +77,7 @@ func (h *history) standing(ctx context.Context, issue *Issue, head string) (s st
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.known[name], h.dirty = s, h.dirty || s != before
-	return s, on, err
+	return s, bases, err
 }
 
 // basesOf is the issue's base and, if that is the default branch, its other
@@ -95,7 +93,7 @@ func (h *history) basesOf(ctx context.Context, issue *Issue, head string) ([]bas
 	}
 	defaults, err := h.defaultBases(ctx)
 	for _, other := range defaults {
-		if slices.Contains(defaults, on) && other.Commit != on.Commit {
+		if slices.Contains(defaults, on) && other != on {
 			bases = append(bases, other)
 		}
 	}
@@ -108,10 +106,11 @@ func (h *history) measure(ctx context.Context, s *standing, branch landed.Branch
 			return err
 		}
 	}
-	if s.Ahead > 0 && s.Behind == 0 { // the base has nothing that could hold the work
-		bases = bases[1:]
-	}
-	for _, b := range bases {
+	for n, b := range bases {
+		// The first may have nothing that could hold the work, and a copy nothing more.
+		if n == 0 && s.Ahead > 0 && s.Behind == 0 || n > 0 && b.Commit == bases[0].Commit {
+			continue
+		}
 		status, err := landed.Of(ctx, h.Repo.Root(), branch, b.Commit)
 		if s.Merged = status == landed.Landed; err != nil || s.Merged {
 			return err

@@ -34,10 +34,12 @@ type Checkout struct {
 	// Problem is why git's answers are missing.
 	Problem *fault.Error `json:"problem"`
 
-	git              GitReport
-	files            []git.Change
-	head, baseCommit string
-	inspected        time.Time
+	git   GitReport
+	files []git.Change
+	head  string
+	// bases are those of basesOf, as they were then.
+	bases     []base
+	inspected time.Time
 	// signs are those of change, as they were then.
 	signs string
 }

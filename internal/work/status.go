@@ -90,7 +90,11 @@ func (r Row) Diff(ctx context.Context) ([]string, error) {
 			lines = append(lines, file.Code+" "+file.Path)
 		}
 	}
-	patch, cut, err := r.issue.Diff(ctx, r.baseCommit, limit)
+	var from base
+	if len(r.bases) > 0 {
+		from = r.bases[0]
+	}
+	patch, cut, err := r.issue.Diff(ctx, from.Commit, limit)
 	for line := range strings.Lines(patch) {
 		lines = append(lines, strings.TrimRight(line, "\r\n"))
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/iterative-works/iw/internal/testenv"
 )
 
-const columns, rows = 124, 24
+const columns, rows = 124, 23
 
 func main() {
 	out := flag.String("o", "docs/dashboard.svg", "the file to write")
