@@ -176,8 +176,10 @@ func (l *landing) message(ctx context.Context, combiner git.Combiner) (string, e
 }
 
 func (l *landing) explain(err error) error {
-	catchUp := map[bool]string{true: "rebase", false: "merge"}[l.opts.Method == ByRebase]
-	again := "iw merge " + run.Quote(l.issue.Key)
+	catchUp, again := "merge", "iw merge "+run.Quote(l.issue.Key)
+	if l.opts.Method == ByRebase {
+		catchUp = "rebase"
+	}
 	if l.opts.Method != ByMerge {
 		again += " --" + string(l.opts.Method)
 	}

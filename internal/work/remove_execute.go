@@ -72,7 +72,10 @@ func (r *removal) cleanUp(ctx context.Context) error {
 		return nil
 	}
 	if !r.runsHooks() {
-		why := map[bool]string{true: "its folder is gone", false: "nobody has vouched for this pull request"}[r.issue.Missing]
+		why := "nobody has vouched for this pull request"
+		if r.issue.Missing {
+			why = "its folder is gone"
+		}
 		r.UI.Warn("The cleanup hooks of %s do not run, because %s", r.issue.Key, why)
 		return nil
 	}
