@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/signal"
 	"slices"
 	"strconv"
 	"syscall"
@@ -35,8 +34,7 @@ type Supervision struct {
 func Supervise(ctx context.Context, env Env, s Supervision, command []string) (int, error) {
 	// Ctrl-C reaches the agent from the terminal, and the agent decides what it means.
 	ctx = context.WithoutCancel(ctx)
-	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGQUIT)
+	signals := catchSignals()
 	backend, _, err := env.Connect("")
 	if err != nil {
 		return 0, err
@@ -58,28 +56,15 @@ func Supervise(ctx context.Context, env Env, s Supervision, command []string) (i
 	if seat.site != "" && detects(backend, s.Kind) {
 		go seat.follow(watching, self)
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- child.Wait() }()
-	for cutOff := false; ; {
-		select {
-		case sig := <-signals:
-			if sig != syscall.SIGQUIT {
-				cutOff = true
-				_ = child.Signal(sig) // it may have ended already
-			}
-		case err := <-ended:
-			stopWatching()
-			code := run.ExitCode(err)
-			// A shutdown may reach the agent a moment before it reaches this process.
-			cutOff = cutOff || len(signals) > 0 || !ui.IsTerminal(env.UI.In) ||
-				slices.Contains([]int{128 + int(syscall.SIGHUP), 128 + int(syscall.SIGTERM)}, code)
-			if seat.site != "" && seat.end(ctx, self, !cutOff) {
-				// A message that the agent never read must not go to the shell.
-				proc.DiscardInput(env.UI.In)
-			}
-			return code, nil
-		}
+	code, signalled := attend(child, signals)
+	stopWatching()
+	// A shutdown may reach the agent a moment before it reaches this process.
+	cutOff := signalled || !ui.IsTerminal(env.UI.In) || code == 128+int(syscall.SIGHUP) || code == 128+int(syscall.SIGTERM)
+	if seat.site != "" && seat.end(ctx, self, !cutOff) {
+		// A message that the agent never read must not go to the shell.
+		proc.DiscardInput(env.UI.In)
 	}
+	return code, nil
 }
 
 func (s Supervision) begin(ctx context.Context, backend port.Backend, dir string, self proc.ID) (seat, error) {

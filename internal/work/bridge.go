@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"syscall"
 
 	"github.com/iterative-works/iw/internal/bridge"
 	"github.com/iterative-works/iw/internal/run"
@@ -20,8 +19,7 @@ func Bridge(ctx context.Context, env Env, command []string) (code int, err error
 	}
 	// Ctrl-C reaches the command from the terminal, and the command decides what it means.
 	lasting := context.WithoutCancel(ctx)
-	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGQUIT)
+	signals := catchSignals()
 	defer signal.Stop(signals)
 	b, err := bridge.Open(lasting, pane, sink)
 	if err != nil {
@@ -49,18 +47,8 @@ func Bridge(ctx context.Context, env Env, command []string) (code int, err error
 	if err != nil {
 		return 0, err
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- child.Wait() }()
-	for {
-		select {
-		case sig := <-signals:
-			if sig != syscall.SIGQUIT {
-				_ = child.Signal(sig) // it may have ended already
-			}
-		case err := <-ended:
-			return run.ExitCode(err), nil
-		}
-	}
+	code, _ = attend(child, signals)
+	return code, nil
 }
 
 // bridgeEnd is where reports go: to a bridge around this one, or to the caller's
