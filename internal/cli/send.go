@@ -2,9 +2,12 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/work"
 )
 
@@ -18,7 +21,12 @@ the agent is waiting for an answer. With --wait it exits as 'iw wait' does.`,
 		Example: `  iw send SHOP-12 "Now add a test" --wait
   git diff | iw send SHOP-12 -
   iw send SHOP-12 --force yes`,
-		Args: keyThen(cobra.ExactArgs(2)),
+		Args: keyThen(func(_ *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return errors.New("send needs the message as one argument: put it in quotes, or give - for stdin")
+			}
+			return nil
+		}),
 		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
 			text := args[1]
 			if text == "-" {
@@ -35,6 +43,12 @@ the agent is waiting for an answer. With --wait it exits as 'iw wait' does.`,
 			return failures{report.Error}
 		}),
 	}
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if errors.As(err, new(*pflag.NotExistError)) || errors.As(err, new(*pflag.InvalidSyntaxError)) {
+			err = fault.New(fault.Usage, "%w", err).WithHint("Put -- before a message that starts with a dash: iw send KEY -- TEXT")
+		}
+		return err
+	})
 	flags := cmd.Flags()
 	flags.BoolVar(&opts.Force, "force", false, "send to a blocked agent, which takes the text for its answer")
 	flags.BoolVar(&opts.Wait, "wait", false, "wait for the end of the turn that this message begins")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"strings"
 	"syscall"
 	"time"
 
@@ -52,7 +53,7 @@ func (p *Project) submit(ctx context.Context, issue *Issue, pane port.PaneID, ra
 		return sighting{}, err
 	case len(raw) > hooks.MaxPrompt:
 		return sighting{}, hooks.Action{Prompt: []byte(raw)}.Check()
-	case text == "" && !force:
+	case strings.TrimSpace(text) == "" && !force:
 		return sighting{}, fault.New(fault.Usage, "The message is empty").WithHint("Give some text, or add --force to press Enter alone")
 	}
 	lock, err := issue.agentSite().LockInput(ctx)
