@@ -22,6 +22,8 @@ type dashboard struct {
 	// which is nil for the filter.
 	input  *field
 	submit func(text string) tea.Cmd
+	// submitted comes back as the input if its action fails, so that no text is lost.
+	submitted *field
 	// acting is set from an action's key until its outcome, which shows until the next key.
 	acting  bool
 	outcome outcome
@@ -49,6 +51,10 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if d.outcome, d.acting, reread = msg, false, true; msg.leave {
 			return d, tea.Quit
 		}
+		if msg.err != nil && d.input == nil {
+			d.input = d.submitted
+		}
+		d.submitted = nil
 		nudge(d.feed.refresh)
 	case tea.PasteMsg:
 		d.typed(msg)
@@ -80,9 +86,10 @@ func (d *dashboard) pressed(msg tea.KeyPressMsg) tea.Cmd {
 			d.list.search("")
 		}
 	case key == "enter":
-		text := d.input.String()
-		if d.input = nil; d.submit != nil && strings.TrimSpace(text) != "" {
-			return d.submit(text)
+		input := d.input
+		if d.input = nil; d.submit != nil && strings.TrimSpace(input.String()) != "" {
+			d.submitted = input
+			return d.submit(input.String())
 		}
 	case d.submit != nil || !d.list.steer(key):
 		d.typed(msg)
@@ -162,6 +169,7 @@ func (d *dashboard) commandOn(row work.Row, key string) tea.Cmd {
 		if row.Blocked() {
 			verb = "Answer "
 		}
+		d.wantDiff = false // the pane has what is being answered
 		d.ask(verb+row.Key+":", row, send)
 	case "C":
 		return d.act(row, shut)

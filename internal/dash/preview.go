@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work"
 )
@@ -113,7 +115,7 @@ func (p *preview) page(lines int) {
 	p.scroll += lines
 }
 
-func (p *preview) view(wanted subject, height int) []ui.Line {
+func (p *preview) view(wanted subject, width, height int) []ui.Line {
 	switch {
 	case !wanted.sameAs(p.of):
 		return nil
@@ -122,14 +124,19 @@ func (p *preview) view(wanted subject, height int) []ui.Line {
 	case len(p.lines) == 0 && p.of.diff:
 		return []ui.Line{ui.Text(ui.Dim, " No changes")}
 	}
-	hidden := max(0, len(p.lines)-height)
+	lines := p.lines
+	if !p.of.diff {
+		// The end of a long line may be the very command that an agent asks to run.
+		lines = strings.Split(ansi.Hardwrap(ui.Clean(untabbed(strings.Join(lines, "\n"))), max(1, width-1), true), "\n")
+	}
+	hidden := max(0, len(lines)-height)
 	p.scroll = max(0, min(p.scroll, hidden))
 	from := hidden - p.scroll
 	if p.of.diff {
 		from = p.scroll
 	}
 	var view []ui.Line
-	for _, line := range p.lines[from:min(from+height, len(p.lines))] {
+	for _, line := range lines[from:min(from+height, len(lines))] {
 		var style ui.Style
 		if p.of.diff {
 			style = diffStyle(line)

@@ -35,7 +35,7 @@ func (d *dashboard) View() tea.View {
 		body = append(body, d.list.view(d.width, room*3/5, true)...)
 		wanted := subjectOf(row, d.wantDiff)
 		body = append(append(body, air...), d.divider(row, wanted))
-		body = append(body, d.preview.view(wanted, d.height-len(body)-len(foot))...)
+		body = append(body, d.preview.view(wanted, d.width, d.height-len(body)-len(foot))...)
 	}
 	view := d.render(body, foot)
 	if d.input != nil {
