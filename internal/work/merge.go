@@ -51,8 +51,8 @@ type MergeReport struct {
 // as Prune would. The report's Merge is set once the branch has landed.
 func Merge(ctx context.Context, p *Project, name string, opts MergeOptions) (Report, error) {
 	if !opts.DryRun {
-		// A removal that kept the branch was no merge's, and has landed nothing.
-		if report, finished, err := p.finishKilledRemoval(ctx, name, RemoveOptions{}); err != nil || finished && report.Removal.BranchDeleted {
+		// The removal may not have been a merge's, so finishing it is no success.
+		if report, _, err := p.finishKilledRemoval(ctx, name, RemoveOptions{}); err != nil {
 			return report, err
 		}
 	}
