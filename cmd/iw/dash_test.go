@@ -42,6 +42,9 @@ func TestDashboardFollowsAndActs(t *testing.T) {
 		s.shows(`Answer IW-2: go on$`)
 		s.press("\r")
 		s.shows(`(?s)^>2 +IW-2 +idle.*answer\[go on\]`)
+		if backend == testenv.Herdr && p.Snapshot().Get("agents.0.agent_status").Str != "done" {
+			t.Error("looking marked the agent as seen")
+		}
 
 		// An edit gives no sign, and shows all the same.
 		p.Write(filepath.Join(p.worktree("IW-2"), "notes"), "a line\n")

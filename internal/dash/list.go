@@ -38,9 +38,9 @@ func (l *list) reload() {
 }
 
 func (l *list) search(query string) {
-	switch {
-	case query == l.query:
-	case query == "":
+	switch query {
+	case l.query:
+	case "":
 		l.query = ""
 		l.reload()
 	default:
