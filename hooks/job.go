@@ -81,6 +81,7 @@ func (s Site) Post(ctx context.Context, backend port.Backend, job Job) error {
 	if err != nil {
 		return err
 	}
+	run.WithholdInherited()
 	return run.Cmd{Name: self, Args: hidden("__deliver"), Files: []*os.File{alive.File()}}.Detach(ctx)
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/internal/adapterkit"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -16,6 +17,7 @@ func (b *backend) Create(ctx context.Context, ref port.Ref) (port.Workspace, err
 	if err := adapterkit.CheckDir(ref); err != nil {
 		return port.Workspace{}, err
 	}
+	run.WithholdInherited() // this may start the server
 	ref = b.spelt(ref)
 	name, rivals := ref.Name, []string{ref.Name, ref.AltName()}
 	const attempts = 8
