@@ -1,8 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +15,7 @@ import (
 
 func (a *app) startCommand() *cobra.Command {
 	var opts work.StartOptions
+	var request string // not an int flag, which reads 010 as 8
 	cmd := &cobra.Command{
 		Use:   "start KEY...",
 		Short: "Give an issue a worktree and a workspace, and go there",
@@ -23,9 +28,11 @@ as SHOP-12, a number, an issue's URL, or a branch that starts with a key.`,
   iw start --branch spike/caching
   iw start --pr 9`,
 		Args: func(cmd *cobra.Command, args []string) error {
+			var err error
+			opts.PR, err = strconv.Atoi(strings.TrimLeft(cmp.Or(request, "0"), "#!"))
 			switch pr := cmd.Flags().Changed("pr"); {
-			case pr && opts.PR < 1:
-				return errors.New("--pr needs a number from 1 up")
+			case pr && (err != nil || opts.PR < 1):
+				return fmt.Errorf("--pr needs a number from 1 up, not '%s'", request)
 			case pr && (len(args) > 0 || opts.Branch != "" || opts.Base != ""):
 				return errors.New("--pr sets the key, the branch and the base itself")
 			case opts.Branch != "" && len(args) > 1:
@@ -40,7 +47,7 @@ as SHOP-12, a number, an issue's URL, or a branch that starts with a key.`,
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Base, "base", "", "start a new branch from `REF`; a remote's branch is fetched first")
 	flags.StringVar(&opts.Branch, "branch", "", "work on the branch `NAME`, with or without a key")
-	flags.IntVar(&opts.PR, "pr", 0, "check out pull or merge request `N`")
+	flags.StringVar(&request, "pr", "", "check out pull or merge request `N`")
 	flags.BoolVar(&opts.NoFetch, "no-fetch", false, "do not contact any remote")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "print the plan, and change nothing")
 	cmd.RunE = a.inProject(func(ctx context.Context, p *work.Project, args []string) (err error) {

@@ -3,12 +3,8 @@ package work
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
@@ -20,15 +16,6 @@ const (
 	codeNoCommit        fault.Code = "no_commit"
 	codeAmbiguousRemote fault.Code = "remote_ambiguous"
 	codeFetchFailed     fault.Code = "fetch_failed"
-)
-
-const (
-	// askDeadline is for asking a remote what it has.
-	askDeadline = 4 * time.Second
-	// refreshDeadline is for a fetch that iw can do without, and fetchDeadline
-	// for one that it cannot.
-	refreshDeadline = 10 * time.Second
-	fetchDeadline   = 5 * time.Minute
 )
 
 // source is the code that a new worktree gets.
@@ -79,6 +66,7 @@ func (p *Project) findSource(ctx context.Context, dir, branch string, opts Start
 	if src.Track, err = s.remoteBranch(ctx, branch); err != nil {
 		return src, err
 	} else if src.Track != (git.Upstream{}) {
+		s.warnIfUnfetched(src.Track)
 		src.Commit, err = s.fetched(ctx, src.Track)
 		return src, err
 	}
@@ -118,113 +106,28 @@ func (s sourcer) headBase(ctx context.Context) string {
 	return git.Heads + branch
 }
 
-// onRemote reads origin/main, or its full name, as a branch of a remote.
-func (s sourcer) onRemote(name string) (git.Upstream, bool) {
-	var longest git.Upstream
-	for _, remote := range s.git.Remotes() {
-		branch, ok := strings.CutPrefix(strings.TrimPrefix(name, "refs/remotes/"), remote+"/")
-		if ok && git.ValidBranch(branch) && len(remote) > len(longest.Remote) {
-			longest = git.Upstream{Remote: remote, Ref: git.Heads + branch}
-		}
-	}
-	return longest, longest.Remote != ""
-}
-
 func (s sourcer) namedBase(ctx context.Context, base string) (ref, commit string, err error) {
 	ref, _ = git.Text(ctx, s.here(), "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", base)
 	if from, ok := s.onRemote(cmp.Or(ref, base)); ok {
 		commit, err = s.fetched(ctx, from)
 		return from.Tracking(), commit, err
 	}
-	if commit, err = git.Commit(ctx, s.here(), base); ctx.Err() == nil && commit == "" {
-		err = fault.New(codeBadBase, "The base '%s' is not a branch, tag or commit of this repository", base).
-			WithHint("Check --base or worktree.base; 'git branch --all' lists the branches")
+	if commit, err = git.Commit(ctx, s.here(), base); commit != "" || ctx.Err() != nil {
+		return ref, commit, err
 	}
-	return ref, commit, err
-}
-
-// fetched is a remote's branch, brought up to date if the remote answers.
-func (s sourcer) fetched(ctx context.Context, from git.Upstream) (string, error) {
-	name := strings.TrimPrefix(from.Tracking(), "refs/remotes/")
-	known, err := s.Repo.HasRef(ctx, from.Tracking())
-	if err != nil {
-		return "", err
-	}
-	failure := errors.New("fetching is turned off")
-	if s.online() {
-		if s.opts.DryRun && !known {
-			return name, nil
-		}
-		deadline := fetchDeadline
-		if known {
-			deadline = refreshDeadline
-		}
-		if failure = nil; !s.opts.DryRun {
-			s.UI.Say("Fetching %s...", name)
-			failure = s.Repo.Fetch(ctx, deadline, from, from.Tracking())
-		}
-		if failure != nil && known && ctx.Err() == nil {
-			s.UI.Warn("Could not fetch %s, so using it as last fetched (%s)", name, firstLine(failure))
-		}
-	}
-	if failure != nil && !known {
-		return "", fault.New(codeFetchFailed, "%s has never been fetched, and cannot be now (%s)", name, firstLine(failure)).
-			WithHint("Check the name and the network, or start from something else with --base")
-	}
-	return git.Commit(ctx, s.here(), from.Tracking())
-}
-
-// remoteBranch finds the one remote that has branch. The remotes are asked,
-// since a colleague's new branch has no tracking ref yet.
-func (s sourcer) remoteBranch(ctx context.Context, branch string) (git.Upstream, error) {
-	if named, ok := s.onRemote(s.opts.Base); ok && named.Ref == git.Heads+branch {
-		return named, nil
-	}
-	remotes := s.git.Remotes()
-	has := make([]bool, len(remotes))
-	var wg sync.WaitGroup
-	for n, remote := range remotes {
-		wg.Go(func() { has[n] = s.remoteHas(ctx, git.Upstream{Remote: remote, Ref: git.Heads + branch}) })
-	}
-	wg.Wait()
+	// A fresh clone has develop only as origin/develop.
 	var holders []string
-	for n, remote := range remotes {
-		if has[n] {
-			holders = append(holders, remote)
-		}
+	if git.ValidBranch(base) {
+		holders = s.remotesWith(ctx, base)
 	}
-	if len(holders) == 0 {
-		return git.Upstream{}, ctx.Err()
+	switch len(holders) {
+	case 0:
+		return "", "", fault.New(codeBadBase, "The base '%s' is not a branch, tag or commit of this repository", base).
+			WithHint("Check --base or worktree.base; 'git branch --all' lists the branches")
+	case 1:
+		from := git.Upstream{Remote: holders[0], Ref: git.Heads + base}
+		commit, err = s.fetched(ctx, from)
+		return from.Tracking(), commit, err
 	}
-	chosen := s.git.Get("checkout.defaultremote")
-	if len(holders) == 1 {
-		chosen = holders[0]
-	} else if !slices.Contains(holders, chosen) && s.UI.Interactive() {
-		chosen, _ = s.UI.Ask(ctx, fmt.Sprintf("Branch '%s' is on several remotes. Which one (%s)?", branch, strings.Join(holders, ", ")))
-	}
-	if !slices.Contains(holders, chosen) {
-		return git.Upstream{}, fault.New(codeAmbiguousRemote, "Branch '%s' is on several remotes: %s", branch, strings.Join(holders, ", ")).
-			WithHint("Choose one with --base, as in --base %s", run.Quote(holders[0]+"/"+branch))
-	}
-	if s.opts.Base != "" {
-		s.UI.Warn("--base is ignored: branch '%s' already exists on %s", branch, chosen)
-	}
-	return git.Upstream{Remote: chosen, Ref: git.Heads + branch}, nil
-}
-
-func (s sourcer) remoteHas(ctx context.Context, u git.Upstream) bool {
-	known, _ := s.Repo.HasRef(ctx, u.Tracking())
-	if known || !s.online() {
-		return known
-	}
-	found, err := s.Repo.RemoteRefs(ctx, askDeadline, u.Remote, u.Ref)
-	if err != nil && ctx.Err() == nil {
-		s.UI.Warn("Could not ask %s whether it has this branch, so going on as if not (%s)", u.Remote, firstLine(err))
-	}
-	return found[u.Ref] != ""
-}
-
-func firstLine(err error) string {
-	line, _, _ := strings.Cut(err.Error(), "\n")
-	return line
+	return "", "", onSeveralRemotes(base, holders)
 }

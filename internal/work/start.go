@@ -15,6 +15,7 @@ import (
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/key"
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/store"
 	"github.com/iterative-works/iw/port"
 )
@@ -208,6 +209,10 @@ func (l launcher) make(ctx context.Context, key string, src source, lock *store.
 		return arrival{}, err
 	}
 	err := l.Repo.Register(ctx, src.Addition, lock.File())
+	if _, refused := errors.AsType[*run.Error](err); refused {
+		err = fault.New(fault.Failed, "Cannot create the worktree %s on branch '%s' (%w)", src.Dir, src.Branch, err).
+			WithHint("Choose another branch with --branch NAME, or another folder with worktree.path")
+	}
 	if err == nil {
 		err = git.Checkout(ctx, src.Dir, lock.File(), l.progress())
 	}
