@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +18,12 @@ func (a *app) paneCommand() *cobra.Command {
 git (lazygit) and logs (the setup log). Focus stays where it is.`,
 		Example: `  iw pane SHOP-12 logs
   iw pane SHOP-12 dev --close`,
-		Args: keyThen(cobra.ExactArgs(2)),
+		Args: keyThen(func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 {
+				return errors.New("name a pane: shell, files, git, logs, or one of your panes.NAME")
+			}
+			return cobra.ExactArgs(2)(cmd, args)
+		}),
 		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
 			return a.emit(work.Pane(ctx, p, args[0], args[1], shut))
 		}),

@@ -66,14 +66,23 @@ func (l launcher) orphan(ctx context.Context, name string) (arrival, bool) {
 	if err != nil {
 		return arrival{}, false
 	}
-	info := l.Backend.Describe()
-	return arrival{name: key, err: fault.New(CodeNotFound, "Worktree not found: %s, though %s '%s' is open", filepath.Base(dir), info.Noun, workspace.Name).
-		WithHint("Get there with: %s\nOnce it is closed, 'iw start %s' creates a new worktree", info.Reach(workspace), key)}, true
+	return arrival{name: key, err: l.outlived(issue, workspace)}, true
+}
+
+// outlived is the error for a workspace whose folder is gone. It cannot just
+// point to iw start, which would point back here.
+func (p *Project) outlived(issue *Issue, workspace port.Workspace) error {
+	info := p.Backend.Describe()
+	return fault.New(CodeNotFound, "Worktree not found: %s, though %s '%s' is open", filepath.Base(issue.Dir), info.Noun, workspace.Name).
+		WithHint("Get there with: %s\nOnce it is closed, 'iw start %s' creates a new worktree", info.Reach(workspace), issue.Key)
 }
 
 // open needs the key's lock.
 func (l launcher) open(ctx context.Context, issue *Issue) (arrival, error) {
 	if issue.Missing {
+		if workspace, err := l.workspaceOf(ctx, issue); err == nil {
+			return arrival{}, l.outlived(issue, workspace)
+		}
 		return arrival{}, l.notFound(issue.Key)
 	}
 	if paths.Exists(l.journal(issue.Key).Path) {
