@@ -90,6 +90,8 @@ var refused = []struct {
 	{"a\nb = 1", 1, `after the key "a"`},
 	{"a = https://x", 1, `found ":"`},
 	{"a = echo $X", 1, `found "$"`},
+	{"a { b = [1 }", 1, "never closed"},
+	{"a {\n  b = [\n    1\n}", 2, "never closed"},
 	{"a = 1 b = 2", 1, "a comma or a new line"},
 	{"a = x [1]", 1, "cannot be joined"},
 	{"a..b = 1", 1, "empty part"},

@@ -38,7 +38,8 @@ func (p *parser) members(closer string, depth int, read func() error) error {
 	if depth > maxDepth {
 		return tooDeep(opened)
 	}
-	ends := func() bool { return p.done() || closer != "" && p.at(closer) }
+	// A } ends a list too, so that the error is about the missing ].
+	ends := func() bool { return p.done() || closer != "" && (p.at(closer) || p.at("}")) }
 	for p.blank(); !ends(); p.blank() {
 		if err := read(); err != nil {
 			return err
