@@ -35,6 +35,7 @@ type Project struct {
 	loaded   config.Loaded
 	remember sync.Once
 	bases    baseCache
+	remotes  remoteMemory
 }
 
 // Load opens the project that env.Dir belongs to.
@@ -54,6 +55,7 @@ func Load(ctx context.Context, env Env) (*Project, error) {
 	return &Project{
 		Env: env, Repo: repo, Name: cmp.Or(loaded.Safe.Project, repo.Name()),
 		Backend: backend, Config: loaded.Safe, loaded: loaded,
+		remotes: remoteMemory{silent: map[string]error{}, fetches: map[git.Upstream]error{}},
 	}, nil
 }
 

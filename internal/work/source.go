@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"strings"
-	"sync"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
@@ -36,12 +35,6 @@ type sourcer struct {
 }
 
 func (p *Project) findSource(ctx context.Context, dir, branch string, opts StartOptions) (source, error) {
-	// The usual answer is HEAD, so ask for it while the configuration is read.
-	var head string
-	var headErr error
-	var wg sync.WaitGroup
-	defer wg.Wait()
-	wg.Go(func() { head, headErr = git.Commit(ctx, p.here(), "HEAD") })
 	cfg, err := p.Repo.Config(ctx)
 	if err != nil {
 		return source{}, err
@@ -59,7 +52,7 @@ func (p *Project) findSource(ctx context.Context, dir, branch string, opts Start
 			p.UI.Warn("--base is ignored: branch '%s' already exists", branch)
 		}
 		src.Stranger = isPullRef(cfg.Upstream(branch).Ref)
-		src.Commit, err = git.Commit(ctx, p.here(), git.Heads+branch)
+		src.Commit, err = p.Repo.Tip(ctx, git.Heads+branch)
 		return src, err
 	}
 	src.NewBranch = true
@@ -72,13 +65,9 @@ func (p *Project) findSource(ctx context.Context, dir, branch string, opts Start
 	}
 	if base := cmp.Or(opts.Base, p.Config.Worktree.Base); base != "" && base != "HEAD" {
 		src.Base, src.Commit, err = s.namedBase(ctx, base)
-	} else if wg.Wait(); headErr != nil {
-		err = headErr
-	} else if src.Commit = head; head == "" {
+	} else if src.Base, src.Commit, err = s.headBase(ctx); err == nil && src.Commit == "" {
 		err = fault.New(codeNoCommit, "This repository has no commit yet, so there is nothing to branch from").
 			WithHint("Make one first: git commit --allow-empty -m 'Initial commit'")
-	} else {
-		src.Base = s.headBase(ctx)
 	}
 	src.BaseCommit = src.Commit
 	return src, err
@@ -91,19 +80,26 @@ func (s sourcer) online() bool {
 	return !s.opts.NoFetch && !run.Enabled("IW_NO_FETCH")
 }
 
-// headBase is the ref that HEAD is on, if any. It says when that is behind its upstream.
-func (s sourcer) headBase(ctx context.Context) string {
+// headBase is the ref that HEAD is on, if any, and its commit. It says when that
+// is behind its upstream.
+func (s sourcer) headBase(ctx context.Context) (ref, commit string, err error) {
 	branch := s.Repo.BranchAt(ctx, s.here())
 	if branch == "" {
-		return ""
+		commit, err = git.Commit(ctx, s.here(), "HEAD")
+		return "", commit, err
 	}
+	ref = git.Heads + branch
+	commit, err = s.Repo.Tip(ctx, ref)
 	if up := s.git.Upstream(branch); up != (git.Upstream{}) {
+		if theirs, _ := s.Repo.Tip(ctx, up.Tracking()); theirs == commit {
+			return ref, commit, err
+		}
 		if behind, err := git.Text(ctx, s.here(), "rev-list", "--count", "HEAD..@{upstream}"); err == nil && behind != "0" {
 			name := strings.TrimPrefix(up.Tracking(), "refs/remotes/")
 			s.UI.Warn("%s is %s commit(s) behind %s; to start from there, use --base %s", branch, behind, name, run.Quote(name))
 		}
 	}
-	return git.Heads + branch
+	return ref, commit, err
 }
 
 func (s sourcer) namedBase(ctx context.Context, base string) (ref, commit string, err error) {

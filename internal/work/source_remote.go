@@ -23,6 +23,41 @@ const (
 	fetchDeadline   = 5 * time.Minute
 )
 
+// remoteMemory spares a command with several keys from waiting for the same
+// remote once for each.
+type remoteMemory struct {
+	mu sync.Mutex
+	// silent has the failure of each remote that did not answer, and fetches the
+	// outcome for each branch that was fetched.
+	silent  map[string]error
+	fetches map[git.Upstream]error
+}
+
+func (s sourcer) fetchOnce(ctx context.Context, from git.Upstream, name string, deadline time.Duration) error {
+	err, done := s.remotes.fetches[from]
+	if !done {
+		s.UI.Say("Fetching %s...", name)
+		err = s.Repo.Fetch(ctx, deadline, from, from.Tracking())
+		s.remotes.fetches[from] = err
+	}
+	return err
+}
+
+// ask may be called for several remotes at once.
+func (s sourcer) ask(ctx context.Context, u git.Upstream) (has bool, err error) {
+	s.remotes.mu.Lock()
+	err = s.remotes.silent[u.Remote]
+	s.remotes.mu.Unlock()
+	if err != nil {
+		return false, err
+	}
+	found, err := s.Repo.RemoteRefs(ctx, askDeadline, u.Remote, u.Ref)
+	s.remotes.mu.Lock()
+	defer s.remotes.mu.Unlock()
+	s.remotes.silent[u.Remote] = err
+	return found[u.Ref] != "", err
+}
+
 // onRemote reads origin/main, or its full name, as a branch of a remote.
 func (s sourcer) onRemote(name string) (git.Upstream, bool) {
 	var longest git.Upstream
@@ -52,8 +87,7 @@ func (s sourcer) fetched(ctx context.Context, from git.Upstream) (string, error)
 			deadline = refreshDeadline
 		}
 		if failure = nil; !s.opts.DryRun {
-			s.UI.Say("Fetching %s...", name)
-			failure = s.Repo.Fetch(ctx, deadline, from, from.Tracking())
+			failure = s.fetchOnce(ctx, from, name, deadline)
 		}
 		if failure != nil && known && ctx.Err() == nil {
 			s.UI.Warn("Could not fetch %s, so using it as last fetched (%s)", name, firstLine(failure))
@@ -63,7 +97,7 @@ func (s sourcer) fetched(ctx context.Context, from git.Upstream) (string, error)
 		return "", fault.New(codeFetchFailed, "%s has never been fetched, and cannot be now (%s)", name, firstLine(failure)).
 			WithHint("Check the name and the network, or start from something else with --base")
 	}
-	return git.Commit(ctx, s.here(), from.Tracking())
+	return s.Repo.Tip(ctx, from.Tracking())
 }
 
 // remoteBranch finds the one remote that has branch. The remotes are asked,
@@ -138,11 +172,11 @@ func (s sourcer) remoteHas(ctx context.Context, u git.Upstream) bool {
 	if known || !s.online() {
 		return known
 	}
-	found, err := s.Repo.RemoteRefs(ctx, askDeadline, u.Remote, u.Ref)
+	has, err := s.ask(ctx, u)
 	if err != nil && ctx.Err() == nil {
 		s.UI.Warn("Could not ask %s whether it has this branch, so going on as if not (%s)", u.Remote, firstLine(err))
 	}
-	return found[u.Ref] != ""
+	return has
 }
 
 func firstLine(err error) string {
