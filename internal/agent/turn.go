@@ -6,10 +6,10 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// Settle is how long an idle state must hold when a message may be queued behind
+// settleTime is how long an idle state must hold when a message may be queued behind
 // it. Some agents give such a message a turn of its own, and some fold it into
 // the one under way; only the pause tells them apart.
-const Settle = 2 * time.Second
+const settleTime = 2 * time.Second
 
 // Turn is what an agent owes for the messages that it was given.
 type Turn struct {
@@ -28,7 +28,7 @@ func Busy(state port.AgentState) bool { return state == port.Working || state ==
 
 // Mark notes that a message is about to go to the agent.
 func (r *Run) Mark(now time.Time) {
-	if r.State == port.Idle && r.SettlesIn(now) == 0 && !r.Turn.Unanswered {
+	if r.State == port.Idle && r.settlesIn(now) == 0 && !r.Turn.Unanswered {
 		r.Turn.Owed = 0
 	}
 	// A blocked agent takes the text for its answer, within the present turn.
@@ -90,9 +90,9 @@ func (r *Run) enter(state port.AgentState) {
 	r.State = state
 }
 
-// SettlesIn is how much longer an idle state must hold to be the end of the
+// settlesIn is how much longer an idle state must hold to be the end of the
 // latest message's turn.
-func (r Run) SettlesIn(now time.Time) time.Duration {
+func (r Run) settlesIn(now time.Time) time.Duration {
 	if r.Turn.Owed == 0 {
 		return 0
 	}
@@ -100,5 +100,5 @@ func (r Run) SettlesIn(now time.Time) time.Duration {
 	if from.IsZero() {
 		from = r.Heard
 	}
-	return max(from.Add(Settle).Sub(now), r.Turn.Sent.Add(Settle).Sub(now), 0)
+	return max(from.Add(settleTime).Sub(now), r.Turn.Sent.Add(settleTime).Sub(now), 0)
 }

@@ -30,7 +30,7 @@ func (v View) Listens(now time.Time, patience time.Duration) bool {
 	case v.State == port.Unknown:
 		return !r.Launched || now.Sub(r.Started) >= patience
 	default:
-		return v.State != port.Idle || !r.Turn.Unanswered || r.SettlesIn(now) == 0
+		return v.State != port.Idle || !r.Turn.Unanswered || r.settlesIn(now) == 0
 	}
 }
 
@@ -59,7 +59,7 @@ func (v View) Judge(until []port.AgentState, now time.Time, patience time.Durati
 			return Deaf
 		}
 		return Pending
-	case v.State == port.Idle && run.SettlesIn(now) > 0:
+	case v.State == port.Idle && run.settlesIn(now) > 0:
 		return Pending
 	}
 	switch {

@@ -63,15 +63,6 @@ var rules = sync.OnceValue(func() []rule {
 	}
 })
 
-// Keys lists every key that iw reads, with NAME for an agent's or a pane's name.
-func Keys() []string {
-	var keys []string
-	for _, r := range rules() {
-		keys = append(keys, r.key)
-	}
-	return keys
-}
-
 func ruleFor(key string) (rule, bool) {
 	for _, r := range rules() {
 		if r.key == key {

@@ -9,8 +9,8 @@ import (
 	"github.com/iterative-works/iw/internal/store"
 )
 
-// CodeInvalid is a config file that cannot be read or has a bad value.
-const CodeInvalid fault.Code = "config_invalid"
+// codeInvalid is a config file that cannot be read or has a bad value.
+const codeInvalid fault.Code = "config_invalid"
 
 // ProjectFile is the project's file, relative to the main checkout.
 const ProjectFile = ".iw/config.conf"

@@ -197,7 +197,7 @@ func TestBadValues(t *testing.T) {
 	} {
 		root := checkout(t, "", "# first\n"+text)
 		_, err := Load(root)
-		if e := fault.From(err); !fault.Is(err, CodeInvalid) || e.Hint == "" ||
+		if e := fault.From(err); !fault.Is(err, codeInvalid) || e.Hint == "" ||
 			!strings.HasPrefix(e.Message, filepath.Join(root, ProjectFile)+":2: ") || !strings.Contains(e.Message, cause) {
 			t.Errorf("%s: got %v, want %q", text, err, cause)
 		}
@@ -216,7 +216,7 @@ func TestOtherThingsInTheFilesPlace(t *testing.T) {
 	} {
 		root := checkout(t, "", "")
 		must(t, c.make(filepath.Join(root, ProjectFile)))
-		if _, err := Load(root); !fault.Is(err, CodeInvalid) || !strings.Contains(err.Error(), c.cause) {
+		if _, err := Load(root); !fault.Is(err, codeInvalid) || !strings.Contains(err.Error(), c.cause) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

@@ -52,9 +52,9 @@ func TestIssueURL(t *testing.T) {
 func TestEveryKeyIsDocumented(t *testing.T) {
 	page, err := os.ReadFile("../../docs/configuration.md")
 	must(t, err)
-	for _, key := range Keys() {
-		if !strings.Contains(string(page), "| `"+key+"` |") {
-			t.Errorf("docs/configuration.md has no row for %s", key)
+	for _, r := range rules() {
+		if !strings.Contains(string(page), "| `"+r.key+"` |") {
+			t.Errorf("docs/configuration.md has no row for %s", r.key)
 		}
 	}
 }

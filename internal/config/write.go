@@ -16,7 +16,7 @@ import (
 	"github.com/iterative-works/iw/internal/store"
 )
 
-// Check reports why text is not a good value for key, which is one of Keys.
+// Check reports why text is not a good value for key, which must be one that iw reads.
 func Check(key, text string) error {
 	r, _ := ruleFor(key)
 	_, err := r.read(&hocon.Value{Kind: hocon.Text, Text: text}, place{key: key})

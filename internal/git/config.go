@@ -40,8 +40,8 @@ func (c Config) Bool(key string) bool {
 	return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(c.Get(key)))
 }
 
-// Subsections lists, sorted, each X for which section.X.name is set.
-func (c Config) Subsections(section, name string) []string {
+// subsections lists, sorted, each X for which section.X.name is set.
+func (c Config) subsections(section, name string) []string {
 	var found []string
 	for key := range c {
 		if rest, ok := strings.CutPrefix(key, section+"."); ok {
@@ -56,7 +56,7 @@ func (c Config) Subsections(section, name string) []string {
 
 // Remotes lists the remotes' names, origin first.
 func (c Config) Remotes() []string {
-	names := c.Subsections("remote", "url")
+	names := c.subsections("remote", "url")
 	if i := slices.Index(names, "origin"); i > 0 {
 		names = slices.Insert(slices.Delete(names, i, i+1), 0, "origin")
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/iterative-works/iw/internal/fault"
 )
 
-// CodeExhausted is a range with no free port left.
-const CodeExhausted fault.Code = "ports_exhausted"
+// codeExhausted is a range with no free port left.
+const codeExhausted fault.Code = "ports_exhausted"
 
 // The range ends below Kubernetes' node ports (30000) and the ports that the
 // kernel gives to outgoing connections (32768 on Linux, 49152 on macOS).
@@ -52,7 +52,7 @@ func (r *registry) assign(owner string, names []string, prefer map[string]int, f
 			try(name, first+(start+i)%count)
 		}
 		if mine[name] == 0 {
-			return fault.New(CodeExhausted, "No free port for %q between %d and %d", name, first, first+count-1).
+			return fault.New(codeExhausted, "No free port for %q between %d and %d", name, first, first+count-1).
 				WithHint("Remove worktrees that you no longer need; 'iw list --all' shows them")
 		}
 	}

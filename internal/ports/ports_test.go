@@ -103,7 +103,7 @@ func TestWishesComeFirstAndTheRangeCanRunOut(t *testing.T) {
 	if want := map[string]int{"web": first + count - 2, "db": first + count - 1}; !maps.Equal(r.Owners["a"], want) {
 		t.Errorf("got %v, want %v", r.Owners["a"], want)
 	}
-	if err := r.assign("b", []string{"web"}, nil, lastTwo); !fault.Is(err, CodeExhausted) {
+	if err := r.assign("b", []string{"web"}, nil, lastTwo); !fault.Is(err, codeExhausted) {
 		t.Errorf("got %v", err)
 	}
 }

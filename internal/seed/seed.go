@@ -14,8 +14,8 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 )
 
-// CodeFailed is a file that could not be written into the worktree.
-const CodeFailed fault.Code = "copy_failed"
+// codeFailed is a file that could not be written into the worktree.
+const codeFailed fault.Code = "copy_failed"
 
 // Options says what goes where. From/.worktreeinclude adds to Copy.
 type Options struct {
@@ -53,7 +53,7 @@ func Apply(ctx context.Context, o Options) (Result, error) {
 		if err == nil || ctx.Err() != nil {
 			return err
 		}
-		return fault.New(CodeFailed, "Cannot copy files into %s: %w", o.To, err).
+		return fault.New(codeFailed, "Cannot copy files into %s: %w", o.To, err).
 			WithHint("Check the free space and the permissions there, then run the command again")
 	})
 }

@@ -133,8 +133,8 @@ func (c *Claim) forget() error {
 // which also tells this admin folder from a later one of the same name.
 const lockReason = "iw is moving this worktree; run 'iw doctor --fix' if it was interrupted. Trash entry "
 
-// Moving reports whether w's lock is the trash's rather than the user's.
-func Moving(w git.Worktree) bool { return strings.HasPrefix(w.LockReason, lockReason) }
+// lockedByTrash reports whether w's lock is the trash's rather than the user's.
+func lockedByTrash(w git.Worktree) bool { return strings.HasPrefix(w.LockReason, lockReason) }
 
 func (c *Claim) mark(admin string) error {
 	defer c.t.step("admin folder locked")
@@ -163,4 +163,16 @@ func firstLine(path string) string {
 	data, _ := os.ReadFile(path)
 	line, _, _ := strings.Cut(string(data), "\n")
 	return strings.TrimSuffix(line, "\r")
+}
+
+// whileClaimed calls do with the entry held, and does nothing if it is gone.
+func (t *Trash) whileClaimed(ctx context.Context, id string, do func(*Claim) error) error {
+	c, err := t.claim(ctx, id)
+	if fault.Is(err, CodeNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer c.Release()
+	return do(c)
 }

@@ -14,18 +14,13 @@ import (
 // Delete destroys an entry for good. One that is being removed or restored is
 // left alone, as is one that is gone.
 func (t *Trash) Delete(ctx context.Context, id string) error {
-	c, err := t.claim(ctx, id)
-	if fault.Is(err, CodeNotFound) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	defer c.Release()
-	if c.State == Removing || c.State == Restoring {
-		return fault.New(fault.Failed, "%s was kept, because iw was interrupted while %s it", c.Key, c.State).
-			WithHint("Run 'iw doctor --fix', then try again")
-	}
-	return c.Purge(ctx)
+	return t.whileClaimed(ctx, id, func(c *Claim) error {
+		if c.State == Removing || c.State == Restoring {
+			return fault.New(fault.Failed, "%s was kept, because iw was interrupted while %s it", c.Key, c.State).
+				WithHint("Run 'iw doctor --fix', then try again")
+		}
+		return c.Purge(ctx)
+	})
 }
 
 // Purge destroys the entry for good, in place of Done.

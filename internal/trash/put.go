@@ -33,7 +33,7 @@ type Removal struct {
 
 // Check says why Put would refuse w, if it would.
 func (t *Trash) Check(ctx context.Context, w git.Worktree) error {
-	if w.Locked && !Moving(w) {
+	if w.Locked && !lockedByTrash(w) {
 		return fault.New(CodeLocked, "Worktree %s is locked%s", w.Dir, strings.TrimSuffix(": "+w.LockReason, ": ")).
 			WithHint("Unlock it first: git worktree unlock %s", run.Quote(w.Dir))
 	}

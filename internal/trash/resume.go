@@ -73,25 +73,20 @@ func (c *Claim) takeBack(ctx context.Context) error {
 
 // Settle brings an entry to the nearer end of what was being done to it.
 func (t *Trash) Settle(ctx context.Context, id string) error {
-	c, err := t.claim(ctx, id)
-	if fault.Is(err, CodeNotFound) {
-		return nil
-	} else if err != nil {
+	return t.whileClaimed(ctx, id, func(c *Claim) (err error) {
+		var forward bool
+		switch c.State {
+		case Kept:
+		case Deleting:
+			return c.Purge(ctx)
+		case Removing:
+			forward, err = c.resumePut(ctx)
+		case Restoring:
+			forward, err = c.resumeRestore(ctx)
+		}
+		if forward && err == nil {
+			return c.Done()
+		}
 		return err
-	}
-	defer c.Release()
-	var forward bool
-	switch c.State {
-	case Kept:
-	case Deleting:
-		return c.Purge(ctx)
-	case Removing:
-		forward, err = c.resumePut(ctx)
-	case Restoring:
-		forward, err = c.resumeRestore(ctx)
-	}
-	if forward && err == nil {
-		return c.Done()
-	}
-	return err
+	})
 }

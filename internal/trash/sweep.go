@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/store"
 )
@@ -96,34 +95,29 @@ func (t *Trash) sweepEntry(ctx context.Context, id string, now time.Time, p Poli
 		t.Tidy(ctx)
 		return nil
 	}
-	c, err := t.claim(ctx, id)
-	if fault.Is(err, CodeNotFound) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	defer c.Release()
-	switch {
-	case c.State == Removing || c.State == Restoring:
-		return nil
-	case c.State == Deleting || now.Sub(c.RemovedAt) >= p.Keep:
-		return c.Purge(ctx)
-	}
-	for _, item := range c.Work {
-		if !p.Discard.covers(c.Files(), item) {
-			continue
+	return t.whileClaimed(ctx, id, func(c *Claim) error {
+		switch {
+		case c.State == Removing || c.State == Restoring:
+			return nil
+		case c.State == Deleting || now.Sub(c.RemovedAt) >= p.Keep:
+			return c.Purge(ctx)
 		}
-		if !slices.Contains(c.Discarded, item.Name) {
-			c.Discarded = append(c.Discarded, item.Name)
-			if err := c.save(); err != nil {
+		for _, item := range c.Work {
+			if !p.Discard.covers(c.Files(), item) {
+				continue
+			}
+			if !slices.Contains(c.Discarded, item.Name) {
+				c.Discarded = append(c.Discarded, item.Name)
+				if err := c.save(); err != nil {
+					return err
+				}
+			}
+			if err := t.junk(filepath.Join(c.Files(), item.Name)); err != nil {
 				return err
 			}
 		}
-		if err := t.junk(filepath.Join(c.Files(), item.Name)); err != nil {
-			return err
-		}
-	}
-	return nil
+		return nil
+	})
 }
 
 // junk takes a folder out of its entry in one step, so that undo neither waits

@@ -58,7 +58,7 @@ func (l launcher) resumption(ctx context.Context, issue *Issue, workspace port.W
 	if slices.ContainsFunc(agentsIn(issue, &workspace), agent.View.Running) {
 		return nil, forget()
 	}
-	cfg, err := l.Consented(ctx, "agents."+was.Name+".")
+	cfg, err := l.consented(ctx, "agents."+was.Name+".")
 	if err != nil {
 		return nil, err
 	}

@@ -59,7 +59,7 @@ func worktreeBehind(ctx context.Context, workspace port.Workspace, dirs []string
 			}
 		}
 	}
-	roots, _ := KnownRoots()
+	roots, _ := knownRoots()
 	for _, root := range roots {
 		if workspace.Repo != (port.Ref{Repo: git.CommonDirOf(root)}).RepoTag() {
 			continue

@@ -122,7 +122,7 @@ func (b *Board) projects(ctx context.Context) (projects []*Project, troubles []e
 	if !b.All {
 		return projects, nil
 	}
-	roots, err := KnownRoots()
+	roots, err := knownRoots()
 	if err != nil {
 		troubles = append(troubles, err)
 	}

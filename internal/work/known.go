@@ -40,8 +40,8 @@ func (p *Project) markSeen(ctx context.Context) {
 	})
 }
 
-// KnownRoots lists a folder of each repository that iw has seen and that is still there.
-func KnownRoots() ([]string, error) {
+// knownRoots lists a folder of each repository that iw has seen and that is still there.
+func knownRoots() ([]string, error) {
 	file, err := knownFile()
 	if err != nil {
 		return nil, err

@@ -40,7 +40,7 @@ func (l *launcher) prepare(ctx context.Context, needed ...string) (err error) {
 			return key != "worktree" && key != "project" && (key != "agents" || l.opts.Agent == "")
 		})
 	}
-	if l.cfg, err = l.Consented(ctx, needed...); err != nil {
+	if l.cfg, err = l.consented(ctx, needed...); err != nil {
 		return err
 	}
 	l.markSeen(ctx)

@@ -153,7 +153,7 @@ func Pane(ctx context.Context, p *Project, key, name string, shut bool) (PaneRep
 }
 
 func (p *Project) choosePane(ctx context.Context, issue *Issue, name string, open bool) (config.Pane, error) {
-	cfg, err := p.Consented(ctx, "panes."+name+".")
+	cfg, err := p.consented(ctx, "panes."+name+".")
 	if err != nil {
 		return config.Pane{}, err
 	}

@@ -79,7 +79,7 @@ func (r *removal) cleanUp(ctx context.Context) error {
 		r.UI.Warn("The cleanup hooks of %s do not run, because %s", r.issue.Key, why)
 		return nil
 	}
-	cfg, err := r.Consented(ctx, "hooks.cleanup")
+	cfg, err := r.consented(ctx, "hooks.cleanup")
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ func (r *removal) consent(ctx context.Context) error {
 	if r.UI.Interactive() && !r.opts.NoHooks {
 		needed = append(needed, "trash")
 	}
-	_, err := r.Consented(ctx, needed...)
+	_, err := r.consented(ctx, needed...)
 	if err == nil && r.trashLacksConsent() {
 		r.UI.Warn("The project's trash settings do not apply until you allow them with 'iw trust'")
 	}

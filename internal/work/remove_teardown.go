@@ -16,7 +16,7 @@ func (r *removal) builtin() (teardown.Worktree, bool) {
 
 // checkouts lists those of this repository, and of every other that iw has seen.
 func (p *Project) checkouts(ctx context.Context) (dirs []string) {
-	roots, _ := KnownRoots()
+	roots, _ := knownRoots()
 	for _, root := range append(roots, p.Repo.Root()) {
 		dirs = append(dirs, root)
 		if repo, err := git.Find(ctx, root); err == nil {

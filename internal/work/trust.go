@@ -15,10 +15,10 @@ import (
 
 const codeUntrusted fault.Code = "untrusted"
 
-// Consented returns the whole configuration if the user has agreed to it.
+// consented returns the whole configuration if the user has agreed to it.
 // Otherwise, if the project sets a key that starts with one of needed, it asks
 // on a terminal and fails elsewhere; and if it sets none, it returns p.Config.
-func (p *Project) Consented(ctx context.Context, needed ...string) (config.Config, error) {
+func (p *Project) consented(ctx context.Context, needed ...string) (config.Config, error) {
 	given, err := consent.Given(p.Repo.Common, p.loaded.Guarded)
 	if err != nil || given {
 		return p.loaded.Full, err
