@@ -29,7 +29,7 @@ type Project struct {
 	Repo    *git.Repo
 	Name    string
 	Backend port.Backend
-	// Config lacks the settings that need consent; Consented gives those too.
+	// Config lacks the settings that need consent; consented gives those too.
 	Config config.Config
 
 	loaded   config.Loaded
