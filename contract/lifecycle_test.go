@@ -54,7 +54,11 @@ func TestCreateCloseAndCreateAgain(t *testing.T) {
 			found := w.find(w.ref)
 			equal(t, "the workspace", fmt.Sprint(found.ID, found.Name, found.Bound, found.Repo, found.Gone),
 				fmt.Sprint(made.ID, w.ref.Name, w.ref.Tag(), w.ref.RepoTag(), false))
-			equal(t, "the first pane", found.Panes[0], port.Pane{ID: pane, Dir: w.ref.Dir})
+			want := port.Pane{ID: pane, Dir: w.ref.Dir}
+			if found.Panes[0].PID != 0 {
+				want.PID, _ = w.PanePID(t.Context(), pane)
+			}
+			equal(t, "the first pane", found.Panes[0], want)
 			_, err := w.Create(t.Context(), w.ref)
 			w.fails(err, port.ErrExists)
 			w.exists(w.ref, true)

@@ -28,8 +28,8 @@ type Pane struct {
 	ID PaneID
 	// Dir is the pane's working folder, if known.
 	Dir string
-	// PID is the process that the pane started. Only a backend whose Close merely
-	// hangs up gives it, so that the caller can end what ignores that.
+	// PID is the process that the pane started, or zero where a listing lacks it
+	// and Inspector must be asked.
 	PID int
 	// Label is what OpenPane was given. It is empty for the user's own panes.
 	Label string

@@ -114,7 +114,7 @@ func (p *Project) shut(ctx context.Context, name string, workspace *port.Workspa
 	if workspace.Current {
 		signal.Ignore(syscall.SIGHUP)
 	}
-	sessions := sessionsIn(workspace)
+	sessions := p.sessionsIn(ctx, workspace)
 	if err = p.Backend.Close(ctx, issue.Ref); err == nil || errors.Is(err, port.ErrNotFound) {
 		sessions.End()
 		return nil

@@ -28,7 +28,7 @@ func (r *removal) execute(ctx context.Context) (Report, error) {
 		tools.StopTools(ctx)
 	}
 	r.spareMovedBranch(ctx)
-	sessions := sessionsIn(r.workspace)
+	sessions := r.sessionsIn(ctx, r.workspace)
 	report, stranded := r.report(ctx), r.inRemovedFolder()
 	put := trash.Removal{Key: r.issue.Key, Ports: report.Ports, Work: r.work, DeleteBranch: r.opts.DeleteBranch, Purge: r.opts.Purge}
 	if r.workspace != nil {

@@ -3,6 +3,8 @@ package work
 import (
 	"context"
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/teardown"
@@ -29,12 +31,22 @@ func (p *Project) checkouts(ctx context.Context) (dirs []string) {
 	return dirs
 }
 
-// sessionsIn is for a workspace that is about to close, or nil.
-func sessionsIn(workspace *port.Workspace) teardown.Sessions {
+// sessionsIn is for a workspace that is about to close, or nil. No backend can be
+// left to end them: tmux only hangs up, and herdr finds a pane's programs through
+// its shell, which may have exited by then.
+func (p *Project) sessionsIn(ctx context.Context, workspace *port.Workspace) teardown.Sessions {
 	if workspace == nil {
 		return nil
 	}
-	return teardown.SessionsOf(workspace.Panes)
+	panes := slices.Clone(workspace.Panes)
+	var wg sync.WaitGroup
+	for n, pane := range panes {
+		if inspector, able := p.Backend.(port.Inspector); able && pane.PID == 0 {
+			wg.Go(func() { panes[n].PID, _ = inspector.PanePID(ctx, pane.ID) }) // it may have closed
+		}
+	}
+	wg.Wait()
+	return teardown.SessionsOf(panes)
 }
 
 // nameLingering warns of processes in the removed folder, which took them along
