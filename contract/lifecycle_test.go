@@ -109,10 +109,18 @@ func TestThirtyAtOnce(t *testing.T) {
 			w.server.Open("shop", w.repo)
 			others++
 		}
+		// Each caller has had an answer before, as in iw start. One that has had none
+		// soon takes a server that is starved of CPU for a hung one.
+		callers := make([]able, n)
+		for i := range callers {
+			callers[i] = w.with(w.server.Env)
+			_, err := callers[i].Exists(t.Context(), refs[i])
+			w.ok(err)
+		}
 		all := func(do func(able, int) error) {
 			var wg sync.WaitGroup
 			for i := range refs {
-				wg.Go(func() { errs[i] = do(w.with(w.server.Env), i) })
+				wg.Go(func() { errs[i] = do(callers[i], i) })
 			}
 			wg.Wait()
 			w.ok(errors.Join(errs...))

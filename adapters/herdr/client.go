@@ -122,7 +122,7 @@ func (b *backend) serverError(problem gjson.Result) error {
 }
 
 func (b *backend) hung() error {
-	return port.Fail(port.ErrUnavailable, "Restart it with 'herdr server stop' and 'herdr', or pass --backend tmux",
+	return port.Fail(port.ErrUnavailable, "On a busy machine, try again. Restart it with 'herdr server stop' and 'herdr' if it stays silent, or pass --backend tmux",
 		"The herdr server at %s does not answer", b.socket())
 }
 

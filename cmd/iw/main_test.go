@@ -2,9 +2,12 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,8 +27,7 @@ func withBinary(m *testing.M) int {
 	var err error
 	if binDir, err = os.MkdirTemp("", "iw-bin-"); err == nil {
 		defer func() { _ = os.RemoveAll(binDir) }()
-		build := run.Cmd{Name: "go", Args: []string{"build", "-o", iwPath(), "."}, Env: run.With(os.Environ(), "CGO_ENABLED=0")}
-		err = build.Run(context.Background())
+		err = buildIW()
 	}
 	if err == nil { // the scripted agent, for "run = standin"
 		err = os.WriteFile(filepath.Join(binDir, "standin"), []byte(read("../../testdata/bin/standin")), 0o755)
@@ -34,8 +36,27 @@ func withBinary(m *testing.M) int {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
 	}
-	return m.Run()
+	code := m.Run()
+	races, _ := filepath.Glob(raceLog() + ".*")
+	for _, report := range races {
+		fmt.Fprintln(os.Stderr, read(report))
+		code = 1
+	}
+	return code
 }
+
+// buildIW gives iw the race detector if the tests have it. Its reports go to
+// files, since nobody reads the stderr of an iw in the background.
+func buildIW() error {
+	cgo, race := "CGO_ENABLED=0", "-race=false"
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		cgo, race = "CGO_ENABLED=1", "-race"
+	}
+	build := run.Cmd{Name: "go", Args: []string{"build", race, "-o", iwPath(), "."}, Env: run.With(os.Environ(), cgo)}
+	return errors.Join(build.Run(context.Background()), os.Setenv("GORACE", "log_path="+raceLog()))
+}
+
+func raceLog() string { return filepath.Join(binDir, "race") }
 
 func iwPath() string { return filepath.Join(binDir, "iw") }
 

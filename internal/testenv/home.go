@@ -41,7 +41,7 @@ func NewHome(t T, env ...string) *Home {
 		"XDG_CONFIG_HOME="+filepath.Join(h.Dir, ".config"), "XDG_STATE_HOME="+filepath.Join(h.Dir, ".local/state"),
 		"XDG_DATA_HOME="+filepath.Join(h.Dir, ".local/share"), "XDG_CACHE_HOME="+filepath.Join(h.Dir, ".cache"),
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0", "BASH_SILENCE_DEPRECATION_WARNING=1",
-		"GORACE=atexit_sleep_ms=0") // or every child built with -race lingers for a second
+		"GORACE=atexit_sleep_ms=0 "+os.Getenv("GORACE")) // or every child built with -race lingers for a second
 	if dir := os.Getenv("GOCOVERDIR"); dir != "" {
 		h.Setenv("GOCOVERDIR=" + dir)
 	}
