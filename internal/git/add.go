@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -68,9 +69,20 @@ func (r *Repo) Register(ctx context.Context, a Addition, hold *os.File) error {
 
 // Checkout fills a registered worktree. Its index appears last, so a worktree
 // that has one is whole. Progress may be nil.
-func Checkout(ctx context.Context, dir string, hold *os.File, progress io.Writer) error {
+func (r *Repo) Checkout(ctx context.Context, dir string, hold *os.File, progress io.Writer) error {
+	cfg, err := r.Config(ctx)
+	if err != nil {
+		return err
+	}
 	// A file monitor's daemon would inherit hold, and keep it after a kill.
-	cmd := Command(dir, "-c", "core.fsmonitor=false", "reset", "--hard", "--no-recurse-submodules")
+	args := []string{"-c", "core.fsmonitor=false"}
+	if cfg.Get("checkout.workers")+cfg.Get("checkout.thresholdforparallelism") == "" {
+		// Workers wait for the disk, so even two cores gain from four. They cost more
+		// than they save on a few hundred files.
+		workers := min(max(runtime.NumCPU(), 4), 16)
+		args = append(args, "-c", fmt.Sprint("checkout.workers=", workers), "-c", "checkout.thresholdForParallelism=1000")
+	}
+	cmd := Command(dir, append(args, "reset", "--hard", "--no-recurse-submodules")...)
 	if cmd.Files, cmd.Stderr = []*os.File{hold}, progress; progress == nil {
 		cmd.Args = append(cmd.Args, "--quiet")
 	}

@@ -41,13 +41,17 @@ func (r *Repo) HasRef(ctx context.Context, name string) (bool, error) {
 	return err == nil, err
 }
 
-// headBranch is the branch that HEAD in a git folder names, or empty.
+// headBranch is the branch that HEAD in a git folder names, or empty. It reads the
+// file itself, since most commands ask about every worktree, and go-git resolves
+// each folder of the path several times.
 func (r *Repo) headBranch(ctx context.Context, admin string) string {
 	var target string
 	if r.reftable() {
 		target, _ = Text(ctx, admin, "--git-dir=.", "symbolic-ref", "--quiet", "HEAD")
-	} else if head, err := dotgit.New(osfs.New(admin)).Ref(plumbing.HEAD); err == nil {
-		target = head.Target().String()
+	} else if name, ok := strings.CutPrefix(readLine(filepath.Join(admin, "HEAD")), "ref:"); ok {
+		target = strings.TrimSpace(name)
+	} else { // core.preferSymlinkRefs
+		target, _ = os.Readlink(filepath.Join(admin, "HEAD"))
 	}
 	return shortBranch(target)
 }

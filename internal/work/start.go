@@ -120,17 +120,21 @@ func (l launcher) start(ctx context.Context, t target, opts StartOptions) (arriv
 		}
 	}
 	dir := paths.Real(l.cfg.Worktree.Dir(l.Repo.Root(), l.Name, t.key))
+	// The backend and git answer while the worktrees are being read.
+	var taken bool
+	var backendErr error
+	var wg sync.WaitGroup
+	aside, cancel := context.WithCancel(ctx)
+	defer wg.Wait()
+	defer cancel()
+	wg.Go(func() { taken, backendErr = l.Backend.Exists(aside, l.ref(t.key, dir)) })
+	wg.Go(func() { _, _ = l.Repo.Config(ctx) })
 	stale, existing, err := l.clearance(ctx, t, dir)
 	if existing != nil && !opts.DryRun && unfinished(existing) {
 		return l.open(ctx, existing)
 	} else if err != nil {
 		return arrival{}, err
 	}
-
-	var taken bool
-	var backendErr error
-	var wg sync.WaitGroup
-	wg.Go(func() { taken, backendErr = l.Backend.Exists(ctx, l.ref(t.key, dir)) })
 	src, err := l.findSource(ctx, dir, t.branch, opts)
 	if wg.Wait(); taken {
 		info := l.Backend.Describe()
@@ -214,7 +218,7 @@ func (l launcher) make(ctx context.Context, key string, src source, lock *store.
 			WithHint("Choose another branch with --branch NAME, or another folder with worktree.path")
 	}
 	if err == nil {
-		err = git.Checkout(ctx, src.Dir, lock.File(), l.progress())
+		err = l.Repo.Checkout(ctx, src.Dir, lock.File(), l.progress())
 	}
 	var a arrival
 	if err == nil {
