@@ -20,12 +20,6 @@ func (b *backend) Create(ctx context.Context, ref port.Ref) (port.Workspace, err
 		return port.Workspace{}, err
 	}
 	ref = b.spelt(ref)
-	// Asked beside the snapshot, because calls in a row are what costs.
-	aside, cancel := context.WithCancel(ctx)
-	defer cancel()
-	vacant := make(chan bool, 1)
-	go func() { vacant <- b.vacant(aside, ref) }()
-
 	s, err := b.snapshot(ctx)
 	if err != nil {
 		return port.Workspace{}, err
@@ -34,7 +28,9 @@ func (b *backend) Create(ctx context.Context, ref port.Ref) (port.Workspace, err
 	if err != nil {
 		return port.Workspace{}, err
 	}
-	if parent := s.parentFor(ref); parent != "" && <-vacant {
+	// One call after another: herdr sleeps for 100 ms on a connection whose request
+	// is late, and calls that compete for the processor often are.
+	if parent := s.parentFor(ref); parent != "" && b.vacant(ctx, ref) {
 		reply, err := b.callGit(ctx, "worktree", "open", "--workspace", parent, "--path", ref.Dir, "--label", name, "--no-focus")
 		_, declined := errors.AsType[refusal](err)
 		switch {
