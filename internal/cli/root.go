@@ -34,6 +34,9 @@ func Main(args []string, wiring Wiring) int {
 	if filepath.Base(os.Args[0]) == bridge.HerdrName {
 		return a.exit(root, bridge.ActAsHerdr(ctx, args))
 	}
+	if slices.Contains(args, cobra.ShellCompRequestCmd) || slices.Contains(args, cobra.ShellCompNoDescRequestCmd) {
+		a.wireCompletion(root)
+	}
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !a.parsed {
@@ -128,6 +131,5 @@ func (a *app) root() *cobra.Command {
 	)
 	root.SetHelpCommandGroupID(groupSetup)
 	root.AddCommand(a.launchCommand(), a.superviseCommand(), a.deliverCommand(), a.sweepCommand())
-	a.wireCompletion(root)
 	return root
 }

@@ -19,8 +19,8 @@ import (
 // Heads is the prefix of every branch's full name.
 const Heads = "refs/heads/"
 
-// packedLimit is the size of packed-refs beyond which starting git, which
-// bisects the file, is cheaper than go-git's scan of it.
+// packedLimit is the size of packed-refs beyond which go-git, which parses
+// every line, is too slow.
 const packedLimit = 128 << 10
 
 func (r *Repo) reftable() bool { return paths.Exists(filepath.Join(r.Common, "reftable")) }
@@ -28,10 +28,18 @@ func (r *Repo) reftable() bool { return paths.Exists(filepath.Join(r.Common, "re
 // HasRef reports whether a ref, given by its full name, exists.
 func (r *Repo) HasRef(ctx context.Context, name string) (bool, error) {
 	packed, err := os.Stat(filepath.Join(r.Common, "packed-refs"))
-	if !r.reftable() && (err != nil || packed.Size() < packedLimit) {
+	switch {
+	case r.reftable():
+	case err != nil || packed.Size() < packedLimit:
 		_, err := dotgit.New(osfs.New(r.Common)).Ref(plumbing.ReferenceName(name))
 		if err == nil || errors.Is(err, plumbing.ErrReferenceNotFound) {
 			return err == nil, nil
+		}
+	case readLine(filepath.Join(r.Common, name)) != "":
+		return true, nil
+	default:
+		if id, err := r.packed(name); err == nil {
+			return id != "", nil
 		}
 	}
 	_, err = Text(ctx, r.Root(), "show-ref", "--verify", "--quiet", "--", name)

@@ -1,10 +1,12 @@
 package git
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 )
 
 // Tip is Commit for the repository as a whole. A branch, local or remote, as a
@@ -13,7 +15,7 @@ func (r *Repo) Tip(ctx context.Context, rev string) (string, error) {
 	if strings.HasPrefix(rev, Heads) || strings.HasPrefix(rev, "refs/remotes/") {
 		id := readLine(filepath.Join(r.Common, rev))
 		if id == "" && !r.reftable() {
-			id = r.packed(rev)
+			id, _ = r.packed(rev) // then git says why
 		}
 		if (len(id) == 40 || len(id) == 64) && strings.Trim(id, "0123456789abcdef") == "" {
 			return id, nil
@@ -22,15 +24,27 @@ func (r *Repo) Tip(ctx context.Context, rev string) (string, error) {
 	return Commit(ctx, r.Root(), rev)
 }
 
-func (r *Repo) packed(ref string) (id string) {
-	path := filepath.Join(r.Common, "packed-refs")
-	if info, err := os.Stat(path); err != nil || info.Size() >= packedLimit {
-		return ""
+// packed is the id that packed-refs has for ref, or empty. Mapping the file spares
+// copying megabytes, and is safe because git replaces it only by renaming.
+func (r *Repo) packed(ref string) (id string, err error) {
+	file, err := os.Open(filepath.Join(r.Common, "packed-refs"))
+	if err != nil {
+		return "", err
 	}
-	if before, _, found := strings.Cut(readLine(path)+"\n", " "+ref+"\n"); found {
-		return before[strings.LastIndexByte(before, '\n')+1:]
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return "", err
 	}
-	return ""
+	data, err := syscall.Mmap(int(file.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_PRIVATE)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = syscall.Munmap(data) }()
+	if before, _, found := bytes.Cut(data, []byte(" "+ref+"\n")); found {
+		id = string(before[bytes.LastIndexByte(before, '\n')+1:])
+	}
+	return id, nil
 }
 
 // Target is the full name that a symbolic ref points to, or empty.

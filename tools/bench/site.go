@@ -37,7 +37,7 @@ func (b *bench) newSite(backend string, files int) site {
 	return s
 }
 
-func (s site) git(args ...string) { s.Run(s.dir, "git", args...) }
+func (s site) git(args ...string) { s.time(append(line("git"), args...)) }
 
 func (s site) tmux(args ...string) []string {
 	return append([]string{"tmux", "-S", s.Socket}, args...)
