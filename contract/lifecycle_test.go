@@ -84,7 +84,9 @@ func TestNamesAndFoldersAreText(t *testing.T) {
 		for _, odd := range []string{"a.b:c d", "#{pid}#(true)#S#[x]", "žluť 日本 $HOME ~", `it's "x\y",}`, "-t;", "--session=x", "1", "tab\tand\nline"} {
 			ref := port.Ref{Name: odd, Dir: filepath.Join(w.server.Root, odd), Repo: w.ref.Repo}
 			w.ok(os.Mkdir(ref.Dir, 0o700))
+			w.exists(ref, false)
 			made, pane := w.create(ref)
+			w.exists(ref, true)
 			equal(t, "the name", made.Name, w.Spell(odd))
 			equal(t, "the name, spelt twice", w.Spell(made.Name), made.Name)
 			equal(t, "the shell's folder", w.server.Shell(string(pane), "pwd -P"), ref.Dir)

@@ -88,7 +88,7 @@ func (b *backend) Watch(ctx context.Context) <-chan struct{} {
 	go func() {
 		defer close(signals)
 		signalled := time.Now()
-		for adapterkit.Pause(ctx, 50*time.Millisecond) == nil {
+		for adapterkit.Pause(ctx, 100*time.Millisecond) == nil {
 			if now := rung(); !now.Equal(last) || time.Since(signalled) >= b.tick {
 				last, signalled = now, time.Now()
 				adapterkit.Signal(signals)

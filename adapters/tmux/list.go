@@ -44,11 +44,16 @@ const rowFormat = "#{pid}" + nextField + sessionID + nextField + "#{session_name
 
 func (b *backend) List(ctx context.Context) ([]port.Workspace, error) {
 	out, err := b.call(ctx, nil, command{"list-panes", "-a", "-F", rowFormat})
-	// A server without sessions has "no current target".
-	if errors.Is(err, errNoServer) || errors.Is(err, errLost) || errors.Is(err, port.ErrNotFound) {
+	if absent(err) {
 		return nil, nil
 	}
 	return parseRows(out, b.here()), err
+}
+
+// absent reports whether a listing failed for want of a server or a session. A
+// server without sessions has "no current target".
+func absent(err error) bool {
+	return errors.Is(err, errNoServer) || errors.Is(err, errLost) || errors.Is(err, port.ErrNotFound)
 }
 
 func parseRows(out string, here place) []port.Workspace {
@@ -115,8 +120,17 @@ func (b *backend) spelt(ref port.Ref) port.Ref {
 	return ref
 }
 
+// Exists lists the panes, whose folders cost the server time, only if some
+// session could be the one.
 func (b *backend) Exists(ctx context.Context, ref port.Ref) (bool, error) {
-	_, err := b.resolve(ctx, ref)
+	ref = b.spelt(ref)
+	out, err := b.call(ctx, nil, command{"list-sessions", "-F", candidate(ref, ref.Name, ref.AltName())})
+	switch {
+	case absent(err) || err == nil && !strings.Contains(out, "1"):
+		return false, nil
+	case err == nil:
+		_, err = b.resolve(ctx, ref)
+	}
 	return adapterkit.Found(err)
 }
 

@@ -49,11 +49,7 @@ func (b *backend) Create(ctx context.Context, ref port.Ref) (port.Workspace, err
 // has a rival name, it makes nothing and gives the zero Workspace.
 func (b *backend) createUnless(ctx context.Context, ref port.Ref, name string, rivals []string) (port.Workspace, error) {
 	const made = "iw-made "
-	taken := marked(ownerMark, sessionID, ref.Tag(), "*")
-	for _, rival := range rivals {
-		taken += "#{==:#{session_name}," + strings.NewReplacer(",", "#,", "}", "#}").Replace(rival) + "}"
-	}
-	out, err := b.call(ctx, nil, command{"start-server"}, when("", "#{?#{m:*1*,#{S:"+taken+"}},0,1}",
+	out, err := b.call(ctx, nil, command{"start-server"}, when("", "#{?#{m:*1*,#{S:"+candidate(ref, rivals...)+"}},0,1}",
 		command{"new-session", "-d", "-s", name, "-c", literal(ref.Dir), "-P", "-F", made + sessionID + " " + paneID},
 		command{"set-option", "-F", "-t", "=" + name + ":", ownerMark, mark(sessionID, ref.Tag(), ref.RepoTag(), toHex(ref.Dir))},
 	))
@@ -64,6 +60,16 @@ func (b *backend) createUnless(ctx context.Context, ref port.Ref, name string, r
 	}
 	first := port.Pane{ID: port.PaneID(id[1]), Dir: ref.Dir}
 	return port.Workspace{ID: id[0], Name: name, Bound: ref.Tag(), Repo: ref.RepoTag(), Panes: []port.Pane{first}}, nil
+}
+
+// candidate is a format with a 1 in it for a session that is bound to the
+// worktree or has one of the names.
+func candidate(ref port.Ref, names ...string) string {
+	format := marked(ownerMark, sessionID, ref.Tag(), "*")
+	for _, name := range names {
+		format += "#{==:#{session_name}," + strings.NewReplacer(",", "#,", "}", "#}").Replace(name) + "}"
+	}
+	return format
 }
 
 // Close takes one process if the session has both its usual name and the tag.
@@ -142,7 +148,7 @@ type client struct {
 
 func (b *backend) clients(ctx context.Context) ([]client, error) {
 	out, err := b.call(ctx, nil, command{"list-clients", "-F", "#{client_activity} " + sessionID + " #{client_name}"})
-	if errors.Is(err, errNoServer) || errors.Is(err, errLost) || errors.Is(err, port.ErrNotFound) {
+	if absent(err) {
 		return nil, nil
 	}
 	var clients []client

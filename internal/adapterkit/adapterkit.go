@@ -18,7 +18,7 @@ import (
 const SubmitDelay = 300 * time.Millisecond
 
 // Tick is how often a Watch signals of its own accord.
-const Tick = 2 * time.Second
+const Tick = 3 * time.Second
 
 // Capabilities names the operations and abilities of the port, for Probe.
 func Capabilities() []string {

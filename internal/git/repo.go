@@ -3,12 +3,10 @@ package git
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
@@ -127,22 +125,9 @@ func commonOf(admin string) string {
 	return admin
 }
 
-// readLine is the text of one of git's one-line files, or empty. Listing reads
-// many, and package os would make ten system calls of the four.
+// readLine is the text of one of git's one-line files, or empty.
 func readLine(path string) string {
-	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK, 0)
-	var data []byte
-	if err == nil {
-		defer func() { _ = syscall.Close(fd) }()
-	}
-	for buffer, n := make([]byte, 4096), 1; err == nil && n > 0; {
-		if n, err = syscall.Read(fd, buffer); n > 0 {
-			data = append(data, buffer[:n]...)
-		}
-	}
-	if errors.Is(err, syscall.EINTR) {
-		return readLine(path)
-	}
+	data, _ := paths.Read(path)
 	return strings.TrimRight(string(data), "\r\n")
 }
 

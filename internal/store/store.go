@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/paths"
 )
 
 // Failures of reading a stored file.
@@ -27,7 +28,7 @@ type File[T any] struct {
 
 // Read returns the stored value. An absent file is the zero T and false.
 func (f File[T]) Read() (value T, found bool, err error) {
-	data, err := os.ReadFile(f.Path)
+	data, err := paths.Read(f.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return value, false, nil
 	} else if err != nil {

@@ -160,7 +160,7 @@ func (t *Trash) registered(name string) string {
 }
 
 func firstLine(path string) string {
-	data, _ := os.ReadFile(path)
+	data, _ := paths.Read(path)
 	line, _, _ := strings.Cut(string(data), "\n")
 	return strings.TrimSuffix(line, "\r")
 }
