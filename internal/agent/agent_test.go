@@ -109,3 +109,19 @@ func TestFresh(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOldListingDoesNotHideAnExit(t *testing.T) {
+	shell, owner := proc.ID{PID: 1}, proc.ID{PID: 2}
+	before := View{Kind: "claude", State: port.Working, Pane: "%1", Run: &Run{Owner: owner}}
+	record := Record{Runs: []Run{{Pane: "%1", Kind: "claude", Owner: owner, Terminal: shell, State: port.Exited}}}
+	panes := []port.Pane{{ID: "%1", Agent: &port.Agent{Kind: "claude", State: port.Idle}}}
+	// The agent has just died, and the shell has yet to take its terminal back.
+	system := System{Alive: func(id proc.ID) bool { return id == shell }, AtPrompt: func(proc.ID) bool { return false }}
+	now := record.Present(panes, system)[0]
+	if got := now.Following(before, system); got.State != port.Exited {
+		t.Errorf("whoever waited for it sees %s", got.State)
+	}
+	if got := now.Following(View{}, system); got.State != port.Idle {
+		t.Errorf("a newcomer, for whom this is another agent, sees %s", got.State)
+	}
+}

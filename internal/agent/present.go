@@ -66,6 +66,16 @@ func (v View) Running() bool {
 	return v.State != port.Exited && v.Pane != "" && (v.Run == nil || !v.Run.AtPrompt)
 }
 
+// Following is v for a caller that last saw before. What the backend still lists
+// in the pane of an agent that has died since is that agent's old state, or a
+// stranger's, and must not pass for the end of its turn.
+func (v View) Following(before View, system System) View {
+	if v.Run == nil && before.Run != nil && v.Pane == before.Pane && !system.Alive(before.Run.Owner) {
+		return View{Kind: before.Kind, State: port.Exited, Pane: v.Pane}
+	}
+	return v
+}
+
 func (v View) rank() int {
 	switch {
 	case v.State == port.Exited:

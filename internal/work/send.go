@@ -39,7 +39,7 @@ func Send(ctx context.Context, p *Project, name, text string, opts SendOptions) 
 	if !opts.Wait {
 		return p.report(ctx, issue, sent.workspace), nil
 	}
-	w := &waiter{issue: issue, pane: sent.Pane}
+	w := &waiter{issue: issue, pane: sent.Pane, last: sent}
 	p.awaitAgents(ctx, []*waiter{w}, WaitOptions{})
 	return p.outcome(ctx, w), nil
 }

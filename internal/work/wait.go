@@ -118,6 +118,7 @@ func (p *Project) judge(ctx context.Context, w *waiter, seen listing, until []po
 	if ctx.Err() != nil {
 		return
 	}
+	s.View = s.Following(w.last.View, agent.Host())
 	if w.last, w.err, w.over = s, err, err != nil; err != nil || s.starting {
 		return
 	}
