@@ -82,7 +82,9 @@ func (r *Repo) Checkout(ctx context.Context, dir string, hold *os.File, progress
 		workers := min(max(runtime.NumCPU(), 4), 16)
 		args = append(args, "-c", fmt.Sprint("checkout.workers=", workers), "-c", "checkout.thresholdForParallelism=1000")
 	}
-	cmd := Command(dir, append(args, "reset", "--hard", "--no-recurse-submodules")...)
+	// Left to find its work tree, git obeys a shared core.worktree and resets the main checkout.
+	w := Worktree{Dir: dir, Admin: AdminOf(dir)}
+	cmd := w.command(append(args, "reset", "--hard", "--no-recurse-submodules")...)
 	if cmd.Files, cmd.Stderr = []*os.File{hold}, progress; progress == nil {
 		cmd.Args = append(cmd.Args, "--quiet")
 	}
