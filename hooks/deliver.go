@@ -140,7 +140,7 @@ func (s Site) AwaitClaim(ctx context.Context, backend port.Backend, slot string,
 		return err
 	}
 	cause := "its shell has not run the launcher"
-	switch fg, err := Foreground(ctx, backend, job.Pane); {
+	switch fg, err := foreground(ctx, backend, job.Pane); {
 	case err != nil:
 		cause = "its pane is gone"
 	case fg.Secret:

@@ -8,8 +8,21 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// Foreground is who would read what is typed into the pane.
+// LeaderOf returns the process group that has the pane's terminal, and so would
+// read what is typed there.
+func LeaderOf(ctx context.Context, backend port.Backend, pane port.PaneID) (pid int, err error) {
+	fg, err := foreground(ctx, backend, pane)
+	return fg.Leader, err
+}
+
+// Foreground describes the program that would read what is typed into the pane.
+//
+// Deprecated: Its result has an internal type. Use [LeaderOf] or [Occupied].
 func Foreground(ctx context.Context, backend port.Backend, pane port.PaneID) (proc.Foreground, error) {
+	return foreground(ctx, backend, pane)
+}
+
+func foreground(ctx context.Context, backend port.Backend, pane port.PaneID) (proc.Foreground, error) {
 	inspector, err := port.Need[port.Inspector](backend, "inspect a pane")
 	if err != nil {
 		return proc.Foreground{}, err
@@ -25,7 +38,7 @@ func Foreground(ctx context.Context, backend port.Backend, pane port.PaneID) (pr
 // for a moment, since shells run short ones as they start and for each prompt.
 func Occupied(ctx context.Context, backend port.Backend, pane port.PaneID) bool {
 	for range 10 {
-		if fg, err := Foreground(ctx, backend, pane); err == nil && fg.ShellsOwn {
+		if fg, err := foreground(ctx, backend, pane); err == nil && fg.ShellsOwn {
 			return false
 		}
 		if pause(ctx, 30*time.Millisecond) != nil {
