@@ -16,14 +16,10 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// recorded is a reply of herdr 0.8.2, from the folder beside the checkout.
+// recorded is a reply of herdr 0.8.2.
 func recorded(t *testing.T, name string) gjson.Result {
 	t.Helper()
-	const dir = "../../../shared/herdr-replies"
-	if _, err := os.Stat(dir); err != nil {
-		t.Skip("no recorded replies: ", err)
-	}
-	data, err := os.ReadFile(filepath.Join(dir, name+".json"))
+	data, err := os.ReadFile(filepath.Join("testdata", name+".json"))
 	ok(t, err)
 	return gjson.ParseBytes(data)
 }

@@ -59,13 +59,10 @@ func everyKey(t *testing.T) string {
 	return string(data)
 }
 
-// sample is a file as the Scala tool's users have it, from beside the checkout.
+// sample is a file as the Scala tool's users have it.
 func sample(t *testing.T, name string) string {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join("../../../shared/configs", name))
-	if os.IsNotExist(err) {
-		t.Skip("the sample files are not beside this checkout")
-	}
+	data, err := os.ReadFile(filepath.Join("testdata", name))
 	must(t, err)
 	return string(data)
 }
