@@ -1,7 +1,8 @@
 package port
 
 import (
-	"cmp"
+	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,46 +11,72 @@ import (
 
 const codeUnknownBackend fault.Code = "unknown_backend"
 
-// Clues is everything that the choice of a backend depends on.
-type Clues struct {
+// Preferences is what the user and the environment say about the backend.
+type Preferences struct {
 	// Flag is --backend, and Config is the key of that name in the user's file.
 	Flag, Config string
 	Getenv       func(string) string
-	// InTmuxPane reports whether iw's terminal is that of $TMUX_PANE. It is
-	// called only when the environment names both backends.
-	InTmuxPane func() bool
 }
 
 // Choice is a backend's name, and why it was chosen.
 type Choice struct{ Name, Reason string }
 
-// Choose picks one of the known backends.
-func Choose(c Clues, known []string) (Choice, error) {
-	choice := firstClue(c)
+// Select picks one of the adapters, of which there must be at least one. In
+// order of precedence: the flag, IW_BACKEND, the backend that iw runs inside,
+// the config, and the first adapter.
+func Select(ctx context.Context, prefs Preferences, adapters []Adapter) (Adapter, Choice, error) {
+	choice, err := validate(preferred(ctx, prefs, adapters), Names(adapters))
+	if err != nil {
+		return Adapter{}, choice, err
+	}
+	i := slices.IndexFunc(adapters, func(a Adapter) bool { return a.Name == choice.Name })
+	return adapters[i], choice, nil
+}
+
+func preferred(ctx context.Context, prefs Preferences, adapters []Adapter) Choice {
+	if prefs.Flag != "" {
+		return Choice{prefs.Flag, "--backend"}
+	}
+	if name := prefs.Getenv("IW_BACKEND"); name != "" {
+		return Choice{name, "IW_BACKEND"}
+	}
+	fallback := Choice{adapters[0].Name, "the default"}
+	for _, adapter := range adapters {
+		if adapter.InsideVariable == nil {
+			continue
+		}
+		variable := adapter.InsideVariable(prefs.Getenv)
+		if variable == "" {
+			continue
+		}
+		owner := terminalOwner(ctx, adapters, adapter.Name)
+		if owner == "" {
+			return Choice{adapter.Name, variable + "=" + prefs.Getenv(variable)}
+		}
+		fallback = Choice{owner, fmt.Sprintf("this is a %s pane, which only inherited %s", owner, variable)}
+	}
+	if prefs.Config != "" {
+		return Choice{prefs.Config, "backend in your config"}
+	}
+	return fallback
+}
+
+// terminalOwner names the adapter, other than except, whose pane is iw's terminal.
+func terminalOwner(ctx context.Context, adapters []Adapter, except string) string {
+	for _, adapter := range adapters {
+		if adapter.Name != except && adapter.OwnsTerminal != nil && adapter.OwnsTerminal(ctx) {
+			return adapter.Name
+		}
+	}
+	return ""
+}
+
+// validate normalises the chosen name, and refuses one that is not known.
+func validate(choice Choice, known []string) (Choice, error) {
 	choice.Name = strings.ToLower(strings.TrimSpace(choice.Name))
 	if !slices.Contains(known, choice.Name) {
 		return choice, fault.New(codeUnknownBackend, "Unknown backend '%s' (from %s)", choice.Name, choice.Reason).
 			WithHint("Use one of: %s", strings.Join(known, ", "))
 	}
 	return choice, nil
-}
-
-func firstClue(c Clues) Choice {
-	if c.Flag != "" {
-		return Choice{c.Flag, "--backend"}
-	}
-	if name := c.Getenv("IW_BACKEND"); name != "" {
-		return Choice{name, "IW_BACKEND"}
-	}
-	var passedOver string
-	if c.Getenv("HERDR_ENV") == "1" {
-		if c.Getenv("TMUX") == "" || !c.InTmuxPane() {
-			return Choice{"herdr", "HERDR_ENV=1"}
-		}
-		passedOver = "this is a tmux pane, which only inherited HERDR_ENV"
-	}
-	if c.Config != "" {
-		return Choice{c.Config, "backend in your config"}
-	}
-	return Choice{"tmux", cmp.Or(passedOver, "the default")}
 }

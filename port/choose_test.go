@@ -1,63 +1,69 @@
 package port
 
 import (
-	"errors"
-	"strings"
+	"context"
+	"slices"
 	"testing"
 
 	"github.com/iterative-works/iw/internal/fault"
 )
 
-func TestChoose(t *testing.T) {
+func TestSelect(t *testing.T) {
 	type env = map[string]string
-	both := env{"HERDR_ENV": "1", "TMUX": "/tmp/s,1,0"}
 	tests := []struct {
 		name, flag, config string
 		env                env
-		// pane is InTmuxPane's answer, and asks whether it may be called.
-		pane, asks   bool
-		want, reason string
+		// owner is the adapter whose pane the terminal is.
+		owner string
+		want  Choice
+		asked []string
 	}{
-		{name: "nothing", want: "tmux", reason: "default"},
-		{name: "flag first", flag: "tmux", config: "herdr", env: env{"IW_BACKEND": "herdr", "HERDR_ENV": "1"}, want: "tmux", reason: "--backend"},
-		{name: "then the variable", env: env{"IW_BACKEND": " TMUX ", "HERDR_ENV": "1"}, want: "tmux", reason: "IW_BACKEND"},
-		{name: "then herdr's pane", config: "tmux", env: env{"HERDR_ENV": "1"}, want: "herdr", reason: "HERDR_ENV"},
-		{name: "then the config", config: "herdr", env: env{"TMUX": "/tmp/s,1,0"}, want: "herdr", reason: "config"},
-		{name: "HERDR_ENV=0", env: env{"HERDR_ENV": "0"}, want: "tmux", reason: "default"},
-		{name: "herdr inside tmux", env: both, asks: true, want: "herdr", reason: "HERDR_ENV"},
-		{name: "tmux inside herdr", env: both, asks: true, pane: true, want: "tmux", reason: "inherited"},
-		{name: "tmux inside herdr, with a config", config: "herdr", env: both, asks: true, pane: true, want: "herdr", reason: "config"},
+		{name: "nothing", owner: "c", want: Choice{"a", "the default"}},
+		{name: "flag first", flag: "c", config: "b", env: env{"IW_BACKEND": "b", "IN_B": "1"}, want: Choice{"c", "--backend"}},
+		{name: "then the variable", env: env{"IW_BACKEND": " C ", "IN_B": "1"}, want: Choice{"c", "IW_BACKEND"}},
+		{name: "then the backend around iw", config: "a", env: env{"IN_B": "7"}, want: Choice{"b", "IN_B=7"}, asked: []string{"a", "c"}},
+		{name: "then the config", config: "b", want: Choice{"b", "backend in your config"}},
+		{name: "inherited", env: env{"IN_B": "1"}, owner: "a", want: Choice{"a", "this is a a pane, which only inherited IN_B"}, asked: []string{"a"}},
+		{name: "inherited, with a config", config: "c", env: env{"IN_B": "1"}, owner: "a", want: Choice{"c", "backend in your config"}, asked: []string{"a"}},
+		{name: "one inside another", env: env{"IN_B": "1", "IN_C": "1"}, owner: "c", want: Choice{"c", "IN_C=1"}, asked: []string{"a", "c", "a"}},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			asked := false
-			got, err := Choose(Clues{
-				Flag: test.flag, Config: test.config, Getenv: func(name string) string { return test.env[name] },
-				InTmuxPane: func() bool { asked = true; return test.pane },
-			}, []string{"tmux", "herdr"})
-			if err != nil || got.Name != test.want || !strings.Contains(got.Reason, test.reason) || asked != test.asks {
-				t.Errorf("got %+v, %v, asked %v; want %s for %q", got, err, asked, test.want, test.reason)
+			var asked []string
+			owns := func(name string) func(context.Context) bool {
+				return func(context.Context) bool {
+					asked = append(asked, name)
+					return name == test.owner
+				}
+			}
+			adapters := []Adapter{
+				{Name: "a", OwnsTerminal: owns("a")},
+				{Name: "b", InsideVariable: whenSet("IN_B")},
+				{Name: "c", InsideVariable: whenSet("IN_C"), OwnsTerminal: owns("c")},
+			}
+			prefs := Preferences{Flag: test.flag, Config: test.config, Getenv: func(name string) string { return test.env[name] }}
+			adapter, got, err := Select(t.Context(), prefs, adapters)
+			if err != nil || got != test.want || adapter.Name != test.want.Name || !slices.Equal(asked, test.asked) {
+				t.Errorf("got %s, %+v, %v, having asked %v; want %+v, having asked %v", adapter.Name, got, err, asked, test.want, test.asked)
 			}
 		})
 	}
 }
 
-func TestChooseNamesWhereAnUnknownBackendCameFrom(t *testing.T) {
-	_, err := Choose(Clues{Config: "screen", Getenv: func(string) string { return "" }}, []string{"tmux", "herdr"})
-	got := fault.From(err)
-	if got == nil || got.Code != codeUnknownBackend || !strings.Contains(got.Message, "'screen' (from backend in your config)") || !strings.Contains(got.Hint, "tmux, herdr") {
-		t.Errorf("got %+v", got)
+func whenSet(variable string) func(func(string) string) string {
+	return func(getenv func(string) string) string {
+		if getenv(variable) == "" {
+			return ""
+		}
+		return variable
 	}
 }
 
-type bare struct{ Backend }
-
-func (bare) Describe() Info { return Info{Name: "bare"} }
-
-func TestAMissingAbilityIsATypedError(t *testing.T) {
-	_, err := Need[Reader](bare{}, "read panes")
+func TestSelectListsTheBackendsWhenOneIsUnknown(t *testing.T) {
+	prefs := Preferences{Flag: "screen", Getenv: func(string) string { return "" }}
+	_, _, err := Select(t.Context(), prefs, []Adapter{{Name: "b"}, {Name: "a"}})
 	got := fault.From(err)
-	if !errors.Is(err, ErrUnsupported) || got.Code != "backend_unsupported" || got.Message != "bare cannot read panes" || got.Hint == "" {
+	if got == nil || got.Code != codeUnknownBackend || got.Message != "Unknown backend 'screen' (from --backend)" || got.Hint != "Use one of: a, b" {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -17,6 +17,8 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
+const backendName = "herdr"
+
 // oldestProtocol has everything that the adapter uses: worktrees came with 10,
 // and notifications and pane labels with 17.
 const oldestProtocol = 17
@@ -31,6 +33,18 @@ type backend struct {
 	answered atomic.Bool
 }
 
+// Adapter presents herdr to the program that wires it in.
+func Adapter() port.Adapter {
+	return port.Adapter{Name: backendName, New: New, InsideVariable: insideVariable}
+}
+
+func insideVariable(getenv func(string) string) string {
+	if getenv("HERDR_ENV") == "1" {
+		return "HERDR_ENV"
+	}
+	return ""
+}
+
 // New is the backend for this process. It does no I/O.
 func New() port.Backend { return NewWithEnv(os.Environ()) }
 
@@ -41,11 +55,11 @@ func NewWithEnv(env []string) port.Backend {
 
 func (b *backend) getenv(name string) string { return run.Getenv(b.env, name) }
 
-func (b *backend) inside() bool { return b.getenv("HERDR_ENV") == "1" }
+func (b *backend) inside() bool { return insideVariable(b.getenv) != "" }
 
 func (b *backend) Describe() port.Info {
 	return port.Info{
-		Name: "herdr", Noun: "workspace", Inside: b.inside(),
+		Name: backendName, Noun: "workspace", Inside: b.inside(),
 		Leave: "Switch to another workspace first",
 		Reach: b.reach,
 	}

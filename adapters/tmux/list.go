@@ -157,7 +157,11 @@ func (b *backend) Current(ctx context.Context) (port.Workspace, port.PaneID, err
 func InPane(ctx context.Context) bool {
 	b := newBackend(run.Environ())
 	b.socket = ""
-	pane, terminal := b.here().pane, proc.Terminal()
+	pane := b.here().pane
+	if pane == "" {
+		return false
+	}
+	terminal := proc.Terminal()
 	if terminal == "" {
 		return false
 	}

@@ -15,12 +15,20 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
+const backendName = "tmux"
+
 type backend struct {
 	// env is the caller's, and clientEnv what tmux gets of it.
 	env, clientEnv []string
 	// socket is the argument of -L, or empty.
 	socket string
 	tick   time.Duration
+}
+
+// Adapter presents tmux to the program that wires it in. It has no
+// InsideVariable, so in a tmux pane the user's config still decides.
+func Adapter() port.Adapter {
+	return port.Adapter{Name: backendName, New: New, OwnsTerminal: InPane}
 }
 
 // New is the backend for this process. It does no I/O.
@@ -68,7 +76,7 @@ func (b *backend) here() place {
 func (b *backend) Describe() port.Info {
 	inside := b.here().socket != ""
 	return port.Info{
-		Name: "tmux", Noun: "session", Inside: inside,
+		Name: backendName, Noun: "session", Inside: inside,
 		Leave: "Detach from session first: Ctrl+B, D",
 		Reach: func(w port.Workspace) string {
 			verb := "attach"

@@ -15,8 +15,10 @@ var version string
 
 func main() {
 	os.Exit(cli.Main(os.Args[1:], cli.Wiring{
-		Version:    version,
-		Backends:   map[string]func() port.Backend{"tmux": tmux.New, "herdr": herdr.New},
-		InTmuxPane: tmux.InPane,
+		Version: version,
+		Backends: []port.Adapter{
+			tmux.Adapter(),
+			herdr.Adapter(),
+		},
 	}))
 }

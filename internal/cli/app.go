@@ -3,9 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"maps"
-	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -25,17 +22,6 @@ type app struct {
 	verbose     bool
 	// parsed is set once the command line has been understood.
 	parsed bool
-}
-
-func (a *app) connect(ctx context.Context, configured string) (port.Backend, port.Choice, error) {
-	choice, err := port.Choose(port.Clues{
-		Flag: a.backendName, Config: configured, Getenv: os.Getenv,
-		InTmuxPane: func() bool { return a.wiring.InTmuxPane(ctx) },
-	}, slices.Sorted(maps.Keys(a.wiring.Backends)))
-	if err != nil {
-		return nil, choice, err
-	}
-	return a.wiring.Backends[choice.Name](), choice, nil
 }
 
 func (a *app) env(ctx context.Context) (work.Env, error) {

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/port"
 )
 
 // bareBash stands in for the two functions that cobra's script takes from the
@@ -118,7 +118,7 @@ func (a *app) source(cmd *cobra.Command, place string) source {
 	case place == "KIND" || place == "--kind":
 		return fixed(agent.Kinds()...)
 	case place == "--backend":
-		return fixed(slices.Collect(maps.Keys(a.wiring.Backends))...)
+		return fixed(port.Names(a.wiring.Backends)...)
 	case place == "--format":
 		return fixed("sh", "fish", "dotenv")
 	case place == "SHELL":
@@ -139,7 +139,7 @@ func fixed(words ...string) source {
 func (a *app) fromProject(suggest func(*work.Project, context.Context) []work.Suggestion) source {
 	return func(ctx context.Context) []work.Suggestion {
 		// No word depends on the backend, so choosing one is worth no subprocess.
-		a.wiring.InTmuxPane = func(context.Context) bool { return false }
+		a.skipTerminalChecks()
 		p, err := a.project(ctx)
 		if err != nil {
 			return nil

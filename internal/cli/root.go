@@ -15,15 +15,7 @@ import (
 	"github.com/iterative-works/iw/internal/bridge"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/port"
 )
-
-// Wiring is what only main knows.
-type Wiring struct {
-	Version    string
-	Backends   map[string]func() port.Backend
-	InTmuxPane func(context.Context) bool
-}
 
 // Main runs one command, and returns the exit code.
 func Main(args []string, wiring Wiring) int {

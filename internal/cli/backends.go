@@ -1,0 +1,34 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"slices"
+
+	"github.com/iterative-works/iw/port"
+)
+
+// Wiring is what only main knows.
+type Wiring struct {
+	Version string
+	// Backends starts with the default.
+	Backends []port.Adapter
+}
+
+// connect chooses the backend. configured is the key "backend" of the user's config.
+func (a *app) connect(ctx context.Context, configured string) (port.Backend, port.Choice, error) {
+	prefs := port.Preferences{Flag: a.backendName, Config: configured, Getenv: os.Getenv}
+	adapter, choice, err := port.Select(ctx, prefs, a.wiring.Backends)
+	if err != nil {
+		return nil, choice, err
+	}
+	return adapter.New(), choice, nil
+}
+
+// skipTerminalChecks makes connect choose without running any program.
+func (a *app) skipTerminalChecks() {
+	a.wiring.Backends = slices.Clone(a.wiring.Backends)
+	for i := range a.wiring.Backends {
+		a.wiring.Backends[i].OwnsTerminal = nil
+	}
+}

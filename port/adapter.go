@@ -1,0 +1,32 @@
+package port
+
+import (
+	"context"
+	"slices"
+)
+
+// Adapter is how a backend presents itself to the program that wires it in.
+type Adapter struct {
+	// Name is the value of --backend.
+	Name string
+	// New makes the backend for this process, and does no I/O.
+	New func() Backend
+	// InsideVariable names the variable that says that iw runs inside this
+	// backend, or is empty when none does. That outranks the user's config.
+	// It may be nil.
+	InsideVariable func(getenv func(string) string) string
+	// OwnsTerminal reports whether iw's terminal is a pane of this backend. If
+	// it is, another adapter's InsideVariable was only inherited and does not
+	// count. It may run a program, so it is called only to settle that. It may be nil.
+	OwnsTerminal func(ctx context.Context) bool
+}
+
+// Names gives the adapters' names, sorted.
+func Names(adapters []Adapter) []string {
+	names := make([]string, len(adapters))
+	for i, adapter := range adapters {
+		names[i] = adapter.Name
+	}
+	slices.Sort(names)
+	return names
+}
