@@ -2,6 +2,19 @@ package port
 
 import "context"
 
+// Required is what every backend must do. Without Lister iw cannot find an
+// issue's panes, and without Inspector it cannot tell that a shell is ready
+// for a command.
+//
+// The other interfaces in this file are optional. A command that needs a missing
+// one fails and says so. Notifier and Annotator only inform the user, so
+// nothing fails without them.
+type Required interface {
+	Backend
+	Lister
+	Inspector
+}
+
 // Lister shows a whole server.
 type Lister interface {
 	// List gives every workspace, with its panes and agents, from one request.
@@ -74,6 +87,30 @@ type Notifier interface {
 // status line. An empty value clears its name.
 type Annotator interface {
 	Annotate(ctx context.Context, ref Ref, values map[string]string) error
+}
+
+// Capabilities names what b can do, for Status.
+func Capabilities(b Required) []string {
+	names := []string{"exists", "create", "send", "close", "focus", "current", "list", "inspect_pane", "clear_line"}
+	if _, ok := b.(Splitter); ok {
+		names = append(names, "split_right", "split_down", "open_tab", "close_pane")
+	}
+	if _, ok := b.(Reader); ok {
+		names = append(names, "read_pane")
+	}
+	if _, ok := b.(Agents); ok {
+		names = append(names, "agent_state", "agent_prompt")
+	}
+	if _, ok := b.(Watcher); ok {
+		names = append(names, "watch")
+	}
+	if _, ok := b.(Notifier); ok {
+		names = append(names, "notify")
+	}
+	if _, ok := b.(Annotator); ok {
+		names = append(names, "annotate")
+	}
+	return names
 }
 
 // Need returns the backend's ability T, or an error that says what is missing.

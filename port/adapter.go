@@ -10,7 +10,7 @@ type Adapter struct {
 	// Name is the value of --backend.
 	Name string
 	// New makes the backend for this process, and does no I/O.
-	New func() Backend
+	New func() Required
 	// InsideVariable names the variable that says that iw runs inside this
 	// backend, or is empty when none does. That outranks the user's config.
 	// It may be nil.

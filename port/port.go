@@ -25,7 +25,8 @@ type PaneID string
 // Terminal is the caller's terminal, for attaching.
 type Terminal struct{ In, Out, Err *os.File }
 
-// Backend is a workspace manager. Its methods are safe for concurrent use.
+// Backend is the basic operations of a workspace manager; Required is all that
+// iw needs of one. Its methods are safe for concurrent use.
 type Backend interface {
 	// Describe does no I/O.
 	Describe() Info

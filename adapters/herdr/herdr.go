@@ -35,7 +35,7 @@ type backend struct {
 
 // Adapter presents herdr to the program that wires it in.
 func Adapter() port.Adapter {
-	return port.Adapter{Name: backendName, New: New, InsideVariable: insideVariable}
+	return port.Adapter{Name: backendName, New: func() port.Required { return newBackend(os.Environ()) }, InsideVariable: insideVariable}
 }
 
 func insideVariable(getenv func(string) string) string {
@@ -49,7 +49,9 @@ func insideVariable(getenv func(string) string) string {
 func New() port.Backend { return NewWithEnv(os.Environ()) }
 
 // NewWithEnv is the backend for a process whose environment is env.
-func NewWithEnv(env []string) port.Backend {
+func NewWithEnv(env []string) port.Backend { return newBackend(env) }
+
+func newBackend(env []string) *backend {
 	return &backend{env: run.Without(env, run.TiesToRepo), tick: adapterkit.Tick}
 }
 
@@ -93,7 +95,7 @@ func (b *backend) Probe(ctx context.Context) (port.Status, error) {
 	}
 	status, err := parseStatus(gjson.Parse(out))
 	if err == nil {
-		status.Capabilities = adapterkit.Capabilities()
+		status.Capabilities = port.Capabilities(b)
 	}
 	return status, err
 }

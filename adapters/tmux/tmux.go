@@ -28,7 +28,7 @@ type backend struct {
 // Adapter presents tmux to the program that wires it in. It has no
 // InsideVariable, so in a tmux pane the user's config still decides.
 func Adapter() port.Adapter {
-	return port.Adapter{Name: backendName, New: New, OwnsTerminal: InPane}
+	return port.Adapter{Name: backendName, New: func() port.Required { return newBackend(os.Environ()) }, OwnsTerminal: InPane}
 }
 
 // New is the backend for this process. It does no I/O.
@@ -108,7 +108,7 @@ func (b *backend) Probe(ctx context.Context) (port.Status, error) {
 	if tooOld(status.Version) {
 		return status, port.Fail(port.ErrUnavailable, "Upgrade tmux", "tmux %s is too old: iw needs 3.1 or later", status.Version)
 	}
-	status.Capabilities = adapterkit.Capabilities()
+	status.Capabilities = port.Capabilities(b)
 	_, err = b.List(ctx)
 	return status, err
 }

@@ -20,15 +20,6 @@ const SubmitDelay = 300 * time.Millisecond
 // Tick is how often a Watch signals of its own accord.
 const Tick = 3 * time.Second
 
-// Capabilities names the operations and abilities of the port, for Probe.
-func Capabilities() []string {
-	return []string{
-		"exists", "create", "send", "close", "focus", "current", "list",
-		"inspect_pane", "clear_line", "split_right", "split_down", "open_tab", "close_pane", "read_pane",
-		"agent_state", "agent_prompt", "watch", "notify", "annotate",
-	}
-}
-
 // Folder cleans a working folder as a backend gives it: Linux adds a remark to
 // the name of a deleted one.
 func Folder(dir string) string {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,6 +57,15 @@ func NewHome(t T, env ...string) *Home {
 	h.Write(".hushlogin", "")
 	return h
 }
+
+// HomeOf is the scratch home whose Env this is.
+func HomeOf(t T, env []string) *Home {
+	dir := run.Getenv(env, "HOME")
+	return &Home{Root: filepath.Dir(dir), Dir: dir, Env: slices.Clone(env), t: t}
+}
+
+// Environ is Env, for an interface.
+func (h *Home) Environ() []string { return h.Env }
 
 // Setenv sets NAME=value entries in Env. A running server keeps what it had.
 func (h *Home) Setenv(entries ...string) {

@@ -40,7 +40,17 @@ type Server struct {
 // Start makes a server that ends with the test. The NAME=value entries of env,
 // such as SHELL, reach Env and the server's panes.
 func Start(t T, backend string, env ...string) *Server {
-	s := &Server{Home: NewHome(t), Backend: backend, program: backend}
+	return start(NewHome(t), backend, env)
+}
+
+// StartIn is Start in the scratch home whose Env this is.
+func StartIn(t T, homeEnv []string, backend string) *Server {
+	return start(HomeOf(t, homeEnv), backend, nil)
+}
+
+func start(home *Home, backend string, env []string) *Server {
+	t := home.t
+	s := &Server{Home: home, Backend: backend, program: backend}
 	// Both are private whichever is chosen, so that no test can reach the user's.
 	s.Write(".config/herdr/config.toml", herdrConfig)
 	s.Socket = filepath.Join(s.Dir, ".config/herdr/herdr.sock")

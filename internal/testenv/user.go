@@ -63,19 +63,40 @@ func (s *Server) Screen(pane string) string {
 
 // Shell runs a command line in a pane's sh-like shell, and returns its output.
 func (s *Server) Shell(pane, line string) string {
-	dir, err := os.MkdirTemp(s.Root, "out")
-	check(s.t, err)
-	part, whole := filepath.Join(dir, "part"), filepath.Join(dir, "whole")
-	s.Type(pane, "{ "+line+"; } >"+part+"; mv "+part+" "+whole+"\n")
-	Eventually(s.t, "pane "+pane+" to run "+strconv.Quote(line), func() bool { return paths.Exists(whole) })
+	return s.OutputOfTyped(line, func(text string) { s.Type(pane, text) })
+}
+
+// OutputOfTyped runs a command line in the sh-like shell that typeText types
+// into, and returns its output.
+func (h *Home) OutputOfTyped(line string, typeText func(string)) string {
+	dir, err := os.MkdirTemp(h.Root, "out")
+	check(h.t, err)
+	part := filepath.Join(dir, "part")
+	whole := filepath.Join(dir, "whole")
+	typeText("{ " + line + "; } >" + part + "; mv " + part + " " + whole + "\n")
+	Eventually(h.t, "the shell to run "+strconv.Quote(line), func() bool { return paths.Exists(whole) })
 	out, err := os.ReadFile(whole)
-	check(s.t, err)
+	check(h.t, err)
 	return strings.TrimSuffix(string(out), "\n")
 }
 
 // EnvIn is the environment of a program that is started in a pane.
-func (s *Server) EnvIn(pane string) []string {
-	return run.Without(strings.Split(s.Shell(pane, "env"), "\n"), func(name string) bool { return name == "" })
+func (s *Server) EnvIn(pane string) []string { return ParseEnv(s.Shell(pane, "env")) }
+
+// ParseEnv reads what the env command prints.
+func ParseEnv(output string) []string {
+	return run.Without(strings.Split(output, "\n"), func(name string) bool { return name == "" })
+}
+
+// Show is Attach for a caller that needs no terminal.
+func (s *Server) Show(workspace string) { s.Attach(workspace) }
+
+// Annotation is the value that a status line or a sidebar gets for iw's name.
+func (s *Server) Annotation(workspace, name string) string {
+	if s.Backend == Tmux {
+		return s.CLI("show-options", "-qv", "-t", workspace, "@iw_"+name)
+	}
+	return s.Snapshot().Get("workspaces.#(workspace_id==" + strconv.Quote(workspace) + ").tokens.iw_" + name).String()
 }
 
 // Focused gives the ids of the workspace and pane that have focus. On tmux that
