@@ -45,7 +45,7 @@ type Report struct {
 	Checks []Result `json:"checks"`
 }
 
-// Run runs the checks at once, and keeps their order.
+// Run runs the checks concurrently, and reports them in the order given.
 func Run(ctx context.Context, checks []Check) Report {
 	results := make([][]Result, len(checks))
 	var wg sync.WaitGroup
@@ -56,7 +56,7 @@ func Run(ctx context.Context, checks []Check) Report {
 	return Report{Checks: slices.Concat(results...)}
 }
 
-// Failed reports whether any check did.
+// Failed reports whether any check failed.
 func (r Report) Failed() bool { return r.count(Failed) > 0 }
 
 func (r Report) count(status Status) (n int) {
@@ -79,7 +79,9 @@ func (r Report) Print(out *os.File) {
 			fmt.Fprintf(out, "    → %s\n", indented(result.Hint))
 		}
 	}
-	switch failed, warned := r.count(Failed), r.count(Warning); {
+	failed := r.count(Failed)
+	warned := r.count(Warning)
+	switch {
 	case failed > 0:
 		fmt.Fprintf(out, "\n%d check(s) failed\n", failed)
 	case warned > 0:

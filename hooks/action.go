@@ -41,7 +41,7 @@ func (s Site) actionFile() store.File[storedAction] {
 	return store.File[storedAction]{Path: s.path("action.json"), Version: formatVersion}
 }
 
-func inline(prompt []byte) bool {
+func fitsVariable(prompt []byte) bool {
 	return len(prompt) <= maxInlinePrompt && !bytes.Contains(prompt, []byte{0})
 }
 
@@ -52,7 +52,7 @@ func (a Action) Check() error {
 			WithHint("Put the text in a file, and name that file in a short prompt")
 	}
 	readsVariable := strings.Contains(a.Command, "IW_PROMPT") && !strings.Contains(a.Command, "IW_PROMPT_FILE")
-	if readsVariable && !inline(a.Prompt) {
+	if readsVariable && !fitsVariable(a.Prompt) {
 		return fault.New(codeBadPrompt, "The action reads IW_PROMPT, which holds at most 100 KB and no NUL byte; this prompt does not fit").
 			WithHint(`Have the action read "$IW_PROMPT_FILE", or name a file in a shorter prompt`)
 	}
@@ -86,7 +86,7 @@ func (a storedAction) promptEnv() ([]string, error) {
 	}
 	prompt, err := os.ReadFile(a.PromptFile)
 	env := []string{"IW_PROMPT_FILE=" + a.PromptFile}
-	if inline(prompt) {
+	if fitsVariable(prompt) {
 		env = append(env, "IW_PROMPT="+string(prompt))
 	}
 	return env, err

@@ -15,14 +15,17 @@ const codeCleanupFailed fault.Code = "cleanup_failed"
 func Cleanup(ctx context.Context, dir string, commands, env []string, streams port.Terminal) error {
 	for _, command := range commands {
 		cmd := shell(ctx, dir, command, env)
-		cmd.Stdout, cmd.Stderr = streams.Out, streams.Err
-		// Piped input holds the answers to iw's own questions.
+		cmd.Stdout = streams.Out
+		cmd.Stderr = streams.Err
+		// Only a terminal is passed on: piped input holds the answers to iw's own questions.
 		if info, err := streams.In.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
 			cmd.Stdin = streams.In
 		}
-		if err := cmd.Run(ctx); ctx.Err() != nil {
+		err := cmd.Run(ctx)
+		if ctx.Err() != nil {
 			return ctx.Err()
-		} else if err != nil {
+		}
+		if err != nil {
 			return fault.New(codeCleanupFailed, "Cleanup hook failed: %s (%w)", command, err).
 				WithHint("Nothing was removed. Fix the cause, or skip the hooks with --no-hooks")
 		}

@@ -15,21 +15,24 @@ import (
 const codeNotLaunched fault.Code = "not_launched"
 
 const (
-	// courierPatience leaves time to answer a start-up file's question.
-	courierPatience = 10 * time.Minute
-	firstRetype     = 400 * time.Millisecond
-	lastRetype      = 5 * time.Second
+	// deliveryTimeout leaves the user time to answer a question from the shell's start-up files.
+	deliveryTimeout = 10 * time.Minute
+	minRetypeGap    = 400 * time.Millisecond
+	maxRetypeGap    = 5 * time.Second
+	// maxBackendFailures gives a server that is slow under load a few more chances.
+	maxBackendFailures = 5
 )
 
 // launcherLine starts with two spaces: a one-key prompt may eat one, and the
 // other keeps the line out of most histories.
 func launcherLine(stub string) string { return "  /bin/sh " + stub }
 
-// sentinel is a command that does nothing, should a shell ever get it.
+// sentinel tells the launcher that no more launcher lines follow. If a shell
+// reads it instead, it does nothing.
 func sentinel(stub string) string { return ": iw-fence-" + filepath.Base(stub) }
 
-// Deliver is the courier of the job that was posted with stub. It returns when
-// the job is claimed or replaced, or its pane is gone.
+// Deliver types the launcher line of the job that was posted with stub into its
+// pane. It returns when the job is claimed or replaced, or the pane is gone.
 func (s Site) Deliver(ctx context.Context, backend port.Backend, slot, stub string) error {
 	job, found, err := s.pending(slot).Read()
 	if err != nil || !found || job.Stub != stub {
@@ -39,58 +42,60 @@ func (s Site) Deliver(ctx context.Context, backend port.Backend, slot, stub stri
 	if err != nil {
 		return err
 	}
-	c := courier{site: s, backend: backend, inspector: inspector, job: job}
-	patient, cancel := context.WithTimeout(ctx, courierPatience)
-	defer cancel()
-	err = c.typeUntilClaimed(patient)
-	if notifier, ok := backend.(port.Notifier); ok && errors.Is(err, context.DeadlineExceeded) {
-		_ = notifier.Notify(ctx, job.Ref.Name, "The shell never ran iw's launcher; 'iw open' tries again")
-	}
-	if claim, _, _ := s.claimed(slot).Read(); claim.Stub == stub {
-		return backend.Send(ctx, job.Ref, job.Pane, sentinel(stub))
-	}
-	return err
+	return sender{site: s, backend: backend, inspector: inspector, job: job, foregroundOf: proc.ForegroundOf}.
+		deliver(ctx, deliveryTimeout)
 }
 
-type courier struct {
+// sender types one job's launcher line.
+type sender struct {
 	site      Site
 	backend   port.Backend
 	inspector port.Inspector
 	job       posted
+	// foregroundOf is proc.ForegroundOf, except in tests.
+	foregroundOf func(pid int) (proc.Foreground, error)
 }
 
-func (c courier) unclaimed() bool {
-	now, found, _ := c.site.pending(c.job.Slot).Read()
-	return found && now.Stub == c.job.Stub
+func (s sender) deliver(ctx context.Context, timeout time.Duration) error {
+	limited, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	err := s.typeUntilClaimed(limited)
+	if notifier, ok := s.backend.(port.Notifier); ok && errors.Is(err, context.DeadlineExceeded) {
+		_ = notifier.Notify(ctx, s.job.Ref.Name, "The shell never ran iw's launcher; 'iw open' tries again")
+	}
+	if claim, _, _ := s.site.claimed(s.job.Slot).Read(); claim.Stub == s.job.Stub {
+		return s.backend.Send(ctx, s.job.Ref, s.job.Pane, sentinel(s.job.Stub))
+	}
+	return err
 }
 
-func (c courier) typeUntilClaimed(ctx context.Context) error {
-	var (
-		pid                 int
-		notBefore, lineMode time.Time
-		began, gap          = time.Now(), firstRetype
-	)
-	for failures := 0; c.unclaimed(); {
+func (s sender) unclaimed() bool {
+	now, found, _ := s.site.pending(s.job.Slot).Read()
+	return found && now.Stub == s.job.Stub
+}
+
+func (s sender) typeUntilClaimed(ctx context.Context) error {
+	var pid, failures int
+	var pace typingPace
+	began := time.Now()
+	for s.unclaimed() {
 		var err error
 		if pid == 0 {
-			pid, err = c.inspector.PanePID(ctx, c.job.Pane)
+			pid, err = s.inspector.PanePID(ctx, s.job.Pane)
 		}
-		if err == nil && time.Now().After(notBefore) {
-			fg, gone := proc.ForegroundOf(pid)
+		if err == nil && pace.due(time.Now()) {
+			fg, gone := s.foregroundOf(pid)
 			if gone != nil {
 				return gone
 			}
-			if !fg.Shell || fg.Secret || !fg.LineMode || lineMode.IsZero() {
-				lineMode = time.Now()
-			}
-			if ready(fg, time.Since(lineMode)) {
-				err = c.typeOnce(ctx)
-				notBefore, gap = time.Now().Add(gap), min(2*gap, lastRetype)
+			if ready(fg, pace.inLineMode(fg, time.Now())) {
+				err = s.typeOnce(ctx)
+				pace.typed(time.Now())
 			}
 		}
-		// A server that is slow under load gets a few more chances.
 		if err != nil {
-			if failures++; failures > 5 || errors.Is(err, port.ErrNotFound) {
+			failures++
+			if failures > maxBackendFailures || errors.Is(err, port.ErrNotFound) {
 				return err
 			}
 		}
@@ -99,6 +104,30 @@ func (c courier) typeUntilClaimed(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// typingPace keeps the times that decide when the line may be typed again.
+type typingPace struct {
+	notBefore     time.Time
+	gap           time.Duration
+	lineModeSince time.Time
+}
+
+func (p *typingPace) due(now time.Time) bool { return now.After(p.notBefore) }
+
+// typed puts off the next try, by twice as long each time.
+func (p *typingPace) typed(now time.Time) {
+	p.gap = min(max(2*p.gap, minRetypeGap), maxRetypeGap)
+	p.notBefore = now.Add(p.gap)
+}
+
+// inLineMode notes what the pane runs now, and returns how long that has been a
+// shell in line mode without a break.
+func (p *typingPace) inLineMode(fg proc.Foreground, now time.Time) time.Duration {
+	if !fg.Shell || fg.Secret || !fg.LineMode || p.lineModeSince.IsZero() {
+		p.lineModeSince = now
+	}
+	return now.Sub(p.lineModeSince)
 }
 
 // ready decides whether to type now. A shell that has a line editor and is in
@@ -114,20 +143,20 @@ func ready(fg proc.Foreground, inLineMode time.Duration) bool {
 
 // typeOnce holds the lock under which the launcher claims, so that no line
 // follows a claim.
-func (c courier) typeOnce(ctx context.Context) error {
-	return c.site.locked(ctx, c.job.Slot, func() error {
-		if !c.unclaimed() {
+func (s sender) typeOnce(ctx context.Context) error {
+	return s.site.locked(ctx, s.job.Slot, func() error {
+		if !s.unclaimed() {
 			return nil
 		}
-		if err := c.inspector.ClearLine(ctx, c.job.Pane); err != nil {
+		if err := s.inspector.ClearLine(ctx, s.job.Pane); err != nil {
 			return err
 		}
-		return c.backend.Send(ctx, c.job.Ref, c.job.Pane, launcherLine(c.job.Stub))
+		return s.backend.Send(ctx, s.job.Ref, s.job.Pane, launcherLine(s.job.Stub))
 	})
 }
 
 // AwaitClaim waits until the slot's job has started. If it has not within
-// limit, the error says why; the job is kept, and its courier goes on.
+// limit, the error says why; the job is kept, and its sender goes on.
 func (s Site) AwaitClaim(ctx context.Context, backend port.Backend, slot string, limit time.Duration) error {
 	deadline := time.Now().Add(limit)
 	for s.Progress(slot) == Delivering && time.Now().Before(deadline) {

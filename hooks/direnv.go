@@ -36,8 +36,8 @@ func EnvrcAllowed(ctx context.Context, dir string) bool {
 	return strings.Contains(string(out), "\nFound RC allowed true\n") || strings.Contains(string(out), "\nFound RC allowed 0\n")
 }
 
-// AllowEnvrc extends to a worktree's .envrc the consent that the user gave to
-// the same bytes in the main checkout. The error says why it did not.
+// AllowEnvrc runs direnv allow in dir if the user has allowed an identical
+// .envrc in the main checkout. The error says why it did not.
 func AllowEnvrc(ctx context.Context, main, dir string) error {
 	if !usesDirenv(dir) || EnvrcAllowed(ctx, dir) {
 		return nil
@@ -63,13 +63,18 @@ func withDirenv(ctx context.Context, dir string, env []string) []string {
 		return env
 	}
 	export := direnv(dir, "export", "json")
-	export.Env, export.Stderr, export.Timeout = env, os.Stderr, 0 // an .envrc may build a whole toolchain
+	export.Env = env
+	export.Stderr = os.Stderr
+	export.Timeout = 0 // an .envrc may build a whole toolchain
 	out, _ := export.Output(ctx)
 	var changes map[string]*string
 	if json.Unmarshal(out, &changes) != nil {
 		return env
 	}
-	env = run.Without(env, func(name string) bool { _, changed := changes[name]; return changed })
+	env = run.Without(env, func(name string) bool {
+		_, changed := changes[name]
+		return changed
+	})
 	for name, value := range changes {
 		if value != nil {
 			env = append(env, name+"="+*value)

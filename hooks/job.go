@@ -33,13 +33,13 @@ type Job struct {
 	AfterSetup bool   `json:"afterSetup,omitempty"`
 }
 
-// posted is a Job on its way.
+// posted is a Job as it is stored.
 type posted struct {
 	Job
 	// Stub is the script that the launcher line names. It identifies this
-	// posting, and the courier holds its lock for as long as it lives.
+	// posting, and the sender holds its lock for as long as it lives.
 	Stub string `json:"stub"`
-	// Terminal leads the session in which the job was claimed.
+	// Terminal is the leader of the session in which the job was claimed.
 	Terminal proc.ID `json:"terminal,omitzero"`
 	// Launcher claimed the job, and goes on to become its command or action.
 	Launcher proc.ID `json:"launcher,omitzero"`
@@ -53,7 +53,7 @@ func (s Site) claimed(slot string) store.File[posted] {
 	return store.File[posted]{Path: s.path("jobs", slot+".claimed.json"), Version: formatVersion}
 }
 
-// Post stores the job and starts its courier, without waiting for either.
+// Post stores the job and starts its sender, without waiting for either.
 func (s Site) Post(ctx context.Context, backend port.Backend, job Job) error {
 	self, err := os.Executable()
 	if err != nil {
@@ -65,10 +65,10 @@ func (s Site) Post(ctx context.Context, backend port.Backend, job Job) error {
 	}
 	sweepStubs(dir)
 	stub := filepath.Join(dir, stubPrefix+strings.ToLower(rand.Text()[:8]))
-	hidden := func(command string) []string {
+	hiddenArgs := func(command string) []string {
 		return []string{command, "--backend", backend.Describe().Name, "--", string(s), job.Slot, stub}
 	}
-	script := fmt.Sprintf("exec %s %s\n", run.Quote(self), run.Quote(hidden("__launch")...))
+	script := fmt.Sprintf("exec %s %s\n", run.Quote(self), run.Quote(hiddenArgs("__launch")...))
 	if err := os.WriteFile(stub, []byte(script), 0o600); err != nil {
 		return err
 	}
@@ -76,24 +76,24 @@ func (s Site) Post(ctx context.Context, backend port.Backend, job Job) error {
 	if err != nil {
 		return err
 	}
-	defer alive.File().Close() // not Release: the courier keeps the lock
+	defer alive.File().Close() // not Release: the sender keeps the lock
 	err = s.locked(ctx, job.Slot, func() error { return s.pending(job.Slot).Write(posted{Job: job, Stub: stub}) })
 	if err != nil {
 		return err
 	}
 	run.WithholdInherited()
-	return run.Cmd{Name: self, Args: hidden("__deliver"), Files: []*os.File{alive.File()}}.Detach(ctx)
+	return run.Cmd{Name: self, Args: hiddenArgs("__deliver"), Files: []*os.File{alive.File()}}.Detach(ctx)
 }
 
 const stubPrefix = "run-"
 
-// sweepStubs deletes launcher scripts that no courier can still be typing. They
+// sweepStubs deletes launcher scripts that no sender can still be typing. They
 // outlive their job so that a line which a shell has read ahead does nothing.
 func sweepStubs(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		info, err := entry.Info()
-		if err == nil && strings.HasPrefix(entry.Name(), stubPrefix) && time.Since(info.ModTime()) > 2*courierPatience {
+		if err == nil && strings.HasPrefix(entry.Name(), stubPrefix) && time.Since(info.ModTime()) > 2*deliveryTimeout {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}
@@ -102,8 +102,8 @@ func sweepStubs(dir string) {
 // Progress is how far the latest job of a slot has come.
 type Progress int
 
-// Delivering has a courier at work, and Stalled has lost it. A Launched job is
-// Orphaned once the terminal that ran it is gone.
+// An unclaimed job is Delivering while its sender runs, and Stalled after that.
+// A claimed one is Launched while its terminal is there, and Orphaned after that.
 const (
 	Absent Progress = iota
 	Delivering
@@ -118,17 +118,19 @@ func (s Site) Progress(slot string) Progress {
 		if store.Held(job.Stub) {
 			return Delivering
 		}
-		// The courier also ends just after a claim.
+		// The sender also ends just after a claim.
 		if _, still, _ := s.pending(slot).Read(); still {
 			return Stalled
 		}
 	}
-	if job, found, _ := s.claimed(slot).Read(); found && job.Terminal.Alive() {
+	job, found, _ := s.claimed(slot).Read()
+	switch {
+	case !found:
+		return Absent
+	case job.Terminal.Alive():
 		return Launched
-	} else if found {
-		return Orphaned
 	}
-	return Absent
+	return Orphaned
 }
 
 // LauncherPID returns the process that claimed the slot's latest job, and

@@ -19,37 +19,53 @@ func (s Site) Launch(ctx context.Context, slot, stub string, settled func(Job)) 
 	if err != nil || !won {
 		return err
 	}
-	if slot != MainSlot {
-		if job.AfterSetup {
-			if err := s.awaitSuccess(ctx); err != nil {
-				return err
-			}
-		}
-		return shell(ctx, job.Ref.Dir, job.Command, job.Env).Replace()
+	if slot == MainSlot {
+		return s.launchMain(ctx, job.Job, settled)
 	}
+	if job.AfterSetup {
+		if err := s.awaitSuccess(ctx); err != nil {
+			return err
+		}
+	}
+	return shell(ctx, job.Ref.Dir, job.Command, job.Env).Replace()
+}
+
+// launchMain runs the job's setup, if it has one, and then the queued action.
+func (s Site) launchMain(ctx context.Context, job Job, settled func(Job)) error {
 	var failure error
 	if len(job.Setup) > 0 {
-		failure = s.runSetup(ctx, job.Job)
+		failure = s.runSetup(ctx, job)
 	}
-	action, found, err := s.finishSetup(context.WithoutCancel(ctx), job.Job, failure)
+	action, found, err := s.finishSetup(context.WithoutCancel(ctx), job, failure)
 	if len(job.Setup) > 0 {
-		settled(job.Job)
+		settled(job)
 	}
 	if err != nil || !found {
 		return err
 	}
-	prompt, err := action.promptEnv()
+	cmd, err := action.command(ctx, job)
 	if err != nil {
 		return err
-	}
-	cmd := shell(ctx, job.Ref.Dir, action.Command, slices.Concat(job.Env, prompt, action.Env))
-	if len(action.Wrapper) > 0 {
-		cmd.Name, cmd.Args = action.Wrapper[0], slices.Concat(action.Wrapper[1:], []string{cmd.Name}, cmd.Args)
 	}
 	return cmd.Replace()
 }
 
-// awaitSuccess outlasts a failed setup, so that a later try starts this pane too.
+// command is the action as it runs in the job's folder, inside its wrapper.
+func (a storedAction) command(ctx context.Context, job Job) (run.Cmd, error) {
+	prompt, err := a.promptEnv()
+	if err != nil {
+		return run.Cmd{}, err
+	}
+	cmd := shell(ctx, job.Ref.Dir, a.Command, slices.Concat(job.Env, prompt, a.Env))
+	if len(a.Wrapper) > 0 {
+		cmd.Args = slices.Concat(a.Wrapper[1:], []string{cmd.Name}, cmd.Args)
+		cmd.Name = a.Wrapper[0]
+	}
+	return cmd, nil
+}
+
+// awaitSuccess keeps waiting after a failed setup, so that this pane's command
+// still starts when a later try succeeds.
 func (s Site) awaitSuccess(ctx context.Context) error {
 	for told := false; ; told = true {
 		if state := s.Setup().State; state == SetupDone || state == SetupNone {

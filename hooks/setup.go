@@ -51,8 +51,10 @@ func (s Site) Setup() Setup {
 	r, found, err := s.setupFile().Read()
 	if err == nil && r.State == SetupRunning && !r.Launcher.Alive() {
 		// It may have written its result, and ended, since the first look.
-		if r, found, err = s.setupFile().Read(); r.State == SetupRunning && !r.Launcher.Alive() {
-			r.State, r.Failure = SetupFailed, "it was ended before it finished"
+		r, found, err = s.setupFile().Read()
+		if r.State == SetupRunning && !r.Launcher.Alive() {
+			r.State = SetupFailed
+			r.Failure = "it was ended before it finished"
 		}
 	}
 	switch {
@@ -72,7 +74,8 @@ func (s Site) ExpectSetup(ctx context.Context, afresh bool) error {
 			return nil
 		}
 		return s.changeSetup(func(r *setupRecord) {
-			r.State, r.Failure = SetupPending, ""
+			r.State = SetupPending
+			r.Failure = ""
 			if afresh {
 				r.Finished = nil
 			}
@@ -101,12 +104,13 @@ func (s Site) changeSetup(change func(*setupRecord)) error {
 // beginSetup needs the lock for MainSlot.
 func (s Site) beginSetup() error {
 	return s.changeSetup(func(r *setupRecord) {
-		r.State, r.Failure = SetupRunning, ""
+		r.State = SetupRunning
+		r.Failure = ""
 		r.Launcher, _ = proc.Identify(os.Getpid())
 	})
 }
 
-// resumeAt is the first step that has not succeeded in its present wording.
+// resumeAt is the index of the first step that has not succeeded, or was edited since.
 func resumeAt(steps, finished []string) int {
 	i := 0
 	for i < len(steps) && i < len(finished) && steps[i] == finished[i] {
@@ -129,19 +133,10 @@ func (s Site) runSetup(ctx context.Context, job Job) error {
 	for i := resumeAt(job.Setup, s.Setup().Finished); i < len(job.Setup); i++ {
 		step := job.Setup[i]
 		fmt.Fprintln(output, ui.Paint(output, ui.Bold, ui.Clean(fmt.Sprintf("iw: setup %d/%d: %s", i+1, len(job.Setup), step))))
-		cmd := shell(ctx, job.Ref.Dir, step, slices.Concat(job.Env, prompt))
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, output, output
-		// Ctrl-C reaches the step from the terminal, and the step decides when to end.
-		err := cmd.Run(context.WithoutCancel(ctx))
-		switch code := run.ExitCode(err); {
-		case ctx.Err() != nil || code == 128+int(syscall.SIGINT):
-			return fmt.Errorf("step %d was interrupted: %s", i+1, step)
-		case code > 0:
-			return fmt.Errorf("step %d exited with %d: %s", i+1, code, step)
-		case err != nil:
-			return fmt.Errorf("step %d could not start: %w", i+1, err)
+		if err := runStep(ctx, job, i, prompt, output); err != nil {
+			return err
 		}
-		err = s.locked(ctx, MainSlot, func() error {
+		err := s.locked(ctx, MainSlot, func() error {
 			return s.changeSetup(func(r *setupRecord) { r.Finished = job.Setup[:i+1] })
 		})
 		if err != nil {
@@ -152,14 +147,37 @@ func (s Site) runSetup(ctx context.Context, job Job) error {
 	return nil
 }
 
+// runStep runs the job's setup step of index i.
+func runStep(ctx context.Context, job Job, i int, promptEnv []string, output *os.File) error {
+	step := job.Setup[i]
+	cmd := shell(ctx, job.Ref.Dir, step, slices.Concat(job.Env, promptEnv))
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = output
+	cmd.Stderr = output
+	// Ctrl-C reaches the step from the terminal, and the step decides when to end.
+	err := cmd.Run(context.WithoutCancel(ctx))
+	code := run.ExitCode(err)
+	switch {
+	case ctx.Err() != nil || code == 128+int(syscall.SIGINT):
+		return fmt.Errorf("step %d was interrupted: %s", i+1, step)
+	case code > 0:
+		return fmt.Errorf("step %d exited with %d: %s", i+1, code, step)
+	case err != nil:
+		return fmt.Errorf("step %d could not start: %w", i+1, err)
+	}
+	return nil
+}
+
 // finishSetup records the outcome and, after a success, takes the queued action.
 // One lock covers both, so an action queued during setup is never missed.
 func (s Site) finishSetup(ctx context.Context, job Job, failure error) (action storedAction, found bool, err error) {
 	err = s.locked(ctx, MainSlot, func() error {
 		if len(job.Setup) > 0 {
 			err := s.changeSetup(func(r *setupRecord) {
-				if r.State = SetupDone; failure != nil {
-					r.State, r.Failure = SetupFailed, failure.Error()
+				r.State = SetupDone
+				if failure != nil {
+					r.State = SetupFailed
+					r.Failure = failure.Error()
 				}
 			})
 			if err != nil {
@@ -170,7 +188,8 @@ func (s Site) finishSetup(ctx context.Context, job Job, failure error) (action s
 			return setupFailed(failure.Error())
 		}
 		var err error
-		if action, found, err = s.actionFile().Read(); err != nil {
+		action, found, err = s.actionFile().Read()
+		if err != nil {
 			return err
 		}
 		return s.actionFile().Remove()

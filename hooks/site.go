@@ -2,8 +2,8 @@
 //
 // Typing a command into a new shell is unreliable, so a job travels in a
 // private file and only a short launcher line is typed. Three processes take
-// part. The one that calls Post writes the job and starts a courier. The
-// courier (Deliver) types the line until the job is claimed, then types a
+// part. The one that calls Post writes the job and starts a sender. The
+// sender (Deliver) types the line until the job is claimed, then types a
 // sentinel. The launcher (Launch), started by the user's shell, claims the job
 // by renaming it, discards its input up to the sentinel, and runs the job.
 package hooks

@@ -102,6 +102,8 @@ func withoutHooks(d document, kind string) document {
 	}
 	// The way to a handler: "hooks", an event, a group, "hooks", an index.
 	keys := []string{"hooks", "", "", "hooks", ""}
+	// prune removes the first of iw's handlers below parent. With whole, the caller
+	// is to remove parent itself, since nothing else of use is in it.
 	var prune func(parent node, depth int) (edited document, found, whole bool)
 	prune = func(parent node, depth int) (document, bool, bool) {
 		if depth == len(keys) {
@@ -112,12 +114,15 @@ func withoutHooks(d document, kind string) document {
 			if keys[depth] != "" && child.key != keys[depth] {
 				continue
 			}
-			if edited, found, whole := prune(child, depth+1); found && !whole {
-				return edited, true, false
-			} else if found {
-				const group = 3 // which is nothing without its handlers
-				return d.remove(parent, n), true, depth == group || depth > 0 && len(children) == 1
+			edited, found, whole := prune(child, depth+1)
+			if !found {
+				continue
 			}
+			if !whole {
+				return edited, true, false
+			}
+			const group = 3 // the depth of a group, which goes when its handlers do
+			return d.remove(parent, n), true, depth == group || depth > 0 && len(children) == 1
 		}
 		return d, false, false
 	}

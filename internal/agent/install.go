@@ -58,7 +58,8 @@ func PlanInstall(kind string, remove bool) (Change, error) {
 		return Change{}, err
 	}
 	change := Change{Path: path, Before: string(data)}
-	if change.After, err = edit(kind, change.Before, remove); err != nil {
+	change.After, err = edit(kind, change.Before, remove)
+	if err != nil {
 		return change, fault.New(codeBadSettings, "Cannot edit %s: %w", path, err).
 			WithHint("The file was left as it is. Repair it, or move it away")
 	}
@@ -67,20 +68,32 @@ func PlanInstall(kind string, remove bool) (Change, error) {
 
 func edit(kind, text string, remove bool) (string, error) {
 	if kind == "opencode" {
-		mark, _, _ := strings.Cut(opencodePlugin, "\n")
-		if text != "" && !strings.HasPrefix(text, mark) {
-			return "", errors.New("iw did not write it")
-		} else if remove {
-			return "", nil
-		}
-		return opencodePlugin, nil
+		return editPlugin(text, remove)
 	}
+	return editSettings(kind, text, remove)
+}
+
+// editPlugin replaces opencode's plugin file, which is iw's own if it has iw's first line.
+func editPlugin(text string, remove bool) (string, error) {
+	firstLine, _, _ := strings.Cut(opencodePlugin, "\n")
+	if text != "" && !strings.HasPrefix(text, firstLine) {
+		return "", errors.New("iw did not write it")
+	}
+	if remove {
+		return "", nil
+	}
+	return opencodePlugin, nil
+}
+
+// editSettings adds the kind's hooks to a JSON settings file, or removes them.
+func editSettings(kind, text string, remove bool) (string, error) {
 	body := strings.TrimPrefix(text, "\ufeff")
 	bom := text[:len(text)-len(body)]
 	if strings.TrimSpace(body) == "" {
-		if body = "{}\n"; remove {
+		if remove {
 			return text, nil
 		}
+		body = "{}\n"
 	}
 	if err := json.Unmarshal([]byte(body), new(json.RawMessage)); err != nil {
 		return "", fmt.Errorf("it is not plain JSON (%w)", err)
@@ -88,7 +101,8 @@ func edit(kind, text string, remove bool) (string, error) {
 	d := document(body)
 	if !d.value(d.root()).IsObject() {
 		return "", errors.New("it is not a JSON object")
-	} else if remove {
+	}
+	if remove {
 		return bom + string(withoutHooks(d, kind)), nil
 	}
 	d, err := withHooks(d, kind)
@@ -100,10 +114,11 @@ func (c Change) Apply() error {
 	if c.After == "" {
 		return os.Remove(c.Path)
 	}
-	target, mode := paths.Real(c.Path), fs.FileMode(0o600)
+	target := paths.Real(c.Path)
+	mode := fs.FileMode(0o600)
 	if info, err := os.Stat(target); err == nil {
 		mode = info.Mode().Perm()
-	} else if link, err := os.Readlink(target); err == nil { // a link to a file that is yet to be
+	} else if link, err := os.Readlink(target); err == nil { // a link whose target does not exist yet
 		target = paths.From(filepath.Dir(target), link)
 	}
 	return store.WriteAtomic(target, []byte(c.After), mode)

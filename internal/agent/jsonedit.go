@@ -40,7 +40,8 @@ func (d document) children(parent node) (all []node) {
 			if value.IsObject() {
 				n.from = take(key.Raw)
 			}
-			if n.at = take(child.Raw); value.IsArray() {
+			n.at = take(child.Raw)
+			if value.IsArray() {
 				n.from = n.at
 			}
 			n.end = next
@@ -55,7 +56,8 @@ func (d document) children(parent node) (all []node) {
 func (d document) member(parent node, key string) (found node, ok bool) {
 	for _, child := range d.children(parent) {
 		if child.key == key {
-			found, ok = child, true
+			found = child
+			ok = true
 		}
 	}
 	return found, ok
@@ -70,7 +72,8 @@ func (d document) indentAt(at int) string {
 // add appends compact JSON to an array or, under key, to an object, in the
 // document's own indentation and line ends.
 func (d document) add(parent node, key, compact string) document {
-	unit, newline := "  ", "\n"
+	unit := "  "
+	newline := "\n"
 	if top := d.children(d.root()); len(top) > 0 && d.indentAt(top[0].from) != "" {
 		unit = d.indentAt(top[0].from)
 	}

@@ -52,8 +52,10 @@ func Lookup(name string, configured map[string]config.Agent, prompted bool) (con
 	prompt, resume, known := builtIn(a.Kind)
 	if a.Run == "" && !known {
 		return a, fault.New(codeUnknown, "The agent '%s' has no command", name).WithHint("Set agents.%s.run in your config", name)
-	} else if a.Run == "" {
-		if a.Run = a.Kind; prompted {
+	}
+	if a.Run == "" {
+		a.Run = a.Kind
+		if prompted {
 			a.Run += " " + prompt
 		}
 	}

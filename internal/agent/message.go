@@ -22,22 +22,26 @@ func Message(text string) string {
 // Fresh is the lines that a pane has gained between two looks. The text may have
 // scrolled, and a footer that stayed is not repeated.
 func Fresh(before, after []string) []string {
-	kept, from := 0, len(before)
+	kept := 0
+	from := len(before)
 	for scrolled := range before {
 		n := 0
 		for scrolled+n < len(before) && n < len(after) && before[scrolled+n] == after[n] {
 			n++
 		}
 		if n > kept {
-			kept, from = n, scrolled+n
+			kept = n
+			from = scrolled + n
 		}
 	}
 	if kept == 0 {
 		from = 0
 	}
-	old, fresh := before[from:], after[kept:]
+	old := before[from:]
+	fresh := after[kept:]
 	for len(old) > 0 && len(fresh) > 0 && old[len(old)-1] == fresh[len(fresh)-1] {
-		old, fresh = old[:len(old)-1], fresh[:len(fresh)-1]
+		old = old[:len(old)-1]
+		fresh = fresh[:len(fresh)-1]
 	}
 	return slices.Clone(fresh)
 }

@@ -49,7 +49,8 @@ func (r Record) Present(panes []port.Pane, system System) []View {
 			pane = panes[n]
 		}
 		if view, ok := run.view(pane, system); ok {
-			views, known[pane.ID] = append(views, view), true
+			views = append(views, view)
+			known[pane.ID] = true
 		}
 	}
 	for _, pane := range panes {
@@ -66,9 +67,9 @@ func (v View) Running() bool {
 	return v.State != port.Exited && v.Pane != "" && (v.Run == nil || !v.Run.AtPrompt)
 }
 
-// Following is v for a caller that last saw before. What the backend still lists
-// in the pane of an agent that has died since is that agent's old state, or a
-// stranger's, and must not pass for the end of its turn.
+// Following corrects v for a caller whose previous view was before. If that agent
+// has died since, it is Exited: what the backend still lists in its pane is an old
+// state or another agent's, and must not count as the end of its turn.
 func (v View) Following(before View, system System) View {
 	if v.Run == nil && before.Run != nil && v.Pane == before.Pane && !system.Alive(before.Run.Owner) {
 		return View{Kind: before.Kind, State: port.Exited, Pane: v.Pane}
@@ -88,24 +89,36 @@ func (v View) rank() int {
 	return 0
 }
 
-// view is false if the run is no agent, or another has taken its place.
+// supersededBy reports whether the agent that the backend sees in the pane has
+// replaced this run, which has ended or was only a shell. It may instead be this run
+// still: a backend keeps a report for ever, and takes a moment to see a process end.
+func (r Run) supersededBy(seen port.Agent, system System) bool {
+	if !system.Alive(r.Terminal) {
+		return true
+	}
+	ownReport := r.Reported && seen.State == r.State
+	return !ownReport && !system.AtPrompt(r.Terminal)
+}
+
+// view returns false if the run is no agent, or another has taken its place.
 func (r Run) view(pane port.Pane, system System) (View, bool) {
 	seen := pane.Agent
 	v := View{Kind: r.Kind, State: port.Unknown, Pane: pane.ID, Run: &r, Seen: seen}
 	dead := !system.Alive(r.Owner)
-	// A backend keeps a report for ever, and takes a moment to see a process end.
-	if seen != nil && (dead || r.AtPrompt) &&
-		(!system.Alive(r.Terminal) || (!r.Reported || seen.State != r.State) && !system.AtPrompt(r.Terminal)) {
+	if seen != nil && (dead || r.AtPrompt) && r.supersededBy(*seen, system) {
 		return v, false
 	}
 	if dead || r.State == port.Exited {
-		if v.State = port.Exited; r.State == port.Exited {
+		v.State = port.Exited
+		if r.State == port.Exited {
 			v.Since = r.Since
 		}
 		return v, v.Kind != ""
 	}
 	if seen != nil {
-		v.Kind, v.State, v.Since = cmp.Or(r.Kind, seen.Kind), seen.State, seen.Since
+		v.Kind = cmp.Or(r.Kind, seen.Kind)
+		v.State = seen.State
+		v.Since = seen.Since
 	}
 	if v.Since.IsZero() && v.State == r.State && (r.Seq == 0 || seen == nil || r.Seq == seen.Seq) {
 		v.Since = r.Since

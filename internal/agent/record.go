@@ -35,7 +35,8 @@ type Run struct {
 	// Reported is set while the backend holds a state that iw gave it.
 	Reported bool `json:"reported,omitempty"`
 
-	// State is the latest that anybody saw, at Heard. Seq is zero if that was a report.
+	// State is the latest known state, and Heard is when iw learnt it. Seq is the
+	// backend's number for it, or zero if the agent reported it itself.
 	State port.AgentState `json:"state"`
 	Seq   uint64          `json:"seq,omitempty"`
 	Since time.Time       `json:"since,omitzero"`
@@ -107,7 +108,7 @@ func (s Site) Update(ctx context.Context, change func(*Record) error) error {
 	})
 }
 
-// LockInput gives the caller the agents' keyboards, so that two messages cannot mix.
+// LockInput lets only the caller type to the worktree's agents, so that two messages cannot mix.
 func (s Site) LockInput(ctx context.Context) (*store.Lock, error) {
 	if !s.present() {
 		return nil, ErrGone

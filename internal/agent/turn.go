@@ -11,7 +11,7 @@ import (
 // the one under way; only the pause tells them apart.
 const settleTime = 2 * time.Second
 
-// Turn is what an agent owes for the messages that it was given.
+// Turn tracks how far an agent has come with the messages that it was sent.
 type Turn struct {
 	// Sent is when the latest message went.
 	Sent time.Time `json:"sent,omitzero"`
@@ -35,29 +35,33 @@ func (r *Run) Mark(now time.Time) {
 	if r.State != port.Blocked {
 		r.Turn.Owed++
 	}
-	r.Turn.Sent, r.Turn.Unanswered = now, r.State != port.Working
+	r.Turn.Sent = now
+	r.Turn.Unanswered = r.State != port.Working
 }
 
-// Hear takes in a state that the agent itself reported.
+// Hear records a state that the agent itself reported.
 func (r *Run) Hear(state port.AgentState, now time.Time) {
 	if state == r.State && state != port.Unknown && r.Turn.Unanswered {
 		// An agent that reports only the ends of its turns says the same again.
-		r.Turn.Unanswered, r.Since = false, now
+		r.Turn.Unanswered = false
+		r.Since = now
 	}
 	if state != r.State {
 		r.enter(state)
-		r.Seq, r.Since = 0, now
+		r.Seq = 0
+		r.Since = now
 	}
 	r.Heard = now
 }
 
-// See takes in the backend's view, asked for at the given time. Live is set by a
-// caller that has been watching, for whom a change is one of this moment. It
-// reports whether the run has changed.
+// See records the backend's view, asked for at the given time, and reports whether
+// the run has changed. A caller that has been polling sets live: a change without
+// a time of its own is then taken to have happened just now.
 func (r *Run) See(seen port.Agent, asked time.Time, live bool) bool {
 	if r.Heard.After(asked) || seen.State == r.State && seen.Seq == r.Seq {
 		return false
 	}
+	// The same state under a new number means that changes in between were missed.
 	missed := seen.State == r.State && r.Seq != 0
 	if missed && Busy(seen.State) {
 		r.Turn.Unanswered = false
@@ -66,11 +70,13 @@ func (r *Run) See(seen port.Agent, asked time.Time, live bool) bool {
 	}
 	if missed || seen.State != r.State {
 		r.enter(seen.State)
-		if r.Since = seen.Since; r.Since.IsZero() && live {
+		r.Since = seen.Since
+		if r.Since.IsZero() && live {
 			r.Since = asked
 		}
 	}
-	r.Seq, r.Heard = seen.Seq, asked
+	r.Seq = seen.Seq
+	r.Heard = asked
 	return true
 }
 
@@ -79,7 +85,8 @@ func (r *Run) enter(state port.AgentState) {
 	// before it looks at its prompt.
 	begins := state == port.Working || state == port.Blocked && r.State == port.Idle
 	if begins && !r.Turn.Open {
-		r.Turn.Open, r.Turn.Owed = true, max(r.Turn.Owed-1, 0)
+		r.Turn.Open = true
+		r.Turn.Owed = max(r.Turn.Owed-1, 0)
 	}
 	if Busy(state) || r.State == port.Blocked {
 		r.Turn.Unanswered = false

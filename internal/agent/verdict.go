@@ -55,7 +55,8 @@ func (v View) Judge(until []port.AgentState, now time.Time, patience time.Durati
 	case v.State != port.Exited && v.State != port.Working && run.Turn.Unanswered:
 		if overdue && v.State == port.Blocked {
 			break // the question is still open
-		} else if overdue && needsState {
+		}
+		if overdue && needsState {
 			return Deaf
 		}
 		return Pending

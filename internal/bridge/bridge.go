@@ -53,10 +53,12 @@ func Open(ctx context.Context, pane port.PaneID, sink Sink) (*Bridge, error) {
 	}
 	sweep(parent)
 	b := &Bridge{dir: filepath.Join(parent, folderPrefix+randomName()), relay: newRelay(pane, sink)}
-	if b.lock, err = store.Acquire(ctx, b.dir+".lock"); err != nil {
+	b.lock, err = store.Acquire(ctx, b.dir+".lock")
+	if err != nil {
 		return nil, err
 	}
-	if err = b.furnish(ctx); err != nil {
+	err = b.populate(ctx)
+	if err != nil {
 		b.Close(ctx)
 		return nil, err
 	}
@@ -65,7 +67,7 @@ func Open(ctx context.Context, pane port.PaneID, sink Sink) (*Bridge, error) {
 
 func randomName() string { return strings.ToLower(rand.Text()[:12]) }
 
-func (b *Bridge) furnish(ctx context.Context) error {
+func (b *Bridge) populate(ctx context.Context) error {
 	in := func(name string) string { return filepath.Join(b.dir, name) }
 	if err := os.Mkdir(b.dir, 0o700); err != nil {
 		return err

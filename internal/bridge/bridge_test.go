@@ -152,7 +152,7 @@ func TestParseSSH(t *testing.T) {
 	} {
 		got := "refused"
 		if parsed, err := parseSSH(strings.Fields("ssh " + line)); err == nil {
-			got = strings.Join(parsed.args(nil, aboutTheSession), " ") + "|" + parsed.command
+			got = strings.Join(parsed.args(nil, sessionFlags), " ") + "|" + parsed.command
 		}
 		if got != want {
 			t.Errorf("%s: %q, want %q", line, got, want)

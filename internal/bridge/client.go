@@ -23,16 +23,30 @@ const (
 	codeFailed  fault.Code = "bridge_failed"
 )
 
-// Client is the far side's way to a relay.
+// Client sends reports to a relay from inside the container, sandbox or ssh host.
 type Client struct {
 	socket string
 	// Pane is the pane that the caller speaks for.
 	Pane port.PaneID
 }
 
-// Find looks for a bridge around this process: where the variables say, and
-// beside the program, which is a reporter wherever its folder was mounted.
+// Find looks for a bridge around this process.
 func Find() (Client, bool) {
+	dir, found := findFolder()
+	if !found {
+		return Client{}, false
+	}
+	pane := os.Getenv(paneVariable)
+	if pane == "" {
+		text, _ := os.ReadFile(filepath.Join(dir, envName))
+		pane = run.Getenv(strings.Fields(string(text)), paneVariable)
+	}
+	return Client{socket: filepath.Join(dir, socketName), Pane: port.PaneID(pane)}, true
+}
+
+// findFolder looks where the variables say, and beside this program, since the
+// folder may be mounted under another path. It prefers a folder that has the socket.
+func findFolder() (string, bool) {
 	var dirs []string
 	if dir := os.Getenv(dirVariable); dir != "" {
 		dirs = append(dirs, dir)
@@ -44,28 +58,22 @@ func Find() (Client, bool) {
 		dirs = append(dirs, filepath.Dir(self))
 	}
 	if len(dirs) == 0 {
-		return Client{}, false
+		return "", false
 	}
-	dir := dirs[0]
-	for _, candidate := range dirs {
-		if paths.Exists(filepath.Join(candidate, socketName)) {
-			dir = candidate
-			break
+	for _, dir := range dirs {
+		if paths.Exists(filepath.Join(dir, socketName)) {
+			return dir, true
 		}
 	}
-	pane := os.Getenv(paneVariable)
-	if pane == "" {
-		text, _ := os.ReadFile(filepath.Join(dir, envName))
-		pane = run.Getenv(strings.Fields(string(text)), paneVariable)
-	}
-	return Client{socket: filepath.Join(dir, socketName), Pane: port.PaneID(pane)}, true
+	return dirs[0], true
 }
 
 // Report is a Sink. A relay that is not there gives port.ErrUnavailable.
 func (c Client) Report(ctx context.Context, kind string, state port.AgentState) error {
 	req := request{Method: methodReport, Params: params{Pane: c.Pane, Source: ownSource, Agent: kind, State: state}}
 	if state == port.Exited {
-		req.Method, req.Params.State = methodRelease, ""
+		req.Method = methodRelease
+		req.Params.State = ""
 	}
 	return c.send(ctx, req)
 }

@@ -52,9 +52,9 @@ func refuse(code, format string, args ...any) *refusal {
 	return &refusal{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
-// admit reads a line from the far side. In the result, the state is port.Exited
+// checkRequest reads a line from the far side. In the result, the state is port.Exited
 // for a release, and empty if there is nothing to pass on.
-func admit(line []byte, pane port.PaneID) (request, *refusal) {
+func checkRequest(line []byte, pane port.PaneID) (request, *refusal) {
 	var r request
 	err := json.Unmarshal(line, &r)
 	p := &r.Params

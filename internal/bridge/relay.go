@@ -13,7 +13,7 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// What the far side can make the relay hold.
+// Limits on the memory and time that the far side can take up.
 const (
 	maxMessage     = 64 << 10
 	maxConnections = 64
@@ -77,8 +77,9 @@ func (r *relay) answer(ctx context.Context, conn net.Conn) {
 		return
 	default:
 		var req request
-		if req, out.Error = admit(line, r.pane); out.Error == nil {
-			out.Error = r.pass(ctx, req.Params)
+		req, out.Error = checkRequest(line, r.pane)
+		if out.Error == nil {
+			out.Error = r.forward(ctx, req.Params)
 		}
 		out.ID = req.ID
 	}
@@ -89,23 +90,24 @@ func (r *relay) answer(ctx context.Context, conn net.Conn) {
 	_ = json.NewEncoder(conn).Encode(out) // a hook need not wait for the answer
 }
 
-// pass drops a report that a later one of the same source has overtaken.
-func (r *relay) pass(ctx context.Context, p params) *refusal {
+// forward forwards a report, unless a later one of the same source came first.
+func (r *relay) forward(ctx context.Context, p params) *refusal {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if p.State == "" || ctx.Err() != nil || p.Seq != 0 && p.Source == r.last.Source && p.Seq <= r.last.Seq {
 		return nil
 	}
 	r.last = p
-	if r.tell(ctx, p.Agent, p.State) != nil {
+	if r.callSink(ctx, p.Agent, p.State) != nil {
 		// The cause would tell the far side about this host.
 		return refuse("backend_unavailable", "the workspace manager did not take the report")
 	}
 	return nil
 }
 
-// tell is not cut short by the relay's end, or a state could arrive after its withdrawal.
-func (r *relay) tell(ctx context.Context, kind string, state port.AgentState) error {
+// callSink runs the sink to its end even while the relay stops. Otherwise a state
+// could reach the backend after stop has withdrawn it.
+func (r *relay) callSink(ctx context.Context, kind string, state port.AgentState) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), sinkLimit)
 	defer cancel()
 	return r.sink(ctx, kind, state)
@@ -115,6 +117,6 @@ func (r *relay) stop(ctx context.Context) {
 	r.cancel()
 	r.running.Wait()
 	if r.last.State != "" && r.last.State != port.Exited {
-		_ = r.tell(ctx, "", port.Exited) // the pane may have closed
+		_ = r.callSink(ctx, "", port.Exited) // the pane may have closed
 	}
 }

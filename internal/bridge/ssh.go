@@ -12,17 +12,17 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 )
 
-// Exit codes: ssh's for its own failures, and lendScript's when the reporter does not run.
+// Exit codes: ssh's for its own failures, and uploadScript's when the reporter does not run.
 const (
-	sshFailed = 255
-	notLent   = 73
+	sshFailed  = 255
+	noReporter = 73
 )
 
 // The remote scripts are for sh, on one line so that any login shell can pass
 // them on. $1 is the remote folder.
 const (
-	// lendScript has uname's words for this platform in $2, and the reporter on stdin.
-	lendScript = `umask 077; mkdir "$1" && cd "$1" || exit 1; ` +
+	// uploadScript has uname's words for this platform in $2, and the reporter on stdin.
+	uploadScript = `umask 077; mkdir "$1" && cd "$1" || exit 1; ` +
 		`case $(uname -sm | sed s/aarch64/arm64/\;s/x86_64/amd64/ | tr A-Z a-z) in "$2") cat >iw; chmod 700 iw;; esac; ` +
 		`./iw version >/dev/null 2>&1 && ln -s iw herdr && exit 0; ` +
 		`rm -f iw; own=$(command -v iw) && ln -s "$own" herdr; exit 73`
@@ -64,9 +64,10 @@ func (b *Bridge) OverSSH(ctx context.Context, command []string) (*Remote, error)
 		return nil, err
 	}
 	defer reporter.Close()
-	lend := r.errand(nil, remoteShell(lendScript, r.dir, runtime.GOOS+" "+runtime.GOARCH))
-	lend.Stdin = reporter
-	if err = lend.Run(ctx); err != nil && run.ExitCode(err) != notLent {
+	upload := r.sideCall(nil, remoteShell(uploadScript, r.dir, runtime.GOOS+" "+runtime.GOARCH))
+	upload.Stdin = reporter
+	err = upload.Run(ctx)
+	if err != nil && run.ExitCode(err) != noReporter {
 		return nil, fault.New(codeFailed, "Cannot set the bridge up on %s: %w", line.host, err).
 			WithHint("Check that the same ssh command works without iw, and can write to /tmp there")
 	}
@@ -75,7 +76,8 @@ func (b *Bridge) OverSSH(ctx context.Context, command []string) (*Remote, error)
 		own = append(own, "-t")
 	}
 	launch := remoteShell(launchScript, append([]string{r.dir, line.command}, variables(r.dir, b.relay.pane)...)...)
-	r.Command, r.Lent = append([]string{line.program}, line.args(own, "", launch)...), err == nil
+	r.Command = append([]string{line.program}, line.args(own, "", launch)...)
+	r.Lent = err == nil
 	return r, nil
 }
 
@@ -83,25 +85,25 @@ func remoteShell(script string, args ...string) string {
 	return fmt.Sprintf("exec sh -c %s sh %s", run.Quote(script), run.Quote(args...))
 }
 
-// errand is a call of iw's own to the same host, without the user's forwards.
-func (r *Remote) errand(own []string, command ...string) run.Cmd {
+// sideCall is an ssh call of iw's own to the same host, without the user's forwards.
+func (r *Remote) sideCall(own []string, command ...string) run.Cmd {
 	own = append(own, "-T", "-o", "ClearAllForwardings=yes", "-o", "PermitLocalCommand=no")
-	return run.Cmd{Name: r.line.program, Args: r.line.args(own, aboutTheSession, command...)}
+	return run.Cmd{Name: r.line.program, Args: r.line.args(own, sessionFlags, command...)}
 }
 
-// Close tidies up after Command has ended with code, as far as that takes no password.
+// Close tidies up after Command has ended with code. It never asks for a password.
 func (r *Remote) Close(ctx context.Context, code int) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	// A shared connection would keep the forward. Without the user's configuration,
-	// the cancelling spares the forwards that it names.
-	settings, _ := r.errand([]string{"-G"}).Output(ctx)
+	// A shared connection would keep the forward. -F /dev/null keeps ssh from also
+	// cancelling the forwards in the user's configuration.
+	settings, _ := r.sideCall([]string{"-G"}).Output(ctx)
 	for setting := range strings.Lines(string(settings)) {
 		if path, ok := strings.CutPrefix(strings.TrimSpace(setting), "controlpath "); ok {
 			_ = run.Cmd{Name: r.line.program, Args: []string{"-F", "/dev/null", "-S", path, "-O", "cancel", "-R", r.forward, "--", r.line.host}}.Run(ctx)
 		}
 	}
 	if code == sshFailed { // the launch may never have begun
-		_ = r.errand([]string{"-o", "BatchMode=yes"}, "rm -rf "+r.dir).Run(ctx)
+		_ = r.sideCall([]string{"-o", "BatchMode=yes"}, "rm -rf "+r.dir).Run(ctx)
 	}
 }

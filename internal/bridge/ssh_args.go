@@ -20,56 +20,74 @@ type sshLine struct {
 
 // Flags of ssh, by letter.
 const (
-	takeValue = "BbcDEeFIiJLlmOoPpQRSWw"
-	// runNothing leave no remote command that lives as long as ssh.
-	runNothing = "fGNOQsVW"
-	// aboutTheSession do not belong on iw's own calls.
-	aboutTheSession = "ntT"
+	valueFlags = "BbcDEeFIiJLlmOoPpQRSWw"
+	// noCommandFlags leave no remote command that lives as long as ssh.
+	noCommandFlags = "fGNOQsVW"
+	// sessionFlags do not belong on iw's own calls.
+	sessionFlags = "ntT"
 )
 
 // IsSSH reports whether command needs OverSSH.
 func IsSSH(command []string) bool { return filepath.Base(command[0]) == "ssh" }
 
 func parseSSH(command []string) (sshLine, error) {
-	line, rest := sshLine{program: command[0]}, command[1:]
-	bad := func(format string, args ...any) (sshLine, error) {
-		return line, fault.New(fault.Usage, format, args...).WithHint("Usage: iw bridge -- ssh [OPTIONS] HOST [COMMAND]")
-	}
+	line := sshLine{program: command[0]}
+	rest := command[1:]
 	// Options may follow the host too, until -- or the command's first word.
-	for open := true; len(rest) > 0; {
+	optionsEnded := false
+	for len(rest) > 0 {
 		word := rest[0]
-		isOption := open && len(word) > 1 && word[0] == '-'
+		isOption := !optionsEnded && len(word) > 1 && word[0] == '-'
 		if !isOption && line.host != "" {
 			break
 		}
-		switch rest = rest[1:]; {
+		rest = rest[1:]
+		switch {
 		case !isOption:
 			line.host = word
 		case word == "--":
-			open = false
+			optionsEnded = true
 		default:
-			for letters := word[1:]; letters != ""; {
-				option := []string{"-" + letters[:1]}
-				if strings.Contains(runNothing, letters[:1]) {
-					return bad("A bridge needs ssh to run a command and stay, so it cannot take %s", option[0])
-				}
-				valued := strings.Contains(takeValue, letters[:1])
-				if letters = letters[1:]; valued && letters != "" {
-					option, letters = append(option, letters), ""
-				} else if valued && len(rest) > 0 {
-					option, rest = append(option, rest[0]), rest[1:]
-				} else if valued {
-					return bad("ssh's option %s needs a value", option[0])
-				}
-				line.options = append(line.options, option)
+			var err error
+			rest, err = line.addOptions(word[1:], rest)
+			if err != nil {
+				return line, err
 			}
 		}
 	}
 	if line.host == "" {
-		return bad("ssh needs a host")
+		return line, sshUsage("ssh needs a host")
 	}
 	line.command = strings.Join(rest, " ")
 	return line, nil
+}
+
+// addOptions reads the letters of one word, such as -vp22. A value that is not in
+// the word comes from rest, and what remains of rest is returned.
+func (l *sshLine) addOptions(letters string, rest []string) ([]string, error) {
+	for i := range len(letters) {
+		letter := letters[i : i+1]
+		flag := "-" + letter
+		switch {
+		case strings.Contains(noCommandFlags, letter):
+			return nil, sshUsage("A bridge needs ssh to run a command and stay, so it cannot take %s", flag)
+		case !strings.Contains(valueFlags, letter):
+			l.options = append(l.options, []string{flag})
+		case i+1 < len(letters):
+			l.options = append(l.options, []string{flag, letters[i+1:]})
+			return rest, nil
+		case len(rest) > 0:
+			l.options = append(l.options, []string{flag, rest[0]})
+			return rest[1:], nil
+		default:
+			return nil, sshUsage("ssh's option %s needs a value", flag)
+		}
+	}
+	return rest, nil
+}
+
+func sshUsage(format string, args ...any) error {
+	return fault.New(fault.Usage, format, args...).WithHint("Usage: iw bridge -- ssh [OPTIONS] HOST [COMMAND]")
 }
 
 // args puts own before the user's options, since ssh keeps the first value of

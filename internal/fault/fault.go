@@ -56,9 +56,11 @@ func From(err error) *Error {
 	if known, ok := errors.AsType[*Error](err); ok {
 		out = *known
 	}
-	out.Message, out.cause = err.Error(), err
+	out.Message = err.Error()
+	out.cause = err
 	if errors.Is(err, context.Canceled) {
-		out.Code, out.Message = Interrupted, strings.Replace(out.Message, context.Canceled.Error(), "Interrupted", 1)
+		out.Code = Interrupted
+		out.Message = strings.Replace(out.Message, context.Canceled.Error(), "Interrupted", 1)
 	}
 	return &out
 }

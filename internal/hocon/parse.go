@@ -16,7 +16,7 @@ func Parse(text string) (*Value, error) {
 		return nil, notUTF8(1 + strings.Count(before, "\n"))
 	}
 	p := parser{scanner{text: text, line: 1}}
-	p.blank()
+	p.skipBlank()
 	closer := ""
 	if p.accept("{") {
 		closer = "}"
@@ -25,7 +25,8 @@ func Parse(text string) (*Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.blank(); !p.done() {
+	p.skipBlank()
+	if !p.done() {
 		return nil, p.unexpected("the end of the file", "Move this inside the outer braces")
 	}
 	return root, nil
@@ -40,12 +41,13 @@ func (p *parser) members(closer string, depth int, read func() error) error {
 	}
 	// A } ends a list too, so that the error is about the missing ].
 	ends := func() bool { return p.done() || closer != "" && (p.at(closer) || p.at("}")) }
-	for p.blank(); !ends(); p.blank() {
+	for p.skipBlank(); !ends(); p.skipBlank() {
 		if err := read(); err != nil {
 			return err
 		}
 		line := p.line
-		if p.blank(); !p.accept(",") && p.line == line && !ends() {
+		p.skipBlank()
+		if !p.accept(",") && p.line == line && !ends() {
 			return p.unexpected("a comma or a new line after the value", hintQuote)
 		}
 	}
@@ -74,7 +76,8 @@ func (p *parser) list(depth int) (*Value, error) {
 }
 
 func (p *parser) field(into *Value, depth int) error {
-	start, line := p.pos, p.line
+	start := p.pos
+	line := p.line
 	if p.atInclude() {
 		return &Error{line, "include is not supported", "Copy the included settings into this file"}
 	}
@@ -82,15 +85,18 @@ func (p *parser) field(into *Value, depth int) error {
 	if err != nil {
 		return err
 	}
-	if depth += len(path) - 1; depth > maxDepth {
+	depth += len(path) - 1
+	if depth > maxDepth {
 		return tooDeep(line)
 	}
 	afterKey := p.scanner
-	if p.blank(); !p.at("{") && !p.accept("=") && !p.accept(":") {
+	p.skipBlank()
+	if !p.at("{") && !p.accept("=") && !p.accept(":") {
 		return afterKey.unexpected(fmt.Sprintf("= or { after the key %.60q", strings.Join(path, ".")), "Write key = value, or key { ... }")
 	}
 	signLine := p.line
-	if p.blank(); p.done() || p.at("}") || p.at(",") || p.line > signLine && p.atField() {
+	p.skipBlank()
+	if p.done() || p.at("}") || p.at(",") || p.line > signLine && p.atField() {
 		return &Error{signLine, fmt.Sprintf("the key %.60q has no value", strings.Join(path, ".")), `Give it one, write "" for none, or remove the line`}
 	}
 	v, err := p.value(depth)
@@ -119,7 +125,7 @@ func (p *parser) atInclude() bool {
 	if ahead.bare() != "include" {
 		return false
 	}
-	ahead.blank()
+	ahead.skipBlank()
 	return !ahead.at("=") && !ahead.at(":") && !ahead.at("{")
 }
 
@@ -127,7 +133,8 @@ func (p *parser) atInclude() bool {
 func (p *parser) key() ([]string, error) {
 	var path []string
 	var part strings.Builder
-	filled, gap := false, ""
+	filled := false
+	gap := ""
 	emptyPart := &Error{p.line, "a key has an empty part", "Remove the extra dot"}
 	for {
 		text, quoted, err := p.word()
@@ -145,7 +152,8 @@ func (p *parser) key() ([]string, error) {
 		part.WriteString(gap)
 		for !quoted && strings.Contains(text, ".") {
 			var last string
-			if last, text, _ = strings.Cut(text, "."); last == "" && !filled {
+			last, text, _ = strings.Cut(text, ".")
+			if last == "" && !filled {
 				return nil, emptyPart
 			}
 			path = append(path, part.String()+last)

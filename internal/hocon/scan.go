@@ -51,8 +51,8 @@ func (s *scanner) spaces() string {
 	return s.take(len(s.rest()) - len(after))
 }
 
-// blank skips white space, line ends and comments.
-func (s *scanner) blank() {
+// skipBlank skips white space, line ends and comments.
+func (s *scanner) skipBlank() {
 	for {
 		s.spaces()
 		if s.atComment() {
@@ -69,7 +69,8 @@ func (s *scanner) blank() {
 // nothing and returns "" and false.
 func (s *scanner) word() (text string, quoted bool, err error) {
 	line := s.line
-	switch quoted = s.at(`"`); {
+	quoted = s.at(`"`)
+	switch {
 	case s.at(`"""`):
 		text, err = s.tripleQuoted()
 	case quoted:
@@ -133,7 +134,7 @@ func (s *scanner) quoted() (string, error) {
 	return "", &Error{s.line, `a string opened with " is not closed on its line`, `End it with ", or use """ for several lines`}
 }
 
-// unescape takes the n bytes of a quoted string, which is JSON's but for tabs.
+// unescape takes the n bytes of a quoted string, which is a JSON string that may hold tabs.
 func (s *scanner) unescape(n int) (text string, err error) {
 	line := s.line
 	literal := s.take(n)

@@ -12,8 +12,8 @@ import (
 
 const codeInvalid fault.Code = "invalid_key"
 
-// longest keeps a key usable as part of a file name.
-const longest = 100
+// maxLength keeps a key usable as part of a file name.
+const maxLength = 100
 
 // Parse reads a key, a number, an issue's URL, or a branch that starts with a
 // key. A number takes prefix.
@@ -45,7 +45,7 @@ func Leading(text string) string {
 		number = rest[:end]
 	}
 	wellFormed := team != "" && letter(rune(team[0])) && !strings.ContainsFunc(team, func(r rune) bool { return !letter(r) && !digit(r) })
-	if !wellFormed || !digits(number) || len(team)+len(number) >= longest {
+	if !wellFormed || !digits(number) || len(team)+len(number) >= maxLength {
 		return ""
 	}
 	return strings.ToUpper(team) + "-" + number
@@ -67,7 +67,7 @@ func Slug(name string) string {
 		}
 		inRun = !allowed
 	}
-	return slug.String()[:min(slug.Len(), longest)]
+	return slug.String()[:min(slug.Len(), maxLength)]
 }
 
 // fromURL is the key or number in a tracker's issue URL, or empty.

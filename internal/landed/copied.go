@@ -37,7 +37,8 @@ func (s search) copied(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	net, steps := touched[len(own)], touched[:len(own)]
+	net := touched[len(own)]
+	steps := touched[:len(own)]
 	if len(net) == 0 {
 		return false, nil
 	}
@@ -45,18 +46,19 @@ func (s search) copied(ctx context.Context) (bool, error) {
 	if len(strings.Join(paths, " ")) > maxPathBytes {
 		paths = nil
 	}
-	theirs = ends(theirs, maxScanned)
-	if touched, err = s.touched(ctx, theirs, paths); err != nil {
+	theirs = bothEnds(theirs, maxScanned)
+	touched, err = s.touched(ctx, theirs, paths)
+	if err != nil {
 		return false, err
 	}
-	var suspects []string
-	for _, n := range ends(candidates(net, steps, touched), maxCompared) {
-		suspects = append(suspects, theirs[n])
+	var shortlist []string
+	for _, n := range bothEnds(candidates(net, steps, touched), maxCompared) {
+		shortlist = append(shortlist, theirs[n])
 	}
-	if len(suspects) == 0 {
+	if len(shortlist) == 0 {
 		return false, nil
 	}
-	return s.anyHolds(ctx, own, suspects, paths)
+	return s.anyHolds(ctx, own, shortlist, paths)
 }
 
 // sides lists the commits that only the tip has, and that only the base has,
@@ -92,11 +94,13 @@ func (s search) diffTree(lines, paths []string, format ...string) run.Cmd {
 func (s search) touched(ctx context.Context, lines, paths []string) ([][]string, error) {
 	out, err := s.diffTree(lines, paths, "--raw", "-z").Output(ctx)
 	touched := make([][]string, len(lines))
-	n, pathNext := -1, false
+	n := -1
+	pathNext := false
 	for field := range bytes.SplitSeq(out, []byte{0}) {
 		switch {
 		case pathNext:
-			touched[n], pathNext = append(touched[n], string(field)), false
+			touched[n] = append(touched[n], string(field))
+			pathNext = false
 		case bytes.HasPrefix(field, []byte(":")):
 			pathNext = n >= 0 && n < len(lines)
 		default:
@@ -129,11 +133,11 @@ func candidates(net []string, steps, theirs [][]string) []int {
 	return picked
 }
 
-// anyHolds reports whether a suspect has every edit of the tip, and none that
-// the branch made and then took back: the taking back would be work not landed.
-func (s search) anyHolds(ctx context.Context, own, suspects, paths []string) (bool, error) {
+// anyHolds reports whether a commit of the shortlist has every edit of the tip,
+// and none that the branch made and later reverted: that revert would not have landed.
+func (s search) anyHolds(ctx context.Context, own, shortlist, paths []string) (bool, error) {
 	var lines []string
-	for _, commit := range slices.Concat([]string{s.tip}, own, suspects) {
+	for _, commit := range slices.Concat([]string{s.tip}, own, shortlist) {
 		lines = append(lines, s.sinceFork(commit))
 	}
 	var wanted map[edit]bool
@@ -154,8 +158,8 @@ func (s search) anyHolds(ctx context.Context, own, suspects, paths []string) (bo
 	return found, err
 }
 
-// ends keeps at most limit items, half from each end.
-func ends[T any](items []T, limit int) []T {
+// bothEnds keeps at most limit items, half from each end.
+func bothEnds[T any](items []T, limit int) []T {
 	if len(items) <= limit {
 		return items
 	}

@@ -29,8 +29,11 @@ func hasOwnCommits(ctx context.Context, dir string, b Branch, base string, relat
 			return err == nil, err
 		}
 	}
-	if past.bornEmpty || relation == Copied {
-		return !past.bornEmpty, nil
+	if past.createdEmpty {
+		return false, nil
+	}
+	if relation == Copied {
+		return true, nil
 	}
 	return cameByMerge(ctx, dir, b.Tip, base)
 }
@@ -39,9 +42,9 @@ func hasOwnCommits(ctx context.Context, dir string, b Branch, base string, relat
 type history struct {
 	// authored are the commits that were made on the branch.
 	authored []string
-	// bornEmpty is set when the log goes back to the branch's making, and it was
-	// not made to hold commits from elsewhere.
-	bornEmpty bool
+	// createdEmpty is set when the log goes back to the branch's creation, and the
+	// branch was not created to check out existing work, such as a remote branch.
+	createdEmpty bool
 }
 
 // readReflog reads lines of a commit id and the reflog's message, which git
@@ -53,7 +56,7 @@ func readReflog(log string, b Branch) history {
 		action, detail, _ := strings.Cut(message, ": ")
 		verb, _, _ := strings.Cut(action, " ")
 		if from, created := strings.CutPrefix(message, "branch: Created from "); created {
-			past.bornEmpty = id == b.Start || b.Start == "" && from != id && !strings.HasSuffix(from, "/"+b.Name)
+			past.createdEmpty = id == b.Start || b.Start == "" && from != id && !strings.HasSuffix(from, "/"+b.Name)
 		}
 		rebased := strings.HasSuffix(action, "(finish)") && !strings.HasSuffix(detail, " onto "+id)
 		if rebased || slices.Contains([]string{"commit", "cherry-pick", "revert", "am"}, verb) && detail != "fast-forward" {

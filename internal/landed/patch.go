@@ -44,9 +44,11 @@ func eachPatch(ctx context.Context, cmd run.Cmd, visit func(n int, edits map[edi
 func readPatches(r io.Reader, visit func(n int, edits map[edit]bool) bool) error {
 	text := bufio.NewReaderSize(io.LimitReader(r, maxPatchBytes), 64<<10)
 	var p *patch
-	for n, read := 0, 0; ; {
+	var n, read int
+	for {
 		line, err := text.ReadBytes('\n')
-		if read += len(line); read >= maxPatchBytes {
+		read += len(line)
+		if read >= maxPatchBytes {
 			return errTooLarge
 		}
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -59,7 +61,8 @@ func readPatches(r io.Reader, visit func(n int, edits map[edit]bool) bool) error
 			continue
 		}
 		if p != nil {
-			if p.endHunk(); !visit(n, p.edits) {
+			p.endHunk()
+			if !visit(n, p.edits) {
 				return nil
 			}
 			n++
@@ -115,6 +118,7 @@ func (p *patch) beginHunk(header []byte) {
 
 func (p *patch) endHunk() {
 	if p.hunk != nil {
-		p.edits[edit(p.hunk.Sum(nil))], p.hunk = true, nil
+		p.edits[edit(p.hunk.Sum(nil))] = true
+		p.hunk = nil
 	}
 }

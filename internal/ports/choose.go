@@ -33,10 +33,11 @@ func (r *registry) assign(owner string, names []string, prefer map[string]int, f
 	mine := r.Owners[owner]
 	try := func(name string, port int) {
 		if mine[name] == 0 && !taken[port] && free(port) {
-			mine[name], taken[port] = port, true
+			mine[name] = port
+			taken[port] = true
 		}
 	}
-	// Wishes come first, so that no other name's search takes one of them.
+	// Preferred ports come first, so that no other name's search takes one of them.
 	for _, name := range names {
 		if port := prefer[name]; 0 < port && port <= 0xffff {
 			try(name, port)

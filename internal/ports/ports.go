@@ -92,7 +92,8 @@ func Release(ctx context.Context, owner string) (map[string]int, error) {
 func (r *registry) held(owner string, names []string) (held map[string]int, complete bool) {
 	held = map[string]int{}
 	for _, name := range names {
-		if held[name] = r.Owners[owner][name]; held[name] == 0 {
+		held[name] = r.Owners[owner][name]
+		if held[name] == 0 {
 			return nil, false
 		}
 	}

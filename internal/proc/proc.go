@@ -37,7 +37,7 @@ type status struct {
 	zombie     bool
 }
 
-// Foreground is who would read what is typed into a terminal now.
+// Foreground describes the program that would read what is typed into a terminal now.
 type Foreground struct {
 	// Leader is the foreground job's first process.
 	Leader int
@@ -65,7 +65,7 @@ func ForegroundOf(pid int) (Foreground, error) {
 	fg.ShellsOwn = interactiveShell(arguments(fg.Leader))
 	tty := terminalOf(pid)
 	// Start-up files run their programs in the shell's own process group.
-	for _, reader := range append([]int{fg.Leader}, fellowReaders(fg.Leader, tty)...) {
+	for _, reader := range append([]int{fg.Leader}, otherReaders(fg.Leader, tty)...) {
 		args := arguments(reader)
 		if len(args) == 0 && reader != fg.Leader {
 			continue
@@ -73,18 +73,25 @@ func ForegroundOf(pid int) (Foreground, error) {
 		if len(args) > 0 {
 			fg.Program = programName(args[0])
 		}
-		if fg.Shell = interactiveShell(args); !fg.Shell {
+		fg.Shell = interactiveShell(args)
+		if !fg.Shell {
 			break
 		}
 	}
-	if file, err := os.OpenFile(tty, os.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK, 0); err == nil {
-		defer file.Close()
-		if mode, err := unix.IoctlGetTermios(int(file.Fd()), getTermios); err == nil {
-			fg.LineMode = mode.Lflag&unix.ICANON != 0
-			fg.Secret = fg.LineMode && mode.Lflag&unix.ECHO == 0
-		}
+	if mode, err := terminalMode(tty); err == nil {
+		fg.LineMode = mode.Lflag&unix.ICANON != 0
+		fg.Secret = fg.LineMode && mode.Lflag&unix.ECHO == 0
 	}
 	return fg, nil
+}
+
+func terminalMode(tty string) (*unix.Termios, error) {
+	file, err := os.OpenFile(tty, os.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return unix.IoctlGetTermios(int(file.Fd()), getTermios)
 }
 
 // Terminal is the path of this process's controlling terminal, or empty.

@@ -44,6 +44,6 @@ func arguments(pid int) []string {
 	return args[:min(count, len(args))]
 }
 
-// fellowReaders finds none: without cgo, macOS does not show another process's
+// otherReaders finds none: without cgo, macOS does not show another process's
 // input, so only the foreground job's leader is judged.
-func fellowReaders(int, string) []int { return nil }
+func otherReaders(int, string) []int { return nil }

@@ -59,9 +59,9 @@ func arguments(pid int) []string {
 	return strings.FieldsFunc(string(data), func(r rune) bool { return r == 0 })
 }
 
-// fellowReaders are the other processes of leader's group that have tty as
+// otherReaders are the other processes of leader's group that have tty as
 // their input. A prompt's background helpers read from pipes, and are left out.
-func fellowReaders(leader int, tty string) []int {
+func otherReaders(leader int, tty string) []int {
 	var readers []int
 	for _, pid := range All() {
 		if group, err := unix.Getpgid(pid); err != nil || group != leader || pid == leader {

@@ -21,8 +21,8 @@ type pipe struct {
 
 type pipes []*pipe
 
-// plumb puts a pipe in place of each of cmd's writers that is not a file.
-func plumb(cmd *exec.Cmd) (pipes, error) {
+// attachPipes puts a pipe in place of each of cmd's writers that is not a file.
+func attachPipes(cmd *exec.Cmd) (pipes, error) {
 	var all pipes
 	for _, stream := range []*io.Writer{&cmd.Stdout, &cmd.Stderr} {
 		to := *stream
@@ -39,7 +39,8 @@ func plumb(cmd *exec.Cmd) (pipes, error) {
 		}
 		p := &pipe{r: r, w: w, to: to, copied: make(chan error, 1)}
 		go func() { p.copied <- p.copy() }()
-		all, *stream = append(all, p), w
+		all = append(all, p)
+		*stream = w
 	}
 	return all, nil
 }
@@ -52,7 +53,8 @@ func (p *pipe) copy() error {
 	}
 	// The program has ended, so all that it wrote is in the pipe, which one
 	// read of this size empties. The descriptor does not block.
-	rest, n := make([]byte, 1<<20), 0
+	rest := make([]byte, 1<<20)
+	n := 0
 	raw, err := p.r.SyscallConn()
 	if err == nil {
 		err = raw.Control(func(fd uintptr) { n, _ = syscall.Read(int(fd), rest) })
@@ -63,8 +65,8 @@ func (p *pipe) copy() error {
 	return err
 }
 
-// handOver closes iw's copies of the writing ends.
-func (all pipes) handOver() {
+// closeWriters closes iw's copies of the writing ends.
+func (all pipes) closeWriters() {
 	for _, p := range all {
 		_ = p.w.Close()
 	}

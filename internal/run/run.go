@@ -47,35 +47,16 @@ type Process struct {
 
 // Start starts the program. The caller must Wait for it.
 func (c Cmd) Start(ctx context.Context) (*Process, error) {
-	limited, cancel := ctx, context.CancelFunc(func() {})
+	limited := ctx
+	cancel := context.CancelFunc(func() {})
 	if c.Timeout > 0 {
 		limited, cancel = context.WithTimeout(ctx, c.Timeout)
 	}
-	cmd := exec.CommandContext(limited, c.Name, c.Args...)
-	cmd.Dir, cmd.Env, cmd.ExtraFiles = c.Dir, c.Env, c.Files
-	if c.Env == nil {
-		cmd.Env = Environ()
-	}
-	if c.Dir != "" {
-		cmd.Env = With(cmd.Env, "PWD="+c.Dir)
-	}
 	var stderr bytes.Buffer
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
-	if c.Stderr == nil {
-		cmd.Stderr = &stderr
-	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: c.Session}
-	// SIGTERM lets git remove its lock files.
-	cmd.Cancel = func() error {
-		if c.Session {
-			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
-		}
-		return cmd.Process.Signal(syscall.SIGTERM)
-	}
-	cmd.WaitDelay = grace
+	cmd := c.command(limited, &stderr)
 
 	began := time.Now()
-	output, err := plumb(cmd)
+	output, err := attachPipes(cmd)
 	finish := func(err error) error {
 		defer cancel()
 		if errors.Is(err, exec.ErrWaitDelay) {
@@ -94,10 +75,41 @@ func (c Cmd) Start(ctx context.Context) (*Process, error) {
 	if err == nil {
 		err = cmd.Start()
 	}
-	if output.handOver(); err != nil {
+	output.closeWriters()
+	if err != nil {
 		return nil, finish(err)
 	}
 	return &Process{cmd: cmd, finish: finish}, nil
+}
+
+// command is c in the terms of os/exec. Error output goes to stderr unless c takes it.
+func (c Cmd) command(ctx context.Context, stderr io.Writer) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, c.Name, c.Args...)
+	cmd.Dir = c.Dir
+	cmd.Env = c.Env
+	cmd.ExtraFiles = c.Files
+	if c.Env == nil {
+		cmd.Env = Environ()
+	}
+	if c.Dir != "" {
+		cmd.Env = With(cmd.Env, "PWD="+c.Dir)
+	}
+	cmd.Stdin = c.Stdin
+	cmd.Stdout = c.Stdout
+	cmd.Stderr = c.Stderr
+	if c.Stderr == nil {
+		cmd.Stderr = stderr
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: c.Session}
+	// SIGTERM lets git remove its lock files.
+	cmd.Cancel = func() error {
+		if c.Session {
+			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
+		}
+		return cmd.Process.Signal(syscall.SIGTERM)
+	}
+	cmd.WaitDelay = grace
+	return cmd
 }
 
 // PID is the process's id.
@@ -134,7 +146,10 @@ func (c Cmd) Detach(ctx context.Context) error {
 		return err
 	}
 	defer null.Close()
-	c.Stdin, c.Stdout, c.Stderr, c.Session = null, null, null, true
+	c.Stdin = null
+	c.Stdout = null
+	c.Stderr = null
+	c.Session = true
 	if c.Dir == "" {
 		c.Dir = "/"
 	}
@@ -150,7 +165,8 @@ func (c Cmd) Detach(ctx context.Context) error {
 // returns only on failure.
 func (c Cmd) Replace() error {
 	cmd := exec.Command(c.Name, c.Args...)
-	cmd.Dir, cmd.Env = c.Dir, With(c.Env, "PWD="+c.Dir)
+	cmd.Dir = c.Dir
+	cmd.Env = With(c.Env, "PWD="+c.Dir)
 	err := cmd.Err
 	if err == nil {
 		err = os.Chdir(c.Dir)

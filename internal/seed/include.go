@@ -81,7 +81,8 @@ func (p *plan) includePatterns() ([]string, error) {
 	}
 	var patterns []string
 	for line := range strings.Lines(strings.TrimPrefix(string(data), "\uFEFF")) {
-		if line = strings.TrimRight(line, " \r\n"); line != "" && line[0] != '#' && line[0] != '!' {
+		line = strings.TrimRight(line, " \r\n")
+		if line != "" && line[0] != '#' && line[0] != '!' {
 			patterns = append(patterns, line)
 		}
 	}

@@ -77,7 +77,8 @@ func (p *plan) glob(ctx context.Context, key, pattern string, add func(entry) bo
 		return nil
 	}
 	slices.Sort(matches)
-	found, untracked := false, false
+	found := false
+	untracked := false
 	for _, name := range matches {
 		info, err := p.from.Stat(name)
 		if err != nil {
@@ -160,7 +161,8 @@ func (p *plan) addFolder(ctx context.Context, e entry) (untracked bool) {
 		p.warn("%q is not copied: %v", e.path, cause(err))
 		return true
 	}
-	if untracked = e.path != "." && !p.from.holding[e.path]; untracked && p.vacant(e.path, true) {
+	untracked = e.path != "." && !p.from.holding[e.path]
+	if untracked && p.vacant(e.path, true) {
 		p.copies = append(p.copies, e)
 	}
 	for _, child := range children {

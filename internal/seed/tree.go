@@ -14,8 +14,8 @@ import (
 )
 
 // tree is a checkout. As an fs.FS it is what globs see: links are not followed,
-// and other repositories have no content. The root backs that up, should a
-// folder turn into a link between a look and a write.
+// and other repositories have no content. os.Root keeps every access inside it, even
+// if a folder turns into a link after it was checked.
 type tree struct {
 	dir     string
 	root    *os.Root
@@ -50,17 +50,27 @@ func (t *tree) folder(name string) folder {
 	if known {
 		return kind
 	}
-	if kind = t.folder(path.Dir(name)); kind == plain {
-		if info, err := t.root.Lstat(name); err != nil {
-			kind = absent
-		} else if !info.IsDir() {
-			kind = obstacle
-		} else if _, err := t.root.Lstat(name + "/.git"); err == nil || isGit(name) {
-			kind = repository
-		}
+	kind = t.folder(path.Dir(name))
+	if kind == plain {
+		kind = t.classify(name)
 	}
 	t.folders[name] = kind
 	return kind
+}
+
+// classify looks at name itself, whose parent is a plain folder.
+func (t *tree) classify(name string) folder {
+	info, err := t.root.Lstat(name)
+	if err != nil {
+		return absent
+	}
+	if !info.IsDir() {
+		return obstacle
+	}
+	if _, err := t.root.Lstat(name + "/.git"); err == nil || isGit(name) {
+		return repository
+	}
+	return plain
 }
 
 // isGit ignores case, as macOS does.
@@ -72,7 +82,8 @@ func (t *tree) readIndex(ctx context.Context) error {
 		return nil
 	}
 	names, err := git.Fields(ctx, t.dir, "ls-files", "-z")
-	t.tracked, t.holding = make(map[string]bool, len(names)), map[string]bool{}
+	t.tracked = make(map[string]bool, len(names))
+	t.holding = map[string]bool{}
 	for _, name := range names {
 		t.tracked[name] = true
 		for dir := path.Dir(name); !t.holding[dir]; dir = path.Dir(dir) {
@@ -113,7 +124,8 @@ func (t *tree) Stat(name string) (fs.FileInfo, error) {
 }
 
 func (t *tree) ReadDir(name string) ([]fs.DirEntry, error) {
-	if name = path.Clean(name); !filepath.IsLocal(name) || t.folder(name) != plain {
+	name = path.Clean(name)
+	if !filepath.IsLocal(name) || t.folder(name) != plain {
 		return nil, nil
 	}
 	dir, err := t.open(name)

@@ -101,7 +101,8 @@ func (w *writer) mkdir(name string) error {
 		mode = info.Mode().Perm()
 	}
 	err := w.to.root.Mkdir(name, mode|0o700)
-	if delete(w.to.folders, name); w.to.folder(name) != plain {
+	delete(w.to.folders, name)
+	if w.to.folder(name) != plain {
 		return errors.Join(err, errors.New(name+" is not a folder"))
 	}
 	if err == nil {
@@ -123,7 +124,8 @@ func (w *writer) symlink(target, name string) (made bool, err error) {
 	if err := w.mkdir(path.Dir(name)); err != nil {
 		return false, err
 	}
-	if err = w.to.root.Symlink(target, name); errors.Is(err, fs.ErrExist) {
+	err = w.to.root.Symlink(target, name)
+	if errors.Is(err, fs.ErrExist) {
 		return false, nil
 	}
 	return err == nil, err
@@ -154,7 +156,8 @@ func (w *writer) copyFile(ctx context.Context, name string) (made bool, err erro
 		return false, err
 	}
 	// Unlike a rename, a hard link never replaces. Some file systems have none.
-	if err = root.Link(w.temp, name); err != nil {
+	err = root.Link(w.temp, name)
+	if err != nil {
 		if _, taken := root.Lstat(name); taken == nil {
 			return false, nil
 		}
@@ -167,9 +170,11 @@ func (w *writer) copyFile(ctx context.Context, name string) (made bool, err erro
 func stream(ctx context.Context, dst, src *os.File) error {
 	const piece = 32 << 20
 	for ctx.Err() == nil {
-		if _, err := io.CopyN(dst, src, piece); errors.Is(err, io.EOF) {
+		_, err := io.CopyN(dst, src, piece)
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}

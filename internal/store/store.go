@@ -31,13 +31,15 @@ func (f File[T]) Read() (value T, found bool, err error) {
 	data, err := paths.Read(f.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return value, false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return value, false, err
 	}
 	var head struct {
 		Version int `json:"version"`
 	}
-	if err = json.Unmarshal(data, &head); err == nil && head.Version > f.Version {
+	err = json.Unmarshal(data, &head)
+	if err == nil && head.Version > f.Version {
 		return value, false, fault.New(CodeNewer, "%s has format version %d, and this iw reads up to %d", f.Path, head.Version, f.Version).
 			WithHint("Upgrade iw; the file was left as it is")
 	}
@@ -87,7 +89,8 @@ func WriteAtomic(path string, data []byte, mode fs.FileMode) error {
 		return err
 	}
 	_, err = tmp.Write(data)
-	if err = errors.Join(err, tmp.Chmod(mode), tmp.Close()); err == nil {
+	err = errors.Join(err, tmp.Chmod(mode), tmp.Close())
+	if err == nil {
 		err = os.Rename(tmp.Name(), path)
 	}
 	if err != nil {

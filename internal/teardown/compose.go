@@ -22,14 +22,14 @@ func (w Worktree) stopCompose(ctx context.Context) error {
 		return nil
 	}
 	list := docker
-	list.Timeout = askDeadline
+	list.Timeout = askTimeout
 	list.Args = []string{"ps", "--all", "--filter", "label=" + projectLabel,
 		"--format", `{{.Label "` + projectLabel + `"}} {{.Label "` + projectLabel + `.working_dir"}}`}
 	out, err := list.Output(ctx)
 	if err != nil {
 		return err
 	}
-	own, shared := sortProjects(string(out), w.Dir)
+	own, shared := classifyProjects(string(out), w.Dir)
 	for _, name := range shared {
 		w.UI.Warn("Leaving the docker compose project '%s' running, since another checkout uses it too", name)
 	}
@@ -41,10 +41,11 @@ func (w Worktree) stopCompose(ctx context.Context) error {
 	return err
 }
 
-// sortProjects reads a project and a folder for each container. It gives the
+// classifyProjects reads a project and a folder for each container. It gives the
 // projects whose containers all came from dir, and those where only some did.
-func sortProjects(containers, dir string) (own, shared []string) {
-	here, elsewhere := map[string]bool{}, map[string]bool{}
+func classifyProjects(containers, dir string) (own, shared []string) {
+	here := map[string]bool{}
+	elsewhere := map[string]bool{}
 	for line := range strings.Lines(containers) {
 		name, from, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		if name != "" && filepath.IsAbs(from) && paths.Within(dir, paths.Real(from)) {

@@ -37,11 +37,12 @@ func (s Sessions) End() {
 		return
 	}
 	left := s.members()
-	// A shell cannot stay without its terminal, so usually nothing is waited for.
-	if !slices.ContainsFunc(left, func(p proc.Process) bool { return !slices.Contains(s, p.PID) || !p.AtPrompt() }) {
+	// The panes' own shells exit with their terminals, so there is no need to wait for them.
+	isProgram := func(p proc.Process) bool { return !slices.Contains(s, p.PID) || !p.AtPrompt() }
+	if !slices.ContainsFunc(left, isProgram) {
 		return
 	}
-	if outlast(left, hangUpGrace) {
+	if awaitExit(left, hangUpGrace) {
 		return
 	}
 	hungUp := func() []proc.Process {
@@ -78,10 +79,11 @@ func signal(all []proc.Process, sig syscall.Signal, grace time.Duration) bool {
 	for _, p := range all {
 		p.Signal(sig)
 	}
-	return outlast(all, grace)
+	return awaitExit(all, grace)
 }
 
-func outlast(all []proc.Process, limit time.Duration) bool {
+// awaitExit reports whether all the processes ended within limit.
+func awaitExit(all []proc.Process, limit time.Duration) bool {
 	deadline := time.Now().Add(limit)
 	for pause := 200 * time.Microsecond; slices.ContainsFunc(all, proc.Process.Alive); pause = min(2*pause, 20*time.Millisecond) {
 		if time.Now().After(deadline) {

@@ -19,19 +19,15 @@ const millDaemonDir = "out/mill-daemon"
 // build file, and its launcher obeys ./mill, .mill-version and .mill-jvm-opts.
 func (w Worktree) stopMill(ctx context.Context) error {
 	const stopping = "Shutting down Mill daemon..."
-	out := filepath.Join(w.Dir, "out")
-	daemons := slices.DeleteFunc(proc.Others(func(pid int) bool { return proc.Inside(pid, out) }), func(p proc.Process) bool {
-		return !slices.ContainsFunc(p.Args, isMillMain)
-	})
-	if len(daemons) > 0 {
+	if daemons := millDaemonsIn(filepath.Join(w.Dir, "out")); len(daemons) > 0 {
 		w.UI.Say(stopping)
-		if !signal(daemons, syscall.SIGTERM, askDeadline) {
+		if !signal(daemons, syscall.SIGTERM, askTimeout) {
 			return errors.New("its daemon is still running")
 		}
 		return nil
 	}
 	mill, found := w.installed("mill", "--no-server", "shutdown")
-	if !found || steersMill(w.Dir) {
+	if !found || hasMillFiles(w.Dir) {
 		return nil
 	}
 	w.UI.Say(stopping)
@@ -39,12 +35,17 @@ func (w Worktree) stopMill(ctx context.Context) error {
 	return mill.Run(ctx)
 }
 
+func millDaemonsIn(dir string) []proc.Process {
+	inside := proc.Others(func(pid int) bool { return proc.Inside(pid, dir) })
+	return slices.DeleteFunc(inside, func(p proc.Process) bool { return !slices.ContainsFunc(p.Args, isMillMain) })
+}
+
 func isMillMain(arg string) bool {
 	return strings.HasPrefix(arg, "mill.") && (strings.HasSuffix(arg, ".MillDaemonMain") || strings.HasSuffix(arg, ".MillServerMain"))
 }
 
-// steersMill reports whether dir may hold something that Mill would run or obey.
-func steersMill(dir string) bool {
+// hasMillFiles reports whether dir may hold something that Mill would run or obey.
+func hasMillFiles(dir string) bool {
 	settings, _ := os.ReadDir(filepath.Join(dir, ".config"))
 	entries, err := os.ReadDir(dir)
 	return err != nil || slices.ContainsFunc(append(entries, settings...), func(e os.DirEntry) bool {

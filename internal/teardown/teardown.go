@@ -13,26 +13,31 @@ import (
 
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
 // How long a tool has to answer a question, and to stop something.
 const (
-	askDeadline  = 10 * time.Second
-	stopDeadline = time.Minute
+	askTimeout  = 10 * time.Second
+	stopTimeout = time.Minute
 )
 
-// Worktree is a checkout that is about to go.
+// Reporter tells the user what is being stopped, and what could not be.
+type Reporter interface {
+	Say(format string, args ...any)
+	Warn(format string, args ...any)
+}
+
+// Worktree is a checkout that is about to be removed.
 type Worktree struct {
 	Dir string
 	// Others lists the checkouts that stay. It is called only when that matters.
 	Others func(context.Context) []string
-	UI     *ui.Console
+	UI     Reporter
 }
 
 type tool struct {
 	name string
-	// markers are the paths, in a checkout, of which any shows the tool's use.
+	// A checkout uses the tool if it has any of the paths in markers.
 	markers []string
 	stop    func(Worktree, context.Context) error
 }
@@ -45,7 +50,7 @@ func tools() []tool {
 	}
 }
 
-// Tools names those that StopTools would look after.
+// Tools names the tools that StopTools would try to stop.
 func (w Worktree) Tools() []string {
 	var names []string
 	for _, t := range tools() {
@@ -72,8 +77,8 @@ func holdsAny(dir string, names []string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return paths.Exists(filepath.Join(dir, name)) })
 }
 
-// installed finds a program outside the worktree, which direnv may well have put
-// on PATH. The command runs in the root folder, where it finds no project.
+// installed finds a program on PATH, but never inside the worktree, whose folders
+// direnv may have put there. The command runs in /, where it finds no project.
 func (w Worktree) installed(name string, args ...string) (run.Cmd, bool) {
 	dirs := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
 		return !filepath.IsAbs(dir) || paths.Within(w.Dir, paths.Real(dir))
@@ -82,7 +87,7 @@ func (w Worktree) installed(name string, args ...string) (run.Cmd, bool) {
 	env = run.With(env, "PATH="+strings.Join(dirs, string(filepath.ListSeparator)))
 	for _, dir := range dirs {
 		if path, found := run.LookPath(filepath.Join(dir, name)); found && !paths.Within(w.Dir, paths.Real(path)) {
-			return run.Cmd{Name: path, Args: args, Dir: "/", Env: env, Timeout: stopDeadline, Session: true}, true
+			return run.Cmd{Name: path, Args: args, Dir: "/", Env: env, Timeout: stopTimeout, Session: true}, true
 		}
 	}
 	return run.Cmd{}, false

@@ -55,9 +55,9 @@ func (c *Claim) setBranchConfig(ctx context.Context, branch string, settings []s
 	return err
 }
 
-// userOf is the folder of a worktree that has the branch checked out or is
+// worktreeUsing is the folder of a worktree that has the branch checked out or is
 // rebasing it, other than the one with the admin folder except.
-func (t *Trash) userOf(ctx context.Context, branch, except string) (string, error) {
+func (t *Trash) worktreeUsing(ctx context.Context, branch, except string) (string, error) {
 	all, err := t.repo.Worktrees(ctx)
 	if main, ok := t.repo.MainWorktree(ctx); ok {
 		all = append(all, main)
@@ -70,8 +70,8 @@ func (t *Trash) userOf(ctx context.Context, branch, except string) (string, erro
 	return "", err
 }
 
-// updateBranch is the user's business, so unlike a pin it runs their hooks. A
-// branch that is an alias of another must not take that one along.
+// updateBranch is git update-ref for a branch. Unlike a write to a pin, it runs
+// the user's hooks. --no-deref keeps a symbolic branch from changing its target.
 func (t *Trash) updateBranch(args ...string) run.Cmd {
 	return git.Command(t.repo.Common, append([]string{"--git-dir=.", "-c", "core.packedRefsTimeout=5000", "update-ref", "--no-deref"}, args...)...)
 }
@@ -79,7 +79,7 @@ func (t *Trash) updateBranch(args ...string) run.Cmd {
 // deleteBranch deletes the branch only at the commit that is pinned. The
 // repository must be locked.
 func (c *Claim) deleteBranch(ctx context.Context) error {
-	switch user, err := c.t.userOf(ctx, c.Branch, ""); {
+	switch user, err := c.t.worktreeUsing(ctx, c.Branch, ""); {
 	case err != nil:
 		return err
 	case user != "":

@@ -30,7 +30,7 @@ type Claim struct {
 
 func (t *Trash) lockPath(id string) string { return filepath.Join(t.dir, id, "lock") }
 
-// claim waits for an entry, and reads it afresh.
+// claim waits for an entry's lock, and then reads the entry.
 func (t *Trash) claim(ctx context.Context, id string) (*Claim, error) {
 	lock, err := store.Acquire(ctx, t.lockPath(id))
 	if err != nil {
@@ -40,7 +40,7 @@ func (t *Trash) claim(ctx context.Context, id string) (*Claim, error) {
 	if !found {
 		if err == nil {
 			err = errors.Join(fault.New(CodeNotFound, "Entry %s is no longer in the trash", id).
-				WithHint("Run 'iw trash' to see what is"), t.dropHusk(id))
+				WithHint("Run 'iw trash' to see what is"), t.removeIfEmpty(id))
 		}
 		lock.Release()
 		return nil, err
@@ -52,37 +52,39 @@ func (t *Trash) claim(ctx context.Context, id string) (*Claim, error) {
 	return c, nil
 }
 
-// husk reports whether an entry's folder holds nothing but a lock and a journal,
-// as it does for a moment at either end of its life.
-func (t *Trash) husk(id string) bool {
+// isEmpty reports whether an entry's folder holds nothing but a lock and a journal,
+// as it does just after it is created and just before it is deleted.
+func (t *Trash) isEmpty(id string) bool {
 	e := Entry{home: filepath.Join(t.dir, id)}
 	return !paths.Exists(t.entryFile(id).Path) && !paths.Exists(e.Files()) && !paths.Exists(e.adminDir())
 }
 
-func (t *Trash) dropHusk(id string) error {
-	if !t.husk(id) {
+func (t *Trash) removeIfEmpty(id string) error {
+	if !t.isEmpty(id) {
 		return nil
 	}
 	return erase(filepath.Join(t.dir, id))
 }
 
-func (t *Trash) gatePath() string { return filepath.Join(t.repo.StateDir(), "trash.lock") }
+// creationLockPath is the lock that keeps Tidy away from an entry that is being created.
+func (t *Trash) creationLockPath() string { return filepath.Join(t.repo.StateDir(), "trash.lock") }
 
-// Tidy drops the husks that killed runs left. One that stays does no harm, and
-// is among the Leftovers.
+// Tidy removes the empty entries that killed runs left. One that stays does no
+// harm, and Leftovers lists it.
 func (t *Trash) Tidy(ctx context.Context) {
 	ids, _ := t.ids()
-	if ids = slices.DeleteFunc(ids, func(id string) bool { return !t.husk(id) }); len(ids) == 0 {
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !t.isEmpty(id) })
+	if len(ids) == 0 {
 		return
 	}
-	gate, err := store.Acquire(ctx, t.gatePath())
+	creationLock, err := store.Acquire(ctx, t.creationLockPath())
 	if err != nil {
 		return
 	}
-	defer gate.Release()
+	defer creationLock.Release()
 	for _, id := range ids {
 		if lock, _ := store.TryLock(t.lockPath(id)); lock != nil {
-			_ = t.dropHusk(id)
+			_ = t.removeIfEmpty(id)
 			lock.Release()
 		}
 	}
@@ -108,14 +110,17 @@ func (c *Claim) save() error {
 }
 
 func (c *Claim) begin(j journal) error {
-	c.State, c.journal = j.State, j
+	c.State = j.State
+	c.journal = j
 	recode(escape, j.names()...)
 	defer c.t.step("journal written")
 	return c.t.journalFile(c.ID).Write(j)
 }
 
+// settle removes the journal, which leaves the entry Kept.
 func (c *Claim) settle() error {
-	c.State, c.journal = Kept, journal{}
+	c.State = Kept
+	c.journal = journal{}
 	return c.t.journalFile(c.ID).Remove()
 }
 
@@ -125,7 +130,7 @@ func (c *Claim) forget() error {
 		return err
 	}
 	c.t.step("entry forgotten")
-	return c.t.dropHusk(c.ID)
+	return c.t.removeIfEmpty(c.ID)
 }
 
 // While only one of a worktree's two folders is in place, its admin folder is
@@ -136,6 +141,7 @@ const lockReason = "iw is moving this worktree; run 'iw doctor --fix' if it was 
 // lockedByTrash reports whether w's lock is the trash's rather than the user's.
 func lockedByTrash(w git.Worktree) bool { return strings.HasPrefix(w.LockReason, lockReason) }
 
+// mark locks the admin folder in this entry's name, as git worktree lock would.
 func (c *Claim) mark(admin string) error {
 	defer c.t.step("admin folder locked")
 	return writeLine(filepath.Join(admin, "locked"), lockReason+c.ID)
@@ -170,7 +176,8 @@ func (t *Trash) whileClaimed(ctx context.Context, id string, do func(*Claim) err
 	c, err := t.claim(ctx, id)
 	if fault.Is(err, CodeNotFound) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer c.Release()

@@ -39,22 +39,23 @@ func split(out []byte, end rune) []string {
 // waits for it instead of tripping over it.
 func (c *Claim) write(ctx context.Context, cmd run.Cmd, input ...string) error {
 	now := time.Now()
-	_ = os.Chtimes(c.t.journalFile(c.ID).Path, now, now) // for clearGitLocks, which does without
-	cmd.Session, cmd.Files = true, []*os.File{c.lock.File()}
+	_ = os.Chtimes(c.t.journalFile(c.ID).Path, now, now) // tells clearGitLocks when git started; best effort
+	cmd.Session = true
+	cmd.Files = []*os.File{c.lock.File()}
 	_, err := lines(context.WithoutCancel(ctx), cmd, input...)
 	c.t.step("git ran")
 	return err
 }
 
 // clearGitLocks removes the lock files of a git that was killed along with the
-// run before this one. Those of the pin can be nobody else's. One of the others
-// goes only if it appeared just as that run started git, and nobody lets go of it.
+// run before this one.
 func (c *Claim) clearGitLocks() {
-	const (
-		coarseClock = 20 * time.Millisecond
-		startUp     = 2 * time.Second
-		patience    = time.Second
-	)
+	c.clearPinLocks()
+	c.clearSharedLocks()
+}
+
+// clearPinLocks needs no check, since only the entry's holder writes its pins.
+func (c *Claim) clearPinLocks() {
 	common := c.t.repo.Common
 	pins, _ := os.ReadDir(filepath.Join(common, pinPrefix))
 	for _, pin := range pins {
@@ -62,6 +63,18 @@ func (c *Claim) clearGitLocks() {
 			_ = os.Remove(filepath.Join(common, pinPrefix, pin.Name()))
 		}
 	}
+}
+
+// clearSharedLocks handles lock files that any git may have made. It removes one
+// only if it appeared just as the killed run started git, and is still unchanged
+// after a wait.
+func (c *Claim) clearSharedLocks() {
+	const (
+		coarseClock = 20 * time.Millisecond
+		startUp     = 2 * time.Second
+		patience    = time.Second
+	)
+	common := c.t.repo.Common
 	journal, err := os.Stat(c.t.journalFile(c.ID).Path)
 	if err != nil {
 		return

@@ -29,7 +29,8 @@ func (c *Claim) Purge(ctx context.Context) error {
 	// On a full disk there is no room for a journal until something has gone. A
 	// rename needs none, and an entry is never restored from half its files.
 	if err := c.begin(journal{State: Deleting}); err != nil {
-		if err := errors.Join(c.t.junk(c.Files()), c.t.emptyJunk(), c.begin(journal{State: Deleting})); err != nil {
+		freeErr := errors.Join(c.t.junk(c.Files()), c.t.emptyJunk())
+		if err := errors.Join(freeErr, c.begin(journal{State: Deleting})); err != nil {
 			return err
 		}
 	}
@@ -44,8 +45,8 @@ func (c *Claim) Purge(ctx context.Context) error {
 	return c.forget()
 }
 
-// Holds is the work that would go with the entry: what it was removed with, but
-// for rebuildable folders, and the commits that no branch or tag holds by now.
+// Holds is the work that deleting the entry would lose: what it was removed with,
+// less rebuildable folders, plus the commits that no branch or tag holds by now.
 func (t *Trash) Holds(ctx context.Context, e Entry, rebuildable Rebuildable) ([]Item, error) {
 	if e.State == Deleting {
 		return nil, nil

@@ -74,7 +74,7 @@ func (e Entry) Files() string { return filepath.Join(e.home, "files") }
 
 func (e Entry) adminDir() string { return filepath.Join(e.home, "admin") }
 
-// dotGit is where the worktree's own .git file lies meanwhile.
+// dotGit is where the worktree's own .git file is kept while it is in the trash.
 func (e Entry) dotGit() string { return filepath.Join(e.home, "dotgit") }
 
 func (t *Trash) entryFile(id string) store.File[Entry] {
@@ -92,22 +92,27 @@ func (t *Trash) load(id string) (Entry, bool, error) {
 	if !found {
 		return Entry{}, false, err
 	}
-	if e.journal, found, err = t.journalFile(id).Read(); err != nil {
+	e.journal, found, err = t.journalFile(id).Read()
+	if err != nil {
 		return Entry{}, false, err
 	}
-	if e.State = Kept; found {
+	e.State = Kept
+	if found {
 		e.State = e.journal.State
 	}
-	e.ID, e.home = id, filepath.Join(t.dir, id)
+	e.ID = id
+	e.home = filepath.Join(t.dir, id)
 	recode(unescape, e.names()...)
 	recode(unescape, e.journal.names()...)
 	if !filepath.IsAbs(e.Dir) || !filepath.IsLocal(e.Admin) || e.RemovedAt.IsZero() {
 		return Entry{}, false, fault.New(store.CodeDamaged, "%s does not say what was removed", t.entryFile(id).Path).
 			WithHint("The worktree's files are in %s", e.Files())
 	}
-	// A repository that has moved takes the place of its worktrees along.
+	// If the repository has moved, and the worktree's old parent folder is gone, the
+	// worktree belongs at the same place relative to the repository.
 	if rel, err := filepath.Rel(e.Repo, e.Dir); err == nil && e.Repo != t.repo.Common && !paths.Exists(filepath.Dir(e.Dir)) {
-		e.Dir, e.Repo = filepath.Join(t.repo.Common, rel), t.repo.Common
+		e.Dir = filepath.Join(t.repo.Common, rel)
+		e.Repo = t.repo.Common
 	}
 	return e, true, nil
 }

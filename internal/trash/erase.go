@@ -21,8 +21,8 @@ func erase(path string) error {
 	return eraseAt(unix.AT_FDCWD, path, path, &top)
 }
 
-// eraseAt works from its folder's descriptor, so that a link which appears on
-// the way meanwhile leads nowhere.
+// eraseAt works from the parent folder's descriptor, so that it does not follow
+// a link that replaces a folder of the path meanwhile.
 func eraseAt(parent int, name, path string, top *unix.Stat_t) error {
 	failed := func(err error) error {
 		if ignoreAbsent(err) == nil {
@@ -55,12 +55,13 @@ func eraseAt(parent int, name, path string, top *unix.Stat_t) error {
 	return cmp.Or(err, failed(unix.Unlinkat(parent, name, unix.AT_REMOVEDIR)))
 }
 
-// Vacant reports whether path is free, or holds nothing but empty folders, as a
-// program leaves that outlived its worktree.
+// Vacant reports whether path is free, or holds nothing but empty folders. A
+// program that outlives its worktree may create those.
 func Vacant(path string) bool {
 	vacant := true
 	_ = filepath.WalkDir(path, func(_ string, d fs.DirEntry, err error) error {
-		if vacant = ignoreAbsent(err) == nil && (d == nil || d.IsDir()); !vacant {
+		vacant = ignoreAbsent(err) == nil && (d == nil || d.IsDir())
+		if !vacant {
 			return fs.SkipAll
 		}
 		return nil

@@ -20,9 +20,9 @@ type flagged struct {
 	id string
 }
 
-// hidden finds what status passes over: edits to flagged files, and the inside
+// hiddenWork finds what status passes over: edits to flagged files, and the inside
 // of submodules.
-func hidden(ctx context.Context, dir string) ([]Item, error) {
+func hiddenWork(ctx context.Context, dir string) ([]Item, error) {
 	out, err := inCheckout(dir, "ls-files", "-z", "-v", "--stage").Output(ctx)
 	if err != nil {
 		return nil, err
@@ -32,27 +32,33 @@ func hidden(ctx context.Context, dir string) ([]Item, error) {
 	for _, record := range split(out, 0) {
 		// "H 100644 ID STAGE\tNAME". S is skip-worktree, and lower case assume-unchanged.
 		about, name, _ := strings.Cut(record, "\t")
-		switch f := strings.Fields(about); {
-		case len(f) != 4 || f[3] > "0":
-		case f[1] == "160000":
+		fields := strings.Fields(about)
+		if len(fields) != 4 || fields[3] > "0" {
+			continue
+		}
+		tag := fields[0]
+		mode := fields[1]
+		id := fields[2]
+		switch {
+		case mode == "160000":
 			inside, err := inSubmodule(ctx, dir, name)
 			if err != nil {
 				return nil, err
 			}
 			items = append(items, inside...)
-		case strings.EqualFold(f[0], "S"):
-			files = append(files, flagged{Item{SkipWorktree, name}, f[2]})
-		case unicode.IsLower(rune(f[0][0])):
-			files = append(files, flagged{Item{AssumeUnchanged, name}, f[2]})
+		case strings.EqualFold(tag, "S"):
+			files = append(files, flagged{Item{SkipWorktree, name}, id})
+		case unicode.IsLower(rune(tag[0])):
+			files = append(files, flagged{Item{AssumeUnchanged, name}, id})
 		}
 	}
-	edits, err := edited(ctx, dir, files)
+	edits, err := editedFiles(ctx, dir, files)
 	return append(edits, items...), err
 }
 
-// edited picks the files that differ from their index entry. An absent one, as
+// editedFiles picks the files that differ from their index entry. An absent one, as
 // outside a sparse checkout, holds no work.
-func edited(ctx context.Context, dir string, files []flagged) ([]Item, error) {
+func editedFiles(ctx context.Context, dir string, files []flagged) ([]Item, error) {
 	var items []Item
 	var regular []flagged
 	var names []string
@@ -61,7 +67,8 @@ func edited(ctx context.Context, dir string, files []flagged) ([]Item, error) {
 		switch info, err := os.Lstat(path); {
 		case err != nil:
 		case info.Mode().IsRegular():
-			regular, names = append(regular, f), append(names, quotePath(f.Name))
+			regular = append(regular, f)
+			names = append(names, quotePath(f.Name))
 		case info.Mode()&fs.ModeSymlink == 0 || !linkIs(path, f.id):
 			items = append(items, f.Item)
 		}
@@ -103,7 +110,7 @@ func inSubmodule(ctx context.Context, top, name string) ([]Item, error) {
 	}
 	items, err := gather(
 		func() ([]Item, error) { return status(ctx, dir) },
-		func() ([]Item, error) { return hidden(ctx, dir) },
+		func() ([]Item, error) { return hiddenWork(ctx, dir) },
 	)
 	for i := range items {
 		items[i].Name = name + "/" + items[i].Name

@@ -20,7 +20,8 @@ type indexState struct {
 func stateOf(admin, head string) indexState {
 	state := indexState{head: head}
 	if info, err := os.Stat(filepath.Join(admin, "index")); err == nil {
-		state.size, state.written = info.Size(), info.ModTime().UnixNano()
+		state.size = info.Size()
+		state.written = info.ModTime().UnixNano()
 		if stat, ok := info.Sys().(*syscall.Stat_t); ok {
 			state.inode = stat.Ino
 		}
@@ -38,47 +39,61 @@ func plainIndex(path string, hashSize int) bool {
 }
 
 func plainIndexData(data []byte, hashSize int) bool {
+	const header = 12
+	if hashSize == 0 || len(data) < header+hashSize || string(data[:4]) != "DIRC" {
+		return false
+	}
+	version := binary.BigEndian.Uint32(data[4:])
+	count := binary.BigEndian.Uint32(data[8:])
+	if version < 2 || version > 4 {
+		return false
+	}
+	rest := data[header : len(data)-hashSize]
+	for range count {
+		size, plain := plainEntry(rest, version, hashSize)
+		if !plain {
+			return false
+		}
+		rest = rest[size:]
+	}
+	return plainExtensions(rest)
+}
+
+// plainEntry reads the index entry that data starts with.
+func plainEntry(data []byte, version uint32, hashSize int) (size int, plain bool) {
 	const (
-		header     = 12
 		statSize   = 40
 		modeAt     = 24
 		gitlink    = 0o160000
 		nameLength = 0x0fff // the flags above it: assume-valid, extended, and the stage
 	)
-	if hashSize == 0 || len(data) < header+hashSize || string(data[:4]) != "DIRC" {
-		return false
+	nameAt := statSize + hashSize + 2
+	if len(data) <= nameAt || binary.BigEndian.Uint32(data[modeAt:]) == gitlink || binary.BigEndian.Uint16(data[nameAt-2:]) > nameLength {
+		return 0, false
 	}
-	version, count := binary.BigEndian.Uint32(data[4:]), binary.BigEndian.Uint32(data[8:])
-	if version < 2 || version > 4 {
-		return false
-	}
-	rest, nameAt := data[header:len(data)-hashSize], statSize+hashSize+2
-	for range count {
-		if len(rest) <= nameAt || binary.BigEndian.Uint32(rest[modeAt:]) == gitlink || binary.BigEndian.Uint16(rest[nameAt-2:]) > nameLength {
-			return false
-		}
-		end := nameAt
-		if version == 4 { // a number of variable width comes first, and no padding after
-			for end < len(rest)-1 && rest[end] >= 0x80 {
-				end++
-			}
+	end := nameAt
+	if version == 4 { // a number of variable width comes first, and no padding after
+		for end < len(data)-1 && data[end] >= 0x80 {
 			end++
 		}
-		length := bytes.IndexByte(rest[end:], 0)
-		if end += length + 1; version < 4 {
-			end = (end + 7) &^ 7
-		}
-		if length < 0 || end > len(rest) {
+		end++
+	}
+	length := bytes.IndexByte(data[end:], 0)
+	end += length + 1
+	if version < 4 {
+		end = (end + 7) &^ 7
+	}
+	return end, length >= 0 && end <= len(data)
+}
+
+// plainExtensions reports whether data holds only extensions that are mere caches.
+func plainExtensions(data []byte) bool {
+	for len(data) >= 8 {
+		size := int(binary.BigEndian.Uint32(data[4:]))
+		if size > len(data)-8 || !slices.Contains([]string{"TREE", "UNTR", "FSMN", "EOIE", "IEOT"}, string(data[:4])) {
 			return false
 		}
-		rest = rest[end:]
+		data = data[8+size:]
 	}
-	for len(rest) >= 8 {
-		size := int(binary.BigEndian.Uint32(rest[4:]))
-		if size > len(rest)-8 || !slices.Contains([]string{"TREE", "UNTR", "FSMN", "EOIE", "IEOT"}, string(rest[:4])) {
-			return false
-		}
-		rest = rest[8+size:]
-	}
-	return len(rest) == 0
+	return len(data) == 0
 }

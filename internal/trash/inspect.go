@@ -29,13 +29,14 @@ func (t *Trash) Inspect(ctx context.Context, w git.Worktree) (Work, error) {
 			return status(ctx, w.Dir)
 		},
 		func() ([]Item, error) {
-			if plain = plainIndex(filepath.Join(w.Admin, "index"), len(head)/2); plain || w.Missing {
+			plain = plainIndex(filepath.Join(w.Admin, "index"), len(head)/2)
+			if plain || w.Missing {
 				return nil, nil
 			}
-			return hidden(ctx, w.Dir)
+			return hiddenWork(ctx, w.Dir)
 		},
 		func() ([]Item, error) { return operations(w.Admin), nil },
-		func() ([]Item, error) { return looseCommits(ctx, w, head) },
+		func() ([]Item, error) { return worktreeOnlyCommits(ctx, w, head) },
 		func() ([]Item, error) { return unpushedModules(ctx, w.Admin) },
 	)
 	work := Work{Items: items}
@@ -45,9 +46,10 @@ func (t *Trash) Inspect(ctx context.Context, w git.Worktree) (Work, error) {
 	return work, err
 }
 
-// gather runs the searches at once, and keeps their order.
+// gather runs the searches concurrently, and joins their results in the order given.
 func gather(searches ...func() ([]Item, error)) ([]Item, error) {
-	found, errs := make([][]Item, len(searches)), make([]error, len(searches))
+	found := make([][]Item, len(searches))
+	errs := make([]error, len(searches))
 	var group sync.WaitGroup
 	for i, search := range searches {
 		group.Go(func() { found[i], errs[i] = search() })
@@ -81,8 +83,8 @@ func operations(admin string) []Item {
 	return nil
 }
 
-// looseCommits are those that only a detached HEAD or a per-worktree ref holds.
-func looseCommits(ctx context.Context, w git.Worktree, head string) ([]Item, error) {
+// worktreeOnlyCommits are those that only a detached HEAD or a per-worktree ref holds.
+func worktreeOnlyCommits(ctx context.Context, w git.Worktree, head string) ([]Item, error) {
 	var from []string
 	if w.Detached && head != "" {
 		from = append(from, head)

@@ -61,9 +61,10 @@ func (t *Trash) leftoversOf(id string) []Leftover {
 	switch e, found, err := t.load(id); {
 	case err != nil:
 		return []Leftover{{Detail: err.Error(), Hint: fault.From(err).Hint}}
-	case !found && t.husk(id):
+	case !found && t.isEmpty(id):
 		return []Leftover{{Detail: home + " is an empty entry", Hint: fixHint, Repair: func(ctx context.Context) error {
-			if t.Tidy(ctx); paths.Exists(home) && t.husk(id) && !store.Held(t.lockPath(id)) {
+			t.Tidy(ctx)
+			if paths.Exists(home) && t.isEmpty(id) && !store.Held(t.lockPath(id)) {
 				return fmt.Errorf("cannot delete %s", home)
 			}
 			return nil

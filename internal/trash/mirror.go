@@ -14,7 +14,7 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 )
 
-// mirror makes to a copy of from, with modes, times and links, and follows no
+// mirror copies from onto to, with modes, times and links, and follows no
 // link. A file of the same size, mode and time is taken as copied already.
 func mirror(ctx context.Context, from, to string) error {
 	info, err := os.Lstat(from)

@@ -23,8 +23,8 @@ type move struct {
 	step        func(string)
 }
 
-// scratch names a folder in dir for a move's use. An entry's moves out of the
-// trash and into it share none, so each can be resumed without asking which ran.
+// scratch names a temporary folder in dir. Each of an entry's moves has its own
+// names, so a rerun can resume them all without knowing which one was under way.
 func (c *Claim) scratch(dir, use string) string { return filepath.Join(dir, ".iw-"+c.ID+"-"+use) }
 
 func (c *Claim) newMove(name, from, nearFrom, to, nearTo string) move {
@@ -35,7 +35,8 @@ func (c *Claim) filesIn() move {
 	return c.newMove("files-in", c.Dir, filepath.Dir(c.Dir), c.Files(), c.home)
 }
 
-// Haunts are where a process finds itself that was inside the removed folder.
+// Haunts are the paths that the removed folder has had. A process that was inside
+// it shows one of them as its working folder.
 func (c *Claim) Haunts() []string { return []string{c.Dir, paths.Real(c.Files()), c.filesIn().junk()} }
 
 func (c *Claim) filesOut() move {
@@ -43,7 +44,8 @@ func (c *Claim) filesOut() move {
 	return c.newMove("files-out", c.Files(), c.home, dir, filepath.Dir(dir))
 }
 
-// Git would take a scratch folder beside an admin folder for a worktree.
+// The admin folder's moves keep their scratch folders in iw's state folder: beside
+// the other admin folders, git would take them for worktrees.
 func (c *Claim) adminIn() move {
 	return c.newMove("admin-in", c.t.registered(c.Admin), c.t.repo.StateDir(), c.adminDir(), c.home)
 }
@@ -62,7 +64,8 @@ func (m move) run(ctx context.Context) error {
 		m.step("renamed")
 		return err
 	}
-	if err = mirror(ctx, m.from, m.part); err == nil {
+	err = mirror(ctx, m.from, m.part)
+	if err == nil {
 		m.step("copied")
 		err = os.Rename(m.from, m.aside)
 	}
@@ -73,9 +76,9 @@ func (m move) run(ctx context.Context) error {
 	return m.resume(ctx)
 }
 
-// runOrGiveUp is run for a folder that is about to be deleted. Instead of making a
-// copy, it leaves the original as junk.
-func (m move) runOrGiveUp() (moved bool, err error) {
+// renameOrJunk moves a folder that is about to be deleted. Between file systems it
+// makes no copy, and renames the original to its junk name.
+func (m move) renameOrJunk() (moved bool, err error) {
 	defer m.step("renamed")
 	if err := place(m.from, m.to); !errors.Is(err, unix.EXDEV) {
 		return err == nil, err
@@ -89,7 +92,7 @@ func (m move) junk() string { return m.aside + ".junk" }
 // begun reports whether the original has left its path but still exists.
 func (m move) begun() bool { return paths.Exists(m.aside) }
 
-// resume brings an interrupted move to one of its two ends.
+// resume completes an interrupted move, or rolls it back.
 func (m move) resume(ctx context.Context) error {
 	if !m.begun() {
 		_ = erase(m.junk())
@@ -111,7 +114,7 @@ func (m move) resume(ctx context.Context) error {
 	} else if !paths.Exists(m.to) { // someone deleted the copy
 		return place(m.aside, m.from)
 	}
-	// What will not go, such as a container's files, must not hold up the rest.
+	// Files that cannot be deleted, such as a container's, must not fail the move.
 	// Under its new name no rerun takes it for an original, and Leftovers lists it.
 	if err := os.Rename(m.aside, m.junk()); err != nil {
 		return err

@@ -15,7 +15,8 @@ const pinPrefix = "refs/iw/trash/"
 // that is HEAD alone, the pin is HEAD. Otherwise it is a new commit, with the
 // commits as parents and the other objects in its tree.
 func (c *Claim) pin(ctx context.Context, admin string, r roots, work Work) error {
-	head, names := r.index.head, slices.Clone(r.named)
+	head := r.index.head
+	names := slices.Clone(r.named)
 	if r.index != work.committed && r.index.size > 0 {
 		indexed, err := indexedObjects(ctx, admin, head)
 		if err != nil && !has(work.Items, Unknown) {
@@ -76,7 +77,8 @@ func byType(answers []string) map[string][]string {
 // pinCommit writes the commit by hand, so that it needs no identity and no key
 // to sign with, and takes any number of parents.
 func (c *Claim) pinCommit(ctx context.Context, objects map[string][]string) (string, error) {
-	common, tree := c.t.repo.Common, objects["tree"]
+	common := c.t.repo.Common
+	tree := objects["tree"]
 	if len(tree) != 1 || len(objects["blob"]) > 0 {
 		var entries []string
 		for kind, mode := range map[string]string{"blob": "100644", "tree": "040000"} {
@@ -85,7 +87,8 @@ func (c *Claim) pinCommit(ctx context.Context, objects map[string][]string) (str
 			}
 		}
 		var err error
-		if tree, err = lines(ctx, plumbing(common, "mktree"), entries...); err != nil {
+		tree, err = lines(ctx, plumbing(common, "mktree"), entries...)
+		if err != nil {
 			return "", err
 		}
 	}

@@ -45,7 +45,7 @@ func (t *Trash) Check(ctx context.Context, w git.Worktree) error {
 	}
 	others, err := os.ReadDir(t.registered(""))
 	for _, other := range others {
-		// One small file rules most of them out.
+		// The gitdir file rules most of them out, and is cheap to read.
 		admin := t.registered(other.Name())
 		if admin == w.Admin || !strings.Contains(firstLine(filepath.Join(admin, "gitdir")), "/"+filepath.Base(w.Dir)+"/") {
 			continue
@@ -84,8 +84,8 @@ func (t *Trash) Put(ctx context.Context, w git.Worktree, r Removal) (*Claim, err
 	}
 	if err == nil {
 		err = c.finishPut(ctx, r.Work, pinned)
-	} else if !c.pastReturn() {
-		err = errors.Join(err, c.takeBack(ctx))
+	} else if !c.moveStarted() {
+		err = errors.Join(err, c.rollBack(ctx))
 	}
 	if err != nil {
 		c.Release()
@@ -94,8 +94,8 @@ func (t *Trash) Put(ctx context.Context, w git.Worktree, r Removal) (*Claim, err
 	return c, nil
 }
 
-// Clear puts away a registration whose folder is gone, for a caller that has
-// nothing to add.
+// Clear moves the registration of a worktree whose folder is gone to the trash.
+// It is Put and Done, for a caller with no steps of its own between them.
 func (t *Trash) Clear(ctx context.Context, w git.Worktree, key string) error {
 	if err := t.settleLock(ctx, w); err != nil {
 		return err
@@ -128,31 +128,36 @@ func (t *Trash) create(ctx context.Context, w git.Worktree, r Removal) (*Claim, 
 	if info, err := os.Lstat(w.Dir); err == nil && !w.Missing {
 		e.Mode = info.Mode() &^ fs.ModeDir
 	}
-	// Until it is locked the new folder looks like a husk, which Tidy would drop.
-	gate, err := store.Acquire(ctx, t.gatePath())
+	// Until it is locked the new folder looks like an empty entry, which Tidy would remove.
+	creationLock, err := store.Acquire(ctx, t.creationLockPath())
 	if err != nil {
 		return nil, err
 	}
 	lock, err := store.Acquire(ctx, t.lockPath(e.ID))
-	if gate.Release(); err != nil {
+	creationLock.Release()
+	if err != nil {
 		return nil, err
 	}
 	c := &Claim{Entry: e, t: t, lock: lock}
 	if err := c.begin(journal{State: Removing, DeleteBranch: r.DeleteBranch}); err != nil {
 		defer c.Release()
-		return nil, errors.Join(err, t.dropHusk(e.ID))
+		return nil, errors.Join(err, t.removeIfEmpty(e.ID))
 	}
 	return c, nil
 }
 
-// record writes down and pins the state of w, unless that is the one pinned.
+// record saves and pins the state of w, unless it is unchanged since pinned.
 func (c *Claim) record(ctx context.Context, w git.Worktree, work Work, pinned roots) (roots, error) {
 	r, err := c.t.rootsOf(ctx, w)
 	if err != nil || r.equal(pinned) && c.Branch == w.Branch && c.Detached == w.Detached {
 		return r, err
 	}
-	c.Head, c.Detached, c.Branch, c.Tip = r.index.head, w.Detached, w.Branch, r.tip
-	if c.BranchConfig, err = c.t.branchConfig(ctx, c.Branch); err != nil {
+	c.Head = r.index.head
+	c.Detached = w.Detached
+	c.Branch = w.Branch
+	c.Tip = r.tip
+	c.BranchConfig, err = c.t.branchConfig(ctx, c.Branch)
+	if err != nil {
 		return r, err
 	}
 	if err := c.save(); err != nil {
@@ -180,7 +185,7 @@ func (c *Claim) takeFiles(ctx context.Context, purge bool) error {
 	if !purge {
 		return c.filesIn().run(ctx)
 	}
-	if moved, err := c.filesIn().runOrGiveUp(); moved || err != nil {
+	if moved, err := c.filesIn().renameOrJunk(); moved || err != nil {
 		return err
 	}
 	c.Missing = true
@@ -195,11 +200,8 @@ func (c *Claim) finishPut(ctx context.Context, work Work, pinned roots) error {
 	if err := errors.Join(c.disconnect(), c.adminIn().resume(ctx)); err != nil {
 		return err
 	}
-	// The admin folder is this worktree's while it bears the mark or, if someone
-	// unlocked it after a kill, while it points to the folder that has gone.
-	admin := c.t.registered(c.Admin)
-	w, ours := c.t.repo.WorktreeAt(ctx, admin)
-	if ours = ours && !paths.Exists(c.adminDir()) && (c.marked(admin) || w.Missing && w.Dir == c.Dir); ours {
+	w, ours := c.registration(ctx)
+	if ours {
 		// No new git can start in the worktree now, so this is its last state.
 		if _, err := c.record(ctx, w, work, pinned); err != nil {
 			return err
@@ -220,6 +222,18 @@ func (c *Claim) finishPut(ctx context.Context, work Work, pinned roots) error {
 		c.BranchDeleted = c.BranchKept == nil
 	}
 	return nil
+}
+
+// registration is the worktree that git has under the entry's admin name, and
+// whether that is still the one being removed. It is while it has the entry's lock
+// or, if someone unlocked it after a kill, while it points to the folder that has gone.
+func (c *Claim) registration(ctx context.Context) (w git.Worktree, ours bool) {
+	admin := c.t.registered(c.Admin)
+	w, found := c.t.repo.WorktreeAt(ctx, admin)
+	if !found || paths.Exists(c.adminDir()) {
+		return w, false
+	}
+	return w, c.marked(admin) || w.Missing && w.Dir == c.Dir
 }
 
 // disconnect swaps the trashed folder's .git for one that leads nowhere. With the

@@ -24,11 +24,12 @@ func (r Rebuildable) matches(top string, item Item) bool {
 		return false
 	}
 	if r == nil {
-		return plainlyRebuildable(filepath.Join(top, name))
+		return rebuildableByDefault(filepath.Join(top, name))
 	}
 	return slices.ContainsFunc(r, func(pattern string) bool {
 		subject := name
-		if pattern = strings.TrimPrefix(strings.TrimSuffix(pattern, "/"), "**/"); !strings.Contains(pattern, "/") {
+		pattern = strings.TrimPrefix(strings.TrimSuffix(pattern, "/"), "**/")
+		if !strings.Contains(pattern, "/") {
 			subject = path.Base(name)
 		}
 		ok, _ := path.Match(strings.TrimPrefix(path.Clean(pattern), "/"), subject)
@@ -36,7 +37,7 @@ func (r Rebuildable) matches(top string, item Item) bool {
 	})
 }
 
-func plainlyRebuildable(dir string) bool {
+func rebuildableByDefault(dir string) bool {
 	if paths.Exists(filepath.Join(dir, "pyvenv.cfg")) {
 		return onlyVirtualenv(dir)
 	}
@@ -64,10 +65,11 @@ func (r Rebuildable) covers(top string, item Item) bool {
 	if paths.Real(dir) != dir {
 		return false
 	}
-	return nil == filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
+	err := filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
 		if err == nil && (d.Name() == ".git" || d.Name() == "HEAD" && isGitDir(filepath.Dir(path))) {
 			return fs.ErrExist
 		}
 		return err
 	})
+	return err == nil
 }

@@ -21,7 +21,7 @@ type link struct {
 	Dir string `json:"dir"`
 }
 
-// links reads the ties of the trashed worktree.
+// links finds the links in the trashed worktree's admin folder.
 func (c *Claim) links(ctx context.Context) ([]link, error) {
 	var found []link
 	for _, module := range append(modulesIn(c.adminDir()), ".") {
@@ -33,7 +33,8 @@ func (c *Claim) links(ctx context.Context) ([]link, error) {
 			value, err := git.Text(ctx, "/", "config", "--file", filepath.Join(c.adminDir(), config), "core.worktree")
 			if run.ExitCode(err) == 1 {
 				continue
-			} else if err != nil {
+			}
+			if err != nil {
 				return nil, err
 			}
 			dir := paths.From(filepath.Join(c.Repo, "worktrees", c.Admin, module), value)
@@ -45,14 +46,16 @@ func (c *Claim) links(ctx context.Context) ([]link, error) {
 	return found, nil
 }
 
-// relink changes nothing in a worktree that is back where it was.
+// relink rewrites the links for the target's paths. It changes nothing in a
+// worktree that is back where it was.
 func (c *Claim) relink(ctx context.Context, admin string) error {
 	to := c.journal.Target
 	if to.Dir == c.Dir && admin == filepath.Join(c.Repo, "worktrees", c.Admin) {
 		return nil
 	}
 	for _, l := range to.Links {
-		config, dir := filepath.Join(admin, l.Config), filepath.Join(to.Dir, l.Dir)
+		config := filepath.Join(admin, l.Config)
+		dir := filepath.Join(to.Dir, l.Dir)
 		there, err := filepath.Rel(filepath.Dir(config), dir)
 		if err != nil {
 			return err

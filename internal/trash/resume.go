@@ -12,7 +12,7 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 )
 
-// settleLock ends the killed run that left w locked, if one did.
+// settleLock finishes or rolls back the killed run that left w locked, if one did.
 func (t *Trash) settleLock(ctx context.Context, w git.Worktree) error {
 	id, ours := strings.CutPrefix(w.LockReason, lockReason)
 	if _, valid := timeOf(id); !ours || !valid || id != filepath.Base(id) {
@@ -28,12 +28,14 @@ func (t *Trash) Resume(ctx context.Context, id string) (*Claim, error) {
 	c, err := t.claim(ctx, id)
 	if fault.Is(err, CodeNotFound) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	if c.State == Removing {
 		var forward bool
-		if forward, err = c.resumePut(ctx); forward && err == nil {
+		forward, err = c.resumePut(ctx)
+		if forward && err == nil {
 			return c, nil
 		}
 	}
@@ -45,20 +47,21 @@ func (c *Claim) resumePut(ctx context.Context) (forward bool, err error) {
 	if err := c.filesIn().resume(ctx); err != nil {
 		return false, err
 	}
-	if !c.pastReturn() {
-		return false, c.takeBack(ctx)
+	if !c.moveStarted() {
+		return false, c.rollBack(ctx)
 	}
 	return true, c.finishPut(ctx, Work{Items: c.Work}, roots{})
 }
 
-// pastReturn reports whether the worktree has stopped being usable.
-func (c *Claim) pastReturn() bool {
+// moveStarted reports whether either of the worktree's folders has left its place.
+// From then on a removal is finished, not rolled back.
+func (c *Claim) moveStarted() bool {
 	return paths.Exists(c.Files()) || c.filesIn().begun() || paths.Exists(c.filesIn().junk()) ||
 		paths.Exists(c.adminDir()) || c.adminIn().begun()
 }
 
-// takeBack undoes a removal that has moved nothing.
-func (c *Claim) takeBack(ctx context.Context) error {
+// rollBack undoes a removal that has moved nothing.
+func (c *Claim) rollBack(ctx context.Context) error {
 	admin := c.t.registered(c.Admin)
 	if c.readOnly() && c.marked(admin) && git.AdminOf(c.Dir) == admin {
 		if err := os.Chmod(c.Dir, c.Mode); err != nil {
@@ -71,7 +74,7 @@ func (c *Claim) takeBack(ctx context.Context) error {
 	return c.forget()
 }
 
-// Settle brings an entry to the nearer end of what was being done to it.
+// Settle finishes or rolls back whatever a killed run was doing to the entry.
 func (t *Trash) Settle(ctx context.Context, id string) error {
 	return t.whileClaimed(ctx, id, func(c *Claim) (err error) {
 		var forward bool

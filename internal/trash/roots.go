@@ -34,7 +34,8 @@ func (t *Trash) rootsOf(ctx context.Context, w git.Worktree) (roots, error) {
 	if err != nil {
 		return r, err
 	}
-	if r.named, err = namedIn(w.Admin); err == nil && usesReftable(w.Admin) {
+	r.named, err = namedIn(w.Admin)
+	if err == nil && usesReftable(w.Admin) {
 		var more []string
 		more, err = namedInReftable(ctx, w.Admin)
 		r.named = append(r.named, more...)

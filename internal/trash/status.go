@@ -10,18 +10,19 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 )
 
-// status leaves the inside of submodules to hidden, which names their files.
+// status leaves the inside of submodules to hiddenWork, which names their files.
 func status(ctx context.Context, dir string) ([]Item, error) {
 	var warnings strings.Builder
 	cmd := inCheckout(dir, "status", "--porcelain", "-z", "--no-renames",
 		"--untracked-files=normal", "--ignored=traditional", "--ignore-submodules=dirty")
-	cmd.Env, cmd.Stderr = run.With(cmd.Env, "LC_ALL=C"), &warnings
+	cmd.Env = run.With(cmd.Env, "LC_ALL=C")
+	cmd.Stderr = &warnings
 	out, err := cmd.Output(ctx)
 	if failed, ok := errors.AsType[*run.Error](err); ok {
 		failed.Stderr = strings.TrimSpace(warnings.String())
 	}
 	items := parseStatus(split(out, 0))
-	for _, name := range unopened(warnings.String(), items) {
+	for _, name := range unreadableFolders(warnings.String(), items) {
 		kind := Untracked
 		if inCheckout(dir, "check-ignore", "--quiet", "--", "./"+name).Run(ctx) == nil {
 			kind = Ignored
@@ -37,7 +38,9 @@ func parseStatus(records []string) []Item {
 		if len(record) <= len("XY ") {
 			continue
 		}
-		switch code, name := record[:2], record[3:]; {
+		code := record[:2]
+		name := record[3:]
+		switch {
 		case code == "##":
 		case code == "??":
 			items = append(items, Item{Untracked, name})
@@ -57,10 +60,10 @@ func parseStatus(records []string) []Item {
 	return items
 }
 
-// unopened names the folders that git may not read, such as a container's
-// database, and that lie in none that it listed. It only warns of them, and then
-// takes them for empty.
-func unopened(warnings string, listed []Item) (names []string) {
+// unreadableFolders names the folders that git had no permission to read, such as a
+// container's database. Git only warns of them, and treats them as empty. Those
+// inside a listed folder are left out.
+func unreadableFolders(warnings string, listed []Item) (names []string) {
 	if warnings == "" {
 		return nil
 	}

@@ -12,7 +12,7 @@ warning: unable to access 'it's/pg/.gitignore': Permission denied
 warning: could not open directory 'listed/inner/': Permission denied
 warning: could not open directory 'it's/pg/': Permission denied
 `
-	want(t, fmt.Sprint(unopened(warnings, []Item{{Untracked, "listed/"}, {Edited, "it"}})), "[it's/pg/]")
+	want(t, fmt.Sprint(unreadableFolders(warnings, []Item{{Untracked, "listed/"}, {Edited, "it"}})), "[it's/pg/]")
 }
 
 func TestUnreadableFoldersAreWork(t *testing.T) {

@@ -13,13 +13,13 @@ import (
 	"github.com/iterative-works/iw/internal/store"
 )
 
-// Policy is what the trash lets go of by itself.
+// Policy says what a Sweep deletes.
 type Policy struct {
 	Keep    time.Duration
 	Discard Rebuildable
 }
 
-// Beside the entries, and by its mere presence:
+// Names in the trash's folder, beside the entries. The first two are empty marker files.
 const (
 	// sweepWanted says that an entry has rebuildable folders.
 	sweepWanted = ".sweep"
@@ -91,7 +91,7 @@ func (t *Trash) Sweep(ctx context.Context, now time.Time, p Policy) error {
 }
 
 func (t *Trash) sweepEntry(ctx context.Context, id string, now time.Time, p Policy) error {
-	if t.husk(id) {
+	if t.isEmpty(id) {
 		t.Tidy(ctx)
 		return nil
 	}
@@ -102,22 +102,27 @@ func (t *Trash) sweepEntry(ctx context.Context, id string, now time.Time, p Poli
 		case c.State == Deleting || now.Sub(c.RemovedAt) >= p.Keep:
 			return c.Purge(ctx)
 		}
-		for _, item := range c.Work {
-			if !p.Discard.covers(c.Files(), item) {
-				continue
-			}
-			if !slices.Contains(c.Discarded, item.Name) {
-				c.Discarded = append(c.Discarded, item.Name)
-				if err := c.save(); err != nil {
-					return err
-				}
-			}
-			if err := t.junk(filepath.Join(c.Files(), item.Name)); err != nil {
+		return c.discard(p.Discard)
+	})
+}
+
+// discard takes the rebuildable folders out of the entry, and notes each one first.
+func (c *Claim) discard(rebuildable Rebuildable) error {
+	for _, item := range c.Work {
+		if !rebuildable.covers(c.Files(), item) {
+			continue
+		}
+		if !slices.Contains(c.Discarded, item.Name) {
+			c.Discarded = append(c.Discarded, item.Name)
+			if err := c.save(); err != nil {
 				return err
 			}
 		}
-		return nil
-	})
+		if err := c.t.junk(filepath.Join(c.Files(), item.Name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // junk takes a folder out of its entry in one step, so that undo neither waits

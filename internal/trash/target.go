@@ -36,24 +36,8 @@ func (t *Trash) Destination(ctx context.Context, e Entry, to string) (dir, branc
 // another folder, it takes a new branch instead of refusing.
 func (t *Trash) targetFor(ctx context.Context, e Entry, to string) (target, error) {
 	found := target{Dir: cmp.Or(to, e.Dir), Admin: e.Admin, Branch: e.Branch}
-	elsewhere := fmt.Sprintf("Restore it to another folder: iw undo %s --to DIR", run.Quote(e.ID))
-	if paths.Exists(e.Files()) {
-		elsewhere += "\nOr copy what you need from " + e.Files()
-	}
-	switch {
-	case !Vacant(found.Dir) && !t.cameBack(e, found.Dir):
-		return found, fault.New(CodePathInUse, "Cannot restore %s: %s is in use", e.Key, found.Dir).WithHint("%s", elsewhere)
-	case paths.Within(paths.Real(t.dir), found.Dir) || paths.Within(t.repo.StateDir(), found.Dir) || paths.Within(t.registered(""), found.Dir):
-		return found, fault.New(CodePathInUse, "Cannot restore %s into the git folder", e.Key).WithHint("%s", elsewhere)
-	}
-	all, err := t.repo.Worktrees(ctx)
-	if err != nil {
+	if err := t.checkPathFree(ctx, e, found.Dir); err != nil {
 		return found, err
-	}
-	for _, w := range all {
-		if w.Dir == found.Dir {
-			return found, fault.New(CodePathInUse, "Cannot restore %s: another worktree is registered at %s", e.Key, w.Dir).WithHint("%s", elsewhere)
-		}
 	}
 	for n := 1; found.Branch != ""; n++ {
 		obstacle, err := t.obstacle(ctx, found.Branch, e.Tip)
@@ -64,15 +48,44 @@ func (t *Trash) targetFor(ctx context.Context, e Entry, to string) (target, erro
 			break
 		}
 		if to == "" {
-			return found, fault.New(CodeBranchInUse, "Cannot restore %s: branch '%s' %s", e.Key, e.Branch, obstacle).WithHint("%s", elsewhere)
+			return found, cannotRestore(e, CodeBranchInUse, ": branch '%s' %s", e.Branch, obstacle)
 		}
-		// The prefix keeps the branch from passing for the issue's own.
+		// The prefix keeps the branch from being taken for the issue's own.
 		found.Branch = numbered("restored", n) + "-" + e.Branch
 	}
 	for n := 1; paths.Exists(t.registered(found.Admin)); n++ {
 		found.Admin = numbered(e.Admin+"-restored", n)
 	}
 	return found, nil
+}
+
+// checkPathFree says why the entry cannot be restored to dir, if it cannot.
+func (t *Trash) checkPathFree(ctx context.Context, e Entry, dir string) error {
+	if !Vacant(dir) && !t.cameBack(e, dir) {
+		return cannotRestore(e, CodePathInUse, ": %s is in use", dir)
+	}
+	if paths.Within(paths.Real(t.dir), dir) || paths.Within(t.repo.StateDir(), dir) || paths.Within(t.registered(""), dir) {
+		return cannotRestore(e, CodePathInUse, " into the git folder")
+	}
+	all, err := t.repo.Worktrees(ctx)
+	if err != nil {
+		return err
+	}
+	for _, w := range all {
+		if w.Dir == dir {
+			return cannotRestore(e, CodePathInUse, ": another worktree is registered at %s", w.Dir)
+		}
+	}
+	return nil
+}
+
+// cannotRestore is a refusal whose message goes on from "Cannot restore KEY".
+func cannotRestore(e Entry, code fault.Code, format string, args ...any) error {
+	hint := fmt.Sprintf("Restore it to another folder: iw undo %s --to DIR", run.Quote(e.ID))
+	if paths.Exists(e.Files()) {
+		hint += "\nOr copy what you need from " + e.Files()
+	}
+	return fault.New(code, "Cannot restore %s%s", e.Key, fmt.Sprintf(format, args...)).WithHint("%s", hint)
 }
 
 // cameBack reports whether dir is the very folder that was missing when the entry
@@ -92,16 +105,22 @@ func numbered(name string, n int) string {
 // obstacle says why a worktree that left off at tip cannot have the branch. On
 // one that has moved, its files would look like a revert of the new commits.
 func (t *Trash) obstacle(ctx context.Context, branch, tip string) (string, error) {
-	if user, err := t.userOf(ctx, branch, ""); user != "" || err != nil {
+	if user, err := t.worktreeUsing(ctx, branch, ""); user != "" || err != nil {
 		return "is checked out in " + user, err
 	}
 	now, err := t.tipOf(ctx, branch)
 	if err != nil || now == tip {
 		return "", err
-	} else if now != "" {
+	}
+	if now != "" {
 		return "has moved since", nil
 	}
-	// Branches a and a/b cannot both exist.
+	return t.nameClash(ctx, branch)
+}
+
+// nameClash says which branch keeps this one from being created, if any does:
+// a and a/b cannot both exist.
+func (t *Trash) nameClash(ctx context.Context, branch string) (string, error) {
 	for name := branch; name != "."; name = filepath.Dir(name) {
 		clashes, err := lines(ctx, plumbing(t.repo.Common, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/"+name))
 		for _, other := range clashes {

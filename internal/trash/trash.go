@@ -39,7 +39,7 @@ type Trash struct {
 	step func(name string)
 }
 
-// Of does no I/O.
+// Of returns the repository's trash. It does no I/O.
 func Of(repo *git.Repo) *Trash {
 	return &Trash{repo: repo, dir: filepath.Join(repo.StateDir(), "trash"), step: func(string) {}}
 }
@@ -74,7 +74,8 @@ func (t *Trash) list(wanted func(id string) bool) ([]Entry, error) {
 			continue
 		}
 		e, found, readErr := t.load(id)
-		if err = errors.Join(err, readErr); found {
+		err = errors.Join(err, readErr)
+		if found {
 			all = append(all, e)
 		}
 	}

@@ -44,8 +44,8 @@ func (w Work) AtRisk() []Item {
 	return slices.DeleteFunc(slices.Clone(w.Items), func(i Item) bool { return i.Kind == Ignored })
 }
 
-// Unreadable is the Work of a worktree that Inspect failed on. Put takes it as
-// leave to go on without whatever git cannot read.
+// Unreadable is the Work of a worktree that Inspect failed on. Given this, Put
+// goes on without whatever git cannot read.
 func Unreadable(cause error) Work { return Work{Items: []Item{{Unknown, cause.Error()}}} }
 
 func has(items []Item, kinds ...Kind) bool {

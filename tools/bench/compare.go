@@ -101,7 +101,7 @@ func (b *bench) compare(backend string, files, rounds int, goals targets) {
 		for n, t := range tools {
 			contenders[n] = func(round int) time.Duration { return timed(t, fmt.Sprintf("%s-%d", strings.ToUpper(t.name), round)) }
 		}
-		medians := b.race(rounds, contenders...)
+		medians := b.medians(rounds, contenders...)
 		cells := map[string]string{"worktrunk": "-", "workmux": "-", "target": "-"}
 		for n, t := range tools {
 			cells[t.name] = ratio(medians[n], medians[0])

@@ -76,7 +76,8 @@ func (d watched) await(pattern string) {
 		screen := d.viewer.CLI("-u", "capture-pane", "-p")
 		if wanted.MatchString(screen) {
 			return
-		} else if time.Since(began) > 30*time.Second {
+		}
+		if time.Since(began) > 30*time.Second {
 			d.b.Fatal("the dashboard never showed ", pattern, ":\n", screen)
 		}
 	}

@@ -10,12 +10,12 @@ import (
 	"github.com/iterative-works/iw/internal/testenv"
 )
 
-// duel prints a row for iw's commands against bare ones.
-func (s site) duel(job string, rounds int, bare, iw func(round int) [][]string) {
+// timePair prints a row for iw's commands against bare ones.
+func (s site) timePair(job string, rounds int, bare, iw func(round int) [][]string) {
 	timed := func(commands func(int) [][]string) func(int) time.Duration {
 		return func(round int) time.Duration { return s.time(commands(round)...) }
 	}
-	medians := s.b.race(rounds, timed(bare), timed(iw))
+	medians := s.b.medians(rounds, timed(bare), timed(iw))
 	fmt.Printf("| %s | %s | %s | %s |\n", job, millis(medians[0]), millis(medians[1]), ratio(medians[1], medians[0]))
 }
 
@@ -23,16 +23,16 @@ func always(commands ...[]string) func(int) [][]string {
 	return func(int) [][]string { return commands }
 }
 
-const duelHeader = "\n| job | bare, ms | iw, ms | ratio |\n|---|---|---|---|"
+const pairHeader = "\n| job | bare, ms | iw, ms | ratio |\n|---|---|---|---|"
 
 // quick measures the commands that are all start-up, and memory.
 func (b *bench) quick() {
 	defer b.clean()
 	s := b.newSite(testenv.Tmux, 200)
 	s.startMany(listed)
-	fmt.Println(duelHeader)
-	s.duel("`iw version`, against `git --version`", 10*b.rounds, always(line("git", "--version")), always(line(b.iw, "version")))
-	s.duel("completing a key, against `git worktree list`", 10*b.rounds, always(line("git", "worktree", "list")), always(line(b.iw, "__complete", "open", "")))
+	fmt.Println(pairHeader)
+	s.timePair("`iw version`, against `git --version`", 10*b.rounds, always(line("git", "--version")), always(line(b.iw, "version")))
+	s.timePair("completing a key, against `git worktree list`", 10*b.rounds, always(line("git", "worktree", "list")), always(line(b.iw, "__complete", "open", "")))
 	if _, err := os.Stat("/usr/bin/time"); err != nil {
 		fmt.Println("\nMemory is not measured: GNU time is not installed.")
 		return
@@ -49,7 +49,7 @@ func (b *bench) quick() {
 
 // scale checks that iw's share does not grow with the repository.
 func (b *bench) scale() {
-	fmt.Println(duelHeader)
+	fmt.Println(pairHeader)
 	startAndRemove := func(s site, label string, rounds int) {
 		each := func(job func(string) [][]string, team string) func(int) [][]string {
 			return func(round int) [][]string {
@@ -57,12 +57,12 @@ func (b *bench) scale() {
 				return job(fmt.Sprintf("%s-%d", team, round))
 			}
 		}
-		s.duel("start, "+label, rounds, each(s.bare().start, "BARE"), each(s.iw().start, "IW"))
+		s.timePair("start, "+label, rounds, each(s.bare().start, "BARE"), each(s.iw().start, "IW"))
 		for round := range rounds + 1 {
 			s.age(s.usualDir(fmt.Sprintf("BARE-%d", round)))
 			s.age(s.usualDir(fmt.Sprintf("IW-%d", round)))
 		}
-		s.duel("rm, "+label, rounds, each(s.bare().rm, "BARE"), each(s.iw().rm, "IW"))
+		s.timePair("rm, "+label, rounds, each(s.bare().rm, "BARE"), each(s.iw().rm, "IW"))
 	}
 
 	s := b.newSite(testenv.Tmux, 200)
@@ -71,7 +71,7 @@ func (b *bench) scale() {
 	for n := range 200 {
 		statuses = append(statuses, line("git", "-C", s.usualDir(listKey(n)), "status"))
 	}
-	s.duel("list, 200 worktrees", 5, always(statuses...), always(s.iw().list...))
+	s.timePair("list, 200 worktrees", 5, always(statuses...), always(s.iw().list...))
 	startAndRemove(s, "200 worktrees", b.rounds)
 	b.clean()
 
@@ -79,7 +79,7 @@ func (b *bench) scale() {
 	s.Run(s.dir, "sh", "-c", `id=$(git rev-parse HEAD); seq 50000 | sed "s|.*|$id refs/tags/v&|" >>.git/packed-refs; sed -i.old 1d .git/packed-refs; git pack-refs --all`)
 	startAndRemove(s, "50,000 refs", b.rounds)
 	s.startMany(listed)
-	s.duel("list, 50,000 refs", b.rounds, always(s.bare().list...), always(s.iw().list...))
+	s.timePair("list, 50,000 refs", b.rounds, always(s.bare().list...), always(s.iw().list...))
 	b.clean()
 
 	startAndRemove(b.newSite(testenv.Tmux, 100_000), "100,000 files", 3)

@@ -74,13 +74,14 @@ func main() {
 	}
 }
 
-// race runs the contenders in a new order each round, after one round that does
+// medians runs the contenders in a new order each round, after one round that does
 // not count, and gives each one's median. A contender times its own work.
-func (b *bench) race(rounds int, contenders ...func(round int) time.Duration) []time.Duration {
+func (b *bench) medians(rounds int, contenders ...func(round int) time.Duration) []time.Duration {
 	samples := make([][]time.Duration, len(contenders))
 	for round := range rounds + 1 {
 		for _, n := range b.random.Perm(len(contenders)) {
-			if took := contenders[n](round); round > 0 {
+			took := contenders[n](round)
+			if round > 0 {
 				samples[n] = append(samples[n], took)
 			}
 		}

@@ -58,7 +58,8 @@ func issues() []issue {
 
 // stage makes the repository and its issues, and returns the folder to look from.
 func stage(s *testenv.Server, bin string) string {
-	dir, iw := s.Repo("shop"), filepath.Join(bin, "iw")
+	dir := s.Repo("shop")
+	iw := filepath.Join(bin, "iw")
 	s.Write(filepath.Join(bin, "actor"), actor)
 	s.Write(filepath.Join(dir, ".iw/config.conf"), config)
 	s.Run(dir, "sh", "-ec", "touch a b c; git add .; git commit -qm 'Add the catalogue'; iw trust --yes")

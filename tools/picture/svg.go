@@ -50,7 +50,8 @@ func (p *pen) set(parameters string) {
 
 // draw turns the output of capture-pane -e into a terminal window.
 func draw(screen, title string) string {
-	width, height := columns*cellWidth+2*margin, rows*cellHeight+titleBar+margin
+	width := columns*cellWidth + 2*margin
+	height := rows*cellHeight + titleBar + margin
 	var svg strings.Builder
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f" font-size="14" font-family="ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace">
 <title>%s</title>
@@ -64,7 +65,8 @@ func draw(screen, title string) string {
 	token := regexp.MustCompile(`\x1b\[([0-9;]*)m| +|─+|[^\x1b ─]+`)
 	var p pen
 	for row, line := range strings.Split(screen, "\n") {
-		x, y := margin, titleBar+float64(row)*cellHeight
+		x := margin
+		y := titleBar + float64(row)*cellHeight
 		for _, match := range token.FindAllStringSubmatch(line, -1) {
 			if match[0][0] == '\x1b' {
 				p.set(match[1])
@@ -82,7 +84,8 @@ func draw(screen, title string) string {
 func (p pen) write(text string, x, y, length float64) (svg string) {
 	fill := cmp.Or(p.colour, ink)
 	if p.reverse {
-		svg, fill = fmt.Sprintf(`<rect x="%.1f" y="%.0f" width="%.1f" height="%.0f" fill="%s" shape-rendering="crispEdges"/>`+"\n", x, y, length, cellHeight, fill), paper
+		svg = fmt.Sprintf(`<rect x="%.1f" y="%.0f" width="%.1f" height="%.0f" fill="%s" shape-rendering="crispEdges"/>`+"\n", x, y, length, cellHeight, fill)
+		fill = paper
 	}
 	look := fmt.Sprintf(`fill="%s"`, fill)
 	if p.dim {

@@ -21,23 +21,15 @@ func (s Site) claim(ctx context.Context, slot, stub string) (job posted, won boo
 	var cooked *term.State
 	err = s.locked(ctx, slot, func() error {
 		var err error
-		if job, won, err = s.pending(slot).Read(); err != nil || job.Stub != stub {
+		job, won, err = s.pending(slot).Read()
+		if err != nil || job.Stub != stub {
 			won = false
 			return err
 		}
-		if leader, err := unix.Getsid(0); err == nil {
-			job.Terminal, _ = proc.Identify(leader)
-		}
-		job.Launcher, _ = proc.Identify(os.Getpid())
-		if err := s.pending(slot).Write(job); err != nil {
+		if err := s.recordLauncher(slot, &job); err != nil {
 			return err
 		}
-		if len(job.Setup) > 0 {
-			if err := s.beginSetup(); err != nil {
-				return err
-			}
-		}
-		// Raw before the claim shows, so that the sentinel is not echoed.
+		// The rename makes the sender type the sentinel. Raw mode keeps that from being echoed.
 		cooked, _ = term.MakeRaw(input)
 		return os.Rename(s.pending(slot).Path, s.claimed(slot).Path)
 	})
@@ -50,27 +42,46 @@ func (s Site) claim(ctx context.Context, slot, stub string) (job posted, won boo
 	return job, won && err == nil, err
 }
 
+// recordLauncher notes this process in the job, and in the setup that it is
+// about to run. It needs the slot's lock.
+func (s Site) recordLauncher(slot string, job *posted) error {
+	if leader, err := unix.Getsid(0); err == nil {
+		job.Terminal, _ = proc.Identify(leader)
+	}
+	job.Launcher, _ = proc.Identify(os.Getpid())
+	if err := s.pending(slot).Write(*job); err != nil {
+		return err
+	}
+	if len(job.Setup) == 0 {
+		return nil
+	}
+	return s.beginSetup()
+}
+
 // discardThrough reads input up to the end of the line that holds mark. It gives
-// up after a silence, once the courier is no longer there to send the mark.
-func discardThrough(input int, mark string, courierLives func() bool) {
+// up after a silence, once the sender is no longer there to type the mark.
+func discardThrough(input int, mark string, senderAlive func() bool) {
 	const silence = 2 * time.Second
 	var line []byte
-	for b, last := make([]byte, 1), false; ; {
+	b := make([]byte, 1)
+	senderGone := false
+	for {
 		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(input), Events: unix.POLLIN}}, int(silence.Milliseconds()))
 		if err == unix.EINTR {
 			continue
 		}
-		if err != nil || ready == 0 && last {
+		if err != nil || ready == 0 && senderGone {
 			return
 		}
 		if ready == 0 {
-			last = !courierLives()
+			senderGone = !senderAlive()
 			continue
 		}
 		if n, err := unix.Read(input, b); n < 1 && err != unix.EINTR {
 			return
 		}
-		if line = append(line, b[0]); b[0] == '\r' || b[0] == '\n' {
+		line = append(line, b[0])
+		if b[0] == '\r' || b[0] == '\n' {
 			if bytes.Contains(line, []byte(mark)) {
 				return
 			}
