@@ -1,0 +1,87 @@
+package hooks
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/run"
+)
+
+func TestCheckPrompt(t *testing.T) {
+	const variable, file = `agent "$IW_PROMPT"`, `agent <"$IW_PROMPT_FILE"`
+	for name, c := range map[string]struct {
+		command, prompt string
+		refused         bool
+	}{
+		"largest variable":   {variable, strings.Repeat("x", maxInlinePrompt), false},
+		"variable too large": {variable, strings.Repeat("x", maxInlinePrompt+1), true},
+		"NUL in a variable":  {variable, "a\x00b", true},
+		"NUL in a file":      {file, "a\x00b", false},
+		"largest file":       {file, strings.Repeat("x", MaxPrompt), false},
+		"file too large":     {file, strings.Repeat("x", MaxPrompt+1), true},
+	} {
+		err := Action{Command: c.command, Prompt: []byte(c.prompt)}.Check()
+		if fault.Is(err, codeBadPrompt) != c.refused {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestSetupTakesTheLatestActionOnce(t *testing.T) {
+	site := newSite(t)
+	if taken, err := site.Queue(t.Context(), Action{Command: "first"}); taken || err != nil {
+		t.Fatalf("with no setup running: %v, %v", taken, err)
+	}
+	must(t, site.beginSetup())
+	if taken, err := site.Queue(t.Context(), Action{Command: "second"}); !taken || err != nil {
+		t.Fatalf("during setup: %v, %v", taken, err)
+	}
+	action, found, err := site.finishSetup(t.Context(), Job{Setup: []string{"true"}}, nil)
+	if err != nil || !found || action.Command != "second" || site.Queued() {
+		t.Errorf("got %+v, %v, %v; still queued: %v", action, found, err, site.Queued())
+	}
+}
+
+// queuedCommand is what the launcher would run for the action.
+func queuedCommand(t *testing.T, action Action) run.Cmd {
+	t.Helper()
+	site := newSite(t)
+	_, err := site.Queue(t.Context(), action)
+	must(t, err)
+	stored, _, err := site.finishSetup(t.Context(), Job{}, nil)
+	must(t, err)
+	job := Job{Env: []string{"IW_KEY=A-1"}}
+	job.Ref.Dir = t.TempDir()
+	cmd, err := stored.command(t.Context(), job)
+	must(t, err)
+	return cmd
+}
+
+func TestPromptReachesTheActionWhole(t *testing.T) {
+	for prompt, variable := range map[string]string{"'$(x)'\n\xff": "'$(x)'\n\xff", "a\x00b": "unset", "": ""} {
+		action := Action{Command: `cat "$IW_PROMPT_FILE"; printf '|%s' "${IW_PROMPT-unset}"`, Prompt: []byte(prompt)}
+		out, err := queuedCommand(t, action).Output(t.Context())
+		if err != nil || string(out) != prompt+"|"+variable {
+			t.Errorf("%q: got %q, %v", prompt, out, err)
+		}
+	}
+}
+
+func TestActionInheritsNoVariableOfAnotherIssue(t *testing.T) {
+	for _, name := range []string{"IW_KEY", "IW_PROMPT", "IW_PORT_WEB", "MINE"} {
+		t.Setenv(name, "inherited")
+	}
+	out, err := queuedCommand(t, Action{Command: `echo "$IW_KEY,$IW_PROMPT,$IW_PORT_WEB,$MINE"`}).Output(t.Context())
+	if err != nil || string(out) != "A-1,,,inherited\n" {
+		t.Errorf("got %q, %v", out, err)
+	}
+}
+
+func TestWrapperGoesBeforeTheShell(t *testing.T) {
+	cmd := queuedCommand(t, Action{Command: "agent", Wrapper: []string{"iw", "bridge"}})
+	if cmd.Name != "iw" || !slices.Equal(cmd.Args, []string{"bridge", "/bin/sh", "-c", "--", "agent"}) {
+		t.Errorf("got %s %q", cmd.Name, cmd.Args)
+	}
+}
