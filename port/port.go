@@ -1,5 +1,5 @@
-// Package port is what iw needs of a terminal workspace manager, in words that
-// belong to none of them. Package contract holds the suite that says what each
+// Package port is what iw needs of a terminal workspace manager, whichever
+// that is. Package contract holds the suite that says what each
 // operation must do.
 package port
 

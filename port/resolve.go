@@ -33,7 +33,8 @@ func digest(path string) string {
 // another worktree's nor another repository's. The error is ErrNotFound or
 // ErrAmbiguous.
 func Resolve(all []Workspace, ref Ref) (Workspace, error) {
-	tag, alt := ref.Tag(), ref.AltName()
+	tag := ref.Tag()
+	alt := ref.AltName()
 	named := func(w Workspace) bool { return w.Name == ref.Name || w.Name == alt }
 	found := keep(all, func(w Workspace) bool { return w.Bound == tag })
 	if len(found) == 0 {
@@ -41,11 +42,8 @@ func Resolve(all []Workspace, ref Ref) (Workspace, error) {
 			return named(w) && (w.Bound == "" || w.Gone) && !w.foreignTo(ref)
 		})
 	}
-	for _, likelier := range []func(Workspace) bool{named, func(w Workspace) bool { return w.SitsIn(ref.Dir) }} {
-		if fewer := keep(found, likelier); len(fewer) > 0 {
-			found = fewer
-		}
-	}
+	found = prefer(found, named)
+	found = prefer(found, func(w Workspace) bool { return w.SitsIn(ref.Dir) })
 	switch len(found) {
 	case 0:
 		return Workspace{}, Fail(ErrNotFound, "", "No workspace '%s' is open", ref.Name)
@@ -75,6 +73,14 @@ func (w Workspace) foreignTo(ref Ref) bool {
 // SitsIn reports whether a pane of the workspace is in dir or below it.
 func (w Workspace) SitsIn(dir string) bool {
 	return slices.ContainsFunc(w.Panes, func(p Pane) bool { return paths.Within(dir, p.Dir) })
+}
+
+// prefer narrows the workspaces to the wanted ones, unless that leaves none.
+func prefer(all []Workspace, wanted func(Workspace) bool) []Workspace {
+	if kept := keep(all, wanted); len(kept) > 0 {
+		return kept
+	}
+	return all
 }
 
 func keep(all []Workspace, wanted func(Workspace) bool) []Workspace {

@@ -9,7 +9,8 @@ import (
 func TestResolve(t *testing.T) {
 	ref := Ref{Name: "shop-A-1", Dir: "/src/shop-A-1", Repo: "/src/shop/.git"}
 	other := Ref{Name: ref.Name, Dir: "/fork/shop-A-1", Repo: "/fork/shop/.git"}
-	tag, repo := ref.Tag(), ref.RepoTag()
+	tag := ref.Tag()
+	repo := ref.RepoTag()
 	in := func(dir string) []Pane { return []Pane{{Dir: dir}} }
 	type W = Workspace
 	tests := []struct {
@@ -59,7 +60,9 @@ func TestResolve(t *testing.T) {
 // Tags stay in running servers, and suffixes in names, across upgrades of iw.
 func TestTagsNeverChange(t *testing.T) {
 	ref := Ref{Name: "shop-A-1", Dir: "/src/shop-A-1", Repo: "/src/shop/.git"}
-	if got, want := ref.Tag()+" "+ref.RepoTag()+" "+ref.AltName(), "1lrxl576tciq9 3njninowyruso shop-A-1-yruso"; got != want {
+	got := ref.Tag() + " " + ref.RepoTag() + " " + ref.AltName()
+	want := "1lrxl576tciq9 3njninowyruso shop-A-1-yruso"
+	if got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

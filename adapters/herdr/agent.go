@@ -15,7 +15,7 @@ func (b *backend) ReportAgent(ctx context.Context, pane port.PaneID, kind string
 	if err := adapterkit.CheckState(state); err != nil {
 		return err
 	}
-	_, err := b.onPane(ctx, pane, "report-agent", string(pane), "--source", source, "--agent", inert(kind), "--state", string(state))
+	_, err := b.onPane(ctx, pane, "report-agent", string(pane), "--source", source, "--agent", safeArgument(kind), "--state", string(state))
 	return err
 }
 
@@ -23,7 +23,7 @@ func (b *backend) ReportAgent(ctx context.Context, pane port.PaneID, kind string
 // a process that it has recognised, and lists the agent for ever.
 func (b *backend) ReleaseAgent(ctx context.Context, pane port.PaneID, kind string) error {
 	out, err := b.onPane(ctx, pane, "get", string(pane))
-	if err != nil || gjson.Get(out, "result.pane.agent").String() != strings.TrimSpace(inert(kind)) {
+	if err != nil || gjson.Get(out, "result.pane.agent").String() != strings.TrimSpace(safeArgument(kind)) {
 		return err
 	}
 	_, err = b.request(ctx, "pane.clear_agent_authority", object{"pane_id": pane, "source": source})

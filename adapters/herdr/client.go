@@ -17,13 +17,13 @@ import (
 )
 
 // The herdr command waits for ever on a server that accepts and never answers.
-// A call that is slow is therefore backed by a ping, which a merely busy server
-// answers from another thread.
+// So a call that takes longer than pingAfter also sends a ping, which a server
+// that is merely busy answers from another thread.
 const (
-	slow        = 400 * time.Millisecond
-	firstPing   = 1500 * time.Millisecond
-	laterPing   = 8 * time.Second
-	longestCall = 30 * time.Second
+	pingAfter        = 400 * time.Millisecond
+	firstPingTimeout = 1500 * time.Millisecond
+	laterPingTimeout = 8 * time.Second
+	callTimeout      = 30 * time.Second
 )
 
 const mismatchRemedy = "Run 'herdr update', and restart herdr so that both are the same version"
@@ -58,11 +58,11 @@ func (b *backend) output(ctx context.Context, args ...string) (string, error) {
 	watched, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() {
-		if adapterkit.Pause(watched, slow) == nil && !b.alive(watched) {
+		if adapterkit.Pause(watched, pingAfter) == nil && !b.alive(watched) {
 			stop(errHung)
 		}
 	}()
-	out, err := run.Cmd{Name: b.program(), Args: args, Env: b.env, Timeout: longestCall}.Output(watched)
+	out, err := run.Cmd{Name: b.program(), Args: args, Env: b.env, Timeout: callTimeout}.Output(watched)
 	failed, ran := errors.AsType[*run.Error](err)
 	switch {
 	case err == nil:
@@ -76,12 +76,12 @@ func (b *backend) output(ctx context.Context, args ...string) (string, error) {
 	return "", b.explain(failed, args)
 }
 
-// alive pings the server. A socket that cannot be reached proves nothing, so it
-// gets as long as one that stays silent.
+// alive pings the server. If the ping fails early it still waits out the timeout,
+// since the call may be reaching the server on a socket that iw does not know.
 func (b *backend) alive(ctx context.Context) bool {
-	limit := firstPing
+	limit := firstPingTimeout
 	if b.answered.Load() {
-		limit = laterPing
+		limit = laterPingTimeout
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
@@ -94,7 +94,8 @@ func (b *backend) alive(ctx context.Context) bool {
 
 func (b *backend) explain(failed *run.Error, args []string) error {
 	const usage = 2
-	switch problem := gjson.Get(failed.Stderr, "error"); {
+	problem := gjson.Get(failed.Stderr, "error")
+	switch {
 	case failed.Missing:
 		return port.Fail(port.ErrUnavailable, "Install herdr (github.com/herdrdev/herdr), or pass --backend tmux", "herdr is not installed, or not on PATH")
 	case problem.Get("code").Exists():
@@ -138,9 +139,9 @@ func tooOld(protocol int) error {
 	return port.Fail(port.ErrUnavailable, "Run 'herdr update'", "This herdr speaks %s, and iw needs %d (herdr 0.7.5) or later", speaks, oldestProtocol)
 }
 
-// inert shields a value that herdr trims from its command line, which finds
-// --session, --remote and --help in any position.
-func inert(value string) string {
+// safeArgument keeps herdr from taking a value for --session, --remote or --help,
+// which it finds in any position. It adds a space, which herdr trims off again.
+func safeArgument(value string) string {
 	if strings.HasPrefix(value, "-") || value == "help" {
 		return " " + value
 	}

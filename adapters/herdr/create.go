@@ -19,7 +19,7 @@ func (b *backend) Create(ctx context.Context, ref port.Ref) (port.Workspace, err
 	if err := adapterkit.CheckDir(ref); err != nil {
 		return port.Workspace{}, err
 	}
-	ref = b.spelt(ref)
+	ref = b.withSpelledName(ref)
 	s, err := b.snapshot(ctx)
 	if err != nil {
 		return port.Workspace{}, err
@@ -28,9 +28,9 @@ func (b *backend) Create(ctx context.Context, ref port.Ref) (port.Workspace, err
 	if err != nil {
 		return port.Workspace{}, err
 	}
-	// One call after another: herdr sleeps for 100 ms on a connection whose request
-	// is late, and calls that compete for the processor often are.
-	if parent := s.parentFor(ref); parent != "" && b.vacant(ctx, ref) {
+	// These calls are not concurrent, on purpose. herdr sleeps for 100 ms when a request
+	// does not follow its connection at once, as happens when calls compete for a core.
+	if parent := s.parentFor(ref); parent != "" && b.hasNoWorkspace(ctx, ref) {
 		reply, err := b.callGit(ctx, "worktree", "open", "--workspace", parent, "--path", ref.Dir, "--label", name, "--no-focus")
 		_, declined := errors.AsType[refusal](err)
 		switch {
@@ -60,14 +60,14 @@ func created(reply gjson.Result, ref port.Ref) port.Workspace {
 	}
 }
 
-// vacant reports whether `worktree open` would make a workspace. Otherwise it
+// hasNoWorkspace reports whether `worktree open` would make a workspace. Otherwise it
 // adopts and renames one whose shell is in the folder, or lately was.
-func (b *backend) vacant(ctx context.Context, ref port.Ref) bool {
+func (b *backend) hasNoWorkspace(ctx context.Context, ref port.Ref) bool {
 	reply, err := b.callGit(ctx, "worktree", "list", "--cwd", ref.Dir)
-	return err == nil && vacantIn(reply, ref.Dir)
+	return err == nil && hasNoWorkspaceIn(reply, ref.Dir)
 }
 
-func vacantIn(list gjson.Result, dir string) bool {
+func hasNoWorkspaceIn(list gjson.Result, dir string) bool {
 	return slices.ContainsFunc(list.Get("worktrees").Array(), func(entry gjson.Result) bool {
 		return entry.Get("is_linked_worktree").Bool() && entry.Get("open_workspace_id").String() == "" &&
 			paths.Real(entry.Get("path").String()) == dir

@@ -102,7 +102,8 @@ func (b *backend) Probe(ctx context.Context) (port.Status, error) {
 
 // parseStatus reads `herdr status`, which exits 0 whatever it finds.
 func parseStatus(reply gjson.Result) (port.Status, error) {
-	client, server := reply.Get("client"), reply.Get("server")
+	client := reply.Get("client")
+	server := reply.Get("server")
 	own := int(client.Get("protocol").Int())
 	status := port.Status{
 		Version:  cmp.Or(server.Get("version").String(), client.Get("version").String()),
@@ -122,9 +123,9 @@ func parseStatus(reply gjson.Result) (port.Status, error) {
 }
 
 func (b *backend) Notify(ctx context.Context, title, body string) error {
-	args := []string{"notification", "show", inert(adapterkit.Line(title))}
+	args := []string{"notification", "show", safeArgument(adapterkit.Line(title))}
 	if body != "" {
-		args = append(args, "--body", inert(adapterkit.Line(body)))
+		args = append(args, "--body", safeArgument(adapterkit.Line(body)))
 	}
 	// "shown": false is the user's own setting, and no failure.
 	_, err := b.call(ctx, args...)

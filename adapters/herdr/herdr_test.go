@@ -17,7 +17,7 @@ import (
 
 func TestMain(m *testing.M) {
 	fakeherdr.Main()
-	testenv.Crowd(8)
+	testenv.DefaultParallel(8)
 	os.Exit(m.Run())
 }
 
@@ -93,7 +93,8 @@ func TestNeverAdoptsTheUsersWorkspace(t *testing.T) {
 	each(t, func(t *testing.T, w world) {
 		_, pane := w.Open("shop", w.repo)
 		w.create(t, w.ref)
-		entered, left := w.Worktree(w.repo, "SHOP-2"), w.Worktree(w.repo, "SHOP-3")
+		entered := w.Worktree(w.repo, "SHOP-2")
+		left := w.Worktree(w.repo, "SHOP-3")
 		w.Shell(pane, "cd "+entered.Dir)
 		w.create(t, entered)
 		// herdr remembers where a shell began, though no pane is there now.
@@ -123,7 +124,8 @@ func TestNeverClosesAGroup(t *testing.T) {
 func TestThirtyNestAtOnce(t *testing.T) {
 	each(t, func(t *testing.T, w world) {
 		w.Open("shop", w.repo)
-		refs, errs := make([]port.Ref, 30), make([]error, 30)
+		refs := make([]port.Ref, 30)
+		errs := make([]error, 30)
 		for i := range refs {
 			refs[i] = w.Worktree(w.repo, fmt.Sprint("PAR-", i))
 		}
@@ -219,7 +221,7 @@ func TestWatchFollowsEventsWithoutItsTick(t *testing.T) {
 		watcher := with(w.Env)
 		watcher.tick = time.Hour
 		signals := watcher.Watch(t.Context())
-		// hears lists only after a signal, as a caller does.
+		// hears waits for a state, and like a real caller lists only after a signal.
 		hears := func(want string) {
 			t.Helper()
 			testenv.Eventually(t, "a signal for "+want, func() bool {
@@ -227,7 +229,8 @@ func TestWatchFollowsEventsWithoutItsTick(t *testing.T) {
 					return false
 				}
 				<-signals
-				switch found, err := watcher.resolve(t.Context(), w.ref); {
+				found, err := watcher.resolve(t.Context(), w.ref)
+				switch {
 				case err != nil:
 					return want == "closed"
 				case found.Panes[0].Agent == nil:

@@ -92,7 +92,7 @@ func (b *backend) Read(ctx context.Context, pane port.PaneID, n int) (string, er
 	const mostRows = 1000
 	for rows := min(2*min(max(n, 0), mostRows)+100, mostRows); ; rows = mostRows {
 		screen, err := b.onPane(ctx, pane, "read", string(pane), "--source", "recent-unwrapped", "--lines", strconv.Itoa(rows))
-		// A text with fewer characters than could fill the rows is all there is.
+		// A text too short to fill the rows, even in a narrow pane, is the pane's whole text.
 		const narrowest = 10
 		whole := strings.Count(screen, "\n")+len(screen)/narrowest < rows/4
 		if text, more := adapterkit.Tail(screen, n); err != nil || more || whole || rows == mostRows {
@@ -113,9 +113,11 @@ func (b *backend) OpenPane(ctx context.Context, ref port.Ref, label string, spli
 	if err != nil {
 		return "", err
 	}
-	args, field := []string{"pane", "split", string(first.ID), "--direction", string(split)}, "pane.pane_id"
+	args := []string{"pane", "split", string(first.ID), "--direction", string(split)}
+	field := "pane.pane_id"
 	if split == port.Tab {
-		args, field = []string{"tab", "create", "--workspace", w.ID, "--label", b.Spell(label)}, "root_pane.pane_id"
+		args = []string{"tab", "create", "--workspace", w.ID, "--label", b.Spell(label)}
+		field = "root_pane.pane_id"
 	}
 	reply, err := b.call(ctx, append(args, "--cwd", ref.Dir, "--no-focus")...)
 	if err != nil {

@@ -24,7 +24,8 @@ func TestReadOwner(t *testing.T) {
 		string(written):                                                    {Bound: long.Tag(), Repo: long.RepoTag(), Gone: true},
 	} {
 		var got port.Workspace
-		if readOwner(&got, gjson.Parse(tokens)); got.Bound != want.Bound || got.Repo != want.Repo || got.Gone != want.Gone {
+		readOwner(&got, gjson.Parse(tokens))
+		if got.Bound != want.Bound || got.Repo != want.Repo || got.Gone != want.Gone {
 			t.Errorf("%s: got %+v", tokens, got)
 		}
 	}
@@ -34,7 +35,8 @@ func TestPanesAreOrderedByAge(t *testing.T) {
 	want := []port.Pane{{ID: "w1:p1"}, {ID: "w1:p9"}, {ID: "w1:pA"}, {ID: "w1:pZ"}, {ID: "w1:p0"}, {ID: "w1:p11"}}
 	got := slices.Clone(want)
 	slices.Reverse(got)
-	if slices.SortFunc(got, olderPane); !slices.Equal(got, want) {
+	slices.SortFunc(got, olderPane)
+	if !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
 }

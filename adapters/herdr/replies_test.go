@@ -74,10 +74,14 @@ func TestRecordedSnapshot(t *testing.T) {
 	if len(s.all) != 6 || !slices.Equal(w.Panes, []port.Pane{{ID: "w3:p1", Dir: appRef("IW-2").Dir}}) {
 		t.Errorf("got %+v", s.all)
 	}
-	if free, taken := s.parentFor(appRef("IW-9")), s.parentFor(appRef("IW-12")); free != "w2" || taken != "" {
+	free := s.parentFor(appRef("IW-9"))
+	taken := s.parentFor(appRef("IW-12"))
+	if free != "w2" || taken != "" {
 		t.Errorf("the parents are %q and %q", free, taken)
 	}
-	if parent, child := s.closedWith(s.all[1]), s.closedWith(w); !slices.Contains(parent, "app-IW-2") || child != nil {
+	parent := s.closedWith(s.all[1])
+	child := s.closedWith(w)
+	if !slices.Contains(parent, "app-IW-2") || child != nil {
 		t.Errorf("closing takes along %q and %q", parent, child)
 	}
 }
@@ -85,8 +89,8 @@ func TestRecordedSnapshot(t *testing.T) {
 func TestRecordedWorktrees(t *testing.T) {
 	list := recorded(t, "worktree-list").Get("result")
 	for key, want := range map[string]bool{"IW-1": false, "IW-2": false, "IW-12": true, "IW-99": false} {
-		if got := vacantIn(list, appRef(key).Dir); got != want {
-			t.Errorf("%s is vacant: %v", key, got)
+		if got := hasNoWorkspaceIn(list, appRef(key).Dir); got != want {
+			t.Errorf("%s has no workspace: %v", key, got)
 		}
 	}
 	for name, want := range map[string]string{"workspace-create": "w1 app-IW-1 w1:p1", "worktree-open": "w3 app-IW-2 w3:p1"} {

@@ -50,10 +50,12 @@ func parseSnapshot(reply gjson.Result) snapshot {
 	var s snapshot
 	for _, entry := range reply.Get("workspaces").Array() {
 		w := port.Workspace{ID: entry.Get("workspace_id").String(), Name: entry.Get("label").String()}
-		if tie := entry.Get("worktree"); tie.IsObject() {
-			ref := port.Ref{Dir: paths.Real(tie.Get("checkout_path").String()), Repo: paths.Real(tie.Get("repo_key").String())}
-			w.Bound, w.Repo, w.Gone = ref.Tag(), ref.RepoTag(), !paths.IsDir(ref.Dir)
-			if tie.Get("is_linked_worktree").Bool() {
+		if worktree := entry.Get("worktree"); worktree.IsObject() {
+			ref := port.Ref{Dir: paths.Real(worktree.Get("checkout_path").String()), Repo: paths.Real(worktree.Get("repo_key").String())}
+			w.Bound = ref.Tag()
+			w.Repo = ref.RepoTag()
+			w.Gone = !paths.IsDir(ref.Dir)
+			if worktree.Get("is_linked_worktree").Bool() {
 				s.nested = append(s.nested, w.ID)
 			} else {
 				s.parents = append(s.parents, w.ID)
@@ -102,8 +104,8 @@ func olderPane(a, b port.Pane) int {
 	return cmp.Or(len(a.ID)-len(b.ID), cmp.Compare(key(a), key(b)))
 }
 
-// holder is the index of the workspace that has the pane, or -1.
-func (s snapshot) holder(id port.PaneID) int {
+// indexOfPane is the index of the workspace that has the pane, or -1.
+func (s snapshot) indexOfPane(id port.PaneID) int {
 	return slices.IndexFunc(s.all, func(w port.Workspace) bool {
 		return slices.ContainsFunc(w.Panes, func(p port.Pane) bool { return p.ID == id })
 	})
@@ -118,14 +120,14 @@ func (b *backend) locate(ctx context.Context) ([]port.Workspace, port.PaneID, er
 	pane := port.PaneID(b.getenv("HERDR_PANE_ID"))
 	// A pane that was moved has a new id, which only the server knows. Without
 	// HERDR_PANE_ID it would answer with the focused pane instead.
-	if pane != "" && s.holder(pane) < 0 {
+	if pane != "" && s.indexOfPane(pane) < 0 {
 		reply, err := b.call(ctx, "pane", "current", "--current")
 		if err != nil && !errors.Is(err, port.ErrNotFound) {
 			return nil, "", err
 		}
 		pane = port.PaneID(reply.Get("pane.pane_id").String())
 	}
-	at := s.holder(pane)
+	at := s.indexOfPane(pane)
 	if at < 0 {
 		at = slices.IndexFunc(s.all, func(w port.Workspace) bool { return w.ID == b.getenv("HERDR_WORKSPACE_ID") })
 	}
@@ -158,10 +160,10 @@ func (b *backend) resolve(ctx context.Context, ref port.Ref) (port.Workspace, er
 	if err != nil {
 		return port.Workspace{}, err
 	}
-	return port.Resolve(s.all, b.spelt(ref))
+	return port.Resolve(s.all, b.withSpelledName(ref))
 }
 
-func (b *backend) spelt(ref port.Ref) port.Ref {
+func (b *backend) withSpelledName(ref port.Ref) port.Ref {
 	ref.Name = b.Spell(ref.Name)
 	return ref
 }

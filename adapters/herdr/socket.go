@@ -50,7 +50,7 @@ func (b *backend) open(ctx context.Context, method string, params object) (gjson
 }
 
 func (b *backend) request(ctx context.Context, method string, params object) (gjson.Result, error) {
-	limited, cancel := context.WithTimeout(ctx, longestCall)
+	limited, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	result, _, err := b.open(limited, method, params)
 	if err != nil && limited.Err() != nil {

@@ -48,7 +48,9 @@ func readOwner(w *port.Workspace, tokens gjson.Result) {
 		encoded.WriteString(tokens.Get(dirToken + strconv.Itoa(i)).String())
 	}
 	dir, _ := base64.RawURLEncoding.DecodeString(encoded.String())
-	w.Bound, w.Repo, w.Gone = owner[1], owner[2], len(dir) > 0 && !paths.IsDir(string(dir))
+	w.Bound = owner[1]
+	w.Repo = owner[2]
+	w.Gone = len(dir) > 0 && !paths.IsDir(string(dir))
 }
 
 // setTokens clears the tokens whose value is empty.

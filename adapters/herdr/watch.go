@@ -20,7 +20,7 @@ func (b *backend) Watch(ctx context.Context) <-chan struct{} {
 		tick := time.NewTicker(b.tick)
 		defer tick.Stop()
 		for {
-			if w.look(ctx) {
+			if w.refresh(ctx) {
 				adapterkit.Signal(signals)
 			}
 			var retry <-chan time.Time
@@ -49,8 +49,8 @@ type watcher struct {
 	seen   string
 }
 
-// look renews the subscriptions, and reports whether the server has changed.
-func (w *watcher) look(ctx context.Context) bool {
+// refresh renews the subscriptions, and reports whether the server has changed.
+func (w *watcher) refresh(ctx context.Context) bool {
 	if !w.layout.live() {
 		var topics []object
 		for _, topic := range []string{"workspace.created", "workspace.closed", "pane.created", "pane.closed", "pane.exited", "pane.moved", "pane.agent_detected"} {
@@ -68,8 +68,10 @@ func (w *watcher) look(ctx context.Context) bool {
 	}
 	if !slices.Equal(agents, w.agents) || !w.states.live() {
 		w.states.end()
-		if w.agents = agents; len(agents) > 0 {
-			if w.states = w.subscribe(ctx, topics); w.states.live() {
+		w.agents = agents
+		if len(agents) > 0 {
+			w.states = w.subscribe(ctx, topics)
+			if w.states.live() {
 				adapterkit.Signal(w.wake) // a state may have changed before it began
 			}
 		}
@@ -102,9 +104,10 @@ func (s subscription) end() {
 // subscribe wakes the watcher at every event, and when the connection ends.
 func (w *watcher) subscribe(ctx context.Context, topics []object) subscription {
 	ctx, cancel := context.WithCancel(ctx)
-	giveUp := time.AfterFunc(laterPing, cancel)
+	giveUp := time.AfterFunc(laterPingTimeout, cancel)
 	_, events, err := w.open(ctx, "events.subscribe", object{"subscriptions": topics})
-	if giveUp.Stop(); err != nil {
+	giveUp.Stop()
+	if err != nil {
 		cancel()
 		return subscription{}
 	}

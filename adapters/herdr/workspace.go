@@ -16,7 +16,7 @@ func (b *backend) Close(ctx context.Context, ref port.Ref) error {
 	if err != nil {
 		return err
 	}
-	w, err := port.Resolve(s.all, b.spelt(ref))
+	w, err := port.Resolve(s.all, b.withSpelledName(ref))
 	if err != nil {
 		return err
 	}
@@ -48,15 +48,16 @@ func (b *backend) Focus(ctx context.Context, ref port.Ref, attach *port.Terminal
 	if err != nil {
 		return err
 	}
-	// Focus is one per server, so a caller without a client would move
-	// somebody else's. And herdr panics without a terminal.
+	// All clients share one focus, so a caller without a client would move
+	// somebody else's. Also, a client panics without a terminal.
 	if !b.inside() && (attach == nil || !adapterkit.IsTerminal(attach.In) || !adapterkit.IsTerminal(attach.Out)) {
 		return port.Fail(port.ErrDetached, "Run in a terminal: "+b.reach(w), "No herdr client shows this terminal")
 	}
 	if _, err := b.call(ctx, "workspace", "focus", w.ID); err != nil || b.inside() {
 		return err
 	}
-	// Should the server end just now, this client starts the next one.
+	// If the server has just ended, this client starts a new one, whose panes must
+	// not inherit this run's variables.
 	env := run.Without(b.env, func(name string) bool { return strings.HasPrefix(name, "IW_") && name != "IW_HOME" })
 	return run.Cmd{Name: b.program(), Env: env, Stdin: attach.In, Stdout: attach.Out}.Run(ctx)
 }

@@ -16,13 +16,14 @@ func (b *backend) ReportAgent(ctx context.Context, pane port.PaneID, kind string
 	if err := adapterkit.CheckState(state); err != nil {
 		return err
 	}
-	id, now := string(pane), strconv.FormatInt(time.Now().UnixNano(), 10)
+	id := string(pane)
+	now := strconv.FormatInt(time.Now().UnixNano(), 10)
 	_, err := b.onPane(ctx, pane, "",
 		command{"set-option", "-p", "-t", id, kindMark, mark(id, toHex(kind))},
 		when(id, "#{?"+marked(stateMark, paneID, string(state), "*")+",0,1}",
 			command{"set-option", "-p", "-t", id, stateMark, mark(id, string(state), now)}))
 	if err == nil {
-		b.ring()
+		b.signalWatchers()
 	}
 	return err
 }
@@ -33,7 +34,7 @@ func (b *backend) ReleaseAgent(ctx context.Context, pane port.PaneID, kind strin
 		command{"set-option", "-p", "-u", "-t", id, kindMark},
 		command{"set-option", "-p", "-u", "-t", id, stateMark}))
 	if err == nil {
-		b.ring()
+		b.signalWatchers()
 	}
 	return err
 }
@@ -59,9 +60,9 @@ func (b *backend) Prompt(ctx context.Context, ref port.Ref, id port.PaneID, text
 	return b.press(ctx, pane.ID, "\r")
 }
 
-// bell is an empty file whose time changes with every report, so that waiting
-// costs no subprocess. Without it, Watch still has its tick.
-func (b *backend) bell() string {
+// signalFile is an empty file whose time changes with every report, so that
+// Watch can poll without a subprocess. Without it, Watch signals only at each tick.
+func (b *backend) signalFile() string {
 	dir, err := store.StateDirIn(b.env)
 	if err != nil {
 		return ""
@@ -69,31 +70,42 @@ func (b *backend) bell() string {
 	return filepath.Join(dir, "tmux-bell")
 }
 
-func (b *backend) ring() {
+func (b *backend) signalWatchers() {
+	file := b.signalFile()
+	if file == "" {
+		return
+	}
 	// The file system's own clock is too coarse to tell two reports apart.
-	if bell, now := b.bell(), time.Now(); bell != "" && os.Chtimes(bell, now, now) != nil {
-		_ = store.WriteAtomic(bell, nil, 0o600)
+	now := time.Now()
+	if err := os.Chtimes(file, now, now); err != nil {
+		_ = store.WriteAtomic(file, nil, 0o600)
 	}
 }
 
 func (b *backend) Watch(ctx context.Context) <-chan struct{} {
-	bell := b.bell()
-	rung := func() time.Time {
-		if info, err := os.Stat(bell); err == nil {
-			return info.ModTime()
-		}
-		return time.Time{}
-	}
-	signals, last := make(chan struct{}, 1), rung()
+	file := b.signalFile()
+	signals := make(chan struct{}, 1)
+	lastReport := modTime(file)
 	go func() {
 		defer close(signals)
-		signalled := time.Now()
+		lastSignal := time.Now()
 		for adapterkit.Pause(ctx, 100*time.Millisecond) == nil {
-			if now := rung(); !now.Equal(last) || time.Since(signalled) >= b.tick {
-				last, signalled = now, time.Now()
+			report := modTime(file)
+			if !report.Equal(lastReport) || time.Since(lastSignal) >= b.tick {
+				lastReport = report
+				lastSignal = time.Now()
 				adapterkit.Signal(signals)
 			}
 		}
 	}()
 	return signals
+}
+
+// modTime is zero for a missing file.
+func modTime(file string) time.Time {
+	info, err := os.Stat(file)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }

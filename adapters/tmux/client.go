@@ -13,8 +13,8 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// patience is long because a new server first runs the user's configuration.
-const patience = 15 * time.Second
+// callTimeout is long because a new server first runs the user's configuration.
+const callTimeout = 15 * time.Second
 
 var (
 	errNoServer = errors.New("no tmux server is running")
@@ -54,7 +54,9 @@ func (b *backend) call(ctx context.Context, stdin io.Reader, commands ...command
 	}
 	var stderr bytes.Buffer
 	cmd := b.client(args...)
-	cmd.Stdin, cmd.Stderr, cmd.Timeout = stdin, &stderr, patience
+	cmd.Stdin = stdin
+	cmd.Stderr = &stderr
+	cmd.Timeout = callTimeout
 	out, err := cmd.Output(ctx)
 	return string(out), explain(err, strings.TrimSpace(stderr.String()))
 }
@@ -70,7 +72,7 @@ func explain(err error, stderr string) error {
 	case ran && failed.Missing:
 		return port.Fail(port.ErrUnavailable, "Install tmux: apt install tmux, or brew install tmux", "tmux is not installed, or not on PATH")
 	case ran && failed.TimedOut:
-		return port.Fail(port.ErrUnavailable, "See whether 'tmux list-sessions' answers", "The tmux server did not answer in %s", patience)
+		return port.Fail(port.ErrUnavailable, "See whether 'tmux list-sessions' answers", "The tmux server did not answer in %s", callTimeout)
 	case says("no server running on"), says("error connecting to") && says("(No such file or directory)"):
 		return errNoServer
 	case says("server exited"), says("lost server"):

@@ -44,15 +44,15 @@ const rowFormat = "#{pid}" + nextField + sessionID + nextField + "#{session_name
 
 func (b *backend) List(ctx context.Context) ([]port.Workspace, error) {
 	out, err := b.call(ctx, nil, command{"list-panes", "-a", "-F", rowFormat})
-	if absent(err) {
+	if nothingToList(err) {
 		return nil, nil
 	}
 	return parseRows(out, b.here()), err
 }
 
-// absent reports whether a listing failed for want of a server or a session. A
+// nothingToList reports whether a listing failed for want of a server or a session. A
 // server without sessions has "no current target".
-func absent(err error) bool {
+func nothingToList(err error) bool {
 	return errors.Is(err, errNoServer) || errors.Is(err, errLost) || errors.Is(err, port.ErrNotFound)
 }
 
@@ -67,13 +67,17 @@ func parseRows(out string, here place) []port.Workspace {
 		if len(all) == 0 || all[len(all)-1].ID != col[colSession] {
 			w := port.Workspace{ID: col[colSession], Name: col[colName]}
 			if owner := readMark(col[colOwner], w.ID, 3); owner != nil {
-				w.Bound, w.Repo, w.Gone = owner[0], owner[1], !paths.IsDir(fromHex(owner[2]))
+				w.Bound = owner[0]
+				w.Repo = owner[1]
+				w.Gone = !paths.IsDir(fromHex(owner[2]))
 			}
-			all, startDirs[w.ID] = append(all, w), folder(col[colStartDir])
+			all = append(all, w)
+			startDirs[w.ID] = folder(col[colStartDir])
 		}
-		w, pane := &all[len(all)-1], parsePane(col)
+		w := &all[len(all)-1]
+		pane := parsePane(col)
 		w.Panes = append(w.Panes, pane)
-		// Ids start afresh with each server, so an earlier server's mean nothing.
+		// Each server numbers from zero, so the caller's ids count only on its own server.
 		if col[colServer] == here.serverPID && (pane.ID == here.pane || here.pane == "" && w.ID == here.session) {
 			w.Current = true
 		}
@@ -92,7 +96,9 @@ func parsePane(col []string) port.Pane {
 	if label := readMark(col[colLabel], id, 1); label != nil {
 		pane.Label = fromHex(label[0])
 	}
-	if kind, state := readMark(col[colKind], id, 1), readMark(col[colState], id, 2); kind != nil && state != nil {
+	kind := readMark(col[colKind], id, 1)
+	state := readMark(col[colState], id, 2)
+	if kind != nil && state != nil {
 		since, _ := strconv.ParseInt(state[1], 10, 64)
 		pane.Agent = &port.Agent{Kind: fromHex(kind[0]), State: port.AgentState(state[0]), Seq: uint64(since), Since: time.Unix(0, since)}
 	}
@@ -112,21 +118,21 @@ func (b *backend) resolve(ctx context.Context, ref port.Ref) (port.Workspace, er
 	if err != nil {
 		return port.Workspace{}, err
 	}
-	return port.Resolve(all, b.spelt(ref))
+	return port.Resolve(all, b.withSpelledName(ref))
 }
 
-func (b *backend) spelt(ref port.Ref) port.Ref {
+func (b *backend) withSpelledName(ref port.Ref) port.Ref {
 	ref.Name = b.Spell(ref.Name)
 	return ref
 }
 
-// Exists lists the panes, whose folders cost the server time, only if some
-// session could be the one.
+// Exists looks at the sessions first, and lists panes only if one could match:
+// finding the folder of each pane is slow.
 func (b *backend) Exists(ctx context.Context, ref port.Ref) (bool, error) {
-	ref = b.spelt(ref)
+	ref = b.withSpelledName(ref)
 	out, err := b.call(ctx, nil, command{"list-sessions", "-F", candidate(ref, ref.Name, ref.AltName())})
 	switch {
-	case absent(err) || err == nil && !strings.Contains(out, "1"):
+	case nothingToList(err) || err == nil && !strings.Contains(out, "1"):
 		return false, nil
 	case err == nil:
 		_, err = b.resolve(ctx, ref)
@@ -149,7 +155,12 @@ func (b *backend) Current(ctx context.Context) (port.Workspace, port.PaneID, err
 		return port.Workspace{}, "", outside
 	}
 	// A linked window is in several sessions: prefer the one it began in.
-	return all[max(0, slices.IndexFunc(all, func(w port.Workspace) bool { return w.ID == here.session }))], here.pane, nil
+	for _, w := range all {
+		if w.ID == here.session {
+			return w, here.pane, nil
+		}
+	}
+	return all[0], here.pane, nil
 }
 
 // InPane reports whether this process's controlling terminal is that of
@@ -165,6 +176,6 @@ func InPane(ctx context.Context) bool {
 	if terminal == "" {
 		return false
 	}
-	tty, err := b.ask(ctx, pane, "#{pane_tty}")
+	tty, err := b.paneFormat(ctx, pane, "#{pane_tty}")
 	return err == nil && tty == terminal
 }

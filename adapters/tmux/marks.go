@@ -6,9 +6,9 @@ import (
 )
 
 // A mark is an option that iw keeps on a session or a pane. Its value is
-// VERSION/HOLDER/FIELD..., where HOLDER is the id of that session or pane: an
-// option of a wider scope shows through on all that lack their own, and must
-// not count. Free text is in hex, which no version of tmux alters.
+// VERSION/HOLDER/FIELD..., where HOLDER is the id of that session or pane. A
+// pane without the option inherits a wider scope's value, which the id exposes
+// as another's. Free text is in hex, which no version of tmux alters.
 const (
 	markVersion = "1"
 

@@ -19,7 +19,7 @@ func (b *backend) onPane(ctx context.Context, pane port.PaneID, input string, co
 	if _, err := strconv.ParseUint(number, 10, 32); !ok || err != nil {
 		return "", adapterkit.NoPane(pane)
 	}
-	// Several commands shrug off a missing target; has-session does not.
+	// Several commands ignore a missing target, so has-session goes first and fails.
 	commands = append([]command{{"has-session", "-t", string(pane)}}, commands...)
 	var out string
 	var err error
@@ -34,25 +34,25 @@ func (b *backend) onPane(ctx context.Context, pane port.PaneID, input string, co
 	return out, err
 }
 
-func (b *backend) ask(ctx context.Context, pane port.PaneID, format string) (string, error) {
+func (b *backend) paneFormat(ctx context.Context, pane port.PaneID, format string) (string, error) {
 	out, err := b.onPane(ctx, pane, "", command{"display-message", "-p", "-t", string(pane), format})
 	return strings.TrimSpace(out), err
 }
 
 // paste writes text to the pane's program. Unlike send-keys it has no limit on
-// length, passes by copy mode, and is not repeated by synchronize-panes.
+// length, bypasses copy mode, and is not repeated by synchronize-panes.
 func (b *backend) paste(ctx context.Context, pane port.PaneID, text string, flags ...string) error {
 	buffer := "iw-" + rand.Text()
-	// A mode such as copy mode is left only where it is in the way: tmux 3.1
-	// holds all input back in it, and every version forgets that the program
-	// asked for brackets, so that each line of a prompt would be a message.
-	inTheWay := "#{||:#{==:#{version},3.1},#{m:3.1[a-c],#{version}}}"
+	// Copy mode is left in two cases only. tmux 3.1 holds back all input in it.
+	// And no version brackets a paste (-p) in it, so that each line of a prompt
+	// would be a message of its own.
+	mustLeaveMode := "#{||:#{==:#{version},3.1},#{m:3.1[a-c],#{version}}}"
 	if slices.Contains(flags, "-p") {
-		inTheWay = "1"
+		mustLeaveMode = "1"
 	}
 	_, err := b.onPane(ctx, pane, text,
 		command{"load-buffer", "-b", buffer, "-"},
-		when(string(pane), "#{&&:#{pane_in_mode},"+inTheWay+"}", command{"copy-mode", "-q", "-t", string(pane)}),
+		when(string(pane), "#{&&:#{pane_in_mode},"+mustLeaveMode+"}", command{"copy-mode", "-q", "-t", string(pane)}),
 		append(command{"paste-buffer", "-d", "-b", buffer, "-t", string(pane)}, flags...))
 	if err != nil && !errors.Is(err, port.ErrUnavailable) {
 		_, _ = b.call(context.WithoutCancel(ctx), nil, command{"delete-buffer", "-b", buffer})
@@ -60,8 +60,8 @@ func (b *backend) paste(ctx context.Context, pane port.PaneID, text string, flag
 	return err
 }
 
-// press sends control characters as a paste's line separator, since new
-// versions of tmux make those in a buffer visible.
+// press sends control characters. New versions of tmux escape those in a buffer,
+// so it pastes one newline and has tmux replace that with the keys (-s).
 func (b *backend) press(ctx context.Context, pane port.PaneID, keys string) error {
 	return b.paste(ctx, pane, "\n", "-s", keys)
 }
@@ -87,7 +87,7 @@ func (b *backend) ClearLine(ctx context.Context, pane port.PaneID) error {
 }
 
 func (b *backend) PanePID(ctx context.Context, pane port.PaneID) (int, error) {
-	pid, err := b.ask(ctx, pane, "#{pane_pid}")
+	pid, err := b.paneFormat(ctx, pane, "#{pane_pid}")
 	if err != nil {
 		return 0, err
 	}

@@ -12,17 +12,18 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// Create takes one process unless some session has the name or the tag.
+// Create runs tmux only once, unless some session already has the name or the tag.
 func (b *backend) Create(ctx context.Context, ref port.Ref) (port.Workspace, error) {
 	if err := adapterkit.CheckDir(ref); err != nil {
 		return port.Workspace{}, err
 	}
 	run.WithholdInherited() // this may start the server
-	ref = b.spelt(ref)
-	name, rivals := ref.Name, []string{ref.Name, ref.AltName()}
+	ref = b.withSpelledName(ref)
+	name := ref.Name
+	takenNames := []string{ref.Name, ref.AltName()}
 	const attempts = 8
 	for attempt := range attempts {
-		w, err := b.createUnless(ctx, ref, name, rivals)
+		w, err := b.createIfFree(ctx, ref, name, takenNames)
 		switch {
 		case errors.Is(err, errLost), errors.Is(err, errNoServer):
 			if err := adapterkit.Pause(ctx, time.Duration(attempt)*20*time.Millisecond); err != nil {
@@ -36,20 +37,21 @@ func (b *backend) Create(ctx context.Context, ref port.Ref) (port.Workspace, err
 		if err != nil {
 			return w, err
 		}
-		if name, err = adapterkit.FreeName(all, ref); err != nil {
+		name, err = adapterkit.FreeName(all, ref)
+		if err != nil {
 			return w, err
 		}
-		rivals = []string{name}
+		takenNames = []string{name}
 	}
 	return port.Workspace{}, port.Fail(port.ErrUnavailable, "See whether 'tmux new-session' works, and check your tmux.conf",
 		"tmux did not keep a new session '%s'", ref.Name)
 }
 
-// createUnless makes and tags the session. If one is bound to the worktree or
-// has a rival name, it makes nothing and gives the zero Workspace.
-func (b *backend) createUnless(ctx context.Context, ref port.Ref, name string, rivals []string) (port.Workspace, error) {
+// createIfFree makes and tags the session. If one is bound to the worktree or
+// has one of takenNames, it makes nothing and gives the zero Workspace.
+func (b *backend) createIfFree(ctx context.Context, ref port.Ref, name string, takenNames []string) (port.Workspace, error) {
 	const made = "iw-made "
-	out, err := b.call(ctx, nil, command{"start-server"}, when("", "#{?#{m:*1*,#{S:"+candidate(ref, rivals...)+"}},0,1}",
+	out, err := b.call(ctx, nil, command{"start-server"}, when("", "#{?#{m:*1*,#{S:"+candidate(ref, takenNames...)+"}},0,1}",
 		command{"new-session", "-d", "-s", name, "-c", literal(ref.Dir), "-P", "-F", made + sessionID + " " + paneID},
 		command{"set-option", "-F", "-t", "=" + name + ":", ownerMark, mark(sessionID, ref.Tag(), ref.RepoTag(), toHex(ref.Dir))},
 	))
@@ -62,8 +64,8 @@ func (b *backend) createUnless(ctx context.Context, ref port.Ref, name string, r
 	return port.Workspace{ID: id[0], Name: name, Bound: ref.Tag(), Repo: ref.RepoTag(), Panes: []port.Pane{first}}, nil
 }
 
-// candidate is a format with a 1 in it for a session that is bound to the
-// worktree or has one of the names.
+// candidate is a format whose expansion contains a 1 if the session is bound to
+// the worktree or has one of the names.
 func candidate(ref port.Ref, names ...string) string {
 	format := marked(ownerMark, sessionID, ref.Tag(), "*")
 	for _, name := range names {
@@ -72,7 +74,7 @@ func candidate(ref port.Ref, names ...string) string {
 	return format
 }
 
-// Close takes one process if the session has both its usual name and the tag.
+// Close runs tmux only once if the session has both its usual name and the tag.
 func (b *backend) Close(ctx context.Context, ref port.Ref) error {
 	const closing = "iw-closing"
 	target := "=" + b.Spell(ref.Name) + ":"
@@ -103,7 +105,7 @@ func (b *backend) Focus(ctx context.Context, ref port.Ref, attach *port.Terminal
 	if err != nil {
 		return err
 	}
-	w, err := port.Resolve(all, b.spelt(ref))
+	w, err := port.Resolve(all, b.withSpelledName(ref))
 	if err != nil {
 		return err
 	}
@@ -136,7 +138,9 @@ func (b *backend) attach(ctx context.Context, w port.Workspace, to *port.Termina
 	}
 	var stderr strings.Builder
 	cmd := b.client("attach-session", "-t", w.ID)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = to.In, to.Out, &stderr
+	cmd.Stdin = to.In
+	cmd.Stdout = to.Out
+	cmd.Stderr = &stderr
 	err := cmd.Run(ctx)
 	return explain(err, strings.TrimSpace(stderr.String()))
 }
@@ -148,7 +152,7 @@ type client struct {
 
 func (b *backend) clients(ctx context.Context) ([]client, error) {
 	out, err := b.call(ctx, nil, command{"list-clients", "-F", "#{client_activity} " + sessionID + " #{client_name}"})
-	if absent(err) {
+	if nothingToList(err) {
 		return nil, nil
 	}
 	var clients []client

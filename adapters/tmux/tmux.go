@@ -38,12 +38,12 @@ func New() port.Backend { return NewWithEnv(os.Environ()) }
 func NewWithEnv(env []string) port.Backend { return newBackend(env) }
 
 func newBackend(env []string) *backend {
-	return &backend{env: env, clientEnv: run.Without(env, private), socket: run.Getenv(env, "IW_TMUX_SOCKET"), tick: adapterkit.Tick}
+	return &backend{env: env, clientEnv: run.Without(env, isPerRunVariable), socket: run.Getenv(env, "IW_TMUX_SOCKET"), tick: adapterkit.Tick}
 }
 
-// private variables describe this run of iw. The environment of a server's
-// first client is that of every later session.
-func private(name string) bool {
+// isPerRunVariable reports whether a variable describes this run of iw. tmux must
+// not get those: every later session inherits the environment of its first client.
+func isPerRunVariable(name string) bool {
 	switch name {
 	case "IW_TMUX_SOCKET", "IW_HOME":
 		return false

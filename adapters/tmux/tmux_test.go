@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 		fmt.Println(InPane(context.Background()))
 		return
 	}
-	testenv.Crowd(6)
+	testenv.DefaultParallel(6)
 	os.Exit(m.Run())
 }
 
@@ -56,11 +56,11 @@ func shows(t *testing.T, s *testenv.Server, pane, text string) {
 
 func TestNothingOfThisRunReachesANewServer(t *testing.T) {
 	s, _, ref := start(t)
-	private := []string{"IW_KEY=X-1", "IW_PROMPT=secret", "GIT_DIR=/x", "GIT_INDEX_FILE=/x", "HERDR_ENV=1", "HERDR_PANE_ID=w1:p1"}
-	_, pane := create(t, s, newBackend(run.With(s.Env, append(private, "IW_HOME=/opt/iw", "GIT_EDITOR=ed")...)), ref)
+	perRun := []string{"IW_KEY=X-1", "IW_PROMPT=secret", "GIT_DIR=/x", "GIT_INDEX_FILE=/x", "HERDR_ENV=1", "HERDR_PANE_ID=w1:p1"}
+	_, pane := create(t, s, newBackend(run.With(s.Env, append(perRun, "IW_HOME=/opt/iw", "GIT_EDITOR=ed")...)), ref)
 	_, later := s.Open("later", s.Dir)
 	for _, env := range [][]string{s.EnvIn(pane), s.EnvIn(later)} {
-		for _, entry := range append(private, "IW_BACKEND=") {
+		for _, entry := range append(perRun, "IW_BACKEND=") {
 			if name, _, _ := strings.Cut(entry, "="); run.Getenv(env, name) != "" {
 				t.Errorf("a pane has %s", name)
 			}
@@ -174,7 +174,8 @@ func TestFocusMovesOnlyTheCallersClient(t *testing.T) {
 	target, _ := create(t, s, b, ref)
 	own, pane := s.Open("own", s.Dir)
 	unrelated, _ := s.Open("unrelated", s.Dir)
-	env, bystander := s.EnvIn(pane), s.Attach(unrelated)
+	env := s.EnvIn(pane)
+	bystander := s.Attach(unrelated)
 	showing := func(client *testenv.Terminal, want string) {
 		t.Helper()
 		if clients := s.CLI("list-clients", "-F", "#{client_tty} #{session_id}") + "\n"; !strings.Contains(clients, client.TTY.Name()+" "+want+"\n") {

@@ -47,7 +47,8 @@ func TestBuiltInAgentsTakeADashAsText(t *testing.T) {
 		p.Write(filepath.Join(fakes, kind), "#!/bin/sh\nprintf '<%s>' \"$@\" >args\n")
 		key := strings.ToUpper(kind) + "-1"
 		p.iw("start", key, "--agent", kind, "--prompt", "-x $y")
-		if p.iw("wait", key, "--until", "exited"); read(p.worktree(key), "args") != want {
+		p.iw("wait", key, "--until", "exited")
+		if read(p.worktree(key), "args") != want {
 			t.Errorf("%s got %s", kind, read(p.worktree(key), "args"))
 		}
 	}

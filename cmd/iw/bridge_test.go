@@ -19,8 +19,8 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// farAgent knows only its bridge. It goes on a step with each line typed.
-const farAgent = `echo "uid=$(id -u) pane=$HERDR_PANE_ID socket=$HERDR_SOCKET_PATH"
+// remoteAgent knows only its bridge. It goes on a step with each line typed.
+const remoteAgent = `echo "uid=$(id -u) pane=$HERDR_PANE_ID socket=$HERDR_SOCKET_PATH"
 "$IW_BRIDGE_DIR/iw" agent report working --kind standin; read -r _
 "$HERDR_BIN_PATH" pane report-agent "$HERDR_PANE_ID" --source x --agent standin --state blocked; read -r _`
 
@@ -40,7 +40,7 @@ func needBoundary(t *testing.T, programs ...string) {
 	}
 }
 
-// bridged is farAgent in an issue's first pane.
+// bridged is remoteAgent in an issue's first pane.
 type bridged struct {
 	*project
 	key  string
@@ -98,7 +98,8 @@ func (b bridged) checkRefusals(socket string, other port.PaneID) {
 		}
 		fmt.Fprintf(conn, `{"id":"1","method":%s}`+"\n", call)
 		answer, _ := io.ReadAll(conn)
-		if conn.Close(); gjson.GetBytes(answer, "error.code").String() != code {
+		conn.Close()
+		if gjson.GetBytes(answer, "error.code").String() != code {
 			b.t.Errorf("%s got %s", call, answer)
 		}
 	}
@@ -121,7 +122,7 @@ func TestBridgeToAnotherUser(t *testing.T) {
 		sandbox := `mount -o bind,ro "$IW_BRIDGE_DIR" /mnt; mount -t tmpfs none /tmp; cd /
 			(umask 022; mkdir -p "$IW_BRIDGE_DIR"); mount -o bind,ro /mnt "$IW_BRIDGE_DIR"
 			exec env -i PATH=/usr/bin:/bin $(cat "$IW_BRIDGE_DIR/env") setpriv ` + run.Quote(nobody...) + ` sh -c "$0"`
-		b := p.bridge("IW-1", "unshare", "--mount", "--net", "sh", "-ec", sandbox, farAgent)
+		b := p.bridge("IW-1", "unshare", "--mount", "--net", "sh", "-ec", sandbox, remoteAgent)
 		socket := b.said["socket"]
 		if b.said["uid"] != "65534" {
 			t.Errorf("the agent said %v", b.said)
@@ -192,8 +193,8 @@ func TestBridgeOverASharedSSHConnection(t *testing.T) {
 		t.Cleanup(func() { _ = master.Wait() })
 		testenv.Eventually(t, "the shared connection", func() bool { return paths.Exists(control) })
 
-		first := p.bridge("IW-1", append(ssh, farAgent)...)
-		second := p.bridge("IW-2", append(ssh, "-t", farAgent)...)
+		first := p.bridge("IW-1", append(ssh, remoteAgent)...)
+		second := p.bridge("IW-2", append(ssh, "-t", remoteAgent)...)
 		if logins := strings.Count(read(p.Dir, "sshd.log"), "Accepted"); logins != 1 || first.said["socket"] == second.said["socket"] {
 			t.Errorf("%d logins, and the sockets %s and %s", logins, first.said["socket"], second.said["socket"])
 		}

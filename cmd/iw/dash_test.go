@@ -46,7 +46,7 @@ func TestDashboardFollowsAndActs(t *testing.T) {
 			t.Error("looking marked the agent as seen")
 		}
 
-		// An edit gives no sign, and shows all the same.
+		// An edit raises no event, and still shows.
 		p.Write(filepath.Join(p.worktree("IW-2"), "notes"), "a line\n")
 		s.press("\t")
 		s.shows(`(?s)IW-2 +idle[^\n]*\?1.*diff from main.*\?\? notes`)
@@ -96,7 +96,8 @@ func TestDashboardJumps(t *testing.T) {
 			testenv.Eventually(t, name+" to have focus", func() bool { return focusedName(p.Server) == name })
 		}
 		first, _ := workspaceNamed(p.Server, "app-IW-1")
-		pane, client := string(first.Panes[0].ID), p.Attach(first.ID)
+		pane := string(first.Panes[0].ID)
+		client := p.Attach(first.ID)
 		p.Shell(pane, "true")
 		p.Type(pane, "iw dash\n")
 		testenv.Eventually(t, "the dashboard", func() bool { return regexp.MustCompile(`>1 \* IW-1`).MatchString(p.Screen(pane)) })
@@ -107,7 +108,8 @@ func TestDashboardJumps(t *testing.T) {
 			return
 		}
 		testenv.Eventually(t, "the client to show IW-2", func() bool { return strings.Contains(client.Output(), "[app-IW-2]") })
-		closed, before := make(chan error, 1), len(client.Output())
+		closed := make(chan error, 1)
+		before := len(client.Output())
 		go func() {
 			_, err := p.TryCLI("display-popup", "-E", "-w", "62", "-h", "17", "-d", p.dir, "-c", client.TTY.Name(), "iw dash")
 			closed <- err
@@ -165,7 +167,7 @@ func TestDashboardFitsAndRestores(t *testing.T) {
 	}
 }
 
-// A base moves without a sign in any worktree.
+// The base can move while no file of any worktree changes.
 func TestDashboardFollowsTheBase(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, testenv.Tmux, "")

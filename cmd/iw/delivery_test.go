@@ -14,15 +14,15 @@ import (
 	"github.com/iterative-works/iw/internal/testenv"
 )
 
-// witness is an action that records its prompt, its environment, how often it
+// recordingAction is an action that records its prompt, its environment, how often it
 // ran, and any input that was waiting for it.
-const witness = `hooks.action = """
+const recordingAction = `hooks.action = """
 stty -icanon min 0 time 2; cat >stray; stty icanon
 printf %s "$IW_PROMPT" >variable; cp "$IW_PROMPT_FILE" file
 echo "ran $FROM_RC" >>runs
 """`
 
-func (p *project) checkWitness(key, prompt, fromRC string) {
+func (p *project) checkRecorded(key, prompt, fromRC string) {
 	p.t.Helper()
 	dir := p.worktree(key)
 	testenv.Eventually(p.t, "the action of "+key, func() bool { return read(dir, "runs") != "" })
@@ -95,16 +95,16 @@ func TestDeliveryToEveryShell(t *testing.T) {
 		for shell, rc := range startupFiles {
 			t.Run(shell, func(t *testing.T) {
 				t.Parallel()
-				p := newProject(t, backend, witness, "SHELL="+needProgram(t, shell), "ENV=${HOME}/.dashrc", "IW_LAUNCH_TIMEOUT=2m")
+				p := newProject(t, backend, recordingAction, "SHELL="+needProgram(t, shell), "ENV=${HOME}/.dashrc", "IW_LAUNCH_TIMEOUT=2m")
 				p.Write(rc[0], rc[1])
 				// Or fish would read every man page on its first start.
 				p.Write(".local/share/fish/generated_completions/none", "")
 				p.Write(".cache/fish/generated_completions/none", "")
 				var wg sync.WaitGroup
 				sent := map[string]string{}
-				for _, habit := range []string{"SLOW", "DRAIN", "KEY", "EXEC", "CD"} {
+				for _, quirk := range []string{"SLOW", "DRAIN", "KEY", "EXEC", "CD"} {
 					for n, prompt := range prompts {
-						key := fmt.Sprintf("%s-%d", habit, n)
+						key := fmt.Sprintf("%s-%d", quirk, n)
 						sent[key] = prompt
 						wg.Go(func() {
 							if output, code := p.try("start", key, "--prompt="+prompt); code != 0 {
@@ -115,7 +115,7 @@ func TestDeliveryToEveryShell(t *testing.T) {
 				}
 				wg.Wait()
 				for key, prompt := range sent {
-					p.checkWitness(key, prompt, shell)
+					p.checkRecorded(key, prompt, shell)
 				}
 			})
 		}
@@ -150,14 +150,14 @@ func (p *project) screen(name string) string {
 func TestFenceDiscardsRetypedLines(t *testing.T) {
 	t.Parallel()
 	eachBackend(t, func(t *testing.T, backend string) {
-		p := newProject(t, backend, witness, "IW_LAUNCH_TIMEOUT=1ms")
+		p := newProject(t, backend, recordingAction, "IW_LAUNCH_TIMEOUT=1ms")
 		open := p.gate("-icanon")
 		if output, code := p.try("start", "IW-1", "--prompt", "hello"); code != 1 || !strings.Contains(output, "The job is kept") {
 			t.Fatalf("exit %d: %s", code, output)
 		}
 		testenv.Eventually(t, "three launcher lines", func() bool { return strings.Count(p.screen("app-IW-1"), "/bin/sh") >= 3 })
 		open()
-		p.checkWitness("IW-1", "hello", "gate")
+		p.checkRecorded("IW-1", "hello", "gate")
 	})
 }
 
@@ -165,7 +165,7 @@ func TestNothingIsTypedAtAPassphrasePrompt(t *testing.T) {
 	t.Parallel()
 	eachBackend(t, func(t *testing.T, backend string) {
 		// The limit outlasts the time that a shell in line mode gets to settle.
-		p := newProject(t, backend, witness, "IW_LAUNCH_TIMEOUT=3s")
+		p := newProject(t, backend, recordingAction, "IW_LAUNCH_TIMEOUT=3s")
 		p.Write(".bashrc", `export FROM_RC=secret; read -r -s -p 'Passphrase: ' word; echo "$word" >~/heard`)
 		if output, code := p.try("start", "IW-1", "--prompt", "hello"); code != 1 || !strings.Contains(output, "The job is kept") {
 			t.Fatalf("exit %d: %s", code, output)
@@ -173,7 +173,7 @@ func TestNothingIsTypedAtAPassphrasePrompt(t *testing.T) {
 		testenv.Eventually(t, "the question", func() bool { return strings.Contains(p.screen("app-IW-1"), "Passphrase:") })
 		w, _ := workspaceNamed(p.Server, "app-IW-1")
 		typeLine(p.Server, w.Panes[0].ID, "sesame")
-		p.checkWitness("IW-1", "hello", "secret")
+		p.checkRecorded("IW-1", "hello", "secret")
 		if heard := read(p.Dir, "heard"); heard != "sesame\n" {
 			t.Errorf("the prompt read %q", heard)
 		}
@@ -183,7 +183,7 @@ func TestNothingIsTypedAtAPassphrasePrompt(t *testing.T) {
 func TestKeptJobRunsOnTheNextOpen(t *testing.T) {
 	t.Parallel()
 	eachBackend(t, func(t *testing.T, backend string) {
-		p := newProject(t, backend, witness, "IW_LAUNCH_TIMEOUT=1s")
+		p := newProject(t, backend, recordingAction, "IW_LAUNCH_TIMEOUT=1s")
 		p.Write(".bashrc", "exec cat >~/eaten")
 		if output, code := p.try("start", "IW-1", "--prompt", "kept"); code != 1 || !strings.Contains(output, "Nothing has started") {
 			t.Fatalf("exit %d: %s", code, output)
@@ -192,7 +192,7 @@ func TestKeptJobRunsOnTheNextOpen(t *testing.T) {
 		p.Write(".bashrc", "export FROM_RC=mended")
 		p.Setenv("IW_LAUNCH_TIMEOUT=1m")
 		p.iw("open", "IW-1")
-		p.checkWitness("IW-1", "kept", "mended")
+		p.checkRecorded("IW-1", "kept", "mended")
 		if eaten := read(p.Dir, "eaten"); eaten != "" {
 			t.Errorf("cat was sent %q", eaten)
 		}

@@ -24,8 +24,8 @@ func (p *project) startWithCommit(key string) port.Workspace {
 	return w
 }
 
-// stubborn runs, in a pane, a program that ignores a hang-up and SIGTERM.
-func (p *project) stubborn(pane port.PaneID, name string) proc.ID {
+// startIgnoringSignals runs, in a pane, a program that ignores a hang-up and SIGTERM.
+func (p *project) startIgnoringSignals(pane port.PaneID, name string) proc.ID {
 	script := p.Write(name, "trap '' HUP TERM; echo $$ >$0.pid; exec sleep 600")
 	typeLine(p.Server, pane, "sh "+script)
 	testenv.Eventually(p.t, name, func() bool { return strings.HasSuffix(read(script+".pid"), "\n") })
@@ -35,8 +35,8 @@ func (p *project) stubborn(pane port.PaneID, name string) proc.ID {
 	return id
 }
 
-// resident runs a program in dir, outside any workspace, with words on its command line.
-func (p *project) resident(dir string, words ...string) proc.ID {
+// startOutside runs a program in dir, outside any workspace, with words on its command line.
+func (p *project) startOutside(dir string, words ...string) proc.ID {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		p.t.Fatal(err)
 	}
@@ -49,7 +49,10 @@ func (p *project) resident(dir string, words ...string) proc.ID {
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	p.t.Cleanup(func() { _, _ = hold.Close(), process.Wait() })
+	p.t.Cleanup(func() {
+		_ = hold.Close()
+		_ = process.Wait()
+	})
 	id, _ := proc.Identify(process.PID())
 	return id
 }
@@ -58,15 +61,19 @@ func TestOnlyTheIssuesOwnProcessesEnd(t *testing.T) {
 	t.Parallel()
 	eachBackend(t, func(t *testing.T, backend string) {
 		p := newProject(t, backend, "")
-		removed, closed := p.startWithCommit("IW-1"), p.startWithCommit("IW-2")
+		removed := p.startWithCommit("IW-1")
+		closed := p.startWithCommit("IW-2")
 		const mill = "mill.daemon.MillDaemonMain"
 		ending := []proc.ID{
-			p.stubborn(removed.Panes[0].ID, "one"), p.stubborn(closed.Panes[0].ID, "two"),
-			p.resident(filepath.Join(p.worktree("IW-1"), "out/mill-daemon/sandbox"), mill),
+			p.startIgnoringSignals(removed.Panes[0].ID, "one"), p.startIgnoringSignals(closed.Panes[0].ID, "two"),
+			p.startOutside(filepath.Join(p.worktree("IW-1"), "out/mill-daemon/sandbox"), mill),
 		}
-		visitor, otherMill := p.resident(p.worktree("IW-1")), p.resident(filepath.Join(p.dir, "out/mill-daemon/sandbox"), mill)
+		visitor := p.startOutside(p.worktree("IW-1"))
+		otherMill := p.startOutside(filepath.Join(p.dir, "out/mill-daemon/sandbox"), mill)
 
-		if out, want := p.iw("rm", "IW-1"), fmt.Sprintf("left alone: sh (pid %d)\n", visitor.PID); !strings.Contains(out, want) {
+		out := p.iw("rm", "IW-1")
+		want := fmt.Sprintf("left alone: sh (pid %d)\n", visitor.PID)
+		if !strings.Contains(out, want) {
 			t.Errorf("no %q in:\n%s", want, out)
 		}
 		p.iw("close", "IW-2")
@@ -83,10 +90,11 @@ func TestAPaneSharedWithAnotherSessionLivesOn(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, testenv.Tmux, "")
 	w := p.startWithCommit("IW-1")
-	program := p.stubborn(w.Panes[0].ID, "shared")
+	program := p.startIgnoringSignals(w.Panes[0].ID, "shared")
 	mine, _ := p.Open("mine", p.Dir)
 	p.CLI("link-window", "-s", string(w.Panes[0].ID), "-t", mine+":9")
-	if p.iw("close", "IW-1"); !program.Alive() {
+	p.iw("close", "IW-1")
+	if !program.Alive() {
 		t.Error("the program was ended")
 	}
 }
@@ -96,7 +104,7 @@ func TestFinishingLeavesABusyAgentAlone(t *testing.T) {
 	eachBackend(t, func(t *testing.T, backend string) {
 		p := newProject(t, backend, "")
 		pane := p.startWithCommit("IW-1").Panes[0].ID
-		p.stubborn(pane, "agent")
+		p.startIgnoringSignals(pane, "agent")
 		for _, state := range []port.AgentState{port.Working, port.Blocked} {
 			if err := adapterFor(p.Server).(port.Agents).ReportAgent(t.Context(), pane, "standin", state); err != nil {
 				t.Fatal(err)
@@ -112,7 +120,8 @@ func TestFinishingLeavesABusyAgentAlone(t *testing.T) {
 			p.iw("merge", "IW-1", "--keep")
 			expect(0, "prune", "--yes")
 		}
-		if p.iw("close", "IW-1", "--yes"); p.countWorkspaces("app-IW-1") != 0 || !paths.Exists(p.worktree("IW-1")) {
+		p.iw("close", "IW-1", "--yes")
+		if p.countWorkspaces("app-IW-1") != 0 || !paths.Exists(p.worktree("IW-1")) {
 			t.Error("close --yes did not close the workspace alone")
 		}
 	})
@@ -140,7 +149,9 @@ func TestAKilledMergeLeavesTheBaseWhole(t *testing.T) {
 	if out := p.iw("merge", "IW-1", "--squash"); !strings.Contains(out, "already") || paths.Exists(p.worktree("IW-1")) {
 		t.Errorf("the rerun said:\n%s", out)
 	}
-	if status, log := p.git("status", "--porcelain"), p.git("log", "--format=%s"); status != "" || log != "IW-1\nBegin" {
+	status := p.git("status", "--porcelain")
+	log := p.git("log", "--format=%s")
+	if status != "" || log != "IW-1\nBegin" {
 		t.Errorf("status %q, history %q", status, log)
 	}
 }

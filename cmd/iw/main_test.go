@@ -48,9 +48,11 @@ func withBinary(m *testing.M) int {
 // buildIW gives iw the race detector if the tests have it. Its reports go to
 // files, since nobody reads the stderr of an iw in the background.
 func buildIW() error {
-	cgo, race := "CGO_ENABLED=0", "-race=false"
+	cgo := "CGO_ENABLED=0"
+	race := "-race=false"
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		cgo, race = "CGO_ENABLED=1", "-race"
+		cgo = "CGO_ENABLED=1"
+		race = "-race"
 	}
 	build := run.Cmd{Name: "go", Args: []string{"build", race, "-o", iwPath(), "."}, Env: run.With(os.Environ(), cgo)}
 	return errors.Join(build.Run(context.Background()), os.Setenv("GORACE", "log_path="+raceLog()))
@@ -129,7 +131,8 @@ func (p *project) command(args ...string) run.Cmd {
 func (p *project) try(args ...string) (string, int) {
 	var output strings.Builder
 	cmd := p.command(args...)
-	cmd.Stdout, cmd.Stderr = &output, &output
+	cmd.Stdout = &output
+	cmd.Stderr = &output
 	code := run.ExitCode(cmd.Run(context.Background()))
 	return output.String(), code
 }

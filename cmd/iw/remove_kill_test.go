@@ -16,8 +16,8 @@ import (
 	"github.com/iterative-works/iw/internal/trash/trashtest"
 )
 
-// assassin kills runs of one command at seeded moments.
-type assassin struct {
+// killer kills runs of one command at seeded moments.
+type killer struct {
 	*project
 	args   []string
 	random *rand.Rand
@@ -27,20 +27,20 @@ type assassin struct {
 	stages map[string]int
 }
 
-func (a *assassin) journaled() bool {
-	found, _ := filepath.Glob(filepath.Join(a.dir, ".git/iw/trash/*/journal.json"))
+func (k *killer) journaled() bool {
+	found, _ := filepath.Glob(filepath.Join(k.dir, ".git/iw/trash/*/journal.json"))
 	return len(found) > 0
 }
 
 // landmarks are what rm and undo of IW-1 change, each at a step of its own.
-func (a *assassin) landmarks() []func() bool {
-	common := filepath.Join(a.dir, ".git")
+func (k *killer) landmarks() []func() bool {
+	common := filepath.Join(k.dir, ".git")
 	matches := func(pattern string) bool {
 		found, _ := filepath.Glob(filepath.Join(common, pattern))
 		return len(found) > 0
 	}
 	return []func() bool{
-		a.journaled,
+		k.journaled,
 		func() bool {
 			return matches("refs/iw/trash/*") || strings.Contains(read(common, "packed-refs"), "refs/iw/")
 		},
@@ -48,24 +48,27 @@ func (a *assassin) landmarks() []func() bool {
 		func() bool { return matches("iw/trash/*/admin") },
 		func() bool { return matches("worktrees/app-IW-1/locked") },
 		func() bool { return strings.Contains(read(common, "config"), `"IW-1"`) },
-		func() bool { return strings.Contains(read(a.Getenv("XDG_STATE_HOME"), "iw/ports.json"), "app-IW-1") },
+		func() bool { return strings.Contains(read(k.Getenv("XDG_STATE_HOME"), "iw/ports.json"), "app-IW-1") },
 	}
 }
 
-// strike runs the command, and reports whether it was killed. The moment is a
+// runAndKill runs the command, and reports whether it was killed. The moment is a
 // seeded delay after one of the landmarks, so that the kills spread over the
-// whole operation however busy the machine is. Every other one takes the whole
+// whole operation however busy the machine is. Every other kill takes the whole
 // process group.
-func (a *assassin) strike() bool {
-	landmarks := a.landmarks()
-	landmark := landmarks[a.random.IntN(len(landmarks))]
-	delay, before := time.Duration(a.random.IntN(4)*a.random.IntN(1000))*time.Microsecond, landmark()
+func (k *killer) runAndKill() bool {
+	landmarks := k.landmarks()
+	landmark := landmarks[k.random.IntN(len(landmarks))]
+	delay := time.Duration(k.random.IntN(4)*k.random.IntN(1000)) * time.Microsecond
+	before := landmark()
 	var output strings.Builder
-	cmd := a.command(a.args...)
-	cmd.Session, cmd.Stdout, cmd.Stderr = true, &output, &output
+	cmd := k.command(k.args...)
+	cmd.Session = true
+	cmd.Stdout = &output
+	cmd.Stderr = &output
 	process, err := cmd.Start(context.Background())
 	if err != nil {
-		a.t.Fatal(err)
+		k.t.Fatal(err)
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- process.Wait() }()
@@ -74,44 +77,45 @@ func (a *assassin) strike() bool {
 	}
 	time.Sleep(delay)
 	if len(ended) == 0 {
-		_ = syscall.Kill(process.PID()*(1-2*(a.kills%2)), syscall.SIGKILL) // it may just have ended
+		kill(process, k.kills%2 == 1)
 	}
-	switch code := run.ExitCode(<-ended); code {
+	code := run.ExitCode(<-ended)
+	switch code {
 	case 0:
 		return false
 	case 128 + int(syscall.SIGKILL):
 		return true
 	default:
-		a.t.Fatalf("iw %q exited with %d:\n%s", a.args, code, &output)
+		k.t.Fatalf("iw %q exited with %d:\n%s", k.args, code, &output)
 		return false
 	}
 }
 
 // finish runs the command to its end, through a kill if fewer than wanted have
 // landed. A run that was killed on its way out leaves the rerun nothing to do.
-func (a *assassin) finish(wanted int, done string) {
-	if a.kills >= wanted {
-		a.iw(a.args...)
+func (k *killer) finish(wanted int, done string) {
+	if k.kills >= wanted {
+		k.iw(k.args...)
 		return
 	}
-	if !a.strike() {
+	if !k.runAndKill() {
 		return
 	}
-	unfinished, _ := filepath.Glob(filepath.Join(a.dir, ".git/iw/trash/*/entry.json"))
-	if !a.journaled() {
+	unfinished, _ := filepath.Glob(filepath.Join(k.dir, ".git/iw/trash/*/entry.json"))
+	if !k.journaled() {
 		unfinished = nil
 	} else {
-		a.kills++
-		a.stages[trashtest.Sh(a.t, a.dir, "cd .git/iw/trash/*/; echo $(ls) $(git for-each-ref --format=pin refs/iw) $(git for-each-ref --format=branch refs/heads/IW-1)")]++
+		k.kills++
+		k.stages[trashtest.Sh(k.t, k.dir, "cd .git/iw/trash/*/; echo $(ls) $(git for-each-ref --format=pin refs/iw) $(git for-each-ref --format=branch refs/heads/IW-1)")]++
 	}
-	a.git("worktree", "prune")
-	if out, code := a.try(a.args...); code != 0 && (len(unfinished) > 0 || !strings.Contains(out, done)) {
-		a.t.Fatalf("the rerun of iw %q exited with %d:\n%s", a.args, code, out)
+	k.git("worktree", "prune")
+	if out, code := k.try(k.args...); code != 0 && (len(unfinished) > 0 || !strings.Contains(out, done)) {
+		k.t.Fatalf("the rerun of iw %q exited with %d:\n%s", k.args, code, out)
 	}
-	if a.journaled() {
-		a.t.Fatalf("the rerun of iw %q left a journal", a.args)
+	if k.journaled() {
+		k.t.Fatalf("the rerun of iw %q left a journal", k.args)
 	}
-	trashtest.Sh(a.t, a.dir, "git gc -q --prune=now; git fsck")
+	trashtest.Sh(k.t, k.dir, "git gc -q --prune=now; git fsck")
 }
 
 func TestKilledRemovalsAndUndos(t *testing.T) {
@@ -122,12 +126,15 @@ func TestKilledRemovalsAndUndos(t *testing.T) {
 		state string
 		kills int
 	}{{"rebase", 25}, {"staged", 15}, {"merge", 30}} {
-		name, each, backend := c.state, c.kills, backends[seed%len(backends)]
+		name := c.state
+		each := c.kills
+		backend := backends[seed%len(backends)]
 		t.Run(name+"-"+backend, func(t *testing.T) {
 			t.Parallel()
 			p := projectForStates(t, backend, "ports = [web]")
 			p.iw("start", "IW-1", "IW-2")
-			dir, states := p.worktree("IW-1"), trashtest.States()
+			dir := p.worktree("IW-1")
+			states := trashtest.States()
 			trashtest.Sh(t, dir, "git branch -q -u IW-2; echo rows >dev.db; echo new >new.txt\n"+
 				states[slices.IndexFunc(states, func(s trashtest.State) bool { return s.Name == name })].Script)
 			if name == "rebase" { // git gc does not keep the autostash of a worktree that is in place
@@ -137,9 +144,10 @@ func TestKilledRemovalsAndUndos(t *testing.T) {
 			look := func() []string {
 				return append(trashtest.Snapshot(t, dir), p.git("rev-parse", "IW-1", "IW-1@{upstream}"), p.iw("env", "IW-1"))
 			}
-			before, random := look(), rand.New(rand.NewPCG(4, uint64(seed)))
-			rm := assassin{project: p, random: random, stages: map[string]int{}, args: []string{"rm", "IW-1", "--force", "--delete-branch"}}
-			undo := assassin{project: p, random: random, stages: map[string]int{}, args: []string{"undo", "IW-1"}}
+			before := look()
+			random := rand.New(rand.NewPCG(4, uint64(seed)))
+			rm := killer{project: p, random: random, stages: map[string]int{}, args: []string{"rm", "IW-1", "--force", "--delete-branch"}}
+			undo := killer{project: p, random: random, stages: map[string]int{}, args: []string{"undo", "IW-1"}}
 			for round := 0; (rm.kills < each || undo.kills < each) && !t.Failed(); round++ {
 				if round > 20*each {
 					t.Fatal("too few kills land inside the operations")

@@ -30,7 +30,8 @@ func TestTwelveStatesComeBack(t *testing.T) {
 			key := fmt.Sprint("IW-", n+1)
 			p.iw("start", key)
 			trashtest.Sh(t, p.worktree(key), state.Script)
-			keys, before = append(keys, key), append(before, trashtest.Snapshot(t, p.worktree(key)))
+			keys = append(keys, key)
+			before = append(before, trashtest.Snapshot(t, p.worktree(key)))
 			if state.Kind == "ignored" {
 				continue
 			}
@@ -79,7 +80,8 @@ func TestCrowdsOfRemovalsAndUndos(t *testing.T) {
 		before := strings.Split(p.git("config", "--local", "--list"), "\n")
 		// Each key is asked for twice, and exactly one of the two does it.
 		for _, command := range [][]string{{"rm", "--delete-branch"}, {"undo"}} {
-			outputs, codes := make([]string, 2*len(keys)), make([]int, 2*len(keys))
+			outputs := make([]string, 2*len(keys))
+			codes := make([]int, 2*len(keys))
 			var wg sync.WaitGroup
 			for n := range codes {
 				wg.Go(func() { outputs[n], codes[n] = p.try(append([]string{command[0], keys[n/2]}, command[1:]...)...) })
@@ -87,7 +89,8 @@ func TestCrowdsOfRemovalsAndUndos(t *testing.T) {
 			wg.Wait()
 			for n, key := range keys {
 				_, open := workspaceNamed(p.Server, "app-"+key)
-				back, branch := command[0] == "undo", p.git("branch", "--list", key) != ""
+				back := command[0] == "undo"
+				branch := p.git("branch", "--list", key) != ""
 				if codes[2*n]+codes[2*n+1] != 1 || open != back || branch != back {
 					t.Fatalf("%s %s: workspace %v, branch %v\n%s%s", command[0], key, open, branch, outputs[2*n], outputs[2*n+1])
 				}

@@ -58,7 +58,8 @@ func (s *screen) lacks(pattern string) {
 
 func (s *screen) await(pattern string, present bool) {
 	s.t.Helper()
-	wanted, seen := regexp.MustCompile("(?m)"+pattern), ""
+	wanted := regexp.MustCompile("(?m)" + pattern)
+	seen := ""
 	fail := func(args ...any) { s.t.Fatalf("%s; the screen shows:\n%s", fmt.Sprint(args...), seen) }
 	testenv.Eventually(testenv.Adapt(s.t.Cleanup, fail), fmt.Sprintf("%q to be there: %v", pattern, present), func() bool {
 		seen = s.text()

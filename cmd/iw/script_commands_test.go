@@ -37,7 +37,8 @@ func scriptCommands() map[string]func(ts *testscript.TestScript, neg bool, args 
 
 // eventually shows the last thing seen when the wait fails.
 func eventually(ts *testscript.TestScript, pattern string, look func() string) {
-	wanted, seen := regexp.MustCompile("(?m)"+pattern), ""
+	wanted := regexp.MustCompile("(?m)" + pattern)
+	seen := ""
 	fail := func(args ...any) { ts.Fatalf("%s; last seen:\n%s", fmt.Sprint(args...), seen) }
 	testenv.Eventually(testenv.Adapt(ts.Defer, fail), pattern, func() bool {
 		seen = look()
@@ -134,7 +135,8 @@ func scriptType(ts *testscript.TestScript, _ bool, args []string) {
 
 func typeLine(s *testenv.Server, id port.PaneID, line string) {
 	pane := string(id)
-	switch tmux := s.Backend == testenv.Tmux; {
+	tmux := s.Backend == testenv.Tmux
+	switch {
 	case tmux && line == "^C":
 		s.CLI("send-keys", "-t", pane, "C-c")
 	case tmux:
@@ -173,10 +175,12 @@ func scriptByHand(ts *testscript.TestScript, _ bool, args []string) {
 		herdr = []string{"workspace", "create", "--label", args[1], "--cwd", ts.MkAbs(args[2]), "--no-focus"}
 	case "rename":
 		id := mustWorkspace(ts, args[1]).ID
-		tmux, herdr = []string{"rename-session", "-t", id, args[2]}, []string{"workspace", "rename", id, args[2]}
+		tmux = []string{"rename-session", "-t", id, args[2]}
+		herdr = []string{"workspace", "rename", id, args[2]}
 	case "close":
 		id := mustWorkspace(ts, args[1]).ID
-		tmux, herdr = []string{"kill-session", "-t", id}, []string{"workspace", "close", id}
+		tmux = []string{"kill-session", "-t", id}
+		herdr = []string{"workspace", "close", id}
 	default:
 		ts.Fatalf("unknown verb %s", args[0])
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/testenv"
 )
 
@@ -36,6 +37,15 @@ func (p *project) countWorkspaces(prefix string) (count int) {
 	return count
 }
 
+// kill ends a process, or its whole group. It may just have ended by itself.
+func kill(process *run.Process, wholeGroup bool) {
+	pid := process.PID()
+	if wholeGroup {
+		pid = -pid
+	}
+	_ = syscall.Kill(pid, syscall.SIGKILL)
+}
+
 // Half of the kills hit iw alone, so that its git runs on, and half hit its whole process group.
 func TestStartSurvivesKills(t *testing.T) {
 	t.Parallel()
@@ -46,7 +56,8 @@ func TestStartSurvivesKills(t *testing.T) {
 	p.Write(filepath.Join(p.dir, ".git/info/exclude"), ".env\n")
 	began := time.Now()
 	p.iw("start", "KILL-0")
-	span, random := time.Since(began), rand.New(rand.NewPCG(4, 60))
+	span := time.Since(began)
+	random := rand.New(rand.NewPCG(4, 60))
 
 	attempts := 0
 	for killed := 0; killed < points; {
@@ -59,11 +70,12 @@ func TestStartSurvivesKills(t *testing.T) {
 			t.Fatal(err)
 		}
 		time.Sleep(time.Duration(random.Float64() * float64(span))) // the point of the kill, not a wait
-		_ = syscall.Kill(process.PID()*(1-2*(killed%2)), syscall.SIGKILL)
+		kill(process, killed%2 == 1)
 		if process.Wait() == nil {
 			span = span * 4 / 5
 		} else {
-			span, killed = span*21/20, killed+1
+			span = span * 21 / 20
+			killed++
 		}
 		if output, code := p.try("start", key); code != 0 && !strings.Contains(output, "iw open "+key) {
 			t.Fatalf("rerun of %s: exit %d: %s", key, code, output)
@@ -88,7 +100,8 @@ func (p *project) stallCheckout() (reached func() bool, resume func()) {
 	p.Write(filepath.Join(p.dir, "stall"), "text\n")
 	p.git("add", ".")
 	p.git("commit", "-qm", "stall")
-	hold, mark := p.Write("hold", ""), filepath.Join(p.Dir, "reached")
+	hold := p.Write("hold", "")
+	mark := filepath.Join(p.Dir, "reached")
 	p.git("config", "filter.stall.smudge", fmt.Sprintf("touch %s; while test -e %s; do sleep 0.02; done; cat", mark, hold))
 	return func() bool { return paths.Exists(mark) }, func() { _ = os.Remove(hold) }
 }
@@ -138,7 +151,7 @@ func TestDoctorRepairsAKilledStartAndKeepsTheUsersFile(t *testing.T) {
 
 func TestParallelStarts(t *testing.T) {
 	t.Parallel()
-	const crowd = 30
+	const starts = 30
 	eachBackend(t, func(t *testing.T, backend string) {
 		p := newProject(t, backend, "worktree.base = origin/main\nports = [web]")
 		p.git("clone", "-q", "--bare", ".", "../remote.git")
@@ -147,8 +160,9 @@ func TestParallelStarts(t *testing.T) {
 		p.iw("open", "main") // so that herdr nests
 		race := func(key func(n int) string) (succeeded int) {
 			var wg sync.WaitGroup
-			outputs, codes := make([]string, crowd), make([]int, crowd)
-			for n := range crowd {
+			outputs := make([]string, starts)
+			codes := make([]int, starts)
+			for n := range starts {
 				wg.Go(func() { outputs[n], codes[n] = p.try("start", key(n)) })
 			}
 			wg.Wait()
@@ -161,14 +175,16 @@ func TestParallelStarts(t *testing.T) {
 			}
 			return succeeded
 		}
-		if got := race(func(n int) string { return fmt.Sprintf("MANY-%d", n) }); got != crowd || p.countWorkspaces("app-MANY-") != crowd {
-			t.Errorf("%d starts and %d workspaces, want %d", got, p.countWorkspaces("app-MANY-"), crowd)
+		if got := race(func(n int) string { return fmt.Sprintf("MANY-%d", n) }); got != starts || p.countWorkspaces("app-MANY-") != starts {
+			t.Errorf("%d starts and %d workspaces, want %d", got, p.countWorkspaces("app-MANY-"), starts)
 		}
 		if got := race(func(int) string { return "ONE-1" }); got != 1 || p.countWorkspaces("app-ONE-") != 1 {
 			t.Errorf("%d starts and %d workspaces for one key", got, p.countWorkspaces("app-ONE-"))
 		}
-		if worktrees, hooks := strings.Count(p.git("worktree", "list"), "app-"), strings.Count(read(p.Dir, "checkouts"), "\n"); worktrees != crowd+1 || hooks != crowd+1 {
-			t.Errorf("%d worktrees and %d runs of post-checkout, want %d", worktrees, hooks, crowd+1)
+		worktrees := strings.Count(p.git("worktree", "list"), "app-")
+		hooks := strings.Count(read(p.Dir, "checkouts"), "\n")
+		if worktrees != starts+1 || hooks != starts+1 {
+			t.Errorf("%d worktrees and %d runs of post-checkout, want %d", worktrees, hooks, starts+1)
 		}
 	})
 }

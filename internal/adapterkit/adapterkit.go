@@ -13,14 +13,14 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// SubmitDelay parts a paste from its Enter. Agents take an Enter that comes
-// with the text for a part of it.
+// SubmitDelay is the pause between a paste and its Enter. An agent takes an Enter
+// that comes sooner for a part of the text.
 const SubmitDelay = 300 * time.Millisecond
 
-// Tick is how often a Watch signals of its own accord.
+// Tick is how often a Watch signals even if it has seen no change.
 const Tick = 3 * time.Second
 
-// Folder cleans a working folder as a backend gives it: Linux adds a remark to
+// Folder cleans a working folder as a backend gives it: Linux adds " (deleted)" to
 // the name of a deleted one.
 func Folder(dir string) string {
 	if before, ok := strings.CutSuffix(dir, " (deleted)"); ok && !paths.Exists(dir) {
@@ -72,7 +72,7 @@ func Pause(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// Signal never blocks: a signal that nobody has taken yet stands for both.
+// Signal never blocks: if a signal is still waiting in c, the two merge.
 func Signal(c chan<- struct{}) {
 	select {
 	case c <- struct{}{}:

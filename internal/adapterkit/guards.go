@@ -22,7 +22,8 @@ func CheckDir(ref port.Ref) error {
 
 // FreeName is the name for a new workspace of ref, or ErrExists.
 func FreeName(all []port.Workspace, ref port.Ref) (string, error) {
-	switch w, err := port.Resolve(all, ref); {
+	w, err := port.Resolve(all, ref)
+	switch {
 	case err == nil:
 		return "", Exists(w.Name)
 	case !errors.Is(err, port.ErrNotFound):
@@ -60,7 +61,7 @@ func PaneOf(w port.Workspace, id port.PaneID) (port.Pane, error) {
 	return port.Pane{}, port.Fail(port.ErrNotFound, "", "Workspace '%s' has no pane '%s'", w.Name, id)
 }
 
-// NoPane is the error for a pane that has closed, or an id that is none.
+// NoPane is the error for a pane that has closed, or an id that is not a pane's.
 func NoPane(id port.PaneID) error {
 	return port.Fail(port.ErrNotFound, "", "No pane '%s' is open", id)
 }
@@ -99,8 +100,8 @@ func CheckPrompt(pane port.Pane, force bool) error {
 	return Blocked(pane.ID)
 }
 
-// AwaitSubmit parts a paste from its Enter, and then looks at the pane again: a
-// question that has come up meanwhile would take that key for its answer.
+// AwaitSubmit waits for SubmitDelay after a paste, and then looks at the pane again: a
+// question that has come up meanwhile would take the Enter for its answer.
 func AwaitSubmit(ctx context.Context, force bool, look func() (port.Pane, error)) error {
 	if err := Pause(ctx, SubmitDelay); err != nil || force {
 		return err

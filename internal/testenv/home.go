@@ -101,7 +101,7 @@ func (h *Home) Run(dir, name string, args ...string) string {
 }
 
 func (h *Home) try(dir, name string, args ...string) (string, error) {
-	out, err := run.Cmd{Name: name, Args: args, Dir: dir, Env: h.Env, Timeout: patience}.Output(context.Background())
+	out, err := run.Cmd{Name: name, Args: args, Dir: dir, Env: h.Env, Timeout: timeout}.Output(context.Background())
 	return strings.TrimSuffix(string(out), "\n"), err
 }
 

@@ -61,7 +61,8 @@ func start(home *Home, backend string, env []string) *Server {
 	case FakeHerdr:
 		self, err := os.Executable()
 		check(t, err)
-		s.Backend, s.program = Herdr, filepath.Join(s.Root, "herdr")
+		s.Backend = Herdr
+		s.program = filepath.Join(s.Root, "herdr")
 		check(t, os.Symlink(self, s.program))
 		s.Setenv("HERDR_BIN_PATH=" + s.program)
 	default:
@@ -126,7 +127,8 @@ func (s *Server) Resume() {
 	defer log.Close()
 	s.herdr, err = run.Cmd{Name: s.program, Args: []string{"server"}, Dir: s.Dir, Env: s.Env, Stdout: log, Stderr: log, Session: true}.Start(context.Background())
 	check(s.t, err)
-	server, exited := s.herdr, make(chan struct{})
+	server := s.herdr
+	exited := make(chan struct{})
 	s.exited = exited
 	go func() {
 		_ = server.Wait()
@@ -191,7 +193,7 @@ func (s *Server) stop(sig syscall.Signal) {
 		}
 		select {
 		case <-s.exited:
-		case <-time.After(patience):
+		case <-time.After(timeout):
 			_ = s.herdr.Signal(syscall.SIGKILL)
 		}
 		s.herdr = nil

@@ -55,7 +55,8 @@ func (t *Terminal) Start(dir, name string, args ...string) <-chan error {
 	args = append([]string{"-c", `exec "$@" <>"$0" >&0 2>&0`, t.TTY.Name(), name}, args...)
 	p, err := run.Cmd{Name: "sh", Args: args, Dir: dir, Env: t.home.Env, Session: true}.Start(context.Background())
 	check(t.home.t, err)
-	outcome, done := make(chan error, 1), make(chan struct{})
+	outcome := make(chan error, 1)
+	done := make(chan struct{})
 	go func() {
 		outcome <- p.Wait()
 		close(done)

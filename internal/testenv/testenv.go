@@ -43,7 +43,8 @@ func (a adapted) Fatal(args ...any) { a.fatal(args...) }
 // it under IW_REQUIRE_HERDR=1. A missing tmux always fails.
 func Need(t *testing.T, backend string) {
 	t.Helper()
-	switch _, found := run.LookPath(backend); {
+	_, found := run.LookPath(backend)
+	switch {
 	case found || backend == FakeHerdr:
 	case backend != Herdr:
 		t.Fatalf("%s is not on PATH; install it with apt or brew", backend)
@@ -80,8 +81,8 @@ func Each(t *testing.T, test func(*testing.T, *Server), env ...string) {
 	}
 }
 
-// patience is generous, since only a failing test waits for all of it.
-const patience = 30 * time.Second
+// timeout is generous, since only a failing test waits for all of it.
+const timeout = 30 * time.Second
 
 // Eventually waits for done to be true, and otherwise fails the test. The
 // words complete "waiting for ...".
@@ -89,8 +90,8 @@ func Eventually(t T, words string, done func() bool) {
 	if h, ok := t.(interface{ Helper() }); ok {
 		h.Helper()
 	}
-	if !within(patience, done) {
-		t.Fatal(fmt.Sprintf("gave up after %s of waiting for %s", patience, words))
+	if !within(timeout, done) {
+		t.Fatal(fmt.Sprintf("gave up after %s of waiting for %s", timeout, words))
 	}
 }
 
@@ -111,9 +112,9 @@ func check(t T, err error) {
 	}
 }
 
-// Crowd lets n parallel tests run at once, unless -parallel was given. Tests of
+// DefaultParallel lets n parallel tests run at once, unless -parallel was given. Tests of
 // servers mostly wait, so the number of cores is too low a limit. Call it in TestMain.
-func Crowd(n int) {
+func DefaultParallel(n int) {
 	flag.Parse()
 	given := false
 	flag.Visit(func(f *flag.Flag) { given = given || f.Name == "test.parallel" })

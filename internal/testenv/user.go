@@ -20,7 +20,8 @@ func (s *Server) Open(name, dir string) (workspace, pane string) {
 		workspace, pane, _ = strings.Cut(s.CLI("new-session", "-d", "-s", name, "-c", dir, "-P", "-F", "#{session_id} #{pane_id}"), " ")
 	} else {
 		reply := gjson.Get(s.CLI("workspace", "create", "--label", name, "--cwd", dir, "--no-focus"), "result")
-		workspace, pane = reply.Get("workspace.workspace_id").String(), reply.Get("root_pane.pane_id").String()
+		workspace = reply.Get("workspace.workspace_id").String()
+		pane = reply.Get("root_pane.pane_id").String()
 	}
 	Eventually(s.t, "a shell in "+name, func() bool { return strings.TrimSpace(s.Screen(pane)) != "" })
 	return workspace, pane

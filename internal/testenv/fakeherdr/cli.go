@@ -110,10 +110,10 @@ func (s *server) paneCommand(c call) object {
 		p.Label = strings.TrimSpace(c.arg(1))
 	case "pane close":
 		p.end()
-		s.takePane(w, p)
+		s.removePane(w, p)
 	case "pane move":
 		to := s.addWorkspace(c.flag("--label"))
-		s.takePane(w, p)
+		s.removePane(w, p)
 		p.oldIDs = append(p.oldIDs, p.ID)
 		to.adopt(p)
 	case "pane report-agent":
@@ -134,8 +134,10 @@ func (s *server) report(w *workspace, p *pane, kind, state string) {
 	}
 	if state != p.state {
 		s.seq++
-		p.seq, p.unseen = s.seq, state == "idle" && p.state != "" && w.ID != s.Focused
+		p.seq = s.seq
+		p.unseen = state == "idle" && p.state != "" && w.ID != s.Focused
 		s.emit(statusChanged, p.ID)
 	}
-	p.agent, p.state = kind, state
+	p.agent = kind
+	p.state = state
 }

@@ -1,6 +1,6 @@
 // Package fakeherdr stands in for herdr 0.8.2 where that is not installed: a
-// server with real shells, and the commands that iw uses. It keeps herdr's
-// traps, and passes the tests that the real one passes.
+// server with real shells, and the commands that iw uses. It has herdr's
+// quirks, and passes the tests that the real one passes.
 package fakeherdr
 
 import (
@@ -54,13 +54,15 @@ func command(args []string) int {
 		_, err := ask("ping", nil)
 		server := object{"running": err == nil, "socket": socketPath()}
 		if err == nil {
-			server["version"], server["protocol"] = version, protocol
+			server["version"] = version
+			server["protocol"] = protocol
 		}
 		_ = json.NewEncoder(os.Stdout).Encode(object{"client": object{"version": version, "protocol": protocol}, "server": server})
 		return 0
 	}
 	reply, err := ask("cli", object{"args": args, "caller": os.Getenv("HERDR_PANE_ID")})
-	switch text := reply.Get("result.text"); {
+	text := reply.Get("result.text")
+	switch {
 	case err != nil:
 		return fail(1, `{"error":{"code":"server_not_running","message":"no herdr server is running"}}`)
 	case reply.Get("error.code").String() == "usage":

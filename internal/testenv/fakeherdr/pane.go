@@ -43,7 +43,8 @@ func (p *pane) start(w *workspace) {
 	if p.shell, err = (run.Cmd{Name: "sh", Args: args, Dir: p.Dir, Env: env, Session: true}).Start(context.Background()); err != nil {
 		refuse("pane_failed", err.Error())
 	}
-	p.keyboard, p.input = keyboard, make(chan string, 1024)
+	p.keyboard = keyboard
+	p.input = make(chan string, 1024)
 	go func() {
 		_ = p.shell.Wait()
 		_ = tty.Close()
@@ -83,7 +84,8 @@ func (p *pane) cwd() string {
 func (p *pane) describe(w *workspace) object {
 	info := object{"pane_id": p.ID, "workspace_id": w.ID, "cwd": p.cwd(), "label": p.Label, "agent_status": "unknown"}
 	if p.agent != "" {
-		info["agent"], info["agent_status"] = p.agent, p.state
+		info["agent"] = p.agent
+		info["agent_status"] = p.state
 	}
 	if p.unseen {
 		info["agent_status"] = "done"

@@ -24,7 +24,7 @@ type server struct {
 	events []object
 }
 
-// problem is an error reply. Handlers panic with it, as a way out.
+// problem is an error reply. A handler panics with it, and handle recovers it.
 type problem struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
@@ -64,7 +64,9 @@ func (s *server) answer(conn net.Conn) {
 	if err != nil {
 		return
 	}
-	out, method, params := json.NewEncoder(conn), gjson.Get(line, "method").String(), gjson.Get(line, "params")
+	out := json.NewEncoder(conn)
+	method := gjson.Get(line, "method").String()
+	params := gjson.Get(line, "params")
 	if method == "ping" {
 		_ = out.Encode(object{"result": object{"protocol": protocol}})
 		return
@@ -125,7 +127,8 @@ func (s *server) stream(out *json.Encoder, topics []gjson.Result, began int) {
 		s.mu.Unlock()
 		for ; next < len(events); next++ {
 			wanted := slices.ContainsFunc(topics, func(topic gjson.Result) bool {
-				kind, data := topic.Get("type").String(), events[next]["data"].(object)
+				kind := topic.Get("type").String()
+				data := events[next]["data"].(object)
 				return kind == events[next]["event"] &&
 					(kind != statusChanged || next >= began && topic.Get("pane_id").String() == data["pane_id"])
 			})
@@ -149,12 +152,15 @@ func (s *server) stop() {
 }
 
 func (s *server) snapshot() object {
-	workspaces, panes, agents := []object{}, []object{}, []object{}
+	workspaces := []object{}
+	panes := []object{}
+	agents := []object{}
 	for _, w := range s.Workspaces {
 		workspaces = append(workspaces, s.describe(w))
 		for _, p := range w.Panes {
 			info := p.describe(w)
-			if panes = append(panes, info); p.agent != "" {
+			panes = append(panes, info)
+			if p.agent != "" {
 				agents = append(agents, object{"pane_id": p.ID, "agent": p.agent, "agent_status": info["agent_status"], "state_change_seq": p.seq})
 			}
 		}

@@ -71,7 +71,8 @@ func (s *server) opened(w *workspace) object {
 func (s *server) addWorkspace(label string) *workspace {
 	s.Made++
 	w := &workspace{ID: "w" + number(s.Made), Label: label}
-	if s.Workspaces = append(s.Workspaces, w); len(s.Workspaces) == 1 {
+	s.Workspaces = append(s.Workspaces, w)
+	if len(s.Workspaces) == 1 {
 		s.Focused = w.ID // despite --no-focus
 	}
 	s.emit("workspace.created", "")
@@ -97,11 +98,13 @@ func (s *server) addPane(w *workspace, dir string) *pane {
 
 func (w *workspace) adopt(p *pane) {
 	w.Made++
-	p.ID, w.Panes = w.ID+":p"+number(w.Made), append(w.Panes, p)
+	p.ID = w.ID + ":p" + number(w.Made)
+	w.Panes = append(w.Panes, p)
 }
 
-func (s *server) takePane(w *workspace, p *pane) {
-	if w.Panes = slices.DeleteFunc(w.Panes, func(other *pane) bool { return other == p }); len(w.Panes) == 0 {
+func (s *server) removePane(w *workspace, p *pane) {
+	w.Panes = slices.DeleteFunc(w.Panes, func(other *pane) bool { return other == p })
+	if len(w.Panes) == 0 {
 		s.close(w)
 	}
 	s.emit("pane.closed", p.ID)
@@ -140,7 +143,8 @@ func (w *workspace) setTokens(args []string) {
 		w.tokens = map[string]string{}
 	}
 	for i := 1; i < len(args); i++ {
-		switch name, value, _ := strings.Cut(args[i], "="); args[i-1] {
+		name, value, _ := strings.Cut(args[i], "=")
+		switch args[i-1] {
 		case "--token":
 			runes := []rune(strings.TrimSpace(value))
 			w.tokens[name] = string(runes[:min(len(runes), 80)])
@@ -193,7 +197,8 @@ func (s *server) listWorktrees(dir string) object {
 }
 
 func (s *server) openWorktree(parent *workspace, dir, label string) object {
-	source, target := parent.Worktree, checkoutOf(dir)
+	source := parent.Worktree
+	target := checkoutOf(dir)
 	if source == nil {
 		source = checkoutOf(parent.Panes[0].cwd())
 	}
@@ -210,7 +215,9 @@ func (s *server) openWorktree(parent *workspace, dir, label string) object {
 	if !adopted {
 		w = s.create(dir, label)
 	}
-	parent.Worktree, w.Worktree, w.Label = source, target, label
+	parent.Worktree = source
+	w.Worktree = target
+	w.Label = label
 	reply := s.opened(w)
 	reply["already_open"] = adopted
 	return reply
