@@ -21,6 +21,7 @@ func TestDashboardFollowsAndActs(t *testing.T) {
 		p := newProject(t, backend, robotConfig)
 		p.iw("start", "IW-1")
 		p.iw("start", "IW-2", "--prompt", "hello")
+		p.iw("wait", "IW-2") // the agent is also idle for a moment before its first turn
 		home, _ := workspaceNamed(p.Server, "app-IW-1")
 		p.Attach(home.ID)
 		s := p.shellScreen(110, 30, "iw dash")
@@ -73,6 +74,7 @@ func TestDashboardFollowsAndActs(t *testing.T) {
 		s.lacks(`IW-1`)
 		s.press("\t")
 		s.shows(`done\[fix it x+\n x+\]`)
+		p.iw("wait", "IW-3") // the agent prints that before it reports idle
 		s.press("C")
 		s.shows(`^>1 +IW-3 .*closed`)
 		s.press("\x1b")

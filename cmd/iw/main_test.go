@@ -67,10 +67,8 @@ func pathWithIW() string { return "PATH=" + binDir + ":" + os.Getenv("PATH") }
 
 // adapter is the port to a test's server.
 type adapter interface {
-	port.Backend
-	port.Lister
+	port.Required
 	port.Reader
-	port.Inspector
 }
 
 func adapterFor(s *testenv.Server) adapter {

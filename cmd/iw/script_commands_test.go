@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
 
+	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/testenv"
 	"github.com/iterative-works/iw/port"
@@ -26,6 +27,8 @@ func scriptCommands() map[string]func(ts *testscript.TestScript, neg bool, args 
 		"workspace": scriptWorkspace,
 		"panes":     scriptPanes,
 		"screen":    scriptScreen,
+		"atprompt":  scriptAtPrompt,
+		"running":   scriptRunning,
 		"inside":    scriptInside,
 		"type":      scriptType,
 		"byhand":    scriptByHand,
@@ -128,6 +131,28 @@ func scriptScreen(ts *testscript.TestScript, _ bool, args []string) {
 	})
 }
 
+// atprompt NAME waits until the shell in the workspace's first pane reads a
+// command. A program's last visible effect comes before it has left the pane.
+func scriptAtPrompt(ts *testscript.TestScript, _ bool, args []string) {
+	awaitForeground(ts, args[0], "the prompt", func(fg proc.Foreground) bool { return fg.Shell && !fg.LineMode })
+}
+
+// running NAME PROGRAM waits until the program has the workspace's first pane.
+func scriptRunning(ts *testscript.TestScript, _ bool, args []string) {
+	awaitForeground(ts, args[0], args[1], func(fg proc.Foreground) bool { return fg.Program == args[1] })
+}
+
+func awaitForeground(ts *testscript.TestScript, workspace, words string, wanted func(proc.Foreground) bool) {
+	pid, err := adapterFor(serverOf(ts)).PanePID(context.Background(), mustWorkspace(ts, workspace).Panes[0].ID)
+	ts.Check(err)
+	var fg proc.Foreground
+	fail := func(args ...any) { ts.Fatalf("%s; last seen: %+v, %v", fmt.Sprint(args...), fg, err) }
+	testenv.Eventually(testenv.Adapt(ts.Defer, fail), words, func() bool {
+		fg, err = proc.ForegroundOf(pid)
+		return err == nil && wanted(fg)
+	})
+}
+
 // type NAME LINE types a line into the workspace's first pane. The line ^C is that key.
 func scriptType(ts *testscript.TestScript, _ bool, args []string) {
 	typeLine(serverOf(ts), mustWorkspace(ts, args[0]).Panes[0].ID, args[1])
@@ -155,6 +180,7 @@ func scriptInside(ts *testscript.TestScript, neg bool, args []string) {
 	ts.Check(err)
 	script := fmt.Sprintf("unset IW_BACKEND\n%s >%[2]s/out 2>%[2]s/err\necho $? >%[2]s/code\n", run.Quote(args[1:]...), dir)
 	ts.Check(os.WriteFile(filepath.Join(dir, "run"), []byte(script), 0o600))
+	scriptAtPrompt(ts, false, args[:1])
 	scriptType(ts, false, []string{args[0], "sh " + dir + "/run"})
 	eventually(ts, `^\d+\n`, func() string { return read(dir, "code") })
 	fmt.Fprint(ts.Stdout(), read(dir, "out"))
