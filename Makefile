@@ -1,14 +1,20 @@
 PREFIX  ?= $(HOME)/.local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 
-.PHONY: build test lint install docs bench dist tools
+.PHONY: build test test-full test-race lint install docs bench dist tools
 
 build: tools ## bin/iw, a static binary
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/iw ./cmd/iw
 
 test: tools ## everything, on real git and tmux, and on herdr if it is installed
 	@command -v herdr >/dev/null || echo 'herdr is not on PATH: its cases are skipped, and its adapter is tested on a stand-in'
-	go test -parallel 4 $(TESTFLAGS) ./...
+	go test -parallel 8 $(TESTFLAGS) ./...
+
+test-full: ## the same, with the whole of the matrices and series that test samples
+	IW_TEST_FULL=1 $(MAKE) test
+
+test-race: tools ## the unit tests and the contract, under the race detector
+	go test -race -parallel 8 $(TESTFLAGS) $$(go list ./... | grep -v '/cmd/iw$$')
 
 lint:
 	golangci-lint run ./...

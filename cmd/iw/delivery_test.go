@@ -2,8 +2,10 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -92,9 +94,10 @@ func needProgram(t *testing.T, name string) string {
 func TestDeliveryToEveryShell(t *testing.T) {
 	t.Parallel()
 	eachBackend(t, func(t *testing.T, backend string) {
-		for shell, rc := range startupFiles {
+		for s, shell := range slices.Sorted(maps.Keys(startupFiles)) {
 			t.Run(shell, func(t *testing.T) {
 				t.Parallel()
+				rc := startupFiles[shell]
 				p := newProject(t, backend, recordingAction, "SHELL="+needProgram(t, shell), "ENV=${HOME}/.dashrc", "IW_LAUNCH_TIMEOUT=2m")
 				p.Write(rc[0], rc[1])
 				// Or fish would read every man page on its first start.
@@ -102,8 +105,13 @@ func TestDeliveryToEveryShell(t *testing.T) {
 				p.Write(".cache/fish/generated_completions/none", "")
 				var wg sync.WaitGroup
 				sent := map[string]string{}
-				for _, quirk := range []string{"SLOW", "DRAIN", "KEY", "EXEC", "CD"} {
+				quirks := []string{"SLOW", "DRAIN", "KEY", "EXEC", "CD"}
+				for q, quirk := range quirks {
 					for n, prompt := range prompts {
+						// The sample gives each shell every quirk and every prompt, in other pairs.
+						if !testenv.Full() && (n+s)%len(quirks) != q {
+							continue
+						}
 						key := fmt.Sprintf("%s-%d", quirk, n)
 						sent[key] = prompt
 						wg.Go(func() {

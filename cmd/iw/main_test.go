@@ -21,7 +21,10 @@ import (
 // binDir holds the iw that every test of this package runs.
 var binDir string
 
-func TestMain(m *testing.M) { os.Exit(withBinary(m)) }
+func TestMain(m *testing.M) {
+	testenv.DefaultParallel(8)
+	os.Exit(withBinary(m))
+}
 
 func withBinary(m *testing.M) int {
 	var err error

@@ -121,13 +121,13 @@ func (k *killer) finish(wanted int, done string) {
 func TestKilledRemovalsAndUndos(t *testing.T) {
 	t.Parallel()
 	backends := testenv.Backends(t)
-	// Each command is killed 70 times. The second backend is the slower to answer.
+	// The second backend is the slower to answer, so it gets the fewest kills.
 	for seed, c := range []struct {
 		state string
 		kills int
 	}{{"rebase", 25}, {"staged", 15}, {"merge", 30}} {
 		name := c.state
-		each := c.kills
+		each := testenv.Rounds(c.kills)
 		backend := backends[seed%len(backends)]
 		t.Run(name+"-"+backend, func(t *testing.T) {
 			t.Parallel()
@@ -149,7 +149,7 @@ func TestKilledRemovalsAndUndos(t *testing.T) {
 			rm := killer{project: p, random: random, stages: map[string]int{}, args: []string{"rm", "IW-1", "--force", "--delete-branch"}}
 			undo := killer{project: p, random: random, stages: map[string]int{}, args: []string{"undo", "IW-1"}}
 			for round := 0; (rm.kills < each || undo.kills < each) && !t.Failed(); round++ {
-				if round > 20*each {
+				if round > 20*c.kills {
 					t.Fatal("too few kills land inside the operations")
 				}
 				rm.finish(each, "in the trash already")

@@ -49,7 +49,7 @@ func kill(process *run.Process, wholeGroup bool) {
 // Half of the kills hit iw alone, so that its git runs on, and half hit its whole process group.
 func TestStartSurvivesKills(t *testing.T) {
 	t.Parallel()
-	const points = 60
+	points := testenv.Rounds(60)
 	p := newProject(t, testenv.Tmux, "worktree.copy = [.env]\nports = [web]")
 	p.commitFiles(100)
 	p.Write(filepath.Join(p.dir, ".env"), "SECRET=1\n")

@@ -81,6 +81,19 @@ func Each(t *testing.T, test func(*testing.T, *Server), env ...string) {
 	}
 }
 
+// Full reports whether IW_TEST_FULL asks for whole matrices and long series,
+// of which a test otherwise runs a sample.
+func Full() bool { return run.Enabled("IW_TEST_FULL") }
+
+// Rounds is how many of a long series of n rounds to run: all if Full, and
+// otherwise a fifth.
+func Rounds(n int) int {
+	if Full() {
+		return n
+	}
+	return max(1, n/5)
+}
+
 // timeout is generous, since only a failing test waits for all of it.
 const timeout = 30 * time.Second
 
