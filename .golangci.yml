@@ -6,6 +6,7 @@ linters:
     - depguard
     - errorlint
     - exhaustive
+    - forbidigo
     - gocritic
     - misspell
     - nolintlint
@@ -26,6 +27,10 @@ linters:
         - (*os.Root).Close
     exhaustive:
       default-signifies-exhaustive: true
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - { pattern: '^git\.(Text|Fields|Command)$', msg: give the command a name in internal/git }
     misspell:
       locale: ""
     usetesting:
@@ -48,15 +53,66 @@ linters:
           deny:
             - { pkg: github.com/iterative-works/iw/internal/cli, desc: imports run from cli downwards }
         only-front-ends-import-work:
-          files: ["$all", "!$test", "!**/internal/cli/**", "!**/internal/dash/**"]
+          files: ["$all", "!$test", "!**/internal/cli/**", "!**/internal/dash/**", "!**/internal/work/**"]
           deny:
             - { pkg: github.com/iterative-works/iw/internal/work, desc: imports run from work downwards }
+        only-operations-import-the-core:
+          files: ["$all", "!$test", "!**/internal/cli/**", "!**/internal/dash/**", "!**/internal/work/**", "!**/internal/project/**"]
+          deny:
+            - { pkg: github.com/iterative-works/iw/internal/project, desc: imports run from project downwards }
+        operations-know-no-front-end:
+          files: ["**/internal/work/**"]
+          deny:
+            - { pkg: github.com/iterative-works/iw/internal/dash, desc: imports run from dash downwards }
+        # Each family of operations names the others that it may import.
+        work-first:
+          list-mode: lax
+          files: ["**/internal/work/supervise/**", "**/internal/work/source/**", "**/internal/work/remove/**", "**/internal/work/board/**", "**/internal/work/initconfig/**", "!$test"]
+          deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
+        work-talk:
+          list-mode: lax
+          files: ["**/internal/work/talk/**", "!$test"]
+          allow:
+            - github.com/iterative-works/iw/internal/work/supervise
+          deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
+        work-launch:
+          list-mode: lax
+          files: ["**/internal/work/launch/**", "!$test"]
+          allow:
+            - github.com/iterative-works/iw/internal/work/supervise
+            - github.com/iterative-works/iw/internal/work/talk
+          deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
+        work-start:
+          list-mode: lax
+          files: ["**/internal/work/start/**", "**/internal/work/restore/**", "!$test"]
+          allow:
+            - github.com/iterative-works/iw/internal/work/launch
+            - github.com/iterative-works/iw/internal/work/remove
+            - github.com/iterative-works/iw/internal/work/source
+          deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
+        work-finish:
+          list-mode: lax
+          files: ["**/internal/work/finish/**", "!$test"]
+          allow:
+            - github.com/iterative-works/iw/internal/work/remove
+          deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
+        work-checkup:
+          list-mode: lax
+          files: ["**/internal/work/checkup/**", "!$test"]
+          allow:
+            - github.com/iterative-works/iw/internal/work/supervise
+            - github.com/iterative-works/iw/internal/work/talk
+            - github.com/iterative-works/iw/internal/work/launch
+            - github.com/iterative-works/iw/internal/work/remove
+            - github.com/iterative-works/iw/internal/work/start
+          deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
         below-the-hooks:
           files: ["**/port/**", "**/adapters/**", "**/internal/git/**", "**/internal/config/**"]
           deny:
             - { pkg: github.com/iterative-works/iw/hooks, desc: imports run from hooks downwards }
   exclusions:
     rules:
+      - { linters: [forbidigo], path-except: '^internal/(work|project|cli|dash)/' }
       # The body of a test that runs once for each backend is no helper.
       - { linters: [thelper], source: '[(, ]func\(t \*testing\.T, ' }
 

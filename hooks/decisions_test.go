@@ -20,7 +20,7 @@ func TestReady(t *testing.T) {
 		"shell without one":      {proc.Foreground{Program: "dash", Shell: true, LineMode: true}, time.Second, true},
 		"passphrase":             {proc.Foreground{Program: "bash", Shell: true, LineMode: true, Secret: true}, time.Hour, false},
 		"full-screen program":    {proc.Foreground{Program: "vim"}, 0, false},
-		"start-up file's helper": {proc.Foreground{Program: "cat", ShellsOwn: true, LineMode: true}, time.Hour, false},
+		"start-up file's helper": {proc.Foreground{Program: "cat", ShellOrHelper: true, LineMode: true}, time.Hour, false},
 	} {
 		if got := ready(c.fg, c.inLineMode); got != c.want {
 			t.Errorf("%s: got %v", name, got)

@@ -38,7 +38,7 @@ func foreground(ctx context.Context, backend port.Backend, pane port.PaneID) (pr
 // for a moment, since shells run short ones as they start and for each prompt.
 func Occupied(ctx context.Context, backend port.Backend, pane port.PaneID) bool {
 	for range 10 {
-		if fg, err := foreground(ctx, backend, pane); err == nil && fg.ShellsOwn {
+		if fg, err := foreground(ctx, backend, pane); err == nil && fg.ShellOrHelper {
 			return false
 		}
 		if pause(ctx, 30*time.Millisecond) != nil {

@@ -34,7 +34,7 @@ type System struct {
 func Host() System {
 	return System{Alive: proc.ID.Alive, AtPrompt: func(terminal proc.ID) bool {
 		fg, err := proc.ForegroundOf(terminal.PID)
-		return err != nil || fg.ShellsOwn
+		return err != nil || fg.ShellOrHelper
 	}}
 }
 

@@ -40,8 +40,8 @@ const (
 type Remote struct {
 	// Command replaces the user's ssh command.
 	Command []string
-	// Lent is whether the reporter runs on that host.
-	Lent bool
+	// HasReporter is whether the reporter runs on that host.
+	HasReporter bool
 
 	line         sshLine
 	dir, forward string
@@ -77,7 +77,7 @@ func (b *Bridge) OverSSH(ctx context.Context, command []string) (*Remote, error)
 	}
 	launch := remoteShell(launchScript, append([]string{r.dir, line.command}, variables(r.dir, b.relay.pane)...)...)
 	r.Command = append([]string{line.program}, line.args(own, "", launch)...)
-	r.Lent = err == nil
+	r.HasReporter = err == nil
 	return r, nil
 }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,13 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/agent"
-	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/supervise"
 	"github.com/iterative-works/iw/port"
 )
 
-func (a *app) agentCommand() *cobra.Command {
+func agentCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "agent",
 		Short: "Let coding agents report their state",
@@ -26,11 +24,11 @@ func (a *app) agentCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(a.agentReportCommand(), a.agentInstallCommand())
+	cmd.AddCommand(agentReportCommand(a), agentInstallCommand(a))
 	return cmd
 }
 
-func (a *app) agentReportCommand() *cobra.Command {
+func agentReportCommand(a *app) *cobra.Command {
 	var kind string
 	states := []string{"working", "blocked", "idle", "exited", "unknown"}
 	cmd := &cobra.Command{
@@ -44,14 +42,16 @@ meant for agents' hooks, so it prints nothing, and does nothing outside a worksp
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 && !slices.Contains(states, args[0]) {
 				return fmt.Errorf("unknown state '%s': use %s", args[0], strings.Join(states, ", "))
-			} else if kind != "" && (!run.Plain(kind) || kind[0] == '-' || len(kind) > 64) {
+			}
+			if kind != "" && (!run.Plain(kind) || kind[0] == '-' || len(kind) > 64) {
 				return errors.New("--kind needs a short name of letters, digits, '-' and '_'")
 			}
 			return cobra.ExactArgs(1)(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx, state := cmd.Context(), port.AgentState(args[0])
-			err := work.ReportAgentOnce(ctx, a.paneEnv(ctx), kind, state)
+			ctx := cmd.Context()
+			state := port.AgentState(args[0])
+			err := supervise.ReportOnce(ctx, a.uncheckedDir(), a.connector(ctx), kind, state)
 			// The variables of a pane may outlive its server, or reach a sandbox without it.
 			if errors.Is(err, port.ErrUnavailable) {
 				a.ui.Warn("The state was not reported: %s", err)
@@ -64,15 +64,8 @@ meant for agents' hooks, so it prints nothing, and does nothing outside a worksp
 	return cmd
 }
 
-// paneEnv is env for a command that must work even where its folder is gone.
-func (a *app) paneEnv(ctx context.Context) work.Env {
-	return work.Env{Dir: paths.Real(cmp.Or(a.dir, ".")), UI: a.ui, Connect: func(configured string) (port.Backend, port.Choice, error) {
-		return a.connect(ctx, configured)
-	}}
-}
-
-func (a *app) agentInstallCommand() *cobra.Command {
-	var opts work.InstallOptions
+func agentInstallCommand(a *app) *cobra.Command {
+	var opts installOptions
 	cmd := &cobra.Command{
 		Use:   "install KIND",
 		Short: "Add the hooks that report an agent's state to its settings",
@@ -83,7 +76,7 @@ opencode. It shows the change, and keeps everything else in the file.`,
 		ValidArgs: agent.Kinds(),
 		Args:      cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			return a.emit(work.InstallAgentHooks(a.ui, args[0], opts))
+			return a.emit(installAgentHooks(a.ui, args[0], opts))
 		},
 	}
 	cmd.Flags().BoolVar(&opts.Remove, "remove", false, "take the hooks out again")
@@ -92,12 +85,13 @@ opencode. It shows the change, and keeps everything else in the file.`,
 }
 
 // superviseCommand is the process that an action runs under.
-func (a *app) superviseCommand() *cobra.Command {
-	var s work.Supervision
+func superviseCommand(a *app) *cobra.Command {
+	var s supervise.Action
 	cmd := &cobra.Command{
-		Use: work.SuperviseCommand + " -- COMMAND...", Hidden: true, Args: cobra.MinimumNArgs(1),
+		Use: supervise.Command + " -- COMMAND...", Hidden: true, Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			code, err := work.Supervise(cmd.Context(), a.paneEnv(context.WithoutCancel(cmd.Context())), s, args)
+			connect := a.connector(context.WithoutCancel(cmd.Context()))
+			code, err := supervise.Run(cmd.Context(), a.ui, a.uncheckedDir(), connect, s, args)
 			if err != nil {
 				return err
 			}

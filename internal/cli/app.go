@@ -8,8 +8,9 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -24,34 +25,40 @@ type app struct {
 	parsed bool
 }
 
-func (a *app) env(ctx context.Context) (work.Env, error) {
-	dir := paths.Real(cmp.Or(a.dir, "."))
+// uncheckedDir is workDir for a command that must work even where its folder is gone.
+func (a *app) uncheckedDir() string { return paths.Real(cmp.Or(a.dir, ".")) }
+
+// workDir is the folder that iw runs in, or that -C names.
+func (a *app) workDir() (string, error) {
+	dir := a.uncheckedDir()
 	if !paths.IsDir(dir) || dir == "." {
-		return work.Env{}, fault.New(fault.Usage, "The folder %s does not exist", cmp.Or(a.dir, "that iw was started in")).
+		return "", fault.New(fault.Usage, "The folder %s does not exist", cmp.Or(a.dir, "that iw was started in")).
 			WithHint("Go to a checkout, or name one with -C")
 	}
-	return work.Env{Dir: dir, UI: a.ui, Connect: func(configured string) (port.Backend, port.Choice, error) {
-		return a.connect(ctx, configured)
-	}}, nil
+	return dir, nil
 }
 
-func (a *app) project(ctx context.Context) (*work.Project, error) {
-	env, err := a.env(ctx)
+func (a *app) connector(ctx context.Context) project.Connect {
+	return func(configured string) (port.Backend, port.Choice, error) { return a.connect(ctx, configured) }
+}
+
+func (a *app) project(ctx context.Context) (*project.Project, error) {
+	dir, err := a.workDir()
 	if err != nil {
 		return nil, err
 	}
-	return work.Load(ctx, env)
+	return project.Load(ctx, dir, a.connector(ctx))
 }
 
 // inProject makes a command's RunE of a function that needs the project.
-func (a *app) inProject(do func(ctx context.Context, p *work.Project, args []string) error) func(*cobra.Command, []string) error {
+func (a *app) inProject(do func(ctx context.Context, p *project.Project, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		p, err := a.project(cmd.Context())
 		if err != nil {
 			return err
 		}
 		if dry, _ := cmd.Flags().GetBool("dry-run"); !dry {
-			defer work.SweepLater(cmd.Context(), p)
+			defer remove.SweepLater(cmd.Context(), p)
 		}
 		return do(cmd.Context(), p, args)
 	}

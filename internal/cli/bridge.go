@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/supervise"
 )
 
-func (a *app) bridgeCommand() *cobra.Command {
+func bridgeCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bridge -- COMMAND...",
 		Short: "Run an agent in a container, a sandbox or over ssh, and still see its state",
@@ -24,7 +24,7 @@ COMMAND is ssh, iw forwards the socket and sets the variables itself. It exits a
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			code, err := work.Bridge(cmd.Context(), a.paneEnv(cmd.Context()), args)
+			code, err := supervise.Bridge(cmd.Context(), a.ui, a.uncheckedDir(), a.connector(cmd.Context()), args)
 			if err != nil {
 				return err
 			}

@@ -5,11 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/remove"
 )
 
-func (a *app) closeCommand() *cobra.Command {
-	var opts work.CloseOptions
+func closeCommand(a *app) *cobra.Command {
+	var opts remove.CloseOptions
 	cmd := &cobra.Command{
 		Use:   "close KEY...",
 		Short: "Close an issue's workspace, and keep its worktree",
@@ -18,9 +19,9 @@ func (a *app) closeCommand() *cobra.Command {
 		Example: `  iw close SHOP-12
   iw close SHOP-12 SHOP-13 --yes`,
 		Args: keys,
-		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			surviveClosedPipe()
-			return a.finish(work.Close(ctx, p, args, opts), nil)
+			return a.finish(remove.Close(ctx, p, a.ui, args, opts), nil)
 		}),
 	}
 	cmd.Flags().BoolVarP(&opts.Yes, "yes", "y", false, "close it even if an agent is busy")

@@ -11,7 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/iterative-works/iw/internal/agent"
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -31,7 +32,7 @@ if ! declare -F _get_comp_words_by_ref >/dev/null; then
 fi
 `
 
-func (a *app) completionCommand() *cobra.Command {
+func completionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "completion SHELL",
 		Short: "Print the completion script for bash, zsh or fish",
@@ -41,7 +42,8 @@ func (a *app) completionCommand() *cobra.Command {
   iw completion fish | source`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch root := cmd.Root(); args[0] {
+			root := cmd.Root()
+			switch args[0] {
 			case "bash":
 				if err := root.GenBashCompletionV2(a.ui.Out, true); err != nil {
 					return err
@@ -59,7 +61,7 @@ func (a *app) completionCommand() *cobra.Command {
 }
 
 // source gives all the words that could stand in one place.
-type source func(ctx context.Context) []work.Suggestion
+type source func(ctx context.Context) []suggestion
 
 // wireCompletion gives cmd, and those below it, completion that follows from
 // their usage lines and the names of their flags.
@@ -100,21 +102,26 @@ func (a *app) completeArgument(cmd *cobra.Command, args []string, typed string) 
 
 // source is that of a flag, or of a placeholder in cmd's usage line.
 func (a *app) source(cmd *cobra.Command, place string) source {
-	switch name := cmd.Name(); {
+	name := cmd.Name()
+	switch {
 	case place == "KEY" && name == "start":
-		return a.fromProject((*work.Project).SuggestUnstarted)
+		return a.fromProject(suggestUnstarted)
 	case place == "KEY" && (name == "undo" || cmd.Parent().Name() == "trash"):
-		return a.fromProject((*work.Project).SuggestTrashed)
+		return a.fromProject(suggestTrashed)
 	case place == "KEY":
-		return a.fromProject((*work.Project).SuggestKeys)
+		return a.fromProject(suggestKeys)
 	case place == "--base" || place == "--into":
-		return a.fromProject((*work.Project).SuggestRefs)
+		return a.fromProject(suggestRefs)
 	case place == "--branch":
-		return a.fromProject((*work.Project).SuggestBranches)
+		return a.fromProject(suggestBranches)
 	case place == "NAME" && name == "pane" || place == "--pane":
-		return a.fromProject(func(p *work.Project, ctx context.Context) []work.Suggestion { return fixed(p.PaneNames()...)(ctx) })
+		return a.fromProject(func(ctx context.Context, p *project.Project) []suggestion {
+			return fixed(launch.PaneNames(p.Config)...)(ctx)
+		})
 	case place == "--agent":
-		return a.fromProject(func(p *work.Project, ctx context.Context) []work.Suggestion { return fixed(p.AgentNames()...)(ctx) })
+		return a.fromProject(func(ctx context.Context, p *project.Project) []suggestion {
+			return fixed(slices.Concat(agent.Kinds(), p.Config.AgentNames())...)(ctx)
+		})
 	case place == "KIND" || place == "--kind":
 		return fixed(agent.Kinds()...)
 	case place == "--backend":
@@ -128,23 +135,23 @@ func (a *app) source(cmd *cobra.Command, place string) source {
 }
 
 func fixed(words ...string) source {
-	return func(context.Context) (all []work.Suggestion) {
+	return func(context.Context) (all []suggestion) {
 		for _, word := range words {
-			all = append(all, work.Suggestion{Word: word})
+			all = append(all, suggestion{Word: word})
 		}
 		return all
 	}
 }
 
-func (a *app) fromProject(suggest func(*work.Project, context.Context) []work.Suggestion) source {
-	return func(ctx context.Context) []work.Suggestion {
+func (a *app) fromProject(suggest func(context.Context, *project.Project) []suggestion) source {
+	return func(ctx context.Context) []suggestion {
 		// No word depends on the backend, so choosing one is worth no subprocess.
 		a.skipTerminalChecks()
 		p, err := a.project(ctx)
 		if err != nil {
 			return nil
 		}
-		return suggest(p, ctx)
+		return suggest(ctx, p)
 	}
 }
 

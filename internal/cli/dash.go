@@ -6,10 +6,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/dash"
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/board"
 )
 
-func (a *app) dashCommand() *cobra.Command {
+func dashCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "dash",
 		Short: "Watch every issue live, and act on them",
@@ -20,22 +21,22 @@ Keys jump, start, send, close, remove and undo; ? lists them. Looking moves no f
   tmux display-popup -E -w 90% -h 80% "iw dash --all"`,
 		Args: cobra.NoArgs,
 	}
-	a.onBoard(cmd, func(ctx context.Context, board *work.Board) error { return dash.Run(ctx, a.ui, board) })
+	a.onBoard(cmd, func(ctx context.Context, b *board.Board) error { return dash.Run(ctx, a.ui, b) })
 	return cmd
 }
 
 // pick asks which issue is meant, if there is a person to ask and the folder
 // does not say. Otherwise the key is empty.
-func (a *app) pick(ctx context.Context, p *work.Project) (string, error) {
+func (a *app) pick(ctx context.Context, p *project.Project) (string, error) {
 	if _, err := p.Find(ctx, ""); err == nil || !dash.Possible(a.ui) {
 		return "", nil
 	}
-	board := p.Board(ctx)
-	board.Refresh(ctx)
-	if rows, _ := board.Rows(); len(rows) == 0 {
+	b := board.New(ctx, p, a.connector(ctx))
+	b.Refresh(ctx)
+	if rows, _ := b.Rows(); len(rows) == 0 {
 		return "", nil
 	}
-	key, err := dash.Pick(ctx, a.ui, board)
+	key, err := dash.Pick(ctx, a.ui, b)
 	if err == nil && key == "" {
 		err = exitCode(1)
 	}

@@ -3,10 +3,10 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/checkup"
 )
 
-func (a *app) doctorCommand() *cobra.Command {
+func doctorCommand(a *app) *cobra.Command {
 	var fix bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
@@ -16,13 +16,13 @@ func (a *app) doctorCommand() *cobra.Command {
   iw doctor --fix`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			env, err := a.env(cmd.Context())
+			dir, err := a.workDir()
 			if err != nil {
 				return err
 			}
-			report := work.Doctor(cmd.Context(), env, fix)
+			report := checkup.Run(cmd.Context(), a.ui, dir, a.connector(cmd.Context()), fix)
 			if !a.ui.JSON {
-				report.Print(a.ui.Out)
+				report.Print(a.ui.Files.Out)
 			}
 			if err := a.emit(report, nil); err != nil || !report.Failed() {
 				return err

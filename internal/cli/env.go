@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/work"
 )
 
-func (a *app) envCommand() *cobra.Command {
+func envCommand(a *app) *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:   "env [KEY]",
@@ -26,15 +26,17 @@ func (a *app) envCommand() *cobra.Command {
 			}
 			return cobra.MaximumNArgs(1)(cmd, args)
 		},
-		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
-			vars, err := work.Environment(ctx, p, optional(args))
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+			vars, err := p.Environment(ctx, optional(args))
 			if err != nil {
 				return err
 			}
-			byName, lines := map[string]string{}, []string{}
+			byName := map[string]string{}
+			lines := []string{}
 			for _, entry := range vars {
 				name, value, _ := strings.Cut(entry, "=")
-				byName[name], lines = value, append(lines, assignment(format, name, value))
+				byName[name] = value
+				lines = append(lines, assignment(format, name, value))
 			}
 			if a.ui.JSON {
 				return a.ui.Emit(byName)

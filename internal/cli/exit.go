@@ -10,8 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/initconfig"
+	"github.com/iterative-works/iw/internal/work/start"
 )
 
 // exitCode ends a command that has already printed all it has to say.
@@ -50,7 +52,7 @@ func (a *app) printError(cmd *cobra.Command, failed *fault.Error) {
 	fmt.Fprintln(a.ui.Err, ui.Paint(a.ui.Err, ui.Red, "Error:"), ui.Clean(failed.Message))
 	// The Scala iw printed these hints on stdout, where scripts may look for them.
 	narrates := slices.Contains([]string{"start", "open", "rm", "init"}, cmd.Name())
-	inherited := []fault.Code{work.CodeMissingKey, work.CodeNotFound, work.CodeWorktreeExists, "workspace_exists", "inside_workspace", work.CodeConfigExists}
+	inherited := []fault.Code{project.CodeMissingKey, project.CodeNotFound, start.CodeWorktreeExists, "workspace_exists", "inside_workspace", initconfig.CodeConfigExists}
 	switch {
 	case failed.Hint == "":
 	case narrates && (slices.Contains(inherited, failed.Code) || strings.HasPrefix(failed.Hint, "Usage:")):
@@ -61,11 +63,11 @@ func (a *app) printError(cmd *cobra.Command, failed *fault.Error) {
 }
 
 // finish prints the result of a command on several issues, and fails if any did.
-func (a *app) finish(reports []work.Report, err error) error {
+func (a *app) finish(reports []project.Report, err error) error {
 	if err != nil {
 		return err
 	}
-	if err := a.emit(append([]work.Report{}, reports...), nil); err != nil {
+	if err := a.emit(append([]project.Report{}, reports...), nil); err != nil {
 		return err
 	}
 	var failed failures
@@ -111,7 +113,7 @@ func usageError(cmd *cobra.Command, err error) error {
 func keyThen(rest cobra.PositionalArgs) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 || strings.TrimSpace(args[0]) == "" {
-			return fault.New(work.CodeMissingKey, "Missing issue ID")
+			return fault.New(project.CodeMissingKey, "Missing issue ID")
 		}
 		return rest(cmd, args)
 	}

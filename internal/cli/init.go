@@ -3,11 +3,11 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/initconfig"
 )
 
-func (a *app) initCommand() *cobra.Command {
-	var opts work.InitOptions
+func initCommand(a *app) *cobra.Command {
+	var opts initconfig.Options
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Write this project's .iw/config.conf",
@@ -17,11 +17,11 @@ func (a *app) initCommand() *cobra.Command {
   iw init --tracker github --repository acme/shop --team-prefix SHOP`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			env, err := a.env(cmd.Context())
+			dir, err := a.workDir()
 			if err != nil {
 				return err
 			}
-			return a.emit(work.Init(cmd.Context(), env, opts))
+			return a.emit(initconfig.Write(cmd.Context(), a.ui, dir, opts))
 		},
 	}
 	flags := cmd.Flags()

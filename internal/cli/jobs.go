@@ -6,14 +6,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/hooks"
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/port"
 )
 
 // launchCommand and deliverCommand are the processes that hooks.Site.Post starts.
-func (a *app) launchCommand() *cobra.Command { return a.jobCommand("__launch", work.RunJob) }
+func launchCommand(a *app) *cobra.Command { return a.jobCommand("__launch", launch.RunJob) }
 
-func (a *app) deliverCommand() *cobra.Command {
+func deliverCommand(a *app) *cobra.Command {
 	return a.jobCommand("__deliver", func(ctx context.Context, backend port.Backend, site hooks.Site, slot, stub string) error {
 		return site.Deliver(ctx, backend, slot, stub)
 	})

@@ -10,13 +10,13 @@ import (
 	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/launch"
 )
 
 // launchFlags are those that start and open share.
 type launchFlags struct {
 	cmd                *cobra.Command
-	opts               work.LaunchOptions
+	opts               launch.Options
 	prompt, promptFile string
 }
 
@@ -33,10 +33,13 @@ func addLaunchFlags(cmd *cobra.Command) *launchFlags {
 	return f
 }
 
-func (a *app) launchOptions(ctx context.Context, f *launchFlags) (work.LaunchOptions, error) {
-	opts, flags := f.opts, f.cmd.Flags()
+func (a *app) launchOptions(ctx context.Context, f *launchFlags) (launch.Options, error) {
+	opts := f.opts
+	flags := f.cmd.Flags()
 	var err error
-	switch inline, file := flags.Changed("prompt"), flags.Changed("prompt-file"); {
+	inline := flags.Changed("prompt")
+	file := flags.Changed("prompt-file")
+	switch {
 	case inline && file:
 		err = fault.New(fault.Usage, "--prompt and --prompt-file cannot both be given").WithHint("Drop one of them")
 	case flags.Changed("agent") && opts.Agent == "":
@@ -57,8 +60,9 @@ func (a *app) readText(ctx context.Context, name string) ([]byte, error) {
 	}
 	read := make(chan result, 1)
 	go func() { // a terminal or a pipe may never end, and Ctrl-C must still work
-		file, err := a.ui.In, error(nil)
+		file := a.ui.Files.In
 		if name != "-" {
+			var err error
 			if file, err = os.Open(paths.From(a.dir, name)); err != nil {
 				read <- result{err: err}
 				return

@@ -9,11 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/dash"
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/board"
 )
 
-func (a *app) listCommand() *cobra.Command {
+func listCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "list",
 		Aliases: []string{"ls", "worktrees"},
@@ -26,8 +27,8 @@ and * marks the one that you are in. Changes are +staged, ~modified, ?untracked 
   iw list --json | jq -r '.[] | select(.agent.state == "blocked") | .key'`,
 		Args: cobra.NoArgs,
 	}
-	a.onBoard(cmd, func(ctx context.Context, board *work.Board) error {
-		rows, troubles := board.List(ctx)
+	a.onBoard(cmd, func(ctx context.Context, b *board.Board) error {
+		rows, troubles := b.List(ctx)
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -38,10 +39,10 @@ and * marks the one that you are in. Changes are +staged, ~modified, ?untracked 
 		case a.ui.JSON:
 			return a.ui.Emit(rows)
 		case len(rows) == 0:
-			a.ui.Note("No worktrees in %s. 'iw start KEY' makes one", board.Title())
+			a.ui.Note("No worktrees in %s. 'iw start KEY' makes one", b.Title())
 			return nil
 		case ui.IsTerminal(a.ui.Out):
-			return a.printLines(dash.Table(rows, board.All, ui.Width(a.ui.Out), time.Now()))
+			return a.printLines(dash.Table(rows, b.All, ui.Width(a.ui.Files.Out), time.Now()))
 		}
 		lines := make([]string, len(rows))
 		for n, row := range rows {
@@ -53,23 +54,23 @@ and * marks the one that you are in. Changes are +staged, ~modified, ?untracked 
 }
 
 // onBoard gives cmd the flag --all, and makes its RunE of a function that needs the board.
-func (a *app) onBoard(cmd *cobra.Command, do func(context.Context, *work.Board) error) {
+func (a *app) onBoard(cmd *cobra.Command, do func(context.Context, *board.Board) error) {
 	all := cmd.Flags().BoolP("all", "a", false, "cover every repository that iw has seen")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !*all {
-			return a.inProject(func(ctx context.Context, p *work.Project, _ []string) error {
-				return do(ctx, p.Board(ctx))
+			return a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
+				return do(ctx, board.New(ctx, p, a.connector(ctx)))
 			})(cmd, args)
 		}
-		env, err := a.env(cmd.Context())
+		dir, err := a.workDir()
 		if err != nil {
 			return err
 		}
-		board, err := work.BoardOfAll(cmd.Context(), env)
+		b, err := board.OfAll(cmd.Context(), dir, a.connector(cmd.Context()))
 		if err != nil {
 			return err
 		}
-		return do(cmd.Context(), board)
+		return do(cmd.Context(), b)
 	}
 }
 

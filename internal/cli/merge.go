@@ -7,11 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/finish"
 )
 
-func (a *app) mergeCommand() *cobra.Command {
-	opts := work.MergeOptions{Method: work.ByMerge}
+func mergeCommand(a *app) *cobra.Command {
+	opts := finish.MergeOptions{Method: project.ByMerge}
 	var squash, rebase bool
 	cmd := &cobra.Command{
 		Use:   "merge KEY",
@@ -23,7 +24,8 @@ nothing, and prints the next commands. From inside the issue it keeps the worktr
   iw merge SHOP-12 --squash -m "Fix the checkout total"
   iw merge SHOP-12 --rebase --keep`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			switch message := cmd.Flags().Changed("message"); {
+			message := cmd.Flags().Changed("message")
+			switch {
 			case squash && rebase:
 				return errors.New("--squash and --rebase exclude each other")
 			case message && rebase:
@@ -33,14 +35,14 @@ nothing, and prints the next commands. From inside the issue it keeps the worktr
 			}
 			return keyThen(cobra.ExactArgs(1))(cmd, args)
 		},
-		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			if squash {
-				opts.Method = work.BySquash
+				opts.Method = project.BySquash
 			} else if rebase {
-				opts.Method = work.ByRebase
+				opts.Method = project.ByRebase
 			}
 			surviveClosedPipe()
-			return a.emit(work.Merge(ctx, p, args[0], opts))
+			return a.emit(finish.Merge(ctx, p, a.ui, args[0], opts))
 		}),
 	}
 	flags := cmd.Flags()
@@ -48,6 +50,6 @@ nothing, and prints the next commands. From inside the issue it keeps the worktr
 	flags.BoolVar(&rebase, "rebase", false, "land copies of its commits, with no merge commit")
 	flags.StringVarP(&opts.Message, "message", "m", "", "the `TEXT` of the squash or merge commit")
 	flags.BoolVar(&opts.Keep, "keep", false, "keep the worktree, its branch and its workspace")
-	addRetireFlags(cmd, &opts.RetireOptions, "merge even if the worktree holds uncommitted work")
+	addFinishFlags(cmd, &opts.Options, "merge even if the worktree holds uncommitted work")
 	return cmd
 }

@@ -3,13 +3,15 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/start"
 )
 
-func (a *app) openCommand() *cobra.Command {
+func openCommand(a *app) *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
 		Use:   "open [KEY]",
@@ -21,21 +23,21 @@ a terminal, it lets you pick one.`,
   iw open SHOP-12 --prompt "Now add a test"
   iw open --all`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if all && (len(args) > 0 || cmd.Flags().Changed("prompt") || cmd.Flags().Changed("prompt-file") || cmd.Flags().Changed("yes") || cmd.Flags().Changed("agent")) {
+			if all && (len(args) > 0 || slices.ContainsFunc([]string{"prompt", "prompt-file", "yes", "agent"}, cmd.Flags().Changed)) {
 				return errors.New("--all takes no key, no prompt, no --agent and no --yes")
 			}
 			return cobra.MaximumNArgs(1)(cmd, args)
 		},
 	}
-	launch := addLaunchFlags(cmd)
+	shared := addLaunchFlags(cmd)
 	cmd.Flags().BoolVar(&all, "all", false, "bring back every workspace of this repository that was open, as after a reboot")
-	cmd.RunE = a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
-		opts, err := a.launchOptions(ctx, launch)
+	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+		opts, err := a.launchOptions(ctx, shared)
 		if err != nil {
 			return err
 		}
 		if all {
-			return a.finish(work.OpenAll(ctx, p, opts))
+			return a.finish(start.OpenAll(ctx, p, a.ui, opts))
 		}
 		name := optional(args)
 		if len(args) == 0 {
@@ -43,7 +45,7 @@ a terminal, it lets you pick one.`,
 				return err
 			}
 		}
-		return a.finish(work.Open(ctx, p, name, opts), nil)
+		return a.finish(start.Open(ctx, p, a.ui, name, opts), nil)
 	})
 	return cmd
 }

@@ -6,11 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/launch"
 )
 
-func (a *app) paneCommand() *cobra.Command {
-	var shut bool
+func paneCommand(a *app) *cobra.Command {
+	var closing bool
 	cmd := &cobra.Command{
 		Use:   "pane KEY NAME",
 		Short: "Open or close a named pane in an issue's workspace",
@@ -24,10 +25,13 @@ git (lazygit) and logs (the setup log). Focus stays where it is.`,
 			}
 			return cobra.ExactArgs(2)(cmd, args)
 		}),
-		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
-			return a.emit(work.Pane(ctx, p, args[0], args[1], shut))
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+			if closing {
+				return a.emit(launch.ClosePane(ctx, p, a.ui, args[0], args[1]))
+			}
+			return a.emit(launch.Pane(ctx, p, a.ui, args[0], args[1]))
 		}),
 	}
-	cmd.Flags().BoolVar(&shut, "close", false, "close the pane, if iw made it")
+	cmd.Flags().BoolVar(&closing, "close", false, "close the pane, if iw made it")
 	return cmd
 }

@@ -6,25 +6,25 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work"
 )
 
-func (a *app) pathCommand() *cobra.Command {
+func pathCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "path KEY",
 		Short:   "Print the folder of an issue's worktree",
 		Example: `  cd "$(iw path SHOP-12)"`,
 		Args:    keyThen(cobra.ExactArgs(1)),
-		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
-			issue, err := p.FindPresent(ctx, args[0])
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+			checkout, err := p.FindPresent(ctx, args[0])
 			if err != nil {
 				return err
 			}
 			if a.ui.JSON {
-				return a.ui.Emit(map[string]string{"key": issue.Key, "path": issue.Dir})
+				return a.ui.Emit(map[string]string{"key": checkout.Key, "path": checkout.Dir})
 			}
-			return a.printData(issue.Dir)
+			return a.printData(checkout.Dir)
 		}),
 	}
 }

@@ -5,11 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/finish"
 )
 
-func (a *app) pruneCommand() *cobra.Command {
-	var opts work.RetireOptions
+func pruneCommand(a *app) *cobra.Command {
+	var opts finish.Options
 	cmd := &cobra.Command{
 		Use:   "prune",
 		Short: "Remove the issues whose branch has landed",
@@ -19,16 +20,16 @@ by merge, rebase or squash. It shows the plan, asks, and removes them with their
 		Example: `  git fetch && iw prune
   iw prune --dry-run`,
 		Args: cobra.NoArgs,
-		RunE: a.inProject(func(ctx context.Context, p *work.Project, _ []string) error {
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
 			surviveClosedPipe()
-			return a.finish(work.Prune(ctx, p, opts))
+			return a.finish(finish.Prune(ctx, p, a.ui, opts))
 		}),
 	}
-	addRetireFlags(cmd, &opts, "remove without a question")
+	addFinishFlags(cmd, &opts, "remove without a question")
 	return cmd
 }
 
-func addRetireFlags(cmd *cobra.Command, opts *work.RetireOptions, yes string) {
+func addFinishFlags(cmd *cobra.Command, opts *finish.Options, yes string) {
 	flags := cmd.Flags()
 	flags.BoolVarP(&opts.Yes, "yes", "y", false, yes)
 	flags.BoolVar(&opts.NoHooks, "no-hooks", false, "run no cleanup hooks")

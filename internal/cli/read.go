@@ -6,10 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/talk"
 )
 
-func (a *app) readCommand() *cobra.Command {
+func readCommand(a *app) *cobra.Command {
 	var (
 		lines  int
 		follow bool
@@ -29,11 +30,11 @@ func (a *app) readCommand() *cobra.Command {
 			}
 			return keyThen(cobra.ExactArgs(1))(cmd, args)
 		},
-		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			if follow {
-				return work.Follow(ctx, p, args[0], lines)
+				return talk.Follow(ctx, p, a.ui, args[0], lines)
 			}
-			screen, err := work.Read(ctx, p, args[0], lines)
+			screen, err := talk.Read(ctx, p, args[0], lines)
 			if err == nil && screen.Text != "" {
 				a.ui.Say("%s", screen.Text)
 			}

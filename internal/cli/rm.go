@@ -8,11 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/remove"
 )
 
-func (a *app) rmCommand() *cobra.Command {
-	var opts work.RemoveOptions
+func rmCommand(a *app) *cobra.Command {
+	var opts remove.Options
 	cmd := &cobra.Command{
 		Use:   "rm KEY...",
 		Short: "Move an issue's worktree to the trash, and close its workspace",
@@ -23,9 +24,9 @@ first if the worktree holds work or an agent is busy there. The branch stays, an
   iw rm SHOP-12 SHOP-13 --delete-branch
   iw rm SHOP-12 --dry-run`,
 		Args: keys,
-		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			surviveClosedPipe()
-			return a.finish(work.Remove(ctx, p, args, opts), nil)
+			return a.finish(remove.Remove(ctx, p, a.ui, args, opts), nil)
 		}),
 	}
 	flags := cmd.Flags()

@@ -1,5 +1,5 @@
 // Package cli is iw's commands. Each parses its arguments, calls one operation
-// of package work, and prints the result.
+// from under internal/work, and prints the result.
 package cli
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/bridge"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/ui"
 )
@@ -47,7 +48,7 @@ func Main(args []string, wiring Wiring) int {
 func Tree() *cobra.Command { return newApp(Wiring{}).root() }
 
 func newApp(wiring Wiring) *app {
-	return &app{wiring: wiring, ui: &ui.Console{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}}
+	return &app{wiring: wiring, ui: ui.Standard()}
 }
 
 // The groups of commands in the help.
@@ -70,8 +71,11 @@ func (a *app) root() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
-			if a.parsed = true; a.verbose {
-				cmd.SetContext(run.WithTrace(cmd.Context(), a.ui.Err))
+			a.parsed = true
+			if a.verbose {
+				ctx := run.WithTrace(cmd.Context(), a.ui.Err)
+				ctx = plan.WithObserver(ctx, func(line string) { a.ui.Note("step: %s", line) })
+				cmd.SetContext(ctx)
 			}
 		},
 	}
@@ -79,7 +83,7 @@ func (a *app) root() *cobra.Command {
 	flags.StringVar(&a.backendName, "backend", "", "the workspace manager to use: tmux or herdr")
 	flags.StringVarP(&a.dir, "directory", "C", "", "run as if started in `DIR`")
 	flags.BoolVar(&a.ui.JSON, "json", false, "print one JSON value, and ask nothing")
-	flags.BoolVar(&a.verbose, "verbose", false, "show each program that iw runs")
+	flags.BoolVar(&a.verbose, "verbose", false, "show each step that iw takes, and each program that it runs")
 
 	cobra.EnableCommandSorting = false
 	add := func(id, title string, commands ...*cobra.Command) {
@@ -90,38 +94,38 @@ func (a *app) root() *cobra.Command {
 		}
 	}
 	add(groupIssues, "Work on issues:",
-		a.startCommand(),
-		a.openCommand(),
-		a.paneCommand(),
-		a.closeCommand(),
-		a.mergeCommand(),
-		a.pruneCommand(),
-		a.rmCommand(),
-		a.undoCommand(),
-		a.trashCommand(),
+		startCommand(a),
+		openCommand(a),
+		paneCommand(a),
+		closeCommand(a),
+		mergeCommand(a),
+		pruneCommand(a),
+		rmCommand(a),
+		undoCommand(a),
+		trashCommand(a),
 	)
 	add(groupAgents, "Drive agents:",
-		a.sendCommand(),
-		a.waitCommand(),
-		a.readCommand(),
-		a.agentCommand(),
-		a.bridgeCommand(),
+		sendCommand(a),
+		waitCommand(a),
+		readCommand(a),
+		agentCommand(a),
+		bridgeCommand(a),
 	)
 	add(groupLook, "Look:",
-		a.listCommand(),
-		a.statusCommand(),
-		a.dashCommand(),
-		a.pathCommand(),
-		a.envCommand(),
+		listCommand(a),
+		statusCommand(a),
+		dashCommand(a),
+		pathCommand(a),
+		envCommand(a),
 	)
 	add(groupSetup, "Set up:",
-		a.initCommand(),
-		a.trustCommand(),
-		a.doctorCommand(),
-		a.completionCommand(),
-		a.versionCommand(),
+		initCommand(a),
+		trustCommand(a),
+		doctorCommand(a),
+		completionCommand(a),
+		versionCommand(a),
 	)
 	root.SetHelpCommandGroupID(groupSetup)
-	root.AddCommand(a.launchCommand(), a.superviseCommand(), a.deliverCommand(), a.sweepCommand())
+	root.AddCommand(launchCommand(a), superviseCommand(a), deliverCommand(a), sweepCommand(a))
 	return root
 }

@@ -8,11 +8,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/iterative-works/iw/internal/fault"
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/talk"
 )
 
-func (a *app) sendCommand() *cobra.Command {
-	var opts work.SendOptions
+func sendCommand(a *app) *cobra.Command {
+	var opts talk.SendOptions
 	cmd := &cobra.Command{
 		Use:   "send KEY TEXT",
 		Short: "Send a message to an issue's agent",
@@ -27,7 +28,7 @@ the agent is waiting for an answer. With --wait it exits as 'iw wait' does.`,
 			}
 			return nil
 		}),
-		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			text := args[1]
 			if text == "-" {
 				read, err := a.readText(ctx, text)
@@ -36,7 +37,7 @@ the agent is waiting for an answer. With --wait it exits as 'iw wait' does.`,
 				}
 				text = string(read)
 			}
-			report, err := work.Send(ctx, p, args[0], text, opts)
+			report, err := talk.Send(ctx, p, a.ui, args[0], text, opts)
 			if err := a.emit(report, err); err != nil || report.Error == nil {
 				return err
 			}

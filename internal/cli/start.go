@@ -10,11 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/start"
 )
 
-func (a *app) startCommand() *cobra.Command {
-	var opts work.StartOptions
+func startCommand(a *app) *cobra.Command {
+	var opts start.Options
 	var request string // not an int flag, which reads 010 as 8
 	cmd := &cobra.Command{
 		Use:   "start KEY...",
@@ -30,7 +31,8 @@ as SHOP-12, a number, an issue's URL, or a branch that starts with a key.`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			var err error
 			opts.PR, err = strconv.Atoi(strings.TrimLeft(cmp.Or(request, "0"), "#!"))
-			switch pr := cmd.Flags().Changed("pr"); {
+			pr := cmd.Flags().Changed("pr")
+			switch {
 			case pr && (err != nil || opts.PR < 1):
 				return fmt.Errorf("--pr needs a number from 1 up, not '%s'", request)
 			case pr && (len(args) > 0 || opts.Branch != "" || opts.Base != ""):
@@ -43,18 +45,18 @@ as SHOP-12, a number, an issue's URL, or a branch that starts with a key.`,
 			return keys(cmd, args)
 		},
 	}
-	launch := addLaunchFlags(cmd)
+	shared := addLaunchFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Base, "base", "", "start a new branch from `REF`; a remote's branch is fetched first")
 	flags.StringVar(&opts.Branch, "branch", "", "work on the branch `NAME`, with or without a key")
 	flags.StringVar(&request, "pr", "", "check out pull or merge request `N`")
 	flags.BoolVar(&opts.NoFetch, "no-fetch", false, "do not contact any remote")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "print the plan, and change nothing")
-	cmd.RunE = a.inProject(func(ctx context.Context, p *work.Project, args []string) (err error) {
-		if opts.LaunchOptions, err = a.launchOptions(ctx, launch); err != nil {
+	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) (err error) {
+		if opts.Options, err = a.launchOptions(ctx, shared); err != nil {
 			return err
 		}
-		return a.finish(work.Start(ctx, p, args, opts))
+		return a.finish(start.Start(ctx, p, a.ui, args, opts))
 	})
 	return cmd
 }

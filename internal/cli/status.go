@@ -8,10 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/dash"
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/board"
 )
 
-func (a *app) statusCommand() *cobra.Command {
+func statusCommand(a *app) *cobra.Command {
 	var lines int
 	cmd := &cobra.Command{
 		Use:   "status [KEY]",
@@ -29,8 +30,8 @@ func (a *app) statusCommand() *cobra.Command {
 			}
 			return keyThen(cobra.ExactArgs(1))(cmd, args)
 		},
-		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
-			detail, err := work.Status(ctx, p, optional(args), lines)
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+			detail, err := board.Status(ctx, p, a.ui, optional(args), lines)
 			if err != nil || a.ui.JSON {
 				return a.emit(detail, err)
 			}

@@ -10,12 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/remove"
 )
 
-func (a *app) trashCommand() *cobra.Command {
+func trashCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trash",
 		Short: "List removed worktrees",
@@ -23,20 +24,20 @@ func (a *app) trashCommand() *cobra.Command {
 		Example: `  iw trash
   iw trash empty`,
 		Args: cobra.NoArgs,
-		RunE: a.inProject(func(ctx context.Context, p *work.Project, _ []string) error {
-			entries, err := work.ListTrash(ctx, p)
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
+			entries, err := remove.ListTrash(ctx, p, a.ui)
 			if err == nil {
 				a.ui.Say("%s", trashTable(entries, time.Now()))
 			}
 			return a.emit(entries, err)
 		}),
 	}
-	cmd.AddCommand(a.trashEmptyCommand())
+	cmd.AddCommand(trashEmptyCommand(a))
 	return cmd
 }
 
-func (a *app) trashEmptyCommand() *cobra.Command {
-	var opts work.EmptyOptions
+func trashEmptyCommand(a *app) *cobra.Command {
+	var opts remove.EmptyOptions
 	cmd := &cobra.Command{
 		Use:   "empty [KEY...]",
 		Short: "Delete removed worktrees for good",
@@ -49,9 +50,9 @@ func (a *app) trashEmptyCommand() *cobra.Command {
 			}
 			return keys(cmd, args)
 		},
-		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			surviveClosedPipe()
-			return a.emit(work.EmptyTrash(ctx, p, args, opts))
+			return a.emit(remove.EmptyTrash(ctx, p, a.ui, args, opts))
 		}),
 	}
 	cmd.Flags().BoolVarP(&opts.Yes, "yes", "y", false, "delete work without a question")
@@ -59,21 +60,21 @@ func (a *app) trashEmptyCommand() *cobra.Command {
 	return cmd
 }
 
-// sweepCommand is the process that work.SweepLater starts.
-func (a *app) sweepCommand() *cobra.Command {
+// sweepCommand is the process that remove.SweepLater starts.
+func sweepCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use: work.SweepCommand, Hidden: true, Args: cobra.NoArgs,
+		Use: remove.SweepCommand, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			p, err := a.project(cmd.Context())
 			if err != nil {
 				return err
 			}
-			return work.Sweep(cmd.Context(), p)
+			return remove.Sweep(cmd.Context(), p)
 		},
 	}
 }
 
-func trashTable(entries []work.Trashed, now time.Time) string {
+func trashTable(entries []remove.Trashed, now time.Time) string {
 	if len(entries) == 0 {
 		return "The trash is empty"
 	}
@@ -95,9 +96,11 @@ func roughSize(bytes int64) string {
 	if bytes < 1000 {
 		return fmt.Sprintf("%d B", bytes)
 	}
-	size, units := float64(bytes)/1000, "kMGTPE"
+	size := float64(bytes) / 1000
+	units := "kMGTPE"
 	for size >= 999.95 {
-		size, units = size/1000, units[1:]
+		size /= 1000
+		units = units[1:]
 	}
 	return fmt.Sprintf("%.1f %cB", size, units[0])
 }

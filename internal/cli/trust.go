@@ -5,11 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/consent"
+	"github.com/iterative-works/iw/internal/project"
 )
 
-func (a *app) trustCommand() *cobra.Command {
-	var opts work.TrustOptions
+func trustCommand(a *app) *cobra.Command {
+	var opts consent.TrustOptions
 	cmd := &cobra.Command{
 		Use:   "trust",
 		Short: "Review and allow the commands in this project's configuration",
@@ -18,8 +19,8 @@ func (a *app) trustCommand() *cobra.Command {
   iw trust --yes
   iw trust --revoke`,
 		Args: cobra.NoArgs,
-		RunE: a.inProject(func(ctx context.Context, p *work.Project, _ []string) error {
-			return a.emit(work.Trust(ctx, p, opts))
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
+			return a.emit(p.Consent(a.ui).Trust(ctx, opts))
 		}),
 	}
 	cmd.Flags().BoolVarP(&opts.Yes, "yes", "y", false, "allow without a question")

@@ -6,11 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/restore"
 )
 
-func (a *app) undoCommand() *cobra.Command {
-	var opts work.UndoOptions
+func undoCommand(a *app) *cobra.Command {
+	var opts restore.Options
 	cmd := &cobra.Command{
 		Use:   "undo [KEY]",
 		Short: "Bring a removed worktree back from the trash",
@@ -29,9 +30,9 @@ never overwrites. An id from 'iw trash' picks one entry.`,
 			}
 			return keyThen(cobra.ExactArgs(1))(cmd, args)
 		},
-		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			surviveClosedPipe()
-			report, err := work.Undo(ctx, p, optional(args), opts)
+			report, err := restore.Undo(ctx, p, a.ui, optional(args), opts)
 			if err := a.emit(report, err); err != nil || report.Error == nil {
 				return err
 			}

@@ -20,7 +20,7 @@ func (a *app) version() string {
 	return strings.TrimPrefix(version, "v")
 }
 
-func (a *app) versionCommand() *cobra.Command {
+func versionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",
 		Short:   "Print iw's version",

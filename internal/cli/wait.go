@@ -11,13 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/talk"
 	"github.com/iterative-works/iw/port"
 )
 
-func (a *app) waitCommand() *cobra.Command {
+func waitCommand(a *app) *cobra.Command {
 	var (
-		opts  work.WaitOptions
+		opts  talk.WaitOptions
 		until []string
 	)
 	states := []string{"idle", "working", "blocked", "exited"}
@@ -39,8 +40,8 @@ a timeout, and 1 if there is no agent or no state will come.`,
 			}
 			return keys(cmd, args)
 		},
-		RunE: a.inProject(func(ctx context.Context, p *work.Project, args []string) error {
-			return a.finish(work.Wait(ctx, p, args, opts), nil)
+		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+			return a.finish(talk.Wait(ctx, p, a.ui, args, opts), nil)
 		}),
 	}
 	flags := cmd.Flags()

@@ -79,25 +79,3 @@ type Trash struct {
 	// Discard replaces the built-in list of rebuildable folders, unless it is nil.
 	Discard []string
 }
-
-// Setting is a value of the project's file that needs the user's consent.
-type Setting struct {
-	// Key is the full path, such as hooks.setup.
-	Key    string   `json:"key"`
-	Values []string `json:"values"`
-}
-
-// Loaded is what Load found.
-type Loaded struct {
-	// Full has everything, and may be acted on only with consent to Guarded.
-	Full Config
-	// Safe is as if the project's file lacked the Guarded settings.
-	Safe Config
-	// Guarded lists, in a stable order, the project's commands, its trash
-	// settings, and its paths that lead outside the repository's parent folder.
-	Guarded []Setting
-	// Files are those that exist, the user's first.
-	Files []string
-	// Warnings are for doctor: near misses, and user-only keys in the project's file.
-	Warnings []string
-}

@@ -23,7 +23,8 @@ func readText(path string) (text string, found bool, err error) {
 			return "", true, fault.New(codeInvalid, "%s is a link to a file that does not exist", path).WithHint("Repair the link, or remove it")
 		}
 		return "", false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", true, unreadable(err)
 	}
 	defer file.Close()

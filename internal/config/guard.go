@@ -20,10 +20,10 @@ func guard(root string, user, project []entry) (safe []entry, guarded []Setting)
 	for _, e := range project {
 		var risky bool
 		switch {
-		case e.null() || e.rule.scope == commands:
+		case e.null() || e.rule.guard == commands:
 			// Switching off the user's own hook or trash setting is a decision too.
 			risky = len(e.values) > 0 || slices.ContainsFunc(user, func(u entry) bool {
-				return e.covers(u) && (u.rule.scope == commands || u.rule.scope == consented)
+				return e.covers(u) && (u.rule.guard == commands || u.rule.guard == consented)
 			})
 		case e.key == "worktree.path":
 			risky = leavesParent(full.Worktree, root, name)
@@ -31,7 +31,7 @@ func guard(root string, user, project []entry) (safe []entry, guarded []Setting)
 			// The user's template is the one in force until there is consent.
 			risky = steers(full.Worktree, root, name) || steers(build(user, nil).Worktree, root, name)
 		default:
-			risky = e.rule.scope == consented
+			risky = e.rule.guard == consented
 		}
 		if risky {
 			guarded = append(guarded, Setting{Key: e.key, Values: append([]string{}, e.values...)})

@@ -42,9 +42,9 @@ func TestWhatNeedsConsent(t *testing.T) {
 			t.Errorf("%s over %s: guarded %q, want %q", c.project, c.user, got, c.want)
 		}
 		if c.want == "" {
-			equal(t, loaded.Safe, loaded.Full)
+			equal(t, loaded.Config, loaded.withConsent)
 		} else {
-			equal(t, loaded.Safe, load(t, c.user, "").Full)
+			equal(t, loaded.Config, load(t, c.user, "").withConsent)
 		}
 	}
 }

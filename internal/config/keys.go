@@ -12,11 +12,11 @@ import (
 // anyName stands in a key for the name of an agent or a pane.
 const anyName = "NAME"
 
-// scope says how far the project's file is believed about a key.
-type scope int
+// guardLevel says how far the project's file is believed about a key.
+type guardLevel int
 
 const (
-	anyone scope = iota
+	anyone guardLevel = iota
 	// commands need consent, unless they are empty and replace nothing.
 	commands
 	// consented keys always need consent.
@@ -27,7 +27,7 @@ const (
 // rule is a key that iw reads.
 type rule struct {
 	key   string
-	scope scope
+	guard guardLevel
 	read  reader
 }
 

@@ -17,8 +17,9 @@ const ProjectFile = ".iw/config.conf"
 
 // Load reads the user's file and root/.iw/config.conf. An empty root, outside a
 // repository, reads the user's alone.
-func Load(root string) (Loaded, error) {
-	user, project := &source{user: true}, &source{}
+func Load(root string) (*Effective, error) {
+	user := &source{user: true}
+	project := &source{}
 	// With no home there is no user's file, which is no reason to stop.
 	if dir, err := store.ConfigDir(); err == nil {
 		user.path = filepath.Join(dir, "config.conf")
@@ -26,11 +27,11 @@ func Load(root string) (Loaded, error) {
 	if root != "" {
 		project.path = filepath.Join(root, ProjectFile)
 	}
-	var loaded Loaded
+	loaded := &Effective{}
 	for _, s := range []*source{user, project} {
 		found, err := s.read()
 		if err != nil {
-			return Loaded{}, err
+			return nil, err
 		}
 		if found {
 			loaded.Files = append(loaded.Files, s.path)
@@ -39,7 +40,10 @@ func Load(root string) (Loaded, error) {
 	}
 	var safe []entry
 	safe, loaded.Guarded = guard(root, user.entries, project.entries)
-	loaded.Full, loaded.Safe = build(user.entries, project.entries), build(user.entries, safe)
+	loaded.Config = build(user.entries, safe)
+	loaded.withConsent = build(user.entries, project.entries)
+	// Keeping the trash for longer destroys nothing, so it needs no consent.
+	loaded.Trash.Keep = max(loaded.Trash.Keep, loaded.withConsent.Trash.Keep)
 	return loaded, nil
 }
 

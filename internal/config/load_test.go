@@ -45,7 +45,7 @@ func checkout(t *testing.T, user, project string) (root string) {
 	return root
 }
 
-func load(t *testing.T, user, project string) Loaded {
+func load(t *testing.T, user, project string) *Effective {
 	t.Helper()
 	loaded, err := Load(checkout(t, user, project))
 	must(t, err)
@@ -80,15 +80,15 @@ func TestEveryProjectKey(t *testing.T) {
 		Panes:    []Pane{{"api", "go run .", port.Tab, true}, {"tests", "make watch", port.Down, false}},
 		Trash:    Trash{36 * time.Hour, []string{"vendor"}},
 	}
-	equal(t, loaded.Full, want)
+	equal(t, loaded.withConsent, want)
 	want.Hooks, want.Agents, want.Panes, want.Trash = Hooks{}, nil, nil, Trash{Keep: 14 * 24 * time.Hour}
-	equal(t, loaded.Safe, want)
+	equal(t, loaded.Config, want)
 	equal(t, loaded.Warnings, nil)
 }
 
 func TestFullSample(t *testing.T) {
 	loaded := load(t, "", sample(t, "full.conf"))
-	equal(t, loaded.Full.Hooks.Setup[1], `sed -i "s/^PORT=.*/PORT=$IW_PORT_WEB/" .env`)
+	equal(t, loaded.withConsent.Hooks.Setup[1], `sed -i "s/^PORT=.*/PORT=$IW_PORT_WEB/" .env`)
 	equal(t, loaded.Warnings, nil)
 }
 
@@ -100,7 +100,7 @@ func TestFilesOfTheScalaTool(t *testing.T) {
 	} {
 		loaded := load(t, "", sample(t, name))
 		want.Worktree, want.Trash = Worktree{Path: "../{project}-{key}", Branch: "{key}"}, Trash{Keep: 14 * 24 * time.Hour}
-		equal(t, loaded, Loaded{Full: want, Safe: want, Files: loaded.Files})
+		equal(t, loaded, &Effective{Config: want, withConsent: want, Files: loaded.Files})
 		equal(t, len(loaded.Files), 1)
 	}
 }
@@ -117,7 +117,7 @@ func TestEncodingsAndLineEnds(t *testing.T) {
 	}
 	for _, text := range texts {
 		got := load(t, "", text)
-		equal(t, got.Full, want.Full)
+		equal(t, got.withConsent, want.withConsent)
 		equal(t, got.Guarded, want.Guarded)
 	}
 }
@@ -129,14 +129,14 @@ func TestProjectOverUser(t *testing.T) {
 		`backend = tmux, notify = [], agent = null, trash.discard = []
 		hooks.setup = [theirs, ""]
 		panes { c.run = c, a.split = tab, b = null }`)
-	c := loaded.Full
+	c := loaded.withConsent
 	equal(t, []any{c.Backend, c.Notify, c.Agent, c.Worktree.Base}, []any{"herdr", true, "", "main"})
 	equal(t, c.Ports, []string{"web"})
 	equal(t, c.Hooks, Hooks{Setup: []string{"theirs"}, Cleanup: []string{"tidy"}})
 	equal(t, c.Panes, []Pane{{"a", "a", port.Tab, true}, {"c", "c", port.Right, false}})
 	equal(t, c.Trash.Discard, []string{})
-	equal(t, loaded.Safe.Hooks.Setup, []string{"mine"})
-	equal(t, loaded.Safe.Panes, []Pane{{"a", "a", port.Right, true}, {"b", "b", port.Right, false}})
+	equal(t, loaded.Hooks.Setup, []string{"mine"})
+	equal(t, loaded.Panes, []Pane{{"a", "a", port.Right, true}, {"b", "b", port.Right, false}})
 	equal(t, len(loaded.Warnings), 2)
 }
 
@@ -144,7 +144,7 @@ func TestWithoutRepositoryOrHome(t *testing.T) {
 	t.Chdir(checkout(t, "agent = codex", "agent = gemini"))
 	loaded, err := Load("")
 	must(t, err)
-	equal(t, loaded.Full.Agent, "codex")
+	equal(t, loaded.withConsent.Agent, "codex")
 	t.Setenv("HOME", "")
 	loaded, err = Load("")
 	must(t, err)
@@ -224,7 +224,7 @@ func TestDurations(t *testing.T) {
 		"0": 0, "500ms": time.Second / 2, "1 second": time.Second, "90m": 90 * time.Minute,
 		"1.5 hours": 90 * time.Minute, "1 day": 24 * time.Hour, "2w": 14 * 24 * time.Hour,
 	} {
-		equal(t, load(t, "trash.keep = "+text, "").Safe.Trash.Keep, want)
+		equal(t, load(t, "trash.keep = "+text, "").Trash.Keep, want)
 	}
 }
 

@@ -14,14 +14,16 @@ func nearMiss(section, name string) string {
 		return ""
 	}
 	prefix := strings.TrimPrefix(section+".", ".")
-	best, least := "", 3
+	best := ""
+	least := 3
 	for _, known := range children(section) {
 		allowed := 1
 		if len(known) > 6 {
 			allowed = 2
 		}
 		if d := distance(fold(name), fold(known)); d <= allowed && d < least {
-			best, least = prefix+known, d
+			best = prefix + known
+			least = d
 		}
 	}
 	if best != "" {

@@ -100,7 +100,7 @@ func (s *source) section(v *hocon.Value, at place) error {
 func (s *source) member(v *hocon.Value, at place) error {
 	r, isLeaf := ruleFor(at.pattern)
 	switch {
-	case r.scope == userOnly && !s.user:
+	case r.guard == userOnly && !s.user:
 		s.warn(v, "%s is ignored here; it counts only in your own config file", at.key)
 	case v.Kind == hocon.Null:
 		s.entries = append(s.entries, entry{key: at.key})
@@ -121,7 +121,8 @@ func (s *source) member(v *hocon.Value, at place) error {
 // unknown warns if an ignored key looks like a slip. Guessing is slow next to
 // parsing, so in a file full of other keys it stops.
 func (s *source) unknown(f *hocon.Field, in place) {
-	if s.guesses++; s.guesses > maxNames {
+	s.guesses++
+	if s.guesses > maxNames {
 		return
 	}
 	if meant := nearMiss(in.pattern, f.Name); meant != "" {

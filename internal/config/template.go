@@ -15,7 +15,8 @@ func (w Worktree) Dir(root, project, key string) string {
 	template := w.Path
 	if rest, ok := strings.CutPrefix(template, "~/"); ok {
 		if home, err := os.UserHomeDir(); err == nil {
-			root, template = home, "./"+rest
+			root = home
+			template = "./" + rest
 		}
 	}
 	// An empty project must not turn {project}/x into an absolute path.

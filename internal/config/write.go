@@ -40,15 +40,18 @@ type Written struct {
 // nothing else; project names only a new one.
 func Write(root, project string, t Tracker) (Written, error) {
 	path := filepath.Join(root, ProjectFile)
-	text, whole := "", false
+	var text string
+	var whole bool
 	if old, found, err := readText(path); found && err == nil {
 		text, whole = replaceTracker(old, t.block())
 	}
-	written, check := Written{}, &source{path: path}
+	var written Written
+	check := &source{path: path}
 	if err := check.parse(text); text != "" && err == nil {
 		written.Kept = true
 	} else {
-		text, whole = fmt.Sprintf("%s\n\nproject {\n  name = %s\n}\n", t.block(), hocon.Quote(project)), false
+		text = fmt.Sprintf("%s\n\nproject {\n  name = %s\n}\n", t.block(), hocon.Quote(project))
+		whole = false
 		check = &source{path: path}
 		if err := check.parse(text); err != nil {
 			return Written{}, err
@@ -125,7 +128,8 @@ func replaceTracker(old, block string) (text string, whole bool) {
 			whole = false
 		}
 		out.WriteString(old[next:span.Start])
-		if next = span.End; i == 0 {
+		next = span.End
+		if i == 0 {
 			out.WriteString(block)
 		} else {
 			next = len(old) - len(strings.TrimLeft(old[next:], " \t,"))

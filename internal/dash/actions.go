@@ -7,12 +7,19 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/launch"
+	"github.com/iterative-works/iw/internal/work/remove"
+	"github.com/iterative-works/iw/internal/work/restore"
+	"github.com/iterative-works/iw/internal/work/start"
+	"github.com/iterative-works/iw/internal/work/talk"
 )
 
 // action is a command's own operation. It has the terminal while it runs, so its
 // questions, its hooks and attaching work as they do for the command.
-type action func(ctx context.Context, p *work.Project, row work.Row) outcome
+type action func(ctx context.Context, p *project.Project, console *ui.Console, row board.Row) outcome
 
 // outcome is what the dashboard says of an action.
 type outcome struct {
@@ -23,7 +30,7 @@ type outcome struct {
 }
 
 // act ignores a key that comes while another action is on its way.
-func (d *dashboard) act(row work.Row, do action) tea.Cmd {
+func (d *dashboard) act(row board.Row, do action) tea.Cmd {
 	if d.acting {
 		return nil
 	}
@@ -32,7 +39,7 @@ func (d *dashboard) act(row work.Row, do action) tea.Cmd {
 	return tea.Exec(released(func() error {
 		p, err := d.feed.board.Project(d.ctx, row)
 		if err == nil {
-			result = do(d.ctx, p, row)
+			result = do(d.ctx, p, d.console, row)
 		}
 		return err
 	}), func(err error) tea.Msg {
@@ -43,7 +50,7 @@ func (d *dashboard) act(row work.Row, do action) tea.Cmd {
 	})
 }
 
-// released is a function as a tea.ExecCommand. Operations use their own console.
+// released is a function as a tea.ExecCommand. Operations use the console.
 type released func() error
 
 func (r released) Run() error        { return r() }
@@ -52,7 +59,7 @@ func (released) SetStdout(io.Writer) {}
 func (released) SetStderr(io.Writer) {}
 
 // outcomeOf says verb and the key, unless the operation failed.
-func outcomeOf(report work.Report, err error, verb string) outcome {
+func outcomeOf(report project.Report, err error, verb string) outcome {
 	if err == nil && report.Error != nil {
 		err = report.Error
 	}
@@ -61,8 +68,8 @@ func outcomeOf(report work.Report, err error, verb string) outcome {
 
 // jump leaves a popup, which is inside the backend but in no pane of it, since
 // that would go on covering the workspace.
-func jump(ctx context.Context, p *work.Project, row work.Row) outcome {
-	result := outcomeOf(work.Open(ctx, p, row.Key, work.LaunchOptions{})[0], nil, "Opened")
+func jump(ctx context.Context, p *project.Project, console *ui.Console, row board.Row) outcome {
+	result := outcomeOf(start.Open(ctx, p, console, row.Key, launch.Options{})[0], nil, "Opened")
 	if result.err == nil && p.Backend.Describe().Inside {
 		_, _, err := p.Backend.Current(ctx)
 		result.leave = err != nil
@@ -70,14 +77,14 @@ func jump(ctx context.Context, p *work.Project, row work.Row) outcome {
 	return result
 }
 
-func start(text string) action {
-	return func(ctx context.Context, p *work.Project, _ work.Row) outcome {
-		opts := work.StartOptions{LaunchOptions: work.LaunchOptions{NoFocus: true}}
+func startIssue(text string) action {
+	return func(ctx context.Context, p *project.Project, console *ui.Console, _ board.Row) outcome {
+		opts := start.Options{Options: launch.Options{NoFocus: true}}
 		name := strings.Fields(text)[0]
 		if _, prompt, _ := strings.Cut(text, name); strings.TrimSpace(prompt) != "" {
 			opts.Prompt = []byte(strings.TrimSpace(prompt))
 		}
-		reports, err := work.Start(ctx, p, []string{name}, opts)
+		reports, err := start.Start(ctx, p, console, []string{name}, opts)
 		if err != nil {
 			return outcome{err: err}
 		}
@@ -87,23 +94,23 @@ func start(text string) action {
 
 // send answers a blocked agent only if the user knew that it was one.
 func send(text string) action {
-	return func(ctx context.Context, p *work.Project, row work.Row) outcome {
-		report, err := work.Send(ctx, p, row.Key, text, work.SendOptions{Force: row.Blocked()})
+	return func(ctx context.Context, p *project.Project, console *ui.Console, row board.Row) outcome {
+		report, err := talk.Send(ctx, p, console, row.Key, text, talk.SendOptions{Force: row.Blocked()})
 		return outcomeOf(report, err, "Sent to")
 	}
 }
 
-func shut(ctx context.Context, p *work.Project, row work.Row) outcome {
-	report := work.Close(ctx, p, []string{row.Key}, work.CloseOptions{})[0]
+func closeWorkspace(ctx context.Context, p *project.Project, console *ui.Console, row board.Row) outcome {
+	report := remove.Close(ctx, p, console, []string{row.Key}, remove.CloseOptions{})[0]
 	if valueOf(valueOf(report.Workspace).Open) {
 		return outcomeOf(report, nil, "Kept")
 	}
 	return outcomeOf(report, nil, "Closed")
 }
 
-func remove(ctx context.Context, p *work.Project, row work.Row) outcome {
-	defer work.SweepLater(ctx, p)
-	report := work.Remove(ctx, p, []string{row.Key}, work.RemoveOptions{})[0]
+func removeIssue(ctx context.Context, p *project.Project, console *ui.Console, row board.Row) outcome {
+	defer remove.SweepLater(ctx, p)
+	report := remove.Remove(ctx, p, console, []string{row.Key}, remove.Options{})[0]
 	if !valueOf(report.Removal).Removed {
 		return outcomeOf(report, nil, "Kept")
 	}
@@ -114,7 +121,7 @@ func remove(ctx context.Context, p *work.Project, row work.Row) outcome {
 	return result
 }
 
-func undo(ctx context.Context, p *work.Project, _ work.Row) outcome {
-	report, err := work.Undo(ctx, p, "", work.UndoOptions{})
+func undo(ctx context.Context, p *project.Project, console *ui.Console, _ board.Row) outcome {
+	report, err := restore.Undo(ctx, p, console, "", restore.Options{})
 	return outcomeOf(report, err, "Restored")
 }

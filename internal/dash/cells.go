@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/hooks"
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/board"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -29,7 +30,7 @@ func stateStyle(state port.AgentState) ui.Style {
 	}
 }
 
-func agentCell(r work.Row, now time.Time) ui.Line {
+func agentCell(r board.Row, now time.Time) ui.Line {
 	if r.Agent == nil {
 		return nil
 	}
@@ -40,14 +41,14 @@ func agentCell(r work.Row, now time.Time) ui.Line {
 	return ui.Text(stateStyle(r.Agent.State), state)
 }
 
-func kindCell(r work.Row) ui.Line {
+func kindCell(r board.Row) ui.Line {
 	if r.Agent == nil {
 		return nil
 	}
 	return ui.Text("", r.Agent.Kind)
 }
 
-func setupCell(r work.Row) ui.Line {
+func setupCell(r board.Row) ui.Line {
 	switch state := *r.Setup; state {
 	case hooks.SetupNone:
 		return nil
@@ -68,12 +69,12 @@ func counted(style ui.Style, format string, n int) ui.Line {
 	return ui.Text(style, fmt.Sprintf(format, n))
 }
 
-func changesCell(r work.Row) ui.Line {
+func changesCell(r board.Row) ui.Line {
 	c := r.Changes
 	switch {
 	case c == nil && r.Problem == nil:
 		return nil
-	case c == nil && r.Problem.Code == work.CodeNotFound:
+	case c == nil && r.Problem.Code == project.CodeNotFound:
 		return ui.Text(ui.Red, "missing")
 	case c == nil:
 		return ui.Text(ui.Red, "broken")
@@ -82,14 +83,14 @@ func changesCell(r work.Row) ui.Line {
 		counted(ui.Green, "+%d", c.Staged), counted(ui.Yellow, "~%d", c.Modified), counted(ui.Cyan, "?%d", c.Untracked))
 }
 
-func baseCell(r work.Row) ui.Line {
+func baseCell(r board.Row) ui.Line {
 	if r.Merged() {
 		return ui.Text(ui.Magenta, "merged")
 	}
 	return ui.Join(" ", counted(ui.Green, "↑%d", valueOf(r.Git.Ahead)), counted(ui.Dim, "↓%d", valueOf(r.Git.Behind)))
 }
 
-func branchCell(r work.Row) ui.Line {
+func branchCell(r board.Row) ui.Line {
 	if r.Branch == nil {
 		return ui.Text(ui.Dim, "(detached)")
 	}
@@ -97,8 +98,9 @@ func branchCell(r work.Row) ui.Line {
 }
 
 // workspaceCell spells out only a name that the key does not imply.
-func workspaceCell(r work.Row) ui.Line {
-	switch w := r.Workspace; {
+func workspaceCell(r board.Row) ui.Line {
+	w := r.Workspace
+	switch {
 	case w.Open == nil:
 		return ui.Text(ui.Red, unknown)
 	case !*w.Open:
@@ -111,7 +113,7 @@ func workspaceCell(r work.Row) ui.Line {
 	return ui.Text("", "open")
 }
 
-func portsCell(r work.Row) ui.Line {
+func portsCell(r board.Row) ui.Line {
 	var each []ui.Line
 	for _, name := range slices.Sorted(maps.Keys(r.Ports)) {
 		each = append(each, ui.Join("", ui.Text(ui.Dim, name+":"), ui.Text("", strconv.Itoa(r.Ports[name]))))
@@ -119,14 +121,14 @@ func portsCell(r work.Row) ui.Line {
 	return ui.Join(" ", each...)
 }
 
-func ageCell(r work.Row, now time.Time) ui.Line {
+func ageCell(r board.Row, now time.Time) ui.Line {
 	if r.Commit == nil {
 		return nil
 	}
 	return ui.Text(ui.Dim, ui.Age(now.Sub(r.Commit.Time)))
 }
 
-func subjectCell(r work.Row) ui.Line { return ui.Text("", valueOf(r.Commit).Subject) }
+func subjectCell(r board.Row) ui.Line { return ui.Text("", valueOf(r.Commit).Subject) }
 
 func valueOf[T any](pointer *T) (value T) {
 	if pointer != nil {

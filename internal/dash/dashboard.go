@@ -6,13 +6,15 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/board"
 )
 
 // dashboard is the model of iw dash.
 type dashboard struct {
 	screen
 	ctx     context.Context
+	console *ui.Console
 	feed    *feed
 	list    list
 	preview preview
@@ -28,11 +30,11 @@ type dashboard struct {
 	acting  bool
 	outcome outcome
 	// undoIn is the last row removed here. Its repository is the one whose latest removal u undoes.
-	undoIn work.Row
+	undoIn board.Row
 }
 
-func newDashboard(ctx context.Context, f *feed) *dashboard {
-	return &dashboard{ctx: ctx, feed: f, list: newList(f.board)}
+func newDashboard(ctx context.Context, console *ui.Console, f *feed) *dashboard {
+	return &dashboard{ctx: ctx, console: console, feed: f, list: newList(f.board)}
 }
 
 func (d *dashboard) Init() tea.Cmd { return nil }
@@ -48,7 +50,10 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case content:
 		d.preview.take(msg)
 	case outcome:
-		if d.outcome, d.acting, reread = msg, false, true; msg.leave {
+		d.outcome = msg
+		d.acting = false
+		reread = true
+		if msg.leave {
 			return d, tea.Quit
 		}
 		if msg.err != nil && d.input == nil {
@@ -72,7 +77,8 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 func (d *dashboard) pressed(msg tea.KeyPressMsg) tea.Cmd {
 	d.outcome = outcome{}
-	switch key := msg.String(); {
+	key := msg.String()
+	switch {
 	case key == "ctrl+z":
 		return tea.Suspend
 	case d.input == nil && key == "ctrl+c":
@@ -82,12 +88,14 @@ func (d *dashboard) pressed(msg tea.KeyPressMsg) tea.Cmd {
 	case d.input == nil:
 		return d.command(key)
 	case key == "esc" || key == "ctrl+c":
-		if d.input = nil; d.submit == nil {
+		d.input = nil
+		if d.submit == nil {
 			d.list.search("")
 		}
 	case key == "enter":
 		input := d.input
-		if d.input = nil; d.submit != nil && strings.TrimSpace(input.String()) != "" {
+		d.input = nil
+		if d.submit != nil && strings.TrimSpace(input.String()) != "" {
 			d.submitted = input
 			return d.submit(input.String())
 		}
@@ -101,7 +109,8 @@ func (d *dashboard) typed(msg tea.Msg) {
 	if d.input == nil {
 		return
 	}
-	if d.input.edit(msg); d.submit == nil {
+	d.input.edit(msg)
+	if d.submit == nil {
 		d.list.search(d.input.String())
 	}
 }
@@ -138,10 +147,11 @@ func (d *dashboard) command(key string) tea.Cmd {
 		d.feed.everything.Store(true)
 		nudge(d.feed.refresh)
 	case "/":
-		d.input, d.submit = &field{label: " Filter:"}, nil
+		d.input = &field{label: " Filter:"}
+		d.submit = nil
 		d.input.insert(d.list.query)
 	case "n":
-		d.ask("Start KEY [PROMPT]:", row, start)
+		d.ask("Start KEY [PROMPT]:", row, startIssue)
 	case "u":
 		if d.undoIn.Key != "" {
 			row = d.undoIn
@@ -160,7 +170,7 @@ func (d *dashboard) command(key string) tea.Cmd {
 	return nil
 }
 
-func (d *dashboard) commandOn(row work.Row, key string) tea.Cmd {
+func (d *dashboard) commandOn(row board.Row, key string) tea.Cmd {
 	switch key {
 	case "enter":
 		return d.act(row, jump)
@@ -172,16 +182,16 @@ func (d *dashboard) commandOn(row work.Row, key string) tea.Cmd {
 		d.wantDiff = false // the pane has what is being answered
 		d.ask(verb+row.Key+":", row, send)
 	case "C":
-		return d.act(row, shut)
+		return d.act(row, closeWorkspace)
 	case "X":
 		d.undoIn = row
-		return d.act(row, remove)
+		return d.act(row, removeIssue)
 	}
 	return nil
 }
 
 // ask reads a line, and then acts on the row that was selected when it began.
-func (d *dashboard) ask(label string, row work.Row, with func(text string) action) {
+func (d *dashboard) ask(label string, row board.Row, with func(text string) action) {
 	d.input = &field{label: " " + label}
 	d.submit = func(text string) tea.Cmd { return d.act(row, with(text)) }
 }

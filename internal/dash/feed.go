@@ -11,7 +11,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/board"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -19,10 +19,10 @@ import (
 type boardChanged struct{}
 
 // feed keeps a board current at little cost. The backend says when to ask it.
-// Git is asked at once about rows that show signs of change, and about the
+// Git is asked at once about rows whose fingerprint has changed, and about the
 // others one at a time, since an edited file gives no sign.
 type feed struct {
-	board *work.Board
+	board *board.Board
 	// selected is the id of the row that gets every other turn.
 	selected atomic.Value
 	// everything is set when the user wants all rows inspected now.
@@ -35,8 +35,8 @@ type feed struct {
 	announced atomic.Value
 }
 
-func newFeed(board *work.Board) *feed {
-	return &feed{board: board, refresh: make(chan struct{}, 1), inspect: make(chan struct{}, 1)}
+func newFeed(b *board.Board) *feed {
+	return &feed{board: b, refresh: make(chan struct{}, 1), inspect: make(chan struct{}, 1)}
 }
 
 func nudge(wake chan<- struct{}) {
@@ -82,7 +82,8 @@ func (f *feed) followBackend(ctx context.Context) {
 // followGit keeps step with followBackend, which the backend's own tick drives
 // when nothing happens. Waking once for both is much of what keeps rest cheap.
 func (f *feed) followGit(ctx context.Context) {
-	turn, selected := time.Now().Add(pause(0)), true
+	turn := time.Now().Add(pause(0))
+	selected := true
 	for {
 		select {
 		case <-ctx.Done():
@@ -91,7 +92,8 @@ func (f *feed) followGit(ctx context.Context) {
 		}
 		if began := time.Now(); began.After(turn) {
 			f.board.Inspect(ctx, f.next(selected))
-			turn, selected = began.Add(pause(time.Since(began))), !selected
+			turn = began.Add(pause(time.Since(began)))
+			selected = !selected
 		}
 		due := f.board.Outdated(ctx)
 		if f.everything.Swap(false) {
@@ -105,12 +107,12 @@ func (f *feed) followGit(ctx context.Context) {
 }
 
 // next is the selected row, or the one that was inspected longest ago.
-func (f *feed) next(selected bool) []work.Row {
+func (f *feed) next(selected bool) []board.Row {
 	rows, _ := f.board.Rows()
-	if n := slices.IndexFunc(rows, func(r work.Row) bool { return r.ID() == f.selected.Load() }); selected && n >= 0 {
+	if n := slices.IndexFunc(rows, func(r board.Row) bool { return r.ID() == f.selected.Load() }); selected && n >= 0 {
 		return rows[n : n+1]
 	}
-	slices.SortFunc(rows, func(a, b work.Row) int { return a.Inspected().Compare(b.Inspected()) })
+	slices.SortFunc(rows, func(a, b board.Row) int { return a.Inspected().Compare(b.Inspected()) })
 	return rows[:min(1, len(rows))]
 }
 

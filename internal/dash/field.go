@@ -55,7 +55,10 @@ func (f *field) insert(text string) {
 	f.at += len([]rune(text))
 }
 
-func (f *field) erase(from, to int) { f.text, f.at = slices.Delete(f.text, from, to), from }
+func (f *field) erase(from, to int) {
+	f.text = slices.Delete(f.text, from, to)
+	f.at = from
+}
 
 // view scrolls the text so that the cursor, whose column it gives, is within width.
 func (f *field) view(width int) (line ui.Line, cursor int) {

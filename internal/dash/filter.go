@@ -4,20 +4,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/board"
 )
 
 // filter keeps the rows that match every word of query, the best first.
-func filter(rows []work.Row, query string) []work.Row {
+func filter(rows []board.Row, query string) []board.Row {
 	scores := map[string]int{}
-	rows = slices.DeleteFunc(slices.Clone(rows), func(r work.Row) bool {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(r board.Row) bool {
 		agent := valueOf(r.Agent)
 		words := []string{valueOf(r.Commit).Subject, r.Project, agent.Kind, string(agent.State), string(*r.Setup), baseCell(r).Render(false)}
 		total, ok := score(query, []string{r.Key, valueOf(r.Branch)}, strings.Join(words, "\n"))
 		scores[r.ID()] = total
 		return !ok
 	})
-	slices.SortStableFunc(rows, func(a, b work.Row) int { return scores[b.ID()] - scores[a.ID()] })
+	slices.SortStableFunc(rows, func(a, b board.Row) int { return scores[b.ID()] - scores[a.ID()] })
 	return rows
 }
 

@@ -3,7 +3,8 @@ package dash
 import "testing"
 
 func TestScoreRanksTheClosestMatchFirst(t *testing.T) {
-	names, prose := []string{"SHOP-12", "SHOP-12-fix-login"}, "Round the total\nblocked"
+	names := []string{"SHOP-12", "SHOP-12-fix-login"}
+	prose := "Round the total\nblocked"
 	best := 7
 	for _, query := range []string{"shop-12", "#12", "sho", "fix", "total", "flgn"} {
 		got, ok := score(query, names, prose)

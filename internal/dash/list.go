@@ -6,21 +6,21 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/board"
 )
 
 // list is the board's rows with a filter and a cursor. The cursor stays with its
 // issue when rows change places, so that a key never acts on another.
 type list struct {
-	board       *work.Board
-	all, shown  []work.Row
+	board       *board.Board
+	all, shown  []board.Row
 	troubles    []error
 	query       string
 	cursor, top int
 }
 
-func newList(board *work.Board) list {
-	l := list{board: board}
+func newList(b *board.Board) list {
+	l := list{board: b}
 	l.reload()
 	return l
 }
@@ -31,7 +31,7 @@ func (l *list) reload() {
 	had = had && (l.cursor > 0 || !before.Inspected().IsZero())
 	l.all, l.troubles = l.board.Rows()
 	l.shown = filter(l.all, l.query)
-	if n := slices.IndexFunc(l.shown, func(r work.Row) bool { return had && r.ID() == before.ID() }); n >= 0 {
+	if n := slices.IndexFunc(l.shown, func(r board.Row) bool { return had && r.ID() == before.ID() }); n >= 0 {
 		l.cursor = n
 	}
 	l.move(0)
@@ -44,13 +44,15 @@ func (l *list) search(query string) {
 		l.query = ""
 		l.reload()
 	default:
-		l.query, l.shown, l.cursor = query, filter(l.all, query), 0
+		l.query = query
+		l.shown = filter(l.all, query)
+		l.cursor = 0
 	}
 }
 
-func (l *list) selected() (work.Row, bool) {
+func (l *list) selected() (board.Row, bool) {
 	if l.cursor >= len(l.shown) {
-		return work.Row{}, false
+		return board.Row{}, false
 	}
 	return l.shown[l.cursor], true
 }

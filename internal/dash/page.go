@@ -5,12 +5,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/board"
 )
 
 // Page is what iw status prints. What there is nothing to say about is left out.
-func Page(d work.Detail, now time.Time) []ui.Line {
+func Page(d board.Detail, now time.Time) []ui.Line {
 	lines := []ui.Line{ui.Join("  ", ui.Text(ui.Bold, d.Key), ui.Text(ui.Cyan, valueOf(d.URL)))}
 	field := func(name string, parts ...ui.Line) {
 		if value := ui.Join(" ", parts...); len(value) > 0 {
@@ -48,7 +49,7 @@ func Page(d work.Detail, now time.Time) []ui.Line {
 	return lines
 }
 
-func baseWords(r work.Row) string {
+func baseWords(r board.Row) string {
 	if r.Base == nil || r.Git.Ahead == nil {
 		return valueOf(r.Base)
 	}
@@ -59,7 +60,7 @@ func baseWords(r work.Row) string {
 	return words
 }
 
-func workspaceWords(w *work.WorkspaceReport) string {
+func workspaceWords(w *project.WorkspaceReport) string {
 	state := "open"
 	switch {
 	case w.Open == nil:
@@ -74,7 +75,7 @@ func workspaceWords(w *work.WorkspaceReport) string {
 	return fmt.Sprintf("%s (%s, %s)", w.Name, w.Backend, state)
 }
 
-func changeWords(c work.Changes) ui.Line {
+func changeWords(c board.Changes) ui.Line {
 	var operation ui.Line
 	if c.Operation != nil {
 		operation = ui.Text(ui.Magenta, *c.Operation+" in progress")

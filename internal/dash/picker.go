@@ -26,7 +26,8 @@ func (p *picker) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		p.list.reload()
 	case tea.KeyPressMsg:
 		row, found := p.list.selected()
-		switch key := msg.String(); {
+		key := msg.String()
+		switch {
 		case p.picked != "":
 			return p, nil
 		case key == "enter" && found:

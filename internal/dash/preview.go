@@ -10,7 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/board"
 )
 
 // A pane is read often while its text changes, and seldom once it rests.
@@ -28,7 +28,7 @@ type subject struct {
 	version string
 }
 
-func subjectOf(row work.Row, wantDiff bool) subject {
+func subjectOf(row board.Row, wantDiff bool) subject {
 	if wantDiff || !row.HasScreen() {
 		return subject{row.ID(), true, valueOf(row.Commit).ID + valueOf(row.Base) + changesCell(row).Render(false)}
 	}
@@ -68,7 +68,8 @@ func (p *preview) follow(ctx context.Context, f *feed, of subject) {
 			now := read(ctx, f.board, of)
 			pace = min(2*pace, slowRead)
 			if ctx.Err() == nil && (last.of != of || !slices.Equal(now.lines, last.lines) || fmt.Sprint(now.err) != fmt.Sprint(last.err)) {
-				last, pace = now, briskRead
+				last = now
+				pace = briskRead
 				f.send(now)
 			}
 			if of.diff {
@@ -83,15 +84,16 @@ func (p *preview) follow(ctx context.Context, f *feed, of subject) {
 	})
 }
 
-func read(ctx context.Context, board *work.Board, of subject) content {
+func read(ctx context.Context, b *board.Board, of subject) content {
 	c := content{of: of}
-	rows, _ := board.Rows()
-	switch n := slices.IndexFunc(rows, func(r work.Row) bool { return r.ID() == of.id }); {
+	rows, _ := b.Rows()
+	n := slices.IndexFunc(rows, func(r board.Row) bool { return r.ID() == of.id })
+	switch {
 	case n < 0:
 	case of.diff:
 		c.lines, c.err = rows[n].Diff(ctx)
 	default:
-		c.lines, c.err = board.Screen(ctx, rows[n], paneLines)
+		c.lines, c.err = b.Screen(ctx, rows[n], paneLines)
 	}
 	return c
 }

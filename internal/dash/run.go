@@ -11,7 +11,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/board"
 )
 
 const codeNoTerminal fault.Code = "no_terminal"
@@ -23,19 +23,19 @@ const frameRate = 20
 func Possible(console *ui.Console) bool { return console.Interactive() && os.Getenv("TERM") != "dumb" }
 
 // Run shows the dashboard until the user leaves it.
-func Run(ctx context.Context, console *ui.Console, board *work.Board) error {
+func Run(ctx context.Context, console *ui.Console, b *board.Board) error {
 	if !Possible(console) {
 		return fault.New(codeNoTerminal, "The dashboard needs a terminal, and has no JSON").WithHint("Use 'iw list' instead")
 	}
-	board.Refresh(ctx)
-	return show(ctx, console, board, func(ctx context.Context, f *feed) tea.Model { return newDashboard(ctx, f) })
+	b.Refresh(ctx)
+	return show(ctx, console, b, func(ctx context.Context, f *feed) tea.Model { return newDashboard(ctx, console, f) })
 }
 
 // Pick lets the user choose one of the board's issues, which has been refreshed.
 // The key is empty if they chose none.
-func Pick(ctx context.Context, console *ui.Console, board *work.Board) (key string, err error) {
+func Pick(ctx context.Context, console *ui.Console, b *board.Board) (key string, err error) {
 	p := &picker{query: field{label: " Open:"}}
-	err = show(ctx, console, board, func(_ context.Context, f *feed) tea.Model {
+	err = show(ctx, console, b, func(_ context.Context, f *feed) tea.Model {
 		p.list = newList(f.board)
 		return p
 	})
@@ -44,13 +44,13 @@ func Pick(ctx context.Context, console *ui.Console, board *work.Board) (key stri
 
 // show runs a model beside its feed. When it returns, the terminal is as it was
 // and the feed has ended.
-func show(ctx context.Context, console *ui.Console, board *work.Board, model func(context.Context, *feed) tea.Model) error {
+func show(ctx context.Context, console *ui.Console, b *board.Board, model func(context.Context, *feed) tea.Model) error {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGQUIT)
-	f := newFeed(board)
+	f := newFeed(b)
 	defer f.running.Wait()
 	defer stop()
 	program := tea.NewProgram(model(ctx, f), tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(frameRate),
-		tea.WithInput(console.In), tea.WithOutput(console.Out))
+		tea.WithInput(console.Files.In), tea.WithOutput(console.Files.Out))
 	f.send = program.Send
 	f.running.Go(func() { f.followBackend(ctx) })
 	f.running.Go(func() { f.followGit(ctx) })

@@ -10,19 +10,20 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/board"
 )
 
 // Table is a line of titles, then a line for each row, within width.
-func Table(rows []work.Row, withProject bool, width int, now time.Time) []ui.Line {
+func Table(rows []board.Row, withProject bool, width int, now time.Time) []ui.Line {
 	return table(rows, withProject, width, now, -1)
 }
 
-func table(rows []work.Row, withProject bool, width int, now time.Time, selected int) []ui.Line {
-	column := func(title string, worth, narrowest int, cell func(work.Row) ui.Line) ui.Column {
+func table(rows []board.Row, withProject bool, width int, now time.Time, selected int) []ui.Line {
+	column := func(title string, worth, narrowest int, cell func(board.Row) ui.Line) ui.Column {
 		c := ui.Column{Title: title, Worth: worth, Narrowest: narrowest, Cells: make([]ui.Line, len(rows))}
 		for n, r := range rows {
-			switch c.Cells[n] = cell(r); {
+			c.Cells[n] = cell(r)
+			switch {
 			case n == selected && title == "KEY":
 				c.Cells[n] = c.Cells[n].In(ui.Bold + ";" + ui.Cyan + ";" + ui.Reverse)
 			case n == selected && title == "COMMIT":
@@ -35,17 +36,17 @@ func table(rows []work.Row, withProject bool, width int, now time.Time, selected
 	}
 	// A branch that merely repeats the key is the first thing to go.
 	branchWorth := 0
-	if slices.ContainsFunc(rows, func(r work.Row) bool { return valueOf(r.Branch) != r.Key }) {
+	if slices.ContainsFunc(rows, func(r board.Row) bool { return valueOf(r.Branch) != r.Key }) {
 		branchWorth = 3
 	}
 	setupWorth := 2
-	if slices.ContainsFunc(rows, work.Row.SetupFailed) {
+	if slices.ContainsFunc(rows, board.Row.SetupFailed) {
 		setupWorth = 9
 	}
 	columns := []ui.Column{
-		column("PROJECT", 8, 10, func(r work.Row) ui.Line { return ui.Text("", r.Project) }),
-		column("KEY", 11, 16, func(r work.Row) ui.Line { return ui.Text(ui.Bold, r.Key) }),
-		column("AGENT", 10, 0, func(r work.Row) ui.Line { return agentCell(r, now) }),
+		column("PROJECT", 8, 10, func(r board.Row) ui.Line { return ui.Text("", r.Project) }),
+		column("KEY", 11, 16, func(r board.Row) ui.Line { return ui.Text(ui.Bold, r.Key) }),
+		column("AGENT", 10, 0, func(r board.Row) ui.Line { return agentCell(r, now) }),
 		column("KIND", 1, 8, kindCell),
 		column("SETUP", setupWorth, 0, setupCell),
 		column("CHANGES", 8, 12, changesCell),
@@ -53,7 +54,7 @@ func table(rows []work.Row, withProject bool, width int, now time.Time, selected
 		column("WORKSPACE", 6, 9, workspaceCell),
 		column("BRANCH", branchWorth, 14, branchCell),
 		column("PORTS", 2, 10, portsCell),
-		column("AGE", 4, 0, func(r work.Row) ui.Line { return ageCell(r, now) }),
+		column("AGE", 4, 0, func(r board.Row) ui.Line { return ageCell(r, now) }),
 		column("COMMIT", 5, 18, subjectCell),
 	}
 	if !withProject {
@@ -72,7 +73,7 @@ func table(rows []work.Row, withProject bool, width int, now time.Time, selected
 }
 
 // Plain is a row for a pipe: always the same fields, whole, between tabs.
-func Plain(r work.Row, now time.Time) string {
+func Plain(r board.Row, now time.Time) string {
 	number := func(n *int) string {
 		if n == nil {
 			return unknown
@@ -89,7 +90,8 @@ func Plain(r work.Row, now time.Time) string {
 	if w := r.Workspace; valueOf(w.Open) && *w.Owned || w.Open != nil && !*w.Open {
 		workspace = word(*w.Open, w.Name)
 	}
-	agent, since := valueOf(r.Agent), ""
+	agent := valueOf(r.Agent)
+	since := ""
 	if agent.Since != nil {
 		since = ui.Age(now.Sub(*agent.Since))
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work"
+	"github.com/iterative-works/iw/internal/work/board"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -45,7 +45,8 @@ func (d *dashboard) View() tea.View {
 }
 
 func (d *dashboard) head() ui.Line {
-	agents, failed := map[port.AgentState]int{}, 0
+	agents := map[port.AgentState]int{}
+	failed := 0
 	for _, row := range d.list.all {
 		agents[valueOf(row.Agent).State]++
 		if row.SetupFailed() {
@@ -65,13 +66,16 @@ func (d *dashboard) head() ui.Line {
 	return d.spread(ui.Join("  ", append(parts, query)...), ui.Text(ui.Dim, place), " ")
 }
 
-func (d *dashboard) divider(row work.Row, showing subject) ui.Line {
-	title, other := "pane", " tab: diff ─"
+func (d *dashboard) divider(row board.Row, showing subject) ui.Line {
+	title := "pane"
+	other := " tab: diff ─"
 	switch {
 	case showing.diff && !row.HasScreen():
-		title, other = "diff", ""
+		title = "diff"
+		other = ""
 	case showing.diff:
-		title, other = "diff", " tab: pane ─"
+		title = "diff"
+		other = " tab: pane ─"
 	case row.Agent != nil:
 		title = row.Agent.Kind
 	}

@@ -58,7 +58,8 @@ func (r *Repo) Register(ctx context.Context, a Addition, hold *os.File) error {
 	}
 	for _, args := range commands {
 		cmd := Command(r.Root(), args...)
-		cmd.Files, cmd.Session = []*os.File{hold, lock.File()}, true
+		cmd.Files = []*os.File{hold, lock.File()}
+		cmd.Session = true
 		// Stopped midway, git leaves more to repair than it takes to finish.
 		if err := cmd.Run(context.WithoutCancel(ctx)); err != nil {
 			return err
@@ -85,7 +86,9 @@ func (r *Repo) Checkout(ctx context.Context, dir string, hold *os.File, progress
 	// Left to find its work tree, git obeys a shared core.worktree and resets the main checkout.
 	w := Worktree{Dir: dir, Admin: AdminOf(dir)}
 	cmd := w.command(append(args, "reset", "--hard", "--no-recurse-submodules")...)
-	if cmd.Files, cmd.Stderr = []*os.File{hold}, progress; progress == nil {
+	cmd.Files = []*os.File{hold}
+	cmd.Stderr = progress
+	if progress == nil {
 		cmd.Args = append(cmd.Args, "--quiet")
 	}
 	return cmd.Run(ctx)
@@ -94,7 +97,7 @@ func (r *Repo) Checkout(ctx context.Context, dir string, hold *os.File, progress
 // PostCheckout runs the hook as git worktree add does from the main checkout,
 // which git hook run does not: that exports GIT_DIR, and looks for a relative
 // core.hooksPath in the new worktree.
-func (r *Repo) PostCheckout(ctx context.Context, a Addition, output io.Writer) error {
+func (r *Repo) PostCheckout(ctx context.Context, dir string, output io.Writer) error {
 	cfg, err := r.Config(ctx)
 	if err != nil {
 		return err
@@ -109,9 +112,13 @@ func (r *Repo) PostCheckout(ctx context.Context, a Addition, output io.Writer) e
 	if unix.Access(hook, unix.X_OK) != nil {
 		return nil
 	}
+	commit, err := Commit(ctx, dir, "HEAD")
+	if err != nil {
+		return err
+	}
 	// Through sh, since git also runs a hook that has no #! line.
-	args := []string{"-c", `exec "$0" "$@"`, hook, strings.Repeat("0", len(a.Commit)), a.Commit, "1"}
-	if err := (run.Cmd{Name: "/bin/sh", Args: args, Dir: a.Dir, Stdout: output, Stderr: output}).Run(ctx); err != nil {
+	args := []string{"-c", `exec "$0" "$@"`, hook, strings.Repeat("0", len(commit)), commit, "1"}
+	if err := (run.Cmd{Name: "/bin/sh", Args: args, Dir: dir, Stdout: output, Stderr: output}).Run(ctx); err != nil {
 		return fmt.Errorf("the post-checkout hook failed: %w", err)
 	}
 	return nil

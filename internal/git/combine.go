@@ -28,15 +28,9 @@ type Combiner struct {
 	// Encoding is i18n.commitEncoding. Messages are read in it, whatever encoding
 	// the user's log is shown in.
 	Encoding string
-}
 
-// IsAncestor reports whether commit is in the history of head, or is head.
-func IsAncestor(ctx context.Context, dir, commit, head string) (bool, error) {
-	_, err := Text(ctx, dir, "merge-base", "--is-ancestor", commit, head)
-	if run.ExitCode(err) == 1 {
-		return false, nil
-	}
-	return err == nil, err
+	// env is set for a Trial.
+	env []string
 }
 
 // Merge makes a merge commit.
@@ -62,7 +56,7 @@ func (c Combiner) Squash(ctx context.Context, onto, tip, message string) (string
 
 // Messages joins those of the commits that tip adds to onto, oldest first.
 func (c Combiner) Messages(ctx context.Context, onto, tip string) (string, error) {
-	messages, err := Fields(ctx, c.Dir, c.log("-z", "--no-merges", "--reverse", "--format=%B", tip, "^"+onto, "--")...)
+	messages, err := c.fields(ctx, c.log("-z", "--no-merges", "--reverse", "--format=%B", tip, "^"+onto, "--")...)
 	return strings.Join(messages, "\n"), err
 }
 
@@ -76,7 +70,8 @@ func (c Combiner) Reverted(ctx context.Context, onto, tip string) (bool, error) 
 	tree, err := c.mergedTree(ctx, onto, tip)
 	if cannotMerge(err) {
 		return false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, err
 	}
 	anew, err := c.changed(ctx, onto, tree)
@@ -93,18 +88,18 @@ func cannotMerge(err error) bool {
 }
 
 func (c Combiner) changed(ctx context.Context, sides ...string) ([]string, error) {
-	return Fields(ctx, c.Dir, slices.Concat([]string{"diff", "-z", "--name-only", "--no-renames", "--ignore-submodules=none"}, sides, []string{"--"})...)
+	return c.fields(ctx, slices.Concat([]string{"diff", "-z", "--name-only", "--no-renames", "--ignore-submodules=none"}, sides, []string{"--"})...)
 }
 
 // Rebase copies tip's commits onto onto, as git rebase does: without merges, and
 // without commits whose change is there already. Unlike git rebase, it drops
 // nothing that a merge would bring.
 func (c Combiner) Rebase(ctx context.Context, onto, tip string) (string, error) {
-	merge, err := Text(ctx, c.Dir, "rev-list", "--merges", "--max-count=1", tip, "^"+onto, "--")
+	merge, err := c.text(ctx, "rev-list", "--merges", "--max-count=1", tip, "^"+onto, "--")
 	if err != nil {
 		return "", err
 	}
-	if ahead, err := IsAncestor(ctx, c.Dir, onto, tip); err != nil || ahead && merge == "" {
+	if ahead, err := c.isAncestor(ctx, onto, tip); err != nil || ahead && merge == "" {
 		return tip, err
 	}
 	whole, wholeErr := c.mergedTree(ctx, onto, tip)
@@ -115,7 +110,8 @@ func (c Combiner) Rebase(ctx context.Context, onto, tip string) (string, error) 
 		head, err := c.pickAll(ctx, onto, commits)
 		if err != nil || merge == "" && cannotMerge(wholeErr) {
 			return head, err
-		} else if wholeErr != nil {
+		}
+		if wholeErr != nil {
 			return "", wholeErr
 		}
 		if lost, err = c.changed(ctx, whole, head); len(lost) == 0 {
@@ -126,7 +122,7 @@ func (c Combiner) Rebase(ctx context.Context, onto, tip string) (string, error) 
 }
 
 func (c Combiner) pickAll(ctx context.Context, head string, commits []string) (string, error) {
-	picks, err := Text(ctx, c.Dir, slices.Concat([]string{"rev-list", "--reverse", "--topo-order", "--no-merges"}, commits, []string{"--"})...)
+	picks, err := c.text(ctx, slices.Concat([]string{"rev-list", "--reverse", "--topo-order", "--no-merges"}, commits, []string{"--"})...)
 	for pick := range strings.FieldsSeq(picks) {
 		if err == nil {
 			head, err = c.pick(ctx, head, pick)
@@ -136,12 +132,14 @@ func (c Combiner) pickAll(ctx context.Context, head string, commits []string) (s
 }
 
 func (c Combiner) pick(ctx context.Context, onto, commit string) (string, error) {
-	out, err := Text(ctx, c.Dir, c.log("-1", "--date=raw", "--format=format:%P%x00%T%x00%an%x00%ae%x00%ad%x00%B%x00", commit, "--")...)
+	out, err := c.text(ctx, c.log("-1", "--date=raw", "--format=format:%P%x00%T%x00%an%x00%ae%x00%ad%x00%B%x00", commit, "--")...)
 	if err != nil {
 		return "", err
 	}
 	field := strings.Split(out, "\x00")
-	parents, own, message := strings.Fields(field[0]), field[1], field[5]
+	parents := strings.Fields(field[0])
+	own := field[1]
+	message := field[5]
 	author := []string{"GIT_AUTHOR_NAME=" + field[2], "GIT_AUTHOR_EMAIL=" + field[3], "GIT_AUTHOR_DATE=@" + field[4]}
 	before, err := c.treeOf(ctx, onto)
 	if err != nil {
@@ -149,7 +147,7 @@ func (c Combiner) pick(ctx context.Context, onto, commit string) (string, error)
 	}
 	// A sibling with onto's files makes the commit's parent the merge base, which
 	// git before 2.40 cannot be told.
-	sibling, err := Combiner{Dir: c.Dir}.commit(ctx, before, "sibling\n", nil, parents...)
+	sibling, err := Combiner{Dir: c.Dir, env: c.env}.commit(ctx, before, "sibling\n", nil, parents...)
 	if err != nil {
 		return "", err
 	}
@@ -167,12 +165,14 @@ func (c Combiner) pick(ctx context.Context, onto, commit string) (string, error)
 }
 
 func (c Combiner) mergedTree(ctx context.Context, ours, theirs string) (string, error) {
-	if ahead, err := IsAncestor(ctx, c.Dir, ours, theirs); err != nil {
+	ahead, err := c.isAncestor(ctx, ours, theirs)
+	if err != nil {
 		return "", err
-	} else if ahead {
+	}
+	if ahead {
 		return c.treeOf(ctx, theirs)
 	}
-	out, err := Fields(ctx, c.Dir, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
+	out, err := c.fields(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
 	const usage = 129
 	switch code := run.ExitCode(err); {
 	case code == 0 && len(out) > 0:
@@ -186,7 +186,7 @@ func (c Combiner) mergedTree(ctx context.Context, ours, theirs string) (string, 
 }
 
 func (c Combiner) treeOf(ctx context.Context, commit string) (string, error) {
-	return Text(ctx, c.Dir, "rev-parse", "--verify", commit+"^{tree}")
+	return c.text(ctx, "rev-parse", "--verify", commit+"^{tree}")
 }
 
 func (c Combiner) commit(ctx context.Context, tree, message string, env []string, parents ...string) (string, error) {
@@ -197,8 +197,9 @@ func (c Combiner) commit(ctx context.Context, tree, message string, env []string
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}
-	cmd := Command(c.Dir, append(args, tree)...)
-	cmd.Env, cmd.Stdin = run.With(cmd.Env, env...), strings.NewReader(message)
+	cmd := c.command(append(args, tree)...)
+	cmd.Env = run.With(cmd.Env, env...)
+	cmd.Stdin = strings.NewReader(message)
 	out, err := cmd.Output(ctx)
 	return strings.TrimSpace(string(out)), err
 }

@@ -21,7 +21,11 @@ func Command(dir string, args ...string) run.Cmd {
 
 // Text runs git in dir, and returns its output without the final newline.
 func Text(ctx context.Context, dir string, args ...string) (string, error) {
-	out, err := Command(dir, args...).Output(ctx)
+	return textOf(ctx, Command(dir, args...))
+}
+
+func textOf(ctx context.Context, cmd run.Cmd) (string, error) {
+	out, err := cmd.Output(ctx)
 	if failed, ok := errors.AsType[*run.Error](err); ok && failed.Missing {
 		err = fault.New(codeMissing, "%w", err).WithHint("Install git: apt install git, or brew install git")
 	}
@@ -30,8 +34,21 @@ func Text(ctx context.Context, dir string, args ...string) (string, error) {
 
 // Fields runs git in dir, and splits its output at the NUL bytes that -z asks for.
 func Fields(ctx context.Context, dir string, args ...string) ([]string, error) {
-	out, err := Command(dir, args...).Output(ctx)
+	return fieldsOf(ctx, Command(dir, args...))
+}
+
+func fieldsOf(ctx context.Context, cmd run.Cmd) ([]string, error) {
+	out, err := cmd.Output(ctx)
 	return splitNUL(string(out)), err
+}
+
+// succeeds runs a git command that answers no with the exit code 1.
+func succeeds(ctx context.Context, cmd run.Cmd) (bool, error) {
+	_, err := textOf(ctx, cmd)
+	if run.ExitCode(err) == 1 {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 func splitNUL(out string) []string {

@@ -71,3 +71,33 @@ func (c Config) Upstream(branch string) Upstream {
 	}
 	return u
 }
+
+// RemoteBranch reads origin/main, or its full name, as a branch of a remote.
+func (c Config) RemoteBranch(name string) (Upstream, bool) {
+	var longest Upstream
+	for _, remote := range c.Remotes() {
+		branch, ok := strings.CutPrefix(strings.TrimPrefix(name, Remotes), remote+"/")
+		if ok && ValidBranch(branch) && len(remote) > len(longest.Remote) {
+			longest = Upstream{Remote: remote, Ref: Heads + branch}
+		}
+	}
+	return longest, longest.Remote != ""
+}
+
+// LocalBranch is the branch that a full ref is or stands for, or empty.
+func (c Config) LocalBranch(ref string) string {
+	if from, ok := c.RemoteBranch(ref); ok && strings.HasPrefix(ref, Remotes) {
+		ref = from.Ref
+	}
+	return shortBranch(ref)
+}
+
+// Fetches reports whether the clone's refspecs cover u. Those of a shallow or a
+// bare clone may not.
+func (c Config) Fetches(u Upstream) bool {
+	return slices.ContainsFunc(c["remote."+u.Remote+".fetch"], func(spec string) bool {
+		from, _, _ := strings.Cut(strings.TrimPrefix(spec, "+"), ":")
+		before, after, glob := strings.Cut(from, "*")
+		return from == u.Ref || glob && strings.HasPrefix(u.Ref, before) && strings.HasSuffix(u.Ref, after)
+	})
+}

@@ -11,7 +11,7 @@ import (
 // plumbing, since git diff locks the index whatever it is told.
 func (w Worktree) Diff(ctx context.Context, base string, limit int) (patch string, cut bool, err error) {
 	if base != "" {
-		base, _ = Text(ctx, w.Dir, "merge-base", base, "HEAD") // unrelated histories have none
+		base, _ = MergeBase(ctx, w.Dir, base, "HEAD")
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -32,7 +32,8 @@ type limited struct {
 
 func (l *limited) Write(data []byte) (int, error) {
 	l.text.Write(data[:max(0, min(l.room, len(data)))])
-	if l.room -= len(data); l.room < 0 {
+	l.room -= len(data)
+	if l.room < 0 {
 		l.full()
 	}
 	return len(data), nil

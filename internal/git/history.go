@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/iterative-works/iw/internal/run"
 )
 
 // Summary is what a list shows of a commit.
@@ -37,4 +39,24 @@ func (r *Repo) Distance(ctx context.Context, head, base string) (ahead, behind i
 		_, err = fmt.Sscan(out, &ahead, &behind)
 	}
 	return ahead, behind, err
+}
+
+// IsAncestor reports whether commit is in the history of head, or is head.
+func IsAncestor(ctx context.Context, dir, commit, head string) (bool, error) {
+	return Combiner{Dir: dir}.isAncestor(ctx, commit, head)
+}
+
+// MergeBase is where two commits forked. It is empty for unrelated histories.
+func MergeBase(ctx context.Context, dir, one, other string) (string, error) {
+	id, err := Text(ctx, dir, "merge-base", one, other)
+	if run.ExitCode(err) == 1 {
+		return "", nil
+	}
+	return id, err
+}
+
+// VerifySignature fails unless the commit is signed with a key of at least this trust level.
+func VerifySignature(ctx context.Context, dir, commit, level string) error {
+	_, err := Text(ctx, dir, "-c", "gpg.minTrustLevel="+level, "verify-commit", commit)
+	return err
 }

@@ -1,11 +1,12 @@
 package git
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-billy/v5/osfs"
@@ -16,59 +17,65 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 )
 
-// Heads is the prefix of every branch's full name.
-const Heads = "refs/heads/"
+// The prefixes of refs' full names.
+const (
+	Heads   = "refs/heads/"
+	Remotes = "refs/remotes/"
+	Tags    = "refs/tags/"
+)
 
 // packedLimit is the size of packed-refs beyond which go-git, which parses
-// every line, is too slow.
+// every line, is slower than starting git.
 const packedLimit = 128 << 10
+
+// ShortName is a branch, a remote's branch or a tag as a user would type it.
+func ShortName(ref string) string {
+	for _, prefix := range []string{Heads, Remotes, Tags} {
+		if short, ok := strings.CutPrefix(ref, prefix); ok {
+			return short
+		}
+	}
+	return ref
+}
+
+// HasRef reports whether a ref, given by its full name, stands for a commit.
+func (r *Repo) HasRef(ctx context.Context, name string) (bool, error) {
+	id, err := r.Tip(ctx, name)
+	return id != "", err
+}
+
+// Tip is Commit for the repository as a whole. A branch, local or remote, as a
+// rule costs no subprocess.
+func (r *Repo) Tip(ctx context.Context, rev string) (string, error) {
+	if r.goGitReads(rev) {
+		ref, err := dotgit.New(osfs.New(r.Common)).Ref(plumbing.ReferenceName(rev))
+		if errors.Is(err, plumbing.ErrReferenceNotFound) {
+			return "", nil
+		}
+		if err == nil && !ref.Hash().IsZero() {
+			return ref.Hash().String(), nil
+		}
+	}
+	return Commit(ctx, r.Root(), rev)
+}
+
+// goGitReads reports whether go-git is right and quick about rev. It peels no
+// tag, knows no reftable, and cuts sha256 ids short.
+func (r *Repo) goGitReads(rev string) bool {
+	isBranch := strings.HasPrefix(rev, Heads) || strings.HasPrefix(rev, Remotes)
+	if !isBranch || plumbing.ReferenceName(rev).Validate() != nil || r.reftable() || r.namesObjectFormat() {
+		return false
+	}
+	packed, err := os.Stat(filepath.Join(r.Common, "packed-refs"))
+	return err != nil || packed.Size() < packedLimit || readLine(filepath.Join(r.Common, rev)) != ""
+}
 
 func (r *Repo) reftable() bool { return paths.Exists(filepath.Join(r.Common, "reftable")) }
 
-// HasRef reports whether a ref, given by its full name, exists.
-func (r *Repo) HasRef(ctx context.Context, name string) (bool, error) {
-	packed, err := os.Stat(filepath.Join(r.Common, "packed-refs"))
-	switch {
-	case r.reftable():
-	case err != nil || packed.Size() < packedLimit:
-		_, err := dotgit.New(osfs.New(r.Common)).Ref(plumbing.ReferenceName(name))
-		if err == nil || errors.Is(err, plumbing.ErrReferenceNotFound) {
-			return err == nil, nil
-		}
-	case readLine(filepath.Join(r.Common, name)) != "":
-		return true, nil
-	default:
-		if id, err := r.packed(name); err == nil {
-			return id != "", nil
-		}
-	}
-	_, err = Text(ctx, r.Root(), "show-ref", "--verify", "--quiet", "--", name)
-	if run.ExitCode(err) == 1 {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-// headBranch is the branch that HEAD in a git folder names, or empty. It reads the
-// file itself, since most commands ask about every worktree, and go-git resolves
-// each folder of the path several times.
-func (r *Repo) headBranch(ctx context.Context, admin string) string {
-	var target string
-	if r.reftable() {
-		target, _ = Text(ctx, admin, "--git-dir=.", "symbolic-ref", "--quiet", "HEAD")
-	} else if name, ok := strings.CutPrefix(readLine(filepath.Join(admin, "HEAD")), "ref:"); ok {
-		target = strings.TrimSpace(name)
-	} else { // core.preferSymlinkRefs
-		target, _ = os.Readlink(filepath.Join(admin, "HEAD"))
-	}
-	return shortBranch(target)
-}
-
-func shortBranch(ref string) string {
-	if name, ok := strings.CutPrefix(ref, Heads); ok {
-		return name
-	}
-	return ""
+// namesObjectFormat needs no parser, since git takes extensions from this one file.
+func (r *Repo) namesObjectFormat() bool {
+	config, _ := paths.Read(filepath.Join(r.Common, "config"))
+	return bytes.Contains(bytes.ToLower(config), []byte("objectformat"))
 }
 
 // Commit resolves rev, as seen from dir, to a commit id. It is empty when rev
@@ -81,7 +88,15 @@ func Commit(ctx context.Context, dir, rev string) (string, error) {
 	return id, err
 }
 
-// BranchAt is the branch that the worktree or git folder dir is on, or empty.
-func (r *Repo) BranchAt(ctx context.Context, dir string) string {
-	return r.headBranch(ctx, cmp.Or(AdminOf(dir), dir))
+// FullName is the ref that name stands for, as seen from dir. It is empty if that is no ref.
+func FullName(ctx context.Context, dir, name string) string {
+	ref, _ := Text(ctx, dir, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", "--end-of-options", name)
+	return ref
+}
+
+// RefNames lists the full names under the prefixes, without the remotes' HEADs.
+func (r *Repo) RefNames(ctx context.Context, prefixes ...string) ([]string, error) {
+	out, err := Text(ctx, r.Root(), append([]string{"for-each-ref", "--format=%(refname)"}, prefixes...)...)
+	names := slices.DeleteFunc(strings.Split(out, "\n"), func(ref string) bool { return ref == "" || strings.HasSuffix(ref, "/HEAD") })
+	return names, err
 }

@@ -11,14 +11,16 @@ import (
 
 // Tracking is the local ref that mirrors a remote's branch.
 func (u Upstream) Tracking() string {
-	return "refs/remotes/" + u.Remote + "/" + strings.TrimPrefix(u.Ref, Heads)
+	return Remotes + u.Remote + "/" + strings.TrimPrefix(u.Ref, Heads)
 }
 
 // network is a git command that talks to a remote. It has no terminal, so that
 // a question about a password fails instead of outlasting the deadline unseen.
 func (r *Repo) network(deadline time.Duration, args ...string) run.Cmd {
 	cmd := Command(r.Root(), args...)
-	cmd.Env, cmd.Timeout, cmd.Session = run.With(cmd.Env, "GIT_TERMINAL_PROMPT=0"), deadline, true
+	cmd.Env = run.With(cmd.Env, "GIT_TERMINAL_PROMPT=0")
+	cmd.Timeout = deadline
+	cmd.Session = true
 	return cmd
 }
 

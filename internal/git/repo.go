@@ -54,7 +54,8 @@ func (r *Repo) findMain(ctx context.Context, admin string) error {
 	if err != nil {
 		return err
 	}
-	switch r.Bare = cfg.Bool("core.bare"); {
+	r.Bare = cfg.Bool("core.bare")
+	switch {
 	case r.Bare:
 		if admin == r.Common {
 			r.Here = ""
@@ -134,6 +135,9 @@ func readLine(path string) string {
 // Root is the folder that relative worktree paths start from, and in which
 // commands about the whole repository run.
 func (r *Repo) Root() string { return cmp.Or(r.Main, r.Common) }
+
+// HereOrRoot is the folder whose HEAD the user means.
+func (r *Repo) HereOrRoot() string { return cmp.Or(r.Here, r.Root()) }
 
 // Name is what the project is called without configuration.
 func (r *Repo) Name() string {

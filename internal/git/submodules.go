@@ -21,7 +21,8 @@ func CopySubmodules(ctx context.Context, from, to string, starting func(path str
 	var failures []error
 	for _, entry := range entries {
 		key, path, _ := strings.Cut(entry, "\n")
-		source, target := filepath.Join(from, path), filepath.Join(to, path)
+		source := filepath.Join(from, path)
+		target := filepath.Join(to, path)
 		if !filepath.IsLocal(path) || AdminOf(source) == "" {
 			continue
 		}

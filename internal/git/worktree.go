@@ -58,7 +58,8 @@ func (r *Repo) WorktreeAt(ctx context.Context, admin string) (Worktree, bool) {
 	// The usual text settles it without resolving any link.
 	w.Missing = readLine(filepath.Join(w.Dir, ".git")) != "gitdir: "+admin && AdminOf(w.Dir) != admin
 	if lock := filepath.Join(admin, "locked"); paths.Exists(lock) {
-		w.Locked, w.LockReason = true, readLine(lock)
+		w.Locked = true
+		w.LockReason = readLine(lock)
 	}
 	return w, true
 }
@@ -73,7 +74,8 @@ func (r *Repo) MainWorktree(ctx context.Context) (Worktree, bool) {
 
 func (r *Repo) describe(ctx context.Context, dir, admin string) Worktree {
 	w := Worktree{Dir: dir, Admin: admin, Branch: r.headBranch(ctx, admin)}
-	if w.Detached = w.Branch == ""; w.Detached {
+	w.Detached = w.Branch == ""
+	if w.Detached {
 		w.Branch = shortBranch(cmp.Or(
 			readLine(filepath.Join(admin, "rebase-merge", "head-name")),
 			readLine(filepath.Join(admin, "rebase-apply", "head-name"))))

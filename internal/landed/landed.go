@@ -15,8 +15,8 @@ type Relation string
 
 // The relations.
 const (
-	// Apart holds changes that the base has never had.
-	Apart Relation = "apart"
+	// Unmerged holds changes that the base has never had.
+	Unmerged Relation = "apart"
 	// Contained is in the base's history: merged, or without commits of its own.
 	Contained Relation = "contained"
 	// Copied had its changes put on the base by a rebase or a squash.
@@ -32,9 +32,9 @@ func Compare(ctx context.Context, dir, tip, base string) (Relation, error) {
 	fork, err := git.Text(ctx, dir, "merge-base", tip, base)
 	switch {
 	case run.ExitCode(err) == 1: // no common history
-		return Apart, nil
+		return Unmerged, nil
 	case err != nil || fork == base:
-		return Apart, err
+		return Unmerged, err
 	case fork == tip:
 		return Contained, nil
 	}
@@ -45,7 +45,7 @@ func Compare(ctx context.Context, dir, tip, base string) (Relation, error) {
 	if errors.Is(err, errTooLarge) {
 		err = nil
 	}
-	return Apart, err
+	return Unmerged, err
 }
 
 // Branch is a line of work.
@@ -81,7 +81,7 @@ func Of(ctx context.Context, dir string, b Branch, base string) (Status, error) 
 }
 
 // Judge gives the status of a branch whose relation to base is known. It runs
-// git only for one that is not Apart and has moved from its Start.
+// git only for one that is not Unmerged and has moved from its Start.
 func Judge(ctx context.Context, dir string, b Branch, base string, relation Relation) (Status, error) {
 	switch {
 	case b.Tip == b.Start:

@@ -45,9 +45,9 @@ type Foreground struct {
 	Program string
 	// Shell is whether that is an interactive shell, running no other program.
 	Shell bool
-	// ShellsOwn is whether it is such a shell, or a program that the shell runs
+	// ShellOrHelper is whether it is such a shell, or a program that the shell runs
 	// for itself, from a start-up file or for its prompt.
-	ShellsOwn bool
+	ShellOrHelper bool
 	// LineMode is whether the terminal collects whole lines, so that no line
 	// editor is active.
 	LineMode bool
@@ -62,7 +62,7 @@ func ForegroundOf(pid int) (Foreground, error) {
 		return Foreground{}, fmt.Errorf("cannot inspect process %d: %w", pid, err)
 	}
 	fg := Foreground{Leader: s.foreground, Program: "a program"}
-	fg.ShellsOwn = interactiveShell(arguments(fg.Leader))
+	fg.ShellOrHelper = interactiveShell(arguments(fg.Leader))
 	tty := terminalOf(pid)
 	// Start-up files run their programs in the shell's own process group.
 	for _, reader := range append([]int{fg.Leader}, otherReaders(fg.Leader, tty)...) {

@@ -30,8 +30,8 @@ type Claim struct {
 
 func (t *Trash) lockPath(id string) string { return filepath.Join(t.dir, id, "lock") }
 
-// claim waits for an entry's lock, and then reads the entry.
-func (t *Trash) claim(ctx context.Context, id string) (*Claim, error) {
+// Claim waits for an entry's lock, and then reads the entry.
+func (t *Trash) Claim(ctx context.Context, id string) (*Claim, error) {
 	lock, err := store.Acquire(ctx, t.lockPath(id))
 	if err != nil {
 		return nil, err
@@ -142,18 +142,18 @@ const lockReason = "iw is moving this worktree; run 'iw doctor --fix' if it was 
 func lockedByTrash(w git.Worktree) bool { return strings.HasPrefix(w.LockReason, lockReason) }
 
 // mark locks the admin folder in this entry's name, as git worktree lock would.
-func (c *Claim) mark(admin string) error {
+func (c *Claim) lockAdmin(admin string) error {
 	defer c.t.step("admin folder locked")
 	return writeLine(filepath.Join(admin, "locked"), lockReason+c.ID)
 }
 
-func (c *Claim) marked(admin string) bool {
+func (c *Claim) hasAdminLock(admin string) bool {
 	return firstLine(filepath.Join(admin, "locked")) == lockReason+c.ID
 }
 
-func (c *Claim) unmark(admin string) error {
+func (c *Claim) unlockAdmin(admin string) error {
 	_ = os.Remove(filepath.Join(admin, "locked"+draft)) // there only after a kill
-	if !c.marked(admin) {
+	if !c.hasAdminLock(admin) {
 		return nil
 	}
 	defer c.t.step("admin folder unlocked")
@@ -173,7 +173,7 @@ func firstLine(path string) string {
 
 // whileClaimed calls do with the entry held, and does nothing if it is gone.
 func (t *Trash) whileClaimed(ctx context.Context, id string, do func(*Claim) error) error {
-	c, err := t.claim(ctx, id)
+	c, err := t.Claim(ctx, id)
 	if fault.Is(err, CodeNotFound) {
 		return nil
 	}

@@ -124,7 +124,7 @@ func TestKilledDeletionIsNeverRestored(t *testing.T) {
 	w := newWorld(t, "")
 	e := w.put(w.add("x", ""), false)
 	w.dieAt(at("erased"), func() { _ = w.Delete(t.Context(), e.ID) })
-	_, _, err := w.Restore(t.Context(), e.ID, "")
+	_, _, err := w.tryRestore(e.ID, "")
 	wantCode(t, err, CodeNotFound)
 	w.repairAll()
 	w.wantEmpty()

@@ -45,9 +45,9 @@ func (c *Claim) Purge(ctx context.Context) error {
 	return c.forget()
 }
 
-// Holds is the work that deleting the entry would lose: what it was removed with,
+// WorkHeld is the work that deleting the entry would lose: what it was removed with,
 // less rebuildable folders, plus the commits that no branch or tag holds by now.
-func (t *Trash) Holds(ctx context.Context, e Entry, rebuildable Rebuildable) ([]Item, error) {
+func (t *Trash) WorkHeld(ctx context.Context, e Entry, rebuildable Rebuildable) ([]Item, error) {
 	if e.State == Deleting {
 		return nil, nil
 	}

@@ -100,7 +100,7 @@ func (w *world) put(tree git.Worktree, deleteBranch bool) Entry {
 
 func (w *world) restore(e Entry, to string) git.Worktree {
 	w.t.Helper()
-	c, tree, err := w.Restore(w.t.Context(), e.ID, to)
+	c, tree, err := w.tryRestore(e.ID, to)
 	must(w.t, err)
 	must(w.t, c.Done())
 	return tree
@@ -145,4 +145,17 @@ func want[T comparable](t *testing.T, got, wanted T) {
 	if got != wanted {
 		t.Errorf("got %v, want %v", got, wanted)
 	}
+}
+
+// tryRestore holds the entry afterwards only if it succeeds.
+func (w *world) tryRestore(id, to string) (*Claim, git.Worktree, error) {
+	c, err := w.Claim(w.t.Context(), id)
+	if err != nil {
+		return nil, git.Worktree{}, err
+	}
+	tree, err := c.Restore(w.t.Context(), to)
+	if err != nil {
+		c.Release()
+	}
+	return c, tree, err
 }

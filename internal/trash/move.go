@@ -35,9 +35,11 @@ func (c *Claim) filesIn() move {
 	return c.newMove("files-in", c.Dir, filepath.Dir(c.Dir), c.Files(), c.home)
 }
 
-// Haunts are the paths that the removed folder has had. A process that was inside
+// FormerPaths are the paths that the removed folder has had. A process that was inside
 // it shows one of them as its working folder.
-func (c *Claim) Haunts() []string { return []string{c.Dir, paths.Real(c.Files()), c.filesIn().junk()} }
+func (c *Claim) FormerPaths() []string {
+	return []string{c.Dir, paths.Real(c.Files()), c.filesIn().junk()}
+}
 
 func (c *Claim) filesOut() move {
 	dir := c.journal.Target.Dir

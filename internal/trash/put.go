@@ -171,7 +171,7 @@ func (c *Claim) record(ctx context.Context, w git.Worktree, work Work, pinned ro
 
 func (c *Claim) takeFiles(ctx context.Context, purge bool) error {
 	admin := c.t.registered(c.Admin)
-	if err := errors.Join(ctx.Err(), c.mark(admin)); err != nil || c.Missing {
+	if err := errors.Join(ctx.Err(), c.lockAdmin(admin)); err != nil || c.Missing {
 		return err
 	}
 	if info, err := os.Lstat(c.Dir); err != nil || !info.IsDir() || git.AdminOf(c.Dir) != admin {
@@ -233,7 +233,7 @@ func (c *Claim) registration(ctx context.Context) (w git.Worktree, ours bool) {
 	if !found || paths.Exists(c.adminDir()) {
 		return w, false
 	}
-	return w, c.marked(admin) || w.Missing && w.Dir == c.Dir
+	return w, c.hasAdminLock(admin) || w.Missing && w.Dir == c.Dir
 }
 
 // disconnect swaps the trashed folder's .git for one that leads nowhere. With the

@@ -103,7 +103,7 @@ func TestRestoreNeverOverwrites(t *testing.T) {
 		e := w.put(w.add(name, "echo mine >a.txt"), false)
 		w.sh("main", c.meanwhile)
 		before := trashtest.Files(t, w.root)
-		_, _, err := w.Restore(t.Context(), e.ID, "")
+		_, _, err := w.tryRestore(e.ID, "")
 		wantCode(t, err, c.code)
 		trashtest.Same(t, before, trashtest.Files(t, w.root))
 		tree := w.restore(e, filepath.Join(w.root, "deep", name))
@@ -149,7 +149,7 @@ func TestPathTakenDuringRestore(t *testing.T) {
 			w.sh(".", "mkdir x; echo theirs >x/a.txt")
 		}
 	}
-	if _, _, err := w.Restore(t.Context(), e.ID, ""); err == nil {
+	if _, _, err := w.tryRestore(e.ID, ""); err == nil {
 		t.Fatal("restored over a folder")
 	}
 	w.step = func(string) {}

@@ -66,7 +66,7 @@ func (c *Claim) relink(ctx context.Context, admin string) error {
 		}
 		dotGit := filepath.Join(dir, ".git")
 		if info, err := os.Lstat(dotGit); err == nil && info.Mode().IsRegular() && paths.Real(dir) == dir {
-			if err := point(dotGit, "gitdir: ", dir, filepath.Dir(config)); err != nil {
+			if err := writePointer(dotGit, "gitdir: ", dir, filepath.Dir(config)); err != nil {
 				return err
 			}
 		}
@@ -93,9 +93,9 @@ func (c *Claim) switchBranch(ctx context.Context, admin string) error {
 	return err
 }
 
-// point makes one of git's pointer files lead to target, unless it would already
+// writePointer makes one of git's pointer files lead to target, unless it would already
 // when read from the folder base.
-func point(file, prefix, base, target string) error {
+func writePointer(file, prefix, base, target string) error {
 	if old, ok := strings.CutPrefix(firstLine(file), prefix); ok && old != "" && paths.Real(paths.From(base, old)) == target {
 		return ignoreAbsent(os.Remove(file + draft))
 	}

@@ -1,6 +1,7 @@
 package trash
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -11,28 +12,48 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 )
 
-// Restore makes an entry a worktree again: at its old path or, if to is not
+// Preview is what Restore would make of an entry.
+type Preview struct {
+	// Worktree has the folder and the branch to come, and the admin folder where it lies now.
+	git.Worktree
+	// Incomplete is whether files would be missing that the worktree once had.
+	Incomplete bool
+}
+
+// Preview writes nothing. Its error is why Restore would refuse.
+func (t *Trash) Preview(ctx context.Context, e Entry, to string) (p Preview, err error) {
+	p.Admin = e.adminDir()
+	if !paths.Exists(p.Admin) { // a killed run has it half moved
+		p.Admin = t.registered(cmp.Or(e.journal.Target.Admin, e.Admin))
+	}
+	if e.State == Removing { // its path and branch are free only once that has been finished
+		p.Dir = cmp.Or(to, e.Dir)
+		p.Branch = e.Branch
+	} else {
+		p.Dir, p.Branch, err = t.Destination(ctx, e, to)
+	}
+	p.Incomplete = len(e.Discarded) > 0 || e.Missing && !t.cameBack(e, p.Dir)
+	return p, err
+}
+
+// Restore makes the entry a worktree again: at its old path or, if to is not
 // empty, there. It overwrites nothing. The entry is gone once the caller is Done.
 // A restoration that was killed after its folder had moved ends where it was
 // headed, whatever to is.
-func (t *Trash) Restore(ctx context.Context, id, to string) (*Claim, git.Worktree, error) {
-	c, err := t.claim(ctx, id)
-	if err != nil {
-		return nil, git.Worktree{}, err
-	}
+func (c *Claim) Restore(ctx context.Context, to string) (git.Worktree, error) {
 	if to != "" {
 		to = paths.Real(to)
 	}
 	if err := c.restore(ctx, to); err != nil {
-		c.Release()
-		return nil, git.Worktree{}, err
+		return git.Worktree{}, err
 	}
-	w, ok := t.repo.WorktreeAt(ctx, t.registered(c.journal.Target.Admin))
+	w, ok := c.t.repo.WorktreeAt(ctx, c.t.registered(c.journal.Target.Admin))
 	if !ok || w.Missing {
-		return nil, w, errors.Join(fault.New(CodeNotFound, "%s was restored to %s, and has gone from there", c.Key, c.journal.Target.Dir).
-			WithHint("Run 'iw trash' to see whether it was removed again"), c.Done())
+		gone := fault.New(CodeNotFound, "%s was restored to %s, and has gone from there", c.Key, c.journal.Target.Dir).
+			WithHint("Run 'iw trash' to see whether it was removed again")
+		return w, errors.Join(gone, c.Done())
 	}
-	return c, w, nil
+	return w, nil
 }
 
 func (c *Claim) restore(ctx context.Context, to string) error {
@@ -42,9 +63,11 @@ func (c *Claim) restore(ctx context.Context, to string) error {
 	case Deleting:
 		return gone
 	case Removing:
-		if forward, err := c.resumePut(ctx); err != nil {
+		forward, err := c.resumePut(ctx)
+		if err != nil {
 			return err
-		} else if !forward {
+		}
+		if !forward {
 			return gone.WithHint("Its removal was interrupted before anything moved; it is still at %s", c.Dir)
 		}
 	case Restoring:
@@ -54,7 +77,7 @@ func (c *Claim) restore(ctx context.Context, to string) error {
 	}
 	err := c.register(ctx, to)
 	if err == nil {
-		err = c.giveFiles(ctx)
+		err = c.restoreFiles(ctx)
 	}
 	if err == nil {
 		return c.finishRestore(ctx)
@@ -90,8 +113,8 @@ func (c *Claim) register(ctx context.Context, to string) error {
 		}
 	}
 	admin := c.t.registered(found.Admin)
-	if err := errors.Join(c.completeAdmin(), c.mark(c.adminDir()),
-		point(filepath.Join(c.adminDir(), "gitdir"), "", admin, filepath.Join(found.Dir, ".git"))); err != nil {
+	if err := errors.Join(c.completeAdmin(), c.lockAdmin(c.adminDir()),
+		writePointer(filepath.Join(c.adminDir(), "gitdir"), "", admin, filepath.Join(found.Dir, ".git"))); err != nil {
 		return err
 	}
 	return c.adminOut().run(ctx)
@@ -114,7 +137,7 @@ func (c *Claim) completeAdmin() error {
 	return nil
 }
 
-func (c *Claim) giveFiles(ctx context.Context) error {
+func (c *Claim) restoreFiles(ctx context.Context) error {
 	dir := c.journal.Target.Dir
 	if !paths.Exists(c.Files()) {
 		if git.AdminOf(dir) == c.t.registered(c.journal.Target.Admin) { // it cameBack
@@ -129,7 +152,7 @@ func (c *Claim) giveFiles(ctx context.Context) error {
 		return err
 	}
 	c.t.step(".git put back")
-	if err := point(filepath.Join(c.Files(), ".git"), "gitdir: ", dir, c.t.registered(c.journal.Target.Admin)); err != nil {
+	if err := writePointer(filepath.Join(c.Files(), ".git"), "gitdir: ", dir, c.t.registered(c.journal.Target.Admin)); err != nil {
 		return err
 	}
 	vacate(dir)
@@ -158,7 +181,7 @@ func (c *Claim) resumeRestore(ctx context.Context) (forward bool, err error) {
 	}
 	admin := c.t.registered(c.journal.Target.Admin)
 	arrived := !paths.Exists(c.Files()) && !paths.Exists(c.adminDir())
-	if c.Missing && c.marked(admin) { // its files may not have been made yet
+	if c.Missing && c.hasAdminLock(admin) { // its files may not have been made yet
 		arrived = arrived && git.AdminOf(c.journal.Target.Dir) == admin
 	}
 	if arrived {
@@ -167,7 +190,7 @@ func (c *Claim) resumeRestore(ctx context.Context) (forward bool, err error) {
 	if err := c.disconnect(); err != nil {
 		return false, err
 	}
-	if c.marked(admin) {
+	if c.hasAdminLock(admin) {
 		lock, err := c.t.repo.Lock(ctx)
 		if err != nil {
 			return false, err
@@ -182,7 +205,7 @@ func (c *Claim) resumeRestore(ctx context.Context) (forward bool, err error) {
 
 func (c *Claim) finishRestore(ctx context.Context) error {
 	ctx = context.WithoutCancel(ctx)
-	if admin := c.t.registered(c.journal.Target.Admin); c.marked(admin) {
+	if admin := c.t.registered(c.journal.Target.Admin); c.hasAdminLock(admin) {
 		err := errors.Join(c.relink(ctx, admin), c.switchBranch(ctx, admin))
 		if err == nil && c.Head != "" && !paths.Exists(filepath.Join(admin, "index")) {
 			err = c.write(ctx, plumbing(admin, "read-tree", "HEAD"))
@@ -191,7 +214,7 @@ func (c *Claim) finishRestore(ctx context.Context) error {
 			err = os.Chmod(c.journal.Target.Dir, c.Mode)
 		}
 		if err == nil {
-			err = c.unmark(admin)
+			err = c.unlockAdmin(admin)
 		}
 		if err != nil {
 			return err

@@ -25,7 +25,7 @@ func (t *Trash) settleLock(ctx context.Context, w git.Worktree) error {
 // taken back instead, since work may have gone on there: then, and if the entry
 // is not Removing after all, the Claim is nil.
 func (t *Trash) Resume(ctx context.Context, id string) (*Claim, error) {
-	c, err := t.claim(ctx, id)
+	c, err := t.Claim(ctx, id)
 	if fault.Is(err, CodeNotFound) {
 		return nil, nil
 	}
@@ -63,12 +63,12 @@ func (c *Claim) moveStarted() bool {
 // rollBack undoes a removal that has moved nothing.
 func (c *Claim) rollBack(ctx context.Context) error {
 	admin := c.t.registered(c.Admin)
-	if c.readOnly() && c.marked(admin) && git.AdminOf(c.Dir) == admin {
+	if c.readOnly() && c.hasAdminLock(admin) && git.AdminOf(c.Dir) == admin {
 		if err := os.Chmod(c.Dir, c.Mode); err != nil {
 			return err
 		}
 	}
-	if err := errors.Join(c.unmark(admin), c.unpin(ctx)); err != nil {
+	if err := errors.Join(c.unlockAdmin(admin), c.unpin(ctx)); err != nil {
 		return err
 	}
 	return c.forget()

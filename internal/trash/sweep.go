@@ -29,7 +29,7 @@ const (
 	junkFolder = ".junk"
 )
 
-// WantSweep makes a sweep Due if the entry has rebuildable folders.
+// WantSweep makes a sweep SweepDue if the entry has rebuildable folders.
 func (t *Trash) WantSweep(e Entry, discard Rebuildable) error {
 	if !slices.ContainsFunc(e.Work, func(i Item) bool { return discard.matches(e.Files(), i) }) {
 		return nil
@@ -37,9 +37,9 @@ func (t *Trash) WantSweep(e Entry, discard Rebuildable) error {
 	return os.WriteFile(filepath.Join(t.dir, sweepWanted), nil, 0o600)
 }
 
-// Due reports whether a Sweep would find something to do. It reads one folder,
+// SweepDue reports whether a Sweep would find something to do. It reads one folder,
 // and asks for the time to keep entries only if there are any.
-func (t *Trash) Due(now time.Time, keep func() time.Duration) bool {
+func (t *Trash) SweepDue(now time.Time, keep func() time.Duration) bool {
 	const retry = time.Hour
 	found, _ := os.ReadDir(t.dir)
 	var oldest time.Time

@@ -43,9 +43,9 @@ func TestSweepDiscards(t *testing.T) {
 		kept := trashtest.Files(t, tree.Dir, names...)
 		e := w.put(tree, false)
 		must(t, w.WantSweep(e, c.discard))
-		want(t, w.Due(time.Now(), keepFortnight), c.gone != nil)
+		want(t, w.SweepDue(time.Now(), keepFortnight), c.gone != nil)
 		must(t, w.Sweep(t.Context(), time.Now(), Policy{fortnight, c.discard}))
-		want(t, w.Due(time.Now(), keepFortnight), false)
+		want(t, w.SweepDue(time.Now(), keepFortnight), false)
 		want(t, fmt.Sprint(w.entries()[0].Discarded), fmt.Sprint(c.gone))
 		w.restore(e, "")
 		trashtest.Same(t, kept, trashtest.Files(t, tree.Dir))
@@ -57,18 +57,18 @@ func TestSweepDiscards(t *testing.T) {
 func TestExpiry(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "")
-	want(t, w.Due(time.Now(), nil), false)
+	want(t, w.SweepDue(time.Now(), nil), false)
 	outside := "mkdir ../outside; echo mine >../outside/file; chmod 555 ../outside; ln -s ../outside out; ln -s $PWD/../outside abs; "
 	e := w.put(w.add("x", outside+states("read-only")[0].Script), false)
 	before := trashtest.Files(t, filepath.Join(w.root, "outside"))
 	early, late := e.RemovedAt.Add(fortnight-time.Second), e.RemovedAt.Add(fortnight+time.Second)
 
-	want(t, w.Due(early, keepFortnight), false)
+	want(t, w.SweepDue(early, keepFortnight), false)
 	must(t, w.Sweep(t.Context(), early, Policy{Keep: fortnight}))
 	want(t, len(w.entries()), 1)
-	want(t, w.Due(late, keepFortnight), true)
+	want(t, w.SweepDue(late, keepFortnight), true)
 	must(t, w.Sweep(t.Context(), late, Policy{Keep: fortnight}))
-	want(t, w.Due(late, keepFortnight), false)
+	want(t, w.SweepDue(late, keepFortnight), false)
 	w.wantEmpty()
 	trashtest.Same(t, before, trashtest.Files(t, filepath.Join(w.root, "outside")))
 }
@@ -81,7 +81,7 @@ func TestUnfinishedEntryNeitherExpiresNorKeepsASweepDue(t *testing.T) {
 	now := time.Now().Add(time.Minute)
 	must(t, w.Sweep(t.Context(), now, Policy{}))
 	want(t, w.entries()[0].State, Removing)
-	want(t, w.Due(now, func() time.Duration { return 0 }), false)
+	want(t, w.SweepDue(now, func() time.Duration { return 0 }), false)
 }
 
 func TestHolds(t *testing.T) {
@@ -99,9 +99,9 @@ func TestHolds(t *testing.T) {
 	check(database)(w.WouldLose(t.Context(), tree, w.inspect(tree), false, nil))
 	check(database, own)(w.WouldLose(t.Context(), tree, w.inspect(tree), true, nil))
 	e := w.put(tree, false)
-	check(database)(w.Holds(t.Context(), e, nil))
+	check(database)(w.WorkHeld(t.Context(), e, nil))
 	w.sh("main", "git branch -qD x")
-	check(database, own)(w.Holds(t.Context(), e, nil))
+	check(database, own)(w.WorkHeld(t.Context(), e, nil))
 }
 
 // Every later release must read what is in testdata.

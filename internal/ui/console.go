@@ -4,16 +4,34 @@ package ui
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 
 	"golang.org/x/term"
 )
 
-// Console is iw's three streams. Everything that it prints is cleaned first.
+// Console is where an operation prints and asks. Everything that it prints is
+// cleaned first.
 type Console struct {
-	In, Out, Err *os.File
+	Out, Err io.Writer
+	Prompter Prompter
+	// Files are for a program that iw hands its streams to, such as a hook or tmux.
+	Files Files
 	// JSON keeps stdout for one JSON value, and asks nothing.
 	JSON bool
+}
+
+// Files are a process's standard streams.
+type Files struct{ In, Out, Err *os.File }
+
+// Standard is the console of this process's own streams.
+func Standard() *Console {
+	return &Console{
+		Out:      os.Stdout,
+		Err:      os.Stderr,
+		Prompter: linePrompter{in: os.Stdin, out: os.Stdout},
+		Files:    Files{In: os.Stdin, Out: os.Stdout, Err: os.Stderr},
+	}
 }
 
 // Say writes a line of a result, or of what start, open and rm narrate, to
@@ -42,16 +60,17 @@ func (c *Console) Emit(value any) error {
 	return encoder.Encode(value)
 }
 
-// Passthrough is where a subprocess's own output goes: stdout, unless JSON has it.
-func (c *Console) Passthrough() *os.File {
+// HookFiles are the streams for a project's command. With JSON, its output goes to stderr.
+func (c *Console) HookFiles() Files {
+	files := c.Files
 	if c.JSON {
-		return c.Err
+		files.Out = files.Err
 	}
-	return c.Out
+	return files
 }
 
-// Interactive reports whether a person is there to ask, or to attach.
-func (c *Console) Interactive() bool { return !c.JSON && IsTerminal(c.In) && IsTerminal(c.Out) }
-
-// IsTerminal reports whether f is a terminal.
-func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+// IsTerminal reports whether a reader or a writer is a terminal.
+func IsTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

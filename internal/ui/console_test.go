@@ -2,8 +2,8 @@ package ui
 
 import (
 	"errors"
-	"os"
-	"path/filepath"
+	"io"
+	"strings"
 	"testing"
 )
 
@@ -14,18 +14,7 @@ func TestClean(t *testing.T) {
 }
 
 func TestPipedAnswersAreReadOneLineAtATime(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "answers")
-	if err := os.WriteFile(path, []byte("\ufeffy\r\n\nmaybe\n YES "), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	in, errIn := os.Open(path)
-	out, errOut := os.Create(path + ".out")
-	if err := errors.Join(errIn, errOut); err != nil {
-		t.Fatal(err)
-	}
-	defer in.Close()
-	defer out.Close()
-	c := Console{In: in, Out: out}
+	c := Console{Prompter: linePrompter{in: strings.NewReader("\ufeffy\r\n\nmaybe\n YES "), out: io.Discard}}
 	for n, want := range []bool{true, false, false, true} {
 		if got, err := c.Confirm(t.Context(), "Go?"); got != want || err != nil {
 			t.Errorf("answer %d: %v, %v", n, got, err)

@@ -56,7 +56,8 @@ func (l Line) Cut(width int) Line {
 		if ansi.StringWidth(s.text) >= width {
 			return append(kept, span{s.style, ansi.Truncate(s.text, width-1, "") + "…"})
 		}
-		kept, width = append(kept, s), width-ansi.StringWidth(s.text)
+		kept = append(kept, s)
+		width -= ansi.StringWidth(s.text)
 	}
 	return kept
 }

@@ -44,21 +44,25 @@ func Table(columns []Column, width int) []Line {
 // fitColumns admits columns by worth at their narrowest, then shares out the
 // rest in the same order. One that is left out has no width.
 func fitColumns(columns []Column, width int) []int {
-	natural, order := make([]int, len(columns)), make([]int, len(columns))
+	natural := make([]int, len(columns))
+	order := make([]int, len(columns))
 	for c, column := range columns {
 		for _, cell := range column.Cells {
 			natural[c] = max(natural[c], cell.Width())
 		}
-		if order[c] = c; natural[c] > 0 {
+		order[c] = c
+		if natural[c] > 0 {
 			natural[c] = max(natural[c], len(column.Title))
 		}
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return columns[b].Worth - columns[a].Worth })
-	widths, room := make([]int, len(columns)), width+len(gap)
+	widths := make([]int, len(columns))
+	room := width + len(gap)
 	admit := func(c int) {
 		least := min(natural[c], cmp.Or(columns[c].Narrowest, natural[c]), width)
 		if least > 0 && least+len(gap) <= room {
-			widths[c], room = least, room-least-len(gap)
+			widths[c] = least
+			room -= least + len(gap)
 		}
 	}
 	for _, c := range order {
@@ -72,7 +76,8 @@ func fitColumns(columns []Column, width int) []int {
 		}
 		if widths[c] > 0 {
 			more := min(natural[c]-widths[c], room)
-			widths[c], room = widths[c]+more, room-more
+			widths[c] += more
+			room -= more
 		}
 	}
 	return widths

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"time"
@@ -59,12 +60,12 @@ const (
 )
 
 // Colourful reports whether f is a terminal that should get colour.
-func Colourful(f *os.File) bool {
+func Colourful(f io.Writer) bool {
 	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && IsTerminal(f)
 }
 
 // Paint styles text if f is Colourful.
-func Paint(f *os.File, style Style, text string) string {
+func Paint(f io.Writer, style Style, text string) string {
 	if !Colourful(f) {
 		return text
 	}

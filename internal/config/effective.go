@@ -1,0 +1,85 @@
+package config
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Effective is the configuration in force. Until Allow is called, that is as if
+// the project's file lacked the Guarded settings.
+type Effective struct {
+	Config
+	// Guarded lists, in a stable order, the project's settings that need consent:
+	// its commands, its trash settings, and unusual places for worktrees.
+	Guarded []Setting
+	// Files are those that exist, the user's first.
+	Files []string
+	// Warnings are for doctor: near misses, and user-only keys in the project's file.
+	Warnings []string
+
+	withConsent Config
+	allowed     bool
+}
+
+// Setting is a value of the project's file that needs the user's consent.
+type Setting struct {
+	// Key is the full path, such as hooks.setup.
+	Key    string   `json:"key"`
+	Values []string `json:"values"`
+}
+
+// Scope is a key, or a section of keys, that an operation is about to act on.
+// Consent covers the whole file, but is asked for only when a scope needs it.
+type Scope string
+
+// The scopes.
+const (
+	ScopeProjectName  Scope = "project.name"
+	ScopeWorktreePath Scope = "worktree.path"
+	ScopeHooks        Scope = "hooks"
+	ScopeSetup        Scope = "hooks.setup"
+	ScopeAction       Scope = "hooks.action"
+	ScopeCleanup      Scope = "hooks.cleanup"
+	ScopePanes        Scope = "panes"
+	ScopeAgents       Scope = "agents"
+	ScopeTrash        Scope = "trash"
+)
+
+// Named narrows ScopePanes or ScopeAgents to one of them.
+func (s Scope) Named(name string) Scope { return s + "." + Scope(name) }
+
+// overlaps holds for a key in the scope, and for a null that switches off a section around it.
+func (s Scope) overlaps(key string) bool {
+	scope := string(s) + "."
+	key += "."
+	return strings.HasPrefix(key, scope) || strings.HasPrefix(scope, key)
+}
+
+// Allow puts the Guarded settings in force.
+func (e *Effective) Allow() {
+	e.Config = e.withConsent
+	e.allowed = true
+}
+
+// Allowed reports whether nothing is withheld.
+func (e *Effective) Allowed() bool { return e.allowed || len(e.Guarded) == 0 }
+
+// Withholds reports whether a setting in one of the scopes is waiting for consent.
+func (e *Effective) Withholds(scopes ...Scope) bool {
+	return !e.allowed && slices.ContainsFunc(e.Guarded, func(setting Setting) bool {
+		return slices.ContainsFunc(scopes, func(scope Scope) bool { return scope.overlaps(setting.Key) })
+	})
+}
+
+// PaneNames are those of the configured panes, the withheld ones included.
+func (e *Effective) PaneNames() []string {
+	var names []string
+	for _, pane := range e.withConsent.Panes {
+		names = append(names, pane.Name)
+	}
+	return names
+}
+
+// AgentNames are those of the configured agents, the withheld ones included.
+func (e *Effective) AgentNames() []string { return slices.Sorted(maps.Keys(e.withConsent.Agents)) }

@@ -1,0 +1,66 @@
+package consent
+
+import (
+	"context"
+	"errors"
+
+	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/ui"
+)
+
+// TrustOptions are the flags of iw trust.
+type TrustOptions struct{ Yes, Revoke bool }
+
+// TrustReport is the result of iw trust.
+type TrustReport struct {
+	Trusted  bool             `json:"trusted"`
+	Settings []config.Setting `json:"settings"`
+}
+
+// Trust shows what the project wants to run, and records the user's answer.
+func (g Gate) Trust(ctx context.Context, opts TrustOptions) (TrustReport, error) {
+	report := TrustReport{Settings: append([]config.Setting{}, g.Config.Guarded...)}
+	if opts.Revoke {
+		if err := Revoke(ctx, g.Repo); err != nil {
+			return report, err
+		}
+		g.Console.Say("Consent for %s revoked", g.Project)
+		return report, nil
+	}
+	if len(report.Settings) == 0 {
+		g.Console.Say("Nothing in %s needs consent", g.Project)
+		report.Trusted = true
+		return report, nil
+	}
+	agreed, err := g.review(ctx, opts.Yes)
+	if !agreed {
+		return report, err
+	}
+	if err := g.give(ctx); err != nil {
+		return report, err
+	}
+	g.Console.Say("Trusted for %s, until any of this text changes", g.Project)
+	report.Trusted = true
+	return report, nil
+}
+
+// review shows the settings, and asks unless the answer is known.
+func (g Gate) review(ctx context.Context, yes bool) (agreed bool, err error) {
+	given, err := Given(g.Repo, g.Config.Guarded)
+	if err != nil {
+		return false, err
+	}
+	if given || yes {
+		g.Console.Say("%s", describe(g.Config.Guarded))
+		return true, nil
+	}
+	agreed, err = g.ask(ctx)
+	if errors.Is(err, ui.ErrNoAnswer) {
+		return false, fault.New(CodeUntrusted, "No answer, so nothing was allowed").WithHint("Run 'iw trust --yes' to allow it without a question")
+	}
+	if err == nil && !agreed {
+		g.Console.Say("Not trusted")
+	}
+	return agreed, err
+}

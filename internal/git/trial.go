@@ -1,0 +1,48 @@
+package git
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/run"
+)
+
+// Trial is c with a scratch folder for the objects that it makes, so that it
+// writes nothing to the repository. It signs nothing. The caller calls discard.
+func (r *Repo) Trial(c Combiner) (trial Combiner, discard func(), err error) {
+	scratch, err := os.MkdirTemp("", "iw-objects-")
+	if err != nil {
+		return c, nil, err
+	}
+	c.Sign = false
+	c.env = []string{
+		"GIT_OBJECT_DIRECTORY=" + scratch,
+		// Quoted, since a colon in the path would make it a list.
+		"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quoteC(filepath.Join(r.Common, "objects")),
+	}
+	return c, func() { _ = os.RemoveAll(scratch) }, nil
+}
+
+func quoteC(path string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path) + `"`
+}
+
+func (c Combiner) command(args ...string) run.Cmd {
+	cmd := Command(c.Dir, args...)
+	cmd.Env = run.With(cmd.Env, c.env...)
+	return cmd
+}
+
+func (c Combiner) text(ctx context.Context, args ...string) (string, error) {
+	return textOf(ctx, c.command(args...))
+}
+
+func (c Combiner) fields(ctx context.Context, args ...string) ([]string, error) {
+	return fieldsOf(ctx, c.command(args...))
+}
+
+func (c Combiner) isAncestor(ctx context.Context, commit, head string) (bool, error) {
+	return succeeds(ctx, c.command("merge-base", "--is-ancestor", commit, head))
+}

@@ -1,0 +1,77 @@
+package project
+
+import (
+	"path/filepath"
+
+	"github.com/iterative-works/iw/hooks"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/landed"
+	"github.com/iterative-works/iw/internal/store"
+	"github.com/iterative-works/iw/port"
+)
+
+// Checkout is a worktree under its key. No two of a project share a key.
+type Checkout struct {
+	Key string
+	git.Worktree
+	// Ref names its workspace.
+	Ref port.Ref
+	// IsMain is set for the main checkout, which only an exact name finds.
+	IsMain bool
+
+	Record Record
+	// RecordErr is why the record could not be read.
+	RecordErr error
+	// MovedFrom is where git believes the worktree to be, after a move without git.
+	MovedFrom string
+}
+
+// Record is what git cannot tell about a worktree.
+type Record struct {
+	Key string `json:"key,omitempty"`
+	// MadeByStart is set when iw start made the worktree.
+	MadeByStart bool `json:"made,omitempty"`
+	// Base is the full name of the ref that the branch started from, if it had
+	// one, and BaseCommit is where that was.
+	Base       string `json:"base,omitempty"`
+	BaseCommit string `json:"baseCommit,omitempty"`
+	// Untrusted marks a pull request for which the user has not agreed to run anything.
+	Untrusted bool `json:"stranger,omitempty"`
+	// Open is whether iw open --all brings the workspace back.
+	Open bool `json:"open,omitempty"`
+	// OpenedPanes were opened on demand. ClosedPanes were closed though they are automatic.
+	OpenedPanes []string `json:"panes,omitempty"`
+	ClosedPanes []string `json:"shut,omitempty"`
+}
+
+func recordFile(w git.Worktree) store.File[Record] {
+	return store.File[Record]{Path: filepath.Join(w.StateDir(), "issue.json"), Version: 1}
+}
+
+// CheckoutOf is a linked worktree with its record, under the given key.
+func (p *Project) CheckoutOf(key string, w git.Worktree) *Checkout {
+	c := &Checkout{Key: key, Worktree: w, Ref: p.Ref(key, w.Dir)}
+	c.Record, _, c.RecordErr = recordFile(w).Read()
+	return c
+}
+
+// Amend changes the checkout's record. The caller holds the key's lock.
+func (c *Checkout) Amend(change func(*Record)) error {
+	file := recordFile(c.Worktree)
+	record, _, err := file.Read()
+	if err != nil {
+		return err
+	}
+	record.Key = c.Key
+	change(&record)
+	c.Record = record
+	return file.Write(record)
+}
+
+// Hooks is where the checkout's jobs and setup state are kept.
+func (c *Checkout) Hooks() hooks.Site { return hooks.Site(c.StateDir()) }
+
+// BranchAt describes the checkout's branch, whose HEAD is tip, to package landed.
+func (c *Checkout) BranchAt(tip string) landed.Branch {
+	return landed.Branch{Name: c.Branch, Tip: tip, Start: c.Record.BaseCommit}
+}

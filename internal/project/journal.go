@@ -1,0 +1,36 @@
+package project
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/store"
+)
+
+// NewWorktree is what a start has set out to make.
+type NewWorktree struct {
+	git.Addition
+	// Base, BaseCommit and Untrusted are as in Record.
+	Base       string `json:"base,omitempty"`
+	BaseCommit string `json:"baseCommit,omitempty"`
+	Untrusted  bool   `json:"stranger,omitempty"`
+}
+
+// StartJournal exists from before a start makes anything until it is complete.
+func (p *Project) StartJournal(key string) store.File[NewWorktree] {
+	return store.File[NewWorktree]{Path: filepath.Join(p.Repo.StateDir(), "starting", key+".json"), Version: 1}
+}
+
+// KilledStarts lists the keys whose start was killed midway.
+func (p *Project) KilledStarts() []string {
+	entries, _ := os.ReadDir(filepath.Dir(p.StartJournal("").Path))
+	var keys []string
+	for _, entry := range entries {
+		if key, ok := strings.CutSuffix(entry.Name(), ".json"); ok && !store.Held(p.keyLockPath(key)) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}

@@ -1,0 +1,61 @@
+package project
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/key"
+)
+
+// AssignKeys gives each checkout the best of its possible keys that no checkout
+// with a better claim has taken.
+func AssignKeys(project string, all []*Checkout) {
+	for _, c := range all {
+		c.Key = ""
+	}
+	taken := map[string]bool{"": true}
+	for rank := 0; len(taken) <= len(all); rank++ {
+		for _, c := range all {
+			if c.Key != "" {
+				continue
+			}
+			if candidate := candidateKey(project, c, rank); !taken[candidate] {
+				c.Key = candidate
+				taken[candidate] = true
+			}
+		}
+	}
+}
+
+// candidateKey is the checkout's claim of this rank, or empty. Rank 0 is the best,
+// and the ranks never run out.
+func candidateKey(project string, c *Checkout, rank int) string {
+	folder := filepath.Base(c.Dir)
+	switch rank {
+	case 0:
+		return key.Slug(c.Record.Key)
+	case 1:
+		if rest, ok := strings.CutPrefix(folder, project+"-"); ok {
+			return wholeKey(rest)
+		}
+		return ""
+	case 2:
+		return wholeKey(c.Branch)
+	case 3:
+		return key.Leading(c.Branch)
+	case 4:
+		return key.Slug(c.Branch)
+	case 5:
+		return key.Slug(folder)
+	}
+	return key.Slug(folder) + "-" + strconv.Itoa(rank-4)
+}
+
+// wholeKey is name as a key, if it is one and nothing more.
+func wholeKey(name string) string {
+	if leading := key.Leading(name); strings.EqualFold(leading, name) {
+		return leading
+	}
+	return ""
+}

@@ -1,0 +1,63 @@
+package project
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/internal/store"
+)
+
+// LockKey keeps other iw processes away from one checkout. Take it before the
+// repository's lock, and look the checkout up again once you hold it.
+func (p *Project) LockKey(ctx context.Context, key string) (*store.Lock, error) {
+	return store.Acquire(ctx, p.keyLockPath(key))
+}
+
+func (p *Project) keyLockPath(key string) string {
+	return filepath.Join(p.Repo.StateDir(), "locks", key+".lock")
+}
+
+// FindLocked finds a checkout as Find does, and locks its key. The caller releases the lock.
+func (p *Project) FindLocked(ctx context.Context, name string) (*Checkout, *store.Lock, error) {
+	seen, err := p.Find(ctx, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	lock, err := p.LockKey(ctx, seen.Key)
+	if err != nil {
+		return nil, nil, err
+	}
+	c, err := p.Find(ctx, name)
+	if err == nil {
+		err = c.RecordErr
+	}
+	if err != nil {
+		lock.Release()
+		return nil, nil, err
+	}
+	return c, lock, nil
+}
+
+// PlanRepair tells git if the worktree was moved behind its back.
+func (p *Project) PlanRepair(c *Checkout) plan.Plan {
+	var steps plan.Plan
+	if c.MovedFrom != "" {
+		repair := func(ctx context.Context) error { return p.Repo.Repair(ctx, c.Dir) }
+		steps.Add(repair, "tell git that the worktree has moved to %s", c.Dir)
+	}
+	return steps
+}
+
+// Hold is FindLocked and the repair, for an operation that has no plan to add that to.
+func (p *Project) Hold(ctx context.Context, name string) (*Checkout, *store.Lock, error) {
+	c, lock, err := p.FindLocked(ctx, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := p.PlanRepair(c).Run(ctx); err != nil {
+		lock.Release()
+		return nil, nil, err
+	}
+	return c, lock, nil
+}

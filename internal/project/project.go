@@ -1,0 +1,78 @@
+// Package project is what all operations share: a repository with its
+// configuration and backend, its checkouts under their keys, and their reports.
+package project
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/consent"
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/key"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/port"
+)
+
+// Failures that several operations share.
+const (
+	CodeMissingKey   fault.Code = "missing_key"
+	CodeNotFound     fault.Code = "worktree_not_found"
+	CodeMainCheckout fault.Code = "main_checkout"
+	CodeWorkAtRisk   fault.Code = "work_at_risk"
+	CodeBadBase      fault.Code = "invalid_base"
+	CodeBadBranch    fault.Code = "invalid_branch"
+)
+
+// Connect chooses the backend, given the user's configured one. It touches no server.
+type Connect func(configured string) (port.Backend, port.Choice, error)
+
+// Project is a repository with its configuration and the chosen backend.
+type Project struct {
+	// Dir is the folder that iw runs in, or that -C names.
+	Dir     string
+	Repo    *git.Repo
+	Config  *config.Effective
+	Backend port.Backend
+}
+
+// Load opens the project that dir belongs to.
+func Load(ctx context.Context, dir string, connect Connect) (*Project, error) {
+	repo, err := git.Find(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	cfg, err := config.Load(repo.Main)
+	if err != nil {
+		return nil, err
+	}
+	// A record that cannot be read gives no consent. Whatever needs it says why.
+	if given, _ := consent.Given(repo.Common, cfg.Guarded); given {
+		cfg.Allow()
+	}
+	backend, _, err := connect(cfg.Backend)
+	if err != nil {
+		return nil, err
+	}
+	return &Project{Dir: dir, Repo: repo, Config: cfg, Backend: backend}, nil
+}
+
+// Name is project.name, or else the repository's.
+func (p *Project) Name() string { return cmp.Or(p.Config.Project, p.Repo.Name()) }
+
+// ParseKey reads a key as the user typed it.
+func (p *Project) ParseKey(raw string) (string, error) {
+	return key.Parse(raw, cmp.Or(p.Config.Tracker.TeamPrefix, p.Config.Tracker.Team))
+}
+
+// DirFor is where a new worktree of this key goes.
+func (p *Project) DirFor(key string) string {
+	return paths.Real(p.Config.Worktree.Dir(p.Repo.Root(), p.Name(), key))
+}
+
+// Consent is the gate to the project's guarded settings, which asks on console.
+func (p *Project) Consent(console *ui.Console) consent.Gate {
+	return consent.Gate{Repo: p.Repo.Common, Project: p.Name(), Config: p.Config, Console: console}
+}

@@ -1,0 +1,33 @@
+package ui
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// FirstFew names the first few of a list, and counts the rest.
+func FirstFew(names []string) string {
+	const shown = 5
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
+}
+
+// Capitalised is text, which starts with an ASCII letter, as the start of a sentence.
+func Capitalised(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+// QuoteIfMultiline keeps a name from passing for several.
+func QuoteIfMultiline(name string) string {
+	if strings.ContainsAny(name, "\n\t") {
+		return strconv.Quote(name)
+	}
+	return name
+}
+
+// FirstLine is the start of an error's message, for use inside another.
+func FirstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return line
+}

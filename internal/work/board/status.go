@@ -1,0 +1,107 @@
+package board
+
+import (
+	"context"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/port"
+)
+
+// Detail is the result of iw status.
+type Detail struct {
+	Row
+	URL          *string      `json:"url"`
+	SetupFailure *string      `json:"setup_failure"`
+	Files        []FileReport `json:"files"`
+	// Lines are the last of the agent's pane.
+	Lines []string `json:"lines"`
+}
+
+// FileReport is a changed file, with the two letters of git status --short.
+type FileReport struct {
+	Status string `json:"status"`
+	Path   string `json:"path"`
+}
+
+// Status describes one checkout, with up to lines of its agent's output. The empty
+// name is the current worktree.
+func Status(ctx context.Context, p *project.Project, console *ui.Console, name string, lines int) (Detail, error) {
+	checkout, err := p.Find(ctx, name)
+	if err != nil {
+		return Detail{}, err
+	}
+	b := New(ctx, p, nil) // it loads no other project
+	rows, problems := b.look(ctx, []Row{{project: p, checkout: checkout}}, nil)
+	d := Detail{Row: rows[0]}
+	if url := p.Config.Tracker.IssueURL(checkout.Key); url != "" {
+		d.URL = &url
+	}
+	if d.SetupFailed() {
+		d.SetupFailure = new(checkout.Hooks().Setup().Failure)
+	}
+	if d.Changes != nil {
+		d.Files = []FileReport{}
+	}
+	for _, file := range d.files {
+		d.Files = append(d.Files, FileReport{Status: file.Code, Path: file.Path})
+	}
+	if d.Agent != nil && lines > 0 {
+		if d.Lines, err = b.Screen(ctx, d.Row, lines); err != nil {
+			problems = append(problems, err)
+		}
+	}
+	if ctx.Err() != nil {
+		return Detail{}, ctx.Err()
+	}
+	for _, problem := range problems {
+		console.Warn("%s", problem)
+	}
+	return d, nil
+}
+
+// HasScreen reports whether the checkout has a pane to look at.
+func (r Row) HasScreen() bool { return r.pane != "" }
+
+// Screen is the last n lines of the row's agent, or else of its first pane. It
+// uses the pane that the last Refresh found, so it costs one call.
+func (b *Board) Screen(ctx context.Context, row Row, n int) ([]string, error) {
+	reader, err := port.Need[port.Reader](b.Backend, "read a pane")
+	if err != nil || !row.HasScreen() {
+		return nil, err
+	}
+	text, err := reader.Read(ctx, row.pane, n)
+	if text == "" {
+		return []string{}, err
+	}
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n"), err
+}
+
+// Diff is all that the checkout has changed since it left its base, committed or
+// not: its untracked files, as of the last Inspect, and then a patch.
+func (r Row) Diff(ctx context.Context) ([]string, error) {
+	const limit = 512 << 10
+	if r.Problem != nil {
+		return nil, r.Problem
+	}
+	var lines []string
+	for _, file := range r.files {
+		if file.Code == git.Untracked {
+			lines = append(lines, file.Code+" "+file.Path)
+		}
+	}
+	var from project.Base
+	if len(r.bases) > 0 {
+		from = r.bases[0]
+	}
+	patch, cut, err := r.checkout.Diff(ctx, from.Commit, limit)
+	for line := range strings.Lines(patch) {
+		lines = append(lines, strings.TrimRight(line, "\r\n"))
+	}
+	if cut {
+		lines = append(lines, "[the rest is too long to show]")
+	}
+	return lines, err
+}

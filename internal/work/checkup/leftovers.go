@@ -1,0 +1,87 @@
+package checkup
+
+import (
+	"context"
+
+	"github.com/iterative-works/iw/doctor"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/trash"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/remove"
+	"github.com/iterative-works/iw/internal/work/start"
+)
+
+const leftoversName = "Leftovers"
+
+// checkLeftovers reports what killed commands have left, and with fix repairs it.
+func checkLeftovers(p *project.Project, console *ui.Console, fix bool) doctor.Check {
+	return func(ctx context.Context) []doctor.Result {
+		results := startLeftovers(ctx, p, console, fix)
+		results = append(results, trashLeftovers(ctx, p, console, fix)...)
+		results = append(results, missingFolders(ctx, p)...)
+		if len(results) == 0 {
+			return []doctor.Result{passed(leftoversName, "None")}
+		}
+		return results
+	}
+}
+
+func startLeftovers(ctx context.Context, p *project.Project, console *ui.Console, fix bool) (results []doctor.Result) {
+	for _, key := range p.KilledStarts() {
+		if !fix {
+			results = append(results, warned(leftoversName, "The start of "+key+" was interrupted", "Finish it with 'iw start "+key+"', or take it back with 'iw doctor --fix'"))
+			continue
+		}
+		whole, err := start.TakeBackKilled(ctx, p, console, key)
+		switch {
+		case err != nil:
+			results = append(results, doctor.Failure(leftoversName, err))
+		case whole:
+			results = append(results, warned(leftoversName, "The start of "+key+" was interrupted after its checkout, which may hold work by now", "Finish it with 'iw open "+key+"', or remove it with 'iw rm "+key+"'"))
+		default:
+			results = append(results, passed(leftoversName, "Took back the interrupted start of %s", key))
+		}
+	}
+	return results
+}
+
+// missingFolders are not iw's doing, and may be on a disk that is not mounted.
+func missingFolders(ctx context.Context, p *project.Project) (results []doctor.Result) {
+	checkouts, err := p.Checkouts(ctx)
+	if err != nil {
+		return []doctor.Result{doctor.Failure(leftoversName, err)}
+	}
+	for _, checkout := range checkouts {
+		if checkout.Missing && !checkout.Locked {
+			results = append(results, warned(leftoversName, "The folder of "+checkout.Key+" is gone: "+checkout.Dir, "Tidy up with: iw rm "+checkout.Key))
+		}
+	}
+	return results
+}
+
+// trashLeftovers reports what killed removals have left. Finishing a removal also closes its workspace
+// and releases its ports.
+func trashLeftovers(ctx context.Context, p *project.Project, console *ui.Console, fix bool) (results []doctor.Result) {
+	found, err := trash.Of(p.Repo).Leftovers(ctx)
+	if err != nil {
+		results = append(results, doctor.Failure(leftoversName, err))
+	}
+	for _, leftover := range found {
+		if !fix || leftover.Repair == nil {
+			results = append(results, warned(leftoversName, leftover.Detail, leftover.Hint))
+		} else if err := repairTrash(ctx, p, console, leftover); err != nil {
+			results = append(results, doctor.Failure(leftoversName, err))
+		} else {
+			results = append(results, passed(leftoversName, "Repaired: %s", leftover.Detail))
+		}
+	}
+	return results
+}
+
+func repairTrash(ctx context.Context, p *project.Project, console *ui.Console, leftover trash.Leftover) error {
+	e := leftover.Entry
+	if e == nil {
+		return leftover.Repair(ctx)
+	}
+	return remove.SettleKilled(ctx, p, console, *e)
+}

@@ -1,0 +1,93 @@
+package finish
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/landed"
+	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/remove"
+)
+
+// candidate is a checkout of which prune has something to say.
+type candidate struct {
+	report project.Report
+	// landedOn and removal are set if its branch has landed.
+	landedOn project.Base
+	removal  *remove.Merged
+	// steps are empty unless it is to be removed.
+	steps plan.Plan
+}
+
+// assessor judges checkouts against the default branch.
+type assessor struct {
+	project  *project.Project
+	console  *ui.Console
+	opts     Options
+	bases    *project.Bases
+	defaults []project.Base
+}
+
+func findCandidates(ctx context.Context, p *project.Project, console *ui.Console, opts Options) ([]*candidate, error) {
+	all, err := p.Checkouts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a := assessor{project: p, console: console, opts: opts, bases: p.Bases()}
+	if a.defaults, err = a.bases.Defaults(ctx); err != nil {
+		return nil, err
+	}
+	if len(a.defaults) == 0 && len(all) > 0 {
+		return nil, fault.New(project.CodeBadBase, "This repository has no default branch to compare with").
+			WithHint("Name it with 'git remote set-head origin BRANCH', or check it out in the main checkout")
+	}
+	candidates := make([]*candidate, len(all))
+	slots := make(chan struct{}, 2*runtime.NumCPU())
+	var wg sync.WaitGroup
+	for n, c := range all {
+		slots <- struct{}{}
+		wg.Go(func() {
+			defer func() { <-slots }()
+			found, err := a.assess(ctx, c)
+			if err != nil {
+				found = &candidate{report: p.Failure(c.Key, err)}
+			}
+			candidates[n] = found
+		})
+	}
+	wg.Wait()
+	return slices.DeleteFunc(candidates, func(c *candidate) bool { return c == nil }), ctx.Err()
+}
+
+// assess is nil for a checkout whose work is still pending.
+func (a assessor) assess(ctx context.Context, c *project.Checkout) (*candidate, error) {
+	repo := a.project.Repo
+	if c.IsMain || c.Branch == "" || a.defaults[0].Ref == git.Heads+c.Branch {
+		return nil, nil
+	}
+	tip, err := repo.Tip(ctx, git.Heads+c.Branch)
+	if err != nil || tip == "" {
+		return nil, err
+	}
+	var found *candidate
+	for _, base := range a.defaults {
+		status, err := landed.Of(ctx, repo.Root(), c.BranchAt(tip), base.Commit)
+		if err != nil {
+			return nil, err
+		}
+		if status == landed.Landed {
+			removal, err := remove.InspectMerged(ctx, a.project, a.console, a.bases, c, tip, a.opts.removal())
+			return &candidate{report: removal.Report(), landedOn: base, removal: removal}, err
+		}
+		if status == landed.Empty {
+			found = &candidate{report: remove.Skipped(a.project, c, "new: its branch has no commits of its own yet")}
+		}
+	}
+	return found, nil
+}

@@ -1,0 +1,105 @@
+package launch
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/iterative-works/iw/hooks"
+	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/work/supervise"
+	"github.com/iterative-works/iw/port"
+)
+
+const codeAgentMissing fault.Code = "agent_not_installed"
+
+// chooseAction is what runs after setup, or nil: --agent, else for a prompt
+// hooks.action, else the configured agent.
+func (l *Launcher) chooseAction(ctx context.Context) (*hooks.Action, error) {
+	cfg := l.Project.Config
+	switch {
+	case l.Options.Agent != "":
+		return l.agentAction(ctx, l.Options.Agent)
+	case l.Options.Prompt == nil || l.Options.NoHooks:
+		return l.checkedAction("", supervise.Action{})
+	case cfg.Hooks.Action == "" && cfg.Agent != "":
+		return l.agentAction(ctx, cfg.Agent)
+	}
+	// An action that is plainly an agent is resumed as one.
+	kind := agent.KindOf(cfg.Hooks.Action)
+	return l.checkedAction(cfg.Hooks.Action, supervise.Action{Name: kind, Kind: kind})
+}
+
+func (l *Launcher) agentAction(ctx context.Context, name string) (*hooks.Action, error) {
+	prompted := len(l.Options.Prompt) > 0
+	chosen, err := agent.Lookup(name, l.Project.Config.Agents, prompted)
+	if err != nil {
+		return nil, err
+	}
+	if err := CheckInstalled(ctx, l.Project.Repo.Main, name, chosen.Run); err != nil {
+		return nil, err
+	}
+	if prompted && agent.KindOf(chosen.Run) != "" && !strings.Contains(chosen.Run, "IW_PROMPT") {
+		l.Console.Warn(`agents.%s.run does not pass the prompt on: add "$IW_PROMPT" to it`, name)
+	}
+	return l.checkedAction(chosen.Run, supervise.Action{Name: name, Kind: chosen.Kind})
+}
+
+// checkedAction refuses a prompt that would not arrive whole. For an empty command it is nil.
+func (l *Launcher) checkedAction(command string, as supervise.Action) (*hooks.Action, error) {
+	action := hooks.Action{Command: command, Prompt: l.Options.Prompt}
+	if err := action.Check(); err != nil || command == "" {
+		return nil, err
+	}
+	as.Prompted = len(action.Prompt) > 0
+	return supervised(l.Project.Backend, action, as)
+}
+
+// supervised has the action run under supervise.Command, and in a bridge if the
+// user's environment asks for one.
+func supervised(backend port.Backend, action hooks.Action, as supervise.Action) (*hooks.Action, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	backendFlag := "--backend=" + backend.Describe().Name
+	action.Wrapper = []string{self, supervise.Command, backendFlag, "--name=" + as.Name, "--kind=" + as.Kind}
+	if as.Prompted {
+		action.Wrapper = append(action.Wrapper, "--prompted")
+	}
+	action.Wrapper = append(action.Wrapper, "--")
+	if run.Enabled("IW_BRIDGE") {
+		action.Wrapper = append(action.Wrapper, self, "bridge", backendFlag, "--")
+	}
+	if agents, ok := backend.(port.Agents); ok && as.Kind != "" {
+		action.Env = agents.AgentEnv(as.Kind)
+	}
+	return &action, nil
+}
+
+// CheckInstalled fails if the program of the named agent's command is plainly
+// missing. A relative path is left alone, since it may come with the branch or
+// from setup. mainDir is the main checkout, or empty.
+func CheckInstalled(ctx context.Context, mainDir, name, command string) error {
+	program := agent.Program(command)
+	_, onPath := run.LookPath(program)
+	relative := strings.Contains(program, "/") && !filepath.IsAbs(program)
+	if onPath || relative || program == "" || strings.Contains(command, "PATH=") {
+		return nil
+	}
+	// It may be a word of the shell's own, or come from the project's .envrc.
+	ask := run.Cmd{Name: "/bin/sh", Args: []string{"-c", `command -v "$0"`, program}, Timeout: time.Minute}
+	if mainDir != "" && hooks.EnvrcAllowed(ctx, mainDir) {
+		ask.Args = append([]string{"exec", mainDir, ask.Name}, ask.Args...)
+		ask.Name = "direnv"
+	}
+	if ask.Run(ctx) == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return fault.New(codeAgentMissing, "The agent '%s' needs %s, which is not installed, or not on PATH", name, program).
+		WithHint("Install it, or set agents.%s.run in your config", name)
+}

@@ -1,0 +1,149 @@
+package launch
+
+import (
+	"context"
+	"os"
+
+	"github.com/iterative-works/iw/hooks"
+	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/port"
+)
+
+// mainJob is what is to run in the workspace's first pane.
+type mainJob struct {
+	// setupDue is set even if there are no steps, so that an old failure is forgotten.
+	setupDue bool
+	setup    []string
+	action   *hooks.Action
+	// newWorkspace is set if the first pane is sure to be idle.
+	newWorkspace bool
+}
+
+func (j mainJob) lines() []string {
+	var lines []string
+	for _, step := range j.setup {
+		lines = append(lines, "run setup: "+step)
+	}
+	if j.action != nil {
+		lines = append(lines, "run the action: "+j.action.Command)
+	}
+	return lines
+}
+
+// planJobs posts setup, the action, which may be nil, and the panes' commands. A
+// Ctrl-C does not stop it halfway.
+func (l *Launcher) planJobs(r *Result, action *hooks.Action) plan.Plan {
+	job := mainJob{setupDue: !l.Options.NoHooks && r.wantsSetup(), action: action, newWorkspace: r.Workspace == nil}
+	if job.setupDue {
+		job.setup = l.Project.Config.Hooks.Setup
+	}
+	var vars []string
+	var steps plan.Plan
+	add := func(do func(context.Context) error, lines ...string) {
+		steps.AddLines(func(ctx context.Context) error { return do(context.WithoutCancel(ctx)) }, lines...)
+	}
+	add(func(ctx context.Context) (err error) {
+		vars, err = l.Project.Variables(ctx, r.Checkout, r.Workspace)
+		return err
+	})
+	add(func(ctx context.Context) error { return l.postMain(ctx, r, job, vars) }, job.lines()...)
+	for _, pane := range l.duePanes(r) {
+		add(func(ctx context.Context) error {
+			_, slots, err := l.runPane(ctx, r.Checkout, pane, labelled(*r.Workspace, pane.Name), vars)
+			r.slots = append(r.slots, slots...)
+			return err
+		}, "open the pane '"+pane.Name+"': "+pane.Run)
+	}
+	if len(l.Project.Config.Ports) > 0 || len(job.setup) > 0 && !job.newWorkspace {
+		add(func(ctx context.Context) error {
+			annotate(ctx, l.Project.Backend, r.Checkout.Hooks(), r.Checkout.Ref, vars)
+			return nil
+		})
+	}
+	return steps
+}
+
+func (l *Launcher) postMain(ctx context.Context, r *Result, job mainJob, vars []string) error {
+	site := r.Checkout.Hooks()
+	if err := job.markSetup(ctx, site); err != nil {
+		return err
+	}
+	setupRuns, err := l.queueAction(ctx, r, job.action)
+	// A running setup's launcher goes on to the action by itself.
+	if err != nil || setupRuns {
+		return err
+	}
+	leftOver := site.Queued() && !l.Options.NoHooks
+	if len(job.setup) == 0 && job.action == nil && !leftOver {
+		return nil
+	}
+	pane, isOwn, err := l.idlePane(ctx, r, job.newWorkspace)
+	if err != nil {
+		return err
+	}
+	if !isOwn {
+		r.slots = append(r.slots, hooks.MainSlot)
+	}
+	return site.Post(ctx, l.Project.Backend, hooks.Job{Slot: hooks.MainSlot, Ref: r.Checkout.Ref, Pane: pane, Env: vars, Setup: job.setup})
+}
+
+func (j mainJob) markSetup(ctx context.Context, site hooks.Site) error {
+	switch {
+	case !j.setupDue:
+		return nil
+	case len(j.setup) == 0:
+		return site.ForgetSetup(ctx)
+	}
+	return site.ExpectSetup(ctx, false)
+}
+
+func (l *Launcher) queueAction(ctx context.Context, r *Result, action *hooks.Action) (setupRuns bool, err error) {
+	site := r.Checkout.Hooks()
+	if action != nil {
+		r.acts = true
+		return site.Queue(ctx, *action)
+	}
+	if l.Options.Prompt != nil {
+		l.Console.Say("Warning: --prompt ignored: no session action hook installed")
+	}
+	return site.Setup().State == hooks.SetupRunning, nil
+}
+
+// spareLabel marks a tab that iw opened because the first pane was busy. No
+// configured pane can have this name.
+const spareLabel = "+"
+
+// idlePane is where the main job goes: the first pane, unless a program is
+// running there. If that program is this iw, the job starts when it ends, and
+// isOwn is true.
+func (l *Launcher) idlePane(ctx context.Context, r *Result, newWorkspace bool) (id port.PaneID, isOwn bool, err error) {
+	backend := l.Project.Backend
+	if newWorkspace {
+		return r.Workspace.Panes[0].ID, false, nil
+	}
+	for n, pane := range r.Workspace.Panes {
+		isFirst := n == 0 && pane.Label == ""
+		if !isFirst && pane.Label != spareLabel {
+			continue
+		}
+		leader, _ := hooks.LeaderOf(ctx, backend, pane.ID)
+		isOwn = leader == os.Getpid() && !l.Options.Wait
+		if isOwn || !hooks.Occupied(ctx, backend, pane.ID) {
+			return pane.ID, isOwn, nil
+		}
+	}
+	splitter, err := port.Need[port.Splitter](backend, "open a pane beside the busy one")
+	if err != nil {
+		return "", false, err
+	}
+	l.Console.Say("A program is running in the first pane of '%s', so using a new tab", r.Workspace.Name)
+	id, err = splitter.OpenPane(ctx, r.Checkout.Ref, spareLabel, port.Tab)
+	return id, false, err
+}
+
+// RunJob is the launcher of a posted job, in the workspace's pane.
+func RunJob(ctx context.Context, backend port.Backend, site hooks.Site, slot, stub string) error {
+	return site.Launch(ctx, slot, stub, func(job hooks.Job) {
+		annotate(context.WithoutCancel(ctx), backend, site, job.Ref, job.Env)
+	})
+}

@@ -1,0 +1,127 @@
+package launch
+
+import (
+	"context"
+	"slices"
+
+	"github.com/iterative-works/iw/hooks"
+	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/port"
+)
+
+func builtInPanes(site hooks.Site) []config.Pane {
+	return []config.Pane{
+		{Name: "shell", Split: port.Right},
+		{Name: "files", Run: "yazi", Split: port.Right},
+		{Name: "git", Run: "lazygit", Split: port.Tab},
+		{Name: "logs", Run: run.Quote("tail", "-n", "+1", "-F", site.Log()), Split: port.Down},
+	}
+}
+
+// panesOf lists the configured panes, then the built-in ones that they do not replace.
+func panesOf(cfg *config.Effective, site hooks.Site) []config.Pane {
+	panes := slices.Clone(cfg.Panes)
+	for _, builtIn := range builtInPanes(site) {
+		if !slices.ContainsFunc(panes, func(p config.Pane) bool { return p.Name == builtIn.Name }) {
+			panes = append(panes, builtIn)
+		}
+	}
+	return panes
+}
+
+// PaneNames lists what iw pane accepts.
+func PaneNames(cfg *config.Effective) []string {
+	names := cfg.PaneNames()
+	for _, builtIn := range builtInPanes("") {
+		if !slices.Contains(names, builtIn.Name) {
+			names = append(names, builtIn.Name)
+		}
+	}
+	return names
+}
+
+func paneSlot(name string) string { return "pane-" + name }
+
+func labelled(workspace port.Workspace, name string) port.PaneID {
+	for _, pane := range workspace.Panes {
+		if pane.Label == name {
+			return pane.ID
+		}
+	}
+	return ""
+}
+
+// duePanes are the automatic panes and those that were opened on demand. One that
+// is open counts, since it may be back from a server restart as a bare shell. One
+// that the user closed stays closed while the workspace lives.
+func (l *Launcher) duePanes(r *Result) []config.Pane {
+	if l.Options.NoHooks {
+		return nil
+	}
+	c := r.Checkout
+	var due []config.Pane
+	for _, pane := range panesOf(l.Project.Config, c.Hooks()) {
+		automatic := pane.Auto && !c.IsMain && !slices.Contains(c.Record.ClosedPanes, pane.Name)
+		if !automatic && !slices.Contains(c.Record.OpenedPanes, pane.Name) {
+			continue
+		}
+		if r.Workspace == nil || labelled(*r.Workspace, pane.Name) != "" || neverRan(c, pane) {
+			due = append(due, pane)
+		}
+	}
+	return due
+}
+
+func neverRan(c *project.Checkout, pane config.Pane) bool {
+	return pane.Auto && c.Record.MadeByStart && c.Hooks().Progress(paneSlot(pane.Name)) == hooks.Absent
+}
+
+// runPane opens the pane unless id is given, and starts its command unless that
+// shell has had it already. The slots are what to wait for.
+func (l *Launcher) runPane(ctx context.Context, c *project.Checkout, pane config.Pane, id port.PaneID, vars []string) (_ port.PaneID, slots []string, err error) {
+	backend := l.Project.Backend
+	if id != "" && !l.awaitsCommand(ctx, c, pane.Name, id) {
+		return id, nil, nil
+	}
+	if id == "" {
+		splitter, err := port.Need[port.Splitter](backend, "open panes")
+		if err != nil {
+			return "", nil, err
+		}
+		if id, err = splitter.OpenPane(ctx, c.Ref, pane.Name, pane.Split); err != nil {
+			return "", nil, err
+		}
+	}
+	// The path of the log is final only now that an undo has put it back.
+	command := paneNamed(l.Project.Config, c.Hooks(), pane.Name).Run
+	if command == "" {
+		return id, nil, nil
+	}
+	job := hooks.Job{Slot: paneSlot(pane.Name), Ref: c.Ref, Pane: id, Env: vars, Command: command, AfterSetup: pane.Auto}
+	return id, []string{job.Slot}, c.Hooks().Post(ctx, backend, job)
+}
+
+// paneNamed has no command for a pane that is no longer configured.
+func paneNamed(cfg *config.Effective, site hooks.Site, name string) config.Pane {
+	for _, pane := range panesOf(cfg, site) {
+		if pane.Name == name {
+			return pane
+		}
+	}
+	return config.Pane{Name: name}
+}
+
+// awaitsCommand reports whether an open pane is an idle shell that has not had its command.
+func (l *Launcher) awaitsCommand(ctx context.Context, c *project.Checkout, name string, id port.PaneID) bool {
+	progress := c.Hooks().Progress(paneSlot(name))
+	if progress == hooks.Launched || progress == hooks.Delivering {
+		return false
+	}
+	if hooks.Occupied(ctx, l.Project.Backend, id) {
+		l.Console.Say("Leaving the pane '%s' of %s alone, since a program is running there", name, c.Key)
+		return false
+	}
+	return true
+}

@@ -1,0 +1,80 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/iterative-works/iw/hooks"
+	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/port"
+)
+
+// planWorkspace creates the workspace if it is absent. Ports and direnv come
+// first, since its first shell reads them.
+func (l *Launcher) planWorkspace(r *Result, trusted bool) plan.Plan {
+	p := l.Project
+	c := r.Checkout
+	var steps plan.Plan
+	if r.Workspace == nil || r.wantsSetup() {
+		if len(p.Config.Ports) > 0 {
+			steps.Add(func(ctx context.Context) error {
+				_, err := p.Variables(ctx, c, nil)
+				return err
+			}, "reserve ports for %s", strings.Join(p.Config.Ports, ", "))
+		}
+		if trusted && !l.Options.NoHooks {
+			steps.AddLines(func(ctx context.Context) error { return l.allowEnvrc(ctx, c) })
+		}
+	}
+	if r.Workspace == nil {
+		info := p.Backend.Describe()
+		steps.Add(func(ctx context.Context) error { return l.createWorkspace(ctx, r) }, "create the %s %s '%s'", info.Name, info.Noun, c.Ref.Name)
+	}
+	steps.AddLines(func(ctx context.Context) error {
+		project.Remember(ctx, p.Repo)
+		if c.IsMain || c.Record.Open {
+			return nil
+		}
+		return c.Amend(func(record *project.Record) { record.Open = true })
+	})
+	return steps
+}
+
+func (l *Launcher) allowEnvrc(ctx context.Context, c *project.Checkout) error {
+	if err := hooks.AllowEnvrc(ctx, l.Project.Repo.Main, c.Dir); err != nil {
+		l.Console.Warn(".envrc is not allowed: %s. Read it, then run: direnv allow %s", err, run.Quote(c.Dir))
+	}
+	return ctx.Err()
+}
+
+func (l *Launcher) createWorkspace(ctx context.Context, r *Result) error {
+	backend := l.Project.Backend
+	info := backend.Describe()
+	ref := r.Checkout.Ref
+	noun := info.Noun
+	if r.Started {
+		noun = info.Name + " " + noun
+		l.Console.Say("Creating %s '%s'...", noun, ref.Name)
+	} else {
+		l.Console.Say("Creating %s '%s' for existing worktree...", noun, ref.Name)
+	}
+	// A Ctrl-C must not leave it unknown whether there is a workspace to take back.
+	uninterrupted := context.WithoutCancel(ctx)
+	workspace, err := backend.Create(uninterrupted, ref)
+	switch {
+	case r.Started && errors.Is(err, port.ErrExists): // a killed start's request arrived late
+		workspace, err = l.Project.WorkspaceOf(ctx, r.Checkout)
+	case err == nil && ctx.Err() != nil:
+		err = errors.Join(ctx.Err(), backend.Close(uninterrupted, ref))
+	}
+	if err != nil {
+		return err
+	}
+	r.Workspace = &workspace
+	l.Console.Say("%s created", ui.Capitalised(noun))
+	return nil
+}

@@ -1,0 +1,100 @@
+package remove
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/trash"
+	"github.com/iterative-works/iw/internal/ui"
+)
+
+// EmptyOptions are the flags of iw trash empty.
+type EmptyOptions struct{ Yes, DryRun bool }
+
+// EmptyTrash deletes the entries with these names for good, or all of them, and
+// returns those that went.
+func EmptyTrash(ctx context.Context, p *project.Project, console *ui.Console, names []string, opts EmptyOptions) ([]Trashed, error) {
+	bin := trash.Of(p.Repo)
+	chosen, unreadable := bin.List()
+	if len(names) > 0 {
+		var err error
+		if chosen, err = chooseEntries(p, chosen, names); err != nil {
+			return nil, err
+		}
+		unreadable = nil
+	}
+	described := describeEntries(ctx, p, chosen)
+	switch {
+	case len(chosen) == 0 && unreadable == nil:
+		console.Say("The trash is empty")
+	case opts.DryRun:
+		for _, t := range described {
+			console.Say("Would delete %s (%s)", t.Key, t.ID)
+			if len(t.Work) > 0 {
+				console.Say("%s", ListWork(t.Work))
+			}
+		}
+		return described, unreadable
+	case !opts.Yes:
+		agreed, err := confirmDeletion(ctx, console, described)
+		if errors.Is(err, ui.ErrNoAnswer) {
+			return nil, fault.New(project.CodeWorkAtRisk, "Nothing was deleted, because the trash holds work").
+				WithHint("'iw trash' shows it. Add --yes to delete it without a question")
+		}
+		if !agreed {
+			return []Trashed{}, err
+		}
+	}
+	gone := []Trashed{}
+	failed := unreadable
+	for _, t := range described {
+		if err := bin.Delete(ctx, t.ID); err != nil {
+			failed = errors.Join(failed, err)
+			continue
+		}
+		console.Say("Deleted %s (%s)", t.Key, t.ID)
+		gone = append(gone, t)
+	}
+	return gone, failed
+}
+
+func chooseEntries(p *project.Project, all []trash.Entry, names []string) ([]trash.Entry, error) {
+	var chosen []trash.Entry
+	for _, name := range names {
+		found := EntriesNamed(p, all, name)
+		if len(found) == 0 {
+			return nil, NotInTrash(name)
+		}
+		for _, e := range found {
+			if !slices.ContainsFunc(chosen, func(other trash.Entry) bool { return other.ID == e.ID }) {
+				chosen = append(chosen, e)
+			}
+		}
+	}
+	return chosen, nil
+}
+
+// confirmDeletion asks only if work would go.
+func confirmDeletion(ctx context.Context, console *ui.Console, entries []Trashed) (bool, error) {
+	holdsWork := false
+	for _, t := range entries {
+		if len(t.Work) > 0 {
+			holdsWork = true
+			console.Say("%s (%s) holds:\n%s", t.Key, t.ID, ListWork(t.Work))
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return false, err
+	}
+	if !holdsWork {
+		return true, nil
+	}
+	agreed, err := console.Confirm(ctx, "Delete this for good?")
+	if err == nil && !agreed {
+		console.Say("Nothing was deleted")
+	}
+	return agreed, err
+}

@@ -1,0 +1,114 @@
+package remove
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/trash"
+	"github.com/iterative-works/iw/internal/ui"
+)
+
+// EntriesNamed picks the entries that name stands for: an id, or whatever found
+// the worktree while it was there. A key wins over a branch or folder.
+func EntriesNamed(p *project.Project, entries []trash.Entry, name string) []trash.Entry {
+	if name == "" {
+		return nil
+	}
+	parsed, _ := p.ParseKey(name)
+	for _, matches := range []func(trash.Entry) bool{
+		func(e trash.Entry) bool { return e.ID == name || e.Key == name },
+		func(e trash.Entry) bool { return e.Branch == name || filepath.Base(e.Dir) == name || e.Dir == name },
+		func(e trash.Entry) bool { return e.Key == parsed },
+	} {
+		found := slices.DeleteFunc(slices.Clone(entries), func(e trash.Entry) bool { return !matches(e) })
+		if len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+// NotInTrash is the error for a name that stands for no entry.
+func NotInTrash(name string) error {
+	return fault.New(trash.CodeNotFound, "%s is not in the trash", name).WithHint("'iw trash' shows what is")
+}
+
+// PointToTrash adds to "not found" that the worktree has been removed already.
+func PointToTrash(p *project.Project, name string, err error) error {
+	if !fault.Is(err, project.CodeNotFound) {
+		return err
+	}
+	all, _ := trash.Of(p.Repo).List()
+	if found := EntriesNamed(p, all, name); len(found) > 0 {
+		return fault.From(err).WithHint("It is in the trash already; 'iw undo %s' brings it back", found[0].Key)
+	}
+	return fault.From(err).WithHint("'iw list' shows the worktrees")
+}
+
+// Trashed is an entry of the trash in JSON output.
+type Trashed struct {
+	ID     string  `json:"id"`
+	Key    string  `json:"key"`
+	Path   string  `json:"path"`
+	Branch *string `json:"branch"`
+	// Files is where the folder is now, or null if it had been deleted by hand.
+	Files     *string      `json:"files"`
+	State     trash.State  `json:"state"`
+	RemovedAt time.Time    `json:"removed_at"`
+	ExpiresAt time.Time    `json:"expires_at"`
+	Bytes     int64        `json:"bytes"`
+	Work      []trash.Item `json:"work"`
+	Discarded []string     `json:"discarded"`
+}
+
+// Holds is the entry's work in one line.
+func (t Trashed) Holds() string { return SummariseWork(t.Work) }
+
+// ListTrash describes the entries, newest first.
+func ListTrash(ctx context.Context, p *project.Project, console *ui.Console) ([]Trashed, error) {
+	all, err := trash.Of(p.Repo).List()
+	if err != nil {
+		console.Warn("Passing over what cannot be read: %s", err)
+	}
+	return describeEntries(ctx, p, all), ctx.Err()
+}
+
+func describeEntries(ctx context.Context, p *project.Project, entries []trash.Entry) []Trashed {
+	const atOnce = 8
+	described := make([]Trashed, len(entries))
+	slots := make(chan struct{}, atOnce)
+	var wg sync.WaitGroup
+	for n, e := range entries {
+		slots <- struct{}{}
+		wg.Go(func() {
+			defer func() { <-slots }()
+			described[n] = describeEntry(ctx, trash.Of(p.Repo), policyOf(p), e)
+		})
+	}
+	wg.Wait()
+	return described
+}
+
+func describeEntry(ctx context.Context, bin *trash.Trash, policy trash.Policy, e trash.Entry) Trashed {
+	work, err := bin.WorkHeld(ctx, e, policy.Discard)
+	if err != nil {
+		work = append(work, trash.Unreadable(err).Items...)
+	}
+	removed := e.RemovedAt.Truncate(time.Second)
+	t := Trashed{
+		ID: e.ID, Key: e.Key, Path: e.Dir, State: e.State, RemovedAt: removed, ExpiresAt: removed.Add(policy.Keep),
+		Bytes: e.Size(), Work: append([]trash.Item{}, work...), Discarded: append([]string{}, e.Discarded...),
+	}
+	if e.Branch != "" {
+		t.Branch = &e.Branch
+	}
+	if !e.Missing {
+		t.Files = new(e.Files())
+	}
+	return t
+}

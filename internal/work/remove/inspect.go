@@ -1,0 +1,181 @@
+package remove
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/store"
+	"github.com/iterative-works/iw/internal/trash"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/port"
+)
+
+// CodeInsideWorkspace is a removal from the very workspace that it would close.
+const CodeInsideWorkspace fault.Code = "inside_workspace"
+
+// kindAgent is work that no file shows: an agent in the middle of its turn.
+const kindAgent trash.Kind = "agent"
+
+// removal is a checkout that may be removed, and what is known about it.
+type removal struct {
+	project *project.Project
+	console *ui.Console
+	trash   *trash.Trash
+	opts    Options
+
+	// These are set by inspect.
+	checkout *project.Checkout
+	lock     *store.Lock
+	// workspace is nil if none is open.
+	workspace *port.Workspace
+	work      trash.Work
+	// lostByPurge is the work that Purge would destroy.
+	lostByPurge []trash.Item
+	report      project.Report
+
+	// mergedAt, if set, is the only commit at which the branch may be deleted.
+	mergedAt string
+}
+
+func newRemoval(p *project.Project, console *ui.Console, opts Options) *removal {
+	return &removal{project: p, console: console, trash: trash.Of(p.Repo), opts: opts}
+}
+
+func (r *removal) release() {
+	if r.lock != nil {
+		r.lock.Release()
+	}
+}
+
+// inspect finds a checkout and the work in it, or refuses. With locked, it takes the key's lock first.
+func (r *removal) inspect(ctx context.Context, name string, locked bool) (err error) {
+	var c *project.Checkout
+	if locked {
+		c, r.lock, err = r.project.FindLocked(ctx, name)
+	} else {
+		c, err = r.project.Find(ctx, name)
+	}
+	if err != nil {
+		return err
+	}
+	r.checkout = c
+	if err := r.checkRemovable(ctx); err != nil {
+		return err
+	}
+	var backendErr error
+	var wg sync.WaitGroup
+	wg.Go(func() { r.workspace, backendErr = r.project.WorkspaceIfOpen(ctx, c) })
+	workErr := r.findWork(ctx)
+	wg.Wait()
+
+	info := r.project.Backend.Describe()
+	switch {
+	case backendErr != nil:
+		return backendErr
+	case r.workspace != nil && r.workspace.Current:
+		return fault.New(CodeInsideWorkspace, "Cannot remove worktree - you are in its %s %s", info.Name, info.Noun).WithHint("%s", info.Leave)
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case workErr != nil:
+		return fault.New(fault.Failed, "Failed to check for uncommitted changes: %w", workErr).
+			WithHint("Add --force to move the worktree to the trash as it is")
+	}
+	r.report = r.project.Report(c, r.workspace)
+	r.report.Removal = &project.RemovalReport{Work: append([]trash.Item{}, r.atRisk()...)}
+	return nil
+}
+
+// checkRemovable refuses what no flag overrides, as far as files can tell.
+func (r *removal) checkRemovable(ctx context.Context) error {
+	c := r.checkout
+	if c.IsMain {
+		return fault.New(project.CodeMainCheckout, "Cannot remove the main checkout: %s", c.Dir).WithHint("'iw list' shows the worktrees that can be removed")
+	}
+	if c.RecordErr != nil {
+		return c.RecordErr
+	}
+	if err := r.trash.Check(ctx, c.Worktree); err != nil {
+		return err
+	}
+	if c.Missing && !trash.Vacant(c.Dir) {
+		return fault.New(trash.CodeReplaced, "%s now holds something other than the worktree of %s, and was left as it is", c.Dir, c.Key).
+			WithHint("Move it away, then run 'iw rm %s' again. If it is the worktree, run 'git worktree repair' first", c.Key)
+	}
+	return nil
+}
+
+func (r *removal) findWork(ctx context.Context) (err error) {
+	c := r.checkout
+	r.work, err = r.trash.Inspect(ctx, c.Worktree)
+	if err != nil && !r.opts.Force && !c.Missing {
+		return err
+	}
+	if err != nil {
+		r.work = trash.Unreadable(err)
+	}
+	if !r.opts.Purge {
+		return nil
+	}
+	r.lostByPurge, err = r.trash.WouldLose(ctx, c.Worktree, r.work, r.opts.DeleteBranch, r.project.Config.Trash.Discard)
+	return err
+}
+
+// atRisk is what the user is asked about. A folder that is gone has nothing left
+// to be asked about, unless its admin folder is to be destroyed too.
+func (r *removal) atRisk() []trash.Item {
+	var items []trash.Item
+	if r.opts.Purge {
+		items = slices.Clone(r.lostByPurge)
+	} else if !r.checkout.Missing {
+		items = r.work.AtRisk()
+	}
+	for _, phrase := range r.checkout.BusyAgents(r.workspace) {
+		items = append(items, trash.Item{Kind: kindAgent, Name: phrase})
+	}
+	return items
+}
+
+// whileUnlocked lets other commands at the checkout while a person or a hook takes
+// their time, and then looks at it afresh. A hook may well run iw itself.
+func (r *removal) whileUnlocked(ctx context.Context, wait func() error) error {
+	before := r.checkout
+	agreed := r.lostByPurge
+	r.release()
+	if err := wait(); err != nil {
+		return err
+	}
+	if err := r.inspect(ctx, before.Key, true); err != nil {
+		return err
+	}
+	if r.checkout.Admin != before.Admin || r.checkout.Dir != before.Dir {
+		return fault.New(trash.CodeReplaced, "%s has become another worktree meanwhile, and was left as it is", before.Key).
+			WithHint("Run the command again")
+	}
+	r.spareNewWork(agreed)
+	return nil
+}
+
+// spareNewWork calls a purge off if it would destroy more than the user agreed to.
+func (r *removal) spareNewWork(agreed []trash.Item) {
+	if !r.opts.Purge || !r.opts.asks() {
+		return
+	}
+	known := map[trash.Item]bool{}
+	for _, item := range agreed {
+		known[item] = true
+	}
+	unseen := slices.DeleteFunc(slices.Clone(r.lostByPurge), func(item trash.Item) bool { return known[item] })
+	if len(unseen) > 0 {
+		r.console.Warn("%s goes to the trash after all, because it has gained work meanwhile: %s", r.checkout.Key, SummariseWork(unseen))
+		r.opts.Purge = false
+	}
+}
+
+// callerIsInside reports whether the user's shell is about to lose its folder.
+func (r *removal) callerIsInside() bool {
+	return paths.Within(r.checkout.Dir, paths.Real(r.project.Dir))
+}

@@ -1,0 +1,118 @@
+package remove
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/trash"
+	"github.com/iterative-works/iw/internal/ui"
+)
+
+// Recovery ends what killed runs have left in the trash. It finishes a removal or
+// a deletion, and takes back one that had moved nothing. An entry that cannot be
+// read is for doctor to report.
+type Recovery struct {
+	project *project.Project
+	console *ui.Console
+	trash   *trash.Trash
+	opts    Options
+
+	// Removed reports the removals that its plans have finished.
+	Removed []project.Report
+}
+
+// NewRecovery heeds Purge, and the flags that answer its question.
+func NewRecovery(p *project.Project, console *ui.Console, opts Options) *Recovery {
+	return &Recovery{project: p, console: console, trash: trash.Of(p.Repo), opts: opts}
+}
+
+// Plan covers the entries that name stands for. Each step takes its key's lock.
+func (r *Recovery) Plan(name string) plan.Plan {
+	unfinished, _ := r.trash.Unfinished()
+	return planEach(EntriesNamed(r.project, unfinished, name), r.lockAndSettle)
+}
+
+// PlanRemovals covers every entry that was being removed. Each step takes its key's lock.
+func (r *Recovery) PlanRemovals() plan.Plan {
+	unfinished, _ := r.trash.Unfinished()
+	return planEach(slices.DeleteFunc(unfinished, func(e trash.Entry) bool { return e.State != trash.Removing }), r.lockAndSettle)
+}
+
+// PlanRecoveryOfKey is for a caller that holds the key's lock.
+func PlanRecoveryOfKey(p *project.Project, console *ui.Console, key string) plan.Plan {
+	r := NewRecovery(p, console, Options{})
+	unfinished, _ := r.trash.Unfinished()
+	return planEach(slices.DeleteFunc(unfinished, func(e trash.Entry) bool { return e.Key != key || e.State == trash.Deleting }), r.settle)
+}
+
+// SettleKilled ends one entry's killed run, for doctor.
+func SettleKilled(ctx context.Context, p *project.Project, console *ui.Console, e trash.Entry) error {
+	return NewRecovery(p, console, Options{}).lockAndSettle(ctx, e)
+}
+
+// planEach goes from the oldest entry to the newest.
+func planEach(entries []trash.Entry, settle func(context.Context, trash.Entry) error) plan.Plan {
+	var steps plan.Plan
+	for _, e := range slices.Backward(entries) {
+		steps.Add(func(ctx context.Context) error { return settle(ctx, e) }, "finish or take back the interrupted %s of %s", e.State, e.Key)
+	}
+	return steps
+}
+
+func (r *Recovery) lockAndSettle(ctx context.Context, e trash.Entry) error {
+	lock, err := r.project.LockKey(ctx, e.Key)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	return r.settle(ctx, e)
+}
+
+func (r *Recovery) settle(ctx context.Context, e trash.Entry) error {
+	report := r.reportOf(e)
+	if e.State != trash.Removing {
+		if e.State == trash.Deleting {
+			report.Removal.Removed = true
+			r.Removed = append(r.Removed, report)
+		}
+		return r.trash.Settle(ctx, e.ID)
+	}
+	claim, err := r.trash.Resume(ctx, e.ID)
+	if claim == nil {
+		return err
+	}
+	r.console.Say("Finishing the interrupted removal of %s...", e.Key)
+	purge, refusal := r.confirmPurge(ctx, claim.Entry)
+	err = conclude(ctx, r.project, r.console, claim, purge, &report)
+	r.Removed = append(r.Removed, report)
+	return errors.Join(refusal, err)
+}
+
+func (r *Recovery) confirmPurge(ctx context.Context, e trash.Entry) (bool, error) {
+	if !r.opts.Purge || !r.opts.asks() {
+		return r.opts.Purge, nil
+	}
+	agreed, err := confirmDeletion(ctx, r.console, describeEntries(ctx, r.project, []trash.Entry{e}))
+	if errors.Is(err, ui.ErrNoAnswer) {
+		err = fault.New(project.CodeWorkAtRisk, "%s stays in the trash, because it holds work", e.Key).WithHint("Delete it with: iw trash empty --yes %s", e.ID)
+	}
+	return agreed, err
+}
+
+// reportOf is a checkout of which only the trash knows.
+func (r *Recovery) reportOf(e trash.Entry) project.Report {
+	p := r.project
+	report := project.Report{
+		Key: e.Key, Project: p.Name(), Path: &e.Dir,
+		Workspace: &project.WorkspaceReport{Backend: p.Backend.Describe().Name, Name: p.Ref(e.Key, e.Dir).Name},
+		Removal:   &project.RemovalReport{Work: append([]trash.Item{}, trash.Work{Items: e.Work}.AtRisk()...)},
+	}
+	if e.Branch != "" {
+		report.Branch = &e.Branch
+	}
+	return report
+}

@@ -1,0 +1,60 @@
+package remove
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/teardown"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/port"
+)
+
+// allCheckoutDirs lists the folders of this repository, and of every other that iw has seen.
+func allCheckoutDirs(ctx context.Context, own *git.Repo) []string {
+	var dirs []string
+	roots, _ := project.KnownRoots()
+	for _, root := range append(roots, own.Root()) {
+		dirs = append(dirs, root)
+		if repo, err := git.Find(ctx, root); err == nil {
+			linked, _ := repo.Worktrees(ctx)
+			for _, w := range linked {
+				dirs = append(dirs, w.Dir)
+			}
+		}
+	}
+	return dirs
+}
+
+// sessionsIn is for a workspace that is about to close, or nil. No backend can be
+// left to end them: tmux only hangs up, and herdr finds a pane's programs through
+// its shell, which may have exited by then.
+func sessionsIn(ctx context.Context, backend port.Backend, workspace *port.Workspace) teardown.Sessions {
+	if workspace == nil {
+		return nil
+	}
+	panes := slices.Clone(workspace.Panes)
+	var wg sync.WaitGroup
+	for n, pane := range panes {
+		if inspector, able := backend.(port.Inspector); able && pane.PID == 0 {
+			wg.Go(func() { panes[n].PID, _ = inspector.PanePID(ctx, pane.ID) }) // it may have closed
+		}
+	}
+	wg.Wait()
+	return teardown.SessionsOf(panes)
+}
+
+// warnOfLingering names the processes in the removed folder, which took them
+// along to the trash.
+func warnOfLingering(console *ui.Console, sessions teardown.Sessions, formerPaths []string) {
+	var names []string
+	for _, process := range sessions.Lingering(formerPaths...) {
+		names = append(names, fmt.Sprintf("%s (pid %d)", ui.QuoteIfMultiline(process.Program()), process.PID))
+	}
+	if len(names) > 0 {
+		console.Warn("Still running inside the removed folder, and left alone: %s", ui.FirstFew(names))
+	}
+}

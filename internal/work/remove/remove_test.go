@@ -1,0 +1,88 @@
+package remove
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/project/projecttest"
+	"github.com/iterative-works/iw/port"
+)
+
+func TestRemoveDecisions(t *testing.T) {
+	dirty := func(f *projecttest.Fixture) { f.Sh("echo work >../app-IW-1/notes") }
+	busy := func(f *projecttest.Fixture) {
+		f.Backend.Open[0].Panes[0].Agent = &port.Agent{Kind: "claude", State: port.Working}
+	}
+	type outcome struct {
+		code    string
+		asked   int
+		removed bool
+	}
+	for name, c := range map[string]struct {
+		config  string
+		arrange func(*projecttest.Fixture)
+		opts    Options
+		answers []string
+		want    outcome
+	}{
+		"clean":               {want: outcome{removed: true}},
+		"dirty, yes":          {arrange: dirty, answers: []string{"y"}, want: outcome{asked: 1, removed: true}},
+		"dirty, no":           {arrange: dirty, answers: []string{"n"}, want: outcome{asked: 1}},
+		"dirty, no answer":    {arrange: dirty, want: outcome{code: "work_at_risk", asked: 1}},
+		"dirty, forced":       {arrange: dirty, opts: Options{Force: true}, want: outcome{removed: true}},
+		"dirty, dry run":      {arrange: dirty, opts: Options{DryRun: true}},
+		"a busy agent":        {arrange: busy, want: outcome{code: "work_at_risk", asked: 1}},
+		"untrusted hook":      {config: `hooks.cleanup = "true"`, arrange: dirty, want: outcome{code: "untrusted"}},
+		"and its dry run":     {config: `hooks.cleanup = "true"`, opts: Options{DryRun: true}, want: outcome{code: "untrusted"}},
+		"untrusted, no hooks": {config: `hooks.cleanup = "true"`, opts: Options{NoHooks: true}, want: outcome{removed: true}},
+		"from inside": {
+			arrange: func(f *projecttest.Fixture) { f.Backend.Open[0].Current = true }, opts: Options{Force: true},
+			want: outcome{code: "inside_workspace"},
+		},
+		"backend down": {
+			arrange: func(f *projecttest.Fixture) { f.Backend.Down = port.Fail(port.ErrUnavailable, "", "down") },
+			want:    outcome{code: "backend_unavailable"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := projecttest.New(t, c.config)
+			dir := f.AddCheckout("IW-1")
+			if c.arrange != nil {
+				c.arrange(f)
+			}
+			f.User.Answers = c.answers
+			report := Remove(t.Context(), f.Project(), f.Console(), []string{"IW-1"}, c.opts)[0]
+			got := outcome{code: projecttest.Code(report), asked: len(f.User.Questions), removed: !paths.Exists(dir)}
+			if got != c.want || got.removed != (len(f.Backend.Open) == 0) {
+				t.Errorf("got %+v with %q open, want %+v", got, f.Backend.Names(), c.want)
+			}
+		})
+	}
+}
+
+func TestAPurgeSparesWorkThatCameDuringTheQuestion(t *testing.T) {
+	f := projecttest.New(t, "")
+	dir := f.AddCheckout("IW-1")
+	f.Write(filepath.Join(dir, "shown"), "a")
+	f.User.Answers = []string{"y"}
+	f.User.OnAsk = func() { f.Write(filepath.Join(dir, "new"), "b") }
+	Remove(t.Context(), f.Project(), f.Console(), []string{"IW-1"}, Options{Purge: true})
+	entries, err := ListTrash(t.Context(), f.Project(), f.Console())
+	if err != nil || len(entries) != 1 || !paths.Exists(filepath.Join(*entries[0].Files, "new")) {
+		t.Errorf("the trash has %+v, %v", entries, err)
+	}
+}
+
+func TestCloseAsksAboutABusyAgent(t *testing.T) {
+	for answer, stillOpen := range map[string]int{"n": 1, "y": 0} {
+		f := projecttest.New(t, "")
+		f.AddCheckout("IW-1")
+		f.Backend.Open[0].Panes[0].Agent = &port.Agent{Kind: "codex", State: port.Blocked}
+		f.User.Answers = []string{answer}
+		report := Close(t.Context(), f.Project(), f.Console(), []string{"IW-1"}, CloseOptions{})[0]
+		if report.Error != nil || len(f.Backend.Open) != stillOpen {
+			t.Errorf("after %q: %v, with %q open", answer, report.Error, f.Backend.Names())
+		}
+	}
+}

@@ -1,0 +1,175 @@
+package remove
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/iterative-works/iw/hooks"
+	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/teardown"
+	"github.com/iterative-works/iw/internal/trash"
+	"github.com/iterative-works/iw/port"
+)
+
+// planRemoval runs the cleanup hooks, moves the worktree to the trash, and only
+// then closes the workspace, so that this stays alive if the move fails.
+func (r *removal) planRemoval() plan.Plan {
+	c := r.checkout
+	steps := r.project.PlanRepair(c)
+	steps.Append(r.planCleanup())
+	if r.project.Config.BuiltinCleanup && !c.Missing {
+		steps.Append(r.planStopTools())
+	}
+
+	var claim *trash.Claim
+	var sessions teardown.Sessions
+	steps.AddLines(func(ctx context.Context) (err error) {
+		sessions = sessionsIn(ctx, r.project.Backend, r.workspace)
+		claim, err = r.moveToTrash(ctx)
+		return err
+	}, r.moveLines()...)
+
+	var closing []string
+	if r.workspace != nil {
+		closing = append(closing, closeLine(r.project.Backend, r.workspace))
+	}
+	callerIsInside := r.callerIsInside()
+	steps.AddLines(func(ctx context.Context) error {
+		formerPaths := claim.FormerPaths()
+		err := conclude(ctx, r.project, r.console, claim, r.opts.Purge, &r.report)
+		sessions.End()
+		warnOfLingering(r.console, sessions, formerPaths)
+		if callerIsInside {
+			r.console.Say("This shell's folder went with it. Leave it with: cd %s", run.Quote(r.project.Repo.Root()))
+		}
+		return err
+	}, closing...)
+	return steps
+}
+
+// runsHooks is false for an untrusted pull request, since a hook would run its code.
+func (r *removal) runsHooks() bool {
+	return !r.opts.NoHooks && !r.checkout.Missing && !r.checkout.Record.Untrusted
+}
+
+func (r *removal) planCleanup() plan.Plan {
+	if r.opts.NoHooks {
+		return nil
+	}
+	var commands, lines []string
+	if r.runsHooks() {
+		commands = r.project.Config.Hooks.Cleanup
+	}
+	for _, command := range commands {
+		lines = append(lines, "run cleanup: "+command)
+	}
+	var steps plan.Plan
+	steps.AddLines(func(ctx context.Context) error {
+		r.warnOfSkippedHooks()
+		if len(commands) == 0 || !r.runsHooks() { // the folder may have gone during the question
+			return nil
+		}
+		return r.cleanUp(ctx, commands)
+	}, lines...)
+	return steps
+}
+
+func (r *removal) warnOfSkippedHooks() {
+	if files := project.ScalaHooks(r.project.Repo.Root(), "rm"); len(files) > 0 {
+		r.console.Warn("These Scala hooks cannot run: %s. %s", strings.Join(files, ", "), project.ScalaRemedy)
+	}
+	cfg := r.project.Config
+	if r.runsHooks() || len(cfg.Hooks.Cleanup) == 0 && !cfg.Withholds(config.ScopeCleanup) {
+		return
+	}
+	why := "nobody has vouched for this pull request"
+	if r.checkout.Missing {
+		why = "its folder is gone"
+	}
+	r.console.Warn("The cleanup hooks of %s do not run, because %s", r.checkout.Key, why)
+}
+
+func (r *removal) cleanUp(ctx context.Context, commands []string) error {
+	env, err := r.project.Variables(ctx, r.checkout, r.workspace)
+	if err != nil {
+		return err
+	}
+	return r.whileUnlocked(ctx, func() error {
+		return hooks.Cleanup(ctx, r.checkout.Dir, commands, env, port.Terminal(r.console.HookFiles()))
+	})
+}
+
+func (r *removal) planStopTools() plan.Plan {
+	worktree := teardown.Worktree{
+		Dir: r.checkout.Dir, UI: r.console,
+		Others: func(ctx context.Context) []string { return allCheckoutDirs(ctx, r.project.Repo) },
+	}
+	var steps plan.Plan
+	if tools := worktree.Tools(); len(tools) > 0 {
+		steps.Add(func(ctx context.Context) error {
+			worktree.StopTools(ctx)
+			return nil
+		}, "stop what only this worktree uses of: %s", strings.Join(tools, ", "))
+	}
+	return steps
+}
+
+func (r *removal) moveLines() []string {
+	what := r.checkout.Dir
+	if r.checkout.Missing {
+		what = "the registration of " + what + ", whose folder is gone,"
+	}
+	lines := []string{"move " + what + " to the trash"}
+	if r.opts.Purge {
+		lines = []string{"delete " + what + " for good"}
+	}
+	if r.opts.DeleteBranch && r.checkout.Branch != "" {
+		lines = append(lines, fmt.Sprintf("delete the branch '%s'", r.checkout.Branch))
+	}
+	return lines
+}
+
+func (r *removal) moveToTrash(ctx context.Context) (*trash.Claim, error) {
+	c := r.checkout
+	put := trash.Removal{Key: c.Key, Ports: r.report.Ports, Work: r.work, DeleteBranch: r.opts.DeleteBranch, Purge: r.opts.Purge}
+	if r.workspace != nil {
+		put.Workspace = r.workspace.Name
+	}
+	if r.mergedAt != "" {
+		// A hook may have committed.
+		if now, _ := r.project.Repo.Tip(ctx, git.Heads+c.Branch); now != r.mergedAt {
+			r.console.Warn("Branch '%s' stays, because it has moved since it landed", c.Branch)
+			put.DeleteBranch = false
+		}
+	}
+	r.console.Say("Removing worktree '%s'...", filepath.Base(c.Dir))
+	claim, err := r.trash.Put(ctx, c.Worktree, put)
+	if err != nil {
+		failed := fault.From(err)
+		failed.Message = "Failed to remove worktree: " + failed.Message
+		return nil, failed.WithHint("%s", cmp.Or(failed.Hint, r.hintAfterFailedMove(err)))
+	}
+	return claim, nil
+}
+
+func (r *removal) hintAfterFailedMove(err error) string {
+	again := "run 'iw rm " + r.checkout.Key + "' again"
+	// Git reports a full disk only in words.
+	if !strings.Contains(strings.ToLower(err.Error()), syscall.ENOSPC.Error()) {
+		return "Nothing is lost. Fix the cause, then " + again
+	}
+	hint := "Nothing is lost. Make room on the disk of " + r.project.Repo.Common + ", as 'iw trash empty' does, then " + again
+	if !r.opts.Purge {
+		hint += "\nWith --purge, which has no undo, a few kilobytes are enough"
+	}
+	return hint
+}

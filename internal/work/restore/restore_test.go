@@ -1,0 +1,43 @@
+package restore
+
+import (
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/project/projecttest"
+	"github.com/iterative-works/iw/internal/work/remove"
+	"github.com/iterative-works/iw/port"
+)
+
+// removed has IW-1 in the trash, with the untracked file notes.
+func removed(t *testing.T, config string) *projecttest.Fixture {
+	f := projecttest.New(t, config)
+	f.Write(filepath.Join(f.AddCheckout("IW-1"), "notes"), "work")
+	if report := remove.Remove(t.Context(), f.Project(), f.Console(), []string{"IW-1"}, remove.Options{Force: true})[0]; report.Error != nil {
+		t.Fatal(report.Error)
+	}
+	return f
+}
+
+func TestWorkComesBackEvenIfItCannotBeReopened(t *testing.T) {
+	down := removed(t, "")
+	down.Backend.Down = port.Fail(port.ErrUnavailable, "", "down")
+	for code, f := range map[string]*projecttest.Fixture{"backend_unavailable": down, "untrusted": removed(t, `hooks.setup = "make"`)} {
+		report, err := Undo(t.Context(), f.Project(), f.Console(), "", Options{})
+		if err != nil || projecttest.Code(report) != code || !paths.Exists(f.Main+"-IW-1/notes") {
+			t.Errorf("got %v and %v, want %s", err, report.Error, code)
+		}
+	}
+}
+
+func TestARestoredWorktreeLeavesTheKeyToItsSuccessor(t *testing.T) {
+	f := removed(t, "")
+	f.Sh("git branch -qD IW-1")
+	f.AddCheckout("IW-1")
+	report, err := Undo(t.Context(), f.Project(), f.Console(), "IW-1", Options{To: "../rescue"})
+	if err != nil || report.Key != "restored-IW-1" || !slices.Equal(f.Backend.Names(), []string{"app-IW-1", "app-restored-IW-1"}) {
+		t.Errorf("got %q with %q open, %v", report.Key, f.Backend.Names(), err)
+	}
+}

@@ -1,0 +1,89 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/ui"
+)
+
+const codeNoPullRequest fault.Code = "pull_request_not_found"
+
+// isPullRef tells a pull request's branch by its upstream, so that it stays
+// untrusted when it is started again by name.
+func isPullRef(ref string) bool {
+	return strings.HasPrefix(ref, "refs/pull/") || strings.HasPrefix(ref, "refs/merge-requests/")
+}
+
+func (s search) pullRequest(ctx context.Context) error {
+	s.found.Untrusted = true
+	from, tip, err := s.findPullRequest(ctx)
+	switch {
+	case s.found.NewBranch:
+		s.found.Track = from
+		s.found.Commit = tip
+		s.found.Fetch.AddLines(func(ctx context.Context) error { return s.fetchPullRequest(ctx, from) }, s.trackingStep(from))
+		return err
+	case err != nil:
+		s.useAsItIs(err)
+	case tip != s.found.Commit:
+		s.found.Fetch.Add(func(ctx context.Context) error { return s.catchUp(ctx, from, tip) },
+			"fetch %s from %s, and fast-forward branch '%s' if it is behind", from.Ref, from.Remote, s.Branch)
+	}
+	return ctx.Err()
+}
+
+func (s search) fetchPullRequest(ctx context.Context, from git.Upstream) error {
+	s.console.Say("Fetching %s from %s...", from.Ref, from.Remote)
+	return s.repo.Fetch(ctx, fetchDeadline, from, "")
+}
+
+func (s search) useAsItIs(cause error) {
+	s.console.Warn("Using branch '%s' as it is (%s)", s.Branch, ui.FirstLine(cause))
+}
+
+// catchUp brings the pull request's existing branch to tip, unless that would drop a commit.
+func (s search) catchUp(ctx context.Context, from git.Upstream, tip string) error {
+	if err := s.fetchPullRequest(ctx, from); err != nil {
+		s.useAsItIs(err)
+		return ctx.Err()
+	}
+	if behind, _ := git.IsAncestor(ctx, s.repo.Root(), s.found.Commit, tip); !behind {
+		s.console.Warn("Branch '%s' has commits that the pull request lacks, so it is left as it is", s.Branch)
+		return ctx.Err()
+	}
+	advance := git.Advance{Branch: s.Branch, From: s.found.Commit, To: tip, Reason: "iw: fast-forward"}
+	s.found.Commit = tip
+	return s.repo.Advance(ctx, advance)
+}
+
+// findPullRequest asks the remotes in turn. In a fork, pull requests are upstream's.
+func (s search) findPullRequest(ctx context.Context) (from git.Upstream, tip string, err error) {
+	refs := []string{fmt.Sprintf("refs/pull/%d/head", s.PullRequest), fmt.Sprintf("refs/merge-requests/%d/head", s.PullRequest)}
+	remotes := s.config.Remotes()
+	if n := slices.Index(remotes, "upstream"); n > 0 {
+		remotes = slices.Insert(slices.Delete(remotes, n, n+1), 0, "upstream")
+	}
+	if len(remotes) == 0 || !s.online {
+		return from, "", fault.New(codeFetchFailed, "A pull request has to be fetched, but there is no remote or fetching is turned off").
+			WithHint("Add one with 'git remote add origin URL', and drop --no-fetch and IW_NO_FETCH")
+	}
+	for _, remote := range remotes {
+		found, err := s.repo.RemoteRefs(ctx, 3*refreshDeadline, remote, refs...)
+		if err != nil { // the next remote's request of this number would be another one
+			return from, "", fault.New(codeFetchFailed, "Could not ask %s for pull request %d (%s)", remote, s.PullRequest, ui.FirstLine(err)).
+				WithHint("Check that 'git ls-remote %s' works without asking for a password", remote)
+		}
+		for _, ref := range refs {
+			if found[ref] != "" {
+				return git.Upstream{Remote: remote, Ref: ref}, found[ref], nil
+			}
+		}
+	}
+	return from, "", fault.New(codeNoPullRequest, "Neither %s nor %s is on %s", refs[0], refs[1], strings.Join(remotes, " or ")).
+		WithHint("Check the number")
+}

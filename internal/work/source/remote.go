@@ -1,0 +1,121 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/ui"
+)
+
+// askDeadline is for asking a remote what it has.
+const askDeadline = 4 * time.Second
+
+// remoteBranch finds the one remote that has the wanted branch, if any does. The
+// remotes are asked, since a colleague's new branch has no tracking ref yet.
+func (s search) remoteBranch(ctx context.Context) (git.Upstream, error) {
+	if named, ok := s.config.RemoteBranch(s.Base); ok && named.Ref == git.Heads+s.Branch {
+		return named, nil
+	}
+	remotes := s.remotesWith(ctx, s.Branch)
+	if len(remotes) == 0 {
+		// As a new branch, origin/fix would have none of the code that its name promises.
+		if meant, ok := s.config.RemoteBranch(s.Branch); ok && s.remoteHas(ctx, meant) {
+			return git.Upstream{}, fault.New(project.CodeBadBranch, "'%s' names a branch of the remote %s, not a local one", s.Branch, meant.Remote).
+				WithHint("To check it out, use --branch %s", run.Quote(git.ShortName(meant.Ref)))
+		}
+		return git.Upstream{}, ctx.Err()
+	}
+	chosen := s.chooseRemote(ctx, remotes)
+	if !slices.Contains(remotes, chosen) {
+		return git.Upstream{}, onSeveralRemotes(s.Branch, remotes)
+	}
+	if s.Base != "" {
+		s.console.Warn("--base is ignored: branch '%s' already exists on %s", s.Branch, chosen)
+	}
+	return git.Upstream{Remote: chosen, Ref: git.Heads + s.Branch}, nil
+}
+
+func (s search) chooseRemote(ctx context.Context, remotes []string) string {
+	if len(remotes) == 1 {
+		return remotes[0]
+	}
+	chosen := s.config.Get("checkout.defaultremote")
+	if !slices.Contains(remotes, chosen) && s.console.Interactive() {
+		chosen, _ = s.console.Ask(ctx, fmt.Sprintf("Branch '%s' is on several remotes. Which one (%s)?", s.Branch, strings.Join(remotes, ", ")))
+	}
+	return chosen
+}
+
+func onSeveralRemotes(branch string, remotes []string) error {
+	return fault.New(codeAmbiguousRemote, "Branch '%s' is on several remotes: %s", branch, strings.Join(remotes, ", ")).
+		WithHint("Choose one with --base, as in --base %s", run.Quote(remotes[0]+"/"+branch))
+}
+
+// warnIfUnfetched says when git will not honour the tracking of u.
+func (s search) warnIfUnfetched(u git.Upstream) {
+	if s.config.Fetches(u) {
+		return
+	}
+	branch := git.ShortName(u.Ref)
+	s.console.Warn("This clone does not fetch '%s' from %s, so git status will show no upstream. To change that: %s",
+		branch, u.Remote, run.Quote("git", "remote", "set-branches", "--add", u.Remote, branch))
+}
+
+// remotesWith lists the remotes that have branch, asking them all at once.
+func (s search) remotesWith(ctx context.Context, branch string) []string {
+	remotes := s.config.Remotes()
+	has := make([]bool, len(remotes))
+	var wg sync.WaitGroup
+	for n, remote := range remotes {
+		wg.Go(func() { has[n] = s.remoteHas(ctx, git.Upstream{Remote: remote, Ref: git.Heads + branch}) })
+	}
+	wg.Wait()
+	var with []string
+	for n, remote := range remotes {
+		if has[n] {
+			with = append(with, remote)
+		}
+	}
+	return with
+}
+
+// remoteHas takes a remote that does not answer for one without the branch.
+func (f *Finder) remoteHas(ctx context.Context, u git.Upstream) bool {
+	has, err := f.ask(ctx, u)
+	if err != nil && ctx.Err() == nil {
+		f.console.Warn("Could not ask %s whether it has this branch, so going on as if not (%s)", u.Remote, ui.FirstLine(err))
+	}
+	return has
+}
+
+// remoteLacks holds only if the remote has said so.
+func (f *Finder) remoteLacks(ctx context.Context, u git.Upstream) bool {
+	has, err := f.ask(ctx, u)
+	return f.online && !has && err == nil
+}
+
+// ask believes a tracking ref, and otherwise asks the remote. It may be called for several at once.
+func (f *Finder) ask(ctx context.Context, u git.Upstream) (has bool, err error) {
+	if known, _ := f.repo.HasRef(ctx, u.Tracking()); known || !f.online {
+		return known, nil
+	}
+	f.mu.Lock()
+	err = f.unreachable[u.Remote]
+	f.mu.Unlock()
+	if err != nil {
+		return false, err
+	}
+	found, err := f.repo.RemoteRefs(ctx, askDeadline, u.Remote, u.Ref)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.unreachable[u.Remote] = err
+	return found[u.Ref] != "", err
+}

@@ -1,0 +1,107 @@
+package start
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/launch"
+)
+
+// Open focuses a checkout's workspace, and creates it first if it is absent. The
+// empty name is the current worktree.
+func Open(ctx context.Context, p *project.Project, console *ui.Console, name string, opts launch.Options) []project.Report {
+	launcher := &launch.Launcher{Project: p, Console: console, Options: opts}
+	return launcher.Finish(ctx, openName(ctx, launcher, name))
+}
+
+// OpenAll brings back the workspaces that iw opened and has not closed. It focuses none.
+func OpenAll(ctx context.Context, p *project.Project, console *ui.Console, opts launch.Options) ([]project.Report, error) {
+	all, err := p.Checkouts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	opts.NoFocus = true
+	launcher := &launch.Launcher{Project: p, Console: console, Options: opts, Restoring: true}
+	var results []*launch.Result
+	for _, c := range all {
+		if c.Record.Open && !c.Missing {
+			results = append(results, openName(ctx, launcher, c.Key))
+		}
+	}
+	if len(results) == 0 {
+		console.Say("No workspace of %s was open", p.Name())
+	}
+	return launcher.Finish(ctx, results...), nil
+}
+
+// opener is the launch of one name.
+type opener struct {
+	project  *project.Project
+	console  *ui.Console
+	launcher *launch.Launcher
+	result   *launch.Result
+}
+
+func newOpener(launcher *launch.Launcher, name string) opener {
+	return opener{project: launcher.Project, console: launcher.Console, launcher: launcher, result: &launch.Result{Name: name}}
+}
+
+func openName(ctx context.Context, launcher *launch.Launcher, name string) *launch.Result {
+	o := newOpener(launcher, name)
+	o.result.Fail(o.open(ctx))
+	return o.result
+}
+
+func (o opener) open(ctx context.Context) error {
+	c, lock, err := o.project.Hold(ctx, o.result.Name)
+	if fault.Is(err, project.CodeNotFound) {
+		key, _ := o.project.ParseKey(o.result.Name)
+		dir := o.project.DirFor(key)
+		return o.notFound(ctx, &project.Checkout{Key: key, Worktree: git.Worktree{Dir: dir}, Ref: o.project.Ref(key, dir)})
+	}
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	o.result.Name = c.Key
+	if c.Missing {
+		return o.notFound(ctx, c)
+	}
+	if paths.Exists(o.project.StartJournal(c.Key).Path) {
+		if _, err := o.launcher.Prepare(ctx, config.ScopeHooks, config.ScopePanes, config.ScopeAgents); err != nil {
+			return err
+		}
+	}
+	steps, err := o.planRecovery(ctx, c.Key, func(ctx context.Context) (plan.Plan, error) { return o.planOpen(ctx, c) })
+	if err != nil {
+		return err
+	}
+	return steps.Run(ctx)
+}
+
+func (o opener) planOpen(ctx context.Context, c *project.Checkout) (plan.Plan, error) {
+	if !paths.Exists(c.Dir) { // a killed start was just taken back
+		return nil, o.project.NotFound(c.Key)
+	}
+	o.result.Checkout = c
+	return o.launcher.PlanOpen(ctx, o.result)
+}
+
+// notFound is the error for a checkout without a folder. A workspace that has
+// outlived it keeps the key from being started, so the user is told how to get there.
+func (o opener) notFound(ctx context.Context, c *project.Checkout) error {
+	workspace, err := o.project.WorkspaceOf(ctx, c)
+	if err != nil {
+		return o.project.NotFound(c.Key)
+	}
+	info := o.project.Backend.Describe()
+	return fault.New(project.CodeNotFound, "Worktree not found: %s, though %s '%s' is open", filepath.Base(c.Dir), info.Noun, workspace.Name).
+		WithHint("Get there with: %s\nOnce it is closed, 'iw start %s' creates a new worktree", info.Reach(workspace), c.Key)
+}

@@ -1,0 +1,139 @@
+// Package start gives an issue its worktree and workspace, and opens one that has them.
+package start
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/store"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/launch"
+	"github.com/iterative-works/iw/internal/work/remove"
+	"github.com/iterative-works/iw/internal/work/source"
+)
+
+// Options are the flags of iw start.
+type Options struct {
+	launch.Options
+	Branch, Base    string
+	PR              int
+	NoFetch, DryRun bool
+}
+
+// Start gives each name a worktree and a workspace. With Branch or PR, names may be empty.
+func Start(ctx context.Context, p *project.Project, console *ui.Console, names []string, opts Options) ([]project.Report, error) {
+	if len(names) == 0 {
+		names = []string{""}
+	}
+	launcher := &launch.Launcher{Project: p, Console: console, Options: opts.Options, DryRun: opts.DryRun}
+	var question plan.Plan
+	if slices.ContainsFunc(names, func(name string) bool { return validName(ctx, p, name, opts) }) {
+		var err error
+		if question, err = launcher.Prepare(ctx, opts.scopes(console)...); err != nil {
+			return nil, err
+		}
+	}
+	sources := source.NewFinder(p.Repo, console, opts.NoFetch)
+	var planned []project.Report
+	var results []*launch.Result
+	for _, name := range names {
+		s := &starter{opener: newOpener(launcher, name), sources: sources, opts: opts}
+		if opts.DryRun {
+			planned = append(planned, s.show(ctx, question))
+			question = nil
+		} else {
+			s.result.Fail(s.run(ctx))
+			results = append(results, s.result)
+		}
+	}
+	if opts.DryRun {
+		return planned, nil
+	}
+	return launcher.Finish(ctx, results...), nil
+}
+
+// scopes are the project's settings that a start acts on.
+func (o Options) scopes(console *ui.Console) []config.Scope {
+	scopes := []config.Scope{config.ScopeProjectName, config.ScopeWorktreePath}
+	// A pull request that nobody can be asked about runs nothing.
+	if o.PR == 0 || o.Yes || console.Interactive() {
+		scopes = append(scopes, config.ScopeHooks, config.ScopePanes, config.ScopeAgents)
+	}
+	return scopes
+}
+
+// starter is the start of one name.
+type starter struct {
+	opener
+	sources *source.Finder
+	opts    Options
+	target  target
+	// lock is the key's. A dry run has none.
+	lock *store.Lock
+	// begun is set once there is something to take back.
+	begun *source.Source
+}
+
+func (s *starter) resolve(ctx context.Context) (err error) {
+	s.target, err = targetOf(ctx, s.project, s.result.Name, s.opts)
+	s.result.Name = cmp.Or(s.target.key, s.result.Name)
+	return cmp.Or(err, ctx.Err())
+}
+
+// show prints the plan, after the question that would come before it.
+func (s *starter) show(ctx context.Context, question plan.Plan) project.Report {
+	if err := s.resolve(ctx); err != nil {
+		return s.project.Failure(s.result.Name, err)
+	}
+	steps, err := s.plan(ctx)
+	if err != nil {
+		return s.project.Failure(s.result.Name, err)
+	}
+	steps = slices.Concat(question, steps)
+	s.console.Say("To start %s, iw would:\n%s", s.target.key, steps)
+	return project.Report{Key: s.target.key, Project: s.project.Name(), Path: &s.target.dir, Branch: &s.target.branch, Plan: steps.Lines()}
+}
+
+// run carries the plan out. If that fails before there is a workspace, it takes back what it made.
+func (s *starter) run(ctx context.Context) (err error) {
+	if err := s.resolve(ctx); err != nil {
+		return err
+	}
+	if s.lock, err = s.project.LockKey(ctx, s.target.key); err != nil {
+		return err
+	}
+	defer s.lock.Release()
+	steps, err := s.plan(ctx)
+	if err != nil {
+		return err
+	}
+	err = steps.Run(ctx)
+	switch {
+	case err == nil || s.begun == nil:
+		return err
+	case s.result.Workspace != nil:
+		return errors.Join(err, s.project.StartJournal(s.target.key).Remove())
+	}
+	s.console.Say("Cleaning up worktree...")
+	unfinished := unfinishedStart{project: s.project, console: s.console, key: s.target.key, NewWorktree: s.begun.NewWorktree}
+	return errors.Join(err, unfinished.takeBack(context.WithoutCancel(ctx)))
+}
+
+// plan first ends whatever killed runs have left of the key.
+func (s *starter) plan(ctx context.Context) (plan.Plan, error) {
+	key := s.target.key
+	if steps := remove.PlanRecoveryOfKey(s.project, s.console, key); len(steps) > 0 {
+		steps.AddLater(s.planAfterRemovals, "then look at %s again", key)
+		return steps, nil
+	}
+	return s.planAfterRemovals(ctx)
+}
+
+func (s *starter) planAfterRemovals(ctx context.Context) (plan.Plan, error) {
+	return s.planRecovery(ctx, s.target.key, s.planNew)
+}

@@ -1,0 +1,103 @@
+package start
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/ports"
+	"github.com/iterative-works/iw/internal/ui"
+)
+
+// takeBack removes what the start made.
+func (u *unfinishedStart) takeBack(ctx context.Context) error {
+	repo := u.project.Repo
+	admin := git.AdminOf(u.Dir)
+	if admin == "" {
+		removeIfEmpty(u.Dir)
+	} else if filepath.Dir(admin) == filepath.Join(repo.Common, "worktrees") {
+		if _, err := ports.Release(ctx, admin); err != nil {
+			return err
+		}
+		// From here on, a kill must not leave what looks like a whole checkout.
+		if err := os.RemoveAll(filepath.Join(admin, "index")); err != nil {
+			return err
+		}
+		if err := u.dropFolder(ctx); err != nil {
+			return err
+		}
+	}
+	if err := repo.Unregister(ctx, u.Addition); err != nil {
+		return err
+	}
+	return u.project.StartJournal(u.key).Remove()
+}
+
+// removeIfEmpty is for a git that got no further than a folder and an empty .git file.
+func removeIfEmpty(dir string) {
+	if entries, _ := os.ReadDir(dir); len(entries) > 1 {
+		return
+	}
+	dotGit := filepath.Join(dir, ".git")
+	if info, err := os.Lstat(dotGit); err == nil && info.Size() == 0 {
+		_ = os.Remove(dotGit)
+	}
+	if paths.IsDir(dir) {
+		_ = os.Remove(dir)
+	}
+}
+
+// dropFolder deletes the worktree's folder, or sets it aside if it has files that
+// are neither the commit's nor copies from the main checkout. Ignored files count
+// only after a kill, when the user has had time to make them.
+func (u *unfinishedStart) dropFolder(ctx context.Context) error {
+	repo := u.project.Repo
+	strays, err := repo.Strays(ctx, u.Addition, u.killed)
+	strays = slices.DeleteFunc(strays, func(name string) bool {
+		return repo.Main != "" && isLinkOrCopy(filepath.Join(u.Dir, name), filepath.Join(repo.Main, name))
+	})
+	if err == nil && len(strays) == 0 && removeContents(u.Dir) == nil {
+		return os.RemoveAll(u.Dir)
+	}
+	aside := u.Dir + ".kept-" + time.Now().Format("20060102-150405.000")
+	if err := os.Rename(u.Dir, aside); err != nil {
+		return err
+	}
+	u.console.Warn("The unfinished worktree may hold files of yours (%s), so it is kept at %s", ui.FirstFew(strays), aside)
+	return os.Remove(filepath.Join(aside, ".git"))
+}
+
+// removeContents leaves .git, by which a rerun can tell that the rest is iw's.
+func removeContents(dir string) (err error) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.Name() != ".git" {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return err
+}
+
+func isLinkOrCopy(path, original string) bool {
+	info, errPath := os.Stat(path)
+	originalInfo, errOriginal := os.Stat(original)
+	if errPath != nil || errOriginal != nil {
+		return false
+	}
+	if os.SameFile(info, originalInfo) {
+		return true
+	}
+	const largest = 16 << 20
+	if !info.Mode().IsRegular() || !originalInfo.Mode().IsRegular() || info.Size() != originalInfo.Size() || info.Size() > largest {
+		return false
+	}
+	data, errPath := os.ReadFile(path)
+	originalData, errOriginal := os.ReadFile(original)
+	return errPath == nil && errOriginal == nil && bytes.Equal(data, originalData)
+}

@@ -1,0 +1,76 @@
+package supervise
+
+import (
+	"context"
+	"os"
+	"os/signal"
+
+	"github.com/iterative-works/iw/internal/bridge"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/port"
+)
+
+// Bridge runs command with a relay for agent reports about the caller's pane,
+// and returns its exit code.
+func Bridge(ctx context.Context, console *ui.Console, dir string, connect project.Connect, command []string) (code int, err error) {
+	pane, sink, err := reportSink(ctx, console, dir, connect)
+	if err != nil {
+		return 0, err
+	}
+	// Ctrl-C reaches the command from the terminal, and the command decides what it means.
+	lasting := context.WithoutCancel(ctx)
+	signals := catchSignals()
+	defer signal.Stop(signals)
+	b, err := bridge.Open(lasting, pane, sink)
+	if err != nil {
+		return 0, err
+	}
+	defer b.Close(lasting)
+
+	if bridge.IsSSH(command) {
+		remote, err := b.OverSSH(ctx, command)
+		if err != nil {
+			return 0, err
+		}
+		defer func() { remote.Close(lasting, code) }()
+		command = remote.Command
+		if !remote.HasReporter {
+			console.Warn("This iw does not run on that host, so its hooks need an iw that is installed there. Hooks that write to the socket work as they are")
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	child, err := run.Cmd{
+		Name: command[0], Args: command[1:], Env: run.With(os.Environ(), b.Variables()...),
+		Stdin: console.Files.In, Stdout: console.Files.Out, Stderr: console.Files.Err,
+	}.Start(lasting)
+	if err != nil {
+		return 0, err
+	}
+	code, _ = waitForwardingSignals(child, signals)
+	return code, nil
+}
+
+// reportSink is where reports go: to a bridge around this one, or to the caller's
+// pane. Without either the command still runs, and finds all that it expects.
+func reportSink(ctx context.Context, console *ui.Console, dir string, connect project.Connect) (port.PaneID, bridge.Sink, error) {
+	if outer, found := bridge.Find(); found {
+		return outer.Pane, outer.Report, nil
+	}
+	backend, choice, err := connect("")
+	if err != nil {
+		return "", nil, err
+	}
+	_, pane, err := backend.Current(ctx)
+	if err != nil {
+		console.Warn("Reports through this bridge go nowhere: %s", err)
+		return "none", func(context.Context, string, port.AgentState) error { return nil }, ctx.Err()
+	}
+	connect = func(string) (port.Backend, port.Choice, error) { return backend, choice, nil }
+	return pane, func(ctx context.Context, kind string, state port.AgentState) error {
+		return ReportAgent(ctx, dir, connect, kind, state)
+	}, nil
+}

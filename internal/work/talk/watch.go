@@ -1,0 +1,173 @@
+package talk
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/iterative-works/iw/hooks"
+	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/proc"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/supervise"
+	"github.com/iterative-works/iw/port"
+)
+
+const codeNoAgent fault.Code = "no_agent"
+
+// Patience is how long an agent may take to show a state, or to react to a message.
+func Patience() time.Duration {
+	if limit, err := time.ParseDuration(os.Getenv("IW_AGENT_TIMEOUT")); err == nil && limit > 0 {
+		return limit
+	}
+	return 10 * time.Second
+}
+
+// listing is the backend's workspaces at one moment.
+type listing struct {
+	all   []port.Workspace
+	asked time.Time
+	// live is set when no change can have been missed since the previous listing.
+	live bool
+}
+
+// watchAgents calls look until that returns true. It asks the backend only when
+// that signals, or one of the checkouts' agents comes or goes; in between, look
+// has their records and the clock to go by.
+func watchAgents(ctx context.Context, backend port.Backend, checkouts []*project.Checkout, look func(listing) bool) error {
+	watcher, err := port.Need[port.Watcher](backend, "watch agents")
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	tick := time.NewTicker(100 * time.Millisecond)
+	defer tick.Stop()
+	var (
+		seen    listing
+		owners  []proc.ID
+		signals <-chan struct{}
+	)
+	for stale := true; ; {
+		if now := LiveOwners(checkouts); stale || !slices.Equal(now, owners) {
+			seen = listing{asked: time.Now(), live: signals != nil}
+			owners = now
+			if seen.all, err = project.Workspaces(ctx, backend); err != nil {
+				return err
+			}
+		}
+		if look(seen) {
+			return nil
+		}
+		stale = signals == nil
+		if stale { // a change may have come before the watch
+			signals = watcher.Watch(ctx)
+			continue
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-signals:
+			stale = true
+		case <-tick.C:
+		}
+	}
+}
+
+// LiveOwners lists the living processes that own an agent in the checkouts.
+func LiveOwners(checkouts []*project.Checkout) (alive []proc.ID) {
+	for _, checkout := range checkouts {
+		record, _ := checkout.AgentSite().Read()
+		for _, run := range record.Runs {
+			if run.Owner.Alive() {
+				alive = append(alive, run.Owner)
+			}
+		}
+	}
+	return alive
+}
+
+// observation is what one listing shows of a checkout's agent.
+type observation struct {
+	agent.View
+	agentPane supervise.AgentPane
+	// workspace is nil when it is closed.
+	workspace *port.Workspace
+	// starting is set while the agent is still to come, and View is then empty.
+	starting bool
+}
+
+// observe finds the agent in the given pane or, for the empty one, the checkout's own.
+// It fails if there is none and none is on its way.
+func observe(ctx context.Context, p *project.Project, checkout *project.Checkout, pane port.PaneID, seen listing) (s observation, err error) {
+	if !paths.Exists(checkout.Admin) {
+		return s, p.NotFound(checkout.Key)
+	}
+	workspace, err := port.Resolve(seen.all, checkout.Ref)
+	if err == nil {
+		s.workspace = &workspace
+	} else if !errors.Is(err, port.ErrNotFound) {
+		return s, err
+	}
+	// The record is read last, since an agent enters it as it leaves the queue.
+	launcher, coming, stuck := pendingAction(ctx, checkout)
+	record, err := checkout.AgentSite().Read()
+	if err != nil {
+		return s, err
+	}
+	views := record.Present(workspace.Panes, agent.Host())
+	n := slices.IndexFunc(views, func(v agent.View) bool { return pane == "" || v.Pane == pane })
+	running := n >= 0 && views[n].Running()
+	if run := record.Of(launcher); run != nil {
+		// An action of no known kind becomes an agent with its first report.
+		coming = run.Kind == "" && run.State != port.Exited && !running && time.Since(run.Started) < Patience()
+	}
+	s.starting = coming && pane == "" && s.workspace != nil
+	switch {
+	case s.starting:
+		return s, nil
+	case stuck != nil && !running:
+		return s, stuck
+	case n < 0:
+		return s, noAgent(checkout, "No agent is running in %s", checkout.Key)
+	}
+	s.View = views[n]
+	s.agentPane = supervise.AgentPane{Backend: p.Backend, Workspace: workspace, Pane: port.Pane{ID: s.Pane, Agent: s.Seen}, Site: checkout.AgentSite()}
+	if s.Run == nil || s.State == port.Exited {
+		return s, nil
+	}
+	err = s.agentPane.Observe(ctx, s.Run, seen.asked, seen.live)
+	if s.Run.Heard.After(seen.asked) || s.Seen != nil {
+		s.State = s.Run.State
+		s.Since = s.Run.Since
+	}
+	return s, err
+}
+
+// pendingAction reports whether an action is on its way to the workspace, or else
+// why a queued one is not. The launcher is set once it has taken the action.
+func pendingAction(ctx context.Context, checkout *project.Checkout) (launcher proc.ID, coming bool, stuck error) {
+	site := checkout.Hooks()
+	queued := site.Queued()
+	delivering := queued && site.Progress(hooks.MainSlot) == hooks.Delivering
+	pid, alive := site.LauncherPID(hooks.MainSlot)
+	launcher, _ = proc.Identify(pid)
+	switch {
+	case !queued:
+		return launcher, alive && site.Setup().State != hooks.SetupRunning, nil
+	case !delivering && site.Setup().State == hooks.SetupFailed:
+		return proc.ID{}, false, site.AwaitSetup(ctx)
+	case delivering || alive || !site.Queued():
+		return proc.ID{}, true, nil
+	}
+	return proc.ID{}, false, fault.New(codeNoAgent, "The agent of %s never started", checkout.Key).WithHint("'iw open %s' tries again", checkout.Key)
+}
+
+func noAgent(checkout *project.Checkout, format string, args ...any) error {
+	return fault.New(codeNoAgent, format, args...).
+		WithHint("Start one with 'iw open %s --agent NAME'. One that you start yourself shows once it reports: see 'iw agent install'", checkout.Key)
+}
