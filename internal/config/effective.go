@@ -19,10 +19,12 @@ type Effective struct {
 	Warnings []string
 
 	withConsent Config
-	allowed     bool
+	// withheld are the keys of the Guarded settings that are not in force.
+	withheld      []string
+	user, project []entry
 }
 
-// Setting is a value of the project's file that needs the user's consent.
+// Setting is a value that the project chooses, and that needs the user's consent.
 type Setting struct {
 	// Key is the full path, such as hooks.setup.
 	Key    string   `json:"key"`
@@ -49,27 +51,39 @@ const (
 // Named narrows ScopePanes or ScopeAgents to one of them.
 func (s Scope) Named(name string) Scope { return s + "." + Scope(name) }
 
-// overlaps holds for a key in the scope, and for a null that switches off a section around it.
-func (s Scope) overlaps(key string) bool {
+// Overlaps holds for a key in the scope, and for a null that switches off a section around it.
+func (s Scope) Overlaps(key string) bool {
 	scope := string(s) + "."
 	key += "."
 	return strings.HasPrefix(key, scope) || strings.HasPrefix(scope, key)
 }
 
 // Allow puts the Guarded settings in force.
-func (e *Effective) Allow() {
-	e.Config = e.withConsent
-	e.allowed = true
+func (e *Effective) Allow() { e.AllowOnly(e.Guarded) }
+
+// AllowOnly puts these of the Guarded settings in force, and withholds the others.
+func (e *Effective) AllowOnly(agreed []Setting) {
+	if len(e.Guarded) == 0 {
+		return
+	}
+	e.withheld = nil
+	for _, guarded := range e.Guarded {
+		if !slices.ContainsFunc(agreed, func(s Setting) bool { return s.Key == guarded.Key }) {
+			e.withheld = append(e.withheld, guarded.Key)
+		}
+	}
+	inForce := slices.DeleteFunc(slices.Clone(e.project), func(p entry) bool { return slices.Contains(e.withheld, p.key) })
+	e.Config = build(e.user, inForce)
+	// Keeping the trash for longer destroys nothing, so it needs no consent.
+	e.Trash.Keep = max(e.Trash.Keep, e.withConsent.Trash.Keep)
 }
 
 // Allowed reports whether nothing is withheld.
-func (e *Effective) Allowed() bool { return e.allowed || len(e.Guarded) == 0 }
+func (e *Effective) Allowed() bool { return len(e.withheld) == 0 }
 
 // Withholds reports whether a setting in one of the scopes is waiting for consent.
 func (e *Effective) Withholds(scopes ...Scope) bool {
-	return !e.allowed && slices.ContainsFunc(e.Guarded, func(setting Setting) bool {
-		return slices.ContainsFunc(scopes, func(scope Scope) bool { return scope.overlaps(setting.Key) })
-	})
+	return slices.ContainsFunc(scopes, func(scope Scope) bool { return slices.ContainsFunc(e.withheld, scope.Overlaps) })
 }
 
 // PaneNames are those of the configured panes, the withheld ones included.

@@ -38,19 +38,21 @@ func Load(root string) (*Effective, error) {
 			loaded.Warnings = append(loaded.Warnings, s.warnings...)
 		}
 	}
-	var safe []entry
-	safe, loaded.Guarded = guard(root, user.entries, project.entries)
-	loaded.Config = build(user.entries, safe)
 	loaded.withConsent = build(user.entries, project.entries)
-	// Keeping the trash for longer destroys nothing, so it needs no consent.
-	loaded.Trash.Keep = max(loaded.Trash.Keep, loaded.withConsent.Trash.Keep)
+	loaded.Config = loaded.withConsent
+	loaded.Guarded = guard(root, user.entries, project.entries)
+	if len(loaded.Guarded) > 0 {
+		loaded.user = user.entries
+		loaded.project = project.entries
+		loaded.AllowOnly(nil)
+	}
 	return loaded, nil
 }
 
 // build lays the project's entries over the user's, and those over the defaults.
 func build(user, project []entry) Config {
 	c := Config{
-		Worktree:       Worktree{Path: "../{project}-{key}", Branch: "{key}"},
+		Worktree:       Worktree{Path: defaultPath, Branch: "{key}"},
 		Trash:          Trash{Keep: 14 * 24 * time.Hour},
 		BuiltinCleanup: true,
 	}

@@ -7,14 +7,19 @@ import (
 	"encoding/hex"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/store"
 )
 
-// record maps a repository's common git folder to the digest of what was agreed.
+// record holds digests of what was agreed, by each repository's common git folder.
 type record struct {
+	// Repositories has one digest for all that was shown of the project's file.
 	Repositories map[string]string `json:"repositories"`
+	// Derived has one for each derived setting, by its key.
+	Derived map[string]map[string]string `json:"derived,omitempty"`
 }
 
 func file() (store.File[record], error) {
@@ -34,31 +39,89 @@ func digest(settings []config.Setting) string {
 	return hex.EncodeToString(h.Sum(nil))
 }
 
-// Given reports whether exactly these settings were agreed for the repository.
-// No settings need no consent.
-func Given(repo string, settings []config.Setting) (bool, error) {
-	if len(settings) == 0 {
-		return true, nil
+// Agreed gives those of the file's guarded settings that the user has consented to.
+func Agreed(repo string, guarded []config.Setting) ([]config.Setting, error) {
+	if len(guarded) == 0 {
+		return nil, nil
 	}
-	f, err := file()
-	if err != nil {
-		return false, err
-	}
-	r, _, err := f.Read()
-	return r.Repositories[repo] == digest(settings), err
+	r, err := read()
+	return covered(r.Repositories[repo], guarded), err
 }
 
-// Give records consent, in place of any earlier one for the repository.
-func Give(ctx context.Context, repo string, settings []config.Setting) error {
-	return update(ctx, func(all map[string]string) { all[repo] = digest(settings) })
+// Given reports whether all of the file's guarded settings were agreed.
+func Given(repo string, guarded []config.Setting) (bool, error) {
+	agreed, err := Agreed(repo, guarded)
+	return len(agreed) == len(guarded), err
+}
+
+// GivenDerived reports whether this derived setting was agreed, with these values.
+func GivenDerived(repo string, setting config.Setting) (bool, error) {
+	r, err := read()
+	return r.Derived[repo][setting.Key] == digest([]config.Setting{setting}), err
+}
+
+// covered is the part of settings that has this digest, which proves that exactly
+// that part was shown. An earlier release may have guarded less of the same file.
+func covered(stored string, settings []config.Setting) []config.Setting {
+	return coveredFrom(0, stored, settings)
+}
+
+func coveredFrom(first int, stored string, settings []config.Setting) []config.Setting {
+	if digest(settings) == stored {
+		return settings
+	}
+	for n := first; n < len(settings); n++ {
+		if alwaysGuarded(settings[n].Key) {
+			continue
+		}
+		if part := coveredFrom(n, stored, slices.Delete(slices.Clone(settings), n, n+1)); part != nil {
+			return part
+		}
+	}
+	return nil
+}
+
+// alwaysGuarded holds for the keys that no release has let pass. Leave a newly
+// guarded key out: consent that was given before then stays valid for the rest.
+func alwaysGuarded(key string) bool {
+	return strings.HasPrefix(key, "agents.") || strings.HasPrefix(key, "panes.") ||
+		slices.Contains([]string{"agents", "panes", "trash", "trash.keep", "trash.discard", "hooks.setup", "hooks.action", "hooks.cleanup"}, key)
+}
+
+// Give records consent to the file's guarded settings, if there are any, and to
+// derived ones. Each takes the place of an earlier consent to the same.
+func Give(ctx context.Context, repo string, guarded []config.Setting, derived ...config.Setting) error {
+	return update(ctx, func(r *record) {
+		if len(guarded) > 0 {
+			r.Repositories[repo] = digest(guarded)
+		}
+		for _, setting := range derived {
+			if r.Derived[repo] == nil {
+				r.Derived[repo] = map[string]string{}
+			}
+			r.Derived[repo][setting.Key] = digest([]config.Setting{setting})
+		}
+	})
 }
 
 // Revoke forgets the repository's consent.
 func Revoke(ctx context.Context, repo string) error {
-	return update(ctx, func(all map[string]string) { delete(all, repo) })
+	return update(ctx, func(r *record) {
+		delete(r.Repositories, repo)
+		delete(r.Derived, repo)
+	})
 }
 
-func update(ctx context.Context, change func(map[string]string)) error {
+func read() (record, error) {
+	f, err := file()
+	if err != nil {
+		return record{}, err
+	}
+	r, _, err := f.Read()
+	return r, err
+}
+
+func update(ctx context.Context, change func(*record)) error {
 	f, err := file()
 	if err != nil {
 		return err
@@ -67,7 +130,10 @@ func update(ctx context.Context, change func(map[string]string)) error {
 		if r.Repositories == nil {
 			r.Repositories = map[string]string{}
 		}
-		change(r.Repositories)
+		if r.Derived == nil {
+			r.Derived = map[string]map[string]string{}
+		}
+		change(r)
 		return nil
 	})
 }

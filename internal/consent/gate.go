@@ -3,6 +3,7 @@ package consent
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,6 +22,9 @@ type Gate struct {
 	Repo, Project string
 	Config        *config.Effective
 	Console       *ui.Console
+	// Derived are settings that the caller has worked out, such as the host that
+	// would get a token. Each is agreed by itself, and asked for when a scope has its key.
+	Derived []config.Setting
 }
 
 // Require puts the guarded settings in force if one of them is in scopes. It asks
@@ -40,59 +44,95 @@ func (g Gate) Settle(ctx context.Context, dryRun bool, scopes ...config.Scope) (
 		return nil, g.Require(ctx, scopes...)
 	}
 	question, err := g.question(scopes)
-	if len(question) > 0 {
+	if len(question) > 0 && g.Config.Withholds(scopes...) {
 		g.Config.Allow()
 	}
 	return question, err
 }
 
+// request is what one question is about: the whole file or none of it, and derived settings.
+type request struct{ guarded, derived []config.Setting }
+
+func (r request) settings() []config.Setting { return slices.Concat(r.guarded, r.derived) }
+
+// pending is what the scopes need and the user has not agreed to.
+func (g Gate) pending(scopes []config.Scope) (request, error) {
+	var r request
+	if g.Config.Withholds(scopes...) {
+		agreed, err := Agreed(g.Repo, g.Config.Guarded)
+		if err != nil {
+			return r, err
+		}
+		g.Config.AllowOnly(agreed)
+	}
+	if g.Config.Withholds(scopes...) {
+		r.guarded = g.Config.Guarded
+	}
+	for _, setting := range g.Derived {
+		if !slices.ContainsFunc(scopes, func(scope config.Scope) bool { return scope.Overlaps(setting.Key) }) {
+			continue
+		}
+		given, err := GivenDerived(g.Repo, setting)
+		if err != nil {
+			return r, err
+		}
+		if !given {
+			r.derived = append(r.derived, setting)
+		}
+	}
+	return r, nil
+}
+
 // question is empty if the scopes need no consent.
 func (g Gate) question(scopes []config.Scope) (plan.Plan, error) {
-	if !g.Config.Withholds(scopes...) {
-		return nil, nil
-	}
-	given, err := Given(g.Repo, g.Config.Guarded)
-	if err != nil {
+	r, err := g.pending(scopes)
+	if err != nil || len(r.settings()) == 0 {
 		return nil, err
 	}
-	if given {
-		g.Config.Allow()
-		return nil, nil
-	}
 	if !g.Console.Interactive() {
-		return nil, refusal("This project's settings need your consent:\n" + describe(g.Config.Guarded))
+		return nil, r.refusal("This project's settings need your consent:\n" + describe(r.settings()))
 	}
 	var question plan.Plan
-	question.Add(g.obtain, "ask for consent to the project's settings")
+	question.Add(func(ctx context.Context) error { return g.obtain(ctx, r) }, "ask for consent to the project's settings")
 	return question, nil
 }
 
-func (g Gate) obtain(ctx context.Context) error {
-	agreed, err := g.ask(ctx)
+func (g Gate) obtain(ctx context.Context, r request) error {
+	agreed, err := g.ask(ctx, r)
 	if err != nil && !errors.Is(err, ui.ErrNoAnswer) {
 		return err
 	}
 	if !agreed {
-		return refusal("The project's settings were not allowed, and nothing was changed")
+		return r.refusal("The project's settings were not allowed, and nothing was changed")
 	}
-	return g.give(ctx)
+	return g.give(ctx, r)
 }
 
-func (g Gate) ask(ctx context.Context) (bool, error) {
-	g.Console.Say("%s's .iw/config.conf wants to run or set:\n%s", g.Project, describe(g.Config.Guarded))
+func (g Gate) ask(ctx context.Context, r request) (bool, error) {
+	asker := g.Project
+	if len(r.derived) == 0 {
+		asker += "'s " + config.ProjectFile
+	}
+	g.Console.Say("%s wants to run or set:\n%s", asker, describe(r.settings()))
 	return g.Console.Confirm(ctx, "Allow this?")
 }
 
-func (g Gate) give(ctx context.Context) error {
-	if err := Give(ctx, g.Repo, g.Config.Guarded); err != nil {
+func (g Gate) give(ctx context.Context, r request) error {
+	if err := Give(ctx, g.Repo, r.guarded, r.derived...); err != nil {
 		return err
 	}
-	g.Config.Allow()
+	if len(r.guarded) > 0 {
+		g.Config.Allow()
+	}
 	return nil
 }
 
-func refusal(message string) error {
-	return fault.New(CodeUntrusted, "%s", message).WithHint("Run 'iw trust' to allow them, or add --no-hooks to go without")
+func (r request) refusal(message string) error {
+	refused := fault.New(CodeUntrusted, "%s", message)
+	if len(r.derived) > 0 {
+		return refused.WithHint("Run 'iw trust' to allow them")
+	}
+	return refused.WithHint("Run 'iw trust' to allow them, or add --no-hooks to go without")
 }
 
 // describe shows settings in full. A value that could hide part of itself, or

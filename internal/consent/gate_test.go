@@ -1,6 +1,7 @@
 package consent_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -72,5 +73,55 @@ func TestConsentEndsWithAChangeOrARevocation(t *testing.T) {
 	trust(consent.TrustOptions{Revoke: true})
 	if f.Project().Config.Allowed() {
 		t.Error("consent outlived its revocation")
+	}
+}
+
+func TestConsentOfTheFirstReleaseCoversWhatItShowed(t *testing.T) {
+	// That release's digest of hooks.setup = make. It let the name and the path pass unseen.
+	const shown = "7e682d5149d8803a718f572be451d7bb765d1979d5b8f03ad3a1c31292813c47"
+	f := projecttest.New(t, withSetup+`, project.name = ".x", worktree.path = ".git/worktrees/{key}"`)
+	f.Write(".local/state/iw/consent.json", fmt.Sprintf(`{"version":1,"repositories":{%q:%q}}`, f.Project().Repo.Common, shown))
+	p := f.Project()
+	if err := p.Consent(f.Console()).Require(t.Context(), config.ScopeHooks); err != nil || len(p.Config.Hooks.Setup) == 0 {
+		t.Errorf("the setup is no longer allowed: %v", err)
+	}
+	err := p.Consent(f.Console()).Require(t.Context(), config.ScopeWorktreePath)
+	if !fault.Is(err, consent.CodeUntrusted) || p.DirFor("K-1") != f.Main+"-K-1" {
+		t.Errorf("a worktree would go to %s: %v", p.DirFor("K-1"), err)
+	}
+	f.Write(filepath.Join(f.Main, config.ProjectFile), withSetup+`, hooks.action = x`)
+	if len(f.Project().Config.Hooks.Setup) > 0 {
+		t.Error("consent outlived a new command")
+	}
+}
+
+func TestADerivedSettingIsAgreedByItself(t *testing.T) {
+	f := projecttest.New(t, withSetup)
+	gate := func(host string) consent.Gate {
+		g := f.Project().Consent(f.Console())
+		g.Derived = []config.Setting{{Key: "token.host", Values: []string{host}}}
+		return g
+	}
+	expect := func(host string, scope config.Scope, allowed bool) {
+		t.Helper()
+		if err := gate(host).Require(t.Context(), scope); (err == nil) != allowed {
+			t.Errorf("%s with %s: %v", scope, host, err)
+		}
+	}
+	expect("a.example", "token", false)
+	f.User.Present = true
+	f.User.Answers = []string{"y"}
+	expect("a.example", "token", true)
+	f.User.Present = false
+	expect("a.example", config.ScopeHooks, false)
+	f.Trust()
+	expect("a.example", "token", true)
+	expect("b.example", "token", false)
+	expect("b.example", config.ScopeHooks, true)
+	for _, revoke := range []bool{false, true} {
+		if _, err := gate("b.example").Trust(t.Context(), consent.TrustOptions{Yes: true, Revoke: revoke}); err != nil {
+			t.Fatal(err)
+		}
+		expect("b.example", "token", !revoke)
 	}
 }

@@ -20,7 +20,8 @@ type TrustReport struct {
 
 // Trust shows what the project wants to run, and records the user's answer.
 func (g Gate) Trust(ctx context.Context, opts TrustOptions) (TrustReport, error) {
-	report := TrustReport{Settings: append([]config.Setting{}, g.Config.Guarded...)}
+	all := request{guarded: g.Config.Guarded, derived: g.Derived}
+	report := TrustReport{Settings: append([]config.Setting{}, all.settings()...)}
 	if opts.Revoke {
 		if err := Revoke(ctx, g.Repo); err != nil {
 			return report, err
@@ -33,11 +34,11 @@ func (g Gate) Trust(ctx context.Context, opts TrustOptions) (TrustReport, error)
 		report.Trusted = true
 		return report, nil
 	}
-	agreed, err := g.review(ctx, opts.Yes)
+	agreed, err := g.review(ctx, all, opts.Yes)
 	if !agreed {
 		return report, err
 	}
-	if err := g.give(ctx); err != nil {
+	if err := g.give(ctx, all); err != nil {
 		return report, err
 	}
 	g.Console.Say("Trusted for %s, until any of this text changes", g.Project)
@@ -46,16 +47,20 @@ func (g Gate) Trust(ctx context.Context, opts TrustOptions) (TrustReport, error)
 }
 
 // review shows the settings, and asks unless the answer is known.
-func (g Gate) review(ctx context.Context, yes bool) (agreed bool, err error) {
-	given, err := Given(g.Repo, g.Config.Guarded)
+func (g Gate) review(ctx context.Context, all request, yes bool) (agreed bool, err error) {
+	var scopes []config.Scope
+	for _, setting := range all.settings() {
+		scopes = append(scopes, config.Scope(setting.Key))
+	}
+	pending, err := g.pending(scopes)
 	if err != nil {
 		return false, err
 	}
-	if given || yes {
-		g.Console.Say("%s", describe(g.Config.Guarded))
+	if yes || len(pending.settings()) == 0 {
+		g.Console.Say("%s", describe(all.settings()))
 		return true, nil
 	}
-	agreed, err = g.ask(ctx)
+	agreed, err = g.ask(ctx, all)
 	if errors.Is(err, ui.ErrNoAnswer) {
 		return false, fault.New(CodeUntrusted, "No answer, so nothing was allowed").WithHint("Run 'iw trust --yes' to allow it without a question")
 	}

@@ -49,8 +49,8 @@ func Load(ctx context.Context, dir string, connect Connect) (*Project, error) {
 		return nil, err
 	}
 	// A record that cannot be read gives no consent. Whatever needs it says why.
-	if given, _ := consent.Given(repo.Common, cfg.Guarded); given {
-		cfg.Allow()
+	if agreed, _ := consent.Agreed(repo.Common, cfg.Guarded); len(agreed) > 0 {
+		cfg.AllowOnly(agreed)
 	}
 	backend, _, err := connect(cfg.Backend)
 	if err != nil {
