@@ -1,0 +1,79 @@
+package checkup_test
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/iterative-works/iw/doctor"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/project/projecttest"
+	"github.com/iterative-works/iw/internal/work/checkup"
+	"github.com/iterative-works/iw/port"
+)
+
+type results []doctor.Result
+
+func examine(t *testing.T, f *projecttest.Fixture, fix bool) results {
+	connect := func(string) (port.Backend, port.Choice, error) { return f.Backend, port.Choice{Name: "memory"}, nil }
+	return checkup.Run(t.Context(), f.Console(), f.Main, connect, fix).Checks
+}
+
+func (all results) want(t *testing.T, name string, status doctor.Status, detail string) {
+	t.Helper()
+	matches := func(r doctor.Result) bool {
+		return r.Name == name && r.Status == status && strings.Contains(r.Detail, detail)
+	}
+	if !slices.ContainsFunc(all, matches) {
+		t.Errorf("no %s is %s with %q in %+v", name, status, detail, all)
+	}
+}
+
+func TestOneFailureHidesNoOther(t *testing.T) {
+	f := projecttest.New(t, "hooks {")
+	f.Backend.Down = errors.New("no server")
+	found := examine(t, f, false)
+	found.want(t, "Git repository", doctor.OK, f.Main)
+	found.want(t, "Configuration", doctor.Failed, "config.conf")
+	found.want(t, "memory", doctor.Failed, "server")
+}
+
+func TestFixGivesNoConsent(t *testing.T) {
+	f := projecttest.New(t, "hooks.setup = make")
+	examine(t, f, true)
+	examine(t, f, false).want(t, "Hook consent", doctor.Warning, "")
+	f.Trust()
+	examine(t, f, false).want(t, "Hook consent", doctor.OK, "")
+}
+
+func TestFixTakesBackOnlyWhatCanHoldNoWork(t *testing.T) {
+	f := projecttest.New(t, "")
+	p := f.Project()
+	head := f.Sh("git rev-parse HEAD")
+	whole := f.AddCheckout("IW-2")
+	f.Write(filepath.Join(whole, "notes"), "work")
+	f.AddCheckout("IW-3")
+	f.Sh("rm -r ../app-IW-3")
+	for _, key := range []string{"IW-1", "IW-2"} {
+		killed := project.NewWorktree{Addition: git.Addition{Dir: p.DirFor(key), Branch: key, Commit: head, NewBranch: true}}
+		if err := p.StartJournal(key).Write(killed); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	examine(t, f, false).want(t, "Leftovers", doctor.Warning, "IW-1")
+	found := examine(t, f, true)
+	found.want(t, "Leftovers", doctor.OK, "IW-1")
+	found.want(t, "Leftovers", doctor.Warning, "IW-2")
+	found.want(t, "Leftovers", doctor.Warning, "IW-3")
+	if left := p.KilledStarts(); !slices.Equal(left, []string{"IW-2"}) {
+		t.Errorf("the killed starts are %q", left)
+	}
+	if !paths.Exists(filepath.Join(whole, "notes")) || !strings.Contains(f.Sh("git worktree list"), "app-IW-3") {
+		t.Error("the repair took a worktree away")
+	}
+}
