@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/iterative-works/iw/internal/run"
@@ -80,13 +79,7 @@ func (s Site) awaitSuccess(ctx context.Context) error {
 	}
 }
 
-// shell is a project's command, in this process's environment as direnv would
-// have it in dir. Another issue's variables are dropped, and vars win.
+// shell is a project's command, in the Environment of dir.
 func shell(ctx context.Context, dir, command string, vars []string) run.Cmd {
-	own := []string{"IW_KEY", "IW_PROJECT", "IW_BRANCH", "IW_WORKTREE", "IW_MAIN", "IW_WORKSPACE", "IW_PROMPT", "IW_PROMPT_FILE"}
-	env := run.Without(run.Environ(), func(name string) bool {
-		return slices.Contains(own, name) || strings.HasPrefix(name, "IW_PORT_")
-	})
-	env = run.With(withDirenv(ctx, dir, run.With(env, vars...)), vars...)
-	return run.Cmd{Name: "/bin/sh", Args: []string{"-c", "--", command}, Dir: dir, Env: env}
+	return run.Cmd{Name: "/bin/sh", Args: []string{"-c", "--", command}, Dir: dir, Env: Environment(ctx, dir, vars)}
 }

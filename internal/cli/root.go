@@ -30,6 +30,9 @@ func Main(args []string, wiring Wiring) int {
 	if slices.Contains(args, cobra.ShellCompRequestCmd) || slices.Contains(args, cobra.ShellCompNoDescRequestCmd) {
 		a.wireCompletion(root)
 	}
+	if program, found := findExtension(root, args); found {
+		return a.exit(root, runExtension(ctx, a, program))
+	}
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !a.parsed {
@@ -97,6 +100,7 @@ func (a *app) root() *cobra.Command {
 		startCommand(a),
 		openCommand(a),
 		paneCommand(a),
+		execCommand(a),
 		closeCommand(a),
 		mergeCommand(a),
 		pruneCommand(a),
@@ -114,6 +118,7 @@ func (a *app) root() *cobra.Command {
 	add(groupLook, "Look:",
 		listCommand(a),
 		statusCommand(a),
+		diffCommand(a),
 		dashCommand(a),
 		pathCommand(a),
 		envCommand(a),

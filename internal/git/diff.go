@@ -3,20 +3,101 @@ package git
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
+
+	"github.com/iterative-works/iw/internal/run"
 )
 
-// Diff is about the first limit bytes of a patch to the tracked files, from
-// where HEAD left the commit base, or from HEAD if base is empty. It uses
-// plumbing, since git diff locks the index whatever it is told.
-func (w Worktree) Diff(ctx context.Context, base string, limit int) (patch string, cut bool, err error) {
+// Diff is all that a worktree has changed since a commit: committed or not, new
+// files included. It works on a copy of the index, so it writes nothing to the
+// repository. The caller calls Close.
+type Diff struct {
+	// From is where HEAD left the base.
+	From     string
+	worktree Worktree
+	scratch  *scratchStore
+}
+
+// DiffSince compares with where HEAD left the commit base, or with HEAD if base is empty.
+func (r *Repo) DiffSince(ctx context.Context, w Worktree, base string) (*Diff, error) {
+	var fork string
 	if base != "" {
-		base, _ = MergeBase(ctx, w.Dir, base, "HEAD")
+		fork, _ = MergeBase(ctx, w.Dir, base, "HEAD")
 	}
+	scratch, err := r.newScratchStore()
+	if err != nil {
+		return nil, err
+	}
+	d := &Diff{From: cmp.Or(fork, "HEAD"), worktree: w, scratch: scratch}
+	if err := d.noteNewFiles(ctx); err != nil {
+		d.Close()
+		return nil, err
+	}
+	return d, nil
+}
+
+// Close deletes the copy of the index.
+func (d *Diff) Close() { d.scratch.discard() }
+
+func (d *Diff) index() string { return filepath.Join(d.scratch.dir, "index") }
+
+func (d *Diff) noteNewFiles(ctx context.Context) error {
+	if err := d.worktree.copyIndex(d.index()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	err := d.command("add", "--intent-to-add", "--ignore-errors", "--no-warn-embedded-repo", "--", ".").Run(ctx)
+	// Git adds the rest when it cannot add a nested repository or a file outside the sparse patterns.
+	if run.ExitCode(err) == 1 {
+		return nil
+	}
+	return err
+}
+
+// copyIndex keeps the time, which tells git which entries to doubt.
+func (w Worktree) copyIndex(to string) error {
+	index := filepath.Join(w.Admin, "index")
+	info, err := os.Stat(index)
+	if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(index)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(to, data, 0o600); err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
+}
+
+// onIndexCopy keeps a git that writes a copy of the index away from the real one's shared part, monitor and hook.
+func onIndexCopy(args ...string) []string {
+	return append([]string{"-c", "core.splitIndex=false", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull}, args...)
+}
+
+func (d *Diff) command(args ...string) run.Cmd {
+	w := d.worktree
+	cmd := Command(w.Dir, append([]string{"--git-dir=" + w.Admin, "--work-tree=" + w.Dir}, onIndexCopy(args...)...)...)
+	cmd.Env = run.With(run.With(cmd.Env, d.scratch.env...), "GIT_INDEX_FILE="+d.index())
+	return cmd
+}
+
+// Command is git diff with the user's own options and paths, for the caller to
+// give its streams. It may run in any folder of the worktree.
+func (d *Diff) Command(args ...string) run.Cmd {
+	return d.command(append([]string{"diff", d.From}, args...)...)
+}
+
+// Preview is about the first limit bytes of the plain patch.
+func (d *Diff) Preview(ctx context.Context, limit int) (patch string, cut bool, err error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	out := &limited{room: limit, full: stop}
-	cmd := Command(w.Dir, "-c", "core.quotePath=false", "diff-index", "--patch", "--find-renames", cmp.Or(base, "HEAD"), "--")
+	cmd := d.command("-c", "core.quotePath=false", "diff-index", "--patch", "--find-renames", d.From, "--")
 	cmd.Stdout = out
 	if err := cmd.Run(ctx); err != nil && out.room >= 0 {
 		return "", false, err

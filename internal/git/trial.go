@@ -12,18 +12,32 @@ import (
 // Trial is c with a scratch folder for the objects that it makes, so that it
 // writes nothing to the repository. It signs nothing. The caller calls discard.
 func (r *Repo) Trial(c Combiner) (trial Combiner, discard func(), err error) {
-	scratch, err := os.MkdirTemp("", "iw-objects-")
+	scratch, err := r.newScratchStore()
 	if err != nil {
 		return c, nil, err
 	}
 	c.Sign = false
-	c.env = []string{
-		"GIT_OBJECT_DIRECTORY=" + scratch,
+	c.env = scratch.env
+	return c, scratch.discard, nil
+}
+
+// scratchStore is a temporary folder. A git that has env reads the repository's
+// objects, and writes new ones there.
+type scratchStore struct {
+	dir string
+	env []string
+}
+
+func (r *Repo) newScratchStore() (*scratchStore, error) {
+	dir, err := os.MkdirTemp("", "iw-objects-")
+	return &scratchStore{dir: dir, env: []string{
+		"GIT_OBJECT_DIRECTORY=" + dir,
 		// Quoted, since a colon in the path would make it a list.
 		"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quoteC(filepath.Join(r.Common, "objects")),
-	}
-	return c, func() { _ = os.RemoveAll(scratch) }, nil
+	}}, err
 }
+
+func (s *scratchStore) discard() { _ = os.RemoveAll(s.dir) }
 
 func quoteC(path string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path) + `"`

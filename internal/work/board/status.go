@@ -80,7 +80,7 @@ func (b *Board) Screen(ctx context.Context, row Row, n int) ([]string, error) {
 }
 
 // Diff is all that the checkout has changed since it left its base, committed or
-// not: its untracked files, as of the last Inspect, and then a patch.
+// not: the names of its untracked files, and then the patch that iw diff shows.
 func (r Row) Diff(ctx context.Context) ([]string, error) {
 	const limit = 512 << 10
 	if r.Problem != nil {
@@ -96,7 +96,12 @@ func (r Row) Diff(ctx context.Context) ([]string, error) {
 	if len(r.bases) > 0 {
 		from = r.bases[0]
 	}
-	patch, cut, err := r.checkout.Diff(ctx, from.Commit, limit)
+	diff, err := r.project.Repo.DiffSince(ctx, r.checkout.Worktree, from.Commit)
+	if err != nil {
+		return nil, err
+	}
+	defer diff.Close()
+	patch, cut, err := diff.Preview(ctx, limit)
 	for line := range strings.Lines(patch) {
 		lines = append(lines, strings.TrimRight(line, "\r\n"))
 	}

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/visit"
+)
+
+func diffCommand(a *app) *cobra.Command {
+	var stat bool
+	cmd := &cobra.Command{
+		Use:   "diff [KEY] [-- ARGS...]",
+		Short: "Show all that an issue has changed since its base",
+		Long: `Shows committed and uncommitted changes and new files as one diff, through git's own pager
+and settings. ARGS are options and paths for git diff. Without KEY it takes the current worktree.`,
+		Example: `  iw diff SHOP-12
+  iw diff --stat
+  iw diff SHOP-12 -- --word-diff src/`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			own, _ := splitAtDash(cmd, args)
+			if len(own) > 1 {
+				return errors.New("diff takes one key; put git's options and paths after --")
+			}
+			return keyIfGiven(cmd, own)
+		},
+	}
+	cmd.Flags().BoolVar(&stat, "stat", false, "show only the files, and how much of each has changed")
+	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+		own, forGit := splitAtDash(cmd, args)
+		if stat {
+			forGit = append([]string{"--stat"}, forGit...)
+		}
+		report, err := visit.Diff(ctx, p, a.ui, optional(own), forGit)
+		if err := a.emit(report, err); err != nil {
+			return err
+		}
+		return exitCode(report.ExitCode)
+	})
+	return cmd
+}
+
+// splitAtDash gives the arguments before "--", and those after it.
+func splitAtDash(cmd *cobra.Command, args []string) (before, after []string) {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		return args[:dash], args[dash:]
+	}
+	return args, nil
+}
+
+// keyIfGiven refuses an empty key, and accepts none at all.
+func keyIfGiven(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	return keys(cmd, args)
+}
