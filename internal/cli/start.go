@@ -26,6 +26,8 @@ as SHOP-12, a number, an issue's URL, or a branch that starts with a key.`,
 		Example: `  iw start SHOP-12
   iw start 12 13 14 --base origin/main --no-focus
   iw start SHOP-12 --prompt "Fix the failing checkout test"
+  iw start SHOP-12 --agent claude,codex --prompt "Make the totals add up"
+  iw start SHOP-12 --carry
   iw start --branch spike/caching
   iw start --pr 9`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -37,6 +39,8 @@ as SHOP-12, a number, an issue's URL, or a branch that starts with a key.`,
 				return fmt.Errorf("--pr needs a number from 1 up, not '%s'", request)
 			case pr && (len(args) > 0 || opts.Branch != "" || opts.Base != ""):
 				return errors.New("--pr sets the key, the branch and the base itself")
+			case opts.Carry && (pr || len(args) > 1 || strings.Contains(cmd.Flag("agent").Value.String(), ",")):
+				return errors.New("--carry is for one issue of your own, with one agent at most")
 			case opts.Branch != "" && len(args) > 1:
 				return errors.New("--branch is for one issue at a time")
 			case pr || opts.Branch != "" && len(args) == 0:
@@ -50,6 +54,8 @@ as SHOP-12, a number, an issue's URL, or a branch that starts with a key.`,
 	flags.StringVar(&opts.Base, "base", "", "start a new branch from `REF`; a remote's branch is fetched first")
 	flags.StringVar(&opts.Branch, "branch", "", "work on the branch `NAME`, with or without a key")
 	flags.StringVar(&request, "pr", "", "check out pull or merge request `N`")
+	flags.Lookup("agent").Usage = "run the agent `NAME` as the action; a,b,c makes one attempt for each"
+	flags.BoolVar(&opts.Carry, "carry", false, "move this checkout's staged, edited and untracked files there")
 	flags.BoolVar(&opts.NoFetch, "no-fetch", false, "do not contact any remote")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "print the plan, and change nothing")
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) (err error) {

@@ -35,6 +35,8 @@ type Record struct {
 	// one, and BaseCommit is where that was.
 	Base       string `json:"base,omitempty"`
 	BaseCommit string `json:"baseCommit,omitempty"`
+	// AttemptAt is the issue's key, if this is one of several attempts at it.
+	AttemptAt string `json:"attemptAt,omitempty"`
 	// Untrusted marks a pull request for which the user has not agreed to run anything.
 	Untrusted bool `json:"stranger,omitempty"`
 	// Open is whether iw open --all brings the workspace back.

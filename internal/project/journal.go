@@ -12,10 +12,13 @@ import (
 // NewWorktree is what a start has set out to make.
 type NewWorktree struct {
 	git.Addition
-	// Base, BaseCommit and Untrusted are as in Record.
+	// Base, BaseCommit, AttemptAt and Untrusted are as in Record.
 	Base       string `json:"base,omitempty"`
 	BaseCommit string `json:"baseCommit,omitempty"`
+	AttemptAt  string `json:"attemptAt,omitempty"`
 	Untrusted  bool   `json:"stranger,omitempty"`
+	// CarryFrom is the git folder of the checkout whose uncommitted work is still to be moved here.
+	CarryFrom string `json:"carryFrom,omitempty"`
 }
 
 // StartJournal exists from before a start makes anything until it is complete.

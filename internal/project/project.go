@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/consent"
 	"github.com/iterative-works/iw/internal/fault"
@@ -64,7 +65,12 @@ func (p *Project) Name() string { return cmp.Or(p.Config.Project, p.Repo.Name())
 
 // ParseKey reads a key as the user typed it.
 func (p *Project) ParseKey(raw string) (string, error) {
-	return key.Parse(raw, cmp.Or(p.Config.Tracker.TeamPrefix, p.Config.Tracker.Team))
+	prefix := cmp.Or(p.Config.Tracker.TeamPrefix, p.Config.Tracker.Team)
+	// An attempt that is gone must not be taken for the issue itself.
+	if attempt := key.ParseAttempt(raw, prefix, agent.Names(p.Config.Agents)); attempt != "" {
+		return attempt, nil
+	}
+	return key.Parse(raw, prefix)
 }
 
 // DirFor is where a new worktree of this key goes.

@@ -65,6 +65,11 @@ func hasUnfinishedJob(c *project.Checkout) bool {
 }
 
 func (s *starter) planCreation(ctx context.Context, src *source.Source, stale []*project.Checkout) (plan.Plan, error) {
+	src.AttemptAt = s.target.attemptAt
+	carryCheck, err := s.inspectCarry(ctx, src)
+	if err != nil {
+		return nil, err
+	}
 	var steps plan.Plan
 	if src.Untrusted {
 		trusted, question, err := s.launcher.ConfirmTrust(ctx, s.target.key)
@@ -75,6 +80,8 @@ func (s *starter) planCreation(ctx context.Context, src *source.Source, stale []
 		steps.Append(question)
 	}
 	steps.Append(src.Fetch)
+	steps.Append(s.attempts.planSameCommit(src))
+	steps.Append(carryCheck)
 	for _, c := range stale {
 		steps.Add(func(ctx context.Context) error { return s.clearStale(ctx, c) }, "clear the registration of %s, whose folder is gone", c.Dir)
 	}
@@ -106,7 +113,7 @@ func (s *starter) createWorktree(ctx context.Context, src *source.Source) error 
 		return err
 	}
 	s.begun = src
-	err := repo.Register(ctx, src.Addition, s.lock.File())
+	err := repo.Register(ctx, src.Addition, s.held.lock.File())
 	if _, refused := errors.AsType[*run.Error](err); refused {
 		return fault.New(fault.Failed, "Cannot create the worktree %s on branch '%s' (%w)", src.Dir, src.Branch, err).
 			WithHint("Choose another branch with --branch NAME, or another folder with worktree.path")
@@ -118,7 +125,7 @@ func (s *starter) createWorktree(ctx context.Context, src *source.Source) error 
 	if ui.IsTerminal(s.console.Err) {
 		progress = s.console.Err
 	}
-	if err := repo.Checkout(ctx, src.Dir, s.lock.File(), progress); err != nil {
+	if err := repo.Checkout(ctx, src.Dir, s.held.lock.File(), progress); err != nil {
 		return err
 	}
 	s.console.Say("Worktree created at %s", src.Dir)
@@ -138,6 +145,7 @@ func (o opener) planCompletion(ctx context.Context, made *project.NewWorktree) (
 	}
 	var steps plan.Plan
 	steps.AddLines(func(ctx context.Context) error { return o.record(ctx, c, made) })
+	steps.Append(o.planCarry(ctx, c, made))
 	steps.Append(launchSteps)
 	steps.AddLines(func(context.Context) error { return o.project.StartJournal(c.Key).Remove() })
 	return steps, nil
@@ -157,5 +165,6 @@ func (o opener) record(ctx context.Context, c *project.Checkout, made *project.N
 		record.Base = made.Base
 		record.BaseCommit = made.BaseCommit
 		record.Untrusted = made.Untrusted
+		record.AttemptAt = made.AttemptAt
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/store"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/launch"
 )
@@ -47,10 +48,19 @@ type opener struct {
 	console  *ui.Console
 	launcher *launch.Launcher
 	result   *launch.Result
+	held     *held
+}
+
+// held is what an opener has once it runs. A dry run has none of it.
+type held struct {
+	// lock is the key's.
+	lock *store.Lock
+	// keepWorktree is set once a new worktree may hold the user's work.
+	keepWorktree bool
 }
 
 func newOpener(launcher *launch.Launcher, name string) opener {
-	return opener{project: launcher.Project, console: launcher.Console, launcher: launcher, result: &launch.Result{Name: name}}
+	return opener{project: launcher.Project, console: launcher.Console, launcher: launcher, result: &launch.Result{Name: name}, held: &held{}}
 }
 
 func openName(ctx context.Context, launcher *launch.Launcher, name string) *launch.Result {
@@ -70,6 +80,7 @@ func (o opener) open(ctx context.Context) error {
 		return err
 	}
 	defer lock.Release()
+	o.held.lock = lock
 	o.result.Name = c.Key
 	if c.Missing {
 		return o.notFound(ctx, c)

@@ -10,7 +10,6 @@ import (
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/store"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/internal/work/remove"
@@ -23,38 +22,69 @@ type Options struct {
 	Branch, Base    string
 	PR              int
 	NoFetch, DryRun bool
+	// Carry moves the current checkout's uncommitted work to the new one.
+	Carry bool
 }
 
-// Start gives each name a worktree and a workspace. With Branch or PR, names may be empty.
+// Start gives each name a worktree and a workspace, or one for each of several
+// agents. With Branch or PR, names may be empty.
 func Start(ctx context.Context, p *project.Project, console *ui.Console, names []string, opts Options) ([]project.Report, error) {
 	if len(names) == 0 {
 		names = []string{""}
 	}
-	launcher := &launch.Launcher{Project: p, Console: console, Options: opts.Options, DryRun: opts.DryRun}
+	launchers, err := launchersFor(p, console, opts)
+	if err != nil {
+		return nil, err
+	}
 	var question plan.Plan
 	if slices.ContainsFunc(names, func(name string) bool { return validName(ctx, p, name, opts) }) {
-		var err error
-		if question, err = launcher.Prepare(ctx, opts.scopes(console)...); err != nil {
-			return nil, err
+		for _, launcher := range launchers {
+			if question, err = launcher.Prepare(ctx, opts.scopes(console)...); err != nil {
+				return nil, err
+			}
 		}
 	}
-	sources := source.NewFinder(p.Repo, console, opts.NoFetch)
-	var planned []project.Report
-	var results []*launch.Result
-	for _, name := range names {
-		s := &starter{opener: newOpener(launcher, name), sources: sources, opts: opts}
-		if opts.DryRun {
+	starters := startersFor(names, launchers, source.NewFinder(p.Repo, console, opts.NoFetch), opts)
+	if opts.DryRun {
+		var planned []project.Report
+		for _, s := range starters {
 			planned = append(planned, s.show(ctx, question))
 			question = nil
-		} else {
-			s.result.Fail(s.run(ctx))
-			results = append(results, s.result)
 		}
-	}
-	if opts.DryRun {
 		return planned, nil
 	}
-	return launcher.Finish(ctx, results...), nil
+	var results []*launch.Result
+	for _, s := range starters {
+		s.result.Fail(s.run(ctx))
+		results = append(results, s.result)
+	}
+	return launchers[0].Finish(ctx, results...), nil
+}
+
+// launchersFor gives one for each name in --agent.
+func launchersFor(p *project.Project, console *ui.Console, opts Options) ([]*launch.Launcher, error) {
+	agents, err := agentsOf(opts.Agent)
+	var launchers []*launch.Launcher
+	for _, agent := range agents {
+		launcher := &launch.Launcher{Project: p, Console: console, Options: opts.Options, DryRun: opts.DryRun}
+		launcher.Options.Agent = agent
+		launchers = append(launchers, launcher)
+	}
+	return launchers, err
+}
+
+func startersFor(names []string, launchers []*launch.Launcher, sources *source.Finder, opts Options) []*starter {
+	var starters []*starter
+	for _, name := range names {
+		var group *attempts
+		if len(launchers) > 1 {
+			group = &attempts{numbered: map[string]int{}}
+		}
+		for _, launcher := range launchers {
+			starters = append(starters, &starter{opener: newOpener(launcher, name), sources: sources, opts: opts, attempts: group})
+		}
+	}
+	return starters
 }
 
 // scopes are the project's settings that a start acts on.
@@ -73,14 +103,17 @@ type starter struct {
 	sources *source.Finder
 	opts    Options
 	target  target
-	// lock is the key's. A dry run has none.
-	lock *store.Lock
+	// attempts is nil unless this is one of several.
+	attempts *attempts
 	// begun is set once there is something to take back.
 	begun *source.Source
 }
 
 func (s *starter) resolve(ctx context.Context) (err error) {
 	s.target, err = targetOf(ctx, s.project, s.result.Name, s.opts)
+	if err == nil && s.attempts != nil {
+		s.target = s.attempts.targetFor(ctx, s.project, s.target, s.launcher.Options.Agent)
+	}
 	s.result.Name = cmp.Or(s.target.key, s.result.Name)
 	return cmp.Or(err, ctx.Err())
 }
@@ -104,10 +137,10 @@ func (s *starter) run(ctx context.Context) (err error) {
 	if err := s.resolve(ctx); err != nil {
 		return err
 	}
-	if s.lock, err = s.project.LockKey(ctx, s.target.key); err != nil {
+	if s.held.lock, err = s.project.LockKey(ctx, s.target.key); err != nil {
 		return err
 	}
-	defer s.lock.Release()
+	defer s.held.lock.Release()
 	steps, err := s.plan(ctx)
 	if err != nil {
 		return err
@@ -118,6 +151,9 @@ func (s *starter) run(ctx context.Context) (err error) {
 		return err
 	case s.result.Workspace != nil:
 		return errors.Join(err, s.project.StartJournal(s.target.key).Remove())
+	case s.held.keepWorktree:
+		s.console.Warn("%s holds your uncommitted work, so it stays. 'iw open %s' finishes the start", s.target.dir, s.target.key)
+		return err
 	}
 	s.console.Say("Cleaning up worktree...")
 	unfinished := unfinishedStart{project: s.project, console: s.console, key: s.target.key, NewWorktree: s.begun.NewWorktree}

@@ -13,7 +13,11 @@ import (
 )
 
 // target is the key, the branch and the folder that a name asks for.
-type target struct{ key, branch, dir string }
+type target struct {
+	key, branch, dir string
+	// attemptAt is the key, if this is one of several attempts at it.
+	attemptAt string
+}
 
 func validName(ctx context.Context, p *project.Project, name string, opts Options) bool {
 	_, err := targetOf(ctx, p, name, opts)
