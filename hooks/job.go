@@ -65,8 +65,9 @@ func (s Site) Post(ctx context.Context, backend port.Backend, job Job) error {
 	}
 	sweepStubs(dir)
 	stub := filepath.Join(dir, stubPrefix+strings.ToLower(rand.Text()[:8]))
+	place := port.PlaceOf(backend)
 	hiddenArgs := func(command string) []string {
-		return []string{command, "--backend", backend.Describe().Name, "--", string(s), job.Slot, stub}
+		return []string{command, "--backend", place.Backend, "--server", place.Server, "--", string(s), job.Slot, stub}
 	}
 	script := fmt.Sprintf("exec %s %s\n", run.Quote(self), run.Quote(hiddenArgs("__launch")...))
 	if err := os.WriteFile(stub, []byte(script), 0o600); err != nil {

@@ -18,6 +18,9 @@ type Preferences struct {
 	Getenv       func(string) string
 }
 
+// Named reports whether the flag or IW_BACKEND names a backend.
+func (p Preferences) Named() bool { return p.Flag != "" || p.Getenv("IW_BACKEND") != "" }
+
 // Choice is a backend's name, and why it was chosen.
 type Choice struct{ Name, Reason string }
 
@@ -59,6 +62,22 @@ func preferred(ctx context.Context, prefs Preferences, adapters []Adapter) Choic
 		return Choice{prefs.Config, "backend in your config"}
 	}
 	return fallback
+}
+
+// Reach is the backend for a place, or nil if none of the adapters has its name.
+// The caller is not inside a backend whose variables it has only inherited.
+func Reach(ctx context.Context, place Place, getenv func(string) string, adapters []Adapter) Backend {
+	i := slices.IndexFunc(adapters, func(a Adapter) bool { return a.Name == place.Backend })
+	if i < 0 {
+		return nil
+	}
+	adapter := adapters[i]
+	backend := adapter.New()
+	claimsInside := adapter.InsideVariable != nil && adapter.InsideVariable(getenv) != ""
+	if locator, ok := backend.(Locator); ok && claimsInside && terminalOwner(ctx, adapters, adapter.Name) != "" {
+		return locator.At(place.Server)
+	}
+	return At(backend, place.Server)
 }
 
 // terminalOwner names the adapter, other than except, whose pane is iw's terminal.

@@ -29,6 +29,8 @@ const source = "custom:iw"
 type backend struct {
 	env  []string
 	tick time.Duration
+	// unselected is set for another server than the one that the caller's environment selects.
+	unselected bool
 	// answered is whether the server has ever replied to this process.
 	answered atomic.Bool
 }
@@ -52,7 +54,9 @@ func New() port.Backend { return NewWithEnv(os.Environ()) }
 func NewWithEnv(env []string) port.Backend { return newBackend(env) }
 
 func newBackend(env []string) *backend {
-	return &backend{env: run.Without(env, run.TiesToRepo), tick: adapterkit.Tick}
+	// herdr would take an empty socket path literally.
+	unset := func(name string) bool { return name == "HERDR_SOCKET_PATH" && run.Getenv(env, name) == "" }
+	return &backend{env: run.Without(run.Without(env, unset), run.TiesToRepo), tick: adapterkit.Tick}
 }
 
 func (b *backend) getenv(name string) string { return run.Getenv(b.env, name) }
@@ -71,6 +75,10 @@ func (b *backend) reach(w port.Workspace) string {
 	focus := run.Quote("herdr", "workspace", "focus", w.ID)
 	if b.inside() {
 		return focus
+	}
+	if b.unselected {
+		selector := "HERDR_SOCKET_PATH=" + run.Quote(b.socket()) + " "
+		return selector + focus + " && " + selector + "herdr"
 	}
 	return focus + " && herdr"
 }

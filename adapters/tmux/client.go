@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -29,6 +30,9 @@ type command []string
 func (b *backend) server() []string {
 	if b.socket == "" {
 		return nil
+	}
+	if filepath.IsAbs(b.socket) {
+		return []string{"-S", b.socket}
 	}
 	return []string{"-L", b.socket}
 }

@@ -20,7 +20,7 @@ const backendName = "tmux"
 type backend struct {
 	// env is the caller's, and clientEnv what tmux gets of it.
 	env, clientEnv []string
-	// socket is the argument of -L, or empty.
+	// socket is a name for -L, an absolute path for -S, or empty.
 	socket string
 	tick   time.Duration
 }
@@ -67,7 +67,7 @@ func (b *backend) here() place {
 	}
 	last := len(fields) - 1
 	socket := strings.Join(fields[:last-1], ",")
-	if b.socket != "" && filepath.Base(socket) != b.socket {
+	if b.socket != "" && b.socket != socket && b.socket != filepath.Base(socket) {
 		return place{}
 	}
 	return place{socket, fields[last-1], "$" + fields[last], port.PaneID(run.Getenv(b.env, "TMUX_PANE"))}

@@ -19,6 +19,7 @@ type app struct {
 	wiring      Wiring
 	ui          *ui.Console
 	backendName string
+	server      string
 	dir         string
 	verbose     bool
 	// parsed is set once the command line has been understood.
@@ -39,7 +40,7 @@ func (a *app) workDir() (string, error) {
 }
 
 func (a *app) connector(ctx context.Context) project.Connect {
-	return func(configured string) (port.Backend, port.Choice, error) { return a.connect(ctx, configured) }
+	return func(configured string) (port.Backend, project.Backends, error) { return a.connect(ctx, configured) }
 }
 
 func (a *app) project(ctx context.Context) (*project.Project, error) {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -16,13 +17,15 @@ type Wiring struct {
 }
 
 // connect chooses the backend. configured is the key "backend" of the user's config.
-func (a *app) connect(ctx context.Context, configured string) (port.Backend, port.Choice, error) {
+func (a *app) connect(ctx context.Context, configured string) (port.Backend, project.Backends, error) {
 	prefs := port.Preferences{Flag: a.backendName, Config: configured, Getenv: os.Getenv}
 	adapter, choice, err := port.Select(ctx, prefs, a.wiring.Backends)
+	others := project.Backends{Choice: choice, Named: prefs.Named()}
 	if err != nil {
-		return nil, choice, err
+		return nil, others, err
 	}
-	return adapter.New(), choice, nil
+	others.At = func(place port.Place) port.Backend { return port.Reach(ctx, place, os.Getenv, a.wiring.Backends) }
+	return port.At(adapter.New(), a.server), others, nil
 }
 
 // skipTerminalChecks makes connect choose without running any program.

@@ -20,7 +20,7 @@ func deliverCommand(a *app) *cobra.Command {
 }
 
 func (a *app) jobCommand(name string, do func(ctx context.Context, backend port.Backend, site hooks.Site, slot, stub string) error) *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use: name + " SITE SLOT STUB", Hidden: true, Args: cobra.ExactArgs(3),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			backend, _, err := a.connect(cmd.Context(), "")
@@ -30,4 +30,6 @@ func (a *app) jobCommand(name string, do func(ctx context.Context, backend port.
 			return do(cmd.Context(), backend, hooks.Site(args[0]), args[1], args[2])
 		},
 	}
+	cmd.Flags().StringVar(&a.server, "server", "", "the backend's server")
+	return cmd
 }

@@ -12,7 +12,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/iterative-works/iw/internal/work/board"
-	"github.com/iterative-works/iw/port"
 )
 
 // boardChanged tells a model to read the board again.
@@ -59,21 +58,18 @@ func (f *feed) announce() {
 }
 
 func (f *feed) followBackend(ctx context.Context) {
-	var signals <-chan struct{}
-	var tick <-chan time.Time
-	if watcher, ok := f.board.Backend.(port.Watcher); ok {
-		signals = watcher.Watch(ctx)
-	} else {
-		tick = time.Tick(time.Second)
-	}
+	var servers watch
 	for ctx.Err() == nil {
 		f.board.Refresh(ctx)
 		nudge(f.inspect)
 		f.announce()
+		if servers.follow(ctx, f.board.Backends()) {
+			continue // a change may have come before the watch
+		}
 		select {
 		case <-ctx.Done():
-		case <-signals:
-		case <-tick:
+		case <-servers.signals:
+		case <-servers.tick:
 		case <-f.refresh:
 		}
 	}

@@ -24,6 +24,9 @@ type Checkout struct {
 	RecordErr error
 	// MovedFrom is where git believes the worktree to be, after a move without git.
 	MovedFrom string
+
+	// backend is where its workspace was last found, or nil.
+	backend port.Backend
 }
 
 // Record is what git cannot tell about a worktree.
@@ -41,6 +44,8 @@ type Record struct {
 	Untrusted bool `json:"stranger,omitempty"`
 	// Open is whether iw open --all brings the workspace back.
 	Open bool `json:"open,omitempty"`
+	// Places are the servers on which iw has opened a workspace for it, and not closed it.
+	Places []port.Place `json:"places,omitempty"`
 	// OpenedPanes were opened on demand. ClosedPanes were closed though they are automatic.
 	OpenedPanes []string `json:"panes,omitempty"`
 	ClosedPanes []string `json:"shut,omitempty"`

@@ -100,7 +100,8 @@ func (p *Project) mainCheckout(ctx context.Context) *Checkout {
 	}
 	c := &Checkout{Key: key.ForBranch(cmp.Or(w.Branch, p.Name())), Worktree: w, IsMain: true}
 	c.Ref = p.Ref(c.Key, w.Dir)
-	c.Ref.Name = p.Backend.Spell(p.Name())
+	c.Ref = p.refIn(p.Backend, c)
+	c.Record, _, c.RecordErr = recordFile(w).Read()
 	return c
 }
 

@@ -28,15 +28,18 @@ const (
 )
 
 // Connect chooses the backend, given the user's configured one. It touches no server.
-type Connect func(configured string) (port.Backend, port.Choice, error)
+type Connect func(configured string) (port.Backend, Backends, error)
 
 // Project is a repository with its configuration and the chosen backend.
 type Project struct {
 	// Dir is the folder that iw runs in, or that -C names.
-	Dir     string
-	Repo    *git.Repo
-	Config  *config.Effective
+	Dir    string
+	Repo   *git.Repo
+	Config *config.Effective
+	// Backend is the caller's, where new issues go. BackendOf gives that of a checkout.
 	Backend port.Backend
+
+	servers *servers
 }
 
 // Load opens the project that dir belongs to.
@@ -53,11 +56,11 @@ func Load(ctx context.Context, dir string, connect Connect) (*Project, error) {
 	if agreed, _ := consent.Agreed(repo.Common, cfg.Guarded); len(agreed) > 0 {
 		cfg.AllowOnly(agreed)
 	}
-	backend, _, err := connect(cfg.Backend)
+	backend, others, err := connect(cfg.Backend)
 	if err != nil {
 		return nil, err
 	}
-	return &Project{Dir: dir, Repo: repo, Config: cfg, Backend: backend}, nil
+	return &Project{Dir: dir, Repo: repo, Config: cfg, Backend: backend, servers: &servers{Backends: others, caller: backend}}, nil
 }
 
 // Name is project.name, or else the repository's.

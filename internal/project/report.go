@@ -103,7 +103,7 @@ func (p *Project) ReportWith(c *Checkout, workspace *port.Workspace, reserved Po
 		Key: c.Key, Project: p.Name(), Path: new(c.Dir),
 		Setup: new(c.Hooks().Setup().State), Ports: reserved.of(c),
 		Workspace: &WorkspaceReport{
-			Backend: p.Backend.Describe().Name, Name: c.Ref.Name,
+			Backend: p.BackendOf(c).Describe().Name, Name: c.Ref.Name,
 			Open: new(workspace != nil), Current: new(false), Owned: new(true),
 		},
 	}

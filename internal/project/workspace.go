@@ -2,7 +2,6 @@ package project
 
 import (
 	"context"
-	"errors"
 
 	"github.com/iterative-works/iw/port"
 )
@@ -21,23 +20,28 @@ func Workspaces(ctx context.Context, backend port.Backend) ([]port.Workspace, er
 	return lister.List(ctx)
 }
 
-// WorkspaceOf is the checkout's workspace as it is now, or port.ErrNotFound.
+// Locate asks the checkout's servers for its workspaces, as Survey.Locate does.
+func (p *Project) Locate(ctx context.Context, c *Checkout) Whereabouts {
+	var survey Survey
+	survey.Add(p, c)
+	survey.Ask(ctx)
+	return survey.Locate(p, c)
+}
+
+// WorkspaceOf is the checkout's main workspace as it is now, or port.ErrNotFound.
+// BackendOf then gives the backend that has it.
 func (p *Project) WorkspaceOf(ctx context.Context, c *Checkout) (port.Workspace, error) {
-	all, err := Workspaces(ctx, p.Backend)
-	if err != nil {
+	workspace, err := p.WorkspaceIfOpen(ctx, c)
+	switch {
+	case err != nil:
 		return port.Workspace{}, err
+	case workspace == nil:
+		return port.Workspace{}, port.Fail(port.ErrNotFound, "", "No workspace '%s' is open", c.Ref.Name)
 	}
-	return port.Resolve(all, c.Ref)
+	return *workspace, nil
 }
 
 // WorkspaceIfOpen is WorkspaceOf, with nil for one that is closed.
 func (p *Project) WorkspaceIfOpen(ctx context.Context, c *Checkout) (*port.Workspace, error) {
-	workspace, err := p.WorkspaceOf(ctx, c)
-	if errors.Is(err, port.ErrNotFound) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	return &workspace, nil
+	return p.Locate(ctx, c).Main(c)
 }

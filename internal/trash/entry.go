@@ -40,14 +40,30 @@ type Entry struct {
 	// Discarded are the rebuildable folders that were deleted.
 	Discarded []string `json:"discarded,omitempty"`
 
-	// Workspace and Ports are kept for the caller.
-	Workspace string         `json:"workspace,omitempty"`
-	Ports     map[string]int `json:"ports,omitempty"`
+	// Workspaces and Ports are kept for the caller. Workspace is the first one's name.
+	Workspaces []Workspace    `json:"workspaces,omitempty"`
+	Workspace  string         `json:"workspace,omitempty"`
+	Ports      map[string]int `json:"ports,omitempty"`
 
 	// State comes from the journal.
 	State   State `json:"-"`
 	journal journal
 	home    string
+}
+
+// Workspace is one that a worktree had when it was removed.
+type Workspace struct {
+	Backend string `json:"backend"`
+	Server  string `json:"server,omitempty"`
+	Name    string `json:"name"`
+}
+
+// AllWorkspaces also covers an entry that has only a name, and no backend.
+func (e Entry) AllWorkspaces() []Workspace {
+	if len(e.Workspaces) == 0 && e.Workspace != "" {
+		return []Workspace{{Name: e.Workspace}}
+	}
+	return e.Workspaces
 }
 
 // State is what is being done to an entry.

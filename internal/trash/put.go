@@ -19,9 +19,10 @@ import (
 
 // Removal is what Put needs besides the worktree.
 type Removal struct {
-	Key       string
-	Workspace string
-	Ports     map[string]int
+	Key        string
+	Workspace  string
+	Workspaces []Workspace
+	Ports      map[string]int
 	// Work is what Inspect found. It describes the entry and names the ignored
 	// folders, so it should be fresh; what is kept does not depend on it.
 	Work         Work
@@ -123,7 +124,7 @@ func replaced(dir string) error {
 func (t *Trash) create(ctx context.Context, w git.Worktree, r Removal) (*Claim, error) {
 	now := time.Now().UTC()
 	e := Entry{ID: newID(now), Key: r.Key, RemovedAt: now, Repo: t.repo.Common, Dir: w.Dir, Admin: filepath.Base(w.Admin),
-		Mode: 0o755, Missing: w.Missing, Work: r.Work.Items, Workspace: r.Workspace, Ports: r.Ports}
+		Mode: 0o755, Missing: w.Missing, Work: r.Work.Items, Workspace: r.Workspace, Workspaces: r.Workspaces, Ports: r.Ports}
 	e.home = filepath.Join(t.dir, e.ID)
 	if info, err := os.Lstat(w.Dir); err == nil && !w.Missing {
 		e.Mode = info.Mode() &^ fs.ModeDir

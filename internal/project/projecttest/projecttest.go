@@ -53,7 +53,7 @@ func New(t *testing.T, config string) *Fixture {
 // Project is loaded afresh, as for a new command in the main checkout.
 func (f *Fixture) Project() *project.Project {
 	f.t.Helper()
-	p, err := project.Load(f.t.Context(), f.Main, func(string) (port.Backend, port.Choice, error) { return f.Backend, port.Choice{}, nil })
+	p, err := project.Load(f.t.Context(), f.Main, func(string) (port.Backend, project.Backends, error) { return f.Backend, project.Backends{}, nil })
 	if err != nil {
 		f.t.Fatal(err)
 	}

@@ -35,6 +35,7 @@ type Board struct {
 	rows     []Row
 	states   map[string]GitState
 	problems []error
+	backends []port.Backend
 }
 
 // New is a board of one project, which is empty until its first Refresh.
@@ -83,7 +84,7 @@ func (b *Board) Rows() ([]Row, []error) {
 	return rows, b.problems
 }
 
-// Refresh finds the checkouts, and asks the backend once about them all. It runs no git.
+// Refresh finds the checkouts, and asks each of their servers once. It runs no git.
 func (b *Board) Refresh(ctx context.Context) {
 	rows, problems := b.scan(ctx)
 	b.addWorkspaces(ctx, rows, problems)

@@ -24,6 +24,9 @@ type Row struct {
 	checkout *project.Checkout
 	// pane shows the agent, or else is the workspace's first.
 	pane port.PaneID
+	// backend has that pane, and usualName is its spelling of the workspace's name.
+	backend   port.Backend
+	usualName string
 }
 
 // GitState is what git says of a worktree, beyond GitReport.
@@ -80,7 +83,7 @@ func (r Row) Finished() bool {
 }
 
 // Renamed reports whether the workspace has another name than the checkout's usual one.
-func (r Row) Renamed() bool { return r.Workspace.Name != r.checkout.Ref.Name }
+func (r Row) Renamed() bool { return r.Workspace.Name != r.usualName }
 
 func countChanges(files []git.Change, operation string) *Changes {
 	var c Changes

@@ -68,8 +68,11 @@ func (r Row) HasScreen() bool { return r.pane != "" }
 // Screen is the last n lines of the row's agent, or else of its first pane. It
 // uses the pane that the last Refresh found, so it costs one call.
 func (b *Board) Screen(ctx context.Context, row Row, n int) ([]string, error) {
-	reader, err := port.Need[port.Reader](b.Backend, "read a pane")
-	if err != nil || !row.HasScreen() {
+	if !row.HasScreen() {
+		return nil, nil
+	}
+	reader, err := port.Need[port.Reader](row.backend, "read a pane")
+	if err != nil {
 		return nil, err
 	}
 	text, err := reader.Read(ctx, row.pane, n)

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -16,66 +17,90 @@ func (b *Board) addWorkspaces(ctx context.Context, rows []Row, problems []error)
 		b.publish(rows, problems)
 		return
 	}
-	all, backendErr := project.Workspaces(ctx, b.Backend)
+	var survey project.Survey
+	for _, row := range rows {
+		survey.Add(row.project, row.checkout)
+	}
+	survey.Ask(ctx)
 	reserved, portsErr := project.ReservedPorts()
-	problems = append(problems, backendErr, portsErr)
+	problems = append(problems, portsErr)
 
-	refs := make([]port.Ref, len(rows))
+	// Locating changes a checkout, and git is being asked about the rows' own.
+	checkouts := make([]project.Checkout, len(rows))
+	found := make([]project.Whereabouts, len(rows))
+	taken := map[workspaceID]bool{}
 	for n, row := range rows {
-		refs[n] = row.checkout.Ref
-	}
-	for n, match := range matchWorkspaces(all, refs) {
-		row := &rows[n]
-		row.Report, row.pane = row.project.ReportWith(row.checkout, match.workspace, reserved)
-		row.Current = b.home != nil && row.checkout.Dir == b.home.Repo.Here || match.owned && match.workspace.Current
-		switch {
-		case backendErr != nil:
-			row.Workspace.MarkUnknown()
-		case match.workspace != nil:
-			row.Workspace.Owned = &match.owned
-			if row.pane == "" && len(match.workspace.Panes) > 0 {
-				row.pane = match.workspace.Panes[0].ID
-			}
+		checkouts[n] = *row.checkout
+		found[n] = survey.Locate(row.project, &checkouts[n])
+		for _, w := range found[n].Open {
+			taken[workspaceID{w.Place, w.ID}] = true
 		}
-		problems = append(problems, match.ambiguity)
 	}
+	for n, where := range found {
+		row := &rows[n]
+		c := &checkouts[n]
+		row.backend = row.project.BackendOf(c)
+		row.usualName = c.Ref.Name
+		if len(where.Open) > 0 {
+			row.show(c, &where.Open[0].Workspace, true, reserved)
+		} else {
+			free := slices.DeleteFunc(slices.Clone(survey.All(where.Place)), func(w port.Workspace) bool { return taken[workspaceID{where.Place, w.ID}] })
+			row.show(c, sittingIn(free, c.Dir), false, reserved)
+		}
+		row.Current = b.home != nil && c.Dir == b.home.Repo.Here || where.Current() != nil
+		problem := cmp.Or(where.Err, where.Stopped)
+		if problem != nil && len(where.Open) == 0 && !errors.Is(problem, port.ErrAmbiguous) {
+			row.Workspace.MarkUnknown()
+		}
+		if !slices.Contains(problems, problem) {
+			problems = append(problems, problem)
+		}
+	}
+	b.mu.Lock()
+	b.backends = survey.Backends()
+	b.mu.Unlock()
 	b.publish(rows, slices.DeleteFunc(problems, func(err error) bool { return err == nil }))
 }
 
-// match is the workspace to show for a checkout, if it has any.
-type match struct {
-	workspace *port.Workspace
-	owned     bool
-	// ambiguity is set when several workspaces have the checkout's name.
-	ambiguity error
+// workspaceID tells a workspace from those of every server.
+type workspaceID struct {
+	place port.Place
+	id    string
 }
 
-// matchWorkspaces gives each ref its own workspace, or else one that sits in its
-// folder and is no other ref's. Of such a one, only the panes in the folder count.
-func matchWorkspaces(all []port.Workspace, refs []port.Ref) []match {
-	matches := make([]match, len(refs))
-	taken := map[string]bool{}
-	for n, ref := range refs {
-		if w, err := port.Resolve(all, ref); err == nil {
-			matches[n] = match{workspace: &w, owned: true}
-			taken[w.ID] = true
-		} else if errors.Is(err, port.ErrAmbiguous) {
-			matches[n].ambiguity = err
-		}
+// show fills the row in from a workspace, which is nil if there is none.
+func (r *Row) show(c *project.Checkout, workspace *port.Workspace, owned bool, reserved project.Ports) {
+	r.Report, r.pane = r.project.ReportWith(c, workspace, reserved)
+	if workspace == nil {
+		return
 	}
+	r.Workspace.Owned = &owned
+	if r.pane == "" && len(workspace.Panes) > 0 {
+		r.pane = workspace.Panes[0].ID
+	}
+}
+
+// sittingIn is the workspace to show for a checkout that has none of its own, or
+// nil. Only its panes in dir count, and one with an agent there wins.
+func sittingIn(all []port.Workspace, dir string) (best *port.Workspace) {
 	hasAgent := func(w port.Workspace) bool {
 		return slices.ContainsFunc(w.Panes, func(p port.Pane) bool { return p.Agent != nil })
 	}
-	for n, ref := range refs {
-		for _, w := range all {
-			if matches[n].owned || taken[w.ID] || !w.SitsIn(ref.Dir) {
-				continue
-			}
-			w.Panes = slices.DeleteFunc(slices.Clone(w.Panes), func(p port.Pane) bool { return !paths.Within(ref.Dir, p.Dir) })
-			if best := matches[n].workspace; best == nil || hasAgent(w) && !hasAgent(*best) {
-				matches[n].workspace = &w
-			}
+	for _, w := range all {
+		if !w.SitsIn(dir) {
+			continue
+		}
+		w.Panes = slices.DeleteFunc(slices.Clone(w.Panes), func(p port.Pane) bool { return !paths.Within(dir, p.Dir) })
+		if best == nil || hasAgent(w) && !hasAgent(*best) {
+			best = &w
 		}
 	}
-	return matches
+	return best
+}
+
+// Backends are those that the last Refresh asked, one for each server.
+func (b *Board) Backends() []port.Backend {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.backends
 }

@@ -73,13 +73,17 @@ func checkRunningAgents(ctx context.Context, p *project.Project) (results []doct
 	if len(talk.LiveOwners(checkouts)) == 0 {
 		return nil
 	}
-	all, _ := project.Workspaces(ctx, p.Backend)
+	var survey project.Survey
 	for _, checkout := range checkouts {
-		workspace, err := port.Resolve(all, checkout.Ref)
-		if err != nil {
+		survey.Add(p, checkout)
+	}
+	survey.Ask(ctx)
+	for _, checkout := range checkouts {
+		workspace, _ := survey.Locate(p, checkout).Main(checkout)
+		if workspace == nil {
 			continue
 		}
-		for _, view := range checkout.Agents(&workspace) {
+		for _, view := range checkout.Agents(workspace) {
 			if view.Judge([]port.AgentState{port.Idle}, time.Now(), talk.Patience()) == agent.Silent {
 				results = append(results, warned(agentCheck, fmt.Sprintf("%s runs in %s, and has reported no state", view.Kind, checkout.Key), talk.ReportingHint(view.Kind)))
 			}

@@ -19,7 +19,9 @@ import (
 type results []doctor.Result
 
 func examine(t *testing.T, f *projecttest.Fixture, fix bool) results {
-	connect := func(string) (port.Backend, port.Choice, error) { return f.Backend, port.Choice{Name: "memory"}, nil }
+	connect := func(string) (port.Backend, project.Backends, error) {
+		return f.Backend, project.Backends{Choice: port.Choice{Name: "memory"}}, nil
+	}
 	return checkup.Run(t.Context(), f.Console(), f.Main, connect, fix).Checks
 }
 

@@ -45,15 +45,16 @@ func (r *Result) ready() bool { return r.Err == nil && r.Workspace != nil }
 // focus switches to the first workspace, or returns it if that takes attaching.
 // Of the others it says how to get there.
 func (l *Launcher) focus(ctx context.Context, results []*Result) (attach *Result) {
-	info := l.Project.Backend.Describe()
-	stay := l.Options.NoFocus || l.Options.Prompt != nil || !info.Inside && !l.Console.Interactive()
+	stay := l.Options.NoFocus || l.Options.Prompt != nil
 	for _, r := range results {
-		switch {
-		case !r.ready():
+		if !r.ready() {
 			continue
+		}
+		info := r.to.Backend.Describe()
+		switch {
 		case r.Workspace.Current && l.Options.Prompt == nil:
 			l.Console.Say("Already in %s '%s'", info.Noun, r.Workspace.Name)
-		case stay:
+		case stay || !info.Inside && !l.Console.Interactive():
 			l.sayHowToReach(r)
 		case info.Inside:
 			r.Err = l.switchTo(ctx, r)
@@ -66,12 +67,12 @@ func (l *Launcher) focus(ctx context.Context, results []*Result) (attach *Result
 }
 
 func (l *Launcher) sayHowToReach(r *Result) {
-	info := l.Project.Backend.Describe()
+	info := r.to.Backend.Describe()
 	l.Console.Say("%s '%s' is ready. Get there with 'iw open %s', or: %s", ui.Capitalised(info.Noun), r.Workspace.Name, r.Checkout.Key, info.Reach(*r.Workspace))
 }
 
 func (l *Launcher) switchTo(ctx context.Context, r *Result) error {
-	backend := l.Project.Backend
+	backend := r.to.Backend
 	l.Console.Say("Switching to %s '%s'...", backend.Describe().Noun, r.Workspace.Name)
 	err := backend.Focus(ctx, r.Checkout.Ref, nil)
 	if errors.Is(err, port.ErrDetached) {
@@ -82,7 +83,7 @@ func (l *Launcher) switchTo(ctx context.Context, r *Result) error {
 }
 
 func (l *Launcher) attachTo(ctx context.Context, r *Result) error {
-	backend := l.Project.Backend
+	backend := r.to.Backend
 	noun := backend.Describe().Noun
 	if r.Started {
 		l.Console.Say("Attaching to %s...", noun)
@@ -101,7 +102,7 @@ func (l *Launcher) awaitAll(ctx context.Context, results []*Result) {
 }
 
 func (l *Launcher) await(ctx context.Context, r *Result) error {
-	if err := awaitClaims(ctx, l.Project.Backend, r.Checkout, r.slots); err != nil {
+	if err := awaitClaims(ctx, r.to.Backend, r.Checkout, r.slots); err != nil {
 		return err
 	}
 	if l.Options.Wait {
@@ -118,7 +119,7 @@ func (l *Launcher) await(ctx context.Context, r *Result) error {
 		if r.Started {
 			verb = "created"
 		}
-		l.Console.Say("%s '%s' %s and hook command sent", ui.Capitalised(l.Project.Backend.Describe().Noun), r.Workspace.Name, verb)
+		l.Console.Say("%s '%s' %s and hook command sent", ui.Capitalised(r.to.Backend.Describe().Noun), r.Workspace.Name, verb)
 	}
 	return nil
 }

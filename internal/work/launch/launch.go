@@ -53,6 +53,8 @@ type Result struct {
 	SetupAgain bool
 	Err        error
 
+	// to is where it is opened.
+	to project.Destination
 	// slots are the jobs to wait for.
 	slots []string
 	// acts is whether an action is among them.
@@ -117,7 +119,13 @@ func (l *Launcher) ConfirmTrust(ctx context.Context, key string) (trusted bool, 
 
 // PlanFirst is the launch of a worktree that start is making, after Prepare. The
 // worktree need not exist yet. Each step may be done again.
-func (l *Launcher) PlanFirst(ctx context.Context, r *Result) (plan.Plan, error) {
+func (l *Launcher) PlanFirst(ctx context.Context, r *Result) (_ plan.Plan, err error) {
+	l = l.at(r)
+	if l.action != nil && len(r.Checkout.Record.Places) > 0 { // a killed start may have been in another backend
+		if l.action, err = l.chooseAction(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if r.Checkout.Record.Untrusted {
 		return l.planWorkspace(r, false), nil
 	}
@@ -132,8 +140,12 @@ func (l *Launcher) PlanFirst(ctx context.Context, r *Result) (plan.Plan, error) 
 
 // PlanOpen is the launch of a worktree that exists, as far as it is still due.
 func (l *Launcher) PlanOpen(ctx context.Context, r *Result) (steps plan.Plan, err error) {
-	if r.Workspace, err = l.Project.WorkspaceIfOpen(ctx, r.Checkout); err != nil {
+	if err := l.Locate(ctx, r); err != nil {
 		return nil, err
+	}
+	l = l.at(r)
+	if handOver := l.planHandOverElsewhere(r); len(handOver) > 0 {
+		return handOver, nil
 	}
 	if handOver := l.planHandOver(r); len(handOver) > 0 {
 		return handOver, nil
@@ -178,7 +190,7 @@ func (l *Launcher) scopesToOpen(r *Result) []config.Scope {
 	if r.wantsSetup() {
 		scopes = append(scopes, config.ScopeSetup)
 	}
-	if r.Workspace == nil || l.Restoring {
+	if r.Workspace == nil && !r.to.Shared() || r.to.Inherits || l.Restoring {
 		scopes = append(scopes, config.ScopePanes)
 	}
 	if l.Options.Prompt != nil || l.Options.Agent != "" {
@@ -199,7 +211,7 @@ func (r *Result) wantsSetup() bool {
 	c := r.Checkout
 	state := c.Hooks().Setup().State
 	if state == hooks.SetupNone {
-		return !c.IsMain && (r.Workspace == nil || c.Record.MadeByStart)
+		return !c.IsMain && (r.Workspace == nil && !r.to.Shared() || c.Record.MadeByStart)
 	}
 	return state == hooks.SetupPending || state == hooks.SetupFailed
 }

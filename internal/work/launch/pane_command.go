@@ -50,7 +50,7 @@ func Pane(ctx context.Context, p *project.Project, console *ui.Console, key, nam
 	if err != nil {
 		return PaneReport{}, err
 	}
-	l := &Launcher{Project: p, Console: console}
+	l := &Launcher{Project: p.On(p.BackendOf(c)), Console: console}
 	id, slots, err := l.runPane(ctx, c, pane, existing, vars)
 	if err != nil {
 		return PaneReport{}, err
@@ -68,7 +68,7 @@ func Pane(ctx context.Context, p *project.Project, console *ui.Console, key, nam
 	} else {
 		console.Say("Opened pane '%s' in '%s'", name, workspace.Name)
 	}
-	return PaneReport{Key: c.Key, Name: name, ID: id, Open: true}, awaitClaims(ctx, p.Backend, c, slots)
+	return PaneReport{Key: c.Key, Name: name, ID: id, Open: true}, awaitClaims(ctx, p.BackendOf(c), c, slots)
 }
 
 // ClosePane closes a named pane, and keeps it from coming back by itself.
@@ -82,7 +82,7 @@ func ClosePane(ctx context.Context, p *project.Project, console *ui.Console, key
 	if err != nil {
 		return PaneReport{}, err
 	}
-	splitter, err := port.Need[port.Splitter](p.Backend, "close panes")
+	splitter, err := port.Need[port.Splitter](p.BackendOf(c), "close panes")
 	if err != nil {
 		return PaneReport{}, err
 	}

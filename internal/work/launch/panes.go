@@ -55,7 +55,8 @@ func labelled(workspace port.Workspace, name string) port.PaneID {
 
 // duePanes are the automatic panes and those that were opened on demand. One that
 // is open counts, since it may be back from a server restart as a bare shell. One
-// that the user closed stays closed while the workspace lives.
+// that the user closed stays closed while the workspace lives. A second workspace
+// gets no copies.
 func (l *Launcher) duePanes(r *Result) []config.Pane {
 	if l.Options.NoHooks {
 		return nil
@@ -67,7 +68,8 @@ func (l *Launcher) duePanes(r *Result) []config.Pane {
 		if !automatic && !slices.Contains(c.Record.OpenedPanes, pane.Name) {
 			continue
 		}
-		if r.Workspace == nil || labelled(*r.Workspace, pane.Name) != "" || neverRan(c, pane) {
+		isOpen := r.Workspace != nil && labelled(*r.Workspace, pane.Name) != ""
+		if isOpen || !r.to.Shared() && (r.Workspace == nil || r.to.Inherits || neverRan(c, pane)) {
 			due = append(due, pane)
 		}
 	}

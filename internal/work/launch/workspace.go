@@ -30,16 +30,15 @@ func (l *Launcher) planWorkspace(r *Result, trusted bool) plan.Plan {
 			steps.AddLines(func(ctx context.Context) error { return l.allowEnvrc(ctx, c) })
 		}
 	}
+	steps.AddLines(func(context.Context) error { return p.RecordOpen(c, r.to) })
 	if r.Workspace == nil {
 		info := p.Backend.Describe()
 		steps.Add(func(ctx context.Context) error { return l.createWorkspace(ctx, r) }, "create the %s %s '%s'", info.Name, info.Noun, c.Ref.Name)
 	}
 	steps.AddLines(func(ctx context.Context) error {
 		project.Remember(ctx, p.Repo)
-		if c.IsMain || c.Record.Open {
-			return nil
-		}
-		return c.Amend(func(record *project.Record) { record.Open = true })
+		l.sayOthers(c.Key, r.to)
+		return nil
 	})
 	return steps
 }

@@ -46,11 +46,7 @@ func ownLast(ctx context.Context, p *project.Project, names []string) []int {
 
 func isCurrent(ctx context.Context, p *project.Project, name string) bool {
 	c, err := p.Find(ctx, name)
-	if err != nil {
-		return false
-	}
-	workspace, err := p.WorkspaceOf(ctx, c)
-	return err == nil && workspace.Current
+	return err == nil && p.Locate(ctx, c).Current() != nil
 }
 
 // closing is the close of one name.
@@ -59,21 +55,21 @@ type closing struct {
 	console  *ui.Console
 	opts     CloseOptions
 	checkout *project.Checkout
-	// workspace is nil if none is open.
-	workspace *port.Workspace
-	report    project.Report
+	where    project.Whereabouts
+	report   project.Report
 }
 
 func (c *closing) close(ctx context.Context, name string) (err error) {
 	if c.checkout, err = c.project.Find(ctx, name); err != nil {
 		return err
 	}
-	if c.workspace, err = c.project.WorkspaceIfOpen(ctx, c.checkout); err != nil {
-		return err
+	c.where = c.project.Locate(ctx, c.checkout)
+	if c.where.Err != nil {
+		return c.where.Err
 	}
-	c.report = c.project.Report(c.checkout, c.workspace)
-	if c.workspace == nil {
-		c.console.Say("%s has no open %s", c.checkout.Key, c.project.Backend.Describe().Noun)
+	c.report = c.project.Report(c.checkout, c.where.First())
+	if len(c.where.Open) == 0 {
+		c.console.Say("%s has no open %s", c.checkout.Key, c.project.BackendOf(c.checkout).Describe().Noun)
 	}
 	steps := c.plan(name)
 	if !c.opts.DryRun {
@@ -88,26 +84,25 @@ func (c *closing) close(ctx context.Context, name string) (err error) {
 
 func (c *closing) plan(name string) plan.Plan {
 	var steps plan.Plan
-	var lines []string
-	if c.workspace != nil {
-		busy := strings.Join(c.checkout.BusyAgents(c.workspace), " and ")
-		if busy != "" && !c.opts.Yes {
-			steps.Add(func(ctx context.Context) error { return c.confirm(ctx, busy) }, "ask first, because %s", busy)
-		}
-		lines = append(lines, closeLine(c.project.Backend, c.workspace))
+	busy := strings.Join(c.checkout.BusyAgents(c.where.First()), " and ")
+	if busy != "" && len(c.where.Open) > 0 && !c.opts.Yes {
+		steps.Add(func(ctx context.Context) error { return c.confirm(ctx, busy) }, "ask first, because %s", busy)
 	}
-	steps.AddLines(func(ctx context.Context) error { return c.closeWorkspace(ctx, name) }, lines...)
+	steps.AddLines(func(ctx context.Context) error { return c.closeWorkspaces(ctx, name) }, closeLines(c.where.Open)...)
 	return steps
 }
 
-func closeLine(backend port.Backend, workspace *port.Workspace) string {
-	info := backend.Describe()
-	return fmt.Sprintf("close the %s %s '%s'", info.Name, info.Noun, workspace.Name)
+func closeLines(workspaces []project.Located) (lines []string) {
+	for _, w := range workspaces {
+		info := w.Backend.Describe()
+		lines = append(lines, fmt.Sprintf("close the %s %s '%s'", info.Name, info.Noun, w.Name))
+	}
+	return lines
 }
 
 func (c *closing) confirm(ctx context.Context, busy string) error {
 	key := c.checkout.Key
-	agreed, err := c.console.Confirm(ctx, fmt.Sprintf("In %s, %s. Close its %s anyway?", key, busy, c.project.Backend.Describe().Noun))
+	agreed, err := c.console.Confirm(ctx, fmt.Sprintf("In %s, %s. Close its %s anyway?", key, busy, c.project.BackendOf(c.checkout).Describe().Noun))
 	if errors.Is(err, ui.ErrNoAnswer) {
 		return fault.New(project.CodeWorkAtRisk, "%s was not closed, because %s", key, busy).WithHint("Add --yes to close it without a question")
 	}
@@ -118,35 +113,44 @@ func (c *closing) confirm(ctx context.Context, busy string) error {
 	return err
 }
 
-// closeWorkspace takes the checkout off the list for iw open --all, and then closes
-// the workspace, if there is one.
-func (c *closing) closeWorkspace(ctx context.Context, name string) error {
-	backend := c.project.Backend
+// closeWorkspaces takes the checkout off the list for iw open --all, and then closes
+// its workspaces, the caller's own last.
+func (c *closing) closeWorkspaces(ctx context.Context, name string) error {
 	checkout, lock, err := c.project.Hold(ctx, name)
 	if err != nil {
 		return err
 	}
 	defer lock.Release()
-	wasOpen := checkout.Record.Open
-	if wasOpen {
-		err = checkout.Amend(func(record *project.Record) { record.Open = false })
-	}
-	if err != nil || c.workspace == nil {
+	before := checkout.Record
+	// The places stay until their workspaces are gone, so that a kill hides none.
+	if err := checkout.RecordClosed(before.Places); err != nil {
 		return err
 	}
-	if c.workspace.Current {
-		signal.Ignore(syscall.SIGHUP)
-	}
-	sessions := sessionsIn(ctx, backend, c.workspace)
-	if err := backend.Close(ctx, checkout.Ref); err != nil && !errors.Is(err, port.ErrNotFound) {
-		// From inside, success too cuts the call off.
-		if wasOpen && !c.workspace.Current {
-			err = errors.Join(err, checkout.Amend(func(record *project.Record) { record.Open = true }))
+	for _, w := range c.where.Open {
+		if w.Current {
+			continue
 		}
+		if err := c.closeOne(ctx, w); err != nil {
+			return errors.Join(err, checkout.Amend(func(record *project.Record) { record.Open = before.Open }))
+		}
+	}
+	if own := c.where.Current(); own != nil {
+		signal.Ignore(syscall.SIGHUP)
+		// From inside, success too may cut the call off.
+		if err := c.closeOne(ctx, *own); err != nil {
+			return err
+		}
+	}
+	c.report = c.project.Report(c.checkout, nil)
+	return checkout.RecordClosed(nil)
+}
+
+func (c *closing) closeOne(ctx context.Context, w project.Located) error {
+	sessions := sessionsIn(ctx, w)
+	if err := w.Backend.Close(ctx, w.Ref); err != nil && !errors.Is(err, port.ErrNotFound) {
 		return err
 	}
 	sessions.End()
-	c.console.Say("Closed %s '%s'. Its worktree stays; 'iw open %s' brings it back", backend.Describe().Noun, c.workspace.Name, checkout.Key)
-	c.report = c.project.Report(checkout, nil)
+	c.console.Say("Closed %s '%s'. Its worktree stays; 'iw open %s' brings it back", w.Backend.Describe().Noun, w.Name, c.checkout.Key)
 	return nil
 }

@@ -66,17 +66,25 @@ func sayWhatBecameOfBranch(console *ui.Console, claim *trash.Claim) {
 	}
 }
 
-// closeRemoved goes by the name that the workspace had, since one that the user
-// renamed may have lost its tie along with the folder.
-func closeRemoved(ctx context.Context, p *project.Project, console *ui.Console, e trash.Entry) error {
-	if e.Workspace == "" {
-		return nil
+// closeRemoved closes every workspace that the worktree had.
+func closeRemoved(ctx context.Context, p *project.Project, console *ui.Console, e trash.Entry) (err error) {
+	for _, w := range e.AllWorkspaces() {
+		backend := p.BackendAt(port.Place{Backend: w.Backend, Server: w.Server})
+		if backend == nil || port.Stopped(backend) {
+			continue
+		}
+		// One that the user renamed may have lost its tie along with the folder.
+		ref := p.Ref(e.Key, e.Dir)
+		ref.Name = w.Name
+		err = errors.Join(err, closeNamed(ctx, console, backend, ref))
 	}
-	info := p.Backend.Describe()
-	ref := p.Ref(e.Key, e.Dir)
-	ref.Name = e.Workspace
+	return err
+}
+
+func closeNamed(ctx context.Context, console *ui.Console, backend port.Backend, ref port.Ref) error {
+	info := backend.Describe()
 	console.Say("Killing %s %s '%s'...", info.Name, info.Noun, ref.Name)
-	if err := p.Backend.Close(ctx, ref); err != nil && !errors.Is(err, port.ErrNotFound) {
+	if err := backend.Close(ctx, ref); err != nil && !errors.Is(err, port.ErrNotFound) {
 		failed := fault.From(fmt.Errorf("the worktree is removed, but its %s is still open: %w", info.Noun, err))
 		failed.Message = ui.Capitalised(failed.Message)
 		return failed

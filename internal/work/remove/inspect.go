@@ -30,7 +30,8 @@ type removal struct {
 	// These are set by inspect.
 	checkout *project.Checkout
 	lock     *store.Lock
-	// workspace is nil if none is open.
+	// where has all its workspaces. workspace is the main one, or nil if none is open.
+	where     project.Whereabouts
 	workspace *port.Workspace
 	work      trash.Work
 	// lostByPurge is the work that Purge would destroy.
@@ -66,17 +67,17 @@ func (r *removal) inspect(ctx context.Context, name string, locked bool) (err er
 	if err := r.checkRemovable(ctx); err != nil {
 		return err
 	}
-	var backendErr error
 	var wg sync.WaitGroup
-	wg.Go(func() { r.workspace, backendErr = r.project.WorkspaceIfOpen(ctx, c) })
+	wg.Go(func() { r.where = r.project.Locate(ctx, c) })
 	workErr := r.findWork(ctx)
 	wg.Wait()
 
-	info := r.project.Backend.Describe()
+	r.workspace = r.where.First()
 	switch {
-	case backendErr != nil:
-		return backendErr
-	case r.workspace != nil && r.workspace.Current:
+	case r.where.Err != nil:
+		return r.where.Err
+	case r.where.Current() != nil:
+		info := r.where.Current().Backend.Describe()
 		return fault.New(CodeInsideWorkspace, "Cannot remove worktree - you are in its %s %s", info.Name, info.Noun).WithHint("%s", info.Leave)
 	case ctx.Err() != nil:
 		return ctx.Err()

@@ -29,22 +29,25 @@ func allCheckoutDirs(ctx context.Context, own *git.Repo) []string {
 	return dirs
 }
 
-// sessionsIn is for a workspace that is about to close, or nil. No backend can be
-// left to end them: tmux only hangs up, and herdr finds a pane's programs through
-// its shell, which may have exited by then.
-func sessionsIn(ctx context.Context, backend port.Backend, workspace *port.Workspace) teardown.Sessions {
-	if workspace == nil {
+// sessionsIn is for workspaces that are about to close. No backend can be left to
+// end them: tmux only hangs up, and herdr finds a pane's programs through its
+// shell, which may have exited by then.
+func sessionsIn(ctx context.Context, workspaces ...project.Located) teardown.Sessions {
+	if len(workspaces) == 0 {
 		return nil
 	}
-	panes := slices.Clone(workspace.Panes)
+	panes := make([][]port.Pane, len(workspaces))
 	var wg sync.WaitGroup
-	for n, pane := range panes {
-		if inspector, able := backend.(port.Inspector); able && pane.PID == 0 {
-			wg.Go(func() { panes[n].PID, _ = inspector.PanePID(ctx, pane.ID) }) // it may have closed
+	for i, w := range workspaces {
+		panes[i] = slices.Clone(w.Panes)
+		for n, pane := range w.Panes {
+			if inspector, able := w.Backend.(port.Inspector); able && pane.PID == 0 {
+				wg.Go(func() { panes[i][n].PID, _ = inspector.PanePID(ctx, pane.ID) }) // it may have closed
+			}
 		}
 	}
 	wg.Wait()
-	return teardown.SessionsOf(panes)
+	return teardown.SessionsOf(slices.Concat(panes...))
 }
 
 // warnOfLingering names the processes in the removed folder, which took them

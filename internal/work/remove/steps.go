@@ -33,15 +33,11 @@ func (r *removal) planRemoval() plan.Plan {
 	var claim *trash.Claim
 	var sessions teardown.Sessions
 	steps.AddLines(func(ctx context.Context) (err error) {
-		sessions = sessionsIn(ctx, r.project.Backend, r.workspace)
+		sessions = sessionsIn(ctx, r.where.Open...)
 		claim, err = r.moveToTrash(ctx)
 		return err
 	}, r.moveLines()...)
 
-	var closing []string
-	if r.workspace != nil {
-		closing = append(closing, closeLine(r.project.Backend, r.workspace))
-	}
 	callerIsInside := r.callerIsInside()
 	steps.AddLines(func(ctx context.Context) error {
 		formerPaths := claim.FormerPaths()
@@ -52,7 +48,7 @@ func (r *removal) planRemoval() plan.Plan {
 			r.console.Say("This shell's folder went with it. Leave it with: cd %s", run.Quote(r.project.Repo.Root()))
 		}
 		return err
-	}, closing...)
+	}, closeLines(r.where.Open)...)
 	return steps
 }
 
@@ -143,6 +139,9 @@ func (r *removal) moveToTrash(ctx context.Context) (*trash.Claim, error) {
 	put := trash.Removal{Key: c.Key, Ports: r.report.Ports, Work: r.work, DeleteBranch: r.opts.DeleteBranch, Purge: r.opts.Purge}
 	if r.workspace != nil {
 		put.Workspace = r.workspace.Name
+	}
+	for _, w := range r.where.Open {
+		put.Workspaces = append(put.Workspaces, trash.Workspace{Backend: w.Place.Backend, Server: w.Place.Server, Name: w.Name})
 	}
 	if r.mergedAt != "" {
 		// A hook may have committed.

@@ -17,6 +17,7 @@ import (
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/internal/work/remove"
+	"github.com/iterative-works/iw/port"
 )
 
 // Options are the flags of iw undo.
@@ -139,6 +140,10 @@ func (r *restoration) plan(ctx context.Context) (plan.Plan, error) {
 		return nil, err
 	}
 	r.result.SetupAgain = preview.Incomplete
+	// Its record is still in the trash.
+	for _, w := range r.entry.Workspaces {
+		r.result.Checkout.Record.Places = append(r.result.Checkout.Record.Places, port.Place{Backend: w.Backend, Server: w.Server})
+	}
 
 	lines := []string{"restore the worktree to " + preview.Dir}
 	if preview.Branch != "" && r.entry.Tip != "" {

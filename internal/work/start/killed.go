@@ -94,7 +94,7 @@ func (o opener) planRecovery(ctx context.Context, key string, next func(context.
 		return killed.tidy(ctx)
 	}, "finish the interrupted start of %s", key)
 	o.result.Checkout = o.project.CheckoutOf(key, *killed.whole)
-	if o.result.Workspace, err = o.project.WorkspaceIfOpen(ctx, o.result.Checkout); err != nil {
+	if err := o.launcher.Locate(ctx, o.result); err != nil {
 		return nil, err
 	}
 	completion, err := o.planCompletion(ctx, &killed.NewWorktree)

@@ -112,7 +112,7 @@ func (o opener) notFound(ctx context.Context, c *project.Checkout) error {
 	if err != nil {
 		return o.project.NotFound(c.Key)
 	}
-	info := o.project.Backend.Describe()
+	info := o.project.BackendOf(c).Describe()
 	return fault.New(project.CodeNotFound, "Worktree not found: %s, though %s '%s' is open", filepath.Base(c.Dir), info.Noun, workspace.Name).
 		WithHint("Get there with: %s\nOnce it is closed, 'iw start %s' creates a new worktree", info.Reach(workspace), c.Key)
 }

@@ -69,7 +69,7 @@ func reportSink(ctx context.Context, console *ui.Console, dir string, connect pr
 		console.Warn("Reports through this bridge go nowhere: %s", err)
 		return "none", func(context.Context, string, port.AgentState) error { return nil }, ctx.Err()
 	}
-	connect = func(string) (port.Backend, port.Choice, error) { return backend, choice, nil }
+	connect = func(string) (port.Backend, project.Backends, error) { return backend, choice, nil }
 	return pane, func(ctx context.Context, kind string, state port.AgentState) error {
 		return ReportAgent(ctx, dir, connect, kind, state)
 	}, nil

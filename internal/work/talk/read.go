@@ -31,14 +31,14 @@ func Read(ctx context.Context, p *project.Project, name string, lines int) (Scre
 }
 
 func screenOf(ctx context.Context, p *project.Project, checkout *project.Checkout, lines int) (Screen, error) {
-	reader, err := port.Need[port.Reader](p.Backend, "read a pane")
+	workspace, err := p.WorkspaceOf(ctx, checkout)
+	if errors.Is(err, port.ErrNotFound) || err == nil && len(workspace.Panes) == 0 {
+		return Screen{}, port.Fail(port.ErrNotFound, "Open it with 'iw open "+checkout.Key+"'", "The %s of %s is not open", p.BackendOf(checkout).Describe().Noun, checkout.Key)
+	}
 	if err != nil {
 		return Screen{}, err
 	}
-	workspace, err := p.WorkspaceOf(ctx, checkout)
-	if errors.Is(err, port.ErrNotFound) || err == nil && len(workspace.Panes) == 0 {
-		return Screen{}, port.Fail(port.ErrNotFound, "Open it with 'iw open "+checkout.Key+"'", "The %s of %s is not open", p.Backend.Describe().Noun, checkout.Key)
-	}
+	reader, err := port.Need[port.Reader](p.BackendOf(checkout), "read a pane")
 	if err != nil {
 		return Screen{}, err
 	}

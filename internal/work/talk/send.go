@@ -57,10 +57,7 @@ func Submit(ctx context.Context, p *project.Project, console *ui.Console, c *pro
 // submit sends to the agent in the given pane or, for the empty one, the checkout's own.
 func submit(ctx context.Context, p *project.Project, console *ui.Console, checkout *project.Checkout, pane port.PaneID, raw string, force bool) (observation, error) {
 	text := agent.Message(raw)
-	agents, err := port.Need[port.Agents](p.Backend, "talk to an agent")
 	switch {
-	case err != nil:
-		return observation{}, err
 	case len(raw) > hooks.MaxPrompt:
 		return observation{}, hooks.Action{Prompt: []byte(raw)}.Check()
 	case strings.TrimSpace(text) == "" && !force:
@@ -80,6 +77,10 @@ func submit(ctx context.Context, p *project.Project, console *ui.Console, checko
 	case s.State == port.Blocked && !force:
 		return s, fault.New(codeBlocked, "%s is waiting for an answer in %s, and would take the text for it", s.Kind, checkout.Key).
 			WithHint("See the question with 'iw read %[1]s'. Answer it there, or with 'iw send %[1]s --force TEXT'", checkout.Key)
+	}
+	agents, err := port.Need[port.Agents](p.BackendOf(checkout), "talk to an agent")
+	if err != nil {
+		return s, err
 	}
 	marked, before, err := s.markTurn(ctx, checkout)
 	if err != nil {
@@ -101,7 +102,7 @@ func submit(ctx context.Context, p *project.Project, console *ui.Console, checko
 // awaitListener gives an agent that is being launched the time to come up.
 func awaitListener(ctx context.Context, p *project.Project, console *ui.Console, checkout *project.Checkout, pane port.PaneID) (s observation, err error) {
 	told := false
-	failed := watchAgents(ctx, p.Backend, []*project.Checkout{checkout}, func(seen listing) bool {
+	failed := watchAgents(ctx, p, []*project.Checkout{checkout}, func(seen listing) bool {
 		s, err = observe(ctx, p, checkout, pane, seen)
 		if s.starting && !told && checkout.Hooks().Setup().State == hooks.SetupRunning {
 			told = true

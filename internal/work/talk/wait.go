@@ -77,7 +77,7 @@ func awaitAgents(ctx context.Context, p *project.Project, console *ui.Console, w
 			checkouts = append(checkouts, w.checkout)
 		}
 	}
-	err := watchAgents(ctx, p.Backend, checkouts, func(seen listing) bool {
+	err := watchAgents(ctx, p, checkouts, func(seen listing) bool {
 		over := 0
 		for _, w := range waiters {
 			if !w.over {

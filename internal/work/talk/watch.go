@@ -2,7 +2,6 @@ package talk
 
 import (
 	"context"
-	"errors"
 	"os"
 	"slices"
 	"time"
@@ -27,10 +26,10 @@ func Patience() time.Duration {
 	return 10 * time.Second
 }
 
-// listing is the backend's workspaces at one moment.
+// listing is the checkouts' workspaces at one moment.
 type listing struct {
-	all   []port.Workspace
-	asked time.Time
+	survey *project.Survey
+	asked  time.Time
 	// live is set when no change can have been missed since the previous listing.
 	live bool
 }
@@ -38,10 +37,10 @@ type listing struct {
 // watchAgents calls look until that returns true. It asks the backend only when
 // that signals, or one of the checkouts' agents comes or goes; in between, look
 // has their records and the clock to go by.
-func watchAgents(ctx context.Context, backend port.Backend, checkouts []*project.Checkout, look func(listing) bool) error {
-	watcher, err := port.Need[port.Watcher](backend, "watch agents")
-	if err != nil {
-		return err
+func watchAgents(ctx context.Context, p *project.Project, checkouts []*project.Checkout, look func(listing) bool) error {
+	var survey project.Survey
+	for _, checkout := range checkouts {
+		survey.Add(p, checkout)
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -54,10 +53,11 @@ func watchAgents(ctx context.Context, backend port.Backend, checkouts []*project
 	)
 	for stale := true; ; {
 		if now := LiveOwners(checkouts); stale || !slices.Equal(now, owners) {
-			seen = listing{asked: time.Now(), live: signals != nil}
+			seen = listing{survey: &survey, asked: time.Now(), live: signals != nil}
 			owners = now
-			if seen.all, err = project.Workspaces(ctx, backend); err != nil {
-				return err
+			survey.Ask(ctx)
+			if ctx.Err() != nil {
+				return ctx.Err()
 			}
 		}
 		if look(seen) {
@@ -65,7 +65,10 @@ func watchAgents(ctx context.Context, backend port.Backend, checkouts []*project
 		}
 		stale = signals == nil
 		if stale { // a change may have come before the watch
-			signals = watcher.Watch(ctx)
+			var err error
+			if signals, err = project.Watch(ctx, survey.Backends()...); err != nil {
+				return err
+			}
 			continue
 		}
 		select {
@@ -107,11 +110,12 @@ func observe(ctx context.Context, p *project.Project, checkout *project.Checkout
 	if !paths.Exists(checkout.Admin) {
 		return s, p.NotFound(checkout.Key)
 	}
-	workspace, err := port.Resolve(seen.all, checkout.Ref)
-	if err == nil {
-		s.workspace = &workspace
-	} else if !errors.Is(err, port.ErrNotFound) {
+	if s.workspace, err = seen.survey.Locate(p, checkout).Main(checkout); err != nil {
 		return s, err
+	}
+	var workspace port.Workspace
+	if s.workspace != nil {
+		workspace = *s.workspace
 	}
 	// The record is read last, since an agent enters it as it leaves the queue.
 	launcher, coming, stuck := pendingAction(ctx, checkout)
@@ -136,7 +140,7 @@ func observe(ctx context.Context, p *project.Project, checkout *project.Checkout
 		return s, noAgent(checkout, "No agent is running in %s", checkout.Key)
 	}
 	s.View = views[n]
-	s.agentPane = supervise.AgentPane{Backend: p.Backend, Workspace: workspace, Pane: port.Pane{ID: s.Pane, Agent: s.Seen}, Site: checkout.AgentSite()}
+	s.agentPane = supervise.AgentPane{Backend: p.BackendOf(checkout), Workspace: workspace, Pane: port.Pane{ID: s.Pane, Agent: s.Seen}, Site: checkout.AgentSite()}
 	if s.Run == nil || s.State == port.Exited {
 		return s, nil
 	}

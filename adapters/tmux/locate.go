@@ -1,0 +1,52 @@
+package tmux
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/iterative-works/iw/internal/adapterkit"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/port"
+)
+
+// socketFolder is the folder that tmux makes for a user's sockets.
+func socketFolder() string { return "tmux-" + strconv.Itoa(os.Getuid()) }
+
+// Server is the socket's path, by tmux's own rules.
+func (b *backend) Server() string {
+	switch {
+	case filepath.IsAbs(b.socket):
+		return paths.Real(b.socket)
+	case b.socket == "" && b.here().socket != "":
+		return paths.Real(b.here().socket)
+	}
+	parent := run.Getenv(b.env, "TMUX_TMPDIR")
+	if !paths.IsDir(parent) {
+		parent = "/tmp"
+	}
+	return filepath.Join(paths.Real(parent), socketFolder(), cmp.Or(b.socket, "default"))
+}
+
+// At names the socket where it can, since only then does tmux make the socket's
+// folder again after a reboot.
+func (b *backend) At(server string) port.Required {
+	ofCaller := []string{"TMUX", "TMUX_PANE", "IW_TMUX_SOCKET"}
+	env := run.Without(b.env, func(name string) bool { return slices.Contains(ofCaller, name) })
+	if plain := newBackend(env); plain.Server() == server {
+		return plain
+	}
+	if named := newBackend(run.With(env, "IW_TMUX_SOCKET="+filepath.Base(server))); named.Server() == server {
+		return named
+	}
+	return newBackend(run.With(env, "IW_TMUX_SOCKET="+server))
+}
+
+func (b *backend) Stopped() bool {
+	_, installed := run.LookPath("tmux")
+	hasFolder := !filepath.IsAbs(b.socket) || paths.IsDir(filepath.Dir(b.socket))
+	return (!installed || !hasFolder) && adapterkit.NobodyListens(b.Server())
+}

@@ -1,0 +1,127 @@
+package project
+
+import (
+	"context"
+	"slices"
+
+	"github.com/iterative-works/iw/port"
+)
+
+// Destination is where a checkout is to be opened.
+type Destination struct {
+	Backend port.Backend
+	// Workspace is nil if it has none there yet.
+	Workspace *port.Workspace
+	// Others are its workspaces on other servers. Unknown is why there may be more.
+	Others  []Located
+	Unknown error
+	// Inherits is set when the workspace that had the checkout's panes is gone, and
+	// Workspace, which was opened beside it, takes over.
+	Inherits bool
+
+	// places are what to record.
+	places []port.Place
+}
+
+// Shared reports whether the checkout has, or may have, a workspace elsewhere too.
+func (d Destination) Shared() bool { return len(d.Others) > 0 || d.Unknown != nil }
+
+// FirstDestination is that of a worktree that is being made: the caller's backend.
+func (p *Project) FirstDestination() Destination {
+	own := p.servers.callers()
+	return Destination{Backend: own.Backend, places: []port.Place{own.place}}
+}
+
+// DestinationOf is the caller's backend if they have named it, or run inside it and
+// are not restoring. Otherwise it is where the checkout is, or else where it was,
+// if that server still runs. The destination becomes the checkout's backend.
+func (p *Project) DestinationOf(ctx context.Context, c *Checkout, restoring bool) (Destination, error) {
+	var survey Survey
+	survey.Add(p, c)
+	survey.Ask(ctx)
+	where := survey.Locate(p, c)
+
+	to := p.servers.callers()
+	moves := p.servers.Named || to.Describe().Inside && !restoring
+	if !moves && (len(where.Open) > 0 || !port.Stopped(c.backend)) {
+		to = server{c.backend, where.Place}
+	}
+	answer := survey.of(to.place)
+	if answer == nil {
+		answer = &listing{server: to}
+		answer.ask(ctx)
+	}
+	p.bind(c, to.Backend)
+	var there Whereabouts
+	there.add(answer, c.Ref)
+	workspace, err := there.Main(c)
+	if err != nil {
+		return Destination{}, err
+	}
+	d := Destination{Backend: to.Backend, Workspace: workspace, Unknown: where.Err}
+	d.Others = slices.DeleteFunc(slices.Clone(where.Open), func(w Located) bool { return w.Place == to.place })
+	d.places = placesAfter(c.Record, where, to.place)
+	d.Inherits = !d.Shared() && slices.Index(c.Record.Places, to.place) > 0
+	return d, nil
+}
+
+// placesAfter is what to record once the checkout is open at to. The oldest
+// workspace comes first. A server that does not run stays on the list, since it may
+// bring its workspace back.
+func placesAfter(before Record, where Whereabouts, to port.Place) []port.Place {
+	var open []port.Place
+	for _, w := range where.Open {
+		open = append(open, w.Place)
+	}
+	recorded := before.Places
+	if before.Open && len(recorded) == 0 {
+		recorded = []port.Place{callersPlace}
+	}
+	var first, last []port.Place
+	for _, place := range open {
+		if !slices.Contains(recorded, place) { // callersPlace has turned out to be this one
+			first = append(first, place)
+		}
+	}
+	found := len(first) > 0
+	for _, place := range recorded {
+		switch {
+		case slices.Contains(open, place):
+			first = append(first, place)
+		case place == to, slices.Contains(where.empty, place), place == callersPlace && found:
+		case where.Err != nil:
+			first = append(first, place)
+		default:
+			last = append(last, place)
+		}
+	}
+	if !slices.Contains(first, to) {
+		first = append(first, to)
+	}
+	return append(first, last...)
+}
+
+// RecordOpen notes that the checkout is open at d. It comes before the workspace
+// is made, so that no kill leaves one that iw cannot find. The caller holds the key's lock.
+func (p *Project) RecordOpen(c *Checkout, d Destination) error {
+	p.bind(c, d.Backend)
+	if c.Record.Open && slices.Equal(c.Record.Places, d.places) {
+		return nil
+	}
+	return c.Amend(func(record *Record) {
+		record.Open = true
+		record.Places = d.places
+	})
+}
+
+// RecordClosed notes that the checkout is to stay closed, and where it may still
+// have workspaces. The caller holds the key's lock.
+func (c *Checkout) RecordClosed(remaining []port.Place) error {
+	if !c.Record.Open && slices.Equal(c.Record.Places, remaining) {
+		return nil
+	}
+	return c.Amend(func(record *Record) {
+		record.Open = false
+		record.Places = remaining
+	})
+}

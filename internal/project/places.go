@@ -1,0 +1,116 @@
+package project
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/iterative-works/iw/port"
+)
+
+// Backends says how the caller's backend was chosen, and leads to the others.
+type Backends struct {
+	port.Choice
+	// Named is set when the user has named the backend for this command.
+	Named bool
+	// At is the backend of a recorded place, or nil if this iw has no such backend.
+	// It touches no server. Without it, the caller's backend is the only one.
+	At func(port.Place) port.Backend
+}
+
+// callersPlace stands in a record for a workspace that was opened before iw
+// recorded places. That one is looked for in each caller's own backend.
+var callersPlace port.Place
+
+// server is a backend with its place, which takes system calls to work out.
+type server struct {
+	port.Backend
+	place port.Place
+}
+
+// servers makes each place's backend once.
+type servers struct {
+	Backends
+	caller port.Backend
+
+	mu    sync.Mutex
+	known map[port.Place]server
+}
+
+func (s *servers) at(place port.Place) (server, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.known == nil {
+		own := server{s.caller, port.PlaceOf(s.caller)}
+		s.known = map[port.Place]server{callersPlace: own, own.place: own}
+	}
+	found, ok := s.known[place]
+	if !ok && s.At != nil {
+		if found.Backend = s.At(place); found.Backend != nil {
+			found.place = port.PlaceOf(found.Backend)
+		}
+		s.known[place] = found
+	}
+	return found, found.Backend != nil
+}
+
+func (s *servers) callers() server {
+	own, _ := s.at(callersPlace)
+	return own
+}
+
+// of lists the servers that may have a workspace of the checkout. There is at least one.
+func (s *servers) of(c *Checkout) []server {
+	var all []server
+	for _, place := range c.Record.Places {
+		if found, ok := s.at(place); ok && !includes(all, found.place) {
+			all = append(all, found)
+		}
+	}
+	if len(all) == 0 {
+		return []server{s.callers()}
+	}
+	return all
+}
+
+func includes(all []server, place port.Place) bool {
+	return slices.ContainsFunc(all, func(s server) bool { return s.place == place })
+}
+
+// BackendOf is the backend that has the checkout's workspace: where that was last
+// found, or else where it is recorded. c.Ref goes with it.
+func (p *Project) BackendOf(c *Checkout) port.Backend {
+	if c.backend != nil {
+		return c.backend
+	}
+	return p.servers.of(c)[0].Backend
+}
+
+// BackendAt is the backend of a recorded place, or nil. The zero place is the caller's.
+func (p *Project) BackendAt(place port.Place) port.Backend {
+	found, _ := p.servers.at(place)
+	return found.Backend
+}
+
+// On is the project with another Backend, for an operation that works only there.
+func (p *Project) On(backend port.Backend) *Project {
+	bound := *p
+	bound.Backend = backend
+	return &bound
+}
+
+// bind makes backend the checkout's.
+func (p *Project) bind(c *Checkout, backend port.Backend) {
+	c.backend = backend
+	c.Ref = p.refIn(backend, c)
+}
+
+// refIn is c.Ref as backend spells it. The main checkout's has the project's own name.
+func (p *Project) refIn(backend port.Backend, c *Checkout) port.Ref {
+	name := p.Name() + "-" + c.Key
+	if c.IsMain && c.Admin == p.Repo.Common {
+		name = p.Name()
+	}
+	ref := c.Ref
+	ref.Name = backend.Spell(name)
+	return ref
+}

@@ -1,0 +1,202 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/port"
+)
+
+// Survey is what the servers of some checkouts have, from one request to each.
+// The zero value covers no checkout.
+type Survey struct{ listings []*listing }
+
+// listing is one server's answer.
+type listing struct {
+	server
+	all []port.Workspace
+	err error
+	// stopped is set if err comes from a server that does not run.
+	stopped bool
+}
+
+// Add has the survey cover a checkout.
+func (s *Survey) Add(p *Project, c *Checkout) {
+	for _, server := range p.servers.of(c) {
+		if s.of(server.place) == nil {
+			s.listings = append(s.listings, &listing{server: server})
+		}
+	}
+}
+
+func (s *Survey) of(place port.Place) *listing {
+	for _, l := range s.listings {
+		if l.place == place {
+			return l
+		}
+	}
+	return nil
+}
+
+// Backends has one backend for each server that the survey covers.
+func (s *Survey) Backends() []port.Backend {
+	backends := make([]port.Backend, len(s.listings))
+	for n, l := range s.listings {
+		backends[n] = l.Backend
+	}
+	return backends
+}
+
+// Ask asks all servers at the same time. It may be called again.
+func (s *Survey) Ask(ctx context.Context) {
+	var wg sync.WaitGroup
+	for _, l := range s.listings {
+		wg.Go(func() { l.ask(ctx) })
+	}
+	wg.Wait()
+}
+
+func (l *listing) ask(ctx context.Context) {
+	l.all, l.err = Workspaces(ctx, l.Backend)
+	l.stopped = errors.Is(l.err, port.ErrUnavailable) && port.Stopped(l.Backend)
+}
+
+// All is every workspace on a server of the survey.
+func (s *Survey) All(place port.Place) []port.Workspace { return s.of(place).all }
+
+// Located is a workspace together with the backend that has it.
+type Located struct {
+	port.Workspace
+	Backend port.Backend
+	Place   port.Place
+	Ref     port.Ref
+}
+
+// Whereabouts is where a checkout's workspaces are. As a rule it has one at most.
+type Whereabouts struct {
+	// Open starts with the workspace that has the agent, or else with the oldest.
+	Open []Located
+	// Place is that of the first, or else where the checkout was.
+	Place port.Place
+	// Err is why there may be others: a server gave no answer, or an ambiguous one.
+	Err error
+	// Stopped is set when none of the checkout's servers runs. Nothing is open then.
+	Stopped error
+
+	// empty are the places that are known to have none.
+	empty []port.Place
+}
+
+// Locate finds the workspaces of a checkout that the survey covers, and makes the
+// first one's backend that of the checkout.
+func (s *Survey) Locate(p *Project, c *Checkout) Whereabouts {
+	var where Whereabouts
+	var running []server
+	all := p.servers.of(c)
+	for _, server := range all {
+		l := s.of(server.place)
+		if !l.stopped {
+			running = append(running, server)
+		}
+		if !l.stopped || p.reliesOn(c, l.place) {
+			where.add(l, p.refIn(l.Backend, c))
+		}
+	}
+	if len(running) == 0 {
+		where.Stopped = s.of(all[0].place).err
+	}
+	if len(where.Open) > 1 {
+		slices.SortStableFunc(where.Open, func(a, b Located) int { return activity(c, b) - activity(c, a) })
+	}
+	main := slices.Concat(running, all)[0]
+	if len(where.Open) > 0 {
+		main = server{where.Open[0].Backend, where.Open[0].Place}
+	}
+	where.Place = main.place
+	p.bind(c, main.Backend)
+	return where
+}
+
+// reliesOn reports whether place is both the caller's and the checkout's only one.
+// That server is expected to run, so it is an error if it does not.
+func (p *Project) reliesOn(c *Checkout, place port.Place) bool {
+	return place == p.servers.callers().place && len(p.servers.of(c)) == 1
+}
+
+func (w *Whereabouts) add(l *listing, ref port.Ref) {
+	workspace, err := port.Resolve(l.all, ref)
+	switch {
+	case l.err != nil || errors.Is(err, port.ErrAmbiguous):
+		w.Err = cmp.Or(w.Err, l.err, err)
+	case err != nil:
+		w.empty = append(w.empty, l.place)
+	default:
+		w.Open = append(w.Open, Located{Workspace: workspace, Backend: l.Backend, Place: l.place, Ref: ref})
+	}
+}
+
+// activity ranks a workspace with a busy agent above one with an idle agent, and that above one with none.
+func activity(c *Checkout, w Located) (rank int) {
+	for _, view := range c.Agents(&w.Workspace) {
+		switch {
+		case view.Pane == "":
+		case agent.Busy(view.State):
+			return 2
+		case view.State != port.Exited:
+			rank = 1
+		}
+	}
+	return rank
+}
+
+// Main is the workspace that commands talk to, or nil if none is open. A server
+// without an answer is an error, unless the agent has been found on another.
+func (w Whereabouts) Main(c *Checkout) (*port.Workspace, error) {
+	if len(w.Open) == 0 || w.Err != nil && activity(c, w.Open[0]) == 0 {
+		return nil, w.Err
+	}
+	return w.First(), nil
+}
+
+// First is the first of Open, or nil.
+func (w Whereabouts) First() *port.Workspace {
+	if len(w.Open) == 0 {
+		return nil
+	}
+	return &w.Open[0].Workspace
+}
+
+// Current is the workspace that the caller runs in, or nil.
+func (w Whereabouts) Current() *Located {
+	for n := range w.Open {
+		if w.Open[n].Current {
+			return &w.Open[n]
+		}
+	}
+	return nil
+}
+
+// Watch is port.Watcher for several backends at once. Its channel is never closed.
+func Watch(ctx context.Context, backends ...port.Backend) (<-chan struct{}, error) {
+	merged := make(chan struct{}, 1)
+	for _, backend := range backends {
+		watcher, err := port.Need[port.Watcher](backend, "watch agents")
+		if err != nil {
+			return nil, err
+		}
+		signals := watcher.Watch(ctx)
+		go func() {
+			for range signals {
+				select {
+				case merged <- struct{}{}:
+				default:
+				}
+			}
+		}()
+	}
+	return merged, nil
+}

@@ -1,0 +1,46 @@
+package port
+
+// Place is one server of one backend.
+type Place struct {
+	// Backend is the value of --backend.
+	Backend string `json:"backend"`
+	// Server is Locator.Server. It is empty for a backend that is no Locator.
+	Server string `json:"server,omitempty"`
+}
+
+// Locator is a backend of which a user may run several servers. With it, iw finds
+// a workspace again from an environment that selects another server, or none.
+type Locator interface {
+	// Server is the address of the server, the same from inside and outside it, and
+	// across its restarts. It does not ask the server.
+	Server() string
+	// At is this backend on the server with that address, for a caller that runs in
+	// none of its panes. It does not ask the server.
+	At(server string) Required
+	// Stopped reports whether the server does not run, and Create could not start
+	// it. One that hangs is not stopped. It never waits for an answer.
+	Stopped() bool
+}
+
+// PlaceOf is where b makes its workspaces.
+func PlaceOf(b Backend) Place {
+	place := Place{Backend: b.Describe().Name}
+	if locator, ok := b.(Locator); ok {
+		place.Server = locator.Server()
+	}
+	return place
+}
+
+// At is b on the given server. The empty one is b's own.
+func At(b Backend, server string) Backend {
+	if locator, ok := b.(Locator); ok && server != "" && server != locator.Server() {
+		return locator.At(server)
+	}
+	return b
+}
+
+// Stopped is Locator.Stopped, and false for a backend that cannot tell.
+func Stopped(b Backend) bool {
+	locator, ok := b.(Locator)
+	return ok && locator.Stopped()
+}
