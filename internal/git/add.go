@@ -57,7 +57,7 @@ func (r *Repo) Register(ctx context.Context, a Addition, hold *os.File) error {
 			[]string{"config", "--", "branch." + a.Branch + ".merge", a.Track.Ref})
 	}
 	for _, args := range commands {
-		cmd := Command(r.Root(), args...)
+		cmd := r.Command(args...)
 		cmd.Files = []*os.File{hold, lock.File()}
 		cmd.Session = true
 		// Stopped midway, git leaves more to repair than it takes to finish.
@@ -85,7 +85,7 @@ func (r *Repo) Checkout(ctx context.Context, dir string, hold *os.File, progress
 	}
 	// Left to find its work tree, git obeys a shared core.worktree and resets the main checkout.
 	w := Worktree{Dir: dir, Admin: AdminOf(dir)}
-	cmd := w.command(append(args, "reset", "--hard", "--no-recurse-submodules")...)
+	cmd := w.Command(append(args, "reset", "--hard", "--no-recurse-submodules")...)
 	cmd.Files = []*os.File{hold}
 	cmd.Stderr = progress
 	if progress == nil {
@@ -104,7 +104,7 @@ func (r *Repo) PostCheckout(ctx context.Context, dir string, output io.Writer) e
 	}
 	hook := filepath.Join(r.Common, "hooks", "post-checkout")
 	if cfg.Get("core.hookspath") != "" {
-		if hook, err = Text(ctx, r.Root(), "rev-parse", "--git-path", "hooks/post-checkout"); err != nil {
+		if hook, err = r.Text(ctx, "rev-parse", "--git-path", "hooks/post-checkout"); err != nil {
 			return err
 		}
 		hook = paths.From(r.Root(), hook)

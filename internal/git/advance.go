@@ -21,7 +21,7 @@ type Advance struct {
 // Advance moves a branch, and the files of its checkout if it has one. Once begun
 // it ends, even if iw is killed. Until then git holds the locks that it is given.
 func (r *Repo) Advance(ctx context.Context, a Advance, locks ...*os.File) error {
-	cmd := Command(r.Root(), "update-ref", "-m", a.Reason, Heads+a.Branch, a.To, a.From)
+	cmd := r.Command("update-ref", "-m", a.Reason, Heads+a.Branch, a.To, a.From)
 	if a.Checkout != "" {
 		// A fast-forward keeps local changes, and refuses if one is in its way. A
 		// configured strategy such as "ours" would override --ff-only, and leave the

@@ -80,8 +80,7 @@ func onIndexCopy(args ...string) []string {
 }
 
 func (d *Diff) command(args ...string) run.Cmd {
-	w := d.worktree
-	cmd := Command(w.Dir, append([]string{"--git-dir=" + w.Admin, "--work-tree=" + w.Dir}, onIndexCopy(args...)...)...)
+	cmd := d.worktree.Command(onIndexCopy(args...)...)
 	cmd.Env = run.With(run.With(cmd.Env, d.scratch.env...), "GIT_INDEX_FILE="+d.index())
 	return cmd
 }

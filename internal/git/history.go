@@ -18,7 +18,7 @@ type Summary struct {
 
 // Summaries describes the commits with these full ids, with one git.
 func (r *Repo) Summaries(ctx context.Context, ids []string) (map[string]Summary, error) {
-	cmd := Command(r.Root(), "rev-list", "--no-walk=unsorted", "--ignore-missing", "--encoding=UTF-8", "--format=%x00%H %ct %s%x00", "--stdin")
+	cmd := r.Command("rev-list", "--no-walk=unsorted", "--ignore-missing", "--encoding=UTF-8", "--format=%x00%H %ct %s%x00", "--stdin")
 	cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
 	out, err := cmd.Output(ctx)
 	found := map[string]Summary{}
@@ -34,7 +34,7 @@ func (r *Repo) Summaries(ctx context.Context, ids []string) (map[string]Summary,
 // Distance counts the commits that only head has, and those that only base has.
 // Both are ids.
 func (r *Repo) Distance(ctx context.Context, head, base string) (ahead, behind int, err error) {
-	out, err := Text(ctx, r.Root(), "rev-list", "--left-right", "--count", head+"..."+base, "--")
+	out, err := r.Text(ctx, "rev-list", "--left-right", "--count", head+"..."+base, "--")
 	if err == nil {
 		_, err = fmt.Sscan(out, &ahead, &behind)
 	}

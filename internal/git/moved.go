@@ -30,6 +30,6 @@ func (r *Repo) Repair(ctx context.Context, dir string) error {
 		return err
 	}
 	defer lock.Release()
-	_, err = Text(ctx, r.Root(), "worktree", "repair", "--", dir)
+	_, err = r.Text(ctx, "worktree", "repair", "--", dir)
 	return err
 }

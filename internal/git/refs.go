@@ -96,7 +96,7 @@ func FullName(ctx context.Context, dir, name string) string {
 
 // RefNames lists the full names under the prefixes, without the remotes' HEADs.
 func (r *Repo) RefNames(ctx context.Context, prefixes ...string) ([]string, error) {
-	out, err := Text(ctx, r.Root(), append([]string{"for-each-ref", "--format=%(refname)"}, prefixes...)...)
+	out, err := r.Text(ctx, append([]string{"for-each-ref", "--format=%(refname)"}, prefixes...)...)
 	names := slices.DeleteFunc(strings.Split(out, "\n"), func(ref string) bool { return ref == "" || strings.HasSuffix(ref, "/HEAD") })
 	return names, err
 }

@@ -17,7 +17,7 @@ func (u Upstream) Tracking() string {
 // network is a git command that talks to a remote. It has no terminal, so that
 // a question about a password fails instead of outlasting the deadline unseen.
 func (r *Repo) network(deadline time.Duration, args ...string) run.Cmd {
-	cmd := Command(r.Root(), args...)
+	cmd := r.Command(args...)
 	cmd.Env = run.With(cmd.Env, "GIT_TERMINAL_PROMPT=0")
 	cmd.Timeout = deadline
 	cmd.Session = true

@@ -34,7 +34,7 @@ func (w Worktree) Status(ctx context.Context, crowded bool) (Status, error) {
 	if crowded {
 		args = []string{"-c", "core.preloadIndex=false", "-c", "index.threads=1"}
 	}
-	cmd := w.command(append(args, "status", "--porcelain=v2", "--branch", "-z", "--no-ahead-behind", "--no-renames", "--untracked-files=normal")...)
+	cmd := w.Command(append(args, "status", "--porcelain=v2", "--branch", "-z", "--no-ahead-behind", "--no-renames", "--untracked-files=normal")...)
 	if index := w.settledIndex(ctx); index != "" {
 		quick := cmd
 		quick.Env = run.With(cmd.Env, "GIT_INDEX_FILE="+index)
@@ -46,11 +46,6 @@ func (w Worktree) Status(ctx context.Context, crowded bool) (Status, error) {
 	}
 	out, err := cmd.Output(ctx)
 	return parseStatus(string(out)), err
-}
-
-// command names the git folder, so that a damaged worktree cannot pass for a repository around it.
-func (w Worktree) command(args ...string) run.Cmd {
-	return Command(w.Dir, append([]string{"--git-dir=" + w.Admin, "--work-tree=."}, args...)...)
 }
 
 func parseStatus(out string) Status {

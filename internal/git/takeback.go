@@ -70,11 +70,11 @@ func (r *Repo) Unregister(ctx context.Context, a Addition) error {
 	if at, err := Commit(ctx, r.Root(), Heads+a.Branch); err != nil || at != a.Commit {
 		return err
 	}
-	if _, err := Text(ctx, r.Root(), "update-ref", "-d", Heads+a.Branch, a.Commit); err != nil {
+	if _, err := r.Text(ctx, "update-ref", "-d", Heads+a.Branch, a.Commit); err != nil {
 		return err
 	}
 	if a.Track != (Upstream{}) {
-		_, _ = Text(ctx, r.Root(), "config", "--remove-section", "branch."+a.Branch) // fails if it was never written
+		_, _ = r.Text(ctx, "config", "--remove-section", "branch."+a.Branch) // fails if it was never written
 	}
 	return nil
 }

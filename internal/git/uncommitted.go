@@ -28,7 +28,7 @@ func (e Edit) Staged() bool { return e.Index != e.Head || e.IntentToAdd }
 
 // Uncommitted lists each staged, edited or untracked file by itself.
 func (w Worktree) Uncommitted(ctx context.Context) ([]Edit, error) {
-	entries, err := fieldsOf(ctx, w.command("status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all"))
+	entries, err := fieldsOf(ctx, w.Command("status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=all"))
 	return parseEdits(entries), err
 }
 
@@ -72,7 +72,7 @@ func parseTracked(line string) Edit {
 
 // Head is the commit that the worktree is at.
 func (w Worktree) Head(ctx context.Context) (string, error) {
-	return textOf(ctx, w.command("rev-parse", "--verify", "HEAD"))
+	return textOf(ctx, w.Command("rev-parse", "--verify", "HEAD"))
 }
 
 // ChangedBetween lists the files that differ between two commits.
@@ -133,7 +133,7 @@ func (e Editor) feed(ctx context.Context, lines []string, args ...string) error 
 	if _, err := input.WriteAt([]byte(strings.Join(lines, "\x00")+"\x00"), 0); err != nil {
 		return err
 	}
-	cmd := e.Worktree.command(append([]string{"-c", "core.fsmonitor=false"}, args...)...)
+	cmd := e.Worktree.Command(append([]string{"-c", "core.fsmonitor=false"}, args...)...)
 	cmd.Stdin = input
 	cmd.Session = true
 	if e.Lock != nil {

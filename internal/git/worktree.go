@@ -69,7 +69,7 @@ func (r *Repo) MainWorktree(ctx context.Context) (Worktree, bool) {
 	if r.Main == "" {
 		return Worktree{}, false
 	}
-	return r.describe(ctx, r.Main, cmp.Or(AdminOf(r.Main), r.Common)), true
+	return r.describe(ctx, r.Main, r.mainAdmin()), true
 }
 
 func (r *Repo) describe(ctx context.Context, dir, admin string) Worktree {
