@@ -26,7 +26,11 @@ const (
 // search looks for a commit of the base that holds the whole of the branch's
 // change. Both are taken as differences from their fork, so line numbers agree
 // whatever else the base changed, and what it changed afterwards plays no part.
-type search struct{ dir, tip, base, fork string }
+type search struct {
+	dir, tip, base, fork string
+	// offline fails where a partial clone would fetch a file's content.
+	offline bool
+}
 
 func (s search) copied(ctx context.Context) (bool, error) {
 	own, theirs, err := s.sides(ctx)
@@ -85,7 +89,10 @@ func (s search) diffTree(lines, paths []string, format ...string) run.Cmd {
 		"--literal-pathspecs", "diff-tree", "--stdin", "--always", "--root", "-r", "--no-renames",
 		"--no-ext-diff", "--no-textconv", "--ignore-submodules=none",
 	}, format, []string{"--"}, paths)...)
-	cmd.Env = run.With(cmd.Env, "GIT_NO_LAZY_FETCH=1", "GIT_DIFF_OPTS=", "GIT_FLUSH=0")
+	cmd.Env = run.With(cmd.Env, "GIT_DIFF_OPTS=", "GIT_FLUSH=0")
+	if s.offline {
+		cmd.Env = run.With(cmd.Env, "GIT_NO_LAZY_FETCH=1")
+	}
 	cmd.Stdin = strings.NewReader(strings.Join(append(slices.Clone(lines), ""), "\n"))
 	return cmd
 }

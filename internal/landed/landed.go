@@ -24,21 +24,27 @@ const (
 )
 
 // Compare relates two commits, given by full id, of the repository at dir. The
-// answer depends on the two ids alone, so it can be kept for ever.
+// answer depends on the two ids alone, so it can be kept for ever. A partial clone
+// fetches the files that it needs for that.
 func Compare(ctx context.Context, dir, tip, base string) (Relation, error) {
-	if tip == base {
+	return search{dir: dir, tip: tip, base: base}.compare(ctx)
+}
+
+func (s search) compare(ctx context.Context) (Relation, error) {
+	if s.tip == s.base {
 		return Contained, nil
 	}
-	fork, err := git.Text(ctx, dir, "merge-base", tip, base)
+	fork, err := git.Text(ctx, s.dir, "merge-base", s.tip, s.base)
 	switch {
 	case run.ExitCode(err) == 1: // no common history
 		return Unmerged, nil
-	case err != nil || fork == base:
+	case err != nil || fork == s.base:
 		return Unmerged, err
-	case fork == tip:
+	case fork == s.tip:
 		return Contained, nil
 	}
-	copied, err := search{dir: dir, tip: tip, base: base, fork: fork}.copied(ctx)
+	s.fork = fork
+	copied, err := s.copied(ctx)
 	if copied {
 		return Copied, nil
 	}
@@ -70,14 +76,23 @@ const (
 
 // Of is Compare, then Judge.
 func Of(ctx context.Context, dir string, b Branch, base string) (Status, error) {
+	return search{dir: dir, tip: b.Tip, base: base}.status(ctx, b)
+}
+
+// OfOffline is Of, but fails where a partial clone would have to fetch.
+func OfOffline(ctx context.Context, dir string, b Branch, base string) (Status, error) {
+	return search{dir: dir, tip: b.Tip, base: base, offline: true}.status(ctx, b)
+}
+
+func (s search) status(ctx context.Context, b Branch) (Status, error) {
 	if b.Tip == b.Start {
 		return Empty, nil
 	}
-	relation, err := Compare(ctx, dir, b.Tip, base)
+	relation, err := s.compare(ctx)
 	if err != nil {
 		return Pending, err
 	}
-	return Judge(ctx, dir, b, base, relation)
+	return Judge(ctx, s.dir, b, s.base, relation)
 }
 
 // Judge gives the status of a branch whose relation to base is known. It runs

@@ -121,7 +121,7 @@ func (h *history) measure(ctx context.Context, s *comparison, branch landed.Bran
 		if nothingNew || sameAsFirst {
 			continue
 		}
-		status, err := landed.Of(ctx, h.repo.Root(), branch, b.Commit)
+		status, err := landed.OfOffline(ctx, h.repo.Root(), branch, b.Commit)
 		s.Merged = status == landed.Landed
 		if err != nil || s.Merged {
 			return err
