@@ -96,6 +96,14 @@ linters:
           allow:
             - github.com/iterative-works/iw/internal/work/remove
           deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
+        work-leave:
+          list-mode: lax
+          files: ["**/internal/work/leave/**", "!$test"]
+          allow:
+            - github.com/iterative-works/iw/internal/work/launch
+            - github.com/iterative-works/iw/internal/work/remove
+            - github.com/iterative-works/iw/internal/work/start
+          deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
         work-checkup:
           list-mode: lax
           files: ["**/internal/work/checkup/**", "!$test"]

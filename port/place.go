@@ -39,6 +39,14 @@ func At(b Backend, server string) Backend {
 	return b
 }
 
+// Outside is b for a caller that is in none of its panes, whatever its variables say.
+func Outside(b Backend) Backend {
+	if locator, ok := b.(Locator); ok {
+		return locator.At(locator.Server())
+	}
+	return b
+}
+
 // Stopped is Locator.Stopped, and false for a backend that cannot tell.
 func Stopped(b Backend) bool {
 	locator, ok := b.(Locator)

@@ -111,6 +111,14 @@ func (s snapshot) indexOfPane(id port.PaneID) int {
 	})
 }
 
+// underPopup is the id of the workspace that the caller's popup covers, or empty.
+func underPopup(getenv func(string) string) string {
+	if getenv("HERDR_PANE_ID") != "" {
+		return ""
+	}
+	return getenv("HERDR_ACTIVE_WORKSPACE_ID")
+}
+
 // locate gives every workspace, with the caller's marked, and the caller's pane.
 func (b *backend) locate(ctx context.Context) ([]port.Workspace, port.PaneID, error) {
 	s, err := b.snapshot(ctx)
@@ -129,7 +137,8 @@ func (b *backend) locate(ctx context.Context) ([]port.Workspace, port.PaneID, er
 	}
 	at := s.indexOfPane(pane)
 	if at < 0 {
-		at = slices.IndexFunc(s.all, func(w port.Workspace) bool { return w.ID == b.getenv("HERDR_WORKSPACE_ID") })
+		id := cmp.Or(underPopup(b.getenv), b.getenv("HERDR_WORKSPACE_ID"))
+		at = slices.IndexFunc(s.all, func(w port.Workspace) bool { return w.ID == id })
 	}
 	if at >= 0 {
 		s.all[at].Current = true
@@ -143,7 +152,7 @@ func (b *backend) List(ctx context.Context) ([]port.Workspace, error) {
 }
 
 func (b *backend) Current(ctx context.Context) (port.Workspace, port.PaneID, error) {
-	if b.inside() {
+	if b.inside() && underPopup(b.getenv) == "" {
 		all, pane, err := b.locate(ctx)
 		if err != nil {
 			return port.Workspace{}, "", err

@@ -14,12 +14,14 @@ import (
 func mergeCommand(a *app) *cobra.Command {
 	opts := finish.MergeOptions{Method: project.ByMerge}
 	var squash, rebase bool
+	var leaving *leaveFlag
 	cmd := &cobra.Command{
-		Use:   "merge KEY",
+		Use:   "merge [KEY]",
 		Short: "Land an issue's branch on its base, and remove the issue",
 		Long: `Lands the branch's commits on the local base branch, then removes the worktree and the
 branch as prune does. It commits no stray file and never pushes. On a conflict it changes
-nothing, and prints the next commands. From inside the issue it keeps the worktree.`,
+nothing, and prints the next commands. From inside the issue it keeps the worktree,
+unless you add --leave.`,
 		Example: `  iw merge SHOP-12
   iw merge SHOP-12 --squash -m "Fix the checkout total"
   iw merge SHOP-12 --rebase --keep`,
@@ -28,12 +30,14 @@ nothing, and prints the next commands. From inside the issue it keeps the worktr
 			switch {
 			case squash && rebase:
 				return errors.New("--squash and --rebase exclude each other")
+			case opts.Keep && leaving.given:
+				return errors.New("--keep and --leave exclude each other")
 			case message && rebase:
 				return errors.New("--rebase keeps each commit's own message, so it takes no --message")
 			case message && strings.TrimSpace(opts.Message) == "":
 				return errors.New("--message is empty")
 			}
-			return keyThen(cobra.ExactArgs(1))(cmd, args)
+			return cobra.MatchAll(cobra.MaximumNArgs(1), keysOrHere)(cmd, args)
 		},
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			if squash {
@@ -42,9 +46,15 @@ nothing, and prints the next commands. From inside the issue it keeps the worktr
 				opts.Method = project.ByRebase
 			}
 			surviveClosedPipe()
-			return a.emit(finish.Merge(ctx, p, a.ui, args[0], opts))
+			opts.Leave = leaving.option()
+			report, err := finish.Merge(ctx, p, a.ui, optional(args), opts)
+			if err != nil {
+				return err
+			}
+			return a.emit(report, a.depart(ctx, p, leaving))
 		}),
 	}
+	leaving = addLeaveFlag(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&squash, "squash", false, "land the branch as one commit")
 	flags.BoolVar(&rebase, "rebase", false, "land copies of its commits, with no merge commit")

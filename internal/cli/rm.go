@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/signal"
 	"syscall"
@@ -22,13 +23,25 @@ first if the worktree holds work or an agent is busy there. The branch stays, an
 'iw undo' brings everything back, also after --force or --delete-branch.`,
 		Example: `  iw rm SHOP-12
   iw rm SHOP-12 SHOP-13 --delete-branch
-  iw rm SHOP-12 --dry-run`,
-		Args: keys,
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			surviveClosedPipe()
-			return a.finish(remove.Remove(ctx, p, a.ui, args, opts), nil)
-		}),
+  iw rm SHOP-12 --dry-run
+  iw rm --leave`,
 	}
+	leaving := addLeaveFlag(cmd)
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case !leaving.given:
+			return keys(cmd, args)
+		case opts.Purge && !opts.Yes && !opts.Force:
+			return errors.New("--purge with --leave needs --yes, since work may appear after the question")
+		}
+		return keysOrHere(cmd, args)
+	}
+	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+		surviveClosedPipe()
+		opts.Leave = leaving.option()
+		reports := remove.Remove(ctx, p, a.ui, orHere(args), opts)
+		return a.finish(reports, a.depart(ctx, p, leaving))
+	})
 	flags := cmd.Flags()
 	flags.BoolVarP(&opts.Force, "force", "f", false, "ask nothing, and remove even a worktree that git cannot read")
 	flags.BoolVarP(&opts.Yes, "yes", "y", false, "answer yes to the question")

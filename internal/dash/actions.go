@@ -11,6 +11,7 @@ import (
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/board"
 	"github.com/iterative-works/iw/internal/work/launch"
+	"github.com/iterative-works/iw/internal/work/leave"
 	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/internal/work/restore"
 	"github.com/iterative-works/iw/internal/work/start"
@@ -101,7 +102,11 @@ func send(text string) action {
 }
 
 func closeWorkspace(ctx context.Context, p *project.Project, console *ui.Console, row board.Row) outcome {
-	report := remove.Close(ctx, p, console, []string{row.Key}, remove.CloseOptions{})[0]
+	var task remove.Deferred
+	report := remove.Close(ctx, p, console, []string{row.Key}, remove.CloseOptions{Leave: &task})[0]
+	if report.Leaving {
+		return depart(ctx, p, console, task)
+	}
 	if valueOf(valueOf(report.Workspace).Open) {
 		return outcomeOf(report, nil, "Kept")
 	}
@@ -110,7 +115,11 @@ func closeWorkspace(ctx context.Context, p *project.Project, console *ui.Console
 
 func removeIssue(ctx context.Context, p *project.Project, console *ui.Console, row board.Row) outcome {
 	defer remove.SweepLater(ctx, p)
-	report := remove.Remove(ctx, p, console, []string{row.Key}, remove.Options{})[0]
+	var task remove.Deferred
+	report := remove.Remove(ctx, p, console, []string{row.Key}, remove.Options{Leave: &task})[0]
+	if report.Leaving {
+		return depart(ctx, p, console, task)
+	}
 	if !valueOf(report.Removal).Removed {
 		return outcomeOf(report, nil, "Kept")
 	}
@@ -119,6 +128,12 @@ func removeIssue(ctx context.Context, p *project.Project, console *ui.Console, r
 		result.done += "; u brings it back"
 	}
 	return result
+}
+
+// depart ends a dashboard whose own workspace is about to go.
+func depart(ctx context.Context, p *project.Project, console *ui.Console, task remove.Deferred) outcome {
+	err := leave.Depart(ctx, p, console, task)
+	return outcome{err: err, leave: err == nil}
 }
 
 func undo(ctx context.Context, p *project.Project, console *ui.Console, _ board.Row) outcome {

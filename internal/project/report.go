@@ -25,6 +25,8 @@ type Report struct {
 	// Merge is set by merge. Skipped is why it, or prune, kept the worktree.
 	Merge   *MergeReport `json:"merge,omitempty"`
 	Skipped string       `json:"skipped,omitempty"`
+	// Leaving is set when --leave has the rest done from outside, after this report.
+	Leaving bool `json:"leaving,omitempty"`
 	// Plan is what --dry-run would do.
 	Plan []string `json:"plan,omitempty"`
 	// Error is set when the command failed for this checkout.

@@ -15,10 +15,14 @@ import (
 )
 
 // Options are the flags that iw prune and iw merge share.
-type Options struct{ Yes, NoHooks, DryRun bool }
+type Options struct {
+	Yes, NoHooks, DryRun bool
+	// Leave is as in remove.Options.
+	Leave *remove.Deferred
+}
 
 func (o Options) removal() remove.Options {
-	return remove.Options{NoHooks: o.NoHooks, DryRun: o.DryRun}
+	return remove.Options{NoHooks: o.NoHooks, DryRun: o.DryRun, Leave: o.Leave}
 }
 
 // MergeOptions are the flags of iw merge.

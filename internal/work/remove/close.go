@@ -17,7 +17,11 @@ import (
 )
 
 // CloseOptions are the flags of iw close.
-type CloseOptions struct{ Yes, DryRun bool }
+type CloseOptions struct {
+	Yes, DryRun bool
+	// Leave is as in Options.
+	Leave *Deferred
+}
 
 // Close closes each name's workspace, and keeps its worktree.
 func Close(ctx context.Context, p *project.Project, console *ui.Console, names []string, opts CloseOptions) []project.Report {
@@ -88,8 +92,12 @@ func (c *closing) plan(name string) plan.Plan {
 	if busy != "" && len(c.where.Open) > 0 && !c.opts.Yes {
 		steps.Add(func(ctx context.Context) error { return c.confirm(ctx, busy) }, "ask first, because %s", busy)
 	}
-	steps.AddLines(func(ctx context.Context) error { return c.closeWorkspaces(ctx, name) }, closeLines(c.where.Open)...)
-	return steps
+	var closing plan.Plan
+	closing.AddLines(func(ctx context.Context) error { return c.closeWorkspaces(ctx, name) }, closeLines(c.where.Open)...)
+	if c.opts.Leave != nil && c.where.Current() != nil {
+		closing = c.opts.Leave.planInstead(closing, Deferred{Dir: c.checkout.Dir, Key: c.checkout.Key, CloseOnly: true}, &c.report)
+	}
+	return append(steps, closing...)
 }
 
 func closeLines(workspaces []project.Located) (lines []string) {

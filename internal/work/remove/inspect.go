@@ -76,9 +76,10 @@ func (r *removal) inspect(ctx context.Context, name string, locked bool) (err er
 	switch {
 	case r.where.Err != nil:
 		return r.where.Err
-	case r.where.Current() != nil:
+	case r.where.Current() != nil && r.opts.Leave == nil:
 		info := r.where.Current().Backend.Describe()
-		return fault.New(CodeInsideWorkspace, "Cannot remove worktree - you are in its %s %s", info.Name, info.Noun).WithHint("%s", info.Leave)
+		return fault.New(CodeInsideWorkspace, "Cannot remove worktree - you are in its %s %s", info.Name, info.Noun).
+			WithHint("%s\nOr add --leave, which takes you to another %s and finishes from there", info.Leave, info.Noun)
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case workErr != nil:

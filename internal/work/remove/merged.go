@@ -25,9 +25,9 @@ type Merged struct {
 }
 
 // InspectMerged takes no lock. The branch has landed, or is about to, at tip. Of
-// opts, NoHooks and DryRun count.
+// opts, NoHooks, DryRun and Leave count.
 func InspectMerged(ctx context.Context, p *project.Project, console *ui.Console, bases *project.Bases, c *project.Checkout, tip string, opts Options) (*Merged, error) {
-	r := newRemoval(p, console, Options{DeleteBranch: true, NoHooks: opts.NoHooks, DryRun: opts.DryRun})
+	r := newRemoval(p, console, Options{DeleteBranch: true, NoHooks: opts.NoHooks, DryRun: opts.DryRun, Leave: opts.Leave})
 	r.mergedAt = tip
 	r.report = p.Failure(c.Key, nil)
 	m := &Merged{removal: r, judged: c, bases: bases}
@@ -52,7 +52,7 @@ func (m *Merged) Plan(ctx context.Context) (question, steps plan.Plan, err error
 		}
 		return plan.ErrCalledOff
 	})
-	steps.Append(m.removal.planRemoval())
+	steps.Append(m.removal.deferIfInside(m.removal.planRemoval()))
 	return question, steps, nil
 }
 
@@ -98,7 +98,7 @@ func (m *Merged) reasonToStay(ctx context.Context) (string, error) {
 	switch {
 	case tip != r.mergedAt || r.checkout.Admin != m.judged.Admin || r.checkout.Branch != m.judged.Branch:
 		return "changed: its branch has moved meanwhile", nil
-	case r.callerIsInside():
+	case r.callerIsInside() && r.opts.Leave == nil:
 		return skippedInside, nil
 	case len(busy) > 0:
 		return "busy: " + strings.Join(busy, " and "), nil

@@ -17,6 +17,8 @@ type Options struct {
 	// git cannot read.
 	Force, Yes                           bool
 	DeleteBranch, Purge, NoHooks, DryRun bool
+	// Leave, if set, takes the removal of the workspace that the caller is in.
+	Leave *Deferred
 }
 
 func (o Options) asks() bool { return !o.Force && !o.Yes }
@@ -83,6 +85,6 @@ func (r *removal) planNamed(ctx context.Context, name string) (plan.Plan, error)
 		return nil, err
 	}
 	steps.Append(r.planQuestion())
-	steps.Append(r.planRemoval())
+	steps.Append(r.deferIfInside(r.planRemoval()))
 	return steps, nil
 }

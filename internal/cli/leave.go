@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/leave"
+	"github.com/iterative-works/iw/internal/work/remove"
+	"github.com/iterative-works/iw/port"
+)
+
+// leaveFlag is --leave, with what the command has put off because of it.
+type leaveFlag struct {
+	given bool
+	task  remove.Deferred
+}
+
+func addLeaveFlag(cmd *cobra.Command) *leaveFlag {
+	f := &leaveFlag{}
+	cmd.Flags().BoolVar(&f.given, "leave", false, "from inside the workspace, go to the previous one, and finish from there")
+	return f
+}
+
+// option is the Leave of an operation's options.
+func (f *leaveFlag) option() *remove.Deferred {
+	if !f.given {
+		return nil
+	}
+	return &f.task
+}
+
+func (a *app) depart(ctx context.Context, p *project.Project, f *leaveFlag) error {
+	return leave.Depart(ctx, p, a.ui, f.task)
+}
+
+// keysOrHere is keys for a command that takes the current issue when it is given none.
+func keysOrHere(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	return keys(cmd, args)
+}
+
+// orHere gives no keys the empty name, which stands for the current issue.
+func orHere(args []string) []string {
+	if len(args) == 0 {
+		return []string{""}
+	}
+	return args
+}
+
+func leaveCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use: leave.Command + " ERRAND", Hidden: true, Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx := cmd.Context()
+			var errand leave.Errand
+			if err := json.Unmarshal([]byte(args[0]), &errand); err != nil {
+				return err
+			}
+			p, err := project.Load(ctx, a.uncheckedDir(), func(configured string) (port.Backend, project.Backends, error) {
+				backend, others, err := a.connect(ctx, configured)
+				return port.Outside(backend), others, err
+			})
+			if err != nil {
+				return err
+			}
+			defer remove.SweepLater(ctx, p)
+			return leave.Finish(ctx, p, errand)
+		},
+	}
+}

@@ -1,0 +1,76 @@
+package leave
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/launch"
+	"github.com/iterative-works/iw/port"
+)
+
+// shownLines and shownBytes limit how much of a hook's output goes with a failure.
+const (
+	shownLines = 12
+	shownBytes = 4 << 10
+)
+
+// Finish runs the errand. p's backend takes this process to be in no pane. Nobody
+// reads its streams, so it tells the user through the backend.
+func Finish(ctx context.Context, p *project.Project, errand Errand) error {
+	log, err := os.CreateTemp("", "iw-leave-")
+	if err != nil {
+		return showFailure(ctx, p, errand, "", err)
+	}
+	defer log.Close()
+	_ = os.Remove(log.Name())
+	console := ui.Standard()
+	console.Out = log
+	console.Err = log
+	console.Files.Out = log
+	console.Files.Err = log
+
+	task := errand.Task
+	if err := task.Run(ctx, p, console); err != nil {
+		return showFailure(ctx, p, errand, tail(log), err)
+	}
+	switch {
+	case task.CloseOnly:
+		return notify(ctx, p.Backend, "Closed "+task.Key, "")
+	case task.Options.Purge:
+		return notify(ctx, p.Backend, "Deleted "+task.Key, "")
+	}
+	return notify(ctx, p.Backend, "Removed "+task.Key, "iw undo brings it back")
+}
+
+func notify(ctx context.Context, backend port.Backend, title, body string) error {
+	if notifier, able := backend.(port.Notifier); able {
+		return notifier.Notify(ctx, title, body)
+	}
+	return nil
+}
+
+// showFailure opens a pane as well, since a notification fades or may be switched off.
+func showFailure(ctx context.Context, p *project.Project, errand Errand, output string, cause error) error {
+	failed := fault.From(cause)
+	title := "iw could not finish " + errand.Task.Key
+	text := fmt.Sprintf("%s\n%s: %s\n%s", output, title, failed.Message, failed.Hint)
+	return errors.Join(
+		launch.ShowText(ctx, p, errand.UserIn, strings.TrimSpace(text)),
+		notify(ctx, p.Backend, title, failed.Message),
+		cause,
+	)
+}
+
+func tail(log *os.File) string {
+	size, _ := log.Seek(0, io.SeekEnd)
+	text, _ := io.ReadAll(io.NewSectionReader(log, max(0, size-shownBytes), shownBytes))
+	lines := strings.Split(strings.TrimSpace(string(text)), "\n")
+	return strings.Join(lines[max(0, len(lines)-shownLines):], "\n")
+}

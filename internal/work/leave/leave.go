@@ -1,0 +1,61 @@
+// Package leave is --leave: it takes the user out of a workspace that is to be closed
+// or removed, and has another process finish the job from outside.
+package leave
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/launch"
+	"github.com/iterative-works/iw/internal/work/remove"
+	"github.com/iterative-works/iw/internal/work/start"
+)
+
+// Command is the hidden command that calls Finish. Its argument is an Errand as JSON.
+const Command = "__leave"
+
+// Errand is what the process outside is to do.
+type Errand struct {
+	Task remove.Deferred
+	// UserIn is the folder of the checkout whose workspace the user is in by then.
+	UserIn string
+}
+
+// Depart follows an operation that was given task. It does nothing if that put nothing off.
+func Depart(ctx context.Context, p *project.Project, console *ui.Console, task remove.Deferred) error {
+	if task.Dir == "" {
+		return nil
+	}
+	errand := Errand{Task: task, UserIn: task.Dir}
+	if dir := destination(ctx, p, task.Dir); dir != "" {
+		if failed := start.Open(ctx, p, console, dir, launch.Options{NoHooks: true})[0].Error; failed != nil {
+			return fault.New(failed.Code, "%s stays, since there is nowhere to take you: %w", task.Key, failed).
+				WithHint("Go to another workspace, and finish there")
+		}
+		errand.UserIn = dir
+	}
+	argument, err := json.Marshal(errand)
+	if err != nil {
+		return err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	console.Say("Finishing %s from outside...", task.Key)
+	args := []string{Command, "--backend", p.Backend.Describe().Name, "-C", p.Repo.Root(), string(argument)}
+	return run.Cmd{Name: self, Args: args}.Detach(ctx)
+}
+
+// destination is the folder of the checkout to go to from the one in leaving, or empty.
+func destination(_ context.Context, p *project.Project, leaving string) string {
+	if p.Repo.Main == leaving {
+		return ""
+	}
+	return p.Repo.Main
+}

@@ -1,0 +1,85 @@
+package remove
+
+import (
+	"context"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/ui"
+)
+
+// Deferred is the close or removal of the workspace that the caller is in, put off
+// until they have left it. An operation that is given one asks its questions, and
+// then fills it in. Another process runs it, from outside.
+type Deferred struct {
+	// Dir is the checkout's. It is empty while nothing is put off.
+	Dir, Key  string
+	CloseOnly bool
+	// MergedAt is set when the checkout goes because its branch has landed at this commit.
+	MergedAt string
+	Options  Options
+}
+
+// planInstead has the lines of the steps, and only notes the task.
+func (d *Deferred) planInstead(steps plan.Plan, task Deferred, report *project.Report) plan.Plan {
+	var instead plan.Plan
+	instead.AddLines(func(context.Context) error {
+		*d = task
+		report.Leaving = true
+		return nil
+	}, append([]string{"take you to another workspace, and do the rest from outside"}, steps.Lines()...)...)
+	return instead
+}
+
+// deferIfInside gives the steps of a removal as they are, unless the caller has to leave first.
+func (r *removal) deferIfInside(steps plan.Plan) plan.Plan {
+	if r.where.Current() == nil {
+		return steps
+	}
+	task := Deferred{Dir: r.checkout.Dir, Key: r.checkout.Key, MergedAt: r.mergedAt, Options: r.opts}
+	task.Options.Leave = nil
+	return r.opts.Leave.planInstead(steps, task, &r.report)
+}
+
+// Run does what was put off. Its questions have been answered.
+func (d Deferred) Run(ctx context.Context, p *project.Project, console *ui.Console) error {
+	var report project.Report
+	switch {
+	case d.MergedAt != "":
+		return d.runMerged(ctx, p, console)
+	case d.CloseOnly:
+		report = Close(ctx, p, console, []string{d.Dir}, CloseOptions{Yes: true})[0]
+	default:
+		d.Options.Yes = true
+		report = Remove(ctx, p, console, []string{d.Dir}, d.Options)[0]
+	}
+	if report.Error != nil {
+		return report.Error
+	}
+	return nil
+}
+
+func (d Deferred) runMerged(ctx context.Context, p *project.Project, console *ui.Console) error {
+	c, err := p.Find(ctx, d.Dir)
+	if err != nil {
+		return err
+	}
+	merged, err := InspectMerged(ctx, p, console, p.Bases(), c, d.MergedAt, d.Options)
+	if err != nil {
+		return err
+	}
+	defer merged.Release()
+	_, steps, err := merged.Plan(ctx)
+	if err != nil {
+		return err
+	}
+	if err := plan.Failure(steps.Run(ctx)); err != nil {
+		return err
+	}
+	if reason := merged.Report().Skipped; reason != "" {
+		return fault.New(project.CodeWorkAtRisk, "Its branch has landed, but the worktree stays (%s)", reason).
+			WithHint("Remove it with: iw rm %s --delete-branch", d.Key)
+	}
+	return nil
+}
