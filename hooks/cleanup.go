@@ -13,6 +13,13 @@ const codeCleanupFailed fault.Code = "cleanup_failed"
 // Cleanup runs commands in dir, in order and on the caller's own streams, and
 // stops at the first that fails.
 func Cleanup(ctx context.Context, dir string, commands, env []string, streams port.Terminal) error {
+	return runInTurn(ctx, dir, commands, env, streams, func(command string, err error) error {
+		return fault.New(codeCleanupFailed, "Cleanup hook failed: %s (%w)", command, err).
+			WithHint("Nothing was removed. Fix the cause, or skip the hooks with --no-hooks")
+	})
+}
+
+func runInTurn(ctx context.Context, dir string, commands, env []string, streams port.Terminal, failure func(command string, err error) error) error {
 	for _, command := range commands {
 		cmd := shell(ctx, dir, command, env)
 		cmd.Stdout = streams.Out
@@ -26,8 +33,7 @@ func Cleanup(ctx context.Context, dir string, commands, env []string, streams po
 			return ctx.Err()
 		}
 		if err != nil {
-			return fault.New(codeCleanupFailed, "Cleanup hook failed: %s (%w)", command, err).
-				WithHint("Nothing was removed. Fix the cause, or skip the hooks with --no-hooks")
+			return failure(command, err)
 		}
 	}
 	return nil

@@ -21,6 +21,8 @@ type Config struct {
 	// Panes are in the order of the files.
 	Panes []Pane
 	Trash Trash
+	// SyncByMerge is whether sync.method is merge rather than rebase.
+	SyncByMerge bool
 	// BuiltinCleanup is cleanup.builtin.
 	BuiltinCleanup bool
 	// Backend and Notify come from the user's file alone.
@@ -60,6 +62,7 @@ type Worktree struct {
 type Hooks struct {
 	Setup   []string
 	Action  string
+	Check   []string
 	Cleanup []string
 }
 

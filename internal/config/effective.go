@@ -42,6 +42,7 @@ const (
 	ScopeHooks        Scope = "hooks"
 	ScopeSetup        Scope = "hooks.setup"
 	ScopeAction       Scope = "hooks.action"
+	ScopeCheck        Scope = "hooks.check"
 	ScopeCleanup      Scope = "hooks.cleanup"
 	ScopePanes        Scope = "panes"
 	ScopeAgents       Scope = "agents"

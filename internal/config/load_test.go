@@ -74,12 +74,13 @@ func TestEveryProjectKey(t *testing.T) {
 		Tracker:  Tracker{GitLab, "maps/atlas", "MAP", "GEO", "https://git.example.org"},
 		Worktree: Worktree{"../trees/{key}", "work/{key}", "origin/trunk", []string{"secrets/*.key"}, []string{"tiles"}},
 		Ports:    []string{"api", "cache"},
-		Hooks:    Hooks{[]string{"go mod download", `printf '%s\n' "$IW_PORT_API" >port`}, `./assist "$IW_PROMPT"`, []string{"make stop"}},
+		Hooks:    Hooks{[]string{"go mod download", `printf '%s\n' "$IW_PORT_API" >port`}, `./assist "$IW_PROMPT"`, []string{"make test"}, []string{"make stop"}},
 		Agent:    "planner",
 		Agents:   map[string]Agent{"planner": {"gemini", "./plan", "./plan --again"}},
 		Panes:    []Pane{{"api", "go run .", port.Tab, true}, {"tests", "make watch", port.Down, false}},
 		Trash:    Trash{36 * time.Hour, []string{"vendor"}},
 	}
+	want.SyncByMerge = true
 	equal(t, loaded.withConsent, want)
 	want.Hooks, want.Agents, want.Panes, want.Trash = Hooks{}, nil, nil, Trash{Keep: 14 * 24 * time.Hour}
 	equal(t, loaded.Config, want)

@@ -94,6 +94,14 @@ func split(text string) (port.Split, *problem) {
 	return s, nil
 }
 
+func syncByMerge(text string) (bool, *problem) {
+	method := strings.ToLower(text)
+	if method != "rebase" && method != "merge" {
+		return false, &problem{"is not a way to sync", "Write rebase or merge"}
+	}
+	return method == "merge", nil
+}
+
 // duration reads HOCON's units. HOCON takes a bare number as milliseconds, by
 // which keep = 14 would empty the trash at once, so only 0 may go without a unit.
 func duration(text string) (time.Duration, *problem) {

@@ -23,7 +23,8 @@ func (b Base) Name() string { return cmp.Or(git.ShortName(b.Ref), b.Commit) }
 // Bases lets any number of checkouts share one look at each base. It does not see
 // a later commit or fetch. It is safe for concurrent use.
 type Bases struct {
-	repo *git.Repo
+	project *Project
+	repo    *git.Repo
 	// configured is worktree.base.
 	configured string
 
@@ -31,11 +32,12 @@ type Bases struct {
 	byName        map[string]Base
 	defaults      []Base
 	defaultsKnown bool
+	all           []*Checkout
 }
 
 // Bases starts a new look at the bases.
 func (p *Project) Bases() *Bases {
-	return &Bases{repo: p.Repo, configured: p.Config.Worktree.Base, byName: map[string]Base{}}
+	return &Bases{project: p, repo: p.Repo, configured: p.Config.Worktree.Base, byName: map[string]Base{}}
 }
 
 // Of is the checkout's recorded base if that still exists, else worktree.base,

@@ -38,6 +38,12 @@ type Record struct {
 	// one, and BaseCommit is where that was.
 	Base       string `json:"base,omitempty"`
 	BaseCommit string `json:"baseCommit,omitempty"`
+	// ParentLanded is a commit of Base that holds the work of the issue on which
+	// this one was stacked. The branch still has that work, up to BaseCommit.
+	ParentLanded string `json:"parentLanded,omitempty"`
+	// Superseded is the commit of the remote's copy of the branch that the branch
+	// held until iw sync rewrote it. A push may replace that commit.
+	Superseded string `json:"superseded,omitempty"`
 	// AttemptAt is the issue's key, if this is one of several attempts at it.
 	AttemptAt string `json:"attemptAt,omitempty"`
 	// Untrusted marks a pull request for which the user has not agreed to run anything.

@@ -112,6 +112,11 @@ func (m *merge) plan(ctx context.Context) (steps plan.Plan, err error) {
 	if m.landing, err = inspectLanding(ctx, m.project, m.checkout, m.opts); err != nil {
 		return nil, err
 	}
+	checks, err := PlanCheck(ctx, m.project, m.console, m.checkout, m.opts.Options)
+	if err != nil {
+		return nil, err
+	}
+	steps.Append(checks)
 	steps.AddLines(func(ctx context.Context) error { return m.landing.land(ctx, m.console) }, m.landing.line())
 	if m.opts.Keep {
 		return steps, nil
