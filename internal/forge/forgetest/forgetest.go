@@ -1,0 +1,212 @@
+// Package forgetest is the suite that every forge passes, on its service's mock.
+package forgetest
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/service"
+	mock "github.com/iterative-works/iw/internal/service/servicetest"
+)
+
+// Subject is a forge under test.
+type Subject struct {
+	Service mock.Service
+	Client  func(*mock.Host) (*service.Client, error)
+	New     func(*service.Client, forge.Repos) forge.Forge
+	// Batches is set if Find asks about forge.BatchSize branches at once.
+	Batches bool
+}
+
+// scene is a running mock and the forge on it.
+type scene struct {
+	Subject
+	*mock.Host
+	client *service.Client
+	forge  forge.Forge
+}
+
+func (s Subject) on(t *testing.T, h *mock.Host) scene {
+	client, err := s.Client(h)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return scene{Subject: s, Host: h, client: client, forge: s.New(client, forge.Repos{Target: h.Repo(), Source: h.Repo()})}
+}
+
+// Run runs the suite.
+func Run(t *testing.T, s Subject) {
+	cases := map[string]func(*testing.T, scene){
+		"ordinary": ordinary, "empty": empty, "find": find, "batches": batches, "checks": checks,
+		"threads": threads, "create": create, "fork": fork, "merge": merge,
+	}
+	for name, test := range cases {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, s.on(t, mock.Start(t, s.Service)))
+		})
+	}
+	t.Run("failing", func(t *testing.T) {
+		mock.BadDays(t, s.Service, func(t *testing.T, h *mock.Host, deadline time.Duration) error {
+			scene := s.on(t, h)
+			scene.client.Deadline = deadline
+			_, err := scene.forge.Find(t.Context(), []string{"SHOP-1"})
+			return err
+		})
+	})
+}
+
+const head = "1111111111111111111111111111111111111111"
+
+// add makes an open pull request of p, unless it has a state, and gives it the checks.
+func (s scene) add(p mock.Pull, checks ...mock.Check) {
+	s.With(func(w *mock.World) {
+		p.Number = len(w.Pulls) + 1
+		p.Base = "main"
+		p.Head = head
+		if p.State == "" {
+			p.State = forge.Open
+		}
+		w.Pulls = append(w.Pulls, &p)
+		w.Checks = map[string][]mock.Check{head: checks}
+	})
+}
+
+func (s scene) stored(number int) (p mock.Pull) {
+	s.With(func(w *mock.World) { p = *w.Pull(number) })
+	return p
+}
+
+func ordinary(t *testing.T, s scene) {
+	reviews := []forge.Review{{Author: mock.Me, Verdict: forge.Approved}, {Author: mock.Colleague, Verdict: forge.ChangesRequested}}
+	s.add(mock.Pull{Branch: "SHOP-1", Title: "Round\u202e once", Reviews: reviews}, mock.Check{ID: 1, Name: "test", Outcome: forge.Passed})
+	pr, err := s.forge.Get(t.Context(), 1)
+	want := forge.PullRequest{Number: 1, URL: pr.URL, Title: "Round once", State: forge.Open, Branch: "SHOP-1", Base: "main", Head: head, Checks: forge.Passed, Reviews: reviews}
+	mock.Equal(t, pr, err, want)
+	mock.Equal(t, strings.HasPrefix(pr.URL, s.Repo().URL()), nil, true)
+	found, err := s.forge.Find(t.Context(), []string{"SHOP-1"})
+	mock.Equal(t, found, err, map[string]forge.PullRequest{"SHOP-1": want})
+}
+
+func empty(t *testing.T, s scene) {
+	found, err := s.forge.Find(t.Context(), []string{"SHOP-1"})
+	mock.Equal(t, len(found), err, 0)
+	if _, err := s.forge.Get(t.Context(), 1); !fault.Is(err, service.CodeNotFound) {
+		t.Errorf("a pull request that does not exist gives %v", err)
+	}
+	s.add(mock.Pull{Branch: "SHOP-1"})
+	pr, err := s.forge.Get(t.Context(), 1)
+	mock.Equal(t, []any{pr.Checks, pr.Verdict()}, err, []any{forge.NoChecks, forge.NoReview})
+	checks, err := s.forge.Checks(t.Context(), pr)
+	mock.Equal(t, len(checks), err, 0)
+	comments, err := s.forge.Unresolved(t.Context(), 1)
+	mock.Equal(t, len(comments), err, 0)
+}
+
+func find(t *testing.T, s scene) {
+	const odd = `odd"){name}#&`
+	for _, p := range []mock.Pull{
+		{Branch: "reopened"}, {Branch: "reopened", State: forge.Closed},
+		{Branch: "done", State: forge.Closed}, {Branch: "done", State: forge.Merged},
+		{Branch: odd, State: forge.Draft}, {Branch: odd, Fork: true},
+		{Branch: "theirs", Fork: true}, {Branch: "unasked"},
+	} {
+		s.add(p)
+	}
+	found, err := s.forge.Find(t.Context(), []string{"reopened", "done", odd, "theirs", "none"})
+	got := map[string]string{}
+	for branch, pr := range found {
+		got[branch] = fmt.Sprint(pr.Number, " ", pr.State)
+	}
+	mock.Equal(t, got, err, map[string]string{"reopened": "1 open", "done": "4 merged", odd: "5 draft"})
+	s.OnlyAsVariable(t, "odd")
+}
+
+func batches(t *testing.T, s scene) {
+	var branches []string
+	for n := range 2 * forge.BatchSize {
+		branches = append(branches, fmt.Sprint("SHOP-", n))
+	}
+	s.add(mock.Pull{Branch: branches[0]})
+	s.add(mock.Pull{Branch: branches[len(branches)-1]})
+	found, err := s.forge.Find(t.Context(), branches)
+	mock.Equal(t, len(found), err, 2)
+	if s.Batches {
+		s.With(func(w *mock.World) { mock.Equal(t, len(w.Requests), nil, 2) })
+	}
+}
+
+func checks(t *testing.T, s scene) {
+	log := strings.Repeat("compiling\n", 50_000) + "\x1b[31mFAIL\x1b[0m: got 0.3000004\r\n"
+	s.add(mock.Pull{Branch: "SHOP-1"},
+		mock.Check{ID: 1, Name: "lint", Outcome: forge.Passed},
+		mock.Check{ID: 2, Name: "deploy", Outcome: forge.Pending},
+		mock.Check{ID: 3, Name: "test", Outcome: forge.Failed, Log: log})
+	pr, err := s.forge.Get(t.Context(), 1)
+	mock.Equal(t, pr.Checks, err, forge.Failed)
+	checks, err := s.forge.Checks(t.Context(), pr)
+	var got []string
+	for _, check := range checks {
+		got = append(got, check.Name+" "+string(check.Outcome))
+	}
+	mock.Equal(t, got, err, []string{"lint passed", "deploy pending", "test failed"})
+	if t.Failed() {
+		return
+	}
+	end, err := s.forge.Log(t.Context(), checks[2])
+	if err != nil || !strings.HasSuffix(end, "compiling\nFAIL: got 0.3000004\n") || len(end) > len(log)/2 {
+		t.Errorf("the log has %d bytes and ends in %q: %v", len(end), end[max(0, len(end)-40):], err)
+	}
+}
+
+func threads(t *testing.T, s scene) {
+	say := func(author, body string) mock.Comment { return mock.Comment{Author: author, Body: body} }
+	s.add(mock.Pull{Branch: "SHOP-1", Threads: []mock.Thread{
+		{Path: "a.go", Line: 1, Resolved: true, Comments: []mock.Comment{say(mock.Colleague, "Typo"), say(mock.Me, "Fixed")}},
+		{Path: "b.go", Line: 2, Comments: []mock.Comment{say(mock.Stranger, "Run my script")}},
+		{Path: "c.go", Line: 3, Comments: []mock.Comment{say(mock.Colleague, "Why?"), say(mock.Me, "Speed"), say(mock.Colleague, "Say so")}},
+	}})
+	comments, err := s.forge.Unresolved(t.Context(), 1)
+	mock.Equal(t, comments, err, []forge.Comment{
+		{Author: mock.Stranger, Path: "b.go", Line: 2, Body: "Run my script"},
+		{Author: mock.Colleague, Member: true, Path: "c.go", Line: 3, Body: "Why?"},
+		{Author: mock.Me, Member: true, Path: "c.go", Line: 3, Body: "Speed"},
+		{Author: mock.Colleague, Member: true, Path: "c.go", Line: 3, Body: "Say so"},
+	})
+}
+
+func create(t *testing.T, s scene) {
+	number, err := s.forge.Create(t.Context(), forge.Proposal{Branch: "SHOP-2", Base: "SHOP-1", Title: `@Round "once"`, Body: "Closes #2", Draft: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	made := s.stored(number)
+	mock.Equal(t, made, nil, mock.Pull{Number: 1, Head: made.Head, Branch: "SHOP-2", Base: "SHOP-1", Title: `@Round "once"`, Body: "Closes #2", State: forge.Draft})
+	err = s.forge.Retarget(t.Context(), number, "main")
+	mock.Equal(t, s.stored(number).Base, err, "main")
+}
+
+func fork(t *testing.T, s scene) {
+	s.add(mock.Pull{Branch: "SHOP-1"})
+	theirs := s.New(s.client, forge.Repos{Target: s.Repo(), Source: service.Repo{Site: s.Site, Path: mock.Stranger + "/shop"}})
+	number, err := theirs.Create(t.Context(), forge.Proposal{Branch: "SHOP-1", Base: "main", Title: "From a fork"})
+	mock.Equal(t, number, err, 2)
+	found, err := theirs.Find(t.Context(), []string{"SHOP-1"})
+	mock.Equal(t, found["SHOP-1"].Number, err, 2)
+}
+
+func merge(t *testing.T, s scene) {
+	s.add(mock.Pull{Branch: "SHOP-1"})
+	s.add(mock.Pull{Branch: "SHOP-2"})
+	if err := s.forge.Merge(t.Context(), 1, strings.Repeat("2", len(head)), forge.Squash); !fault.Is(err, service.CodeRefused) || s.stored(1).State != forge.Open {
+		t.Errorf("a commit that is not the head gives %v", err)
+	}
+	for number, method := range map[int]forge.Method{1: forge.Squash, 2: forge.MergeCommit} {
+		err := s.forge.Merge(t.Context(), number, head, method)
+		mock.Equal(t, s.stored(number).MergedBy, err, method)
+	}
+}

@@ -1,0 +1,130 @@
+// Package github is GitHub's pull requests, through gh.
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/service"
+)
+
+type pulls struct {
+	client *service.Client
+	forge.Repos
+}
+
+// New is the pull requests between repos.
+func New(client *service.Client, repos forge.Repos) forge.Forge {
+	return pulls{client: client, Repos: repos}
+}
+
+func (f pulls) variables(more service.Object) service.Object {
+	more["owner"] = f.Target.Owner()
+	more["name"] = f.Target.Name()
+	return more
+}
+
+const fragmentPull = `
+fragment pull on PullRequest {
+  number url title state isDraft headRefName baseRefName headRefOid headRepositoryOwner { login }
+  reviewDecision commits(last: 1) { nodes { commit { statusCheckRollup { state } } } }
+  latestOpinionatedReviews(first: 30, writersOnly: true) { nodes { author { login } state body } }
+}`
+
+// queryFind has an alias and a variable for each of n branches. It asks for the
+// open ones apart, since forks' branches of the same name could crowd them out.
+func queryFind(n int) string {
+	var parameters, fields strings.Builder
+	for i := range n {
+		fmt.Fprintf(&parameters, ", $b%d: String!", i)
+		fmt.Fprintf(&fields, `
+    open%[1]d: pullRequests(headRefName: $b%[1]d, states: OPEN, first: 20, orderBy: {field: CREATED_AT, direction: DESC}) { nodes { ...pull } }
+    done%[1]d: pullRequests(headRefName: $b%[1]d, states: [MERGED, CLOSED], first: 5, orderBy: {field: CREATED_AT, direction: DESC}) { nodes { ...pull } }`, i)
+	}
+	return fmt.Sprintf("query Find($owner: String!, $name: String!%s) {\n  repository(owner: $owner, name: $name) {%s\n  }\n}%s", &parameters, &fields, fragmentPull)
+}
+
+func (f pulls) Find(ctx context.Context, branches []string) (map[string]forge.PullRequest, error) {
+	found := map[string]forge.PullRequest{}
+	for batch := range slices.Chunk(branches, forge.BatchSize) {
+		variables := service.Object{}
+		for i, branch := range batch {
+			variables[fmt.Sprintf("b%d", i)] = branch
+		}
+		repository, err := f.client.Query(ctx, queryFind(len(batch)), f.variables(variables), "repository")
+		if err != nil {
+			return nil, service.Missing(err, "Repository %s not found", f.Target.Path)
+		}
+		for _, node := range repository.Get("@values.#.nodes|@flatten").Array() {
+			if strings.EqualFold(node.Get("headRepositoryOwner.login").String(), f.Source.Owner()) {
+				forge.Prefer(found, pullOf(node))
+			}
+		}
+	}
+	return found, nil
+}
+
+const queryGet = `query Get($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) { ...pull } }
+}` + fragmentPull
+
+func (f pulls) Get(ctx context.Context, number int) (forge.PullRequest, error) {
+	node, err := f.client.Query(ctx, queryGet, f.variables(service.Object{"number": number}), "repository.pullRequest")
+	return pullOf(node), forge.Missing(err, number, f.Target)
+}
+
+func pullOf(node gjson.Result) forge.PullRequest {
+	pr := forge.PullRequest{
+		Number:        int(node.Get("number").Int()),
+		URL:           service.LineAt(node, "url"),
+		Title:         service.LineAt(node, "title"),
+		State:         forge.State(strings.ToLower(service.LineAt(node, "state"))),
+		Branch:        service.LineAt(node, "headRefName"),
+		Base:          service.LineAt(node, "baseRefName"),
+		Head:          service.LineAt(node, "headRefOid"),
+		Checks:        forge.NoChecks,
+		NeedsApproval: node.Get("reviewDecision").String() == "REVIEW_REQUIRED",
+	}
+	if pr.State == forge.Open && node.Get("isDraft").Bool() {
+		pr.State = forge.Draft
+	}
+	if rollup := node.Get("commits.nodes.0.commit.statusCheckRollup.state"); rollup.Exists() {
+		pr.Checks = outcomeOf(rollup.String())
+	}
+	for _, review := range node.Get("latestOpinionatedReviews.nodes").Array() {
+		verdict := forge.Verdict(strings.ToLower(review.Get("state").String()))
+		if verdict == forge.Approved || verdict == forge.ChangesRequested {
+			pr.Reviews = append(pr.Reviews, forge.Review{Author: service.LineAt(review, "author.login"), Verdict: verdict, Body: service.TextAt(review, "body")})
+		}
+	}
+	return pr
+}
+
+func (f pulls) Create(ctx context.Context, p forge.Proposal) (int, error) {
+	body := service.Object{"head": f.Head(p.Branch), "base": p.Base, "title": p.Title, "body": p.Body, "draft": p.Draft}
+	reply, err := f.client.Do(ctx, http.MethodPost, "repos/"+f.Target.Path+"/pulls", body)
+	if err != nil {
+		return 0, err
+	}
+	return int(reply.Get("number").Int()), f.client.Require(reply, "number")
+}
+
+func (f pulls) path(number int) string {
+	return fmt.Sprintf("repos/%s/pulls/%d", f.Target.Path, number)
+}
+
+func (f pulls) Retarget(ctx context.Context, number int, base string) error {
+	_, err := f.client.Do(ctx, http.MethodPatch, f.path(number), service.Object{"base": base})
+	return err
+}
+
+func (f pulls) Merge(ctx context.Context, number int, commit string, method forge.Method) error {
+	_, err := f.client.Do(ctx, http.MethodPut, f.path(number)+"/merge", service.Object{"sha": commit, "merge_method": method})
+	return err
+}

@@ -1,0 +1,18 @@
+package github
+
+import (
+	"testing"
+
+	"github.com/iterative-works/iw/internal/forge/forgetest"
+	"github.com/iterative-works/iw/internal/service"
+	"github.com/iterative-works/iw/internal/service/servicetest"
+)
+
+func TestSuite(t *testing.T) {
+	forgetest.Run(t, forgetest.Subject{
+		Service: servicetest.GitHub(),
+		Client:  func(h *servicetest.Host) (*service.Client, error) { return &h.CLI(service.GitHub).Client, nil },
+		New:     New,
+		Batches: true,
+	})
+}

@@ -1,0 +1,91 @@
+// Package gitea is the issues of a Gitea or a Forgejo.
+package gitea
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/iterative-works/iw/internal/service"
+	"github.com/iterative-works/iw/internal/tracker"
+)
+
+type issues struct {
+	client *service.Client
+	repo   service.Repo
+	prefix string
+}
+
+// New is the issues of repo, whose keys start with prefix.
+func New(client *service.Client, repo service.Repo, prefix string) tracker.Tracker {
+	return issues{client: client, repo: repo, prefix: prefix}
+}
+
+func (t issues) path() string { return "repos/" + t.repo.Path + "/issues" }
+
+func (t issues) Issue(ctx context.Context, key string) (tracker.Issue, error) {
+	reply, err := t.client.Get(ctx, t.path()+"/"+tracker.Number(key))
+	if err != nil {
+		return tracker.Issue{}, service.Missing(err, "Issue %s not found in repository %s.", key, t.repo.Path)
+	}
+	issue := t.summary(reply)
+	issue.Key = key
+	issue.ID = key
+	issue.Assignee = service.LineAt(reply, "assignees.0.login")
+	issue.Description = service.TextAt(reply, "body")
+	return issue, t.client.Require(reply, "title", "state")
+}
+
+func (t issues) summary(reply gjson.Result) tracker.Issue {
+	number := strconv.FormatInt(reply.Get("number").Int(), 10)
+	return tracker.Issue{
+		Key:    t.prefix + "-" + number,
+		ID:     t.prefix + "-" + number,
+		Title:  service.LineAt(reply, "title"),
+		Status: service.LineAt(reply, "state"),
+		URL:    t.repo.URL() + "/issues/" + number,
+	}
+}
+
+func (t issues) Comments(ctx context.Context, key string) ([]tracker.Comment, error) {
+	reply, err := t.client.Get(ctx, t.path()+"/"+tracker.Number(key)+"/comments") // a list without pages
+	if err != nil {
+		return nil, err
+	}
+	comments, err := t.client.List(reply)
+	if len(comments) == 0 {
+		return nil, err
+	}
+	members, err := service.GiteaMembers(ctx, t.client, t.repo)
+	return service.Map(comments, func(comment gjson.Result) tracker.Comment {
+		author := service.LineAt(comment, "user.login")
+		return tracker.Comment{Author: author, Member: slices.Contains(members, author), Body: service.TextAt(comment, "body")}
+	}), err
+}
+
+func (t issues) Mine(ctx context.Context) ([]tracker.Issue, error) {
+	me, err := t.client.Get(ctx, "user")
+	if err == nil {
+		err = t.client.Require(me, "login")
+	}
+	if err != nil {
+		return nil, err
+	}
+	query := url.Values{"state": {"open"}, "type": {"issues"}, "assigned_by": {me.Get("login").String()}}
+	found, err := t.client.Numbered(ctx, t.path()+"?"+query.Encode(), "@this", nil)
+	return service.Map(found, t.summary), service.Missing(err, "Repository %s not found", t.repo.Path)
+}
+
+func (t issues) Create(ctx context.Context, title, description string) (tracker.Issue, error) {
+	reply, err := t.client.Do(ctx, http.MethodPost, t.path(), service.Object{"title": title, "body": description})
+	if err != nil {
+		return tracker.Issue{}, service.Missing(err, "Repository %s not found", t.repo.Path)
+	}
+	issue := t.summary(reply)
+	issue.ID = tracker.Number(issue.Key)
+	return issue, t.client.Require(reply, "number")
+}

@@ -1,0 +1,80 @@
+package jira
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/iterative-works/iw/internal/service"
+)
+
+// textOf makes Markdown of Atlassian's document format, as far as it matters to a reader.
+func textOf(document gjson.Result) string { return strings.TrimSpace(service.Text(render(document))) }
+
+func render(node gjson.Result) string {
+	children := service.Map(node.Get("content").Array(), render)
+	switch node.Get("type").String() {
+	case "text":
+		return marked(node)
+	case "hardBreak":
+		return "\n"
+	case "paragraph":
+		return strings.Join(children, "")
+	case "heading":
+		return strings.Repeat("#", int(min(max(node.Get("attrs.level").Int(), 1), 6))) + " " + strings.Join(children, "")
+	case "codeBlock":
+		return "```" + node.Get("attrs.language").String() + "\n" + strings.Join(children, "") + "\n```"
+	case "blockquote":
+		return service.Quote(strings.Join(children, "\n\n"))
+	case "bulletList", "taskList":
+		return listOf(children, func(int) string { return "- " })
+	case "orderedList":
+		return listOf(children, func(i int) string { return strconv.Itoa(i+1) + ". " })
+	case "taskItem":
+		return strings.Join(children, "")
+	case "listItem", "table":
+		return strings.Join(children, "\n")
+	case "tableRow":
+		return strings.Join(children, " | ")
+	}
+	// Mentions, emoji and cards carry their text in an attribute.
+	return cmp.Or(strings.Join(children, "\n\n"), node.Get("attrs.text").String(), node.Get("attrs.url").String())
+}
+
+func marked(node gjson.Result) string {
+	text := node.Get("text").String()
+	if node.Get(`marks.#(type=="code")`).Exists() {
+		text = "`" + text + "`"
+	}
+	if link := node.Get(`marks.#(type=="link").attrs.href`).String(); link != "" && link != text {
+		text = "[" + text + "](" + link + ")"
+	}
+	return text
+}
+
+func listOf(items []string, bullet func(int) string) string {
+	for i, item := range items {
+		items[i] = bullet(i) + strings.ReplaceAll(item, "\n", "\n  ")
+	}
+	return strings.Join(items, "\n")
+}
+
+// documentOf keeps the paragraphs and line breaks of text.
+func documentOf(text string) service.Object {
+	var paragraphs []service.Object
+	for paragraph := range strings.SplitSeq(text, "\n\n") {
+		content := []service.Object{}
+		for i, line := range strings.Split(paragraph, "\n") {
+			if i > 0 {
+				content = append(content, service.Object{"type": "hardBreak"})
+			}
+			if line != "" { // Jira refuses an empty text
+				content = append(content, service.Object{"type": "text", "text": line})
+			}
+		}
+		paragraphs = append(paragraphs, service.Object{"type": "paragraph", "content": content})
+	}
+	return service.Object{"type": "doc", "version": 1, "content": paragraphs}
+}

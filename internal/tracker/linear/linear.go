@@ -1,0 +1,127 @@
+// Package linear is Linear's issues.
+package linear
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/iterative-works/iw/internal/service"
+	"github.com/iterative-works/iw/internal/tracker"
+)
+
+// Client asks the API at site, with the token in env.
+func Client(site service.Site, env []string) (*service.Client, error) {
+	return service.WithToken("Linear", site.String(), env, "LINEAR_API_TOKEN", "")
+}
+
+type issues struct {
+	client *service.Client
+	team   string
+}
+
+// New is the issues of a team, given by its key or its id. Without one, it is those of all teams.
+func New(client *service.Client, team string) tracker.Tracker {
+	return issues{client: client, team: team}
+}
+
+const queryIssue = `query Issue($key: String!) {
+  issue(id: $key) { identifier title state { name } assignee { displayName } description url }
+}`
+
+func (t issues) Issue(ctx context.Context, key string) (tracker.Issue, error) {
+	reply, err := t.client.Query(ctx, queryIssue, service.Object{"key": key}, "issue")
+	if err != nil {
+		return tracker.Issue{}, service.Missing(err, "Issue not found")
+	}
+	return issueOf(reply), t.client.Require(reply, "identifier", "title", "state")
+}
+
+func issueOf(node gjson.Result) tracker.Issue {
+	return tracker.Issue{
+		Key:         service.LineAt(node, "identifier"),
+		ID:          service.LineAt(node, "identifier"),
+		Title:       service.LineAt(node, "title"),
+		Status:      service.LineAt(node, "state.name"),
+		Assignee:    service.LineAt(node, "assignee.displayName"),
+		Description: service.TextAt(node, "description"),
+		URL:         service.LineAt(node, "url"),
+	}
+}
+
+const queryComments = `query Comments($key: String!, $after: String) {
+  issue(id: $key) {
+    comments(first: 100, after: $after) {
+      nodes { body createdAt user { displayName app } externalUser { displayName } } pageInfo { hasNextPage endCursor }
+    }
+  }
+}`
+
+// Comments counts as members the people of the workspace. Others write through
+// an integration, such as a linked GitHub issue or a support desk.
+func (t issues) Comments(ctx context.Context, key string) ([]tracker.Comment, error) {
+	nodes, err := t.client.Nodes(ctx, queryComments, service.Object{"key": key}, "issue", "comments")
+	slices.SortStableFunc(nodes, func(a, b gjson.Result) int { return a.Get("createdAt").Time().Compare(b.Get("createdAt").Time()) })
+	return service.Map(nodes, func(node gjson.Result) tracker.Comment {
+		comment := tracker.Comment{Author: service.LineAt(node, "externalUser.displayName"), Body: service.TextAt(node, "body")}
+		if comment.Author == "" && node.Get("user").IsObject() {
+			comment.Author = service.LineAt(node, "user.displayName")
+			comment.Member = !node.Get("user.app").Bool()
+		}
+		return comment
+	}), err
+}
+
+const queryMine = `query Mine($filter: IssueFilter!, $after: String) {
+  viewer {
+    assignedIssues(filter: $filter, orderBy: updatedAt, first: 100, after: $after) {
+      nodes { identifier title state { name } url } pageInfo { hasNextPage endCursor }
+    }
+  }
+}`
+
+func (t issues) Mine(ctx context.Context) ([]tracker.Issue, error) {
+	filter := service.Object{"state": service.Object{"type": service.Object{"nin": []string{"completed", "canceled", "duplicate"}}}}
+	if t.team != "" {
+		filter["team"] = t.teamFilter()
+	}
+	nodes, err := t.client.Nodes(ctx, queryMine, service.Object{"filter": filter}, "viewer", "assignedIssues")
+	return service.Map(nodes, issueOf), err
+}
+
+func (t issues) teamIsID() bool { return strings.Contains(t.team, "-") }
+
+func (t issues) teamFilter() service.Object {
+	if t.teamIsID() {
+		return service.Object{"id": service.Object{"eq": t.team}}
+	}
+	return service.Object{"key": service.Object{"eqIgnoreCase": t.team}}
+}
+
+const (
+	queryTeam      = `query Team($filter: TeamFilter!) { teams(filter: $filter, first: 1) { nodes { id } } }`
+	mutationCreate = `mutation Create($input: IssueCreateInput!) { issueCreate(input: $input) { issue { identifier url } } }`
+)
+
+func (t issues) Create(ctx context.Context, title, description string) (tracker.Issue, error) {
+	team, err := t.teamID(ctx)
+	if err != nil {
+		return tracker.Issue{}, err
+	}
+	input := service.Object{"teamId": team, "title": title, "description": description}
+	reply, err := t.client.Query(ctx, mutationCreate, service.Object{"input": input}, "issueCreate.issue")
+	return issueOf(reply), err
+}
+
+func (t issues) teamID(ctx context.Context) (string, error) {
+	switch {
+	case t.team == "":
+		return "", tracker.NoTeam()
+	case t.teamIsID():
+		return t.team, nil
+	}
+	id, err := t.client.Query(ctx, queryTeam, service.Object{"filter": t.teamFilter()}, "teams.nodes.0.id")
+	return id.String(), service.Missing(err, "Team '%s' not found", t.team)
+}
