@@ -19,6 +19,8 @@ type Report struct {
 	Setup     *hooks.SetupState `json:"setup"`
 	Ports     map[string]int    `json:"ports"`
 	Agent     *AgentReport      `json:"agent"`
+	// AttemptAt is the issue's key, if this is one of several attempts at it.
+	AttemptAt string `json:"attempt_at,omitempty"`
 	// Removal is set by commands that remove, and Discarded by undo.
 	Removal   *RemovalReport `json:"removal,omitempty"`
 	Discarded []string       `json:"discarded,omitempty"`
@@ -102,7 +104,7 @@ func (p *Project) Report(c *Checkout, workspace *port.Workspace) Report {
 // ReportWith is Report for a caller that makes many. It also gives the agent's pane.
 func (p *Project) ReportWith(c *Checkout, workspace *port.Workspace, reserved Ports) (r Report, agentPane port.PaneID) {
 	r = Report{
-		Key: c.Key, Project: p.Name(), Path: new(c.Dir),
+		Key: c.Key, Project: p.Name(), Path: new(c.Dir), AttemptAt: c.Record.AttemptAt,
 		Setup: new(c.Hooks().Setup().State), Ports: reserved.of(c),
 		Workspace: &WorkspaceReport{
 			Backend: p.BackendOf(c).Describe().Name, Name: c.Ref.Name,

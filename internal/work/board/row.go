@@ -123,8 +123,9 @@ func sortRows(rows []Row) {
 		return 3
 	}
 	slices.SortStableFunc(rows, func(a, b Row) int {
-		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Project, b.Project), compareKeys(a.Key, b.Key))
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Project, b.Project), compareKeys(a.issueKey(), b.issueKey()), compareKeys(a.Key, b.Key))
 	})
+	groupAttempts(rows)
 }
 
 // compareKeys puts SHOP-9 before SHOP-10.

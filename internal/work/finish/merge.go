@@ -118,6 +118,11 @@ func (m *merge) plan(ctx context.Context) (steps plan.Plan, err error) {
 	}
 	steps.Append(checks)
 	steps.AddLines(func(ctx context.Context) error { return m.landing.land(ctx, m.console) }, m.landing.line())
+	attempts, err := m.planOtherAttempts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	steps.Append(attempts)
 	if m.opts.Keep {
 		return steps, nil
 	}
