@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/iterative-works/iw/internal/testenv"
 )
 
 // Each command is planned and then run, in the state that those before it have left.
@@ -33,6 +35,8 @@ func TestADryRunPrintsTheStepsOfTheRealRunAndWritesNothing(t *testing.T) {
 			{"", "undo IW-2 --wait", "open the pane 'dev'"},
 			{"commit ../app-IW-1 a; commit . b", "merge IW-1 --squash", "squash 'IW-1' onto main"},
 			{"commit ../moved notes; git merge -q --no-edit IW-2", "prune --yes", "delete the branch 'IW-2'"},
+			{"touch begun", "start IW-3 --carry --wait", "carry the uncommitted files"},
+			{"", "rm IW-3", "ask first, because of"},
 		} {
 			p.Run(p.dir, "sh", "-ec", commit+c.before)
 			args := strings.Fields(c.command)
@@ -43,8 +47,9 @@ func TestADryRunPrintsTheStepsOfTheRealRunAndWritesNothing(t *testing.T) {
 				t.Errorf("%s: the dry run deleted files, or wrote %v", c.command, after)
 			}
 			var ran []string
-			for line := range strings.Lines(p.iw(append(args, "--verbose")...)) {
-				if step, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "step: "); ok {
+			agreeing := []string{"-c", `echo y | iw "$@" --verbose 2>&1`, "sh"}
+			for line := range strings.Lines(p.Run(p.dir, "sh", append(agreeing, args...)...)) {
+				if _, step, ok := strings.Cut(strings.TrimSuffix(line, "\n"), "step: "); ok {
 					ran = append(ran, step)
 				}
 			}
@@ -53,6 +58,23 @@ func TestADryRunPrintsTheStepsOfTheRealRunAndWritesNothing(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestADryRunRefusesWhatTheRealRunRefuses(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, testenv.Tmux, "")
+	p.iw("start", "IW-1")
+	for _, command := range []string{
+		"start IW-1", "start IW-2 --base nowhere", "start IW-2 --branch main", "start IW-2 --agent nobody",
+		"rm main", "rm IW-2", "undo IW-2", "merge IW-1", "merge IW-2", "close IW-2",
+	} {
+		args := append(strings.Fields(command), "--json")
+		planned, plannedCode := p.try(append(args, "--dry-run")...)
+		ran, code := p.try(args...)
+		if planned != ran || plannedCode != code || code == 0 {
+			t.Errorf("%s:\ndry run, exit %d: %s\nreal run, exit %d: %s", command, plannedCode, planned, code, ran)
+		}
+	}
 }
 
 // plannedSteps reads one report, or a list of them.
