@@ -25,12 +25,12 @@ func initCommand(a *app) *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&opts.Tracker, "tracker", "", "the tracker's `TYPE`: github, gitlab, linear or youtrack")
+	flags.StringVar(&opts.Tracker, "tracker", "", "the tracker's `TYPE`: github, gitlab, gitea, linear, youtrack or jira")
 	flags.StringVar(&opts.Repository, "repository", "", "`OWNER/REPO` on GitHub or GitLab")
 	flags.StringVar(&opts.TeamPrefix, "team-prefix", "", "the `PREFIX` that makes 12 into PREFIX-12")
-	flags.StringVar(&opts.Team, "team", "", "the `TEAM` or project on Linear or YouTrack")
+	flags.StringVar(&opts.Team, "team", "", "the `TEAM` or project on Linear, YouTrack or Jira")
 	flags.StringVar(&opts.BaseURL, "base-url", "", "the `URL` of your own tracker server")
 	flags.BoolVar(&opts.Force, "force", false, "replace the tracker in an existing file, and keep its other settings")
-	_ = cmd.RegisterFlagCompletionFunc("tracker", cobra.FixedCompletions([]string{"github", "gitlab", "linear", "youtrack"}, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("tracker", cobra.FixedCompletions([]string{"github", "gitlab", "gitea", "linear", "youtrack", "jira"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }

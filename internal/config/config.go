@@ -10,11 +10,13 @@ import (
 // Config is the project's file over the user's, over the defaults.
 type Config struct {
 	// Project is project.name, or empty.
-	Project  string
-	Tracker  Tracker
-	Worktree Worktree
-	Ports    []string
-	Hooks    Hooks
+	Project string
+	Tracker Tracker
+	// ForgeType is forge.type, or empty.
+	ForgeType TrackerType
+	Worktree  Worktree
+	Ports     []string
+	Hooks     Hooks
 	// Agent is the action for a prompt when Hooks.Action is empty.
 	Agent  string
 	Agents map[string]Agent
@@ -42,12 +44,14 @@ type Tracker struct {
 // TrackerType is tracker.type, or empty.
 type TrackerType string
 
-// The trackers that iw can link to.
+// The trackers. Those that have repositories are forges too.
 const (
 	GitHub   TrackerType = "github"
 	GitLab   TrackerType = "gitlab"
 	Linear   TrackerType = "linear"
 	YouTrack TrackerType = "youtrack"
+	Gitea    TrackerType = "gitea"
+	Jira     TrackerType = "jira"
 )
 
 // Worktree says how a new worktree is named and filled.

@@ -13,6 +13,8 @@ type Effective struct {
 	// Guarded lists, in a stable order, the project's settings that need consent:
 	// its commands, its trash settings, and unusual places for worktrees.
 	Guarded []Setting
+	// UserTracker is what the user's own file says of the tracker.
+	UserTracker Tracker
 	// Files are those that exist, the user's first.
 	Files []string
 	// Warnings are for doctor: near misses, and user-only keys in the project's file.

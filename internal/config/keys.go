@@ -39,6 +39,7 @@ var rules = sync.OnceValue(func() []rule {
 		{"tracker.teamPrefix", anyone, one(teamPrefix, func(c *Config, _, v string) { c.Tracker.TeamPrefix = v })},
 		{"tracker.team", anyone, one(oneLine, func(c *Config, _, v string) { c.Tracker.Team = v })},
 		{"tracker.baseUrl", anyone, one(baseURL, func(c *Config, _, v string) { c.Tracker.BaseURL = v })},
+		{"forge.type", anyone, one(forgeType, func(c *Config, _ string, v TrackerType) { c.ForgeType = v })},
 		{"worktree.path", anyone, one(pathTemplate, func(c *Config, _, v string) { c.Worktree.Path = v })},
 		{"worktree.branch", anyone, one(branchTemplate, func(c *Config, _, v string) { c.Worktree.Branch = v })},
 		{"worktree.base", anyone, one(revision, func(c *Config, _, v string) { c.Worktree.Base = v })},

@@ -40,6 +40,7 @@ func Load(root string) (*Effective, error) {
 	}
 	loaded.withConsent = build(user.entries, project.entries)
 	loaded.Config = loaded.withConsent
+	loaded.UserTracker = build(user.entries, nil).Tracker
 	loaded.Guarded = guard(root, user.entries, project.entries)
 	if len(loaded.Guarded) > 0 {
 		loaded.user = user.entries

@@ -43,6 +43,8 @@ func TestIssueURL(t *testing.T) {
 		{Tracker{Type: Linear}, "PR-1", ""},
 		{Tracker{Type: YouTrack, BaseURL: "https://yt.example.com"}, "WEB-1", "https://yt.example.com/issue/WEB-1"},
 		{Tracker{Type: YouTrack}, "WEB-1", ""},
+		{Tracker{Type: Jira, BaseURL: "https://jira.example.com/"}, "WEB-1", "https://jira.example.com/browse/WEB-1"},
+		{Tracker{Type: Gitea, BaseURL: "https://git.example.com", Repository: "a/b"}, "PR-1", "https://git.example.com/a/b/pulls/1"},
 		{Tracker{}, "WEB-1", ""},
 	} {
 		equal(t, c.tracker.IssueURL(c.key), c.want)

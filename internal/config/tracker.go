@@ -31,6 +31,10 @@ func (t Tracker) IssueURL(key string) string {
 		return forge("https://github.com", "/issues/", "/pull/")
 	case t.Type == GitLab:
 		return forge("https://gitlab.com", "/-/issues/", "/-/merge_requests/")
+	case t.Type == Gitea && base != "":
+		return forge(base, "/issues/", "/pulls/")
+	case t.Type == Jira && !request && base != "":
+		return base + "/browse/" + key
 	case t.Type == Linear && !request:
 		return cmp.Or(base, "https://linear.app") + "/issue/" + key
 	case t.Type == YouTrack && !request && base != "":
@@ -39,10 +43,24 @@ func (t Tracker) IssueURL(key string) string {
 	return ""
 }
 
+// HasRepositories reports whether the service keeps code too, and numbers its issues by repository.
+func (t TrackerType) HasRepositories() bool { return t == GitHub || t == GitLab || t == Gitea }
+
 func trackerType(text string) (TrackerType, *problem) {
 	t := TrackerType(strings.ToLower(text))
-	if !slices.Contains([]TrackerType{"", GitHub, GitLab, Linear, YouTrack}, t) {
-		return "", &problem{"is an unknown tracker type", "Write github, gitlab, linear or youtrack"}
+	if t == "forgejo" {
+		return Gitea, nil
+	}
+	if !slices.Contains([]TrackerType{"", GitHub, GitLab, Gitea, Linear, YouTrack, Jira}, t) {
+		return "", &problem{"is an unknown tracker type", "Write github, gitlab, gitea, linear, youtrack or jira"}
+	}
+	return t, nil
+}
+
+func forgeType(text string) (TrackerType, *problem) {
+	t, bad := trackerType(text)
+	if bad != nil || t != "" && !t.HasRepositories() {
+		return "", &problem{"is an unknown forge type", "Write github, gitlab or gitea"}
 	}
 	return t, nil
 }

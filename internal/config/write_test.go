@@ -15,7 +15,7 @@ func TestWriteLosesNothing(t *testing.T) {
 	}{
 		{"", fresh, false},
 		{"# top\ntracker { baseUrl = \"https://x\" } # why\nhooks.setup = x\n", "# top\n" + block + " # why\nhooks.setup = x\n", false},
-		{"tracker.type = jira, a = 1, tracker.team = X, b = 2", block + ", a = 1, b = 2", false},
+		{"tracker.type = trello, a = 1, tracker.team = X, b = 2", block + ", a = 1, b = 2", false},
 		{"{ ports = web }", "{ " + block + "\n\nports = web }", false},
 		{"tracker { workflow = x }\nports = web", block + "\nports = web", true},
 		{"tracker { # why\n}", block, true},

@@ -24,7 +24,7 @@ type interview struct {
 }
 
 // trackerMenu is in the order of its numbers.
-var trackerMenu = []string{"Linear", "YouTrack", "GitHub", "GitLab"}
+var trackerMenu = []string{"Linear", "YouTrack", "GitHub", "GitLab", "Gitea", "Jira"}
 
 func trackerTitle(t config.TrackerType) string {
 	for _, title := range trackerMenu {
@@ -46,9 +46,10 @@ func (i interview) tracker(ctx context.Context) (t config.Tracker, err error) {
 	switch t.Type {
 	case config.Linear:
 		err = i.askIfEmpty(ctx, &t.Team, "--team", "Enter team/project identifier (e.g., IWLE, TEST)", i.earlier.Team)
-	case config.YouTrack:
+	case config.YouTrack, config.Jira:
 		if err = i.askIfEmpty(ctx, &t.Team, "--team", "Enter team/project identifier (e.g., IWLE, TEST)", i.earlier.Team); err == nil {
-			err = i.askIfEmpty(ctx, &t.BaseURL, "--base-url", "Enter YouTrack base URL (e.g., https://youtrack.example.com)", i.earlierURL(t))
+			question := fmt.Sprintf("Enter %s base URL (e.g., https://%s.example.com)", trackerTitle(t.Type), t.Type)
+			err = i.askIfEmpty(ctx, &t.BaseURL, "--base-url", question, i.earlierURL(t))
 		}
 	default:
 		err = i.forge(ctx, &t)
@@ -62,7 +63,7 @@ func (i interview) trackerType(ctx context.Context) (config.TrackerType, error) 
 		return given, nil
 	}
 	if given != "" {
-		return "", fault.New(fault.Usage, "Invalid tracker type: %s", i.flags.Tracker).WithHint("Use 'linear', 'youtrack', 'github', or 'gitlab'.")
+		return "", fault.New(fault.Usage, "Invalid tracker type: %s", i.flags.Tracker).WithHint("Use 'linear', 'youtrack', 'github', 'gitlab', 'gitea', or 'jira'.")
 	}
 	if detected := i.remote.tracker(); detected != "" {
 		i.console.Say("Detected tracker: %s (based on git remote)", detected)
@@ -83,7 +84,7 @@ func (i interview) trackerType(ctx context.Context) (config.TrackerType, error) 
 			i.console.Say("  %d. %s", n+1, title)
 		}
 		var answer string
-		if err := i.askIfEmpty(ctx, &answer, "--tracker", "Select tracker (1, 2, 3, or 4)", ""); err != nil {
+		if err := i.askIfEmpty(ctx, &answer, "--tracker", "Select tracker (1 to 6)", ""); err != nil {
 			return "", err
 		}
 		for n, title := range trackerMenu {
@@ -91,18 +92,18 @@ func (i interview) trackerType(ctx context.Context) (config.TrackerType, error) 
 				return config.TrackerType(strings.ToLower(title)), nil
 			}
 		}
-		i.console.Note("Invalid choice. Please select 1, 2, 3, or 4.")
+		i.console.Note("Invalid choice. Please select 1 to 6.")
 	}
 	return "", missingAnswer("--tracker")
 }
 
-// forge settles what GitHub and GitLab need.
+// forge settles what a tracker with repositories needs.
 func (i interview) forge(ctx context.Context, t *config.Tracker) error {
 	if detected := i.remote.repository(t.Type); t.Repository == "" && detected != "" {
 		i.console.Say("Auto-detected repository: %s", detected)
 		t.Repository = detected
 	}
-	question := "Enter GitHub repository (owner/repo format)"
+	question := "Enter " + trackerTitle(t.Type) + " repository (owner/repo format)"
 	if t.Type == config.GitLab {
 		question = "Enter GitLab repository (owner/repo or group/subgroup/project format)"
 	}
@@ -115,6 +116,9 @@ func (i interview) forge(ctx context.Context, t *config.Tracker) error {
 	}
 	if err := cmp.Or(i.askIfEmpty(ctx, &t.TeamPrefix, "--team-prefix", "Enter team prefix (2-10 uppercase letters)", suggested), i.check(*t)); err != nil {
 		return err
+	}
+	if t.Type == config.Gitea {
+		return i.askIfEmpty(ctx, &t.BaseURL, "--base-url", "Enter Gitea base URL", cmp.Or(i.earlierURL(*t), i.remote.site))
 	}
 	selfHosted := t.Type == config.GitLab && i.remote.repository(t.Type) != "" && i.remote.host != "gitlab.com"
 	if t.BaseURL != "" || !selfHosted {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/service"
 )
 
 // remoteURL is what a git remote's address says about the tracker. It holds no
@@ -14,27 +15,13 @@ type remoteURL struct {
 	site string
 }
 
-// parseRemote reads scheme://[user@]host[:port]/path and [user@]host:path. A
-// local path gives the zero value.
+// parseRemote gives the zero value for a local path.
 func parseRemote(address string) remoteURL {
-	scheme, rest, isURL := strings.Cut(address, "://")
-	authority, path, _ := strings.Cut(rest, "/")
-	if !isURL {
-		authority, path, _ = strings.Cut(address, ":")
-	}
-	authority = strings.ToLower(authority[strings.LastIndex(authority, "@")+1:])
-	host, _, _ := strings.Cut(authority, ":")
-	if host == "" || path == "" || strings.Contains(host, "/") {
+	repo := service.ParseRemote(address)
+	if repo.Path == "" {
 		return remoteURL{}
 	}
-	if host == "ssh.github.com" || host == "altssh.gitlab.com" {
-		_, host, _ = strings.Cut(host, ".")
-	}
-	r := remoteURL{host: host, path: strings.TrimSuffix(strings.Trim(path, "/"), ".git"), site: "https://" + host}
-	if scheme == "http" || scheme == "https" {
-		r.site = scheme + "://" + authority
-	}
-	return r
+	return remoteURL{host: repo.Site.Hostname(), path: repo.Path, site: repo.Site.Origin()}
 }
 
 // tracker is the tracker that the host suggests, or empty.
