@@ -51,18 +51,25 @@ func (a *app) project(ctx context.Context) (*project.Project, error) {
 	return project.Load(ctx, dir, a.connector(ctx))
 }
 
-// inProject makes a command's RunE of a function that needs the project.
-func (a *app) inProject(do func(ctx context.Context, p *project.Project, args []string) error) func(*cobra.Command, []string) error {
+// operation is the part of a command that needs the project.
+type operation func(ctx context.Context, p *project.Project, args []string) error
+
+// inProject makes a command's RunE of an operation.
+func (a *app) inProject(do operation) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		p, err := a.project(cmd.Context())
 		if err != nil {
 			return err
 		}
-		if dry, _ := cmd.Flags().GetBool("dry-run"); !dry {
-			defer remove.SweepLater(cmd.Context(), p)
-		}
-		return do(cmd.Context(), p, args)
+		return runIn(cmd, p, args, do)
 	}
+}
+
+func runIn(cmd *cobra.Command, p *project.Project, args []string, do operation) error {
+	if dry, _ := cmd.Flags().GetBool("dry-run"); !dry {
+		defer remove.SweepLater(cmd.Context(), p)
+	}
+	return do(cmd.Context(), p, args)
 }
 
 // optional is the first argument, or empty.

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/dash"
-	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/board"
 )
 
@@ -23,22 +22,4 @@ Keys jump, start, send, close, remove and undo; ? lists them. Looking moves no f
 	}
 	a.onBoard(cmd, func(ctx context.Context, b *board.Board) error { return dash.Run(ctx, a.ui, b) })
 	return cmd
-}
-
-// pick asks which issue is meant, if there is a person to ask and the folder
-// does not say. Otherwise the key is empty.
-func (a *app) pick(ctx context.Context, p *project.Project) (string, error) {
-	if _, err := p.Find(ctx, ""); err == nil || !dash.Possible(a.ui) {
-		return "", nil
-	}
-	b := board.New(ctx, p, a.connector(ctx))
-	b.Refresh(ctx)
-	if rows, _ := b.Rows(); len(rows) == 0 {
-		return "", nil
-	}
-	key, err := dash.Pick(ctx, a.ui, b)
-	if err == nil && key == "" {
-		err = exitCode(1)
-	}
-	return key, err
 }

@@ -29,7 +29,7 @@ and settings. ARGS are options and paths for git diff. Without KEY it takes the 
 		},
 	}
 	cmd.Flags().BoolVar(&stat, "stat", false, "show only the files, and how much of each has changed")
-	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+	cmd.RunE = a.inProjectOfKeyBeforeDash(func(ctx context.Context, p *project.Project, args []string) error {
 		own, forGit := splitAtDash(cmd, args)
 		if stat {
 			forGit = append([]string{"--stat"}, forGit...)

@@ -35,7 +35,7 @@ exits as it does. No shell reads the words. Without KEY it takes the current wor
 		},
 	}
 	cmd.Flags().BoolVarP(&all, "all", "a", false, "run it in each issue in turn, label the output, and exit with 1 if it failed in any")
-	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+	cmd.RunE = a.inProjectOfKeyBeforeDash(func(ctx context.Context, p *project.Project, args []string) error {
 		own, command := splitAtDash(cmd, args)
 		if all {
 			reports, err := visit.ExecAll(ctx, p, a.ui, command)

@@ -74,7 +74,7 @@ func (a *app) finish(reports []project.Report, err error) error {
 	for _, report := range reports {
 		if report.Error != nil {
 			named := *report.Error
-			if len(reports) > 1 {
+			if len(reports) > 1 && report.Key != "" {
 				named.Message = report.Key + ": " + named.Message
 			}
 			failed = append(failed, &named)

@@ -25,7 +25,7 @@ git (lazygit) and logs (the setup log). Focus stays where it is.`,
 			}
 			return cobra.ExactArgs(2)(cmd, args)
 		}),
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
 			if closing {
 				return a.emit(launch.ClosePane(ctx, p, a.ui, args[0], args[1]))
 			}

@@ -16,7 +16,7 @@ func pathCommand(a *app) *cobra.Command {
 		Short:   "Print the folder of an issue's worktree",
 		Example: `  cd "$(iw path SHOP-12)"`,
 		Args:    keyThen(cobra.ExactArgs(1)),
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
 			checkout, err := p.FindPresent(ctx, args[0])
 			if err != nil {
 				return err

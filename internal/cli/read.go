@@ -30,7 +30,7 @@ func readCommand(a *app) *cobra.Command {
 			}
 			return keyThen(cobra.ExactArgs(1))(cmd, args)
 		},
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
 			if follow {
 				return talk.Follow(ctx, p, a.ui, args[0], lines)
 			}

@@ -28,7 +28,7 @@ the agent is waiting for an answer. With --wait it exits as 'iw wait' does.`,
 			}
 			return nil
 		}),
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
 			text := args[1]
 			if text == "-" {
 				read, err := a.readText(ctx, text)

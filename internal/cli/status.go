@@ -30,7 +30,7 @@ func statusCommand(a *app) *cobra.Command {
 			}
 			return keyThen(cobra.ExactArgs(1))(cmd, args)
 		},
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
 			detail, err := board.Status(ctx, p, a.ui, optional(args), lines)
 			if err != nil || a.ui.JSON {
 				return a.emit(detail, err)

@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/board"
 )
 
 // picker is a list that is always being filtered.
@@ -13,7 +14,7 @@ type picker struct {
 	screen
 	list   list
 	query  field
-	picked string
+	picked *board.Row
 }
 
 func (p *picker) Init() tea.Cmd { return nil }
@@ -28,10 +29,10 @@ func (p *picker) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		row, found := p.list.selected()
 		key := msg.String()
 		switch {
-		case p.picked != "":
+		case p.picked != nil:
 			return p, nil
 		case key == "enter" && found:
-			p.picked = row.Key
+			p.picked = &row
 			return p, tea.Quit
 		case key == "esc" || key == "ctrl+c":
 			return p, tea.Quit

@@ -14,7 +14,8 @@ import (
 	"github.com/iterative-works/iw/internal/work/board"
 )
 
-const codeNoTerminal fault.Code = "no_terminal"
+// CodeNoTerminal is a full screen that there is nobody to show to.
+const CodeNoTerminal fault.Code = "no_terminal"
 
 // frameRate is low because Bubble Tea goes on ticking for half a second after every message.
 const frameRate = 20
@@ -25,15 +26,15 @@ func Possible(console *ui.Console) bool { return console.Interactive() && os.Get
 // Run shows the dashboard until the user leaves it.
 func Run(ctx context.Context, console *ui.Console, b *board.Board) error {
 	if !Possible(console) {
-		return fault.New(codeNoTerminal, "The dashboard needs a terminal, and has no JSON").WithHint("Use 'iw list' instead")
+		return fault.New(CodeNoTerminal, "The dashboard needs a terminal, and has no JSON").WithHint("Use 'iw list' instead")
 	}
 	b.Refresh(ctx)
 	return show(ctx, console, b, func(ctx context.Context, f *feed) tea.Model { return newDashboard(ctx, console, f) })
 }
 
 // Pick lets the user choose one of the board's issues, which has been refreshed.
-// The key is empty if they chose none.
-func Pick(ctx context.Context, console *ui.Console, b *board.Board) (key string, err error) {
+// The row is nil if they chose none.
+func Pick(ctx context.Context, console *ui.Console, b *board.Board) (row *board.Row, err error) {
 	p := &picker{query: field{label: " Open:"}}
 	err = show(ctx, console, b, func(_ context.Context, f *feed) tea.Model {
 		p.list = newList(f.board)

@@ -86,6 +86,12 @@ func CommonDirOf(dir string) string {
 	return ""
 }
 
+// TopOf is the top folder of the worktree that holds dir, or empty.
+func TopOf(dir string) string {
+	top, _ := locate(dir)
+	return top
+}
+
 // locate walks up from dir to a worktree's top and its git folder. Inside a git
 // folder the top is empty.
 func locate(dir string) (top, admin string) {

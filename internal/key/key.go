@@ -3,8 +3,6 @@ package key
 
 import (
 	"cmp"
-	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/iterative-works/iw/internal/fault"
@@ -20,7 +18,7 @@ const maxLength = 100
 func Parse(raw, prefix string) (string, error) {
 	text := strings.TrimSpace(raw)
 	if strings.Contains(text, "://") {
-		text = fromURL(text)
+		text = ParseIssueURL(text).ID
 	}
 	if number := strings.TrimPrefix(text, "#"); digits(number) {
 		if prefix == "" {
@@ -68,27 +66,6 @@ func Slug(name string) string {
 		inRun = !allowed
 	}
 	return slug.String()[:min(slug.Len(), maxLength)]
-}
-
-// fromURL is the key or number in a tracker's issue URL, or empty.
-func fromURL(text string) string {
-	u, err := url.Parse(text)
-	if err != nil {
-		return ""
-	}
-	for _, name := range []string{"selectedIssue", "issue", "preview"} { // an issue opened over a board
-		if key := Leading(u.Query().Get(name)); key != "" {
-			return key
-		}
-	}
-	parts := strings.Split(u.Path, "/")
-	for i := len(parts) - 1; i > 0; i-- {
-		marked := slices.Contains([]string{"issues", "issue", "browse", "work_items"}, parts[i-1])
-		if marked && (digits(parts[i]) || Leading(parts[i]) != "") {
-			return parts[i]
-		}
-	}
-	return ""
 }
 
 func letter(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }

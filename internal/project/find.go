@@ -9,6 +9,8 @@ import (
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/key"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/ui"
 )
 
 // Checkouts lists the linked worktrees, whoever made them. It runs no subprocess.
@@ -37,44 +39,124 @@ func (p *Project) Checkouts(ctx context.Context) ([]*Checkout, error) {
 	return all, nil
 }
 
-// Find looks a checkout up by key, in any form that a key may take, or by the
-// exact name of its branch or folder. The empty name is the current worktree.
+// CheckoutsWithMain is Checkouts, after the main checkout if that is not among them.
+func CheckoutsWithMain(ctx context.Context, p *Project) ([]*Checkout, error) {
+	all, err := p.Checkouts(ctx)
+	if main := p.mainCheckout(ctx); main != nil && first(all, func(c *Checkout) bool { return c.IsMain }) == nil {
+		all = slices.Insert(all, 0, main)
+	}
+	return all, err
+}
+
+// Find looks a checkout up by key, in any form that a key may take, by the exact
+// name of its branch or folder, or by its path. The empty name is the current worktree.
 func (p *Project) Find(ctx context.Context, name string) (*Checkout, error) {
+	c, err := findOwn(ctx, p, name)
+	if c != nil || err != nil {
+		return c, err
+	}
+	return nil, nameOtherRepositories(ctx, p, name, noSuchName(ctx, p, name))
+}
+
+// findOwn gives nil for a name that no checkout has.
+func findOwn(ctx context.Context, p *Project, name string) (*Checkout, error) {
 	all, err := p.Checkouts(ctx)
 	if err != nil {
 		return nil, err
 	}
-	first := func(match func(*Checkout) bool) *Checkout {
-		if n := slices.IndexFunc(all, match); n >= 0 {
-			return all[n]
-		}
-		return nil
-	}
 	if name == "" {
-		if here := first(func(c *Checkout) bool { return c.Dir == p.Repo.Here && !c.Missing }); here != nil {
-			return here, nil
-		}
-		return nil, fault.New(CodeMissingKey, "Missing issue ID: this folder is not an issue's worktree").
-			WithHint("Give a key; 'iw list' shows them")
+		return first(all, func(c *Checkout) bool { return c.Dir == p.Repo.Here && !c.Missing }), nil
 	}
-	parsed, malformed := p.ParseKey(name)
-	named := func(c *Checkout) bool { return c.Branch == name || filepath.Base(c.Dir) == name || c.Dir == name }
-	found := cmp.Or(
-		first(func(c *Checkout) bool { return c.Key == name }),
-		first(named),
-		first(func(c *Checkout) bool { return c.Key == parsed }),
-	)
-	if found != nil {
+	parsed, _ := ReadKey(ctx, p, name)
+	lookUp := func(among []*Checkout) *Checkout {
+		return cmp.Or(withKey(among, name), withBranchOrFolder(among, name), atPath(among, p.Dir, name), withKey(among, parsed))
+	}
+	if found := lookUp(all); found != nil {
 		return found, nil
 	}
-	if main := p.mainCheckout(ctx); main != nil && (named(main) || main.Key == parsed) {
+	if main := p.mainCheckout(ctx); main != nil && lookUp([]*Checkout{main}) != nil {
 		return main, nil
 	}
-	if malformed != nil {
-		return nil, fault.New(fault.From(malformed).Code, "%w, and no worktree has that branch or folder", malformed).
-			WithHint("'iw list' shows the worktrees")
+	switch named := OnBranchOf(all, parsed); len(named) {
+	case 0:
+		return nil, nil
+	case 1:
+		return named[0], nil
+	default:
+		return nil, fault.New(codeAmbiguousKey, "Several worktrees are on a branch of %s", parsed).
+			WithHint("Name one by its own key: %s", ui.FirstFew(keysOf(named)))
 	}
-	return nil, p.NotFound(parsed)
+}
+
+// noSuchName is the error for a name that findOwn has not found.
+func noSuchName(ctx context.Context, p *Project, name string) error {
+	if name == "" {
+		return fault.New(CodeMissingKey, "Missing issue ID: this folder is not an issue's worktree").
+			WithHint("Give a key; 'iw list' shows them")
+	}
+	parsed, err := ReadKey(ctx, p, name)
+	switch {
+	case err == nil:
+		return p.NotFound(parsed)
+	case fault.Is(err, codeForeignIssue):
+		return err
+	}
+	return fault.New(fault.From(err).Code, "%w, and no worktree has that branch or folder", err).
+		WithHint("'iw list' shows the worktrees")
+}
+
+func first(all []*Checkout, match func(*Checkout) bool) *Checkout {
+	if n := slices.IndexFunc(all, match); n >= 0 {
+		return all[n]
+	}
+	return nil
+}
+
+func withKey(all []*Checkout, key string) *Checkout {
+	return first(all, func(c *Checkout) bool { return c.Key == key })
+}
+
+func withBranchOrFolder(all []*Checkout, name string) *Checkout {
+	return first(all, func(c *Checkout) bool { return c.Branch == name || filepath.Base(c.Dir) == name })
+}
+
+// atPath is the checkout whose folder path names, as seen from dir. Of the folders
+// inside a checkout only "." names it, so that a slip such as "rm ./src" removes nothing.
+func atPath(all []*Checkout, dir, path string) *Checkout {
+	folder := paths.Real(paths.From(dir, path))
+	if filepath.Clean(path) == "." {
+		folder = git.TopOf(folder)
+	}
+	return first(all, func(c *Checkout) bool { return c.Dir == folder })
+}
+
+// OnBranchOf are those of all that are on a branch of the issue, such as
+// ann/eng-5-login, and that are neither attempts nor under another issue's key.
+func OnBranchOf(all []*Checkout, issue string) []*Checkout {
+	var found []*Checkout
+	for _, c := range all {
+		if issue != "" && key.InBranch(c.Branch) == issue && wholeKey(c.Key) == "" && c.Record.AttemptAt == "" {
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+func keysOf(all []*Checkout) []string {
+	keys := make([]string, len(all))
+	for n, c := range all {
+		keys[n] = c.Key
+	}
+	return keys
+}
+
+// ExactName is a name by which Find gives c and no other. The main checkout's key
+// follows its branch, so a worktree may have the same.
+func (c *Checkout) ExactName() string {
+	if c.IsMain {
+		return c.Dir
+	}
+	return c.Key
 }
 
 // FindPresent is Find for a caller that needs the worktree's folder.

@@ -2,12 +2,15 @@ package project
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/store"
+	"github.com/iterative-works/iw/port"
 )
 
 // knownRepos are the repositories that iw has seen, each by a folder from which
@@ -47,4 +50,29 @@ func KnownRoots() ([]string, error) {
 	}
 	known, _, err := file.Read()
 	return slices.DeleteFunc(known.Roots, func(root string) bool { return !paths.IsDir(root) }), err
+}
+
+// Known loads each repository that iw has seen, once. The problems are those of
+// the ones that are left out.
+func Known(ctx context.Context, connect Connect) (projects []*Project, problems []error) {
+	roots, err := KnownRoots()
+	if err != nil {
+		return nil, []error{err}
+	}
+	for _, root := range roots {
+		p, err := Load(ctx, root, connect)
+		switch {
+		case fault.Is(err, git.CodeNoRepo):
+		case err != nil:
+			problems = append(problems, fmt.Errorf("%s is left out: %w", root, err))
+		case !slices.ContainsFunc(projects, func(other *Project) bool { return other.Repo.Common == p.Repo.Common }):
+			projects = append(projects, p)
+		}
+	}
+	return projects, problems
+}
+
+// Connect gives another project the caller's backend that p has.
+func (p *Project) Connect() Connect {
+	return func(string) (port.Backend, Backends, error) { return p.servers.caller, p.servers.Backends, nil }
 }

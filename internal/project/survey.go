@@ -102,7 +102,7 @@ func (s *Survey) Locate(p *Project, c *Checkout) Whereabouts {
 		if !l.stopped {
 			running = append(running, server)
 		}
-		if !l.stopped || p.reliesOn(c, l.place) {
+		if !l.stopped || reliesOn(p, c, l.place) {
 			where.add(l, p.refIn(l.Backend, c))
 		}
 	}
@@ -123,7 +123,7 @@ func (s *Survey) Locate(p *Project, c *Checkout) Whereabouts {
 
 // reliesOn reports whether place is both the caller's and the checkout's only one.
 // That server is expected to run, so it is an error if it does not.
-func (p *Project) reliesOn(c *Checkout, place port.Place) bool {
+func reliesOn(p *Project, c *Checkout, place port.Place) bool {
 	return place == p.servers.callers().place && len(p.servers.of(c)) == 1
 }
 

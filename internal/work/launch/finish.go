@@ -50,6 +50,9 @@ func (l *Launcher) focus(ctx context.Context, results []*Result) (attach *Result
 		if !r.ready() {
 			continue
 		}
+		if !stay {
+			project.RecordVisit(ctx, l.Project, r.Checkout)
+		}
 		info := r.to.Backend.Describe()
 		switch {
 		case r.Workspace.Current && l.Options.Prompt == nil:

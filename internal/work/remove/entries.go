@@ -47,6 +47,9 @@ func PointToTrash(p *project.Project, name string, err error) error {
 	if found := EntriesNamed(p, all, name); len(found) > 0 {
 		return fault.From(err).WithHint("It is in the trash already; 'iw undo %s' brings it back", found[0].Key)
 	}
+	if project.IsElsewhere(err) {
+		return err
+	}
 	return fault.From(err).WithHint("'iw list' shows the worktrees")
 }
 

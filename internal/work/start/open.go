@@ -2,6 +2,7 @@ package start
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 
 	"github.com/iterative-works/iw/internal/config"
@@ -22,9 +23,42 @@ func Open(ctx context.Context, p *project.Project, console *ui.Console, name str
 	return launcher.Finish(ctx, openName(ctx, launcher, name))
 }
 
-// OpenAll brings back the workspaces that iw opened and has not closed. It focuses none.
+// OpenAll brings back the workspaces that iw opened and has not closed. It focuses
+// none. The main checkout's comes first, since a backend may nest the others under it.
 func OpenAll(ctx context.Context, p *project.Project, console *ui.Console, opts launch.Options) ([]project.Report, error) {
-	all, err := p.Checkouts(ctx)
+	reports, err := reopen(ctx, p, console, opts)
+	if err == nil && len(reports) == 0 {
+		console.Say("No workspace of %s was open", p.Name())
+	}
+	return reports, err
+}
+
+// OpenEverywhere is OpenAll for each repository that iw has seen. One that fails
+// does not stop the others, and gets a report without a key.
+func OpenEverywhere(ctx context.Context, connect project.Connect, console *ui.Console, opts launch.Options) ([]project.Report, error) {
+	projects, problems := project.Known(ctx, connect)
+	var all []project.Report
+	for _, p := range projects {
+		reports, err := reopen(ctx, p, console, opts)
+		all = append(all, reports...)
+		if err != nil {
+			all = append(all, p.Failure("", fmt.Errorf("%s: %w", p.Repo.Root(), err)))
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+	}
+	for _, problem := range problems {
+		all = append(all, project.Report{Error: fault.From(problem)})
+	}
+	if len(all) == 0 {
+		console.Say("No workspace of any repository was open")
+	}
+	return all, nil
+}
+
+func reopen(ctx context.Context, p *project.Project, console *ui.Console, opts launch.Options) ([]project.Report, error) {
+	all, err := project.CheckoutsWithMain(ctx, p)
 	if err != nil {
 		return nil, err
 	}
@@ -33,11 +67,8 @@ func OpenAll(ctx context.Context, p *project.Project, console *ui.Console, opts 
 	var results []*launch.Result
 	for _, c := range all {
 		if c.Record.Open && !c.Missing {
-			results = append(results, openName(ctx, launcher, c.Key))
+			results = append(results, openName(ctx, launcher, c.ExactName()))
 		}
-	}
-	if len(results) == 0 {
-		console.Say("No workspace of %s was open", p.Name())
 	}
 	return launcher.Finish(ctx, results...), nil
 }

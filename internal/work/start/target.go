@@ -39,7 +39,7 @@ func targetOf(ctx context.Context, p *project.Project, name string, opts Options
 				WithHint("Give one too: iw start KEY --branch NAME")
 		}
 	default:
-		if t.key, err = p.ParseKey(name); err != nil {
+		if t.key, err = project.ReadKey(ctx, p, name); err != nil {
 			return t, err
 		}
 		t.branch = cmp.Or(opts.Branch, branchIn(ctx, p.Repo, name, t.key), p.Config.Worktree.BranchName(p.Name(), t.key))

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/project"
+)
+
+// inProjectOfKey is inProject for a command that destroys nothing, and whose first
+// argument, if it has any, is a key. It runs in the repository that has the key.
+func (a *app) inProjectOfKey(do operation) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return a.inProject(do)(cmd, args)
+		}
+		p, name, err := a.projectOfKey(cmd.Context(), args[0])
+		if err != nil {
+			return err
+		}
+		return runIn(cmd, p, append([]string{name}, args[1:]...), do)
+	}
+}
+
+// inProjectOfKeyBeforeDash is inProjectOfKey for a command that passes on what follows a --.
+func (a *app) inProjectOfKeyBeforeDash(do operation) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if cmd.ArgsLenAtDash() == 0 {
+			return a.inProject(do)(cmd, args)
+		}
+		return a.inProjectOfKey(do)(cmd, args)
+	}
+}
+
+// projectOfKey is the project to look for name in, and what to call it there. For a
+// name that none has it is the caller's, so that the operation words the failure.
+func (a *app) projectOfKey(ctx context.Context, name string) (*project.Project, string, error) {
+	dir, err := a.workDir()
+	if err != nil {
+		return nil, "", err
+	}
+	found, err := project.FindAnywhere(ctx, dir, a.connector(ctx), name)
+	p := found.Project
+	switch {
+	case p == nil:
+		return nil, "", err
+	case p.Dir == dir:
+		return p, name, nil
+	}
+	a.ui.Note("%s is an issue of %s, in %s", found.Checkout.Key, p.Name(), p.Repo.Root())
+	return p, found.Checkout.ExactName(), nil
+}

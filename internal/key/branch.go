@@ -1,0 +1,70 @@
+package key
+
+import (
+	"hash/fnv"
+	"strings"
+	"unicode"
+)
+
+// InBranch is the issue that a branch is named after: the first key that starts a
+// part of its path, as in ann/eng-5-login. It is empty if there is none.
+func InBranch(branch string) string {
+	for part := range strings.SplitSeq(branch, "/") {
+		if key := Leading(part); key != "" {
+			return key
+		}
+	}
+	return ""
+}
+
+// Mentions reports whether a branch's name has the key as words of its own, in any
+// case and with '-' or '_'. A key with the project's prefix is also mentioned by a
+// name that starts with its number, which is how GitHub and GitLab name a branch.
+func Mentions(branch, key, prefix string) bool {
+	team, number, _ := strings.Cut(key, "-")
+	for part := range strings.SplitSeq(branch, "/") {
+		words := strings.FieldsFunc(part, func(r rune) bool { return r == '-' || r == '_' })
+		for n, word := range words {
+			afterTeam := n > 0 && strings.EqualFold(words[n-1], team)
+			startsTitle := n == 0 && strings.EqualFold(team, prefix) && len(words) > 1 && !digits(words[1])
+			if word == number && (afterTeam || startsTitle) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Candidates are the keys that a new worktree of the branch may have, the best
+// first. The last is made of the whole name, and so differs from any other branch's.
+func Candidates(branch string) []string {
+	var keys []string
+	if leading := Leading(branch); leading != "" {
+		keys = append(keys, leading)
+	}
+	// A key that starts with a dash would read as a flag ever after.
+	slug := strings.TrimLeft(Slug(branch), "-")
+	losesLetters := strings.ContainsFunc(branch, func(r rune) bool { return r > unicode.MaxASCII })
+	if slug != "" && !losesLetters {
+		keys = append(keys, slug)
+	}
+	suffix := "-" + fingerprint(branch)
+	stem := strings.TrimRight(slug[:min(len(slug), maxLength-len(suffix))], "-")
+	if stem == "" {
+		stem = "branch"
+	}
+	return append(keys, stem+suffix)
+}
+
+// fingerprint has only letters, since digits after a dash would make an issue's key.
+func fingerprint(text string) string {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(text))
+	sum := hash.Sum64()
+	letters := make([]byte, 6)
+	for n := range letters {
+		letters[n] = 'a' + byte(sum%26)
+		sum /= 26
+	}
+	return string(letters)
+}

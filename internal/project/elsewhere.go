@@ -1,0 +1,100 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/run"
+)
+
+const codeAmbiguousKey fault.Code = "key_ambiguous"
+
+// Match is a checkout together with its project.
+type Match struct {
+	Project  *Project
+	Checkout *Checkout
+}
+
+// FindAnywhere is Find in the repository of dir, and then in the others that iw has
+// seen. dir need not be in a repository.
+func FindAnywhere(ctx context.Context, dir string, connect Connect, name string) (Match, error) {
+	home, err := Load(ctx, dir, connect)
+	if err != nil && !fault.Is(err, git.CodeNoRepo) {
+		return Match{}, err
+	}
+	if home != nil {
+		if c, err := findOwn(ctx, home, name); c != nil || err != nil {
+			return Match{home, c}, err
+		}
+	}
+	switch found := findElsewhere(ctx, home, dir, connect, name); {
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) > 1:
+		return Match{}, fault.New(codeAmbiguousKey, "%s is an issue of several repositories", found[0].Checkout.Key).
+			WithHint("Choose one with %s", directoryFlags(found))
+	case home == nil:
+		return Match{}, err
+	}
+	return Match{Project: home}, noSuchName(ctx, home, name)
+}
+
+// findElsewhere looks in every known repository but home, which may be nil. Only a
+// key or a path counts there, and a number keeps the prefix that it has at home.
+func findElsewhere(ctx context.Context, home *Project, dir string, connect Connect, name string) []Match {
+	if name == "" {
+		return nil
+	}
+	projects, _ := Known(ctx, connect)
+	var found []Match
+	for _, p := range projects {
+		if home != nil && p.Repo.Common == home.Repo.Common {
+			continue
+		}
+		parsed, _ := ReadKey(ctx, cmp.Or(home, p), name)
+		all, _ := p.Checkouts(ctx)
+		all = slices.DeleteFunc(all, func(c *Checkout) bool { return c.Missing })
+		c := cmp.Or(withKey(all, name), atPath(all, dir, name), withKey(all, parsed))
+		if named := OnBranchOf(all, parsed); c == nil && len(named) == 1 {
+			c = named[0]
+		}
+		if c != nil {
+			found = append(found, Match{p, c})
+		}
+	}
+	return found
+}
+
+// nameOtherRepositories adds to a failed search of p where else the name is found.
+func nameOtherRepositories(ctx context.Context, p *Project, name string, notFound error) error {
+	found := findElsewhere(ctx, p, p.Dir, p.Connect(), name)
+	if len(found) == 0 {
+		return notFound
+	}
+	var names []string
+	for _, m := range found {
+		names = append(names, m.Project.Name())
+	}
+	return elsewhereError{fault.New(CodeNotFound, "Worktree not found in %s: %s is an issue of %s", p.Name(), found[0].Checkout.Key, strings.Join(names, " and ")).
+		WithHint("To act on it there, add %s", directoryFlags(found))}
+}
+
+type elsewhereError struct{ error }
+
+func (e elsewhereError) Unwrap() error { return e.error }
+
+// IsElsewhere reports whether Find has failed because the issue is another repository's.
+func IsElsewhere(err error) bool { return errors.As(err, new(elsewhereError)) }
+
+func directoryFlags(found []Match) string {
+	flags := make([]string, len(found))
+	for n, m := range found {
+		flags[n] = "-C " + run.Quote(m.Project.Repo.Root())
+	}
+	return strings.Join(flags, " or ")
+}
