@@ -2,7 +2,6 @@
 package ui
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -50,14 +49,6 @@ func (c *Console) Note(format string, args ...any) {
 // Warn writes a warning to stderr.
 func (c *Console) Warn(format string, args ...any) {
 	fmt.Fprintln(c.Err, Paint(c.Err, Yellow, "Warning:"), Clean(fmt.Sprintf(format, args...)))
-}
-
-// Emit writes value as the command's JSON output.
-func (c *Console) Emit(value any) error {
-	encoder := json.NewEncoder(c.Out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }
 
 // HookFiles are the streams for a project's command. With JSON, its output goes to stderr.
