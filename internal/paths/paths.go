@@ -7,13 +7,14 @@ import (
 	"strings"
 )
 
-// Real makes path absolute and resolves its links, as far as the path exists.
+// Real makes path absolute, resolves its links and, on macOS, corrects the case of
+// its folders, as far as the path exists.
 func Real(path string) string {
 	if abs, err := filepath.Abs(path); err == nil {
 		path = abs
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
+		return trueSpelling(resolved)
 	}
 	if parent := filepath.Dir(path); parent != path {
 		return filepath.Join(Real(parent), filepath.Base(path))

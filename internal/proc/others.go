@@ -1,7 +1,9 @@
 package proc
 
 import (
+	"errors"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -38,9 +40,19 @@ func SessionOf(pid int) int {
 	return id
 }
 
-// HasTerminal reports whether the process has a controlling terminal. A hang-up
-// takes that from every process of a session.
-func HasTerminal(pid int) bool { return terminalOf(pid) != "" }
+// HasTerminal reports whether the process has a controlling terminal that has not hung up.
+func HasTerminal(pid int) bool { return connected(terminalOf(pid), hangUpDetaches) }
+
+// connected reports whether a process's terminal still has its other end. Where a
+// hang-up does not detach it from the session, as on macOS, only the device can tell.
+func connected(tty string, hangUpDetaches bool) bool {
+	if tty == "" || hangUpDetaches {
+		return tty != ""
+	}
+	_, err := terminalMode(tty)
+	gone := []error{unix.ENOENT, unix.ENXIO, unix.EIO, unix.EAGAIN}
+	return !slices.ContainsFunc(gone, func(cause error) bool { return errors.Is(err, cause) })
+}
 
 // Inside reports whether the process's working folder is or was in one of dirs.
 func Inside(pid int, dirs ...string) bool {

@@ -7,6 +7,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// A hang-up signals only the session's leader, and the terminal stays until that exits.
+const hangUpDetaches = false
+
 // All lists the ids of the processes that this user can see.
 func All() []int {
 	procs, _ := unix.SysctlKinfoProcSlice("kern.proc.all")

@@ -33,12 +33,7 @@ func xdg(env []string, variable, fallback string) (string, error) {
 // RuntimeDir is a private folder for short-lived files. Its path is short
 // enough for a socket, and plain enough to type into any shell.
 func RuntimeDir() (string, error) {
-	const longest = 60
-	base := os.TempDir()
-	if !filepath.IsAbs(base) || !run.Plain(base) || len(base) > longest {
-		base = "/tmp"
-	}
-	dir := filepath.Join(base, "iw-"+strconv.Itoa(os.Getuid()))
+	dir := runtimeDirIn(os.TempDir(), os.Getuid())
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
@@ -51,4 +46,17 @@ func RuntimeDir() (string, error) {
 		return "", fmt.Errorf("%s is not a folder private to you; remove it, or set TMPDIR", dir)
 	}
 	return dir, nil
+}
+
+// RoomInRuntimeDir is how many bytes a socket's path may add to RuntimeDir.
+const RoomInRuntimeDir = 34
+
+func runtimeDirIn(temp string, uid int) string {
+	const longestSocket = 103 // on macOS
+	name := "iw-" + strconv.Itoa(uid)
+	dir := filepath.Join(temp, name)
+	if !filepath.IsAbs(dir) || !run.Plain(dir) || len(dir)+RoomInRuntimeDir > longestSocket {
+		return filepath.Join("/tmp", name)
+	}
+	return dir
 }

@@ -1,0 +1,3 @@
+package paths
+
+func trueSpelling(path string) string { return path }
