@@ -236,6 +236,19 @@ func TestBridgeOverSSHSaysWhatFailed(t *testing.T) {
 	})
 }
 
+func TestBridgeOverSSHBesideARemoteCommand(t *testing.T) {
+	t.Parallel()
+	needBoundary(t, "ssh", "sshd", "ssh-keygen")
+	p := newProject(t, testenv.Tmux, "")
+	ssh := append([]string{"bridge", "--"}, p.sshd("")...)
+	p.Write("ssh.conf", read(p.Dir, "ssh.conf")+"\nRemoteCommand test -S $HERDR_SOCKET_PATH && exit 8\n")
+	for want, rest := range map[int][]string{9: {"box", "exit 9"}, 8: {"box"}} {
+		if out, code := p.try(append(ssh, rest...)...); code != want {
+			t.Errorf("%q: exit %d: %s", rest, code, out)
+		}
+	}
+}
+
 func TestBridgePassesSignalsOn(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, testenv.Tmux, "")

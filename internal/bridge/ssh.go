@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,6 +36,10 @@ const (
 		`( (trap "" HUP INT QUIT; cd /; while kill -0 $$; do sleep 1; done; rm -rf "$dir") </dev/null >/dev/null 2>&1 & ); ` +
 		`test -n "$line" || exec "${SHELL:-sh}" -l; exec "${SHELL:-sh}" -c "$line"`
 )
+
+// noRemoteCommand goes with every command of iw's: ssh refuses one beside a
+// RemoteCommand of the user's configuration.
+var noRemoteCommand = []string{"-o", "RemoteCommand=none"}
 
 // Remote is a bridge's far end on an ssh host.
 type Remote struct {
@@ -71,11 +76,13 @@ func (b *Bridge) OverSSH(ctx context.Context, command []string) (*Remote, error)
 		return nil, fault.New(codeFailed, "Cannot set the bridge up on %s: %w", line.host, err).
 			WithHint("Check that the same ssh command works without iw, and can write to /tmp there")
 	}
-	own := []string{"-R", r.forward}
-	if line.command == "" {
+	own := append([]string{"-R", r.forward}, noRemoteCommand...)
+	remoteCommand := line.command
+	if remoteCommand == "" {
 		own = append(own, "-t")
+		remoteCommand = r.setting(ctx, "remotecommand")
 	}
-	launch := remoteShell(launchScript, append([]string{r.dir, line.command}, variables(r.dir, b.relay.pane)...)...)
+	launch := remoteShell(launchScript, append([]string{r.dir, remoteCommand}, variables(r.dir, b.relay.pane)...)...)
 	r.Command = append([]string{line.program}, line.args(own, "", launch)...)
 	r.HasReporter = err == nil
 	return r, nil
@@ -87,8 +94,19 @@ func remoteShell(script string, args ...string) string {
 
 // sideCall is an ssh call of iw's own to the same host, without the user's forwards.
 func (r *Remote) sideCall(own []string, command ...string) run.Cmd {
-	own = append(own, "-T", "-o", "ClearAllForwardings=yes", "-o", "PermitLocalCommand=no")
+	own = slices.Concat(own, noRemoteCommand, []string{"-T", "-o", "ClearAllForwardings=yes", "-o", "PermitLocalCommand=no"})
 	return run.Cmd{Name: r.line.program, Args: r.line.args(own, sessionFlags, command...)}
+}
+
+// setting is a value of the user's ssh configuration for the host, or empty.
+func (r *Remote) setting(ctx context.Context, name string) string {
+	settings, _ := run.Cmd{Name: r.line.program, Args: r.line.args([]string{"-G"}, sessionFlags)}.Output(ctx)
+	for setting := range strings.Lines(string(settings)) {
+		if value, ok := strings.CutPrefix(strings.TrimSpace(setting), name+" "); ok && value != "none" {
+			return value
+		}
+	}
+	return ""
 }
 
 // Close tidies up after Command has ended with code. It never asks for a password.
@@ -97,11 +115,8 @@ func (r *Remote) Close(ctx context.Context, code int) {
 	defer cancel()
 	// A shared connection would keep the forward. -F /dev/null keeps ssh from also
 	// cancelling the forwards in the user's configuration.
-	settings, _ := r.sideCall([]string{"-G"}).Output(ctx)
-	for setting := range strings.Lines(string(settings)) {
-		if path, ok := strings.CutPrefix(strings.TrimSpace(setting), "controlpath "); ok {
-			_ = run.Cmd{Name: r.line.program, Args: []string{"-F", "/dev/null", "-S", path, "-O", "cancel", "-R", r.forward, "--", r.line.host}}.Run(ctx)
-		}
+	if path := r.setting(ctx, "controlpath"); path != "" {
+		_ = run.Cmd{Name: r.line.program, Args: []string{"-F", "/dev/null", "-S", path, "-O", "cancel", "-R", r.forward, "--", r.line.host}}.Run(ctx)
 	}
 	if code == sshFailed { // the launch may never have begun
 		_ = r.sideCall([]string{"-o", "BatchMode=yes"}, "rm -rf "+r.dir).Run(ctx)
