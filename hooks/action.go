@@ -3,13 +3,13 @@ package hooks
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
-	"github.com/iterative-works/iw/internal/store"
+	"github.com/iterative-works/iw/internal/run"
 )
 
 const codeBadPrompt fault.Code = "invalid_prompt"
@@ -24,6 +24,8 @@ const (
 // Action is what runs in the workspace once setup has succeeded.
 type Action struct {
 	Command string `json:"command"`
+	// Agent is the name of the coding agent that Command starts, if it does.
+	Agent string `json:"agent,omitempty"`
 	// Wrapper is a program and arguments that go before sh -c.
 	Wrapper []string `json:"wrapper,omitempty"`
 	Env     []string `json:"env,omitempty"`
@@ -35,10 +37,6 @@ type Action struct {
 type storedAction struct {
 	Action
 	PromptFile string `json:"promptFile,omitempty"`
-}
-
-func (s Site) actionFile() store.File[storedAction] {
-	return store.File[storedAction]{Path: s.path("action.json"), Version: formatVersion}
 }
 
 func fitsVariable(prompt []byte) bool {
@@ -59,35 +57,60 @@ func (a Action) Check() error {
 	return nil
 }
 
-// Queue stores the action, in place of one that is waiting. If a setup is
-// running, its launcher will take the action, and taken is true; otherwise the
-// caller posts a job in MainSlot.
-func (s Site) Queue(ctx context.Context, action Action) (taken bool, err error) {
-	err = s.locked(ctx, MainSlot, func() error {
-		stored := storedAction{Action: action}
-		if action.Prompt != nil {
-			stored.PromptFile = s.path("prompts", strings.ToLower(rand.Text()[:8])+".txt")
-			if err := store.WriteAtomic(stored.PromptFile, action.Prompt, 0o600); err != nil {
-				return err
-			}
-		}
-		taken = s.Setup().State == SetupRunning
-		return s.actionFile().Write(stored)
-	})
-	return taken, err
+// load is the action with its prompt.
+func (a storedAction) load() (action Action, err error) {
+	action = a.Action
+	if a.PromptFile != "" {
+		action.Prompt, err = os.ReadFile(a.PromptFile)
+	}
+	return action, err
 }
-
-// Queued reports whether an action is waiting to start.
-func (s Site) Queued() bool { return paths.Exists(s.actionFile().Path) }
 
 func (a storedAction) promptEnv() ([]string, error) {
 	if a.PromptFile == "" {
 		return nil, nil
 	}
-	prompt, err := os.ReadFile(a.PromptFile)
+	action, err := a.load()
 	env := []string{"IW_PROMPT_FILE=" + a.PromptFile}
-	if fitsVariable(prompt) {
-		env = append(env, "IW_PROMPT="+string(prompt))
+	if fitsVariable(action.Prompt) {
+		env = append(env, "IW_PROMPT="+string(action.Prompt))
 	}
 	return env, err
+}
+
+// command is the action as it runs in the job's folder, inside its wrapper.
+func (a storedAction) command(ctx context.Context, job Job) (run.Cmd, error) {
+	prompt, err := a.promptEnv()
+	if err != nil {
+		return run.Cmd{}, err
+	}
+	cmd := shell(ctx, job.Ref.Dir, a.Command, slices.Concat(job.Env, prompt, a.Env))
+	if len(a.Wrapper) > 0 {
+		wrapper := renew(a.Wrapper, job.Backend)
+		cmd.Args = slices.Concat(wrapper[1:], []string{cmd.Name}, cmd.Args)
+		cmd.Name = wrapper[0]
+	}
+	return cmd, nil
+}
+
+// renew brings a wrapper that is iw itself up to date. While the action waited, an
+// upgrade may have moved iw, and the workspace may have moved to another backend.
+func renew(wrapper []string, backend string) []string {
+	if len(wrapper) < 2 || !strings.HasPrefix(wrapper[1], "__") {
+		return wrapper
+	}
+	self, err := os.Executable()
+	if err != nil || !paths.Exists(self) {
+		self = "iw"
+	}
+	renewed := slices.Clone(wrapper)
+	for i, word := range wrapper {
+		switch {
+		case word == wrapper[0]:
+			renewed[i] = self
+		case strings.HasPrefix(word, "--backend=") && backend != "":
+			renewed[i] = "--backend=" + backend
+		}
+	}
+	return renewed
 }

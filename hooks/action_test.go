@@ -29,21 +29,6 @@ func TestCheckPrompt(t *testing.T) {
 	}
 }
 
-func TestSetupTakesTheLatestActionOnce(t *testing.T) {
-	site := newSite(t)
-	if taken, err := site.Queue(t.Context(), Action{Command: "first"}); taken || err != nil {
-		t.Fatalf("with no setup running: %v, %v", taken, err)
-	}
-	must(t, site.beginSetup())
-	if taken, err := site.Queue(t.Context(), Action{Command: "second"}); !taken || err != nil {
-		t.Fatalf("during setup: %v, %v", taken, err)
-	}
-	action, found, err := site.finishSetup(t.Context(), Job{Setup: []string{"true"}}, nil)
-	if err != nil || !found || action.Command != "second" || site.Queued() {
-		t.Errorf("got %+v, %v, %v; still queued: %v", action, found, err, site.Queued())
-	}
-}
-
 // queuedCommand is what the launcher would run for the action.
 func queuedCommand(t *testing.T, action Action) run.Cmd {
 	t.Helper()

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -25,7 +26,7 @@ const (
 
 // launcherLine starts with two spaces: a one-key prompt may eat one, and the
 // other keeps the line out of most histories.
-func launcherLine(stub string) string { return "  /bin/sh " + stub }
+func launcherLine(job posted) string { return "  " + cmp.Or(job.Runner, "/bin/sh") + " " + job.Stub }
 
 // sentinel tells the launcher that no more launcher lines follow. If a shell
 // reads it instead, it does nothing.
@@ -151,7 +152,7 @@ func (s sender) typeOnce(ctx context.Context) error {
 		if err := s.inspector.ClearLine(ctx, s.job.Pane); err != nil {
 			return err
 		}
-		return s.backend.Send(ctx, s.job.Ref, s.job.Pane, launcherLine(s.job.Stub))
+		return s.backend.Send(ctx, s.job.Ref, s.job.Pane, launcherLine(s.job))
 	})
 }
 

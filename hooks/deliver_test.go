@@ -86,7 +86,7 @@ func TestSenderRetypesUntilTheClaim(t *testing.T) {
 	s, pane := newSender(t, proc.Foreground{Program: "vim"}, shellPrompt())
 	claimAfter(t, s, pane, 2)
 	must(t, s.deliver(t.Context(), time.Minute))
-	line := launcherLine(s.job.Stub)
+	line := launcherLine(s.job)
 	if want := []string{cleared, line, cleared, line, sentinel(s.job.Stub)}; !slices.Equal(pane.typed, want) {
 		t.Errorf("typed %q, want %q", pane.typed, want)
 	}
@@ -107,7 +107,7 @@ func TestSenderStopsWhenItsJobIsReplaced(t *testing.T) {
 	pane.onLine = func() { post(t, s.site, Job{Slot: MainSlot}) }
 	must(t, s.deliver(t.Context(), time.Minute))
 	must(t, s.site.Deliver(t.Context(), pane, MainSlot, s.job.Stub))
-	if want := []string{cleared, launcherLine(s.job.Stub)}; !slices.Equal(pane.typed, want) {
+	if want := []string{cleared, launcherLine(s.job)}; !slices.Equal(pane.typed, want) {
 		t.Errorf("typed %q, want %q", pane.typed, want)
 	}
 }
@@ -191,7 +191,7 @@ func TestLauncherOfAReplacedJobClaimsNothing(t *testing.T) {
 }
 
 func TestInputAfterTheSentinelIsKept(t *testing.T) {
-	input := openFile(t, t.TempDir(), "input", launcherLine("stub")+"\r"+sentinel("stub")+"\rtyped ahead")
+	input := openFile(t, t.TempDir(), "input", launcherLine(posted{Stub: "stub"})+"\r"+sentinel("stub")+"\rtyped ahead")
 	discardThrough(int(input.Fd()), sentinel("stub"), func() bool { return false })
 	if rest, _ := io.ReadAll(input); string(rest) != "typed ahead" {
 		t.Errorf("left %q", rest)

@@ -1,10 +1,8 @@
 package hooks
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,34 +24,43 @@ func direnv(dir string, args ...string) run.Cmd {
 	return run.Cmd{Name: "direnv", Args: args, Dir: dir, Timeout: 10 * time.Second}
 }
 
+func direnvGate() gatekeeper {
+	return gatekeeper{
+		refusal: ".envrc is not allowed", cure: "direnv allow", verdict: direnvVerdict,
+		files: func(dir string) []string {
+			if !usesDirenv(dir) {
+				return nil
+			}
+			return []string{".envrc"}
+		},
+		trust: func(ctx context.Context, dir string) error { return direnv(dir, "allow", ".").Run(ctx) },
+	}
+}
+
+func direnvVerdict(ctx context.Context, dir string) verdict {
+	out, _ := direnv(dir, "status").Output(ctx)
+	says := func(value string) bool { return strings.Contains(string(out), "\nFound RC allowed "+value+"\n") }
+	// direnv 2.33 changed the values from true and false to numbers.
+	switch {
+	case says("true"), says("0"):
+		return trusted
+	case says("2"):
+		return denied
+	}
+	return undecided
+}
+
 // EnvrcAllowed reports whether direnv loads dir's own .envrc.
 func EnvrcAllowed(ctx context.Context, dir string) bool {
-	if !usesDirenv(dir) {
-		return false
-	}
-	out, _ := direnv(dir, "status").Output(ctx)
-	// direnv 2.33 changed the value from true to 0.
-	return strings.Contains(string(out), "\nFound RC allowed true\n") || strings.Contains(string(out), "\nFound RC allowed 0\n")
+	return usesDirenv(dir) && direnvVerdict(ctx, dir) == trusted
 }
 
 // AllowEnvrc runs direnv allow in dir if the user has allowed an identical
 // .envrc in the main checkout. The error says why it did not.
+//
+// Deprecated: With direnv before 2.33 it undoes a direnv deny. Use [Site.InheritTrust].
 func AllowEnvrc(ctx context.Context, main, dir string) error {
-	if !usesDirenv(dir) || EnvrcAllowed(ctx, dir) {
-		return nil
-	}
-	if main == "" || !EnvrcAllowed(ctx, main) {
-		return errors.New("direnv does not allow one in the main checkout")
-	}
-	known, errKnown := os.ReadFile(filepath.Join(main, ".envrc"))
-	here, errHere := os.ReadFile(filepath.Join(dir, ".envrc"))
-	if err := errors.Join(errKnown, errHere); err != nil {
-		return err
-	}
-	if !bytes.Equal(known, here) {
-		return errors.New("it differs from the main checkout's")
-	}
-	return direnv(dir, "allow", ".").Run(ctx)
+	return direnvGate().inherit(ctx, main, dir, true)
 }
 
 // withDirenv applies dir's .envrc to env, whether or not the user's shell has

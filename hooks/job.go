@@ -2,12 +2,7 @@ package hooks
 
 import (
 	"context"
-	"crypto/rand"
-	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
-	"time"
 
 	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/run"
@@ -24,6 +19,8 @@ type Job struct {
 	Slot string      `json:"slot"`
 	Ref  port.Ref    `json:"ref"`
 	Pane port.PaneID `json:"pane"`
+	// Backend is the name of the pane's backend. Post sets it.
+	Backend string `json:"backend,omitempty"`
 	// Env has the IW_ variables.
 	Env []string `json:"env"`
 	// Setup is for MainSlot: all the steps, the finished ones included.
@@ -39,6 +36,8 @@ type posted struct {
 	// Stub is the script that the launcher line names. It identifies this
 	// posting, and the sender holds its lock for as long as it lives.
 	Stub string `json:"stub"`
+	// Runner is what the launcher line gives the stub to, if not /bin/sh.
+	Runner string `json:"runner,omitempty"`
 	// Terminal is the leader of the session in which the job was claimed.
 	Terminal proc.ID `json:"terminal,omitzero"`
 	// Launcher claimed the job, and goes on to become its command or action.
@@ -59,18 +58,17 @@ func (s Site) Post(ctx context.Context, backend port.Backend, job Job) error {
 	if err != nil {
 		return err
 	}
-	dir, err := store.RuntimeDir()
+	stub, err := newStubPath()
 	if err != nil {
 		return err
 	}
-	sweepStubs(dir)
-	stub := filepath.Join(dir, stubPrefix+strings.ToLower(rand.Text()[:8]))
 	place := port.PlaceOf(backend)
 	hiddenArgs := func(command string) []string {
 		return []string{command, "--backend", place.Backend, "--server", place.Server, "--", string(s), job.Slot, stub}
 	}
-	script := fmt.Sprintf("exec %s %s\n", run.Quote(self), run.Quote(hiddenArgs("__launch")...))
-	if err := os.WriteFile(stub, []byte(script), 0o600); err != nil {
+	job.Backend = place.Backend
+	runner, err := writeStub(stub, self, hiddenArgs("__launch"))
+	if err != nil {
 		return err
 	}
 	alive, err := store.Acquire(ctx, stub)
@@ -78,26 +76,12 @@ func (s Site) Post(ctx context.Context, backend port.Backend, job Job) error {
 		return err
 	}
 	defer alive.File().Close() // not Release: the sender keeps the lock
-	err = s.locked(ctx, job.Slot, func() error { return s.pending(job.Slot).Write(posted{Job: job, Stub: stub}) })
+	err = s.locked(ctx, job.Slot, func() error { return s.pending(job.Slot).Write(posted{Job: job, Stub: stub, Runner: runner}) })
 	if err != nil {
 		return err
 	}
 	run.WithholdInherited()
 	return run.Cmd{Name: self, Args: hiddenArgs("__deliver"), Files: []*os.File{alive.File()}}.Detach(ctx)
-}
-
-const stubPrefix = "run-"
-
-// sweepStubs deletes launcher scripts that no sender can still be typing. They
-// outlive their job so that a line which a shell has read ahead does nothing.
-func sweepStubs(dir string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		info, err := entry.Info()
-		if err == nil && strings.HasPrefix(entry.Name(), stubPrefix) && time.Since(info.ModTime()) > 2*deliveryTimeout {
-			_ = os.Remove(filepath.Join(dir, entry.Name()))
-		}
-	}
 }
 
 // Progress is how far the latest job of a slot has come.

@@ -2,11 +2,13 @@ package hooks
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"time"
 
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/run"
 )
 
@@ -29,38 +31,61 @@ func (s Site) Launch(ctx context.Context, slot, stub string, settled func(Job)) 
 	return shell(ctx, job.Ref.Dir, job.Command, job.Env).Replace()
 }
 
-// launchMain runs the job's setup, if it has one, and then the queued action.
+// launchMain runs the job's setup, if it has one, and then the queued actions.
 func (s Site) launchMain(ctx context.Context, job Job, settled func(Job)) error {
 	var failure error
 	if len(job.Setup) > 0 {
 		failure = s.runSetup(ctx, job)
 	}
-	action, found, err := s.finishSetup(context.WithoutCancel(ctx), job, failure)
+	// Ctrl-C reaches an action from the terminal, and the action decides what it means.
+	ctx = context.WithoutCancel(ctx)
+	action, more, err := s.finishSetup(ctx, job, failure)
 	if len(job.Setup) > 0 {
 		settled(job)
 	}
-	if err != nil || !found {
-		return err
+	for err == nil && action != nil {
+		if err := s.runAction(ctx, job, *action, more); err != nil {
+			return fault.New(codeNotLaunched, "The action could not start: %w", errors.Join(err, s.putBack(ctx, *action))).
+				WithHint("It is kept with its prompt, and 'iw open' tries again")
+		}
+		err = s.locked(ctx, MainSlot, func() (err error) {
+			action, more, err = s.takeAction()
+			return errors.Join(err, s.noteLauncher(os.Getpid()))
+		})
 	}
+	return err
+}
+
+// runAction becomes the action or, with more to come, waits for it to end. It
+// fails only if the action did not start.
+func (s Site) runAction(ctx context.Context, job Job, action storedAction, more bool) error {
 	cmd, err := action.command(ctx, job)
 	if err != nil {
 		return err
 	}
-	return cmd.Replace()
+	if !more {
+		return cmd.Replace()
+	}
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
+	child, err := cmd.Start(ctx)
+	if err != nil {
+		return err
+	}
+	_ = s.locked(ctx, MainSlot, func() error { return s.noteLauncher(child.PID()) })
+	_ = child.Wait() // the next prompt is owed however this one ends
+	return nil
 }
 
-// command is the action as it runs in the job's folder, inside its wrapper.
-func (a storedAction) command(ctx context.Context, job Job) (run.Cmd, error) {
-	prompt, err := a.promptEnv()
+// noteLauncher has LauncherPID give pid. It needs the lock for MainSlot.
+func (s Site) noteLauncher(pid int) error {
+	job, _, err := s.claimed(MainSlot).Read()
 	if err != nil {
-		return run.Cmd{}, err
+		return err
 	}
-	cmd := shell(ctx, job.Ref.Dir, a.Command, slices.Concat(job.Env, prompt, a.Env))
-	if len(a.Wrapper) > 0 {
-		cmd.Args = slices.Concat(a.Wrapper[1:], []string{cmd.Name}, cmd.Args)
-		cmd.Name = a.Wrapper[0]
-	}
-	return cmd, nil
+	job.Launcher, _ = proc.Identify(pid)
+	return s.claimed(MainSlot).Write(job)
 }
 
 // awaitSuccess keeps waiting after a failed setup, so that this pane's command
@@ -81,5 +106,6 @@ func (s Site) awaitSuccess(ctx context.Context) error {
 
 // shell is a project's command, in the Environment of dir.
 func shell(ctx context.Context, dir, command string, vars []string) run.Cmd {
-	return run.Cmd{Name: "/bin/sh", Args: []string{"-c", "--", command}, Dir: dir, Env: Environment(ctx, dir, vars)}
+	preamble, env := carryLoaderVariables(Environment(ctx, dir, vars))
+	return run.Cmd{Name: "/bin/sh", Args: []string{"-c", "--", preamble + command}, Dir: dir, Env: env}
 }

@@ -122,11 +122,7 @@ func resumeAt(steps, finished []string) int {
 func (s Site) runSetup(ctx context.Context, job Job) error {
 	output, closeOutput := s.teeToLog(ctx)
 	defer closeOutput()
-	action, _, err := s.actionFile().Read()
-	if err != nil {
-		return err
-	}
-	prompt, err := action.promptEnv()
+	prompt, err := s.firstPromptEnv()
 	if err != nil {
 		return err
 	}
@@ -145,6 +141,14 @@ func (s Site) runSetup(ctx context.Context, job Job) error {
 	}
 	fmt.Fprintln(output, ui.Paint(output, ui.Green, "iw: setup done"))
 	return nil
+}
+
+func (s Site) firstPromptEnv() ([]string, error) {
+	q, err := s.readQueue()
+	if err != nil || len(q.Actions) == 0 {
+		return nil, err
+	}
+	return q.Actions[0].promptEnv()
 }
 
 // runStep runs the job's setup step of index i.
@@ -168,9 +172,9 @@ func runStep(ctx context.Context, job Job, i int, promptEnv []string, output *os
 	return nil
 }
 
-// finishSetup records the outcome and, after a success, takes the queued action.
+// finishSetup records the outcome and, after a success, does takeAction.
 // One lock covers both, so an action queued during setup is never missed.
-func (s Site) finishSetup(ctx context.Context, job Job, failure error) (action storedAction, found bool, err error) {
+func (s Site) finishSetup(ctx context.Context, job Job, failure error) (action *storedAction, more bool, err error) {
 	err = s.locked(ctx, MainSlot, func() error {
 		if len(job.Setup) > 0 {
 			err := s.changeSetup(func(r *setupRecord) {
@@ -188,13 +192,10 @@ func (s Site) finishSetup(ctx context.Context, job Job, failure error) (action s
 			return setupFailed(failure.Error())
 		}
 		var err error
-		action, found, err = s.actionFile().Read()
-		if err != nil {
-			return err
-		}
-		return s.actionFile().Remove()
+		action, more, err = s.takeAction()
+		return err
 	})
-	return action, found, err
+	return action, more, err
 }
 
 func setupFailed(failure string) *fault.Error {

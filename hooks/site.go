@@ -21,7 +21,7 @@ import (
 // Site is the folder in which one worktree's jobs and setup state are kept.
 type Site string
 
-// formatVersion is that of every file in a Site.
+// formatVersion is that of every file in a Site but the queue.
 const formatVersion = 1
 
 // pollInterval paces waiting on another process's files.

@@ -19,6 +19,13 @@ func deliverCommand(a *app) *cobra.Command {
 	})
 }
 
+func stubCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: hooks.StubCommand + " STUB", Hidden: true, Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error { return hooks.RunStub(args[0]) },
+	}
+}
+
 func (a *app) jobCommand(name string, do func(ctx context.Context, backend port.Backend, site hooks.Site, slot, stub string) error) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: name + " SITE SLOT STUB", Hidden: true, Args: cobra.ExactArgs(3),

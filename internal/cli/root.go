@@ -131,6 +131,6 @@ func (a *app) root() *cobra.Command {
 		versionCommand(a),
 	)
 	root.SetHelpCommandGroupID(groupSetup)
-	root.AddCommand(launchCommand(a), superviseCommand(a), deliverCommand(a), sweepCommand(a), leaveCommand(a))
+	root.AddCommand(launchCommand(a), stubCommand(), superviseCommand(a), deliverCommand(a), sweepCommand(a), leaveCommand(a))
 	return root
 }

@@ -72,6 +72,9 @@ func supervised(backend port.Backend, action hooks.Action, as supervise.Action) 
 		action.Wrapper = append(action.Wrapper, "--prompted")
 	}
 	action.Wrapper = append(action.Wrapper, "--")
+	if as.Kind != "" {
+		action.Agent = as.Name
+	}
 	if run.Enabled("IW_BRIDGE") {
 		action.Wrapper = append(action.Wrapper, self, "bridge", backendFlag, "--")
 	}

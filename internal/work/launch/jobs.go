@@ -68,9 +68,8 @@ func (l *Launcher) postMain(ctx context.Context, r *Result, job mainJob, vars []
 	if err := job.markSetup(ctx, site); err != nil {
 		return err
 	}
-	setupRuns, err := l.queueAction(ctx, r, job.action)
-	// A running setup's launcher goes on to the action by itself.
-	if err != nil || setupRuns {
+	taken, err := l.queueAction(ctx, r, job.action)
+	if err != nil || taken {
 		return err
 	}
 	leftOver := site.Queued() && !l.Options.NoHooks
@@ -97,16 +96,36 @@ func (j mainJob) markSetup(ctx context.Context, site hooks.Site) error {
 	return site.ExpectSetup(ctx, false)
 }
 
-func (l *Launcher) queueAction(ctx context.Context, r *Result, action *hooks.Action) (setupRuns bool, err error) {
+// queueAction reports whether a launcher is at work that goes on to the queued actions.
+func (l *Launcher) queueAction(ctx context.Context, r *Result, action *hooks.Action) (taken bool, err error) {
 	site := r.Checkout.Hooks()
-	if action != nil {
-		r.acts = true
-		return site.Queue(ctx, *action)
+	if action == nil {
+		l.sayPromptIgnored()
+		return site.Setup().State == hooks.SetupRunning, nil
 	}
-	if l.Options.Prompt != nil {
-		l.Console.Say("Warning: --prompt ignored: no session action hook installed")
+	r.acts = true
+	position, taken, err := site.Enqueue(ctx, *action)
+	switch {
+	case err != nil:
+		return false, err
+	case position == hooks.Behind:
+		l.Console.Note("An earlier action is waiting in %s. This one starts when that has ended", r.Checkout.Key)
+	case position == hooks.Joined:
+		l.Console.Note("%s is waiting in %s with an earlier prompt. It gets both, in order", action.Agent, r.Checkout.Key)
 	}
-	return site.Setup().State == hooks.SetupRunning, nil
+	return taken, nil
+}
+
+// sayPromptIgnored has the Scala tool's words, on its stream unless that is kept for JSON.
+func (l *Launcher) sayPromptIgnored() {
+	const ignored = "--prompt ignored: no session action hook installed"
+	switch {
+	case l.Options.Prompt == nil:
+	case l.Console.JSON:
+		l.Console.Warn(ignored)
+	default:
+		l.Console.Say("Warning: " + ignored)
+	}
 }
 
 // spareLabel marks a tab that iw opened because the first pane was busy. No

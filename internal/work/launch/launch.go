@@ -127,7 +127,7 @@ func (l *Launcher) PlanFirst(ctx context.Context, r *Result) (_ plan.Plan, err e
 		}
 	}
 	if r.Checkout.Record.Untrusted {
-		return l.planWorkspace(r, false), nil
+		return l.planUntrusted(r), nil
 	}
 	steps, err := l.planPopulate(ctx, r.Checkout)
 	if err != nil {
@@ -152,13 +152,13 @@ func (l *Launcher) PlanOpen(ctx context.Context, r *Result) (steps plan.Plan, er
 	}
 	c := r.Checkout
 	trusted := !c.Record.Untrusted
-	if !trusted && !l.Options.NoHooks {
+	if !trusted && (!l.Options.NoHooks || l.Options.Agent != "") {
 		if trusted, steps, err = l.ConfirmTrust(ctx, c.Key); err != nil {
 			return nil, err
 		}
 	}
 	if !trusted {
-		return l.planWorkspace(r, false), nil
+		return l.planUntrusted(r), nil
 	}
 	question, err := l.Prepare(ctx, l.scopesToOpen(r)...)
 	if err != nil {
@@ -182,6 +182,18 @@ func (l *Launcher) PlanOpen(ctx context.Context, r *Result) (steps plan.Plan, er
 		steps.Append(l.planJobs(r, l.action))
 	}
 	return steps, nil
+}
+
+// planUntrusted opens a pull request in which nothing may run.
+func (l *Launcher) planUntrusted(r *Result) plan.Plan {
+	steps := l.planWorkspace(r, false)
+	if l.Options.Prompt != nil {
+		steps.AddLines(func(context.Context) error {
+			l.Console.Warn("The prompt will not run in %s. Give it again with 'iw open %[1]s --yes'", r.Checkout.Key)
+			return nil
+		})
+	}
+	return steps
 }
 
 // scopesToOpen has only what is going to run, so that no consent is asked for in vain.

@@ -5,15 +5,13 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
 )
 
-// planWorkspace creates the workspace if it is absent. Ports and direnv come
+// planWorkspace creates the workspace if it is absent. Ports and trust come
 // first, since its first shell reads them.
 func (l *Launcher) planWorkspace(r *Result, trusted bool) plan.Plan {
 	p := l.Project
@@ -26,9 +24,7 @@ func (l *Launcher) planWorkspace(r *Result, trusted bool) plan.Plan {
 				return err
 			}, "reserve ports for %s", strings.Join(p.Config.Ports, ", "))
 		}
-		if trusted && !l.Options.NoHooks {
-			steps.AddLines(func(ctx context.Context) error { return l.allowEnvrc(ctx, c) })
-		}
+		steps.AddLines(func(ctx context.Context) error { return l.inheritTrust(ctx, r, trusted) })
 	}
 	steps.AddLines(func(context.Context) error { return p.RecordOpen(c, r.to) })
 	if r.Workspace == nil {
@@ -43,11 +39,21 @@ func (l *Launcher) planWorkspace(r *Result, trusted bool) plan.Plan {
 	return steps
 }
 
-func (l *Launcher) allowEnvrc(ctx context.Context, c *project.Checkout) error {
-	if err := hooks.AllowEnvrc(ctx, l.Project.Repo.Main, c.Dir); err != nil {
-		l.Console.Warn(".envrc is not allowed: %s. Read it, then run: direnv allow %s", err, run.Quote(c.Dir))
+// inheritTrust passes direnv's and mise's trust on to a worktree that is new to iw.
+// A launch that runs none of the project's code leaves that to a later one.
+func (l *Launcher) inheritTrust(ctx context.Context, r *Result, trusted bool) error {
+	c := r.Checkout
+	if r.Started || c.Record.Untrusted || !c.Record.MadeByStart && !c.Record.Open {
+		if err := c.Hooks().ExpectTrust(c.Dir); err != nil {
+			return err
+		}
 	}
-	return ctx.Err()
+	if !trusted || l.Options.NoHooks {
+		return nil
+	}
+	warnings, err := c.Hooks().InheritTrust(ctx, l.Project.Repo.Main, c.Dir)
+	l.warnAll(warnings)
+	return err
 }
 
 func (l *Launcher) createWorkspace(ctx context.Context, r *Result) error {

@@ -1,0 +1,175 @@
+package hooks
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/proc"
+	"github.com/iterative-works/iw/internal/store"
+)
+
+// queueVersion is 2 since a launcher that reads version 1 would run the first
+// action, and drop the others.
+const queueVersion = 2
+
+// queue is the actions that have not started, oldest first.
+type queue struct {
+	Actions []storedAction `json:"actions"`
+	// Runner is the launcher that runs an earlier action, and goes on to these.
+	Runner proc.ID `json:"runner,omitzero"`
+}
+
+// storedQueue also reads version 1, which is the fields of one action.
+type storedQueue struct {
+	queue
+	storedAction
+}
+
+func (s Site) queueFile() store.File[queue] {
+	return store.File[queue]{Path: s.path("action.json"), Version: queueVersion}
+}
+
+func (s Site) readQueue() (queue, error) {
+	stored, _, err := store.File[storedQueue]{Path: s.queueFile().Path, Version: queueVersion}.Read()
+	if stored.Command != "" {
+		stored.Actions = []storedAction{stored.storedAction}
+	}
+	return stored.queue, err
+}
+
+// changeQueue needs the lock for MainSlot.
+func (s Site) changeQueue(change func(*queue) error) error {
+	q, err := s.readQueue()
+	if err != nil {
+		return err
+	}
+	if err := change(&q); err != nil {
+		return err
+	}
+	if len(q.Actions) == 0 {
+		return s.queueFile().Remove()
+	}
+	return s.queueFile().Write(q)
+}
+
+// Position is where an action stands among those that wait.
+type Position int
+
+const (
+	// First has no action before it.
+	First Position = iota
+	// Behind starts when the actions before it have ended.
+	Behind
+	// Joined gave its prompt to the same agent, which was waiting with another.
+	Joined
+	// Repeated was waiting already, and runs once.
+	Repeated
+)
+
+// Enqueue stores the action after those that are waiting. If a launcher is at
+// work that will come to it, taken is true; otherwise the caller posts a job in
+// MainSlot.
+func (s Site) Enqueue(ctx context.Context, action Action) (at Position, taken bool, err error) {
+	err = s.locked(ctx, MainSlot, func() error {
+		return s.changeQueue(func(q *queue) error {
+			taken = s.Setup().State == SetupRunning || q.Runner.Alive()
+			var err error
+			at, err = s.add(q, action)
+			return err
+		})
+	})
+	return at, taken, err
+}
+
+// Queue is Enqueue without the position.
+func (s Site) Queue(ctx context.Context, action Action) (taken bool, err error) {
+	_, taken, err = s.Enqueue(ctx, action)
+	return taken, err
+}
+
+// Queued reports whether an action is waiting for setup or for a launcher. One that
+// only waits for an earlier action to end does not count.
+func (s Site) Queued() bool {
+	q, err := s.readQueue()
+	return err != nil || len(q.Actions) > 0 && !q.Runner.Alive()
+}
+
+func (s Site) add(q *queue, action Action) (Position, error) {
+	at := First
+	if n := len(q.Actions) - 1; n >= 0 {
+		last, err := q.Actions[n].load()
+		if err != nil {
+			return at, err
+		}
+		if action, at = follow(last, action); at != Behind {
+			q.Actions = q.Actions[:n]
+		}
+	}
+	stored := storedAction{Action: action}
+	if action.Prompt != nil {
+		stored.PromptFile = s.path("prompts", strings.ToLower(rand.Text()[:8])+".txt")
+		if err := store.WriteAtomic(stored.PromptFile, action.Prompt, 0o600); err != nil {
+			return at, err
+		}
+	}
+	q.Actions = append(q.Actions, stored)
+	return at, nil
+}
+
+// follow decides how next comes after last. Unless it is Behind, the action that is
+// returned stands for both. An agent does not end with its first prompt, so a second
+// one that waited for that would never be read.
+func follow(last, next Action) (Action, Position) {
+	sameAgent := next.Agent != "" && next.Agent == last.Agent
+	sameCommand := next.Command == last.Command
+	switch {
+	case !sameAgent && !sameCommand:
+		return next, Behind
+	case bytes.Equal(next.Prompt, last.Prompt):
+		return next, Repeated
+	case next.Agent == "":
+		return next, Behind
+	case len(next.Prompt) == 0:
+		return last, Repeated
+	case len(last.Prompt) == 0:
+		return next, First
+	}
+	joined := next
+	joined.Prompt = slices.Concat(last.Prompt, []byte("\n\n"), next.Prompt)
+	if joined.Check() != nil {
+		return next, Behind
+	}
+	return joined, Joined
+}
+
+// takeAction removes the oldest action from the queue, for this process to run. With
+// more, it must come back for the others. It needs the lock for MainSlot.
+func (s Site) takeAction() (action *storedAction, more bool, err error) {
+	self, _ := proc.Identify(os.Getpid())
+	err = s.changeQueue(func(q *queue) error {
+		if len(q.Actions) == 0 || q.Runner != self && q.Runner.Alive() {
+			return nil
+		}
+		action = &q.Actions[0]
+		q.Actions = q.Actions[1:]
+		q.Runner = self
+		more = len(q.Actions) > 0
+		return nil
+	})
+	return action, more, err
+}
+
+// putBack returns an action that could not be started to the head of the queue.
+func (s Site) putBack(ctx context.Context, action storedAction) error {
+	return s.locked(ctx, MainSlot, func() error {
+		return s.changeQueue(func(q *queue) error {
+			q.Actions = slices.Insert(q.Actions, 0, action)
+			q.Runner = proc.ID{}
+			return nil
+		})
+	})
+}
