@@ -37,7 +37,7 @@ func TestAMinimalBackendPassesAndTheRestIsSkipped(t *testing.T) {
 			},
 			StartsOnDemand: true,
 			DetachKeys:     "\x02d",
-			Lacks:          []string{"Splitter", "Reader", "Agents", "Watcher", "Notifier", "Annotator"},
+			Lacks:          []string{"Splitter", "Reader", "Viewer", "Keyboard", "Agents", "Watcher", "Notifier", "Annotator"},
 		})
 	})
 	if started < len(cases) {

@@ -98,6 +98,12 @@ func Capabilities(b Required) []string {
 	if _, ok := b.(Reader); ok {
 		names = append(names, "read_pane")
 	}
+	if _, ok := b.(Viewer); ok {
+		names = append(names, "view_screen")
+	}
+	if _, ok := b.(Keyboard); ok {
+		names = append(names, "press_keys")
+	}
 	if _, ok := b.(Agents); ok {
 		names = append(names, "agent_state", "agent_prompt")
 	}

@@ -15,18 +15,18 @@ func (b *backend) ReportAgent(ctx context.Context, pane port.PaneID, kind string
 	if err := adapterkit.CheckState(state); err != nil {
 		return err
 	}
-	_, err := b.onPane(ctx, pane, "report-agent", string(pane), "--source", source, "--agent", safeArgument(kind), "--state", string(state))
+	_, err := b.client.onPane(ctx, pane, "report-agent", string(pane), "--source", source, "--agent", safeArgument(kind), "--state", string(state))
 	return err
 }
 
 // ReleaseAgent avoids `pane release-agent`: after that, herdr misses the exit of
 // a process that it has recognised, and lists the agent for ever.
 func (b *backend) ReleaseAgent(ctx context.Context, pane port.PaneID, kind string) error {
-	out, err := b.onPane(ctx, pane, "get", string(pane))
+	out, err := b.client.onPane(ctx, pane, "get", string(pane))
 	if err != nil || gjson.Get(out, "result.pane.agent").String() != strings.TrimSpace(safeArgument(kind)) {
 		return err
 	}
-	_, err = b.request(ctx, "pane.clear_agent_authority", object{"pane_id": pane, "source": source})
+	_, err = b.client.request(ctx, "pane.clear_agent_authority", object{"pane_id": pane, "source": source})
 	return err
 }
 
@@ -41,7 +41,7 @@ func (b *backend) Prompt(ctx context.Context, ref port.Ref, id port.PaneID, text
 		return err
 	}
 	if fitsArgument(text) {
-		_, err := b.call(ctx, "agent", "prompt", string(pane.ID), text)
+		_, err := b.client.call(ctx, "agent", "prompt", string(pane.ID), text)
 		switch {
 		case err == nil:
 			// herdr presses Enter after it has answered. A second message
@@ -57,11 +57,11 @@ func (b *backend) Prompt(ctx context.Context, ref port.Ref, id port.PaneID, text
 			return err
 		}
 	}
-	if err := b.paste(ctx, pane.ID, text); err != nil {
+	if err := b.client.paste(ctx, pane.ID, text); err != nil {
 		return err
 	}
 	if err := adapterkit.AwaitSubmit(ctx, force, func() (port.Pane, error) { return b.paneOf(ctx, ref, pane.ID) }); err != nil {
 		return err
 	}
-	return b.press(ctx, pane.ID, "enter")
+	return b.client.press(ctx, pane.ID, "enter")
 }

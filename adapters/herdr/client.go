@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -40,79 +41,88 @@ func refused(err error, code string) bool {
 	return ok && r.code == code
 }
 
+// client talks to one server, through the herdr command or its socket.
+type client struct {
+	env []string
+	// answered is whether the server has ever replied to this process.
+	answered atomic.Bool
+}
+
+func (c *client) getenv(name string) string { return run.Getenv(c.env, name) }
+
 // program prefers the server's own binary, whose protocol is sure to match.
-func (b *backend) program() string {
-	if path := b.getenv("HERDR_BIN_PATH"); filepath.IsAbs(path) && paths.Exists(path) {
+func (c *client) program() string {
+	if path := c.getenv("HERDR_BIN_PATH"); filepath.IsAbs(path) && paths.Exists(path) {
 		return path
 	}
 	return "herdr"
 }
 
 // call runs a command, and gives the "result" of its reply.
-func (b *backend) call(ctx context.Context, args ...string) (gjson.Result, error) {
-	out, err := b.output(ctx, args...)
+func (c *client) call(ctx context.Context, args ...string) (gjson.Result, error) {
+	out, err := c.output(ctx, args...)
 	return gjson.Get(out, "result"), err
 }
 
-func (b *backend) output(ctx context.Context, args ...string) (string, error) {
+func (c *client) output(ctx context.Context, args ...string) (string, error) {
 	watched, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() {
-		if adapterkit.Pause(watched, pingAfter) == nil && !b.alive(watched) {
+		if adapterkit.Pause(watched, pingAfter) == nil && !c.alive(watched) {
 			stop(errHung)
 		}
 	}()
-	out, err := run.Cmd{Name: b.program(), Args: args, Env: b.env, Timeout: callTimeout}.Output(watched)
+	out, err := run.Cmd{Name: c.program(), Args: args, Env: c.env, Timeout: callTimeout}.Output(watched)
 	failed, ran := errors.AsType[*run.Error](err)
 	switch {
 	case err == nil:
-		b.answered.Store(true)
+		c.answered.Store(true)
 		return string(out), nil
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case !ran || failed.TimedOut:
-		return "", b.hung()
+		return "", c.hung()
 	}
-	return "", b.explain(failed, args)
+	return "", c.explain(failed, args)
 }
 
 // alive pings the server. If the ping fails early it still waits out the timeout,
 // since the call may be reaching the server on a socket that iw does not know.
-func (b *backend) alive(ctx context.Context) bool {
+func (c *client) alive(ctx context.Context) bool {
 	limit := firstPingTimeout
-	if b.answered.Load() {
+	if c.answered.Load() {
 		limit = laterPingTimeout
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	if _, err := b.request(ctx, "ping", object{}); err == nil {
+	if _, err := c.request(ctx, "ping", object{}); err == nil {
 		return true
 	}
 	<-ctx.Done()
 	return false
 }
 
-func (b *backend) explain(failed *run.Error, args []string) error {
+func (c *client) explain(failed *run.Error, args []string) error {
 	const usage = 2
 	problem := gjson.Get(failed.Stderr, "error")
 	switch {
 	case failed.Missing:
 		return port.Fail(port.ErrUnavailable, "Install herdr (github.com/herdrdev/herdr), or pass --backend tmux", "herdr is not installed, or not on PATH")
 	case problem.Get("code").Exists():
-		return b.serverError(problem)
+		return c.serverError(problem)
 	case failed.Code == usage:
 		firstLine, _, _ := strings.Cut(failed.Stderr, "\n")
 		return port.Fail(port.ErrUnavailable, "Run 'herdr update': iw needs herdr 0.7.5 or later",
 			"This herdr does not understand '%s' (%s)", strings.Join(args[:2], " "), firstLine)
 	}
-	return port.Fail(port.ErrUnavailable, "See what 'herdr status' says", "Cannot talk to the herdr server at %s (%v)", b.socket(), failed)
+	return port.Fail(port.ErrUnavailable, "See what 'herdr status' says", "Cannot talk to the herdr server at %s (%v)", c.socket(), failed)
 }
 
-func (b *backend) serverError(problem gjson.Result) error {
+func (c *client) serverError(problem gjson.Result) error {
 	r := refusal{problem.Get("code").String(), problem.Get("message").String()}
 	switch r.code {
 	case "server_not_running":
-		return notRunning(b.socket())
+		return notRunning(c.socket())
 	case "protocol_mismatch":
 		cause, _, _ := strings.Cut(r.message, ";")
 		return port.Fail(port.ErrUnavailable, mismatchRemedy, "herdr: %s", cause)
@@ -122,9 +132,9 @@ func (b *backend) serverError(problem gjson.Result) error {
 	return r
 }
 
-func (b *backend) hung() error {
+func (c *client) hung() error {
 	return port.Fail(port.ErrUnavailable, "On a busy machine, try again. Restart it with 'herdr server stop' and 'herdr' if it stays silent, or pass --backend tmux",
-		"The herdr server at %s does not answer", b.socket())
+		"The herdr server at %s does not answer", c.socket())
 }
 
 func notRunning(socket string) error {

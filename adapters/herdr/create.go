@@ -31,7 +31,7 @@ func (b *backend) Create(ctx context.Context, ref port.Ref) (port.Workspace, err
 	// These calls are not concurrent, on purpose. herdr sleeps for 100 ms when a request
 	// does not follow its connection at once, as happens when calls compete for a core.
 	if parent := s.parentFor(ref); parent != "" && b.hasNoWorkspace(ctx, ref) {
-		reply, err := b.callGit(ctx, "worktree", "open", "--workspace", parent, "--path", ref.Dir, "--label", name, "--no-focus")
+		reply, err := b.client.callGit(ctx, "worktree", "open", "--workspace", parent, "--path", ref.Dir, "--label", name, "--no-focus")
 		_, declined := errors.AsType[refusal](err)
 		switch {
 		case err == nil && reply.Get("already_open").Bool():
@@ -42,13 +42,13 @@ func (b *backend) Create(ctx context.Context, ref port.Ref) (port.Workspace, err
 			return port.Workspace{}, err
 		}
 	}
-	reply, err := b.call(ctx, "workspace", "create", "--cwd", ref.Dir, "--label", name, "--no-focus")
+	reply, err := b.client.call(ctx, "workspace", "create", "--cwd", ref.Dir, "--label", name, "--no-focus")
 	if err != nil {
 		return port.Workspace{}, err
 	}
 	w := created(reply, ref)
 	// Without tokens the workspace is still found by name, as after a restart.
-	_ = b.setTokens(ctx, w.ID, ownerTokens(ref))
+	_ = b.client.setTokens(ctx, w.ID, ownerTokens(ref))
 	return w, nil
 }
 
@@ -63,7 +63,7 @@ func created(reply gjson.Result, ref port.Ref) port.Workspace {
 // hasNoWorkspace reports whether `worktree open` would make a workspace. Otherwise it
 // adopts and renames one whose shell is in the folder, or lately was.
 func (b *backend) hasNoWorkspace(ctx context.Context, ref port.Ref) bool {
-	reply, err := b.callGit(ctx, "worktree", "list", "--cwd", ref.Dir)
+	reply, err := b.client.callGit(ctx, "worktree", "list", "--cwd", ref.Dir)
 	return err == nil && hasNoWorkspaceIn(reply, ref.Dir)
 }
 
@@ -76,9 +76,9 @@ func hasNoWorkspaceIn(list gjson.Result, dir string) bool {
 
 // callGit is call for commands in which herdr runs `git worktree list`. That
 // fails now and then while another worktree is being added.
-func (b *backend) callGit(ctx context.Context, args ...string) (gjson.Result, error) {
+func (c *client) callGit(ctx context.Context, args ...string) (gjson.Result, error) {
 	for pause := 20 * time.Millisecond; ; pause *= 2 {
-		reply, err := b.call(ctx, args...)
+		reply, err := c.call(ctx, args...)
 		if !refused(err, "worktree_list_failed") || pause > 100*time.Millisecond || adapterkit.Pause(ctx, pause) != nil {
 			return reply, err
 		}

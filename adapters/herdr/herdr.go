@@ -6,7 +6,6 @@ import (
 	"context"
 	"os"
 	"strings"
-	"sync/atomic"
 	"time"
 	"unicode"
 
@@ -27,12 +26,10 @@ const oldestProtocol = 17
 const source = "custom:iw"
 
 type backend struct {
-	env  []string
-	tick time.Duration
+	client *client
+	tick   time.Duration
 	// unselected is set for another server than the one that the caller's environment selects.
 	unselected bool
-	// answered is whether the server has ever replied to this process.
-	answered atomic.Bool
 }
 
 // Adapter presents herdr to the program that wires it in.
@@ -56,12 +53,10 @@ func NewWithEnv(env []string) port.Backend { return newBackend(env) }
 func newBackend(env []string) *backend {
 	// herdr would take an empty socket path literally.
 	unset := func(name string) bool { return name == "HERDR_SOCKET_PATH" && run.Getenv(env, name) == "" }
-	return &backend{env: run.Without(run.Without(env, unset), run.TiesToRepo), tick: adapterkit.Tick}
+	return &backend{client: &client{env: run.Without(run.Without(env, unset), run.TiesToRepo)}, tick: adapterkit.Tick}
 }
 
-func (b *backend) getenv(name string) string { return run.Getenv(b.env, name) }
-
-func (b *backend) inside() bool { return insideVariable(b.getenv) != "" }
+func (b *backend) inside() bool { return insideVariable(b.client.getenv) != "" }
 
 func (b *backend) Describe() port.Info {
 	return port.Info{
@@ -77,7 +72,7 @@ func (b *backend) reach(w port.Workspace) string {
 		return focus
 	}
 	if b.unselected {
-		selector := "HERDR_SOCKET_PATH=" + run.Quote(b.socket()) + " "
+		selector := "HERDR_SOCKET_PATH=" + run.Quote(b.client.socket()) + " "
 		return selector + focus + " && " + selector + "herdr"
 	}
 	return focus + " && herdr"
@@ -97,9 +92,9 @@ func (b *backend) Spell(wanted string) string {
 }
 
 func (b *backend) Probe(ctx context.Context) (port.Status, error) {
-	out, err := b.output(ctx, "status", "--json")
+	out, err := b.client.output(ctx, "status", "--json")
 	if err != nil {
-		return port.Status{Socket: b.socket()}, err
+		return port.Status{Socket: b.client.socket()}, err
 	}
 	status, err := parseStatus(gjson.Parse(out))
 	if err == nil {
@@ -136,7 +131,7 @@ func (b *backend) Notify(ctx context.Context, title, body string) error {
 		args = append(args, "--body", safeArgument(adapterkit.Line(body)))
 	}
 	// "shown": false is the user's own setting, and no failure.
-	_, err := b.call(ctx, args...)
+	_, err := b.client.call(ctx, args...)
 	return err
 }
 
@@ -153,5 +148,5 @@ func (b *backend) Annotate(ctx context.Context, ref port.Ref, values map[string]
 	for name, value := range values {
 		tokens["iw_"+name] = adapterkit.Line(value)
 	}
-	return b.setTokens(ctx, w.ID, tokens)
+	return b.client.setTokens(ctx, w.ID, tokens)
 }

@@ -14,7 +14,7 @@ import (
 // it too long to connect to.
 func (b *backend) Server() string {
 	const longestSocket = 103
-	socket, _ := filepath.Abs(b.socket())
+	socket, _ := filepath.Abs(b.client.socket())
 	if resolved := paths.Real(socket); len(resolved) <= longestSocket {
 		return resolved
 	}
@@ -23,10 +23,10 @@ func (b *backend) Server() string {
 
 func (b *backend) At(server string) port.Required {
 	ofCaller := []string{"HERDR_ENV", "HERDR_SESSION", "HERDR_SOCKET_PATH", "HERDR_WORKSPACE_ID", "HERDR_TAB_ID", "HERDR_PANE_ID"}
-	env := run.Without(b.env, func(name string) bool { return slices.Contains(ofCaller, name) })
+	env := run.Without(b.client.env, func(name string) bool { return slices.Contains(ofCaller, name) })
 	other := newBackend(run.With(env, "HERDR_SOCKET_PATH="+server))
 	other.unselected = server != b.Server()
 	return other
 }
 
-func (b *backend) Stopped() bool { return adapterkit.NobodyListens(b.socket()) }
+func (b *backend) Stopped() bool { return adapterkit.NobodyListens(b.client.socket()) }

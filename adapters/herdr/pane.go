@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/tidwall/gjson"
 
 	"github.com/iterative-works/iw/internal/adapterkit"
@@ -17,13 +18,17 @@ import (
 // even if JSON escapes every byte.
 const longestText = 120_000
 
-// onPane runs `herdr pane VERB ARGS...`, whose arguments name the pane. Anything
-// but an id could be read as a position, or as the pane that has focus.
-func (b *backend) onPane(ctx context.Context, pane port.PaneID, args ...string) (string, error) {
-	if !strings.HasPrefix(string(pane), "w") || !strings.Contains(string(pane), ":p") {
+// isPaneID refuses what herdr could read as a position, or as the pane that has focus.
+func isPaneID(pane port.PaneID) bool {
+	return strings.HasPrefix(string(pane), "w") && strings.Contains(string(pane), ":p")
+}
+
+// onPane runs `herdr pane VERB ARGS...`, whose arguments name the pane.
+func (c *client) onPane(ctx context.Context, pane port.PaneID, args ...string) (string, error) {
+	if !isPaneID(pane) {
 		return "", adapterkit.NoPane(pane)
 	}
-	return b.output(ctx, append([]string{"pane"}, args...)...)
+	return c.output(ctx, append([]string{"pane"}, args...)...)
 }
 
 func (b *backend) paneOf(ctx context.Context, ref port.Ref, id port.PaneID) (port.Pane, error) {
@@ -40,13 +45,13 @@ func fitsArgument(text string) bool {
 }
 
 // paste writes text without Enter, in brackets if the program asked for them.
-func (b *backend) paste(ctx context.Context, pane port.PaneID, text string) error {
+func (c *client) paste(ctx context.Context, pane port.PaneID, text string) error {
 	for text != "" {
 		end := min(len(text), longestText)
 		for back := 1; back < utf8.UTFMax && end < len(text) && !utf8.RuneStart(text[end]); back++ {
 			end--
 		}
-		if _, err := b.request(ctx, "pane.send_input", object{"pane_id": pane, "text": text[:end]}); err != nil {
+		if _, err := c.request(ctx, "pane.send_input", object{"pane_id": pane, "text": text[:end]}); err != nil {
 			return err
 		}
 		text = text[end:]
@@ -54,8 +59,8 @@ func (b *backend) paste(ctx context.Context, pane port.PaneID, text string) erro
 	return nil
 }
 
-func (b *backend) press(ctx context.Context, pane port.PaneID, keys ...string) error {
-	_, err := b.onPane(ctx, pane, append([]string{"send-keys", string(pane)}, keys...)...)
+func (c *client) press(ctx context.Context, pane port.PaneID, keys ...string) error {
+	_, err := c.onPane(ctx, pane, append([]string{"send-keys", string(pane)}, keys...)...)
 	return err
 }
 
@@ -65,21 +70,21 @@ func (b *backend) Send(ctx context.Context, ref port.Ref, id port.PaneID, text s
 		return err
 	}
 	if fitsArgument(text) {
-		_, err := b.onPane(ctx, pane.ID, "run", string(pane.ID), text)
+		_, err := b.client.onPane(ctx, pane.ID, "run", string(pane.ID), text)
 		return err
 	}
-	if err := b.paste(ctx, pane.ID, text); err != nil {
+	if err := b.client.paste(ctx, pane.ID, text); err != nil {
 		return err
 	}
-	return b.press(ctx, pane.ID, "enter")
+	return b.client.press(ctx, pane.ID, "enter")
 }
 
 func (b *backend) ClearLine(ctx context.Context, pane port.PaneID) error {
-	return b.press(ctx, pane, "ctrl+e", "ctrl+u")
+	return b.client.press(ctx, pane, "ctrl+e", "ctrl+u")
 }
 
 func (b *backend) PanePID(ctx context.Context, pane port.PaneID) (int, error) {
-	out, err := b.onPane(ctx, pane, "process-info", "--pane", string(pane))
+	out, err := b.client.onPane(ctx, pane, "process-info", "--pane", string(pane))
 	pid := int(gjson.Get(out, "result.process_info.shell_pid").Int())
 	if err == nil && pid == 0 {
 		err = port.Fail(port.ErrNotFound, "", "Pane '%s' has no process", pane)
@@ -91,7 +96,9 @@ func (b *backend) Read(ctx context.Context, pane port.PaneID, n int) (string, er
 	// herdr counts rows, blank and wrapped ones too, and gives at most 1000.
 	const mostRows = 1000
 	for rows := min(2*min(max(n, 0), mostRows)+100, mostRows); ; rows = mostRows {
-		screen, err := b.onPane(ctx, pane, "read", string(pane), "--source", "recent-unwrapped", "--lines", strconv.Itoa(rows))
+		// Asked for plain text, herdr would scroll a full-screen program to collect its history.
+		styled, err := b.client.onPane(ctx, pane, "read", string(pane), "--source", "recent-unwrapped", "--format", "ansi", "--lines", strconv.Itoa(rows))
+		screen := ansi.Strip(styled)
 		// A text too short to fill the rows, even in a narrow pane, is the pane's whole text.
 		const narrowest = 10
 		whole := strings.Count(screen, "\n")+len(screen)/narrowest < rows/4
@@ -119,14 +126,14 @@ func (b *backend) OpenPane(ctx context.Context, ref port.Ref, label string, spli
 		args = []string{"tab", "create", "--workspace", w.ID, "--label", b.Spell(label)}
 		field = "root_pane.pane_id"
 	}
-	reply, err := b.call(ctx, append(args, "--cwd", ref.Dir, "--no-focus")...)
+	reply, err := b.client.call(ctx, append(args, "--cwd", ref.Dir, "--no-focus")...)
 	if err != nil {
 		return "", err
 	}
 	id := port.PaneID(reply.Get(field).String())
-	if _, err := b.onPane(ctx, id, "rename", string(id), labelPrefix+label); err != nil {
+	if _, err := b.client.onPane(ctx, id, "rename", string(id), labelPrefix+label); err != nil {
 		// Without its label the pane would pass for the user's, and stay for ever.
-		_, closeErr := b.onPane(context.WithoutCancel(ctx), id, "close", string(id))
+		_, closeErr := b.client.onPane(context.WithoutCancel(ctx), id, "close", string(id))
 		return "", errors.Join(err, closeErr)
 	}
 	return id, nil
@@ -140,6 +147,6 @@ func (b *backend) ClosePane(ctx context.Context, ref port.Ref, pane port.PaneID)
 	if err := adapterkit.CheckClose(w, pane); err != nil {
 		return err
 	}
-	_, err = b.onPane(ctx, pane, "close", string(pane))
+	_, err = b.client.onPane(ctx, pane, "close", string(pane))
 	return err
 }

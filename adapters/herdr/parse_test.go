@@ -48,7 +48,7 @@ func TestSocket(t *testing.T) {
 		"HOME=/h XDG_CONFIG_HOME=/c HERDR_SESSION=work":   "/c/herdr/sessions/work/herdr.sock",
 		"HOME=/h HERDR_SESSION=work HERDR_SOCKET_PATH=/s": "/s",
 	} {
-		if got := (&backend{env: strings.Fields(env)}).socket(); got != want {
+		if got := (&client{env: strings.Fields(env)}).socket(); got != want {
 			t.Errorf("%s: got %s", env, got)
 		}
 	}

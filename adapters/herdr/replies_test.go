@@ -133,7 +133,7 @@ func TestRecordedStatus(t *testing.T) {
 
 func TestRecordedErrors(t *testing.T) {
 	explain := func(name string) error {
-		return new(backend).explain(&run.Error{Code: 1, Stderr: recorded(t, "error-"+name).Raw}, nil)
+		return new(client).explain(&run.Error{Code: 1, Stderr: recorded(t, "error-"+name).Raw}, nil)
 	}
 	for name, want := range map[string]error{
 		"server-not-running": port.ErrUnavailable, "protocol-mismatch": port.ErrUnavailable,

@@ -27,7 +27,7 @@ type snapshot struct {
 }
 
 func (b *backend) snapshot(ctx context.Context) (snapshot, error) {
-	reply, err := b.call(ctx, "api", "snapshot")
+	reply, err := b.client.call(ctx, "api", "snapshot")
 	if err != nil {
 		return snapshot{}, err
 	}
@@ -125,11 +125,11 @@ func (b *backend) locate(ctx context.Context) ([]port.Workspace, port.PaneID, er
 	if err != nil || !b.inside() {
 		return s.all, "", err
 	}
-	pane := port.PaneID(b.getenv("HERDR_PANE_ID"))
+	pane := port.PaneID(b.client.getenv("HERDR_PANE_ID"))
 	// A pane that was moved has a new id, which only the server knows. Without
 	// HERDR_PANE_ID it would answer with the focused pane instead.
 	if pane != "" && s.indexOfPane(pane) < 0 {
-		reply, err := b.call(ctx, "pane", "current", "--current")
+		reply, err := b.client.call(ctx, "pane", "current", "--current")
 		if err != nil && !errors.Is(err, port.ErrNotFound) {
 			return nil, "", err
 		}
@@ -137,7 +137,7 @@ func (b *backend) locate(ctx context.Context) ([]port.Workspace, port.PaneID, er
 	}
 	at := s.indexOfPane(pane)
 	if at < 0 {
-		id := cmp.Or(underPopup(b.getenv), b.getenv("HERDR_WORKSPACE_ID"))
+		id := cmp.Or(underPopup(b.client.getenv), b.client.getenv("HERDR_WORKSPACE_ID"))
 		at = slices.IndexFunc(s.all, func(w port.Workspace) bool { return w.ID == id })
 	}
 	if at >= 0 {
@@ -152,7 +152,7 @@ func (b *backend) List(ctx context.Context) ([]port.Workspace, error) {
 }
 
 func (b *backend) Current(ctx context.Context) (port.Workspace, port.PaneID, error) {
-	if b.inside() && underPopup(b.getenv) == "" {
+	if b.inside() && underPopup(b.client.getenv) == "" {
 		all, pane, err := b.locate(ctx)
 		if err != nil {
 			return port.Workspace{}, "", err

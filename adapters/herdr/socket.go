@@ -12,18 +12,18 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// The socket serves only where the command line has no way: events, a ping, and
-// text that cannot be an argument.
+// The socket serves only where the command line has no way, or is too slow: events,
+// a ping, screens, keys, and text that cannot be an argument.
 
 type object = map[string]any
 
 // socket follows herdr's own order.
-func (b *backend) socket() string {
-	if path := b.getenv("HERDR_SOCKET_PATH"); path != "" {
+func (c *client) socket() string {
+	if path := c.getenv("HERDR_SOCKET_PATH"); path != "" {
 		return path
 	}
-	dir := filepath.Join(cmp.Or(b.getenv("XDG_CONFIG_HOME"), filepath.Join(b.getenv("HOME"), ".config")), "herdr")
-	if session := b.getenv("HERDR_SESSION"); session != "" && session != "default" {
+	dir := filepath.Join(cmp.Or(c.getenv("XDG_CONFIG_HOME"), filepath.Join(c.getenv("HOME"), ".config")), "herdr")
+	if session := c.getenv("HERDR_SESSION"); session != "" && session != "default" {
 		dir = filepath.Join(dir, "sessions", session)
 	}
 	return filepath.Join(dir, "herdr.sock")
@@ -31,30 +31,30 @@ func (b *backend) socket() string {
 
 // open sends a request and reads its result. The connection, on which events
 // may follow, closes when ctx ends.
-func (b *backend) open(ctx context.Context, method string, params object) (gjson.Result, *bufio.Reader, error) {
-	conn, err := new(net.Dialer).DialContext(ctx, "unix", b.socket())
+func (c *client) open(ctx context.Context, method string, params object) (gjson.Result, *bufio.Reader, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", c.socket())
 	if err != nil {
-		return gjson.Result{}, nil, cmp.Or(ctx.Err(), notRunning(b.socket()))
+		return gjson.Result{}, nil, cmp.Or(ctx.Err(), notRunning(c.socket()))
 	}
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
 	lines := bufio.NewReader(conn)
 	sendErr := json.NewEncoder(conn).Encode(object{"id": "iw", "method": method, "params": params})
 	line, readErr := lines.ReadString('\n')
 	if errors.Join(sendErr, readErr) != nil {
-		return gjson.Result{}, nil, cmp.Or(ctx.Err(), b.hung())
+		return gjson.Result{}, nil, cmp.Or(ctx.Err(), c.hung())
 	}
 	if problem := gjson.Get(line, "error"); problem.Exists() {
-		return gjson.Result{}, nil, b.serverError(problem)
+		return gjson.Result{}, nil, c.serverError(problem)
 	}
 	return gjson.Get(line, "result"), lines, nil
 }
 
-func (b *backend) request(ctx context.Context, method string, params object) (gjson.Result, error) {
+func (c *client) request(ctx context.Context, method string, params object) (gjson.Result, error) {
 	limited, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	result, _, err := b.open(limited, method, params)
+	result, _, err := c.open(limited, method, params)
 	if err != nil && limited.Err() != nil {
-		err = cmp.Or(ctx.Err(), b.hung())
+		err = cmp.Or(ctx.Err(), c.hung())
 	}
 	return result, err
 }

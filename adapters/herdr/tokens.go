@@ -54,7 +54,7 @@ func readOwner(w *port.Workspace, tokens gjson.Result) {
 }
 
 // setTokens clears the tokens whose value is empty.
-func (b *backend) setTokens(ctx context.Context, workspace string, tokens map[string]string) error {
+func (c *client) setTokens(ctx context.Context, workspace string, tokens map[string]string) error {
 	for names := range slices.Chunk(slices.Sorted(maps.Keys(tokens)), tokensPerCall) {
 		args := []string{"workspace", "report-metadata", workspace, "--source", source}
 		for _, name := range names {
@@ -64,7 +64,7 @@ func (b *backend) setTokens(ctx context.Context, workspace string, tokens map[st
 				args = append(args, "--token", name+"="+tokens[name])
 			}
 		}
-		if _, err := b.call(ctx, args...); err != nil {
+		if _, err := c.call(ctx, args...); err != nil {
 			return err
 		}
 	}

@@ -45,7 +45,7 @@ func TestAHungServer(t *testing.T) {
 
 func TestASlowCallToALiveServerIsNotHung(t *testing.T) {
 	each(t, func(t *testing.T, w world) {
-		script := w.Write("pingAfter", "#!/bin/sh\nsleep 2.5\nexec "+w.b.program()+` "$@"`+"\n")
+		script := w.Write("pingAfter", "#!/bin/sh\nsleep 2.5\nexec "+w.b.client.program()+` "$@"`+"\n")
 		_, err := with(w.Env, "HERDR_BIN_PATH="+script).List(t.Context())
 		ok(t, err)
 	})

@@ -59,7 +59,7 @@ func (w *watcher) refresh(ctx context.Context) bool {
 		w.layout = w.subscribe(ctx, topics)
 	}
 	// A server that is down looks empty.
-	reply, _ := w.request(ctx, "session.snapshot", object{})
+	reply, _ := w.client.request(ctx, "session.snapshot", object{})
 	var agents []string
 	var topics []object
 	for _, pane := range reply.Get("snapshot.agents.#.pane_id").Array() {
@@ -105,7 +105,7 @@ func (s subscription) end() {
 func (w *watcher) subscribe(ctx context.Context, topics []object) subscription {
 	ctx, cancel := context.WithCancel(ctx)
 	giveUp := time.AfterFunc(laterPingTimeout, cancel)
-	_, events, err := w.open(ctx, "events.subscribe", object{"subscriptions": topics})
+	_, events, err := w.client.open(ctx, "events.subscribe", object{"subscriptions": topics})
 	giveUp.Stop()
 	if err != nil {
 		cancel()

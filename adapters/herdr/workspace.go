@@ -24,7 +24,7 @@ func (b *backend) Close(ctx context.Context, ref port.Ref) error {
 		return fault.New(fault.Failed, "Closing '%s' would close its whole group: %s", w.Name, strings.Join(others, ", ")).
 			WithHint("Close those first, or close the group in herdr")
 	}
-	_, err = b.call(ctx, "workspace", "close", w.ID)
+	_, err = b.client.call(ctx, "workspace", "close", w.ID)
 	return err
 }
 
@@ -53,11 +53,11 @@ func (b *backend) Focus(ctx context.Context, ref port.Ref, attach *port.Terminal
 	if !b.inside() && (attach == nil || !adapterkit.IsTerminal(attach.In) || !adapterkit.IsTerminal(attach.Out)) {
 		return port.Fail(port.ErrDetached, "Run in a terminal: "+b.reach(w), "No herdr client shows this terminal")
 	}
-	if _, err := b.call(ctx, "workspace", "focus", w.ID); err != nil || b.inside() {
+	if _, err := b.client.call(ctx, "workspace", "focus", w.ID); err != nil || b.inside() {
 		return err
 	}
 	// If the server has just ended, this client starts a new one, whose panes must
 	// not inherit this run's variables.
-	env := run.Without(b.env, func(name string) bool { return strings.HasPrefix(name, "IW_") && name != "IW_HOME" })
-	return run.Cmd{Name: b.program(), Env: env, Stdin: attach.In, Stdout: attach.Out}.Run(ctx)
+	env := run.Without(b.client.env, func(name string) bool { return strings.HasPrefix(name, "IW_") && name != "IW_HOME" })
+	return run.Cmd{Name: b.client.program(), Env: env, Stdin: attach.In, Stdout: attach.Out}.Run(ctx)
 }

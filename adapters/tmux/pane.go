@@ -12,11 +12,16 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// onPane is call for commands about one pane. tmux would take anything but an
-// id for a pattern, and the empty target for the pane that has focus.
+// isPaneID refuses what tmux would take for a pattern, or for the pane that has focus.
+func isPaneID(pane port.PaneID) bool {
+	number, marked := strings.CutPrefix(string(pane), "%")
+	_, err := strconv.ParseUint(number, 10, 32)
+	return marked && err == nil
+}
+
+// onPane is call for commands about one pane.
 func (b *backend) onPane(ctx context.Context, pane port.PaneID, input string, commands ...command) (string, error) {
-	number, ok := strings.CutPrefix(string(pane), "%")
-	if _, err := strconv.ParseUint(number, 10, 32); !ok || err != nil {
+	if !isPaneID(pane) {
 		return "", adapterkit.NoPane(pane)
 	}
 	// Several commands ignore a missing target, so has-session goes first and fails.

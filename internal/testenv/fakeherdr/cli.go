@@ -99,7 +99,7 @@ func (s *server) paneCommand(c call) object {
 		p.write(c.arg(1))
 	case "pane send-keys":
 		for _, key := range c.args[1:] {
-			p.write(map[string]string{"enter": "\r", "ctrl+e": "\x05", "ctrl+u": "\x15"}[key])
+			p.press(key)
 		}
 	case "pane read":
 		rows, _ := strconv.Atoi(c.flag("--lines"))

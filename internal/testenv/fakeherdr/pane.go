@@ -13,7 +13,9 @@ import (
 
 	"github.com/creack/pty"
 
+	"github.com/iterative-works/iw/internal/adapterkit"
 	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/port"
 )
 
 type pane struct {
@@ -87,6 +89,9 @@ func (p *pane) describe(w *workspace) object {
 		info["agent"] = p.agent
 		info["agent_status"] = p.state
 	}
+	if titles := regexp.MustCompile("\x1b]2;(.*?)\a").FindAllStringSubmatch(p.written(), -1); titles != nil {
+		info["terminal_title"] = titles[len(titles)-1][1]
+	}
 	if p.unseen {
 		info["agent_status"] = "done"
 	}
@@ -100,6 +105,8 @@ func (p *pane) written() string {
 }
 
 func (p *pane) write(text string) { p.input <- text }
+
+func (p *pane) press(key string) { p.write(adapterkit.KeyBytes(port.Key(key))) }
 
 func (p *pane) paste(text string) {
 	if out := p.written(); text != "" && strings.LastIndex(out, "\x1b[?2004h") > strings.LastIndex(out, "\x1b[?2004l") {

@@ -98,6 +98,17 @@ func (s *server) handle(method string, params gjson.Result) (reply object, event
 	case "pane.send_input":
 		_, p := s.pane(params.Get("pane_id").String())
 		p.paste(params.Get("text").String())
+	case "pane.send_keys":
+		_, p := s.pane(params.Get("pane_id").String())
+		for _, key := range params.Get("keys").Array() {
+			p.press(key.String())
+		}
+	case "pane.get":
+		w, p := s.pane(params.Get("pane_id").String())
+		result = object{"pane": p.describe(w)}
+	case "pane.read":
+		_, p := s.pane(params.Get("pane_id").String())
+		result = object{"read": object{"text": p.written()}}
 	case "pane.clear_agent_authority":
 		w, p := s.pane(params.Get("pane_id").String())
 		s.report(w, p, "", "")
