@@ -70,6 +70,8 @@ type Info struct {
 // Status is what doctor reports of a backend.
 type Status struct {
 	Version string
+	// Oldest is the oldest supported version. It is set only if Version is older, and works in part.
+	Oldest string
 	// Socket and Protocol are zero where they do not apply.
 	Socket   string
 	Protocol int

@@ -112,7 +112,7 @@ func (c *client) explain(failed *run.Error, args []string) error {
 		return c.serverError(problem)
 	case failed.Code == usage:
 		firstLine, _, _ := strings.Cut(failed.Stderr, "\n")
-		return port.Fail(port.ErrUnavailable, "Run 'herdr update': iw needs herdr 0.7.5 or later",
+		return port.Fail(port.ErrUnavailable, "Run 'herdr update': iw needs herdr "+oldestVersion+" or later",
 			"This herdr does not understand '%s' (%s)", strings.Join(args[:2], " "), firstLine)
 	}
 	return port.Fail(port.ErrUnavailable, "See what 'herdr status' says", "Cannot talk to the herdr server at %s (%v)", c.socket(), failed)
@@ -146,7 +146,7 @@ func tooOld(protocol int) error {
 	if protocol > 0 {
 		speaks = fmt.Sprint("protocol ", protocol)
 	}
-	return port.Fail(port.ErrUnavailable, "Run 'herdr update'", "This herdr speaks %s, and iw needs %d (herdr 0.7.5) or later", speaks, oldestProtocol)
+	return port.Fail(port.ErrUnavailable, "Run 'herdr update'", "This herdr speaks %s, and iw needs herdr %s or later", speaks, oldestVersion)
 }
 
 // safeArgument keeps herdr from taking a value for --session, --remote or --help,

@@ -4,6 +4,7 @@ package herdr
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -21,6 +22,12 @@ const backendName = "herdr"
 // oldestProtocol has everything that the adapter uses: worktrees came with 10,
 // and notifications and pane labels with 17.
 const oldestProtocol = 17
+
+// Before 0.8, herdr may lose a prompt's Enter, and moves focus when a workspace closes.
+const oldestMinor = 8
+
+// oldestVersion is the oldest supported one.
+var oldestVersion = fmt.Sprintf("0.%d.0", oldestMinor)
 
 // source is iw's name in what it reports to herdr.
 const source = "custom:iw"
@@ -112,6 +119,10 @@ func parseStatus(reply gjson.Result) (port.Status, error) {
 		Version:  cmp.Or(server.Get("version").String(), client.Get("version").String()),
 		Socket:   server.Get("socket").String(),
 		Protocol: cmp.Or(int(server.Get("protocol").Int()), own),
+	}
+	var minor int
+	if _, err := fmt.Sscanf(status.Version, "0.%d", &minor); err == nil && minor < oldestMinor {
+		status.Oldest = oldestVersion
 	}
 	switch {
 	case status.Protocol < oldestProtocol:

@@ -131,6 +131,15 @@ func TestRecordedStatus(t *testing.T) {
 	}
 }
 
+func TestAVersionBeforeTheOldestSupportedIsMarked(t *testing.T) {
+	for version, want := range map[string]string{"0.7.5": "0.8.0", "0.8.0": "", "0.10.1": "", "1.0.0": ""} {
+		status, err := parseStatus(gjson.Parse(strings.ReplaceAll(recorded(t, "status").Raw, "0.8.2", version)))
+		if err != nil || status.Oldest != want {
+			t.Errorf("%s: got %+v, %v", version, status, err)
+		}
+	}
+}
+
 func TestRecordedErrors(t *testing.T) {
 	explain := func(name string) error {
 		return new(client).explain(&run.Error{Code: 1, Stderr: recorded(t, "error-"+name).Raw}, nil)

@@ -42,7 +42,7 @@ func Main(args []string, wiring Wiring) int {
 			flags = args[:end]
 		}
 		a.ui.JSON = slices.Contains(flags, "--json")
-		err = usageError(cmd, err)
+		err = usageError(cmd, withNearCommands(cmd, err))
 	}
 	return a.exit(cmd, err)
 }
@@ -73,6 +73,8 @@ func (a *app) root() *cobra.Command {
 		Version:       a.version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		// cobra takes any two words of two letters for near.
+		DisableSuggestions: true,
 		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
 			a.parsed = true
 			if a.verbose {

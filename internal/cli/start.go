@@ -51,7 +51,7 @@ as SHOP-12, a number, an issue's URL, or a branch that starts with a key.`,
 	}
 	shared := addLaunchFlags(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&opts.Base, "base", "", "start a new branch from `REF`; a remote's branch is fetched first")
+	flags.StringVar(&opts.Base, "base", "", "start a new branch from `REF`, or from an issue's; a remote's branch is fetched first")
 	flags.StringVar(&opts.Branch, "branch", "", "work on the branch `NAME`, with or without a key")
 	flags.StringVar(&request, "pr", "", "check out pull or merge request `N`")
 	flags.Lookup("agent").Usage = "run the agent `NAME` as the action; a,b,c makes one attempt for each"

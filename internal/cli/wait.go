@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/talk"
 	"github.com/iterative-works/iw/port"
 )
@@ -40,9 +38,13 @@ a timeout, and 1 if there is no agent or no state will come.`,
 			}
 			return keys(cmd, args)
 		},
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			return a.finish(talk.Wait(ctx, p, a.ui, args, opts), nil)
-		}),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			groups, err := a.groupByProject(cmd.Context(), args)
+			if err != nil {
+				return err
+			}
+			return a.finish(talk.WaitAcross(cmd.Context(), groups, a.ui, opts), nil)
+		},
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&until, "until", nil, "wait for `STATE` in place of idle: working, blocked or exited, or a list")

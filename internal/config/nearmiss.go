@@ -3,6 +3,8 @@ package config
 import (
 	"slices"
 	"strings"
+
+	"github.com/iterative-works/iw/internal/spelling"
 )
 
 // nearMiss guesses which key was meant by an unknown name in a section: a
@@ -21,7 +23,7 @@ func nearMiss(section, name string) string {
 		if len(known) > 6 {
 			allowed = 2
 		}
-		if d := distance(fold(name), fold(known)); d <= allowed && d < least {
+		if d := spelling.Distance(fold(name), fold(known)); d <= allowed && d < least {
 			best = prefix + known
 			least = d
 		}
@@ -48,28 +50,4 @@ func fold(name string) string {
 		}
 		return r
 	}, strings.ToLower(name))
-}
-
-// distance counts the insertions, deletions, changes and swaps from a to b.
-func distance(a, b string) int {
-	width := len(b) + 1
-	d := make([]int, (len(a)+1)*width)
-	for i := range len(a) + 1 {
-		for j := range width {
-			at := i*width + j
-			if i == 0 || j == 0 {
-				d[at] = i + j
-				continue
-			}
-			change := d[at-width-1]
-			if a[i-1] != b[j-1] {
-				change++
-			}
-			d[at] = min(change, d[at-1]+1, d[at-width]+1)
-			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
-				d[at] = min(d[at], d[at-2*width-2]+1)
-			}
-		}
-	}
-	return d[len(d)-1]
 }

@@ -6,15 +6,15 @@ import (
 	"unicode"
 )
 
-// InBranch is the issue that a branch is named after: the first key that starts a
-// part of its path, as in ann/eng-5-login. It is empty if there is none.
-func InBranch(branch string) string {
+// NamedAfter reports whether a branch is the issue's own: it mentions the key, and no
+// other key starts a part of its path before that, as in eng-4-after-eng-5.
+func NamedAfter(branch, key string) bool {
 	for part := range strings.SplitSeq(branch, "/") {
-		if key := Leading(part); key != "" {
-			return key
+		if leading := Leading(part); leading != "" {
+			return leading == key
 		}
 	}
-	return ""
+	return Mentions(branch, key, "")
 }
 
 // Mentions reports whether a branch's name has the key as words of its own, in any

@@ -5,11 +5,14 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/key"
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
 )
 
@@ -68,6 +71,9 @@ func findOwn(ctx context.Context, p *Project, name string) (*Checkout, error) {
 		return first(all, func(c *Checkout) bool { return c.Dir == p.Repo.Here && !c.Missing }), nil
 	}
 	parsed, _ := ReadKey(ctx, p, name)
+	if withBranchOrFolder(all, name) == nil && withKey(all, name) == nil && namesOtherBranch(ctx, p, name, parsed) {
+		parsed = ""
+	}
 	lookUp := func(among []*Checkout) *Checkout {
 		return cmp.Or(withKey(among, name), withBranchOrFolder(among, name), atPath(among, p.Dir, name), withKey(among, parsed))
 	}
@@ -88,6 +94,19 @@ func findOwn(ctx context.Context, p *Project, name string) (*Checkout, error) {
 	}
 }
 
+// namesOtherBranch reports whether a name such as ENG-5-logout, which no worktree has,
+// is a branch's or a removed worktree's. It must not find the one of ENG-5-login then.
+func namesOtherBranch(ctx context.Context, p *Project, name, parsed string) bool {
+	if key.Leading(name) == "" || strings.EqualFold(name, parsed) {
+		return false
+	}
+	if exists, _ := p.Repo.HasRef(ctx, git.Heads+name); exists {
+		return true
+	}
+	removed, _ := trash.Of(p.Repo).List()
+	return slices.ContainsFunc(removed, func(e trash.Entry) bool { return e.Key == name })
+}
+
 // noSuchName is the error for a name that findOwn has not found.
 func noSuchName(ctx context.Context, p *Project, name string) error {
 	if name == "" {
@@ -96,6 +115,9 @@ func noSuchName(ctx context.Context, p *Project, name string) error {
 	}
 	parsed, err := ReadKey(ctx, p, name)
 	switch {
+	case err == nil && namesOtherBranch(ctx, p, name, parsed):
+		return fault.New(CodeNotFound, "Worktree not found: none is on branch '%s'", name).
+			WithHint("Use 'iw start --branch %s' to create a new worktree", run.Quote(name))
 	case err == nil:
 		return p.NotFound(parsed)
 	case fault.Is(err, codeForeignIssue):
@@ -135,7 +157,7 @@ func atPath(all []*Checkout, dir, path string) *Checkout {
 func OnBranchOf(all []*Checkout, issue string) []*Checkout {
 	var found []*Checkout
 	for _, c := range all {
-		if issue != "" && key.InBranch(c.Branch) == issue && wholeKey(c.Key) == "" && c.Record.AttemptAt == "" {
+		if key.NamedAfter(c.Branch, issue) && wholeKey(c.Key) == "" && c.Record.AttemptAt == "" {
 			found = append(found, c)
 		}
 	}

@@ -45,11 +45,19 @@ func candidateKey(project string, c *Checkout, rank int) string {
 	case 3:
 		return key.Leading(c.Branch)
 	case 4:
-		return key.Slug(c.Branch)
+		return slugOf(c.Branch)
 	case 5:
-		return key.Slug(folder)
+		return slugOf(folder)
 	}
-	return key.Slug(folder) + "-" + strconv.Itoa(rank-4)
+	return slugOf(folder) + "-" + strconv.Itoa(rank-4)
+}
+
+// slugOf is key.Slug, but never "-", which stands for the previous issue.
+func slugOf(name string) string {
+	if slug := key.Slug(name); slug != "-" {
+		return slug
+	}
+	return key.Candidates(name)[0]
 }
 
 // wholeKey is name as a key, if it is one and nothing more.

@@ -148,6 +148,10 @@ func checkBackend(connect project.Connect, configured string) doctor.Check {
 			}
 			return append(results, failure)
 		}
-		return append(results, passed(choice.Name, "%s", strings.Join(facts, ", ")), passed("Capabilities", "%s", strings.Join(status.Capabilities, ", ")))
+		server := passed(choice.Name, "%s", strings.Join(facts, ", "))
+		if status.Oldest != "" {
+			server = warned(choice.Name, server.Detail+", which is older than iw supports", "Update it to "+status.Oldest+" or later")
+		}
+		return append(results, server, passed("Capabilities", "%s", strings.Join(status.Capabilities, ", ")))
 	}
 }

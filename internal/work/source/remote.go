@@ -107,15 +107,6 @@ func (f *Finder) ask(ctx context.Context, u git.Upstream) (has bool, err error) 
 	if known, _ := f.repo.HasRef(ctx, u.Tracking()); known || !f.online {
 		return known, nil
 	}
-	f.mu.Lock()
-	err = f.unreachable[u.Remote]
-	f.mu.Unlock()
-	if err != nil {
-		return false, err
-	}
-	found, err := f.repo.RemoteRefs(ctx, askDeadline, u.Remote, u.Ref)
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.unreachable[u.Remote] = err
+	found, err := f.headsOf(ctx, u.Remote)
 	return found[u.Ref] != "", err
 }

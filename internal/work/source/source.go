@@ -47,6 +47,8 @@ type Finder struct {
 	mu sync.Mutex
 	// unreachable has the failure of each remote that did not answer.
 	unreachable map[string]error
+	// heads has the branches of each remote that did, by full name.
+	heads map[string]map[string]string
 	// fetched has the outcome for each branch that was fetched.
 	fetched map[git.Upstream]error
 }
@@ -55,7 +57,7 @@ type Finder struct {
 func NewFinder(repo *git.Repo, console *ui.Console, noFetch bool) *Finder {
 	return &Finder{
 		repo: repo, console: console, online: !noFetch && !run.Enabled("IW_NO_FETCH"),
-		unreachable: map[string]error{}, fetched: map[git.Upstream]error{},
+		unreachable: map[string]error{}, heads: map[string]map[string]string{}, fetched: map[git.Upstream]error{},
 	}
 }
 

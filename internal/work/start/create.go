@@ -34,6 +34,8 @@ func (s *starter) planNew(ctx context.Context) (plan.Plan, error) {
 	defer stopAsking()
 	questions.Go(func() { workspaceErr = t.checkNoWorkspace(asking, p) })
 	questions.Go(func() { _, _ = p.Repo.Config(ctx) })
+	var refs []string
+	questions.Go(func() { refs, _ = p.Repo.RefNames(asking, git.Heads, git.Remotes) })
 
 	all, err := p.Checkouts(ctx)
 	if err != nil {
@@ -48,12 +50,26 @@ func (s *starter) planNew(ctx context.Context) (plan.Plan, error) {
 	if err := t.checkFree(ctx, p, others); err != nil {
 		return nil, err
 	}
+	if err := t.checkNoTwinWorktree(others); err != nil {
+		return nil, err
+	}
+	base, err := s.baseRef(ctx, others)
+	if err != nil {
+		return nil, err
+	}
 	src, err := s.sources.Find(ctx, source.Request{
-		Dir: t.dir, Branch: t.branch, Base: s.opts.Base, DefaultBase: p.Config.Worktree.Base, PullRequest: s.opts.PR,
+		Dir: t.dir, Branch: t.branch, Base: base, DefaultBase: p.Config.Worktree.Base, PullRequest: s.opts.PR,
 	})
 	questions.Wait()
 	if err := cmp.Or(workspaceErr, err); err != nil {
 		return nil, err
+	}
+	twin, err := s.chooseTwin(ctx, src, refs, others)
+	if err != nil {
+		return nil, err
+	}
+	if twin != "" {
+		return s.planOnTwin(ctx, twin)
 	}
 	return s.planCreation(ctx, src, stale)
 }

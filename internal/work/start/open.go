@@ -105,6 +105,9 @@ func (o opener) open(ctx context.Context) error {
 	if fault.Is(err, project.CodeNotFound) {
 		key, _ := o.project.ParseKey(o.result.Name)
 		dir := o.project.DirFor(key)
+		if paths.Exists(dir) { // the name is not that worktree's
+			return err
+		}
 		return o.notFound(ctx, &project.Checkout{Key: key, Worktree: git.Worktree{Dir: dir}, Ref: o.project.Ref(key, dir)})
 	}
 	if err != nil {

@@ -118,6 +118,29 @@ func (s *starter) resolve(ctx context.Context) (err error) {
 	return cmp.Or(err, ctx.Err())
 }
 
+// resolveAndLock chooses again if, while it waited for the lock, the start of
+// another branch has taken the key that was made of this one.
+func (s *starter) resolveAndLock(ctx context.Context) (err error) {
+	if err := s.resolve(ctx); err != nil {
+		return err
+	}
+	for {
+		if s.held.lock, err = s.project.LockKey(ctx, s.target.key); err != nil || !s.target.keyFromBranch {
+			return err
+		}
+		locked := s.target.key
+		s.target, err = targetOf(ctx, s.project, "", s.opts)
+		if err == nil && s.target.key == locked {
+			return nil
+		}
+		s.held.lock.Release()
+		if err != nil {
+			return err
+		}
+		s.result.Name = s.target.key
+	}
+}
+
 // show prints the plan, after the question that would come before it.
 func (s *starter) show(ctx context.Context, question plan.Plan) project.Report {
 	if err := s.resolve(ctx); err != nil {
@@ -134,10 +157,7 @@ func (s *starter) show(ctx context.Context, question plan.Plan) project.Report {
 
 // run carries the plan out. If that fails before there is a workspace, it takes back what it made.
 func (s *starter) run(ctx context.Context) (err error) {
-	if err := s.resolve(ctx); err != nil {
-		return err
-	}
-	if s.held.lock, err = s.project.LockKey(ctx, s.target.key); err != nil {
+	if err := s.resolveAndLock(ctx); err != nil {
 		return err
 	}
 	defer s.held.lock.Release()

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/spelling"
+)
+
+// withNearCommands adds to cobra's error for an unknown command those that may have been meant.
+func withNearCommands(parent *cobra.Command, err error) error {
+	var typed string
+	if _, other := fmt.Sscanf(err.Error(), "unknown command %q", &typed); other != nil {
+		return err
+	}
+	var names []string
+	for _, cmd := range parent.Commands() {
+		spellings := append([]string{cmd.Name()}, cmd.Aliases...)
+		if cmd.IsAvailableCommand() && slices.ContainsFunc(spellings, func(name string) bool { return near(typed, name) }) {
+			names = append(names, cmd.Name())
+		}
+	}
+	if len(names) == 0 {
+		return err
+	}
+	return fmt.Errorf("%w\n\nDid you mean this?\n\t%s", err, strings.Join(names, "\n\t"))
+}
+
+// near allows for the start of a name, for one slip, and for two in a long name.
+// In a word of two letters, only their order may be wrong.
+func near(typed, name string) bool {
+	typed = strings.ToLower(typed)
+	if len(typed) >= 2 && strings.HasPrefix(name, typed) {
+		return true
+	}
+	allowed := 1
+	if len(name) > 6 {
+		allowed = 2
+	}
+	switch {
+	case len(typed) > len(name)+allowed:
+		return false
+	case len(typed) <= 2:
+		return len(typed) == 2 && name == typed[1:]+typed[:1]
+	}
+	return spelling.Distance(typed, name) <= allowed
+}
