@@ -60,6 +60,6 @@ unless you add --leave.`,
 	flags.BoolVar(&rebase, "rebase", false, "land copies of its commits, with no merge commit")
 	flags.StringVarP(&opts.Message, "message", "m", "", "the `TEXT` of the squash or merge commit")
 	flags.BoolVar(&opts.Keep, "keep", false, "keep the worktree, its branch and its workspace")
-	addFinishFlags(cmd, &opts.Options, "merge even if the worktree holds uncommitted work")
+	addFinishFlags(cmd, &opts.Options, "merge even with uncommitted work, or into another issue")
 	return cmd
 }

@@ -32,6 +32,6 @@ by merge, rebase or squash. It shows the plan, asks, and removes them with their
 func addFinishFlags(cmd *cobra.Command, opts *finish.Options, yes string) {
 	flags := cmd.Flags()
 	flags.BoolVarP(&opts.Yes, "yes", "y", false, yes)
-	flags.BoolVar(&opts.NoHooks, "no-hooks", false, "run no cleanup hooks")
+	flags.BoolVar(&opts.NoHooks, "no-hooks", false, "run no hooks")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "show what would happen, and change nothing")
 }

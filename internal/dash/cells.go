@@ -83,13 +83,6 @@ func changesCell(r board.Row) ui.Line {
 		counted(ui.Green, "+%d", c.Staged), counted(ui.Yellow, "~%d", c.Modified), counted(ui.Cyan, "?%d", c.Untracked))
 }
 
-func baseCell(r board.Row) ui.Line {
-	if r.Merged() {
-		return ui.Text(ui.Magenta, "merged")
-	}
-	return ui.Join(" ", counted(ui.Green, "↑%d", valueOf(r.Git.Ahead)), counted(ui.Dim, "↓%d", valueOf(r.Git.Behind)))
-}
-
 func branchCell(r board.Row) ui.Line {
 	if r.Branch == nil {
 		return ui.Text(ui.Dim, "(detached)")

@@ -98,6 +98,7 @@ func (f *feed) followGit(ctx context.Context) {
 		if len(due) > 0 {
 			f.board.Inspect(ctx, due)
 		}
+		f.board.Foresee(ctx)
 		f.announce()
 	}
 }

@@ -21,6 +21,9 @@ func Page(d board.Detail, now time.Time) []ui.Line {
 	field("Path", ui.Text("", *d.Path))
 	field("Branch", branchCell(d.Row))
 	field("Base", ui.Text("", baseWords(d.Row)))
+	for _, conflict := range d.Conflicts {
+		field("Conflict", ui.Text(ui.Red, "with "+conflict.With+":"), ui.Text("", strings.Join(conflict.Files, ", ")))
+	}
 	field("Workspace", ui.Text("", workspaceWords(d.Workspace)))
 	field("Agent", kindCell(d.Row), agentCell(d.Row, now))
 	field("Setup", ui.Join(": ", setupCell(d.Row), ui.Text("", valueOf(d.SetupFailure))))
@@ -47,17 +50,6 @@ func Page(d board.Detail, now time.Time) []ui.Line {
 		lines = append(lines, ui.Text("", "  "+untabbed(line)))
 	}
 	return lines
-}
-
-func baseWords(r board.Row) string {
-	if r.Base == nil || r.Git.Ahead == nil {
-		return valueOf(r.Base)
-	}
-	words := fmt.Sprintf("%s: %d ahead, %d behind", *r.Base, *r.Git.Ahead, *r.Git.Behind)
-	if r.Merged() {
-		words += ", merged"
-	}
-	return words
 }
 
 func workspaceWords(w *project.WorkspaceReport) string {

@@ -28,6 +28,9 @@ type Combiner struct {
 	// Encoding is i18n.commitEncoding. Messages are read in it, whatever encoding
 	// the user's log is shown in.
 	Encoding string
+	// Cut, if set, is the last commit of each tip that is not its own. What comes
+	// up to there is left out, even if the other side lacks it.
+	Cut string
 
 	// env is set for a Trial.
 	env []string
@@ -35,7 +38,7 @@ type Combiner struct {
 
 // Merge makes a merge commit.
 func (c Combiner) Merge(ctx context.Context, onto, tip, message string) (string, error) {
-	tree, err := c.mergedTree(ctx, onto, tip)
+	tree, err := c.withOwnWork(ctx, onto, tip)
 	if err != nil {
 		return "", err
 	}
@@ -44,7 +47,7 @@ func (c Combiner) Merge(ctx context.Context, onto, tip, message string) (string,
 
 // Squash makes one commit of all that tip adds. If that is nothing, it gives onto.
 func (c Combiner) Squash(ctx context.Context, onto, tip, message string) (string, error) {
-	tree, err := c.mergedTree(ctx, onto, tip)
+	tree, err := c.withOwnWork(ctx, onto, tip)
 	if err != nil {
 		return "", err
 	}
@@ -56,7 +59,7 @@ func (c Combiner) Squash(ctx context.Context, onto, tip, message string) (string
 
 // Messages joins those of the commits that tip adds to onto, oldest first.
 func (c Combiner) Messages(ctx context.Context, onto, tip string) (string, error) {
-	messages, err := c.fields(ctx, c.log("-z", "--no-merges", "--reverse", "--format=%B", tip, "^"+onto, "--")...)
+	messages, err := c.fields(ctx, c.log(slices.Concat([]string{"-z", "--no-merges", "--reverse", "--format=%B"}, c.own(onto, tip), []string{"--"})...)...)
 	return strings.Join(messages, "\n"), err
 }
 
@@ -67,7 +70,7 @@ func (c Combiner) log(args ...string) []string {
 // Reverted tells, of a tip whose changes were once copied to onto, whether they
 // have been taken back since: a merge would change every one of its files anew.
 func (c Combiner) Reverted(ctx context.Context, onto, tip string) (bool, error) {
-	tree, err := c.mergedTree(ctx, onto, tip)
+	tree, err := c.withOwnWork(ctx, onto, tip)
 	if cannotMerge(err) {
 		return false, nil
 	}
@@ -78,7 +81,11 @@ func (c Combiner) Reverted(ctx context.Context, onto, tip string) (bool, error) 
 	if len(anew) == 0 {
 		return false, err
 	}
-	own, err := c.changed(ctx, onto+"..."+tip)
+	fork, err := c.fork(ctx, onto, tip)
+	if err != nil {
+		return false, err
+	}
+	own, err := c.changed(ctx, fork, tip)
 	return slices.Equal(anew, own), err
 }
 
@@ -95,20 +102,20 @@ func (c Combiner) changed(ctx context.Context, sides ...string) ([]string, error
 // without commits whose change is there already. Unlike git rebase, it drops
 // nothing that a merge would bring.
 func (c Combiner) Rebase(ctx context.Context, onto, tip string) (string, error) {
-	merge, err := c.text(ctx, "rev-list", "--merges", "--max-count=1", tip, "^"+onto, "--")
+	hasMerges, err := c.HasMerges(ctx, onto, tip)
 	if err != nil {
 		return "", err
 	}
-	if ahead, err := c.isAncestor(ctx, onto, tip); err != nil || ahead && merge == "" {
+	if ahead, err := c.isAncestor(ctx, onto, tip); err != nil || ahead && !hasMerges && c.Cut == "" {
 		return tip, err
 	}
-	whole, wholeErr := c.mergedTree(ctx, onto, tip)
+	whole, wholeErr := c.withOwnWork(ctx, onto, tip)
 	var lost []string
 	// The first round passes over a commit that onto has had, even if it has
 	// reverted it since. What the second still lacks, only a merge commit holds.
-	for _, commits := range [][]string{{"--cherry-pick", "--right-only", onto + "..." + tip}, {onto + ".." + tip}} {
-		head, err := c.pickAll(ctx, onto, commits)
-		if err != nil || merge == "" && cannotMerge(wholeErr) {
+	for round, commits := range [][]string{{"--cherry-pick", "--right-only", onto + "..." + tip}, {onto + ".." + tip}} {
+		head, err := c.pickAll(ctx, onto, append(commits, excluding(c.Cut)...))
+		if err != nil || !hasMerges && (round > 0 || cannotMerge(wholeErr)) {
 			return head, err
 		}
 		if wholeErr != nil {

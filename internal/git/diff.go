@@ -22,11 +22,11 @@ type Diff struct {
 	scratch  *scratchStore
 }
 
-// DiffSince compares with where HEAD left the commit base, or with HEAD if base is empty.
-func (r *Repo) DiffSince(ctx context.Context, w Worktree, base string) (*Diff, error) {
+// DiffSince compares with the Fork of HEAD from the commit base, or with HEAD if base is empty.
+func (r *Repo) DiffSince(ctx context.Context, w Worktree, base, cut string) (*Diff, error) {
 	var fork string
 	if base != "" {
-		fork, _ = MergeBase(ctx, w.Dir, base, "HEAD")
+		fork, _ = Fork(ctx, w.Dir, "HEAD", base, cut)
 	}
 	scratch, err := r.newScratchStore()
 	if err != nil {

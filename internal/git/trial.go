@@ -29,7 +29,7 @@ type scratchStore struct {
 }
 
 func (r *Repo) newScratchStore() (*scratchStore, error) {
-	dir, err := os.MkdirTemp("", "iw-objects-")
+	dir, err := os.MkdirTemp(tempRoot(), "iw-objects-")
 	return &scratchStore{dir: dir, env: []string{
 		"GIT_OBJECT_DIRECTORY=" + dir,
 		// Quoted, since a colon in the path would make it a list.

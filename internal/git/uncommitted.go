@@ -119,20 +119,15 @@ func (e Editor) RestoreMissing(ctx context.Context, paths []string) error {
 	return e.feed(ctx, paths, "checkout-index", "--index", "-z", "--stdin")
 }
 
-// feed passes the lines in a file: from a pipe, git would act on half of them if iw were killed.
 func (e Editor) feed(ctx context.Context, lines []string, args ...string) error {
 	if len(lines) == 0 {
 		return nil
 	}
-	input, err := os.CreateTemp("", "iw-paths-")
+	input, err := unnamedFile([]byte(strings.Join(lines, "\x00") + "\x00"))
 	if err != nil {
 		return err
 	}
 	defer input.Close()
-	_ = os.Remove(input.Name())
-	if _, err := input.WriteAt([]byte(strings.Join(lines, "\x00")+"\x00"), 0); err != nil {
-		return err
-	}
 	cmd := e.Worktree.Command(append([]string{"-c", "core.fsmonitor=false"}, args...)...)
 	cmd.Stdin = input
 	cmd.Session = true

@@ -28,6 +28,8 @@ const (
 // whatever else the base changed, and what it changed afterwards plays no part.
 type search struct {
 	dir, tip, base, fork string
+	// cut is the branch's Cut.
+	cut string
 	// offline fails where a partial clone would fetch a file's content.
 	offline bool
 }
@@ -68,7 +70,11 @@ func (s search) copied(ctx context.Context) (bool, error) {
 // sides lists the commits that only the tip has, and that only the base has,
 // oldest first and without merges.
 func (s search) sides(ctx context.Context) (own, theirs []string, err error) {
-	out, err := git.Text(ctx, s.dir, "rev-list", "--left-right", "--no-merges", "--topo-order", "--reverse", s.tip+"..."+s.base, "--")
+	args := []string{"rev-list", "--left-right", "--no-merges", "--topo-order", "--reverse", s.tip + "..." + s.base}
+	if s.cut != "" {
+		args = append(args, "^"+s.cut)
+	}
+	out, err := git.Text(ctx, s.dir, append(args, "--")...)
 	for line := range strings.FieldsSeq(out) {
 		if id, left := strings.CutPrefix(line, "<"); left {
 			own = append(own, id)

@@ -7,7 +7,6 @@ import (
 	"errors"
 
 	"github.com/iterative-works/iw/internal/git"
-	"github.com/iterative-works/iw/internal/run"
 )
 
 // Relation is how a commit stands to a base.
@@ -34,11 +33,9 @@ func (s search) compare(ctx context.Context) (Relation, error) {
 	if s.tip == s.base {
 		return Contained, nil
 	}
-	fork, err := git.Text(ctx, s.dir, "merge-base", s.tip, s.base)
+	fork, err := git.Fork(ctx, s.dir, s.tip, s.base, s.cut)
 	switch {
-	case run.ExitCode(err) == 1: // no common history
-		return Unmerged, nil
-	case err != nil || fork == s.base:
+	case err != nil || fork == "" || fork == s.base:
 		return Unmerged, err
 	case fork == s.tip:
 		return Contained, nil
@@ -61,6 +58,8 @@ type Branch struct {
 	Tip  string
 	// Start is the commit at which the branch was made, if that is known.
 	Start string
+	// Cut, if set, is the last commit that is not the branch's own though the base lacks it.
+	Cut string
 }
 
 // Status is what has become of a branch.
@@ -85,9 +84,10 @@ func OfOffline(ctx context.Context, dir string, b Branch, base string) (Status, 
 }
 
 func (s search) status(ctx context.Context, b Branch) (Status, error) {
-	if b.Tip == b.Start {
+	if b.Tip == b.Start || b.Tip == b.Cut {
 		return Empty, nil
 	}
+	s.cut = b.Cut
 	relation, err := s.compare(ctx)
 	if err != nil {
 		return Pending, err

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/landed"
+	"github.com/iterative-works/iw/internal/memo"
 )
 
 // Base is what a branch is compared with, and lands on. The zero value is none.
@@ -23,6 +25,9 @@ func (b Base) Name() string { return cmp.Or(git.ShortName(b.Ref), b.Commit) }
 // Bases lets any number of checkouts share one look at each base. It does not see
 // a later commit or fetch. It is safe for concurrent use.
 type Bases struct {
+	// Offline keeps a partial clone from fetching. Set it before the first question.
+	Offline bool
+
 	project *Project
 	repo    *git.Repo
 	// configured is worktree.base.
@@ -33,6 +38,10 @@ type Bases struct {
 	defaults      []Base
 	defaultsKnown bool
 	all           []*Checkout
+
+	ancestry memo.Table[[2]string, bool]
+	footings memo.Table[[2]string, Footing]
+	statuses memo.Table[landingQuestion, landed.Status]
 }
 
 // Bases starts a new look at the bases.

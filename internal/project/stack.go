@@ -1,11 +1,16 @@
 package project
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/landed"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/trash"
 )
 
 // Parent is the live issue that c is stacked on, or nil. As a rule it runs no git.
@@ -43,4 +48,103 @@ func (b *Bases) checkouts(ctx context.Context) (all []*Checkout, err error) {
 		b.all, err = b.project.Checkouts(ctx)
 	}
 	return b.all, err
+}
+
+// Destination is the Footing on which the branch belongs: that of its parent's
+// base, if the parent has landed there, and otherwise its own.
+func (b *Bases) Destination(ctx context.Context, c *Checkout, tip string) (Footing, error) {
+	return b.destination(ctx, c, tip, nil)
+}
+
+// destination stops at a branch that is among its own descendants.
+func (b *Bases) destination(ctx context.Context, c *Checkout, tip string, descendants []string) (Footing, error) {
+	f, err := b.Footing(ctx, c, tip)
+	if err != nil || tip == "" {
+		return f, err
+	}
+	parent, parentTip, err := b.parentLiveOrRemoved(ctx, c, f)
+	if err != nil || parent == nil || slices.Contains(descendants, parent.Branch) {
+		return f, err
+	}
+	onto, hasLanded, err := b.landing(ctx, parent, parentTip, append(slices.Clone(descendants), c.Branch))
+	if err != nil || !hasLanded || onto.Ref == git.Heads+c.Branch {
+		return f, err
+	}
+	onto.LandedParent = parent.Key
+	onto.Cut, err = b.cutFromParent(ctx, c, tip, Base{Ref: c.Record.Base, Commit: parentTip}, onto.Commit)
+	return onto, err
+}
+
+// parentLiveOrRemoved also looks in the trash, which knows a removed parent's base and last commit.
+func (b *Bases) parentLiveOrRemoved(ctx context.Context, c *Checkout, f Footing) (parent *Checkout, tip string, err error) {
+	if f.Parent != nil {
+		return f.Parent, f.Commit, nil
+	}
+	branch, err := b.issueBranch(ctx, c.Record.Base)
+	if branch == "" {
+		return nil, "", err
+	}
+	entries, _ := trash.Of(b.repo).List() // it gives those that it can read
+	var latest trash.Entry
+	for _, entry := range entries {
+		if entry.Branch == branch && entry.RemovedAt.After(latest.RemovedAt) {
+			latest = entry
+		}
+	}
+	if latest.Tip == "" {
+		return nil, "", nil
+	}
+	tip, err = b.repo.Tip(ctx, c.Record.Base)
+	return b.project.CheckoutOf(latest.Key, latest.Worktree()), cmp.Or(tip, latest.Tip), err
+}
+
+// landing is where the work of a parent is to be found, if it has landed.
+func (b *Bases) landing(ctx context.Context, parent *Checkout, tip string, descendants []string) (onto Footing, hasLanded bool, err error) {
+	own, err := b.Footing(ctx, parent, tip)
+	if err != nil || own.Commit == "" {
+		return onto, false, err
+	}
+	if onto, err = b.destination(ctx, parent, tip, descendants); err != nil {
+		return onto, false, err
+	}
+	if status, err := b.Status(ctx, parent, tip, own); err != nil || status == landed.Landed {
+		return onto, err == nil, err
+	}
+	places := []Footing{onto}
+	if onto.Diverged.Commit != "" {
+		other := onto
+		other.Base = onto.Diverged
+		other.Diverged = onto.Base
+		places = append(places, other)
+	}
+	if onto.Parent != nil { // it may have gone in together with its own parent
+		root, err := b.Footing(ctx, &Checkout{}, tip)
+		if err != nil {
+			return onto, false, err
+		}
+		places = append(places, root)
+	}
+	for _, place := range places {
+		if place.Commit == "" {
+			continue
+		}
+		if status, err := b.Status(ctx, parent, tip, place); err != nil || status == landed.Landed {
+			return place, err == nil, err
+		}
+	}
+	return onto, false, nil
+}
+
+// CatchUpByHand is the commands, indented, with which the user resolves a conflict with
+// the base. Only a rebase can leave out the commits up to a cut.
+func CatchUpByHand(c *Checkout, onto Base, cut string, rebase bool) string {
+	verb := "merge"
+	if rebase || cut != "" {
+		verb = "rebase"
+	}
+	args := run.Quote(onto.Name())
+	if cut != "" {
+		args = fmt.Sprintf("--onto %s %.12s", args, cut)
+	}
+	return fmt.Sprintf("  cd %s\n  git %s %s\n  # resolve any conflict, then: git add FILE; git %[2]s --continue", run.Quote(c.Dir), verb, args)
 }

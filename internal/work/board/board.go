@@ -36,6 +36,9 @@ type Board struct {
 	states   map[string]GitState
 	problems []error
 	backends []port.Backend
+	// rivalries are the rows' conflicts with each other, as of the commits in foreseen.
+	rivalries map[string][]Conflict
+	foreseen  string
 }
 
 // New is a board of one project, which is empty until its first Refresh.
@@ -79,6 +82,7 @@ func (b *Board) Rows() ([]Row, []error) {
 		state := b.states[rows[n].ID()]
 		rows[n].GitState = state
 		rows[n].Git = &state.git
+		rows[n].Conflicts = append(slices.Clip(state.Conflicts), b.rivalries[rows[n].ID()]...)
 	}
 	sortRows(rows)
 	return rows, b.problems

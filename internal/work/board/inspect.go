@@ -65,15 +65,32 @@ func (c *GitState) read(ctx context.Context, checkout *project.Checkout, h *hist
 	if c.head == "" {
 		return nil
 	}
-	s, bases, err := h.compare(ctx, checkout, c.head)
-	if err == nil && len(bases) > 0 {
-		c.Base = new(bases[0].Name())
-		c.bases = bases
-		c.git.Ahead = &s.Ahead
-		c.git.Behind = &s.Behind
-		c.git.Merged = &s.Merged
+	s, refs, err := h.compare(ctx, checkout, c.head)
+	if err == nil && refs.Named.Commit != "" {
+		c.setMeasurement(s.measurement, refs)
 	}
 	return err
+}
+
+func (c *GitState) setMeasurement(m measurement, refs references) {
+	c.measured = m
+	c.references = refs
+	c.Base = &m.Base
+	c.git.Ahead = &m.Ahead
+	c.git.Behind = &m.Behind
+	c.git.Merged = &m.Merged
+	if refs.Parent != nil {
+		c.Parent = &refs.Parent.Key
+	}
+	if refs.pushed.Ref != "" {
+		c.Unpushed = &m.Unpushed
+	}
+	switch {
+	case len(m.Conflicts) > 0:
+		c.Conflicts = []Conflict{{With: m.Base, Files: m.Conflicts}}
+	case !m.Unforeseen:
+		c.Conflicts = []Conflict{}
+	}
 }
 
 // currentFingerprint differs after most things that change git's answers, though not
@@ -105,15 +122,19 @@ func (b *Board) Outdated(ctx context.Context) []Row {
 		ref     string
 	}
 	tips := map[place]string{}
+	readers := map[*project.Project]func(context.Context, string) (string, error){}
 	moved := func(p *project.Project, on project.Base) bool {
 		at := place{p, on.Ref}
 		if _, known := tips[at]; !known && on.Ref != "" {
-			tips[at], _ = p.Repo.Tip(ctx, on.Ref) // an inspection says why it failed
+			if readers[p] == nil {
+				readers[p] = p.Repo.TipReader()
+			}
+			tips[at], _ = readers[p](ctx, on.Ref) // an inspection says why it failed
 		}
 		return on.Ref != "" && tips[at] != on.Commit
 	}
 	rows, _ := b.Rows()
 	return slices.DeleteFunc(rows, func(row Row) bool {
-		return row.fingerprint == row.currentFingerprint() && !slices.ContainsFunc(row.bases, func(on project.Base) bool { return moved(row.project, on) })
+		return row.fingerprint == row.currentFingerprint() && !slices.ContainsFunc(row.references.all(), func(on project.Base) bool { return moved(row.project, on) })
 	})
 }

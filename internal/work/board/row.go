@@ -35,15 +35,22 @@ type GitState struct {
 	Commit  *CommitReport `json:"commit"`
 	// Base is what ahead, behind and merged refer to.
 	Base *string `json:"base"`
+	// Parent is the key of the issue that this one is stacked on.
+	Parent *string `json:"parent"`
+	// Unpushed counts its own commits that its branch on the remote lacks. It is null without a remote.
+	Unpushed *int `json:"unpushed"`
+	// Conflicts has that with the base first. Those with other issues are left out of a list.
+	Conflicts []Conflict `json:"conflicts"`
 	// Problem is why git's answers are missing.
 	Problem *fault.Error `json:"problem"`
 
 	git   project.GitReport
 	files []git.Change
 	head  string
-	// bases are what head was compared with. One that has moved means ask again.
-	bases     []project.Base
-	inspected time.Time
+	// references are what head was compared with. One that has moved means ask again.
+	references references
+	measured   measurement
+	inspected  time.Time
 	// fingerprint is taken when git was last asked; a new one means ask again.
 	fingerprint string
 }
@@ -76,6 +83,9 @@ func (r Row) SetupFailed() bool { return r.Setup != nil && *r.Setup == hooks.Set
 
 // Merged reports whether the branch is known to have landed.
 func (r Row) Merged() bool { return r.Git != nil && r.Git.Merged != nil && *r.Git.Merged }
+
+// Pushed reports whether the branch is known to be on the remote.
+func (r Row) Pushed() bool { return r.references.pushed.Commit != "" }
 
 // Finished reports whether the checkout has landed, and nothing has happened in it since.
 func (r Row) Finished() bool {

@@ -36,6 +36,7 @@ func Status(ctx context.Context, p *project.Project, console *ui.Console, name s
 	b := New(ctx, p, nil) // it loads no other project
 	rows, problems := b.look(ctx, []Row{{project: p, checkout: checkout}}, nil)
 	d := Detail{Row: rows[0]}
+	d.Conflicts = append(d.Conflicts, d.conflictsWithOthers(ctx)...)
 	if url := p.Config.Tracker.IssueURL(checkout.Key); url != "" {
 		d.URL = &url
 	}
@@ -83,23 +84,22 @@ func (b *Board) Screen(ctx context.Context, row Row, n int) ([]string, error) {
 }
 
 // Diff is all that the checkout has changed since it left its base, committed or
-// not: the names of its untracked files, and then the patch that iw diff shows.
+// not: its conflicts, the names of its untracked files, and then the patch that iw diff shows.
 func (r Row) Diff(ctx context.Context) ([]string, error) {
 	const limit = 512 << 10
 	if r.Problem != nil {
 		return nil, r.Problem
 	}
 	var lines []string
+	for _, conflict := range r.Conflicts {
+		lines = append(lines, "Conflicts with "+conflict.With+" in "+strings.Join(conflict.Files, ", "))
+	}
 	for _, file := range r.files {
 		if file.Code == git.Untracked {
 			lines = append(lines, file.Code+" "+file.Path)
 		}
 	}
-	var from project.Base
-	if len(r.bases) > 0 {
-		from = r.bases[0]
-	}
-	diff, err := r.project.Repo.DiffSince(ctx, r.checkout.Worktree, from.Commit)
+	diff, err := r.project.Repo.DiffSince(ctx, r.checkout.Worktree, r.measured.BaseCommit, r.measured.Cut)
 	if err != nil {
 		return nil, err
 	}

@@ -18,9 +18,10 @@ import (
 // candidate is a checkout of which prune has something to say.
 type candidate struct {
 	report project.Report
-	// landedOn and removal are set if its branch has landed.
+	// landedOn, removal and the steps for its children are set if its branch has landed.
 	landedOn project.Base
 	removal  *remove.Merged
+	children plan.Plan
 	// steps are empty unless it is to be removed.
 	steps plan.Plan
 }
@@ -75,19 +76,41 @@ func (a assessor) assess(ctx context.Context, c *project.Checkout) (*candidate, 
 	if err != nil || tip == "" {
 		return nil, err
 	}
+	destination, err := a.bases.Destination(ctx, c, tip)
+	if err != nil {
+		return nil, err
+	}
 	var found *candidate
 	for _, base := range a.defaults {
-		status, err := landed.Of(ctx, repo.Root(), c.BranchAt(tip), base.Commit)
+		footing := project.Footing{Base: base}
+		// A live parent's commits still count: they have not landed, or it would not be the destination.
+		if destination.Parent == nil && slices.Contains(a.defaults, destination.Named) {
+			footing.Cut = destination.Cut
+		}
+		status, err := a.bases.Status(ctx, c, tip, footing)
 		if err != nil {
 			return nil, err
 		}
 		if status == landed.Landed {
-			removal, err := remove.InspectMerged(ctx, a.project, a.console, a.bases, c, tip, a.opts.removal())
-			return &candidate{report: removal.Report(), landedOn: base, removal: removal}, err
+			return a.landedCandidate(ctx, c, tip, base)
 		}
 		if status == landed.Empty {
 			found = &candidate{report: remove.Skipped(a.project, c, "new: its branch has no commits of its own yet")}
 		}
 	}
 	return found, nil
+}
+
+func (a assessor) landedCandidate(ctx context.Context, c *project.Checkout, tip string, on project.Base) (*candidate, error) {
+	removal, err := remove.InspectMerged(ctx, a.project, a.console, a.bases, c, tip, a.opts.removal())
+	if err != nil {
+		return nil, err
+	}
+	// The children follow the local default branch, and so its upstream too, unless c followed a remote's.
+	next := project.Base{Ref: a.defaults[0].Ref, Commit: on.Commit}
+	if c.Record.Base == on.Ref {
+		next = on
+	}
+	children, err := PlanHandOver(ctx, a.project, a.console, HandOver{Parent: c, Tip: tip, Onto: func() project.Base { return next }})
+	return &candidate{report: removal.Report(), landedOn: on, removal: removal, children: children}, err
 }

@@ -44,17 +44,36 @@ func (l *landing) combine(ctx context.Context, combiner git.Combiner) (string, e
 	if l.opts.Method == project.BySquash {
 		return combiner.Squash(ctx, onto, l.tip, message)
 	}
-	ahead, err := git.IsAncestor(ctx, c.Dir, onto, l.tip)
+	tip, err := l.ownCommits(ctx, combiner)
+	if err != nil {
+		return "", err
+	}
+	if tip != l.tip {
+		combiner.Cut = ""
+	}
+	ahead, err := git.IsAncestor(ctx, c.Dir, onto, tip)
 	switch {
 	case err != nil:
 		return "", err
 	case ahead && l.opts.Message == "" && rules.Forward != git.NeverForward:
-		return l.tip, nil
+		return tip, nil
 	case rules.Forward == git.OnlyForward:
 		return "", fault.New(codeMergeConflict, "Landing '%s' needs a merge commit, and git is set to allow only fast-forwards", c.Branch).
 			WithHint("Add --rebase or --squash")
 	}
-	return combiner.Merge(ctx, onto, l.tip, message)
+	return combiner.Merge(ctx, onto, tip, message)
+}
+
+// ownCommits is the tip that a plain merge lands. A branch that still has the commits
+// of a squashed parent is copied without them, unless its history has merges to keep.
+func (l *landing) ownCommits(ctx context.Context, combiner git.Combiner) (string, error) {
+	if l.cut == "" {
+		return l.tip, nil
+	}
+	if hasMerges, err := combiner.HasMerges(ctx, l.onto.Commit, l.tip); err != nil || hasMerges {
+		return l.tip, err
+	}
+	return combiner.Rebase(ctx, l.onto.Commit, l.tip)
 }
 
 // status counts a branch whose copy the base has reverted as yet to land, as
@@ -63,13 +82,9 @@ func (l *landing) status(ctx context.Context, combiner git.Combiner) (landed.Sta
 	if l.tip == "" {
 		return landed.Empty, nil
 	}
-	dir := l.checkout.Dir
-	relation, err := landed.Compare(ctx, dir, l.tip, l.onto.Commit)
-	if err != nil {
-		return landed.Pending, err
-	}
-	status, err := landed.Judge(ctx, dir, l.checkout.BranchAt(l.tip), l.onto.Commit, relation)
-	if status == landed.Landed && relation == landed.Copied {
+	footing := project.Footing{Base: l.onto, Cut: l.cut}
+	status, err := l.project.Bases().Status(ctx, l.checkout, l.tip, footing)
+	if status == landed.Landed {
 		if reverted, err := combiner.Reverted(ctx, l.onto.Commit, l.tip); reverted || err != nil {
 			return landed.Pending, err
 		}
@@ -91,16 +106,11 @@ func (l *landing) message(ctx context.Context, combiner git.Combiner) (string, e
 // explain adds the next commands to a failure of combine.
 func (l *landing) explain(err error) error {
 	c := l.checkout
-	catchUp := "merge"
-	if l.opts.Method == project.ByRebase {
-		catchUp = "rebase"
-	}
 	again := "iw merge " + run.Quote(c.Key)
 	if l.opts.Method != project.ByMerge {
 		again += " --" + string(l.opts.Method)
 	}
-	next := fmt.Sprintf("  cd %s\n  git %s %s\n  # resolve any conflict, then: git add FILE; git %[2]s --continue\n  %[4]s",
-		run.Quote(c.Dir), catchUp, run.Quote(l.onto.Name()), again)
+	next := project.CatchUpByHand(c, l.onto, l.cut, l.opts.Method == project.ByRebase) + "\n  " + again
 	if conflict, ok := errors.AsType[*git.Conflict](err); ok {
 		return fault.New(codeMergeConflict, "'%s' conflicts with %s in %s. Nothing was changed", c.Branch, l.onto.Name(), ui.FirstFew(conflict.Files)).
 			WithHint("Resolve it in the worktree:\n%s", next)

@@ -106,17 +106,22 @@ func (m *merge) plan(ctx context.Context) (steps plan.Plan, err error) {
 	if m.checkout, err = m.project.FindPresent(ctx, m.name); err != nil {
 		return nil, remove.PointToTrash(m.project, m.name, err)
 	}
-	if steps, err = m.checkReady(ctx); err != nil {
+	leftOut, err := m.checkReady(ctx)
+	if err != nil {
 		return nil, err
 	}
 	if m.landing, err = inspectLanding(ctx, m.project, m.checkout, m.opts); err != nil {
 		return nil, err
 	}
+	// Combining comes first, so that no question is asked and no check is run before a conflict.
+	steps.AddLines(func(ctx context.Context) error { return m.landing.prepare(ctx, m.landing.combiner()) })
+	steps.Append(m.planTargetQuestion())
+	steps.Append(leftOut)
 	checks, err := PlanCheck(ctx, m.project, m.console, m.checkout, m.opts.Options)
 	if err != nil {
 		return nil, err
 	}
-	steps.Append(checks)
+	steps.Append(m.unlessLanded(checks))
 	steps.AddLines(func(ctx context.Context) error { return m.landing.land(ctx, m.console) }, m.landing.line())
 	attempts, err := m.planOtherAttempts(ctx)
 	if err != nil {
@@ -132,7 +137,28 @@ func (m *merge) plan(ctx context.Context) (steps plan.Plan, err error) {
 	}
 	if reason := m.removal.Report().Skipped; reason != "" {
 		steps.Add(func(context.Context) error { return nil }, "keep the worktree (%s)", reason)
+	} else {
+		children, err := PlanHandOver(ctx, m.project, m.console, HandOver{Parent: m.checkout, Tip: m.landing.tip, Onto: m.landing.newBase})
+		if err != nil {
+			return nil, err
+		}
+		steps.Append(children)
 	}
 	question, removal, err := m.removal.Plan(ctx)
 	return slices.Concat(question, steps, removal), err
+}
+
+// unlessLanded spares the checks of a branch that leaves nothing to land.
+func (m *merge) unlessLanded(checks plan.Plan) plan.Plan {
+	if len(checks) == 0 || m.landing.needless() {
+		return nil
+	}
+	var steps plan.Plan
+	steps.AddLines(func(ctx context.Context) error {
+		if m.landing.needless() {
+			return nil
+		}
+		return checks.Run(ctx)
+	}, checks.Lines()...)
+	return steps
 }

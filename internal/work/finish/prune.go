@@ -55,7 +55,9 @@ func (c *candidate) makePlan(ctx context.Context) {
 		return
 	}
 	question, steps, err := c.removal.Plan(ctx)
-	c.steps = slices.Concat(question, steps)
+	if len(steps) > 0 {
+		c.steps = slices.Concat(question, c.children, steps)
+	}
 	c.report.Plan = c.steps.Lines()
 	c.report.Error = fault.From(err)
 }
@@ -85,7 +87,16 @@ func showPlans(console *ui.Console, candidates []*candidate) (keys []string) {
 			console.Say("%s has landed on %s, so iw would:\n%s", c.report.Key, c.landedOn.Name(), c.steps)
 		}
 	}
-	if len(keys) == 0 {
+	var stuck []string
+	for _, c := range candidates {
+		if c.removal != nil && c.report.Error != nil {
+			stuck = append(stuck, c.report.Key)
+		}
+	}
+	switch {
+	case len(stuck) > 0:
+		console.Say("These have landed, but cannot be pruned yet: %s", ui.FirstFew(stuck))
+	case len(keys) == 0 && !slices.ContainsFunc(candidates, func(c *candidate) bool { return c.report.Error != nil }):
 		console.Say("Nothing to prune")
 	}
 	return keys

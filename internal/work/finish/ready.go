@@ -79,3 +79,24 @@ func (m *merge) confirmLeavingOut(ctx context.Context, work string) error {
 	}
 	return err
 }
+
+// planTargetQuestion makes sure that the user means to land on another issue. A script is only told.
+func (m *merge) planTargetQuestion() (question plan.Plan) {
+	parent := m.landing.parent
+	if parent == "" {
+		return nil
+	}
+	m.console.Note("%s is stacked on the issue %s, so it lands on '%s'", m.checkout.Key, parent, m.landing.branch)
+	if m.opts.Yes || !m.console.Interactive() {
+		return nil
+	}
+	question.Add(func(ctx context.Context) error {
+		agreed, err := m.console.Confirm(ctx, "Merge it into "+parent+"?")
+		if agreed || err != nil && !errors.Is(err, ui.ErrNoAnswer) {
+			return err
+		}
+		m.console.Say("Nothing was merged. Once %s has landed, %s lands on the same base", parent, m.checkout.Key)
+		return plan.ErrCalledOff
+	}, "ask first, because the base is the issue %s", parent)
+	return question
+}

@@ -125,6 +125,7 @@ func (s *starter) createWorktree(ctx context.Context, src *source.Source) error 
 	repo := s.project.Repo
 	s.console.Say("Creating worktree %s...", filepath.Base(src.Dir))
 	s.console.Say("%s", src.Summary())
+	s.sayBase(ctx, src)
 	if err := s.project.StartJournal(s.target.key).Write(src.NewWorktree); err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
@@ -29,11 +30,15 @@ func Diff(ctx context.Context, p *project.Project, console *ui.Console, name str
 	if err != nil {
 		return DiffReport{}, err
 	}
-	base, err := p.Bases().Of(ctx, c)
+	head, err := git.Commit(ctx, c.Dir, "HEAD")
 	if err != nil {
 		return DiffReport{}, err
 	}
-	diff, err := p.Repo.DiffSince(ctx, c.Worktree, base.Commit)
+	base, err := p.Bases().Footing(ctx, c, head)
+	if err != nil {
+		return DiffReport{}, err
+	}
+	diff, err := p.Repo.DiffSince(ctx, c.Worktree, base.Commit, base.Cut)
 	if err != nil {
 		return DiffReport{}, err
 	}
