@@ -61,11 +61,11 @@ func showFailure(ctx context.Context, p *project.Project, errand Errand, output 
 	failed := fault.From(cause)
 	title := "iw could not finish " + errand.Task.Key
 	text := fmt.Sprintf("%s\n%s: %s\n%s", output, title, failed.Message, failed.Hint)
-	return errors.Join(
-		launch.ShowText(ctx, p, errand.UserIn, strings.TrimSpace(text)),
-		notify(ctx, p.Backend, title, failed.Message),
-		cause,
-	)
+	owner, err := project.Load(ctx, errand.UserIn, p.Connect())
+	if err == nil {
+		err = launch.ShowText(ctx, owner, errand.UserIn, strings.TrimSpace(text))
+	}
+	return errors.Join(cause, err, notify(ctx, p.Backend, title, failed.Message))
 }
 
 func tail(log *os.File) string {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"slices"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/project"
@@ -14,6 +15,7 @@ import (
 	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/internal/work/start"
+	"github.com/iterative-works/iw/port"
 )
 
 // Command is the hidden command that calls Finish. Its argument is an Errand as JSON.
@@ -32,8 +34,8 @@ func Depart(ctx context.Context, p *project.Project, console *ui.Console, task r
 		return nil
 	}
 	errand := Errand{Task: task, UserIn: task.Dir}
-	if dir := destination(ctx, p, task.Dir); dir != "" {
-		if failed := start.Open(ctx, p, console, dir, launch.Options{NoHooks: true})[0].Error; failed != nil {
+	if owner, dir := destination(ctx, p, task.Dir); dir != "" {
+		if failed := start.Open(ctx, owner, console, dir, launch.Options{NoHooks: true})[0].Error; failed != nil {
 			return fault.New(failed.Code, "%s stays, since there is nowhere to take you: %w", task.Key, failed).
 				WithHint("Go to another workspace, and finish there")
 		}
@@ -52,10 +54,18 @@ func Depart(ctx context.Context, p *project.Project, console *ui.Console, task r
 	return run.Cmd{Name: self, Args: args}.Detach(ctx)
 }
 
-// destination is the folder of the checkout to go to from the one in leaving, or empty.
-func destination(_ context.Context, p *project.Project, leaving string) string {
-	if p.Repo.Main == leaving {
-		return ""
+// destination is the last checkout before leaving that is still open on the caller's
+// server, in any repository, or else the main checkout. The folder is empty if there is neither.
+func destination(ctx context.Context, p *project.Project, leaving string) (owner *project.Project, dir string) {
+	here := port.PlaceOf(p.Backend)
+	isHere := func(w project.Located) bool { return w.Place == here }
+	for owner, c := range project.Visited(ctx, p.Connect()) {
+		if c.Dir != leaving && slices.ContainsFunc(owner.Locate(ctx, c).Open, isHere) {
+			return owner, c.Dir
+		}
 	}
-	return p.Repo.Main
+	if p.Repo.Main == leaving {
+		return p, ""
+	}
+	return p, p.Repo.Main
 }
