@@ -67,7 +67,7 @@ linters:
         # Each family of operations names the others that it may import.
         work-first:
           list-mode: lax
-          files: ["**/internal/work/supervise/**", "**/internal/work/source/**", "**/internal/work/remove/**", "**/internal/work/board/**", "**/internal/work/initconfig/**", "**/internal/work/visit/**", "!$test"]
+          files: ["**/internal/work/supervise/**", "**/internal/work/source/**", "**/internal/work/remove/**", "**/internal/work/board/**", "**/internal/work/initconfig/**", "**/internal/work/visit/**", "**/internal/work/warm/**", "!$test"]
           deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
         work-talk:
           list-mode: lax
@@ -89,6 +89,7 @@ linters:
             - github.com/iterative-works/iw/internal/work/launch
             - github.com/iterative-works/iw/internal/work/remove
             - github.com/iterative-works/iw/internal/work/source
+            - github.com/iterative-works/iw/internal/work/warm
           deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
         work-finish:
           list-mode: lax

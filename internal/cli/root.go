@@ -128,11 +128,12 @@ func (a *app) root() *cobra.Command {
 	add(groupSetup, "Set up:",
 		initCommand(a),
 		trustCommand(a),
+		warmCommand(a),
 		doctorCommand(a),
 		completionCommand(a),
 		versionCommand(a),
 	)
 	root.SetHelpCommandGroupID(groupSetup)
-	root.AddCommand(launchCommand(a), stubCommand(), superviseCommand(a), deliverCommand(a), sweepCommand(a), leaveCommand(a))
+	root.AddCommand(launchCommand(a), stubCommand(), superviseCommand(a), deliverCommand(a), sweepCommand(a), refillCommand(a), leaveCommand(a))
 	return root
 }

@@ -60,6 +60,8 @@ type Worktree struct {
 	Path, Branch string
 	Base         string
 	Copy, Link   []string
+	// Spares is how many checkouts to keep ready.
+	Spares int
 }
 
 // Hooks are commands for sh -c.
@@ -68,6 +70,7 @@ type Hooks struct {
 	Action  string
 	Check   []string
 	Cleanup []string
+	Warm    []string
 }
 
 // Agent is a way to launch a coding agent.

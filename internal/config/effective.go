@@ -41,11 +41,13 @@ type Scope string
 const (
 	ScopeProjectName  Scope = "project.name"
 	ScopeWorktreePath Scope = "worktree.path"
+	ScopeSpares       Scope = "worktree.spares"
 	ScopeHooks        Scope = "hooks"
 	ScopeSetup        Scope = "hooks.setup"
 	ScopeAction       Scope = "hooks.action"
 	ScopeCheck        Scope = "hooks.check"
 	ScopeCleanup      Scope = "hooks.cleanup"
+	ScopeWarm         Scope = "hooks.warm"
 	ScopePanes        Scope = "panes"
 	ScopeAgents       Scope = "agents"
 	ScopeTrash        Scope = "trash"

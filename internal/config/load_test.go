@@ -72,9 +72,9 @@ func TestEveryProjectKey(t *testing.T) {
 	want := Config{
 		Project:  "atlas",
 		Tracker:  Tracker{GitLab, "maps/atlas", "MAP", "GEO", "https://git.example.org"},
-		Worktree: Worktree{"../trees/{key}", "work/{key}", "origin/trunk", []string{"secrets/*.key"}, []string{"tiles"}},
+		Worktree: Worktree{"../trees/{key}", "work/{key}", "origin/trunk", []string{"secrets/*.key"}, []string{"tiles"}, 2},
 		Ports:    []string{"api", "cache"},
-		Hooks:    Hooks{[]string{"go mod download", `printf '%s\n' "$IW_PORT_API" >port`}, `./assist "$IW_PROMPT"`, []string{"make test"}, []string{"make stop"}},
+		Hooks:    Hooks{[]string{"go mod download", `printf '%s\n' "$IW_PORT_API" >port`}, `./assist "$IW_PROMPT"`, []string{"make test"}, []string{"make stop"}, []string{"make deps"}},
 		Agent:    "planner",
 		Agents:   map[string]Agent{"planner": {"gemini", "./plan", "./plan --again"}},
 		Panes:    []Pane{{"api", "go run .", port.Tab, true}, {"tests", "make watch", port.Down, false}},
@@ -83,6 +83,7 @@ func TestEveryProjectKey(t *testing.T) {
 	want.SyncByMerge = true
 	equal(t, loaded.withConsent, want)
 	want.Hooks, want.Agents, want.Panes, want.Trash = Hooks{}, nil, nil, Trash{Keep: 14 * 24 * time.Hour}
+	want.Worktree.Spares = 0
 	equal(t, loaded.Config, want)
 	equal(t, loaded.Warnings, nil)
 }
@@ -167,6 +168,7 @@ func TestBadValues(t *testing.T) {
 		`project.name = ".."`:             "is a path",
 		`project.name = "a\u001b[2J"`:     `"a\x1b[2J" has a control character`,
 		`tracker.type = trello`:           "unknown tracker type",
+		`worktree.spares = -1`:            "not a number of spares",
 		`forge.type = linear`:             "unknown forge type",
 		`tracker.repository = shop`:       "owner/repo",
 		`tracker.repository = "a/../b"`:   "owner/repo",

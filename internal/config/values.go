@@ -86,6 +86,14 @@ func boolean(text string) (bool, *problem) {
 	return false, &problem{"is neither true nor false", "Write true or false"}
 }
 
+func spareCount(text string) (int, *problem) {
+	count, err := strconv.Atoi(text)
+	if err != nil || count < 0 || count > 32 {
+		return 0, &problem{"is not a number of spares", "Write a whole number from 0 to 32"}
+	}
+	return count, nil
+}
+
 func split(text string) (port.Split, *problem) {
 	s := port.Split(strings.ToLower(text))
 	if !slices.Contains([]port.Split{port.Right, port.Down, port.Tab}, s) {

@@ -15,16 +15,22 @@ func (r *Repo) Config(ctx context.Context) (Config, error) {
 	r.configOnce.Do(func() {
 		var out string
 		out, r.configErr = Text(ctx, r.Common, "--git-dir=.", "config", "-z", "--list")
-		r.config = Config{}
-		for _, entry := range splitNUL(out) {
-			key, value, hasValue := strings.Cut(entry, "\n")
-			if !hasValue {
-				value = "true"
-			}
-			r.config[key] = append(r.config[key], value)
-		}
+		r.config = parseConfig(out)
 	})
 	return r.config, r.configErr
+}
+
+// parseConfig reads the output of git config -z --list.
+func parseConfig(out string) Config {
+	config := Config{}
+	for _, entry := range splitNUL(out) {
+		key, value, hasValue := strings.Cut(entry, "\n")
+		if !hasValue {
+			value = "true"
+		}
+		config[key] = append(config[key], value)
+	}
+	return config
 }
 
 // Get is the last value of key, or empty.

@@ -19,6 +19,7 @@ import (
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/source"
+	"github.com/iterative-works/iw/internal/work/warm"
 )
 
 // planNew is the start of a key of which no killed run has left anything.
@@ -107,7 +108,12 @@ func (s *starter) planCreation(ctx context.Context, src *source.Source, stale []
 	s.result.Checkout.Dir = src.Dir
 	completion, err := s.planCompletion(ctx, &src.NewWorktree)
 	steps.Append(completion)
+	steps.Append(s.spares(src).PlanRefill())
 	return steps, err
+}
+
+func (s *starter) spares(src *source.Source) warm.Supply {
+	return warm.Supply{Project: s.project, Console: s.console, Worktree: &src.NewWorktree, NoHooks: s.opts.NoHooks}
 }
 
 // clearStale unregisters a worktree whose folder is gone. Its index and HEAD may
@@ -142,7 +148,8 @@ func (s *starter) createWorktree(ctx context.Context, src *source.Source) error 
 	if ui.IsTerminal(s.console.Err) {
 		progress = s.console.Err
 	}
-	if err := repo.Checkout(ctx, src.Dir, s.held.lock.File(), progress); err != nil {
+	fresh := func() error { return repo.Checkout(ctx, src.Dir, s.held.lock.File(), progress) }
+	if err := s.spares(src).Checkout(ctx, s.held.lock.File(), fresh); err != nil {
 		return err
 	}
 	s.console.Say("Worktree created at %s", src.Dir)

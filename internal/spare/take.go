@@ -1,0 +1,191 @@
+package spare
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/store"
+)
+
+// Order is a start's request for a spare.
+type Order struct {
+	Recipe
+	// Into is registered, and has no files yet.
+	Into git.Worktree
+	// Hold is the start's lock, which git inherits while it writes there.
+	Hold *os.File
+	// Seeded lists the paths that the start is going to copy or link. They win over
+	// what hooks.warm made.
+	Seeded func(context.Context) ([]string, error)
+}
+
+// ErrNone means that the worktree is still empty, and needs a fresh checkout.
+var ErrNone = errors.New("no spare")
+
+// Refusal is an ErrNone for which a spare was given up.
+type Refusal struct{ Cause error }
+
+func (r *Refusal) Error() string { return r.Cause.Error() }
+
+func (r *Refusal) Unwrap() []error { return []error{ErrNone, r.Cause} }
+
+// Take fills the order's worktree from a spare. As in a fresh checkout, the index
+// appears last.
+func (p Pool) Take(ctx context.Context, order Order) error {
+	for _, s := range p.All() {
+		if !s.suits(ctx, order.Recipe) {
+			continue
+		}
+		if lock := s.claim(); lock != nil {
+			defer lock.Release()
+			return s.handOver(ctx, order, lock.File())
+		}
+	}
+	return ErrNone
+}
+
+// claim takes the spare out of the pool, for good. It is nil if another start was first.
+func (s Spare) claim() *store.Lock {
+	lock, _ := s.tryLock()
+	if lock == nil {
+		return nil
+	}
+	if now, _, _ := recordIn(s.admin).Read(); !now.Ready || s.withdraw() != nil {
+		lock.Release()
+		return nil
+	}
+	return lock
+}
+
+func (s Spare) handOver(ctx context.Context, order Order, hold *os.File) error {
+	// Whatever overwrites is done before the move, where nobody has files.
+	draft := s.draft()
+	draft.Admin = order.Into.Admin
+	draft.Hold = hold
+	unwritten, err := s.update(ctx, draft, order)
+	if err != nil {
+		return &Refusal{err}
+	}
+	if err := moveInto(s.Dir, order.Into.Dir); err != nil {
+		return err
+	}
+	draft.Dir = order.Into.Dir
+	draft.Hold = order.Hold
+	if err := draft.Write(ctx, unwritten); err != nil {
+		return err
+	}
+	if err := os.Rename(draft.Index, filepath.Join(order.Into.Admin, "index")); err != nil {
+		return err
+	}
+	_ = os.RemoveAll(s.admin) // or else the refill does
+	return nil
+}
+
+// update brings the files to the order's commit. It deletes those that go through a
+// filter, and lists them, so that the filter runs when and where it would have.
+func (s Spare) update(ctx context.Context, draft git.Draft, order Order) (unwritten []string, err error) {
+	conditions, err := s.verify(ctx, draft, order.Into)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := os.OpenRoot(s.Dir)
+	if err != nil {
+		return nil, err
+	}
+	defer tree.Close()
+	if err := s.yieldToSeeded(ctx, tree, order); err != nil {
+		return nil, err
+	}
+	if err := draft.Reset(ctx, order.Commit); err != nil || !conditions.Filters {
+		return nil, err
+	}
+	filtered, err := draft.Filtered(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range filtered {
+		switch err := tree.Remove(name); {
+		case err == nil:
+			unwritten = append(unwritten, name)
+		case !errors.Is(err, fs.ErrNotExist): // as it is outside the sparse patterns
+			return nil, err
+		}
+	}
+	return unwritten, nil
+}
+
+// verify fails unless git would write the same files into the worktree as it wrote
+// into the spare, and the spare has gained none since.
+func (s Spare) verify(ctx context.Context, draft git.Draft, into git.Worktree) (git.Conditions, error) {
+	var untracked []string
+	var untrackedErr error
+	var listing sync.WaitGroup
+	listing.Go(func() { untracked, untrackedErr = draft.Untracked(ctx) })
+	conditions, err := s.pool.Repo.Conditions(ctx, into)
+	listing.Wait()
+	switch err := errors.Join(err, untrackedErr); {
+	case err != nil:
+		return conditions, err
+	case conditions.Digest != s.Conditions:
+		return conditions, errors.New("it was made under other settings of git, or another umask")
+	case !sameMode(s.Dir, into.Dir):
+		return conditions, errors.New("the mode of its folder has changed")
+	case !slices.Equal(untracked, s.Made):
+		return conditions, errors.New("its untracked files have changed")
+	}
+	return conditions, nil
+}
+
+func sameMode(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && infoA.Mode() == infoB.Mode()
+}
+
+func (s Spare) yieldToSeeded(ctx context.Context, tree *os.Root, order Order) error {
+	if len(s.Made) == 0 {
+		return nil
+	}
+	seeded, err := order.Seeded(ctx)
+	if err != nil {
+		return err
+	}
+	for _, name := range seeded {
+		covers := func(made string) bool { return strings.HasPrefix(name+"/", strings.TrimSuffix(made, "/")+"/") }
+		if !slices.ContainsFunc(s.Made, covers) {
+			continue
+		}
+		if err := tree.RemoveAll(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// moveInto puts the folder from in the place of a worktree that holds only its .git
+// file. If anything else has appeared there, the rename fails.
+func moveInto(from, worktree string) error {
+	link := filepath.Join(worktree, ".git")
+	movedLink := filepath.Join(from, ".git")
+	if err := os.Rename(link, movedLink); err != nil {
+		return &Refusal{err}
+	}
+	// os.Rename refuses to replace even an empty folder.
+	err := syscall.Rename(from, worktree)
+	if err == nil {
+		return nil
+	}
+	if err := os.Rename(movedLink, link); err != nil {
+		return err
+	}
+	return &Refusal{fmt.Errorf("it cannot be moved: %w", err)}
+}

@@ -1,0 +1,59 @@
+package warm
+
+import (
+	"context"
+	"io"
+	"os"
+
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/spare"
+	"github.com/iterative-works/iw/internal/ui"
+)
+
+// RefillCommand is the hidden command that calls Refill.
+const RefillCommand = "__refill"
+
+// refillLater starts a refill that outlives this command, at the lowest priority.
+// A failure is not this command's: the next start tries again.
+func refillLater(ctx context.Context, p *project.Project) {
+	self, err := os.Executable()
+	if err != nil || poolOf(p).RequestRefill() != nil {
+		return
+	}
+	run.WithholdInherited()
+	args := []string{"-n", "19", self, RefillCommand, "--backend", p.Backend.Describe().Name, "-C", p.Repo.Root()}
+	_ = run.Cmd{Name: "nice", Args: args}.Detach(ctx)
+}
+
+// Refill replaces the spares that were taken, and those that no start could take. It
+// loads the project for each round, so that it acts on the settings and consent of the moment.
+func Refill(ctx context.Context, load func(context.Context) (*project.Project, error)) error {
+	p, err := load(ctx)
+	if err != nil {
+		return err
+	}
+	pool := poolOf(p)
+	return pool.Serve(ctx, func(ctx context.Context) {
+		p, err := load(ctx)
+		if err == nil {
+			silent := &ui.Console{Out: io.Discard, Err: io.Discard}
+			f := &filler{project: p, pool: poolOf(p), console: silent, output: io.Discard, wanted: p.Config.Worktree.Spares}
+			err = f.fill(ctx)
+		}
+		if ctx.Err() == nil {
+			noteFailure(ctx, pool, err)
+		}
+	})
+}
+
+// noteFailure keeps the outcome of a round for the next start to tell.
+func noteFailure(ctx context.Context, pool spare.Pool, failure error) {
+	_ = pool.Notes().Update(ctx, func(notes *spare.Notes) error {
+		notes.Failure = ""
+		if failure != nil {
+			notes.Failure = ui.FirstLine(failure)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,108 @@
+package warm
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/seed"
+	"github.com/iterative-works/iw/internal/spare"
+	"github.com/iterative-works/iw/internal/ui"
+)
+
+// slowCheckout is the time from which a spare is worth its disk.
+var slowCheckout = 2 * time.Second
+
+// Supply is one start's use of the spares.
+type Supply struct {
+	Project  *project.Project
+	Console  *ui.Console
+	Worktree *project.NewWorktree
+	NoHooks  bool
+}
+
+// allowed is false for a start that must get nothing that hooks.warm made, and run none.
+func (s Supply) allowed() bool {
+	return !s.Worktree.Untrusted && (!s.NoHooks || len(s.Project.Config.Hooks.Warm) == 0)
+}
+
+// Checkout fills the registered worktree from a spare, or else calls fresh. git
+// inherits hold, a lock's file.
+func (s Supply) Checkout(ctx context.Context, hold *os.File, fresh func() error) error {
+	wanted := s.Project.Config.Worktree.Spares > 0
+	if wanted && s.allowed() {
+		err := s.take(ctx, hold)
+		if !errors.Is(err, spare.ErrNone) || ctx.Err() != nil {
+			return err
+		}
+		s.explain(err)
+	}
+	began := time.Now()
+	if err := fresh(); err != nil {
+		return err
+	}
+	if took := time.Since(began); took >= slowCheckout && !wanted {
+		s.suggest(ctx, took)
+	}
+	return nil
+}
+
+func (s Supply) take(ctx context.Context, hold *os.File) error {
+	cfg := s.Project.Config
+	return poolOf(s.Project).Take(ctx, spare.Order{
+		Recipe: spare.Recipe{Commit: s.Worktree.Commit, Warm: cfg.Hooks.Warm},
+		Into:   git.At(s.Worktree.Dir),
+		Hold:   hold,
+		Seeded: func(ctx context.Context) ([]string, error) {
+			files, err := seed.Plan(ctx, seed.Options{From: s.Project.Repo.Main, To: s.Worktree.Dir, Copy: cfg.Worktree.Copy, Link: cfg.Worktree.Link})
+			return append(files.Copied, files.Linked...), err
+		},
+	})
+}
+
+// explain says why there was no spare, unless the pool had merely none for this commit.
+func (s Supply) explain(err error) {
+	if refused, ok := errors.AsType[*spare.Refusal](err); ok {
+		s.Console.Note("The spare is not used: %s", ui.FirstLine(refused.Cause))
+		return
+	}
+	if notes, _, _ := poolOf(s.Project).Notes().Read(); notes.Failure != "" {
+		s.Console.Warn("No spare is ready, and 'iw warm' shows why. The last refill said: %s", notes.Failure)
+	}
+}
+
+// suggest mentions spares, once for a repository.
+func (s Supply) suggest(ctx context.Context, took time.Duration) {
+	var already bool
+	err := poolOf(s.Project).Notes().Update(ctx, func(notes *spare.Notes) error {
+		already = notes.Suggested
+		notes.Suggested = true
+		return nil
+	})
+	switch {
+	case err != nil || already:
+	case s.Project.Config.Withholds(config.ScopeSpares):
+		s.Console.Note("The checkout took %.0f s. This project sets worktree.spares to save that time; 'iw warm' asks for your consent", took.Seconds())
+	default:
+		s.Console.Note("The checkout took %.0f s. With worktree.spares = 1, iw keeps one ready; see 'iw warm --help'", took.Seconds())
+	}
+}
+
+// PlanRefill also deletes the spares of a setting that has been switched off.
+func (s Supply) PlanRefill() plan.Plan {
+	var steps plan.Plan
+	cfg := s.Project.Config
+	if !s.allowed() || cfg.Worktree.Spares == 0 && len(spare.Pool{Repo: s.Project.Repo}.All()) == 0 {
+		return nil
+	}
+	steps.Add(func(ctx context.Context) error {
+		refillLater(ctx, s.Project)
+		return nil
+	}, "bring the spare checkouts to %d, in the background", cfg.Worktree.Spares)
+	return steps
+}
