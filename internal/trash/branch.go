@@ -12,6 +12,9 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 )
 
+// branches answers questions about a repository's local branches.
+type branches struct{ repo *git.Repo }
+
 // setting is a line of a branch's section in the repository's config, such as
 // its upstream. Git drops the section with the branch.
 type setting struct {
@@ -19,14 +22,14 @@ type setting struct {
 	Value string `json:"value"`
 }
 
-// branchConfig reads the repository's own file afresh, without includes.
-func (t *Trash) branchConfig(ctx context.Context, branch string) ([]setting, error) {
-	text, err := os.ReadFile(filepath.Join(t.repo.Common, "config"))
+// config reads the repository's own file afresh, without includes.
+func (b branches) config(ctx context.Context, branch string) ([]setting, error) {
+	text, err := os.ReadFile(filepath.Join(b.repo.Common, "config"))
 	beforeEscapes, _, _ := strings.Cut(branch, `"`)
 	if branch == "" || err == nil && !bytes.Contains(text, []byte(beforeEscapes)) {
 		return nil, nil
 	}
-	out, err := plumbing(t.repo.Common, "config", "--local", "-z", "--list").Output(ctx)
+	out, err := plumbing(b.repo.Common, "config", "--local", "-z", "--list").Output(ctx)
 	var settings []setting
 	for _, record := range split(out, 0) {
 		key, value, hasValue := strings.Cut(record, "\n")
@@ -40,10 +43,79 @@ func (t *Trash) branchConfig(ctx context.Context, branch string) ([]setting, err
 	return settings, err
 }
 
+// worktreeUsing is the folder of a worktree that has the branch checked out or is
+// rebasing it.
+func (b branches) worktreeUsing(ctx context.Context, branch string) (string, error) {
+	all, err := b.repo.Worktrees(ctx)
+	if main, ok := b.repo.MainWorktree(ctx); ok {
+		all = append(all, main)
+	}
+	for _, w := range all {
+		if w.Branch == branch {
+			return w.Dir, err
+		}
+	}
+	return "", err
+}
+
+// update is git update-ref for a branch. Unlike a write to a pin, it runs
+// the user's hooks. --no-deref keeps a symbolic branch from changing its target.
+func (b branches) update(args ...string) run.Cmd {
+	return b.repo.Command(append([]string{"-c", "core.packedRefsTimeout=5000", "update-ref", "--no-deref"}, args...)...)
+}
+
+func (b branches) headOf(ctx context.Context, w git.Worktree) (string, error) {
+	if !w.Detached {
+		return b.tipOf(ctx, w.Branch)
+	}
+	return resolve(ctx, w.Admin, "HEAD")
+}
+
+// tipOf is the branch's commit, or empty if there is no such branch.
+func (b branches) tipOf(ctx context.Context, branch string) (string, error) {
+	if branch == "" {
+		return "", nil
+	}
+	return resolve(ctx, b.repo.Common, git.Heads+branch)
+}
+
+// obstacle says why a worktree that left off at tip cannot have the branch. On
+// one that has moved, its files would look like a revert of the new commits.
+func (b branches) obstacle(ctx context.Context, branch, tip string) (string, error) {
+	if user, err := b.worktreeUsing(ctx, branch); user != "" || err != nil {
+		return "is checked out in " + user, err
+	}
+	now, err := b.tipOf(ctx, branch)
+	if err != nil || now == tip {
+		return "", err
+	}
+	if now != "" {
+		return "has moved since", nil
+	}
+	return b.nameClash(ctx, branch)
+}
+
+// nameClash says which branch keeps this one from being created, if any does:
+// a and a/b cannot both exist.
+func (b branches) nameClash(ctx context.Context, branch string) (string, error) {
+	for name := branch; name != "."; name = filepath.Dir(name) {
+		clashes, err := lines(ctx, plumbing(b.repo.Common, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/"+name))
+		for _, other := range clashes {
+			if other == name || name == branch {
+				return "clashes with branch '" + other + "'", nil
+			}
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return "", nil
+}
+
 // setBranchConfig replaces the branch's section. The repository must be locked.
 func (c *Claim) setBranchConfig(ctx context.Context, branch string, settings []setting) error {
 	common := c.t.repo.Common
-	old, err := c.t.branchConfig(ctx, branch)
+	old, err := c.t.branches.config(ctx, branch)
 	if len(old) > 0 {
 		err = c.write(ctx, plumbing(common, "config", "--local", "--remove-section", "branch."+branch))
 	}
@@ -55,44 +127,23 @@ func (c *Claim) setBranchConfig(ctx context.Context, branch string, settings []s
 	return err
 }
 
-// worktreeUsing is the folder of a worktree that has the branch checked out or is
-// rebasing it, other than the one with the admin folder except.
-func (t *Trash) worktreeUsing(ctx context.Context, branch, except string) (string, error) {
-	all, err := t.repo.Worktrees(ctx)
-	if main, ok := t.repo.MainWorktree(ctx); ok {
-		all = append(all, main)
-	}
-	for _, w := range all {
-		if w.Branch == branch && w.Admin != except {
-			return w.Dir, err
-		}
-	}
-	return "", err
-}
-
-// updateBranch is git update-ref for a branch. Unlike a write to a pin, it runs
-// the user's hooks. --no-deref keeps a symbolic branch from changing its target.
-func (t *Trash) updateBranch(args ...string) run.Cmd {
-	return git.Command(t.repo.Common, append([]string{"--git-dir=.", "-c", "core.packedRefsTimeout=5000", "update-ref", "--no-deref"}, args...)...)
-}
-
 // deleteBranch deletes the branch only at the commit that is pinned. The
 // repository must be locked.
-func (c *Claim) deleteBranch(ctx context.Context) error {
-	switch user, err := c.t.worktreeUsing(ctx, c.Branch, ""); {
+func (c removal) deleteBranch(ctx context.Context) error {
+	switch user, err := c.t.branches.worktreeUsing(ctx, c.Branch); {
 	case err != nil:
 		return err
 	case user != "":
 		return fmt.Errorf("it is checked out in %s", user)
 	}
-	switch tip, err := c.t.tipOf(ctx, c.Branch); {
+	switch tip, err := c.t.branches.tipOf(ctx, c.Branch); {
 	case err != nil:
 		return err
 	case tip == "":
 	case tip != c.Tip:
 		return fmt.Errorf("it has moved to %.12s", tip)
 	default:
-		if err := c.write(ctx, c.t.updateBranch("-d", git.Heads+c.Branch, c.Tip)); err != nil {
+		if err := c.write(ctx, c.t.branches.update("-d", git.Heads+c.Branch, c.Tip)); err != nil {
 			return err
 		}
 	}
@@ -101,12 +152,12 @@ func (c *Claim) deleteBranch(ctx context.Context) error {
 
 // createBranch brings back a deleted branch. Its config comes first, so that a
 // branch which exists needs nothing more. The repository must be locked.
-func (c *Claim) createBranch(ctx context.Context, name string) error {
-	if tip, err := c.t.tipOf(ctx, name); err != nil || tip != "" || c.Tip == "" {
+func (c restoration) createBranch(ctx context.Context, name string) error {
+	if tip, err := c.t.branches.tipOf(ctx, name); err != nil || tip != "" || c.Tip == "" {
 		return err
 	}
 	if err := c.setBranchConfig(ctx, name, c.BranchConfig); err != nil {
 		return err
 	}
-	return c.write(ctx, c.t.updateBranch("-m", "iw undo", git.Heads+name, c.Tip, ""))
+	return c.write(ctx, c.t.branches.update("-m", "iw undo", git.Heads+name, c.Tip, ""))
 }

@@ -141,7 +141,7 @@ const lockReason = "iw is moving this worktree; run 'iw doctor --fix' if it was 
 // lockedByTrash reports whether w's lock is the trash's rather than the user's.
 func lockedByTrash(w git.Worktree) bool { return strings.HasPrefix(w.LockReason, lockReason) }
 
-// mark locks the admin folder in this entry's name, as git worktree lock would.
+// lockAdmin locks the admin folder in this entry's name, as git worktree lock would.
 func (c *Claim) lockAdmin(admin string) error {
 	defer c.t.step("admin folder locked")
 	return writeLine(filepath.Join(admin, "locked"), lockReason+c.ID)

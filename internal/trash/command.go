@@ -12,15 +12,6 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 )
 
-// plumbing is git on one git folder, whether or not that has its files. It sees
-// objects as they are stored, fetches none, and starts no hook or monitor.
-func plumbing(gitDir string, args ...string) run.Cmd {
-	cmd := git.Command(gitDir, append([]string{
-		"--git-dir=.", "--work-tree=.", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Env = run.With(cmd.Env, "GIT_NO_REPLACE_OBJECTS=1", "GIT_NO_LAZY_FETCH=1")
-	return cmd
-}
-
 // lines runs cmd with input, a line each, and returns the lines of its output.
 func lines(ctx context.Context, cmd run.Cmd, input ...string) ([]string, error) {
 	if len(input) > 0 {

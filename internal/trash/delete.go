@@ -58,13 +58,13 @@ func (t *Trash) WorkHeld(ctx context.Context, e Entry, rebuildable Rebuildable) 
 	return withCommits(items, commits), err
 }
 
-// WouldLose is Holds for a worktree that is yet to be removed.
+// WouldLose is WorkHeld for a worktree that is yet to be removed.
 func (t *Trash) WouldLose(ctx context.Context, w git.Worktree, work Work, deleteBranch bool, rebuildable Rebuildable) ([]Item, error) {
 	items := slices.DeleteFunc(slices.Clone(work.Items), func(i Item) bool { return rebuildable.covers(w.Dir, i) })
 	if !deleteBranch {
 		return items, nil
 	}
-	tip, err := t.tipOf(ctx, w.Branch)
+	tip, err := t.branches.tipOf(ctx, w.Branch)
 	if err != nil {
 		return items, err
 	}

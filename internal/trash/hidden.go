@@ -22,8 +22,8 @@ type flagged struct {
 
 // hiddenWork finds what status passes over: edits to flagged files, and the inside
 // of submodules.
-func hiddenWork(ctx context.Context, dir string) ([]Item, error) {
-	out, err := inCheckout(dir, "ls-files", "-z", "-v", "--stage").Output(ctx)
+func (c checkout) hiddenWork(ctx context.Context) ([]Item, error) {
+	out, err := c.git("ls-files", "-z", "-v", "--stage").Output(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func hiddenWork(ctx context.Context, dir string) ([]Item, error) {
 		id := fields[2]
 		switch {
 		case mode == "160000":
-			inside, err := inSubmodule(ctx, dir, name)
+			inside, err := c.inSubmodule(ctx, name)
 			if err != nil {
 				return nil, err
 			}
@@ -52,18 +52,18 @@ func hiddenWork(ctx context.Context, dir string) ([]Item, error) {
 			files = append(files, flagged{Item{AssumeUnchanged, name}, id})
 		}
 	}
-	edits, err := editedFiles(ctx, dir, files)
+	edits, err := c.editedFiles(ctx, files)
 	return append(edits, items...), err
 }
 
 // editedFiles picks the files that differ from their index entry. An absent one, as
 // outside a sparse checkout, holds no work.
-func editedFiles(ctx context.Context, dir string, files []flagged) ([]Item, error) {
+func (c checkout) editedFiles(ctx context.Context, files []flagged) ([]Item, error) {
 	var items []Item
 	var regular []flagged
 	var names []string
 	for _, f := range files {
-		path := filepath.Join(dir, f.Name)
+		path := filepath.Join(c.dir, f.Name)
 		switch info, err := os.Lstat(path); {
 		case err != nil:
 		case info.Mode().IsRegular():
@@ -76,7 +76,7 @@ func editedFiles(ctx context.Context, dir string, files []flagged) ([]Item, erro
 	if len(regular) == 0 {
 		return items, nil
 	}
-	ids, err := lines(ctx, inCheckout(dir, "hash-object", "--stdin-paths"), names...)
+	ids, err := lines(ctx, c.git("hash-object", "--stdin-paths"), names...)
 	for i, f := range regular {
 		if i >= len(ids) || ids[i] != f.id {
 			items = append(items, f.Item)
@@ -98,29 +98,28 @@ func quotePath(name string) string {
 }
 
 // inSubmodule finds the work in the submodule at name, as paths of the worktree.
-func inSubmodule(ctx context.Context, top, name string) ([]Item, error) {
-	dir := filepath.Join(top, name)
-	gitDir, ok := submoduleAt(dir)
+func (c checkout) inSubmodule(ctx context.Context, name string) ([]Item, error) {
+	sub, ok := c.submodule(name)
 	if !ok {
 		// Git never looks into the folder of a submodule that is not checked out.
-		if stray, _ := os.ReadDir(dir); len(stray) > 0 {
+		if stray, _ := os.ReadDir(sub.dir); len(stray) > 0 {
 			return []Item{{Untracked, name + "/"}}, nil
 		}
 		return nil, nil
 	}
 	items, err := gather(
-		func() ([]Item, error) { return status(ctx, dir) },
-		func() ([]Item, error) { return hiddenWork(ctx, dir) },
+		func() ([]Item, error) { return sub.status(ctx) },
+		func() ([]Item, error) { return sub.hiddenWork(ctx) },
 	)
 	for i := range items {
 		items[i].Name = name + "/" + items[i].Name
 	}
-	for _, op := range operations(gitDir) {
+	for _, op := range operations(sub.gitDir) {
 		items = append(items, Item{Operation, op.Name + " in " + name})
 	}
-	if err == nil && paths.Within(dir, gitDir) { // unpushedModules covers the others
+	if err == nil && paths.Within(sub.dir, sub.gitDir) { // unpushedModules covers the others
 		var only []Item
-		only, err = unpushed(ctx, gitDir, name)
+		only, err = unpushed(ctx, sub.gitDir, name)
 		items = append(items, only...)
 	}
 	return items, err

@@ -9,31 +9,31 @@ import (
 
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/paths"
-	"github.com/iterative-works/iw/internal/run"
 )
 
 // Inspect finds the work that w holds, whatever git's configuration hides. It
 // changes nothing. An ordinary worktree costs one subprocess.
 func (t *Trash) Inspect(ctx context.Context, w git.Worktree) (Work, error) {
-	head, err := t.headOf(ctx, w)
+	head, err := t.branches.headOf(ctx, w)
 	if err != nil {
 		return Work{}, err
 	}
 	before := stateOf(w.Admin, head)
+	files := checkout{dir: w.Dir, gitDir: w.Admin}
 	var plain bool
 	items, err := gather(
 		func() ([]Item, error) {
 			if w.Missing {
-				return stagedWithoutFiles(ctx, w.Admin, head)
+				return checkout{dir: w.Admin, gitDir: w.Admin}.staged(ctx, head)
 			}
-			return status(ctx, w.Dir)
+			return files.status(ctx)
 		},
 		func() ([]Item, error) {
 			plain = plainIndex(filepath.Join(w.Admin, "index"), len(head)/2)
 			if plain || w.Missing {
 				return nil, nil
 			}
-			return hiddenWork(ctx, w.Dir)
+			return files.hiddenWork(ctx)
 		},
 		func() ([]Item, error) { return operations(w.Admin), nil },
 		func() ([]Item, error) { return worktreeOnlyCommits(ctx, w, head) },
@@ -58,19 +58,14 @@ func gather(searches ...func() ([]Item, error)) ([]Item, error) {
 	return slices.Concat(found...), errors.Join(errs...)
 }
 
-// inCheckout is git in a folder with files. A file monitor could answer from
-// stale data, or start a daemon in a folder that is about to go.
-func inCheckout(dir string, args ...string) run.Cmd {
-	return git.Command(dir, append([]string{"-c", "core.fsmonitor=false"}, args...)...)
-}
-
-func stagedWithoutFiles(ctx context.Context, admin, head string) ([]Item, error) {
-	if !paths.Exists(filepath.Join(admin, "index")) {
+// staged compares the index with the commit head. It needs no files.
+func (c checkout) staged(ctx context.Context, head string) ([]Item, error) {
+	if !paths.Exists(filepath.Join(c.gitDir, "index")) {
 		return nil, nil
 	}
-	cmd := plumbing(admin, "ls-files", "-z")
+	cmd := c.plumbing("ls-files", "-z")
 	if head != "" {
-		cmd = plumbing(admin, "diff-index", "--cached", "--name-only", "-z", head, "--")
+		cmd = c.plumbing("diff-index", "--cached", "--name-only", "-z", head, "--")
 	}
 	out, err := cmd.Output(ctx)
 	return itemsOf(Staged, split(out, 0)), err

@@ -41,23 +41,10 @@ func (c *Claim) FormerPaths() []string {
 	return []string{c.Dir, paths.Real(c.Files()), c.filesIn().junk()}
 }
 
-func (c *Claim) filesOut() move {
-	dir := c.journal.Target.Dir
-	return c.newMove("files-out", c.Files(), c.home, dir, filepath.Dir(dir))
-}
-
 // The admin folder's moves keep their scratch folders in iw's state folder: beside
 // the other admin folders, git would take them for worktrees.
-func (c *Claim) adminIn() move {
+func (c removal) adminIn() move {
 	return c.newMove("admin-in", c.t.registered(c.Admin), c.t.repo.StateDir(), c.adminDir(), c.home)
-}
-
-func (c *Claim) adminOut() move {
-	return c.newMove("admin-out", c.adminDir(), c.home, c.t.registered(c.journal.Target.Admin), c.t.repo.StateDir())
-}
-
-func (c *Claim) adminBack() move {
-	return c.newMove("admin-back", c.t.registered(c.journal.Target.Admin), c.t.repo.StateDir(), c.adminDir(), c.home)
 }
 
 func (m move) run(ctx context.Context) error {

@@ -14,7 +14,7 @@ const pinPrefix = "refs/iw/trash/"
 // pin makes every object that r reaches reachable from the entry's pin. When
 // that is HEAD alone, the pin is HEAD. Otherwise it is a new commit, with the
 // commits as parents and the other objects in its tree.
-func (c *Claim) pin(ctx context.Context, admin string, r roots, work Work) error {
+func (c removal) pin(ctx context.Context, admin string, r roots, work Work) error {
 	head := r.index.head
 	names := slices.Clone(r.named)
 	if r.index != work.committed && r.index.size > 0 {
@@ -76,7 +76,7 @@ func byType(answers []string) map[string][]string {
 
 // pinCommit writes the commit by hand, so that it needs no identity and no key
 // to sign with, and takes any number of parents.
-func (c *Claim) pinCommit(ctx context.Context, objects map[string][]string) (string, error) {
+func (c removal) pinCommit(ctx context.Context, objects map[string][]string) (string, error) {
 	common := c.t.repo.Common
 	tree := objects["tree"]
 	if len(tree) != 1 || len(objects["blob"]) > 0 {

@@ -32,6 +32,9 @@ type Removal struct {
 	Purge bool
 }
 
+// removal is a claim on its way into the trash.
+type removal struct{ *Claim }
+
 // Check says why Put would refuse w, if it would.
 func (t *Trash) Check(ctx context.Context, w git.Worktree) error {
 	if w.Locked && !lockedByTrash(w) {
@@ -79,20 +82,25 @@ func (t *Trash) Put(ctx context.Context, w git.Worktree, r Removal) (*Claim, err
 	if err != nil {
 		return nil, err
 	}
-	pinned, err := c.record(ctx, now, r.Work, roots{})
-	if err == nil {
-		err = c.takeFiles(ctx, r.Purge)
-	}
-	if err == nil {
-		err = c.finishPut(ctx, r.Work, pinned)
-	} else if !c.moveStarted() {
-		err = errors.Join(err, c.rollBack(ctx))
-	}
-	if err != nil {
+	if err := (removal{c}).run(ctx, now, r); err != nil {
 		c.Release()
 		return nil, err
 	}
 	return c, nil
+}
+
+func (c removal) run(ctx context.Context, w git.Worktree, r Removal) error {
+	pinned, err := c.record(ctx, w, r.Work, roots{})
+	if err == nil {
+		err = c.takeFiles(ctx, r)
+	}
+	if err == nil {
+		return c.finish(ctx, r.Work, pinned)
+	}
+	if c.moveStarted() {
+		return err
+	}
+	return errors.Join(err, c.rollBack(ctx))
 }
 
 // Clear moves the registration of a worktree whose folder is gone to the trash.
@@ -148,8 +156,8 @@ func (t *Trash) create(ctx context.Context, w git.Worktree, r Removal) (*Claim, 
 }
 
 // record saves and pins the state of w, unless it is unchanged since pinned.
-func (c *Claim) record(ctx context.Context, w git.Worktree, work Work, pinned roots) (roots, error) {
-	r, err := c.t.rootsOf(ctx, w)
+func (c removal) record(ctx context.Context, w git.Worktree, work Work, pinned roots) (roots, error) {
+	r, err := rootsOf(ctx, c.t.branches, w)
 	if err != nil || r.equal(pinned) && c.Branch == w.Branch && c.Detached == w.Detached {
 		return r, err
 	}
@@ -157,7 +165,7 @@ func (c *Claim) record(ctx context.Context, w git.Worktree, work Work, pinned ro
 	c.Detached = w.Detached
 	c.Branch = w.Branch
 	c.Tip = r.tip
-	c.BranchConfig, err = c.t.branchConfig(ctx, c.Branch)
+	c.BranchConfig, err = c.t.branches.config(ctx, c.Branch)
 	if err != nil {
 		return r, err
 	}
@@ -170,7 +178,7 @@ func (c *Claim) record(ctx context.Context, w git.Worktree, work Work, pinned ro
 	return r, nil
 }
 
-func (c *Claim) takeFiles(ctx context.Context, purge bool) error {
+func (c removal) takeFiles(ctx context.Context, r Removal) error {
 	admin := c.t.registered(c.Admin)
 	if err := errors.Join(ctx.Err(), c.lockAdmin(admin)); err != nil || c.Missing {
 		return err
@@ -183,7 +191,7 @@ func (c *Claim) takeFiles(ctx context.Context, purge bool) error {
 			return err
 		}
 	}
-	if !purge {
+	if !r.Purge {
 		return c.filesIn().run(ctx)
 	}
 	if moved, err := c.filesIn().renameOrJunk(); moved || err != nil {
@@ -195,8 +203,8 @@ func (c *Claim) takeFiles(ctx context.Context, purge bool) error {
 
 func (e Entry) readOnly() bool { return e.Mode&0o700 != 0o700 }
 
-// finishPut is everything after the folder's move. Ctrl-C does not stop it.
-func (c *Claim) finishPut(ctx context.Context, work Work, pinned roots) error {
+// finish is everything after the folder's move. Ctrl-C does not stop it.
+func (c removal) finish(ctx context.Context, work Work, pinned roots) error {
 	ctx = context.WithoutCancel(ctx)
 	if err := errors.Join(c.disconnect(), c.adminIn().resume(ctx)); err != nil {
 		return err
@@ -228,7 +236,7 @@ func (c *Claim) finishPut(ctx context.Context, work Work, pinned roots) error {
 // registration is the worktree that git has under the entry's admin name, and
 // whether that is still the one being removed. It is while it has the entry's lock
 // or, if someone unlocked it after a kill, while it points to the folder that has gone.
-func (c *Claim) registration(ctx context.Context) (w git.Worktree, ours bool) {
+func (c removal) registration(ctx context.Context) (w git.Worktree, ours bool) {
 	admin := c.t.registered(c.Admin)
 	w, found := c.t.repo.WorktreeAt(ctx, admin)
 	if !found || paths.Exists(c.adminDir()) {

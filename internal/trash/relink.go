@@ -22,7 +22,7 @@ type link struct {
 }
 
 // links finds the links in the trashed worktree's admin folder.
-func (c *Claim) links(ctx context.Context) ([]link, error) {
+func (c restoration) links(ctx context.Context) ([]link, error) {
 	var found []link
 	for _, module := range append(modulesIn(c.adminDir()), ".") {
 		for _, name := range []string{"config", "config.worktree"} {
@@ -48,7 +48,7 @@ func (c *Claim) links(ctx context.Context) ([]link, error) {
 
 // relink rewrites the links for the target's paths. It changes nothing in a
 // worktree that is back where it was.
-func (c *Claim) relink(ctx context.Context, admin string) error {
+func (c restoration) relink(ctx context.Context, admin string) error {
 	to := c.journal.Target
 	if to.Dir == c.Dir && admin == filepath.Join(c.Repo, "worktrees", c.Admin) {
 		return nil
@@ -75,7 +75,7 @@ func (c *Claim) relink(ctx context.Context, admin string) error {
 }
 
 // switchBranch puts the worktree, or its rebase, on the target's new branch.
-func (c *Claim) switchBranch(ctx context.Context, admin string) error {
+func (c restoration) switchBranch(ctx context.Context, admin string) error {
 	ref := git.Heads + c.journal.Target.Branch
 	if c.journal.Target.Branch == c.Branch {
 		return nil
@@ -94,10 +94,15 @@ func (c *Claim) switchBranch(ctx context.Context, admin string) error {
 }
 
 // writePointer makes one of git's pointer files lead to target, unless it would already
-// when read from the folder base.
+// when read from the folder base. A relative one stays relative.
 func writePointer(file, prefix, base, target string) error {
-	if old, ok := strings.CutPrefix(firstLine(file), prefix); ok && old != "" && paths.Real(paths.From(base, old)) == target {
+	old, ok := strings.CutPrefix(firstLine(file), prefix)
+	ok = ok && old != ""
+	if ok && paths.Real(paths.From(base, old)) == target {
 		return ignoreAbsent(os.Remove(file + draft))
+	}
+	if relative, err := filepath.Rel(base, target); err == nil && ok && !filepath.IsAbs(old) {
+		target = relative
 	}
 	return writeLine(file, prefix+target)
 }

@@ -12,6 +12,9 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 )
 
+// restoration is a claim on its way out of the trash.
+type restoration struct{ *Claim }
+
 // Preview is what Restore would make of an entry.
 type Preview struct {
 	// Worktree has the folder and the branch to come, and the admin folder where it lies now.
@@ -44,7 +47,7 @@ func (c *Claim) Restore(ctx context.Context, to string) (git.Worktree, error) {
 	if to != "" {
 		to = paths.Real(to)
 	}
-	if err := c.restore(ctx, to); err != nil {
+	if err := (restoration{c}).run(ctx, to); err != nil {
 		return git.Worktree{}, err
 	}
 	w, ok := c.t.repo.WorktreeAt(ctx, c.t.registered(c.journal.Target.Admin))
@@ -56,14 +59,14 @@ func (c *Claim) Restore(ctx context.Context, to string) (git.Worktree, error) {
 	return w, nil
 }
 
-func (c *Claim) restore(ctx context.Context, to string) error {
+func (c restoration) run(ctx context.Context, to string) error {
 	gone := fault.New(CodeNotFound, "%s is not in the trash", c.Key).WithHint("Run 'iw trash' to see what is")
 	switch c.State {
 	case Kept:
 	case Deleting:
 		return gone
 	case Removing:
-		forward, err := c.resumePut(ctx)
+		forward, err := removal(c).resume(ctx)
 		if err != nil {
 			return err
 		}
@@ -71,7 +74,7 @@ func (c *Claim) restore(ctx context.Context, to string) error {
 			return gone.WithHint("Its removal was interrupted before anything moved; it is still at %s", c.Dir)
 		}
 	case Restoring:
-		if forward, err := c.resumeRestore(ctx); forward || err != nil {
+		if forward, err := c.resume(ctx); forward || err != nil {
 			return err
 		}
 	}
@@ -80,10 +83,10 @@ func (c *Claim) restore(ctx context.Context, to string) error {
 		err = c.restoreFiles(ctx)
 	}
 	if err == nil {
-		return c.finishRestore(ctx)
+		return c.finish(ctx)
 	}
 	if c.State == Restoring {
-		_, backErr := c.resumeRestore(ctx)
+		_, backErr := c.resume(ctx)
 		err = errors.Join(err, backErr)
 	}
 	return err
@@ -91,7 +94,7 @@ func (c *Claim) restore(ctx context.Context, to string) error {
 
 // register chooses the target and gives git the branch and the admin folder,
 // all under the lock that keeps a start from taking either meanwhile.
-func (c *Claim) register(ctx context.Context, to string) error {
+func (c restoration) register(ctx context.Context, to string) error {
 	lock, err := c.t.repo.Lock(ctx)
 	if err != nil {
 		return err
@@ -122,7 +125,7 @@ func (c *Claim) register(ctx context.Context, to string) error {
 
 // completeAdmin makes up for an admin folder that was pruned by force while a
 // removal lay interrupted.
-func (c *Claim) completeAdmin() error {
+func (c restoration) completeAdmin() error {
 	head := "ref: " + git.Heads + c.Branch
 	if c.Detached {
 		head = c.Head
@@ -137,7 +140,7 @@ func (c *Claim) completeAdmin() error {
 	return nil
 }
 
-func (c *Claim) restoreFiles(ctx context.Context) error {
+func (c restoration) restoreFiles(ctx context.Context) error {
 	dir := c.journal.Target.Dir
 	if !paths.Exists(c.Files()) {
 		if git.AdminOf(dir) == c.t.registered(c.journal.Target.Admin) { // it cameBack
@@ -160,21 +163,25 @@ func (c *Claim) restoreFiles(ctx context.Context) error {
 }
 
 // checkOut gives an entry whose folder had been deleted the files of its index.
-func (c *Claim) checkOut(ctx context.Context) error {
+func (c restoration) checkOut(ctx context.Context) error {
 	part := c.scratch(c.home, "checkout")
 	if err := errors.Join(erase(part), os.Mkdir(part, 0o777)); err != nil {
 		return err
 	}
 	admin := c.t.registered(c.journal.Target.Admin)
-	if err := c.write(ctx, inCheckout(part, "--git-dir="+admin, "--work-tree=.", "checkout-index", "--all")); err != nil {
+	if err := c.write(ctx, checkout{dir: part, gitDir: admin}.git("checkout-index", "--all")); err != nil {
+		return err
+	}
+	// A link of the same kind as the one back from the admin folder, for writePointer to correct.
+	if err := writeLine(filepath.Join(part, ".git"), "gitdir: "+firstLine(filepath.Join(admin, "gitdir"))); err != nil {
 		return err
 	}
 	return os.Rename(part, c.Files())
 }
 
-// resumeRestore finishes a restoration whose folder has arrived, and takes any
+// resume finishes a restoration whose folder has arrived, and takes any
 // other back, since its path or branch may have been taken since.
-func (c *Claim) resumeRestore(ctx context.Context) (forward bool, err error) {
+func (c restoration) resume(ctx context.Context) (forward bool, err error) {
 	ctx = context.WithoutCancel(ctx)
 	if err := errors.Join(c.adminOut().resume(ctx), c.adminBack().resume(ctx), c.filesOut().resume(ctx)); err != nil {
 		return false, err
@@ -185,7 +192,7 @@ func (c *Claim) resumeRestore(ctx context.Context) (forward bool, err error) {
 		arrived = arrived && git.AdminOf(c.journal.Target.Dir) == admin
 	}
 	if arrived {
-		return true, c.finishRestore(ctx)
+		return true, c.finish(ctx)
 	}
 	if err := c.disconnect(); err != nil {
 		return false, err
@@ -203,7 +210,7 @@ func (c *Claim) resumeRestore(ctx context.Context) (forward bool, err error) {
 	return false, c.settle()
 }
 
-func (c *Claim) finishRestore(ctx context.Context) error {
+func (c restoration) finish(ctx context.Context) error {
 	ctx = context.WithoutCancel(ctx)
 	if admin := c.t.registered(c.journal.Target.Admin); c.hasAdminLock(admin) {
 		err := errors.Join(c.relink(ctx, admin), c.switchBranch(ctx, admin))
@@ -221,4 +228,17 @@ func (c *Claim) finishRestore(ctx context.Context) error {
 		}
 	}
 	return c.unpin(ctx)
+}
+
+func (c restoration) filesOut() move {
+	dir := c.journal.Target.Dir
+	return c.newMove("files-out", c.Files(), c.home, dir, filepath.Dir(dir))
+}
+
+func (c restoration) adminOut() move {
+	return c.newMove("admin-out", c.adminDir(), c.home, c.t.registered(c.journal.Target.Admin), c.t.repo.StateDir())
+}
+
+func (c restoration) adminBack() move {
+	return c.newMove("admin-back", c.t.registered(c.journal.Target.Admin), c.t.repo.StateDir(), c.adminDir(), c.home)
 }

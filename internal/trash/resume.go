@@ -34,7 +34,7 @@ func (t *Trash) Resume(ctx context.Context, id string) (*Claim, error) {
 	}
 	if c.State == Removing {
 		var forward bool
-		forward, err = c.resumePut(ctx)
+		forward, err = removal{c}.resume(ctx)
 		if forward && err == nil {
 			return c, nil
 		}
@@ -43,25 +43,25 @@ func (t *Trash) Resume(ctx context.Context, id string) (*Claim, error) {
 	return nil, err
 }
 
-func (c *Claim) resumePut(ctx context.Context) (forward bool, err error) {
+func (c removal) resume(ctx context.Context) (forward bool, err error) {
 	if err := c.filesIn().resume(ctx); err != nil {
 		return false, err
 	}
 	if !c.moveStarted() {
 		return false, c.rollBack(ctx)
 	}
-	return true, c.finishPut(ctx, Work{Items: c.Work}, roots{})
+	return true, c.finish(ctx, Work{Items: c.Work}, roots{})
 }
 
 // moveStarted reports whether either of the worktree's folders has left its place.
 // From then on a removal is finished, not rolled back.
-func (c *Claim) moveStarted() bool {
+func (c removal) moveStarted() bool {
 	return paths.Exists(c.Files()) || c.filesIn().begun() || paths.Exists(c.filesIn().junk()) ||
 		paths.Exists(c.adminDir()) || c.adminIn().begun()
 }
 
 // rollBack undoes a removal that has moved nothing.
-func (c *Claim) rollBack(ctx context.Context) error {
+func (c removal) rollBack(ctx context.Context) error {
 	admin := c.t.registered(c.Admin)
 	if c.readOnly() && c.hasAdminLock(admin) && git.AdminOf(c.Dir) == admin {
 		if err := os.Chmod(c.Dir, c.Mode); err != nil {
@@ -83,9 +83,9 @@ func (t *Trash) Settle(ctx context.Context, id string) error {
 		case Deleting:
 			return c.Purge(ctx)
 		case Removing:
-			forward, err = c.resumePut(ctx)
+			forward, err = removal{c}.resume(ctx)
 		case Restoring:
-			forward, err = c.resumeRestore(ctx)
+			forward, err = restoration{c}.resume(ctx)
 		}
 		if forward && err == nil {
 			return c.Done()

@@ -25,11 +25,11 @@ func (r roots) equal(other roots) bool {
 	return r.index == other.index && r.tip == other.tip && slices.Equal(r.named, other.named)
 }
 
-func (t *Trash) rootsOf(ctx context.Context, w git.Worktree) (roots, error) {
-	head, err := t.headOf(ctx, w)
+func rootsOf(ctx context.Context, b branches, w git.Worktree) (roots, error) {
+	head, err := b.headOf(ctx, w)
 	r := roots{index: stateOf(w.Admin, head), tip: head}
 	if err == nil && w.Detached {
-		r.tip, err = t.tipOf(ctx, w.Branch)
+		r.tip, err = b.tipOf(ctx, w.Branch)
 	}
 	if err != nil {
 		return r, err
@@ -44,21 +44,6 @@ func (t *Trash) rootsOf(ctx context.Context, w git.Worktree) (roots, error) {
 	slices.Sort(r.named)
 	r.named = slices.Compact(r.named)
 	return r, err
-}
-
-func (t *Trash) headOf(ctx context.Context, w git.Worktree) (string, error) {
-	if !w.Detached {
-		return t.tipOf(ctx, w.Branch)
-	}
-	return resolve(ctx, w.Admin, "HEAD")
-}
-
-// tipOf is the branch's commit, or empty if there is no such branch.
-func (t *Trash) tipOf(ctx context.Context, branch string) (string, error) {
-	if branch == "" {
-		return "", nil
-	}
-	return resolve(ctx, t.repo.Common, git.Heads+branch)
 }
 
 // resolve reads a loose ref itself, as a branch in use nearly always is one.

@@ -11,10 +11,14 @@ import (
 )
 
 // status leaves the inside of submodules to hiddenWork, which names their files.
-func status(ctx context.Context, dir string) ([]Item, error) {
+func (c checkout) status(ctx context.Context) ([]Item, error) {
 	var warnings strings.Builder
-	cmd := inCheckout(dir, "status", "--porcelain", "-z", "--no-renames",
-		"--untracked-files=normal", "--ignored=traditional", "--ignore-submodules=dirty")
+	submodules := "dirty"
+	if c.entry != nil { // git would fail on their links
+		submodules = "all"
+	}
+	cmd := c.git("status", "--porcelain", "-z", "--no-renames",
+		"--untracked-files=normal", "--ignored=traditional", "--ignore-submodules="+submodules)
 	cmd.Env = run.With(cmd.Env, "LC_ALL=C")
 	cmd.Stderr = &warnings
 	out, err := cmd.Output(ctx)
@@ -24,7 +28,7 @@ func status(ctx context.Context, dir string) ([]Item, error) {
 	items := parseStatus(split(out, 0))
 	for _, name := range unreadableFolders(warnings.String(), items) {
 		kind := Untracked
-		if inCheckout(dir, "check-ignore", "--quiet", "--", "./"+name).Run(ctx) == nil {
+		if c.git("check-ignore", "--quiet", "--", "./"+name).Run(ctx) == nil {
 			kind = Ignored
 		}
 		items = append(items, Item{kind, name})

@@ -3,22 +3,11 @@ package trash
 import (
 	"context"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
-	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/paths"
 )
-
-// submoduleAt is the git folder of the submodule that is checked out in dir.
-func submoduleAt(dir string) (gitDir string, ok bool) {
-	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
-		return "", false
-	}
-	gitDir = git.AdminOf(dir)
-	return gitDir, gitDir != "" && isGitDir(gitDir)
-}
 
 func isGitDir(dir string) bool {
 	return paths.Exists(filepath.Join(dir, "HEAD")) &&

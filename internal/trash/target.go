@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"strconv"
 
 	"github.com/iterative-works/iw/internal/fault"
@@ -40,7 +39,7 @@ func (t *Trash) targetFor(ctx context.Context, e Entry, to string) (target, erro
 		return found, err
 	}
 	for n := 1; found.Branch != ""; n++ {
-		obstacle, err := t.obstacle(ctx, found.Branch, e.Tip)
+		obstacle, err := t.branches.obstacle(ctx, found.Branch, e.Tip)
 		if err != nil {
 			return found, err
 		}
@@ -100,37 +99,4 @@ func numbered(name string, n int) string {
 		return name
 	}
 	return name + strconv.Itoa(n)
-}
-
-// obstacle says why a worktree that left off at tip cannot have the branch. On
-// one that has moved, its files would look like a revert of the new commits.
-func (t *Trash) obstacle(ctx context.Context, branch, tip string) (string, error) {
-	if user, err := t.worktreeUsing(ctx, branch, ""); user != "" || err != nil {
-		return "is checked out in " + user, err
-	}
-	now, err := t.tipOf(ctx, branch)
-	if err != nil || now == tip {
-		return "", err
-	}
-	if now != "" {
-		return "has moved since", nil
-	}
-	return t.nameClash(ctx, branch)
-}
-
-// nameClash says which branch keeps this one from being created, if any does:
-// a and a/b cannot both exist.
-func (t *Trash) nameClash(ctx context.Context, branch string) (string, error) {
-	for name := branch; name != "."; name = filepath.Dir(name) {
-		clashes, err := lines(ctx, plumbing(t.repo.Common, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/"+name))
-		for _, other := range clashes {
-			if other == name || name == branch {
-				return "clashes with branch '" + other + "'", nil
-			}
-		}
-		if err != nil {
-			return "", err
-		}
-	}
-	return "", nil
 }

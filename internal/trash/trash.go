@@ -33,15 +33,16 @@ const (
 
 // Trash is one repository's trash.
 type Trash struct {
-	repo *git.Repo
-	dir  string
+	repo     *git.Repo
+	branches branches
+	dir      string
 	// step is called between any two changes. Tests stop a run there.
 	step func(name string)
 }
 
 // Of returns the repository's trash. It does no I/O.
 func Of(repo *git.Repo) *Trash {
-	return &Trash{repo: repo, dir: filepath.Join(repo.StateDir(), "trash"), step: func(string) {}}
+	return &Trash{repo: repo, branches: branches{repo}, dir: filepath.Join(repo.StateDir(), "trash"), step: func(string) {}}
 }
 
 // ids lists the entries' folders, oldest first.
