@@ -69,7 +69,7 @@ func sweepCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return remove.Sweep(cmd.Context(), p)
+			return remove.Sweep(cmd.Context(), p, a.ui)
 		},
 	}
 }

@@ -1,6 +1,7 @@
 package teardown
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -14,31 +15,61 @@ import (
 const projectLabel = "com.docker.compose.project"
 
 // stopCompose goes by where containers were started from, not by the worktree's
-// files: a copied .env can name another checkout's project. Given only a name,
-// compose reads no file, and it keeps volumes unless told otherwise.
-func (w Worktree) stopCompose(ctx context.Context) error {
-	docker, found := w.installed("docker")
-	if !found {
-		return nil
-	}
-	list := docker
-	list.Timeout = askTimeout
-	list.Args = []string{"ps", "--all", "--filter", "label=" + projectLabel,
-		"--format", `{{.Label "` + projectLabel + `"}} {{.Label "` + projectLabel + `.working_dir"}}`}
-	out, err := list.Output(ctx)
-	if err != nil {
-		return err
-	}
-	own, shared := classifyProjects(string(out), w.Dir)
+// files: a copied .env can name another checkout's project. It only stops them,
+// since new containers would get new anonymous volumes, and so an empty database.
+func (w *Worktree) stopCompose(ctx context.Context) error {
+	own, shared, err := w.composeProjects(ctx, "--all")
 	for _, name := range shared {
 		w.UI.Warn("Leaving the docker compose project '%s' running, since another checkout uses it too", name)
 	}
+	w.Stacks = own
 	for _, name := range own {
 		w.UI.Say("Stopping docker compose stack '%s'...", name)
-		docker.Args = []string{"compose", "--project-name=" + name, "down"}
-		err = errors.Join(err, docker.Run(ctx))
+		err = errors.Join(err, w.compose(ctx, name, "stop"))
 	}
 	return err
+}
+
+// TakeDown removes the containers and networks of the Stacks, for a worktree that
+// will not come back. It spares one that runs again, or that another checkout has
+// come to use. A failure is only a warning.
+func (w *Worktree) TakeDown(ctx context.Context) {
+	own, _, listErr := w.composeProjects(ctx, "--all")
+	running, _, err := w.composeProjects(ctx)
+	if err = cmp.Or(listErr, err); err != nil {
+		own = nil
+	}
+	for _, name := range w.Stacks {
+		if slices.Contains(own, name) && !slices.Contains(running, name) {
+			w.UI.Say("Taking down docker compose stack '%s'...", name)
+			err = errors.Join(err, w.compose(ctx, name, "down"))
+		}
+	}
+	if err != nil {
+		w.UI.Warn("Could not take down docker compose: %s", err)
+	}
+}
+
+// compose is given only a name, so it reads no file. It keeps volumes unless told otherwise.
+func (w *Worktree) compose(ctx context.Context, project, verb string) error {
+	docker, _ := w.installed("docker", "compose", "--project-name="+project, verb)
+	return docker.Run(ctx)
+}
+
+// composeProjects classifies the containers that docker ps lists with these flags.
+func (w *Worktree) composeProjects(ctx context.Context, flags ...string) (own, shared []string, err error) {
+	format := `{{.Label "` + projectLabel + `"}} {{.Label "` + projectLabel + `.working_dir"}}`
+	list, found := w.installed("docker", slices.Concat([]string{"ps"}, flags, []string{"--filter", "label=" + projectLabel, "--format", format})...)
+	if !found {
+		return nil, nil, nil
+	}
+	list.Timeout = askTimeout
+	out, err := list.Output(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	own, shared = classifyProjects(string(out), w.Dir)
+	return own, shared, nil
 }
 
 // classifyProjects reads a project and a folder for each container. It gives the

@@ -48,8 +48,9 @@ func (s Sessions) End() {
 	hungUp := func() []proc.Process {
 		return slices.DeleteFunc(s.members(), func(p proc.Process) bool { return proc.HasTerminal(proc.SessionOf(p.PID)) })
 	}
-	if !signal(hungUp(), syscall.SIGTERM, termGrace) {
-		signal(hungUp(), syscall.SIGKILL, termGrace)
+	// A program may start another as it ends.
+	for _, sig := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL, syscall.SIGKILL} {
+		signal(hungUp(), sig, termGrace)
 	}
 }
 
@@ -58,7 +59,7 @@ func (s Sessions) holds(pid int) bool { return slices.Contains(s, proc.SessionOf
 // members leaves out Bloop's server, which serves every checkout whichever pane
 // happened to start it.
 func (s Sessions) members() []proc.Process {
-	return slices.DeleteFunc(proc.Others(s.holds), func(p proc.Process) bool {
+	return slices.DeleteFunc(others(s.holds), func(p proc.Process) bool {
 		return slices.Contains(p.Args, "bloop.BloopServer") || slices.Contains(p.Args, "bloop.Server")
 	})
 }
@@ -66,7 +67,13 @@ func (s Sessions) members() []proc.Process {
 // Lingering lists the processes inside dirs, other than the caller's own line of
 // ancestors and those that end with the sessions.
 func (s Sessions) Lingering(dirs ...string) []proc.Process {
-	found := proc.Others(func(pid int) bool { return proc.Inside(pid, dirs...) && !s.holds(pid) })
+	return others(func(pid int) bool { return proc.Inside(pid, dirs...) && !s.holds(pid) })
+}
+
+// others lists the processes that match. It is the only source of those that get a
+// signal, and never gives init, this process or one of its ancestors.
+func others(match func(pid int) bool) []proc.Process {
+	found := proc.Others(func(pid int) bool { return pid > 1 && match(pid) })
 	if len(found) == 0 {
 		return nil
 	}

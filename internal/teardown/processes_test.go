@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"testing"
 
@@ -84,5 +85,14 @@ func TestOnlyTheWorktreesMillDaemonIsStopped(t *testing.T) {
 	f.stop("", "Shutting down Mill daemon...")
 	if own.Alive() || !pager.Alive() || !theirs.Alive() {
 		t.Errorf("alive: own %v, pager %v, theirs %v", own.Alive(), pager.Alive(), theirs.Alive())
+	}
+}
+
+func TestNeitherInitNorTheCallersCanBeSignalled(t *testing.T) {
+	spared := append(proc.Ancestors(), 0, 1, os.Getpid())
+	for _, p := range others(func(int) bool { return true }) {
+		if slices.Contains(spared, p.PID) {
+			t.Errorf("%d is listed", p.PID)
+		}
 	}
 }

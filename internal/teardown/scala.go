@@ -17,7 +17,7 @@ const millDaemonDir = "out/mill-daemon"
 // stopMill signals the worktree's daemons, which live in its out folder. Mill's
 // own command is used only where it would find nothing to run: it compiles the
 // build file, and its launcher obeys ./mill, .mill-version and .mill-jvm-opts.
-func (w Worktree) stopMill(ctx context.Context) error {
+func (w *Worktree) stopMill(ctx context.Context) error {
 	const stopping = "Shutting down Mill daemon..."
 	if daemons := millDaemonsIn(filepath.Join(w.Dir, "out")); len(daemons) > 0 {
 		w.UI.Say(stopping)
@@ -36,7 +36,7 @@ func (w Worktree) stopMill(ctx context.Context) error {
 }
 
 func millDaemonsIn(dir string) []proc.Process {
-	inside := proc.Others(func(pid int) bool { return proc.Inside(pid, dir) })
+	inside := others(func(pid int) bool { return proc.Inside(pid, dir) })
 	return slices.DeleteFunc(inside, func(p proc.Process) bool { return !slices.ContainsFunc(p.Args, isMillMain) })
 }
 
@@ -56,7 +56,7 @@ func hasMillFiles(dir string) bool {
 func bloopMarkers() []string { return []string{".bloop", ".scala-build"} }
 
 // stopBloop stops the user's one server only when its last checkout goes.
-func (w Worktree) stopBloop(ctx context.Context) error {
+func (w *Worktree) stopBloop(ctx context.Context) error {
 	bloop, found := w.installed("bloop", "exit")
 	if !found {
 		return nil

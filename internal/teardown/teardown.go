@@ -33,25 +33,28 @@ type Worktree struct {
 	// Others lists the checkouts that stay. It is called only when that matters.
 	Others func(context.Context) []string
 	UI     Reporter
+
+	// Stacks are the docker compose projects that StopTools has stopped, for TakeDown.
+	Stacks []string
 }
 
 type tool struct {
 	name string
 	// A checkout uses the tool if it has any of the paths in markers.
 	markers []string
-	stop    func(Worktree, context.Context) error
+	stop    func(*Worktree, context.Context) error
 }
 
 func tools() []tool {
 	return []tool{
-		{"Mill", []string{millDaemonDir, "out/mill-server"}, Worktree.stopMill},
-		{"Bloop", bloopMarkers(), Worktree.stopBloop},
-		{"docker compose", []string{"docker-compose.yml", "docker-compose.yaml", "compose.yml", "compose.yaml"}, Worktree.stopCompose},
+		{"Mill", []string{millDaemonDir, "out/mill-server"}, (*Worktree).stopMill},
+		{"Bloop", bloopMarkers(), (*Worktree).stopBloop},
+		{"docker compose", []string{"docker-compose.yml", "docker-compose.yaml", "compose.yml", "compose.yaml"}, (*Worktree).stopCompose},
 	}
 }
 
 // Tools names the tools that StopTools would try to stop.
-func (w Worktree) Tools() []string {
+func (w *Worktree) Tools() []string {
 	var names []string
 	for _, t := range tools() {
 		if holdsAny(w.Dir, t.markers) {
@@ -62,7 +65,7 @@ func (w Worktree) Tools() []string {
 }
 
 // StopTools stops Mill, Bloop and docker compose. A failure is only a warning.
-func (w Worktree) StopTools(ctx context.Context) {
+func (w *Worktree) StopTools(ctx context.Context) {
 	for _, t := range tools() {
 		if !holdsAny(w.Dir, t.markers) {
 			continue
@@ -79,7 +82,7 @@ func holdsAny(dir string, names []string) bool {
 
 // installed finds a program on PATH, but never inside the worktree, whose folders
 // direnv may have put there. The command runs in /, where it finds no project.
-func (w Worktree) installed(name string, args ...string) (run.Cmd, bool) {
+func (w *Worktree) installed(name string, args ...string) (run.Cmd, bool) {
 	dirs := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
 		return !filepath.IsAbs(dir) || paths.Within(w.Dir, paths.Real(dir))
 	})

@@ -49,8 +49,8 @@ func (f *fixture) install(dir, name, script string) {
 	f.write(filepath.Join(dir, name), fmt.Sprintf("#!/bin/sh\necho %s $1 $2 $3 >>'%s'\n%s\n", name, f.log, script))
 }
 
-func (f *fixture) worktree() Worktree {
-	return Worktree{Dir: f.dir, UI: f, Others: func(context.Context) []string { return []string{f.dir, f.other} }}
+func (f *fixture) worktree() *Worktree {
+	return &Worktree{Dir: f.dir, UI: f, Others: func(context.Context) []string { return []string{f.dir, f.other} }}
 }
 
 // stop runs StopTools, and checks the programs that ran and what the user was told.
@@ -121,7 +121,19 @@ func TestComposeStopsOnlyTheWorktreesOwnProjects(t *testing.T) {
 	t.Setenv("COMPOSE_FILE", "compose.yml")
 	containers := []string{"own " + f.dir, "own " + f.dir + "/db", "both " + f.dir, "both " + f.other, "theirs " + f.other, "unlabelled "}
 	f.install(f.bin, "docker", `test "$PWD$COMPOSE_FILE" = / && echo '`+strings.Join(containers, "\n")+"'")
-	f.stop("docker ps --all --filter\ndocker compose --project-name=own down",
+	f.stop("docker ps --all --filter\ndocker compose --project-name=own stop",
 		"Warning: Leaving the docker compose project 'both' running, since another checkout uses it too",
 		"Stopping docker compose stack 'own'...")
+}
+
+func TestTakeDownSparesWhatIsInUseAgain(t *testing.T) {
+	f := newFixture(t)
+	all := []string{"idle " + f.dir, "running " + f.dir, "adopted " + f.other, "not-stopped-by-iw " + f.dir}
+	f.install(f.bin, "docker", `case $2 in --all) echo '`+strings.Join(all, "\n")+`';; --filter) echo running `+f.dir+";; esac")
+	w := f.worktree()
+	w.Stacks = []string{"idle", "running", "adopted", "gone"}
+	w.TakeDown(t.Context())
+	if got, _ := os.ReadFile(f.log); strings.Count(string(got), "compose --") != 1 || !strings.Contains(string(got), "=idle down") {
+		t.Errorf("ran %q", got)
+	}
 }

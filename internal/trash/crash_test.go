@@ -142,7 +142,7 @@ func TestLeftoversThatAreNotIwsToRepair(t *testing.T) {
 	for _, l := range left {
 		want(t, l.Repair == nil && l.Hint != "", true)
 	}
-	if w.Sweep(t.Context(), lost.RemovedAt.AddDate(1, 0, 0), Policy{}) == nil {
+	if _, err := w.Sweeper(Policy{}).Run(t.Context(), lost.RemovedAt.AddDate(1, 0, 0)); err == nil {
 		t.Error("the sweep did not report the newer entry")
 	}
 	want(t, paths.Exists(filepath.Join(lost.Files(), "a.txt")) && paths.Exists(filepath.Join(newer.Files(), "a.txt")), true)
@@ -158,7 +158,7 @@ func TestClearEndsWhateverLockedTheWorktree(t *testing.T) {
 		func() { w.dieAt(at("renamed"), func() { w.restore(w.entries()[0], "") }) },
 	} {
 		killed()
-		must(t, w.Clear(t.Context(), w.worktree("x"), "x"))
+		must(t, w.Clear(t.Context(), w.worktree("x"), "x", w.policy))
 		want(t, len(w.entries()), 1)
 		want(t, w.entries()[0].State, Kept)
 	}

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"slices"
 
 	"github.com/iterative-works/iw/internal/fault"
-	"github.com/iterative-works/iw/internal/git"
 )
 
 // Delete destroys an entry for good. One that is being removed or restored is
@@ -35,53 +33,17 @@ func (c *Claim) Purge(ctx context.Context) error {
 		}
 	}
 	if err := errors.Join(erase(c.Files()), erase(c.adminDir()), erase(c.filesIn().junk())); err != nil {
-		return fault.New(fault.Failed, "Cannot delete all of %s: %w", c.Key, err).
-			WithHint("Delete that yourself, as its owner, then run 'iw trash empty'")
+		cure := "Delete that yourself, as its owner"
+		if errors.Is(err, errMounted) {
+			cure = "Unmount it"
+		}
+		return fault.New(fault.Failed, "Cannot delete all of %s: %w", c.Key, err).WithHint("%s, then run 'iw trash empty'", cure)
 	}
 	c.t.step("erased")
 	if err := c.unpin(ctx); err != nil {
 		return err
 	}
 	return c.forget()
-}
-
-// WorkHeld is the work that deleting the entry would lose: what it was removed with,
-// less rebuildable folders, plus the commits that no branch or tag holds by now.
-func (t *Trash) WorkHeld(ctx context.Context, e Entry, rebuildable Rebuildable) ([]Item, error) {
-	if e.State == Deleting {
-		return nil, nil
-	}
-	items := slices.DeleteFunc(slices.Clone(e.Work), func(i Item) bool {
-		return i.Kind == Ignored && slices.Contains(e.Discarded, i.Name) || rebuildable.covers(e.Files(), i)
-	})
-	commits, err := commitsOffBranches(ctx, t.repo.Common, "", nonEmpty(e.Head, e.Tip)...)
-	return withCommits(items, commits), err
-}
-
-// WouldLose is WorkHeld for a worktree that is yet to be removed.
-func (t *Trash) WouldLose(ctx context.Context, w git.Worktree, work Work, deleteBranch bool, rebuildable Rebuildable) ([]Item, error) {
-	items := slices.DeleteFunc(slices.Clone(work.Items), func(i Item) bool { return rebuildable.covers(w.Dir, i) })
-	if !deleteBranch {
-		return items, nil
-	}
-	tip, err := t.branches.tipOf(ctx, w.Branch)
-	if err != nil {
-		return items, err
-	}
-	commits, err := commitsOffBranches(ctx, t.repo.Common, w.Branch, nonEmpty(tip)...)
-	return withCommits(items, commits), err
-}
-
-func withCommits(items, commits []Item) []Item {
-	known := map[Item]bool{}
-	for _, item := range items {
-		known[item] = true
-	}
-	return append(items, slices.DeleteFunc(commits, func(i Item) bool { return known[i] })...)
-}
-
-func nonEmpty(words ...string) []string {
-	return slices.DeleteFunc(words, func(word string) bool { return word == "" })
 }
 
 // Size adds up the entry's files, as far as they can be read.

@@ -39,11 +39,15 @@ type Entry struct {
 	Work []Item `json:"work"`
 	// Discarded are the rebuildable folders that were deleted.
 	Discarded []string `json:"discarded,omitempty"`
+	// Policy is nil in an entry that an earlier iw wrote, until a sweep has seen it.
+	Policy *Policy `json:"policy,omitempty"`
 
-	// Workspaces and Ports are kept for the caller. Workspace is the first one's name.
+	// Workspaces, Ports and Stacks are kept for the caller. Workspace is the first one's name.
 	Workspaces []Workspace    `json:"workspaces,omitempty"`
 	Workspace  string         `json:"workspace,omitempty"`
 	Ports      map[string]int `json:"ports,omitempty"`
+	// Stacks are the docker compose projects that were stopped, to be taken down when the entry goes.
+	Stacks []string `json:"stacks,omitempty"`
 
 	// State comes from the journal.
 	State   State `json:"-"`

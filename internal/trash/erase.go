@@ -10,49 +10,84 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+var errMounted = errors.New("something is mounted there")
+
 // erase deletes path and all below it that it can, and returns the first failure.
-// It opens up read-only folders, and leaves neither through a link nor into
-// another file system that is mounted there.
-func erase(path string) error {
-	var top unix.Stat_t
-	if err := unix.Lstat(path, &top); errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) {
+// It opens up read-only folders, and leaves neither through a link nor into a mount.
+func erase(path string) error { return eraseAfter(path, func(string) error { return nil }) }
+
+// eraseAfter is erase that first hands each file to save. One that save fails on stays.
+func eraseAfter(path string, save func(file string) error) error {
+	e := eraser{save: save}
+	if err := unix.Lstat(path, &e.top); errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) {
 		return nil
 	}
-	return eraseAt(unix.AT_FDCWD, path, path, &top)
+	return e.erase(unix.AT_FDCWD, path, path)
 }
 
-// eraseAt works from the parent folder's descriptor, so that it does not follow
+// eraser works from each parent folder's descriptor, so that it does not follow
 // a link that replaces a folder of the path meanwhile.
-func eraseAt(parent int, name, path string, top *unix.Stat_t) error {
-	failed := func(err error) error {
-		if ignoreAbsent(err) == nil {
-			return nil
-		}
-		return &fs.PathError{Op: "delete", Path: path, Err: err}
-	}
+type eraser struct {
+	top  unix.Stat_t
+	save func(file string) error
+}
+
+func (e *eraser) erase(parent int, name, path string) error {
+	// How often to empty a folder that a program keeps filling.
+	const attempts = 50
 	var stat unix.Stat_t
 	switch err := unix.Fstatat(parent, name, &stat, unix.AT_SYMLINK_NOFOLLOW); {
 	case err != nil:
-		return failed(err)
+		return notDeleted(path, err)
 	case stat.Mode&unix.S_IFMT != unix.S_IFDIR:
-		return failed(unix.Unlinkat(parent, name, 0))
-	case stat.Dev != top.Dev:
-		return failed(errors.New("another file system is mounted there"))
-	case stat.Mode&0o700 != 0o700:
-		_ = unix.Fchmodat(parent, name, 0o700, 0) // if that is not allowed, what follows says so
+		if err := e.save(path); err != nil {
+			return err
+		}
+		return notDeleted(path, unix.Unlinkat(parent, name, 0))
+	case stat.Dev != e.top.Dev:
+		return notDeleted(path, errMounted)
 	}
+	// A folder is entered only if its content is all that keeps it. A bind mount has
+	// the device of its source, and only this shows it on every kernel.
+	for attempt := 0; ; attempt++ {
+		err := unix.Unlinkat(parent, name, unix.AT_REMOVEDIR)
+		if !notEmpty(err) || attempt == attempts {
+			return notDeleted(path, err)
+		}
+		if stat.Mode&0o700 != 0o700 {
+			_ = unix.Fchmodat(parent, name, 0o700, 0) // if that is not allowed, what follows says so
+		}
+		if err := e.empty(parent, name, path); err != nil {
+			return err
+		}
+	}
+}
+
+func (e *eraser) empty(parent int, name, path string) error {
 	fd, err := unix.Openat(parent, name, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return failed(err)
+		return notDeleted(path, err)
 	}
 	dir := os.NewFile(uintptr(fd), path)
 	defer dir.Close()
 	names, err := dir.Readdirnames(0)
 	err = ignoreAbsent(err)
 	for _, inner := range names {
-		err = cmp.Or(err, eraseAt(fd, inner, filepath.Join(path, inner), top))
+		err = cmp.Or(err, e.erase(fd, inner, filepath.Join(path, inner)))
 	}
-	return cmp.Or(err, failed(unix.Unlinkat(parent, name, unix.AT_REMOVEDIR)))
+	return err
+}
+
+func notEmpty(err error) bool { return errors.Is(err, unix.ENOTEMPTY) || errors.Is(err, unix.EEXIST) }
+
+func notDeleted(path string, err error) error {
+	if ignoreAbsent(err) == nil {
+		return nil
+	}
+	if errors.Is(err, unix.EBUSY) {
+		err = errMounted
+	}
+	return &fs.PathError{Op: "delete", Path: path, Err: err}
 }
 
 // Vacant reports whether path is free, or holds nothing but empty folders. A
@@ -69,14 +104,9 @@ func Vacant(path string) bool {
 	return vacant
 }
 
-// vacate removes empty folders, and nothing else.
+// vacate removes empty folders, and nothing else. What stays makes the move fail.
 func vacate(path string) {
-	if info, err := os.Lstat(path); err != nil || !info.IsDir() {
-		return
+	if Vacant(path) {
+		_ = eraseAfter(path, func(string) error { return fs.ErrExist })
 	}
-	inner, _ := os.ReadDir(path)
-	for _, f := range inner {
-		vacate(filepath.Join(path, f.Name()))
-	}
-	_ = unix.Rmdir(path) // what stays makes the move fail
 }

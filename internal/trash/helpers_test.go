@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
@@ -30,6 +31,8 @@ type world struct {
 	*Trash
 	t          *testing.T
 	root, main string
+	// policy is what put removes under.
+	policy Policy
 }
 
 func newWorld(t *testing.T, before string) *world {
@@ -44,7 +47,7 @@ func open(t *testing.T, root, main string) *world {
 	t.Helper()
 	repo, err := git.Find(t.Context(), filepath.Join(root, main))
 	must(t, err)
-	return &world{Of(repo), t, root, filepath.Join(root, main)}
+	return &world{Of(repo), t, root, filepath.Join(root, main), Policy{Keep: fortnight}}
 }
 
 // elsewhere puts the trash on another file system.
@@ -92,7 +95,7 @@ func (w *world) inspect(tree git.Worktree) Work {
 
 func (w *world) put(tree git.Worktree, deleteBranch bool) Entry {
 	w.t.Helper()
-	c, err := w.Put(w.t.Context(), tree, Removal{Key: filepath.Base(tree.Dir), Work: w.inspect(tree), DeleteBranch: deleteBranch})
+	c, err := w.Put(w.t.Context(), tree, Removal{Key: filepath.Base(tree.Dir), Work: w.inspect(tree), DeleteBranch: deleteBranch, Policy: w.policy})
 	must(w.t, err)
 	must(w.t, c.BranchKept, c.Done())
 	return c.Entry
@@ -158,4 +161,10 @@ func (w *world) tryRestore(id, to string) (*Claim, git.Worktree, error) {
 		c.Release()
 	}
 	return c, tree, err
+}
+
+func (w *world) sweep(now time.Time, current Policy) {
+	w.t.Helper()
+	_, err := w.Sweeper(current).Run(w.t.Context(), now)
+	must(w.t, err)
 }

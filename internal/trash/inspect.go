@@ -65,7 +65,7 @@ func (c checkout) staged(ctx context.Context, head string) ([]Item, error) {
 	}
 	cmd := c.plumbing("ls-files", "-z")
 	if head != "" {
-		cmd = c.plumbing("diff-index", "--cached", "--name-only", "-z", head, "--")
+		cmd = c.plumbing("diff-index", "--cached", "--name-only", "-z", "--ita-invisible-in-index", head, "--")
 	}
 	out, err := cmd.Output(ctx)
 	return itemsOf(Staged, split(out, 0)), err

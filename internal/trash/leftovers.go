@@ -38,21 +38,28 @@ func (t *Trash) Leftovers(ctx context.Context) ([]Leftover, error) {
 		}
 	}
 	for _, pin := range pins {
-		if !slices.ContainsFunc(ids, func(id string) bool { return strings.HasPrefix(pin, pinPrefix+id) }) {
+		if !pinnedBy(ids, pin) {
 			found = append(found, Leftover{Detail: pin + " belongs to no entry of the trash",
 				Hint: "If you need none of its commits: git update-ref -d " + run.Quote(pin)})
 		}
 	}
 	if junk := filepath.Join(t.dir, junkFolder); paths.Exists(junk) && !store.Held(t.sweepLock()) {
-		found = append(found, junkAt(junk))
+		found = append(found, junkAt(junk, func(context.Context) error { return erase(junk) }))
 	}
 	return found, err
 }
 
+// pinnedBy reports whether the pin's name starts with one of the sorted ids.
+func pinnedBy(ids []string, pin string) bool {
+	name := strings.TrimPrefix(pin, pinPrefix)
+	n, exact := slices.BinarySearch(ids, name)
+	return exact || n > 0 && strings.HasPrefix(name, ids[n-1])
+}
+
 const fixHint = "Run 'iw doctor --fix'"
 
-func junkAt(dir string) Leftover {
-	return Leftover{Detail: dir + " is only partly deleted", Hint: fixHint, Repair: func(context.Context) error { return erase(dir) }}
+func junkAt(dir string, repair func(context.Context) error) Leftover {
+	return Leftover{Detail: dir + " is only partly deleted", Hint: fixHint, Repair: repair}
 }
 
 func (t *Trash) leftoversOf(id string) []Leftover {
@@ -75,7 +82,9 @@ func (t *Trash) leftoversOf(id string) []Leftover {
 		return []Leftover{{Detail: fmt.Sprintf("iw was interrupted while %s %s", e.State, e.Key), Hint: fixHint, Entry: &e, Repair: repair}}
 	default:
 		if junk := (&Claim{Entry: e, t: t}).filesIn().junk(); paths.Exists(junk) {
-			return []Leftover{junkAt(junk)}
+			return []Leftover{junkAt(junk, func(ctx context.Context) error {
+				return t.whileClaimed(ctx, id, func(c *Claim) error { return c.filesIn().deleteOriginal() })
+			})}
 		}
 	}
 	return nil

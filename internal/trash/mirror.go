@@ -15,14 +15,14 @@ import (
 )
 
 // mirror copies from onto to, with modes, times and links, and follows no
-// link. A file of the same size, mode and time is taken as copied already.
+// link. It passes over what is copied already, and what vanishes meanwhile.
 func mirror(ctx context.Context, from, to string) error {
 	info, err := os.Lstat(from)
 	if err != nil || ctx.Err() != nil {
 		return errors.Join(ignoreAbsent(err), ctx.Err())
 	}
 	if old, err := os.Lstat(to); err == nil && (!old.IsDir() || !info.IsDir()) {
-		if info.Mode().IsRegular() && old.Mode() == info.Mode() && old.Size() == info.Size() && old.ModTime().Equal(info.ModTime()) {
+		if isCopy(from, to) && settledBefore(from, to) {
 			return nil
 		}
 		if err := erase(to); err != nil {
@@ -39,7 +39,7 @@ func mirror(ctx context.Context, from, to string) error {
 	case fs.ModeSymlink:
 		target, err := os.Readlink(from)
 		if err != nil {
-			return err
+			return ignoreAbsent(err)
 		}
 		return os.Symlink(target, to)
 	case fs.ModeSocket: // it means nothing without its server
@@ -47,10 +47,24 @@ func mirror(ctx context.Context, from, to string) error {
 	default:
 		return fmt.Errorf("%s is a device", from)
 	}
+	if errors.Is(err, errVanished) {
+		return nil
+	}
 	if err != nil {
 		return err
 	}
 	return errors.Join(os.Chmod(to, info.Mode()), os.Chtimes(to, info.ModTime(), info.ModTime()))
+}
+
+var errVanished = errors.New("vanished")
+
+// settledBefore reports whether the original had long been unchanged when it was
+// copied. A file's time misses a second write within the clock's tick, and further
+// writes to a mapped page until that is flushed.
+func settledBefore(original, copied string) bool {
+	const seconds = 60
+	var a, b unix.Stat_t
+	return unix.Lstat(original, &a) == nil && unix.Lstat(copied, &b) == nil && a.Ctim.Sec+seconds < b.Ctim.Sec
 }
 
 func mirrorFolder(ctx context.Context, from, to string) error {
@@ -61,7 +75,7 @@ func mirrorFolder(ctx context.Context, from, to string) error {
 	}
 	wanted, err := os.ReadDir(from)
 	if err != nil {
-		return err
+		return ignoreAbsent(err)
 	}
 	present, err := os.ReadDir(to)
 	for _, f := range present {
@@ -79,6 +93,9 @@ func mirrorFolder(ctx context.Context, from, to string) error {
 
 func copyFile(from, to string) error {
 	in, err := os.OpenFile(from, os.O_RDONLY|unix.O_NOFOLLOW, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		return errVanished
+	}
 	if err != nil {
 		return err
 	}

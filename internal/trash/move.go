@@ -13,14 +13,17 @@ import (
 )
 
 // move takes a folder from one path to another that is free. Between file
-// systems it copies to part, renames the original to aside, copies what changed
-// meanwhile, renames part into place, and only then deletes aside. So neither
-// path ever holds half a folder, and which of the two scratch names exist tells
-// a rerun how far it came.
+// systems it copies to part, renames the original to aside, ends the programs that
+// write there, copies what changed meanwhile, renames part into place, and only
+// then deletes aside. So neither path ever holds half a folder, and which of the
+// two scratch names exist tells a rerun how far it came.
 type move struct {
 	from, to    string
 	aside, part string
 	step        func(string)
+	endPrograms func()
+	// usersFiles is set unless the folder is git's. Other programs may then still write to the original.
+	usersFiles bool
 }
 
 // scratch names a temporary folder in dir. Each of an entry's moves has its own
@@ -28,7 +31,10 @@ type move struct {
 func (c *Claim) scratch(dir, use string) string { return filepath.Join(dir, ".iw-"+c.ID+"-"+use) }
 
 func (c *Claim) newMove(name, from, nearFrom, to, nearTo string) move {
-	return move{from, to, c.scratch(nearFrom, name+".old"), c.scratch(nearTo, name+".new"), c.t.step}
+	return move{
+		from: from, to: to, aside: c.scratch(nearFrom, name+".old"), part: c.scratch(nearTo, name+".new"),
+		step: c.t.step, endPrograms: func() {}, usersFiles: from == c.Dir || from == c.Files(),
+	}
 }
 
 func (c *Claim) filesIn() move {
@@ -62,17 +68,25 @@ func (m move) run(ctx context.Context) error {
 		return errors.Join(fmt.Errorf("cannot copy %s to another file system: %w", m.from, err), erase(m.part))
 	}
 	m.step("original set aside")
+	m.endPrograms()
 	return m.resume(ctx)
 }
 
-// renameOrJunk moves a folder that is about to be deleted. Between file systems it
-// makes no copy, and renames the original to its junk name.
-func (m move) renameOrJunk() (moved bool, err error) {
+// runOrJunk moves a folder that is about to be deleted. Between file systems it
+// renames the original to its junk name, and makes no copy unless spare asks for one.
+func (m move) runOrJunk(ctx context.Context, spare func(dir string) bool) (moved bool, err error) {
 	defer m.step("renamed")
 	if err := place(m.from, m.to); !errors.Is(err, unix.EXDEV) {
 		return err == nil, err
 	}
-	return false, os.Rename(m.from, m.junk())
+	if err := os.Rename(m.from, m.aside); err != nil {
+		return false, err
+	}
+	m.endPrograms()
+	if spare != nil && spare(m.aside) {
+		return true, m.resume(ctx)
+	}
+	return false, os.Rename(m.aside, m.junk())
 }
 
 // junk is the name of an original that is no longer needed.
@@ -81,13 +95,22 @@ func (m move) junk() string { return m.aside + ".junk" }
 // begun reports whether the original has left its path but still exists.
 func (m move) begun() bool { return paths.Exists(m.aside) }
 
+// takeBack returns an original that is still the only whole folder to its path, if
+// that is free. Its programs may be running, and a copy would never catch up.
+func (m move) takeBack() {
+	if m.begun() && !paths.Exists(m.to) {
+		vacate(m.from)
+		_ = place(m.aside, m.from) // otherwise resume goes on with the move
+	}
+}
+
 // resume completes an interrupted move, or rolls it back.
 func (m move) resume(ctx context.Context) error {
 	if !m.begun() {
-		_ = erase(m.junk())
+		_ = m.deleteOriginal()
 		return erase(m.part)
 	}
-	if paths.Exists(m.part) {
+	if paths.Exists(m.part) || !paths.Exists(m.to) {
 		err := mirror(context.WithoutCancel(ctx), m.aside, m.part)
 		if err == nil {
 			unix.Sync() // the copy is about to be the only one
@@ -100,8 +123,6 @@ func (m move) resume(ctx context.Context) error {
 			return errors.Join(err, erase(m.part))
 		}
 		m.step("copy in place")
-	} else if !paths.Exists(m.to) { // someone deleted the copy
-		return place(m.aside, m.from)
 	}
 	// Files that cannot be deleted, such as a container's, must not fail the move.
 	// Under its new name no rerun takes it for an original, and Leftovers lists it.
@@ -109,8 +130,16 @@ func (m move) resume(ctx context.Context) error {
 		return err
 	}
 	m.step("original given up")
-	_ = erase(m.junk())
+	_ = m.deleteOriginal()
 	return nil
+}
+
+func (m move) deleteOriginal() error {
+	if !m.usersFiles || !paths.Exists(m.to) {
+		return erase(m.junk())
+	}
+	_, err := drain(m.junk(), m.to)
+	return err
 }
 
 // place renames a folder, which os.Rename never does onto another. It makes the

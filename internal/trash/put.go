@@ -23,6 +23,8 @@ type Removal struct {
 	Workspace  string
 	Workspaces []Workspace
 	Ports      map[string]int
+	Stacks     []string
+	Policy     Policy
 	// Work is what Inspect found. It describes the entry and names the ignored
 	// folders, so it should be fresh; what is kept does not depend on it.
 	Work         Work
@@ -30,6 +32,13 @@ type Removal struct {
 	// Purge says that the caller will Purge the entry. Files on another file system
 	// are then not copied first, and so need no room.
 	Purge bool
+
+	// The callbacks may be nil, and are for a folder on another file system, whose
+	// original is about to be deleted. EndPrograms stops what writes there. It is
+	// called once the move can hardly fail.
+	EndPrograms func(Entry)
+	// Spare is asked after that whether to copy the folder, now at dir, despite Purge.
+	Spare func(dir string) bool
 }
 
 // removal is a claim on its way into the trash.
@@ -105,7 +114,7 @@ func (c removal) run(ctx context.Context, w git.Worktree, r Removal) error {
 
 // Clear moves the registration of a worktree whose folder is gone to the trash.
 // It is Put and Done, for a caller with no steps of its own between them.
-func (t *Trash) Clear(ctx context.Context, w git.Worktree, key string) error {
+func (t *Trash) Clear(ctx context.Context, w git.Worktree, key string, policy Policy) error {
 	if err := t.settleLock(ctx, w); err != nil {
 		return err
 	}
@@ -116,7 +125,7 @@ func (t *Trash) Clear(ctx context.Context, w git.Worktree, key string) error {
 	if err != nil {
 		work = Unreadable(err)
 	}
-	c, err := t.Put(ctx, w, Removal{Key: key, Work: work})
+	c, err := t.Put(ctx, w, Removal{Key: key, Work: work, Policy: policy})
 	if err != nil {
 		return err
 	}
@@ -132,7 +141,8 @@ func replaced(dir string) error {
 func (t *Trash) create(ctx context.Context, w git.Worktree, r Removal) (*Claim, error) {
 	now := time.Now().UTC()
 	e := Entry{ID: newID(now), Key: r.Key, RemovedAt: now, Repo: t.repo.Common, Dir: w.Dir, Admin: filepath.Base(w.Admin),
-		Mode: 0o755, Missing: w.Missing, Work: r.Work.Items, Workspace: r.Workspace, Workspaces: r.Workspaces, Ports: r.Ports}
+		Mode: 0o755, Missing: w.Missing, Work: r.Work.Items, Workspace: r.Workspace, Workspaces: r.Workspaces, Ports: r.Ports,
+		Stacks: r.Stacks, Policy: &r.Policy}
 	e.home = filepath.Join(t.dir, e.ID)
 	if info, err := os.Lstat(w.Dir); err == nil && !w.Missing {
 		e.Mode = info.Mode() &^ fs.ModeDir
@@ -191,10 +201,14 @@ func (c removal) takeFiles(ctx context.Context, r Removal) error {
 			return err
 		}
 	}
-	if !r.Purge {
-		return c.filesIn().run(ctx)
+	files := c.filesIn()
+	if r.EndPrograms != nil {
+		files.endPrograms = func() { r.EndPrograms(c.Entry) }
 	}
-	if moved, err := c.filesIn().renameOrJunk(); moved || err != nil {
+	if !r.Purge {
+		return files.run(ctx)
+	}
+	if moved, err := files.runOrJunk(ctx, r.Spare); moved || err != nil {
 		return err
 	}
 	c.Missing = true

@@ -56,7 +56,7 @@ func onlyVirtualenv(dir string) bool {
 }
 
 // covers reports whether the item may be deleted: it matches, no link leads to
-// it, and all of it can be seen to hold no git repository.
+// it, and all of it can be seen to hold no git repository and no mount.
 func (r Rebuildable) covers(top string, item Item) bool {
 	if !r.matches(top, item) {
 		return false
@@ -68,6 +68,9 @@ func (r Rebuildable) covers(top string, item Item) bool {
 	err := filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
 		if err == nil && (d.Name() == ".git" || d.Name() == "HEAD" && isGitDir(filepath.Dir(path))) {
 			return fs.ErrExist
+		}
+		if err == nil && d.IsDir() && isMountPoint(path) {
+			return errMounted
 		}
 		return err
 	})

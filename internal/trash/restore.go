@@ -19,6 +19,8 @@ type restoration struct{ *Claim }
 type Preview struct {
 	// Worktree has the folder and the branch to come, and the admin folder where it lies now.
 	git.Worktree
+	// FinalAdmin is where the admin folder will lie.
+	FinalAdmin string
 	// Incomplete is whether files would be missing that the worktree once had.
 	Incomplete bool
 }
@@ -29,12 +31,18 @@ func (t *Trash) Preview(ctx context.Context, e Entry, to string) (p Preview, err
 	if !paths.Exists(p.Admin) { // a killed run has it half moved
 		p.Admin = t.registered(cmp.Or(e.journal.Target.Admin, e.Admin))
 	}
-	if e.State == Removing { // its path and branch are free only once that has been finished
-		p.Dir = cmp.Or(to, e.Dir)
-		p.Branch = e.Branch
-	} else {
-		p.Dir, p.Branch, err = t.Destination(ctx, e, to)
+	var found target
+	switch e.State {
+	case Removing: // its path and branch are free only once that has been finished
+		found = target{Dir: cmp.Or(to, e.Dir), Admin: e.Admin, Branch: e.Branch}
+	case Restoring:
+		found = e.journal.Target
+	default:
+		found, err = t.targetFor(ctx, e, to)
 	}
+	p.Dir = found.Dir
+	p.Branch = found.Branch
+	p.FinalAdmin = t.registered(found.Admin)
 	p.Incomplete = len(e.Discarded) > 0 || e.Missing && !t.cameBack(e, p.Dir)
 	return p, err
 }

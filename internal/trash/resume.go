@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
@@ -44,11 +45,17 @@ func (t *Trash) Resume(ctx context.Context, id string) (*Claim, error) {
 }
 
 func (c removal) resume(ctx context.Context) (forward bool, err error) {
+	c.filesIn().takeBack()
 	if err := c.filesIn().resume(ctx); err != nil {
 		return false, err
 	}
 	if !c.moveStarted() {
 		return false, c.rollBack(ctx)
+	}
+	// Its programs may have run on until now, so its time in the trash starts now.
+	c.RemovedAt = time.Now().UTC()
+	if err := c.save(); err != nil {
+		return false, err
 	}
 	return true, c.finish(ctx, Work{Items: c.Work}, roots{})
 }

@@ -1,6 +1,7 @@
 package trash
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,6 +33,11 @@ func roundTrip(t *testing.T, w *world, states []trashtest.State) {
 			t.Errorf("%s: want %s %q among %q", s.Name, s.Kind, s.Names, found)
 		}
 		want(t, paths.Exists(tree.Dir) || paths.Exists(tree.Admin), false)
+		// A second look in the trash works, and finds nothing that the first did not.
+		again, err := w.lookAgain(t.Context(), entries[s.Name])
+		if gained := Gained(entries[s.Name].Work, again); err != nil || len(gained) > 0 {
+			t.Errorf("%s: in the trash it has gained %q: %v", s.Name, gained, err)
+		}
 	}
 	want(t, w.sh(w.main, "git worktree prune; git branch --list staged rebase\n"+trashtest.Collect+"; git fsck --no-dangling"), "")
 	for _, s := range states {
@@ -64,7 +70,21 @@ func TestLayouts(t *testing.T) {
 		if !strings.Contains(trashtest.Sh(t, t.TempDir(), "git init -h 2>&1 || true"), "ref-format") {
 			t.Skip("this git has no reftable")
 		}
-		roundTrip(t, newWorld(t, "INIT_FLAGS=--ref-format=reftable"), few)
+		roundTrip(t, newWorld(t, "INIT_FLAGS=--ref-format=reftable"), slices.Concat(few, states("cherry-pick", "one-pick", "revert", "submodule")))
+	})
+	t.Run("shared core.worktree", func(t *testing.T) {
+		t.Parallel()
+		w := newWorld(t, "")
+		tree := w.add("x", "echo mine >a.txt")
+		w.sh("main", `git config core.worktree "$PWD"; git config extensions.worktreeConfig true; echo theirs >b.txt`)
+		main := trashtest.Files(t, w.main, ".git")
+		e := w.put(tree, true)
+		want(t, fmt.Sprint(e.Work), "[{edited a.txt}]")
+		w.restore(e, "")
+		w.sh(".", "rm -r x")
+		w.restore(w.put(w.worktree("x"), false), "")
+		want(t, w.sh("x", "cat b.txt"), "two")
+		trashtest.Same(t, main, trashtest.Files(t, w.main, ".git"))
 	})
 	t.Run("bare", func(t *testing.T) {
 		t.Parallel()
@@ -184,7 +204,7 @@ func TestFolderDeletedByHand(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "")
 	w.add("x", "echo staged >a.txt; git add a.txt; cd ..; rm -r x; mkdir x; echo other >x/mine")
-	must(t, w.Clear(t.Context(), w.worktree("x"), "x"))
+	must(t, w.Clear(t.Context(), w.worktree("x"), "x", w.policy))
 	want(t, w.sh("main", trashtest.Collect+"; git worktree list | grep -c .; ls -A ../x"), "1\nmine")
 	e := w.entries()[0]
 	want(t, e.Work[0], Item{Staged, "a.txt"})
@@ -251,4 +271,17 @@ func TestNamesThatAreNotUTF8(t *testing.T) {
 	for _, name := range []string{"", "plain", "caf\xe9", `"quoted"`, "`raw`"} {
 		want(t, unescape(strings.ToValidUTF8(escape(name), "?")), name)
 	}
+}
+
+func TestRelativeLinksStayRelative(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	for name, meanwhile := range map[string]string{"whole": "", "deleted": "rm -r deleted"} {
+		w.add(name, "echo gitdir: ../main/.git/worktrees/"+name+" >.git; echo ../../../../"+name+"/.git >../main/.git/worktrees/"+name+"/gitdir")
+		w.sh(".", meanwhile)
+		tree := w.restore(w.put(w.worktree(name), false), filepath.Join(w.root, "a", name))
+		want(t, w.sh(tree.Dir, "git status --short; cat .git "+tree.Admin+"/gitdir"), "gitdir: ../../main/.git/worktrees/"+name+"\n../../../../a/"+name+"/.git")
+	}
+	tree := w.restore(w.put(w.add("module", trashtest.Library), false), filepath.Join(w.root, "a", "module"))
+	want(t, w.sh(tree.Dir, "git status --short; cat .git lib/.git"), "gitdir: "+tree.Admin+"\ngitdir: ../../../main/.git/worktrees/module/modules/lib")
 }

@@ -13,12 +13,6 @@ import (
 	"github.com/iterative-works/iw/internal/store"
 )
 
-// Policy says what a Sweep deletes.
-type Policy struct {
-	Keep    time.Duration
-	Discard Rebuildable
-}
-
 // Names in the trash's folder, beside the entries. The first two are empty marker files.
 const (
 	// sweepWanted says that an entry has rebuildable folders.
@@ -29,96 +23,134 @@ const (
 	junkFolder = ".junk"
 )
 
-// WantSweep makes a sweep SweepDue if the entry has rebuildable folders.
-func (t *Trash) WantSweep(e Entry, discard Rebuildable) error {
-	if !slices.ContainsFunc(e.Work, func(i Item) bool { return discard.matches(e.Files(), i) }) {
-		return nil
-	}
-	return os.WriteFile(filepath.Join(t.dir, sweepWanted), nil, 0o600)
+// Sweeper deletes the entries that have expired, and the rebuildable folders of
+// the rest. It leaves alone what is half removed or half restored.
+type Sweeper struct {
+	t       *Trash
+	current Policy
 }
 
-// SweepDue reports whether a Sweep would find something to do. It reads one folder,
-// and asks for the time to keep entries only if there are any.
-func (t *Trash) SweepDue(now time.Time, keep func() time.Duration) bool {
+// Sweeper works under the policy that is configured now.
+func (t *Trash) Sweeper(current Policy) Sweeper { return Sweeper{t, current} }
+
+// Want makes a sweep Due if the entry has rebuildable folders.
+func (s Sweeper) Want(e Entry) error {
+	if !slices.ContainsFunc(e.Work, func(i Item) bool { return s.current.Discard.matches(e.Files(), i) }) {
+		return nil
+	}
+	return os.WriteFile(filepath.Join(s.t.dir, sweepWanted), nil, 0o600)
+}
+
+// Due reports whether Run would find something to do. As a rule it reads one folder,
+// and the oldest entry, which tells whether the time to keep entries has grown.
+func (s Sweeper) Due(now time.Time) bool {
 	const retry = time.Hour
-	found, _ := os.ReadDir(t.dir)
-	var oldest time.Time
+	found, _ := os.ReadDir(s.t.dir)
+	var ids []string
 	var junk bool
 	for _, f := range found {
 		if f.Name() == sweepWanted {
 			return true
 		}
-		if at, ok := timeOf(f.Name()); ok && oldest.IsZero() {
-			oldest = at
+		if _, ok := timeOf(f.Name()); ok {
+			ids = append(ids, f.Name())
 		}
 		junk = junk || f.Name() == junkFolder
 	}
-	// An id's time is cut to the second.
-	if !junk && (oldest.IsZero() || now.Sub(oldest) < keep()+time.Second) {
+	overdue := slices.ContainsFunc(ids, func(id string) bool { return s.overdue(id, now) })
+	if !junk && !overdue && (len(ids) == 0 || !s.outgrown(ids[0])) {
 		return false
 	}
-	stuck, err := os.Stat(filepath.Join(t.dir, sweepStuck))
-	return (err != nil || now.Sub(stuck.ModTime()) > retry) && !store.Held(t.sweepLock())
+	stuck, err := os.Stat(filepath.Join(s.t.dir, sweepStuck))
+	return (err != nil || now.Sub(stuck.ModTime()) > retry) && !store.Held(s.t.sweepLock())
+}
+
+// overdue reports whether the entry's time is up, as far as that can be read.
+func (s Sweeper) overdue(id string, now time.Time) bool {
+	// An id's time is cut to the second.
+	if at, _ := timeOf(id); now.Sub(at) < s.current.Keep+time.Second {
+		return false
+	}
+	e, found, _ := s.t.load(id)
+	if !found {
+		return paths.Exists(filepath.Join(s.t.dir, id))
+	}
+	return !now.Before(e.ExpiresAt(s.current))
+}
+
+func (s Sweeper) outgrown(id string) bool {
+	e, found, _ := s.t.load(id)
+	return found && e.outgrown(s.current)
 }
 
 func (t *Trash) sweepLock() string { return filepath.Join(t.repo.StateDir(), "sweep.lock") }
 
-// Sweep deletes the entries that have expired, and the rebuildable folders of
-// the rest. It leaves alone what is half removed or half restored.
-func (t *Trash) Sweep(ctx context.Context, now time.Time, p Policy) error {
+// Run returns the entries that it has deleted.
+func (s Sweeper) Run(ctx context.Context, now time.Time) (deleted []Entry, err error) {
+	t := s.t
 	if !paths.Exists(t.dir) {
-		return nil
+		return nil, nil
 	}
 	lock, err := store.Acquire(ctx, t.sweepLock())
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer lock.Release()
 	// The folder for junk keeps a sweep due if this one is killed.
 	_ = os.Mkdir(filepath.Join(t.dir, junkFolder), 0o700)
 	_ = os.Remove(filepath.Join(t.dir, sweepWanted))
+	t.Tidy(ctx)
 	ids, err := t.ids()
 	stuck := false
-	for _, id := range ids {
-		err = errors.Join(err, t.sweepEntry(ctx, id, now, p))
-		at, _ := timeOf(id)
-		stuck = stuck || now.Sub(at) >= p.Keep+time.Second && paths.Exists(filepath.Join(t.dir, id))
+	for _, id := range slices.DeleteFunc(ids, t.isEmpty) {
+		err = errors.Join(err, t.whileClaimed(ctx, id, func(c *Claim) error {
+			gone, err := s.sweep(ctx, c, now)
+			if gone {
+				deleted = append(deleted, c.Entry)
+			}
+			return err
+		}))
+		stuck = stuck || s.overdue(id, now) || s.outgrown(id)
 	}
 	if junkErr := t.emptyJunk(); stuck || junkErr != nil {
-		return errors.Join(err, junkErr, os.WriteFile(filepath.Join(t.dir, sweepStuck), nil, 0o600))
+		return deleted, errors.Join(err, junkErr, os.WriteFile(filepath.Join(t.dir, sweepStuck), nil, 0o600))
 	}
-	return errors.Join(err, ignoreAbsent(os.Remove(filepath.Join(t.dir, sweepStuck))))
+	return deleted, errors.Join(err, ignoreAbsent(os.Remove(filepath.Join(t.dir, sweepStuck))))
 }
 
-func (t *Trash) sweepEntry(ctx context.Context, id string, now time.Time, p Policy) error {
-	if t.isEmpty(id) {
-		t.Tidy(ctx)
+func (s Sweeper) sweep(ctx context.Context, c *Claim, now time.Time) (deleted bool, err error) {
+	switch {
+	case c.State == Removing || c.State == Restoring:
+		return false, nil
+	case c.State == Deleting || !now.Before(c.ExpiresAt(s.current)):
+		err := c.Purge(ctx)
+		return err == nil, err
+	case c.outgrown(s.current):
+		c.Policy = &Policy{Keep: s.current.Keep, Discard: c.policy(s.current).Discard}
+		if err := c.save(); err != nil {
+			return false, err
+		}
+	}
+	return false, s.discard(c)
+}
+
+// discard takes the rebuildable folders out of the entry, and notes them first.
+func (s Sweeper) discard(c *Claim) error {
+	var names []string
+	for _, item := range c.Work {
+		if c.discardable(s.current, item) {
+			names = append(names, item.Name)
+		}
+	}
+	if len(names) == 0 {
 		return nil
 	}
-	return t.whileClaimed(ctx, id, func(c *Claim) error {
-		switch {
-		case c.State == Removing || c.State == Restoring:
-			return nil
-		case c.State == Deleting || now.Sub(c.RemovedAt) >= p.Keep:
-			return c.Purge(ctx)
-		}
-		return c.discard(p.Discard)
-	})
-}
-
-// discard takes the rebuildable folders out of the entry, and notes each one first.
-func (c *Claim) discard(rebuildable Rebuildable) error {
-	for _, item := range c.Work {
-		if !rebuildable.covers(c.Files(), item) {
-			continue
-		}
-		if !slices.Contains(c.Discarded, item.Name) {
-			c.Discarded = append(c.Discarded, item.Name)
-			if err := c.save(); err != nil {
-				return err
-			}
-		}
-		if err := c.t.junk(filepath.Join(c.Files(), item.Name)); err != nil {
+	c.Discarded = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.Discarded, names))))
+	if err := c.save(); err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := s.t.junk(filepath.Join(c.Files(), name)); err != nil {
 			return err
 		}
 	}
@@ -132,7 +164,7 @@ func (t *Trash) junk(dir string) error {
 	if os.MkdirAll(to, 0o700) != nil {
 		to = "" // no room even for that
 	}
-	if info, err := os.Lstat(dir); err == nil && info.IsDir() {
+	if info, err := os.Lstat(dir); err == nil && info.IsDir() && info.Mode()&0o700 != 0o700 {
 		_ = os.Chmod(dir, 0o700) // if that is not allowed, the rename says so
 	}
 	if to == "" {

@@ -12,8 +12,6 @@ import (
 
 const fortnight = 14 * 24 * time.Hour
 
-func keepFortnight() time.Duration { return fortnight }
-
 const built = `echo '/target/
 /fake/
 /dist/' >>.gitignore
@@ -35,6 +33,7 @@ func TestSweepDiscards(t *testing.T) {
 		{Rebuildable{}, nil},
 	} {
 		w := newWorld(t, "")
+		w.policy.Discard = c.discard
 		tree := w.add("x", built)
 		var names []string
 		for _, name := range c.gone {
@@ -42,10 +41,10 @@ func TestSweepDiscards(t *testing.T) {
 		}
 		kept := trashtest.Files(t, tree.Dir, names...)
 		e := w.put(tree, false)
-		must(t, w.WantSweep(e, c.discard))
-		want(t, w.SweepDue(time.Now(), keepFortnight), c.gone != nil)
-		must(t, w.Sweep(t.Context(), time.Now(), Policy{fortnight, c.discard}))
-		want(t, w.SweepDue(time.Now(), keepFortnight), false)
+		must(t, w.Sweeper(w.policy).Want(e))
+		want(t, w.Sweeper(w.policy).Due(time.Now()), c.gone != nil)
+		w.sweep(time.Now(), w.policy)
+		want(t, w.Sweeper(w.policy).Due(time.Now()), false)
 		want(t, fmt.Sprint(w.entries()[0].Discarded), fmt.Sprint(c.gone))
 		w.restore(e, "")
 		trashtest.Same(t, kept, trashtest.Files(t, tree.Dir))
@@ -57,18 +56,18 @@ func TestSweepDiscards(t *testing.T) {
 func TestExpiry(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "")
-	want(t, w.SweepDue(time.Now(), nil), false)
+	want(t, w.Sweeper(w.policy).Due(time.Now()), false)
 	outside := "mkdir ../outside; echo mine >../outside/file; chmod 555 ../outside; ln -s ../outside out; ln -s $PWD/../outside abs; "
 	e := w.put(w.add("x", outside+states("read-only")[0].Script), false)
 	before := trashtest.Files(t, filepath.Join(w.root, "outside"))
 	early, late := e.RemovedAt.Add(fortnight-time.Second), e.RemovedAt.Add(fortnight+time.Second)
 
-	want(t, w.SweepDue(early, keepFortnight), false)
-	must(t, w.Sweep(t.Context(), early, Policy{Keep: fortnight}))
+	want(t, w.Sweeper(w.policy).Due(early), false)
+	w.sweep(early, w.policy)
 	want(t, len(w.entries()), 1)
-	want(t, w.SweepDue(late, keepFortnight), true)
-	must(t, w.Sweep(t.Context(), late, Policy{Keep: fortnight}))
-	want(t, w.SweepDue(late, keepFortnight), false)
+	want(t, w.Sweeper(w.policy).Due(late), true)
+	w.sweep(late, w.policy)
+	want(t, w.Sweeper(w.policy).Due(late), false)
 	w.wantEmpty()
 	trashtest.Same(t, before, trashtest.Files(t, filepath.Join(w.root, "outside")))
 }
@@ -76,12 +75,13 @@ func TestExpiry(t *testing.T) {
 func TestUnfinishedEntryNeitherExpiresNorKeepsASweepDue(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "")
+	w.policy.Keep = 0
 	tree := w.add("x", "")
 	w.dieAt(at("renamed"), func() { w.put(tree, false) })
 	now := time.Now().Add(time.Minute)
-	must(t, w.Sweep(t.Context(), now, Policy{}))
+	w.sweep(now, w.policy)
 	want(t, w.entries()[0].State, Removing)
-	want(t, w.SweepDue(now, func() time.Duration { return 0 }), false)
+	want(t, w.Sweeper(w.policy).Due(now), false)
 }
 
 func TestHolds(t *testing.T) {
@@ -99,9 +99,9 @@ func TestHolds(t *testing.T) {
 	check(database)(w.WouldLose(t.Context(), tree, w.inspect(tree), false, nil))
 	check(database, own)(w.WouldLose(t.Context(), tree, w.inspect(tree), true, nil))
 	e := w.put(tree, false)
-	check(database)(w.WorkHeld(t.Context(), e, nil))
+	check(database)(w.WorkHeld(t.Context(), e, w.policy))
 	w.sh("main", "git branch -qD x")
-	check(database, own)(w.WorkHeld(t.Context(), e, nil))
+	check(database, own)(w.WorkHeld(t.Context(), e, w.policy))
 }
 
 // Every later release must read what is in testdata.

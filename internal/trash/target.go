@@ -21,16 +21,6 @@ type target struct {
 	Links  []link `json:"links,omitempty"`
 }
 
-// Destination says where Restore would put the entry and on which branch, or why
-// it would refuse.
-func (t *Trash) Destination(ctx context.Context, e Entry, to string) (dir, branch string, err error) {
-	if e.State == Restoring {
-		return e.journal.Target.Dir, e.journal.Target.Branch, nil
-	}
-	found, err := t.targetFor(ctx, e, to)
-	return found.Dir, found.Branch, err
-}
-
 // targetFor picks the old path and branch, and refuses if either is in use. Given
 // another folder, it takes a new branch instead of refusing.
 func (t *Trash) targetFor(ctx context.Context, e Entry, to string) (target, error) {

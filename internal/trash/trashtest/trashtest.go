@@ -65,6 +65,8 @@ func States() []State {
 func RareStates() []State {
 	return []State{
 		{"cherry-pick", conflict + `tip=$(git rev-parse HEAD); git reset -q --hard $other; ! git cherry-pick $tip~1 $tip`, "operation", "cherry-pick"},
+		{"one-pick", conflict + `! git cherry-pick $other`, "operation", "cherry-pick"},
+		{"revert", conflict + `! git revert $other`, "operation", "revert"},
 		{"bisect", conflict + `git bisect start HEAD HEAD~2`, "operation", "bisect"},
 		{"resolved", conflict + `git merge $other || echo both $PWD >a.txt; git add a.txt`, "operation", "merge"},
 		{"split-index", `git update-index --split-index; echo split $PWD >a.txt; git add a.txt; echo one >a.txt`, "staged", "a.txt"},

@@ -11,48 +11,101 @@ import (
 	"github.com/iterative-works/iw/internal/ports"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/teardown"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
 )
 
-// conclude does what follows the move to the trash. Each step may be done again,
-// so it also finishes a removal that was killed. It needs the key's lock.
-func conclude(ctx context.Context, p *project.Project, console *ui.Console, claim *trash.Claim, purge bool, report *project.Report) error {
+// conclusion is what follows a worktree's move to the trash. Each step may be done
+// again, so it also finishes a removal that was killed. It needs the key's lock.
+//
+// The workspace's programs end only now, so that a move that fails leaves them as
+// they were. They cannot be paused meanwhile: tmux wakes a pane's shell at once,
+// which then takes the terminal from its stopped job.
+type conclusion struct {
+	project *project.Project
+	console *ui.Console
+	report  *project.Report
+	// sessions are those of the workspaces that are to close.
+	sessions teardown.Sessions
+	// purges decides, once the programs have ended, whether the entry goes for good.
+	purges func(trash.Entry) bool
+
+	closed   bool
+	closeErr error
+}
+
+func (c *conclusion) run(ctx context.Context, claim *trash.Claim) error {
 	defer claim.Release()
 	ctx = context.WithoutCancel(ctx)
-	console.Say("Worktree removed")
-	report.Removal.Removed = true
-	report.Removal.BranchDeleted = claim.BranchDeleted
-
-	admin := filepath.Join(p.Repo.Common, "worktrees", claim.Admin)
-	if _, reused := p.Repo.WorktreeAt(ctx, admin); !reused {
-		if _, err := ports.Release(ctx, admin); err != nil {
-			console.Warn("The ports of %s were not released: %s", claim.Key, err)
-		}
-		report.Ports = map[string]int{}
-	}
-	var closeErr error
+	c.console.Say("Worktree removed")
+	c.report.Removal.Removed = true
+	c.report.Removal.BranchDeleted = claim.BranchDeleted
 	// After a kill the path, and the workspace with it, may be a new worktree's.
 	if !paths.Exists(filepath.Join(claim.Dir, ".git")) {
-		closeErr = closeRemoved(ctx, p, console, claim.Entry)
-		if closeErr == nil {
-			report.Workspace.Open = new(false)
+		c.endPrograms(ctx, claim.Entry)
+		c.clearPath(claim)
+		if c.closeErr == nil {
+			c.report.Workspace.Open = new(false)
 		}
-		if err := p.StartJournal(claim.Key).Remove(); err != nil {
+		if err := c.project.StartJournal(claim.Key).Remove(); err != nil {
 			return err
 		}
-		if !claim.Missing && !trash.Vacant(claim.Dir) {
-			console.Warn("A program that is still running has made %s again. It was left as it is", claim.Dir)
+	}
+	c.releasePorts(ctx, claim.Entry)
+	sayWhatBecameOfBranch(c.console, claim)
+	if c.purges(claim.Entry) {
+		if err := claim.Purge(ctx); err != nil {
+			return errors.Join(c.closeErr, err)
+		}
+		takeDownStacks(ctx, c.project, c.console, claim.Entry)
+		return c.closeErr
+	}
+	c.report.Removal.Trash = &claim.ID
+	c.console.Say("Undo with: iw undo %s", run.Quote(claim.Key))
+	return errors.Join(c.closeErr, sweeperOf(c.project).Want(claim.Entry), claim.Done())
+}
+
+// endPrograms closes the workspaces, once, and waits for what ran in them.
+func (c *conclusion) endPrograms(ctx context.Context, e trash.Entry) {
+	if c.closed {
+		return
+	}
+	c.closed = true
+	c.closeErr = closeRemoved(context.WithoutCancel(ctx), c.project, c.console, e)
+	c.sessions.End()
+}
+
+// clearPath frees the worktree's path of what its own programs wrote there last.
+func (c *conclusion) clearPath(claim *trash.Claim) {
+	if len(c.sessions) > 0 && c.closeErr == nil {
+		late, _ := claim.TakeLateFiles() // what stays gets the warning
+		if len(late) > 0 {
+			c.console.Say("Also in the trash is what its programs wrote as they ended: %s", ui.FirstFew(quoted(late)))
 		}
 	}
-	sayWhatBecameOfBranch(console, claim)
-	if purge {
-		return errors.Join(closeErr, claim.Purge(ctx))
+	if !claim.Missing && !trash.Vacant(claim.Dir) {
+		c.console.Warn("A program that is still running has made %s again. It was left as it is", claim.Dir)
 	}
-	report.Removal.Trash = &claim.ID
-	console.Say("Undo with: iw undo %s", run.Quote(claim.Key))
-	return errors.Join(closeErr, trash.Of(p.Repo).WantSweep(claim.Entry, p.Config.Trash.Discard), claim.Done())
+}
+
+func quoted(names []string) (safe []string) {
+	for _, name := range names {
+		safe = append(safe, ui.QuoteIfMultiline(name))
+	}
+	return safe
+}
+
+func (c *conclusion) releasePorts(ctx context.Context, e trash.Entry) {
+	admin := filepath.Join(c.project.Repo.Common, "worktrees", e.Admin)
+	if _, reused := c.project.Repo.WorktreeAt(ctx, admin); reused {
+		return
+	}
+	if _, err := ports.Release(ctx, admin); err != nil {
+		c.console.Warn("The ports of %s were not released: %s", e.Key, err)
+	}
+	c.report.Ports = map[string]int{}
 }
 
 func sayWhatBecameOfBranch(console *ui.Console, claim *trash.Claim) {
@@ -68,6 +121,14 @@ func sayWhatBecameOfBranch(console *ui.Console, claim *trash.Claim) {
 
 // closeRemoved closes every workspace that the worktree had.
 func closeRemoved(ctx context.Context, p *project.Project, console *ui.Console, e trash.Entry) (err error) {
+	for _, w := range workspacesOf(p, e) {
+		err = errors.Join(err, closeNamed(ctx, console, w.Backend, w.Ref))
+	}
+	return err
+}
+
+// workspacesOf has the backend and the reference of each, unless its server has stopped.
+func workspacesOf(p *project.Project, e trash.Entry) (found []project.Located) {
 	for _, w := range e.AllWorkspaces() {
 		backend := p.BackendAt(port.Place{Backend: w.Backend, Server: w.Server})
 		if backend == nil || port.Stopped(backend) {
@@ -76,9 +137,9 @@ func closeRemoved(ctx context.Context, p *project.Project, console *ui.Console, 
 		// One that the user renamed may have lost its tie along with the folder.
 		ref := p.Ref(e.Key, e.Dir)
 		ref.Name = w.Name
-		err = errors.Join(err, closeNamed(ctx, console, backend, ref))
+		found = append(found, project.Located{Backend: backend, Ref: ref})
 	}
-	return err
+	return found
 }
 
 func closeNamed(ctx context.Context, console *ui.Console, backend port.Backend, ref port.Ref) error {

@@ -39,6 +39,7 @@ func (r *removal) deferIfInside(steps plan.Plan) plan.Plan {
 	}
 	task := Deferred{Dir: r.checkout.Dir, Key: r.checkout.Key, MergedAt: r.mergedAt, Options: r.opts}
 	task.Options.Leave = nil
+	task.Options.Answered = digest(r.agreed)
 	return r.opts.Leave.planInstead(steps, task, &r.report)
 }
 
@@ -51,7 +52,6 @@ func (d Deferred) Run(ctx context.Context, p *project.Project, console *ui.Conso
 	case d.CloseOnly:
 		report = Close(ctx, p, console, []string{d.Dir}, CloseOptions{Yes: true})[0]
 	default:
-		d.Options.Yes = true
 		report = Remove(ctx, p, console, []string{d.Dir}, d.Options)[0]
 	}
 	if report.Error != nil {

@@ -48,17 +48,38 @@ func EmptyTrash(ctx context.Context, p *project.Project, console *ui.Console, na
 			return []Trashed{}, err
 		}
 	}
+	// The answer may have taken long.
+	asked := !opts.Yes && slices.ContainsFunc(described, func(t Trashed) bool { return len(t.Work) > 0 })
 	gone := []Trashed{}
+	var deleted []trash.Entry
 	failed := unreadable
-	for _, t := range described {
-		if err := bin.Delete(ctx, t.ID); err != nil {
+	for n, t := range described {
+		var err error
+		if asked {
+			err = checkNoNewWork(ctx, p, chosen[n], t.Work)
+		}
+		if err == nil {
+			err = bin.Delete(ctx, t.ID)
+		}
+		if err != nil {
 			failed = errors.Join(failed, err)
 			continue
 		}
 		console.Say("Deleted %s (%s)", t.Key, t.ID)
 		gone = append(gone, t)
+		deleted = append(deleted, chosen[n])
 	}
+	takeDownStacks(ctx, p, console, deleted...)
 	return gone, failed
+}
+
+func checkNoNewWork(ctx context.Context, p *project.Project, e trash.Entry, agreed []trash.Item) error {
+	unseen := trash.Gained(agreed, workHeld(ctx, p, e))
+	if len(unseen) == 0 {
+		return nil
+	}
+	return fault.New(project.CodeWorkAtRisk, "%s was not deleted, because it has gained work meanwhile: %s", e.Key, SummariseWork(unseen)).
+		WithHint("Run the command again")
 }
 
 func chooseEntries(p *project.Project, all []trash.Entry, names []string) ([]trash.Entry, error) {

@@ -90,22 +90,27 @@ func describeEntries(ctx context.Context, p *project.Project, entries []trash.En
 		slots <- struct{}{}
 		wg.Go(func() {
 			defer func() { <-slots }()
-			described[n] = describeEntry(ctx, trash.Of(p.Repo), policyOf(p), e)
+			described[n] = describeEntry(ctx, p, e)
 		})
 	}
 	wg.Wait()
 	return described
 }
 
-func describeEntry(ctx context.Context, bin *trash.Trash, policy trash.Policy, e trash.Entry) Trashed {
-	work, err := bin.WorkHeld(ctx, e, policy.Discard)
+// workHeld counts a failure to look as work.
+func workHeld(ctx context.Context, p *project.Project, e trash.Entry) []trash.Item {
+	work, err := trash.Of(p.Repo).WorkHeld(ctx, e, PolicyOf(p))
 	if err != nil {
 		work = append(work, trash.Unreadable(err).Items...)
 	}
-	removed := e.RemovedAt.Truncate(time.Second)
+	return work
+}
+
+func describeEntry(ctx context.Context, p *project.Project, e trash.Entry) Trashed {
 	t := Trashed{
-		ID: e.ID, Key: e.Key, Path: e.Dir, State: e.State, RemovedAt: removed, ExpiresAt: removed.Add(policy.Keep),
-		Bytes: e.Size(), Work: append([]trash.Item{}, work...), Discarded: append([]string{}, e.Discarded...),
+		ID: e.ID, Key: e.Key, Path: e.Dir, State: e.State,
+		RemovedAt: e.RemovedAt.Truncate(time.Second), ExpiresAt: e.ExpiresAt(PolicyOf(p)).Truncate(time.Second),
+		Bytes: e.Size(), Work: append([]trash.Item{}, workHeld(ctx, p, e)...), Discarded: append([]string{}, e.Discarded...),
 	}
 	if e.Branch != "" {
 		t.Branch = &e.Branch

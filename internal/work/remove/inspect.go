@@ -40,6 +40,10 @@ type removal struct {
 
 	// mergedAt, if set, is the only commit at which the branch may be deleted.
 	mergedAt string
+	// agreed is lostByPurge as it was for the question.
+	agreed []trash.Item
+	// stacks are the docker compose projects that were stopped.
+	stacks []string
 }
 
 func newRemoval(p *project.Project, console *ui.Console, opts Options) *removal {
@@ -145,7 +149,6 @@ func (r *removal) atRisk() []trash.Item {
 // their time, and then looks at it afresh. A hook may well run iw itself.
 func (r *removal) whileUnlocked(ctx context.Context, wait func() error) error {
 	before := r.checkout
-	agreed := r.lostByPurge
 	r.release()
 	if err := wait(); err != nil {
 		return err
@@ -157,24 +160,8 @@ func (r *removal) whileUnlocked(ctx context.Context, wait func() error) error {
 		return fault.New(trash.CodeReplaced, "%s has become another worktree meanwhile, and was left as it is", before.Key).
 			WithHint("Run the command again")
 	}
-	r.spareNewWork(agreed)
+	r.spareNewWork(r.lostByPurge, nil)
 	return nil
-}
-
-// spareNewWork calls a purge off if it would destroy more than the user agreed to.
-func (r *removal) spareNewWork(agreed []trash.Item) {
-	if !r.opts.Purge || !r.opts.asks() {
-		return
-	}
-	known := map[trash.Item]bool{}
-	for _, item := range agreed {
-		known[item] = true
-	}
-	unseen := slices.DeleteFunc(slices.Clone(r.lostByPurge), func(item trash.Item) bool { return known[item] })
-	if len(unseen) > 0 {
-		r.console.Warn("%s goes to the trash after all, because it has gained work meanwhile: %s", r.checkout.Key, SummariseWork(unseen))
-		r.opts.Purge = false
-	}
 }
 
 // callerIsInside reports whether the user's shell is about to lose its folder.

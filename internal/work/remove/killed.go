@@ -75,19 +75,26 @@ func (r *Recovery) lockAndSettle(ctx context.Context, e trash.Entry) error {
 func (r *Recovery) settle(ctx context.Context, e trash.Entry) error {
 	report := r.reportOf(e)
 	if e.State != trash.Removing {
+		err := r.trash.Settle(ctx, e.ID)
 		if e.State == trash.Deleting {
 			report.Removal.Removed = true
 			r.Removed = append(r.Removed, report)
+			takeDownStacks(ctx, r.project, r.console, e)
 		}
-		return r.trash.Settle(ctx, e.ID)
+		return err
 	}
 	claim, err := r.trash.Resume(ctx, e.ID)
 	if claim == nil {
 		return err
 	}
 	r.console.Say("Finishing the interrupted removal of %s...", e.Key)
-	purge, refusal := r.confirmPurge(ctx, claim.Entry)
-	err = conclude(ctx, r.project, r.console, claim, purge, &report)
+	var refusal error
+	end := conclusion{project: r.project, console: r.console, report: &report, sessions: sessionsLeftBy(ctx, r.project, claim.Entry)}
+	end.purges = func(e trash.Entry) (agreed bool) {
+		agreed, refusal = r.confirmPurge(ctx, e)
+		return agreed
+	}
+	err = end.run(ctx, claim)
 	r.Removed = append(r.Removed, report)
 	return errors.Join(refusal, err)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/teardown"
+	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
 )
@@ -48,6 +49,36 @@ func sessionsIn(ctx context.Context, workspaces ...project.Located) teardown.Ses
 	}
 	wg.Wait()
 	return teardown.SessionsOf(slices.Concat(panes...))
+}
+
+// sessionsLeftBy are those of the workspaces that a killed removal did not get to close.
+func sessionsLeftBy(ctx context.Context, p *project.Project, e trash.Entry) teardown.Sessions {
+	workspaces := workspacesOf(p, e)
+	for n, w := range workspaces {
+		// One that cannot be found has no panes, and closing it will say why.
+		all, _ := project.Workspaces(ctx, w.Backend)
+		workspaces[n].Workspace, _ = port.Resolve(all, w.Ref)
+	}
+	return sessionsIn(ctx, workspaces...)
+}
+
+// takeDownStacks ends what the deleted entries had only stopped. A later worktree
+// at the same path has taken their containers over, even if it is in the trash too.
+func takeDownStacks(ctx context.Context, p *project.Project, console *ui.Console, deleted ...trash.Entry) {
+	deleted = slices.DeleteFunc(deleted, func(e trash.Entry) bool { return len(e.Stacks) == 0 || !trash.Vacant(e.Dir) })
+	if len(deleted) == 0 {
+		return
+	}
+	kept, err := trash.Of(p.Repo).List()
+	if err != nil {
+		return
+	}
+	for _, e := range deleted {
+		if !slices.ContainsFunc(kept, func(other trash.Entry) bool { return other.Dir == e.Dir }) {
+			worktree := teardown.Worktree{Dir: e.Dir, UI: console, Stacks: e.Stacks}
+			worktree.TakeDown(ctx)
+		}
+	}
 }
 
 // warnOfLingering names the processes in the removed folder, which took them

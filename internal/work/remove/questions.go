@@ -31,8 +31,11 @@ func (r *removal) settleConsent(ctx context.Context) (plan.Plan, error) {
 
 // planQuestion asks about the work at risk, if there is any.
 func (r *removal) planQuestion() plan.Plan {
+	if r.opts.Answered == "" || r.opts.Answered == digest(r.lostByPurge) {
+		r.agreed = r.lostByPurge
+	}
 	var steps plan.Plan
-	if items := r.atRisk(); len(items) > 0 && r.opts.asks() {
+	if items := r.atRisk(); len(items) > 0 && r.opts.asks() && r.opts.Answered == "" {
 		steps.Add(func(ctx context.Context) error { return r.confirm(ctx, items) }, "ask first, because of: %s", SummariseWork(items))
 	}
 	return steps

@@ -19,6 +19,9 @@ type Options struct {
 	DeleteBranch, Purge, NoHooks, DryRun bool
 	// Leave, if set, takes the removal of the workspace that the caller is in.
 	Leave *Deferred
+	// Answered, if set, says that the question is settled. It is the digest of the work
+	// that a purge may destroy.
+	Answered string
 }
 
 func (o Options) asks() bool { return !o.Force && !o.Yes }

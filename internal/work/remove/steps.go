@@ -31,19 +31,19 @@ func (r *removal) planRemoval() plan.Plan {
 	}
 
 	var claim *trash.Claim
-	var sessions teardown.Sessions
+	end := &conclusion{project: r.project, console: r.console, report: &r.report}
 	steps.AddLines(func(ctx context.Context) (err error) {
-		sessions = sessionsIn(ctx, r.where.Open...)
-		claim, err = r.moveToTrash(ctx)
+		end.sessions = sessionsIn(ctx, r.where.Open...)
+		claim, err = r.moveToTrash(ctx, end)
 		return err
 	}, r.moveLines()...)
 
 	callerIsInside := r.callerIsInside()
 	steps.AddLines(func(ctx context.Context) error {
 		formerPaths := claim.FormerPaths()
-		err := conclude(ctx, r.project, r.console, claim, r.opts.Purge, &r.report)
-		sessions.End()
-		warnOfLingering(r.console, sessions, formerPaths)
+		end.purges = func(e trash.Entry) bool { return r.stillPurgesEntry(ctx, e) }
+		err := end.run(ctx, claim)
+		warnOfLingering(r.console, end.sessions, formerPaths)
 		if callerIsInside {
 			r.console.Say("This shell's folder went with it. Leave it with: cd %s", run.Quote(r.project.Repo.Root()))
 		}
@@ -113,6 +113,7 @@ func (r *removal) planStopTools() plan.Plan {
 	if tools := worktree.Tools(); len(tools) > 0 {
 		steps.Add(func(ctx context.Context) error {
 			worktree.StopTools(ctx)
+			r.stacks = worktree.Stacks
 			return nil
 		}, "stop what only this worktree uses of: %s", strings.Join(tools, ", "))
 	}
@@ -134,9 +135,14 @@ func (r *removal) moveLines() []string {
 	return lines
 }
 
-func (r *removal) moveToTrash(ctx context.Context) (*trash.Claim, error) {
+func (r *removal) moveToTrash(ctx context.Context, end *conclusion) (*trash.Claim, error) {
 	c := r.checkout
-	put := trash.Removal{Key: c.Key, Ports: r.report.Ports, Work: r.work, DeleteBranch: r.opts.DeleteBranch, Purge: r.opts.Purge}
+	put := trash.Removal{
+		Key: c.Key, Ports: r.report.Ports, Stacks: r.stacks, Policy: PolicyOf(r.project),
+		Work: r.work, DeleteBranch: r.opts.DeleteBranch, Purge: r.opts.Purge,
+		EndPrograms: func(e trash.Entry) { end.endPrograms(ctx, e) },
+		Spare:       func(dir string) bool { return !r.stillPurgesFolder(ctx, dir) },
+	}
 	if r.workspace != nil {
 		put.Workspace = r.workspace.Name
 	}
@@ -155,7 +161,11 @@ func (r *removal) moveToTrash(ctx context.Context) (*trash.Claim, error) {
 	if err != nil {
 		failed := fault.From(err)
 		failed.Message = "Failed to remove worktree: " + failed.Message
-		return nil, failed.WithHint("%s", cmp.Or(failed.Hint, r.hintAfterFailedMove(err)))
+		failed.Hint = cmp.Or(failed.Hint, r.hintAfterFailedMove(err))
+		if end.closed && len(r.where.Open) > 0 {
+			failed.Hint += "\nIts workspace had been closed by then; 'iw open " + c.Key + "' brings that back"
+		}
+		return nil, failed
 	}
 	return claim, nil
 }

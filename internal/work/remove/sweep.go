@@ -8,19 +8,23 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/trash"
+	"github.com/iterative-works/iw/internal/ui"
 )
 
 // SweepCommand is the hidden command that calls Sweep.
 const SweepCommand = "__sweep"
 
-func policyOf(p *project.Project) trash.Policy {
+// PolicyOf is what the configuration says today.
+func PolicyOf(p *project.Project) trash.Policy {
 	return trash.Policy{Keep: p.Config.Trash.Keep, Discard: p.Config.Trash.Discard}
 }
+
+func sweeperOf(p *project.Project) trash.Sweeper { return trash.Of(p.Repo).Sweeper(PolicyOf(p)) }
 
 // SweepLater starts a sweep of the trash that outlives this command, if one is
 // due. A failure is not this command's: the next one tries again.
 func SweepLater(ctx context.Context, p *project.Project) {
-	if !trash.Of(p.Repo).SweepDue(time.Now(), func() time.Duration { return p.Config.Trash.Keep }) {
+	if !sweeperOf(p).Due(time.Now()) {
 		return
 	}
 	if self, err := os.Executable(); err == nil {
@@ -29,6 +33,8 @@ func SweepLater(ctx context.Context, p *project.Project) {
 }
 
 // Sweep deletes what has expired, and the rebuildable folders of the rest.
-func Sweep(ctx context.Context, p *project.Project) error {
-	return trash.Of(p.Repo).Sweep(ctx, time.Now(), policyOf(p))
+func Sweep(ctx context.Context, p *project.Project, console *ui.Console) error {
+	deleted, err := sweeperOf(p).Run(ctx, time.Now())
+	takeDownStacks(ctx, p, console, deleted...)
+	return err
 }

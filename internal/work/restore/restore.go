@@ -13,6 +13,7 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/launch"
@@ -158,6 +159,12 @@ func (r *restoration) plan(ctx context.Context) (plan.Plan, error) {
 	if obstacle != nil {
 		steps.Add(func(context.Context) error { return obstacle }, "not reopen it: %s", strings.TrimSuffix(ui.FirstLine(obstacle), ":"))
 	}
+	// That was planned from records which still lie in the trash.
+	for _, step := range reopen {
+		for n, line := range step.Says {
+			step.Says[n] = strings.ReplaceAll(line, preview.Admin, preview.FinalAdmin)
+		}
+	}
 	steps.Append(reopen)
 	return steps, ctx.Err()
 }
@@ -190,6 +197,10 @@ func (r *restoration) sayRestored(w git.Worktree) {
 // explainFailure gives a next step to an error that has none.
 func (r *restoration) explainFailure(err error) error {
 	failed := fault.From(err)
+	if failed.Code == fault.Interrupted {
+		failed.Message = fmt.Sprintf("Interrupted. %s is still in the trash", r.entry.Key)
+		return failed.WithHint("Bring it back with: %s", r.command())
+	}
 	if failed.Hint != "" {
 		return failed
 	}
@@ -199,6 +210,14 @@ func (r *restoration) explainFailure(err error) error {
 		failed.Hint += "\nMeanwhile its files are in " + r.entry.Files()
 	}
 	return failed
+}
+
+// command is the undo of this very entry.
+func (r *restoration) command() string {
+	if r.to != "" {
+		return run.Quote("iw", "undo", r.entry.ID, "--to", r.to)
+	}
+	return run.Quote("iw", "undo", r.entry.ID)
 }
 
 func notReopened(key string, err error) error {

@@ -1,10 +1,13 @@
 package restore
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 	"github.com/iterative-works/iw/internal/work/remove"
@@ -39,5 +42,33 @@ func TestARestoredWorktreeLeavesTheKeyToItsSuccessor(t *testing.T) {
 	report, err := Undo(t.Context(), f.Project(), f.Console(), "IW-1", Options{To: "../rescue"})
 	if err != nil || report.Key != "restored-IW-1" || !slices.Equal(f.Backend.Names(), []string{"app-IW-1", "app-restored-IW-1"}) {
 		t.Errorf("got %q with %q open, %v", report.Key, f.Backend.Names(), err)
+	}
+}
+
+func TestCtrlCAtTheQuestionLeavesItInTheTrash(t *testing.T) {
+	f := removed(t, `hooks.setup = "make"`)
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	f.User.Present = true
+	f.User.OnAsk = interrupt
+	_, err := Undo(ctx, f.Project(), f.Console(), "", Options{})
+	failed := fault.From(err)
+	if err == nil || failed.Code != fault.Interrupted || !strings.Contains(failed.Message, "still in the trash") {
+		t.Fatalf("got %v", err)
+	}
+	_, id, _ := strings.Cut(failed.Hint, "iw undo ")
+	if _, err := Undo(t.Context(), f.Project(), f.Console(), id, Options{NoHooks: true}); err != nil || id == "" {
+		t.Errorf("following %q: %v", failed.Hint, err)
+	}
+}
+
+func TestADryRunShowsThePathsToCome(t *testing.T) {
+	f := projecttest.New(t, "")
+	f.AddCheckout("IW-1")
+	f.Write(filepath.Join(f.Main, ".git/worktrees/app-IW-1/iw/issue.json"), `{"version": 1, "key": "IW-1", "panes": ["logs"]}`)
+	remove.Remove(t.Context(), f.Project(), f.Console(), []string{"IW-1"}, remove.Options{})
+	report, err := Undo(t.Context(), f.Project(), f.Console(), "", Options{DryRun: true})
+	if plan := strings.Join(report.Plan, "\n"); err != nil || strings.Contains(plan, "/iw/trash/") || !strings.Contains(plan, "worktrees/app-IW-1/iw/") {
+		t.Errorf("got %v and\n%s", err, plan)
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/internal/work/source"
 	"github.com/iterative-works/iw/internal/work/warm"
 )
@@ -120,7 +121,7 @@ func (s *starter) spares(src *source.Source) warm.Supply {
 // still hold work, so they go to the trash.
 func (s *starter) clearStale(ctx context.Context, c *project.Checkout) error {
 	s.console.Say("Clearing the registration of %s, whose folder is gone", c.Dir)
-	if err := trash.Of(s.project.Repo).Clear(ctx, c.Worktree, c.Key); err != nil {
+	if err := trash.Of(s.project.Repo).Clear(ctx, c.Worktree, c.Key, remove.PolicyOf(s.project)); err != nil {
 		return err
 	}
 	_, err := ports.Release(ctx, c.Admin)

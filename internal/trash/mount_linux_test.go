@@ -1,0 +1,59 @@
+package trash
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/trash/trashtest"
+)
+
+// inOwnMounts runs the test again in a private mount namespace, and reports whether this is that run.
+func inOwnMounts(t *testing.T) bool {
+	t.Helper()
+	if run.Enabled("IW_TEST_OWN_MOUNTS") {
+		return true
+	}
+	unshare := run.Cmd{Name: "unshare", Args: []string{"--mount", "--propagation=private", "true"}, Env: run.With(os.Environ(), "IW_TEST_OWN_MOUNTS=1")}
+	if err := unshare.Run(t.Context()); err != nil {
+		t.Skip("no mount namespace:", err)
+	}
+	unshare.Args = append(unshare.Args[:2], os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
+	if out, err := unshare.Output(t.Context()); err != nil || !strings.Contains(string(out), "--- PASS") {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return false
+}
+
+func TestDeletingStopsAtMounts(t *testing.T) {
+	t.Parallel()
+	if !inOwnMounts(t) {
+		return
+	}
+	for name, mount := range map[string]string{
+		"in a rebuildable folder": "mkdir -p node_modules/lib; mount --bind ../outside node_modules/lib",
+		"on a rebuildable folder": "mkdir node_modules; mount --bind ../outside node_modules",
+		"on a file":               "mount --bind ../outside/file a.txt",
+		"on another file system":  "mkdir data; mount --bind ../outside data",
+	} {
+		w := newWorld(t, "")
+		if name == "on another file system" {
+			w.elsewhere()
+		}
+		w.sh(".", "mkdir -p outside/empty; echo mine >outside/file; chmod 555 outside")
+		before := trashtest.Files(t, w.root+"/outside")
+		e := w.put(w.add("x", mount), false)
+		w.sweep(time.Now(), w.policy)
+		want(t, len(w.entries()[0].Discarded), 0)
+		if err := w.Delete(t.Context(), e.ID); !errors.Is(err, errMounted) {
+			t.Errorf("%s: got %v", name, err)
+		}
+		trashtest.Same(t, before, trashtest.Files(t, w.root+"/outside"))
+		w.sh(".", `grep " $PWD/" /proc/mounts | cut -d' ' -f2 | xargs umount`)
+		must(t, w.Delete(t.Context(), e.ID))
+		w.wantEmpty()
+	}
+}

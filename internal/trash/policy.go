@@ -1,0 +1,34 @@
+package trash
+
+import "time"
+
+// Policy says what a sweep deletes. An entry stores the one that it was removed
+// under, since the configuration changes with the branch that is checked out.
+// Later ones can only keep more.
+type Policy struct {
+	Keep    time.Duration `json:"keep_ns"`
+	Discard Rebuildable   `json:"discard"`
+}
+
+// policy is the entry's own or, if it has none, the current one.
+func (e Entry) policy(current Policy) Policy {
+	if e.Policy == nil {
+		return current
+	}
+	return *e.Policy
+}
+
+// ExpiresAt is when a sweep under the current policy would delete the entry.
+func (e Entry) ExpiresAt(current Policy) time.Time {
+	return e.RemovedAt.Add(max(current.Keep, e.policy(current).Keep))
+}
+
+// outgrown reports whether the current policy promises more time than the entry has stored.
+func (e Entry) outgrown(current Policy) bool {
+	return e.State == Kept && (e.Policy == nil || e.Policy.Keep < current.Keep)
+}
+
+// discardable reports whether both policies call the item rebuildable, and it may be deleted.
+func (e Entry) discardable(current Policy, item Item) bool {
+	return e.policy(current).Discard.matches(e.Files(), item) && current.Discard.covers(e.Files(), item)
+}

@@ -1,0 +1,61 @@
+package remove
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/iterative-works/iw/internal/trash"
+)
+
+// The question of iw rm --purge names the work of its moment. Hooks and programs go
+// on after it, so iw looks again once they have ended.
+
+// purgeIsLimited reports whether only the work that was agreed to may be destroyed.
+func (r *removal) purgeIsLimited() bool { return r.opts.Purge && r.opts.asks() }
+
+// stillPurgesEntry is for a worktree that has reached the trash.
+func (r *removal) stillPurgesEntry(ctx context.Context, e trash.Entry) bool {
+	if r.purgeIsLimited() {
+		r.spareNewWork(r.trash.WorkHeld(ctx, e, PolicyOf(r.project)))
+	}
+	return r.opts.Purge
+}
+
+// stillPurgesFolder is for one that lies at dir, and would have to be copied there.
+func (r *removal) stillPurgesFolder(ctx context.Context, dir string) bool {
+	if r.purgeIsLimited() {
+		r.spareNewWork(r.workIn(ctx, dir))
+	}
+	return r.opts.Purge
+}
+
+func (r *removal) workIn(ctx context.Context, dir string) ([]trash.Item, error) {
+	w := r.checkout.Worktree
+	w.Dir = dir
+	work, err := r.trash.Inspect(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	return r.trash.WouldLose(ctx, w, work, r.opts.DeleteBranch, r.project.Config.Trash.Discard)
+}
+
+// spareNewWork calls a purge off if it would destroy more than the user agreed to,
+// or if lookErr leaves that unknown.
+func (r *removal) spareNewWork(work []trash.Item, lookErr error) {
+	if !r.purgeIsLimited() {
+		return
+	}
+	if lookErr != nil {
+		work = trash.Unreadable(lookErr).Items
+	}
+	if unseen := trash.Gained(r.agreed, work); len(unseen) > 0 {
+		r.console.Warn("%s goes to the trash after all, because it has gained work meanwhile: %s", r.checkout.Key, SummariseWork(unseen))
+		r.opts.Purge = false
+	}
+}
+
+// digest stands for a list of work that may be too long for a command line.
+func digest(work []trash.Item) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", work)))
+}

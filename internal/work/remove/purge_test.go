@@ -1,0 +1,54 @@
+package remove
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/project/projecttest"
+)
+
+func inTrash(t *testing.T, f *projecttest.Fixture) []Trashed {
+	t.Helper()
+	entries, err := ListTrash(t.Context(), f.Project(), f.Console())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return entries
+}
+
+func TestEmptyingAsksAboutWorkSavedInTheTrash(t *testing.T) {
+	f := projecttest.New(t, "")
+	f.AddCheckout("IW-1")
+	Remove(t.Context(), f.Project(), f.Console(), []string{"IW-1"}, Options{})
+	files := *inTrash(t, f)[0].Files
+	f.Write(filepath.Join(files, "before"), "work")
+	f.User.OnAsk = func() { f.Write(filepath.Join(files, "during"), "work") }
+	for _, wantKept := range []bool{true, false} {
+		f.User.Answers = []string{"y"}
+		_, err := EmptyTrash(t.Context(), f.Project(), f.Console(), nil, EmptyOptions{})
+		if fault.Is(err, project.CodeWorkAtRisk) != wantKept || paths.Exists(files) != wantKept {
+			t.Fatalf("got %v after %q", err, f.User.Questions)
+		}
+	}
+}
+
+func TestADeferredPurgeDestroysOnlyWhatWasAgreedTo(t *testing.T) {
+	for written, wantEntries := range map[string]int{"shown": 0, "new": 1} {
+		f := projecttest.New(t, "")
+		dir := f.AddCheckout("IW-1")
+		f.Write(filepath.Join(dir, "shown"), "work")
+		f.Backend.Open[0].Current = true
+		f.User.Answers = []string{"y"}
+		var task Deferred
+		Remove(t.Context(), f.Project(), f.Console(), []string{"IW-1"}, Options{Purge: true, Leave: &task})
+		f.Backend.Open[0].Current = false
+		f.Write(filepath.Join(dir, written), "more")
+		err := task.Run(t.Context(), f.Project(), f.Console())
+		if got := len(inTrash(t, f)); err != nil || got != wantEntries || paths.Exists(dir) {
+			t.Errorf("after writing %q: %d entries, %v", written, got, err)
+		}
+	}
+}
