@@ -15,6 +15,7 @@ import (
 	"github.com/iterative-works/iw/internal/bridge"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/store"
 	"github.com/iterative-works/iw/internal/ui"
 )
 
@@ -23,6 +24,7 @@ func Main(args []string, wiring Wiring) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	a := newApp(wiring)
+	ctx = store.WithWaitNotice(ctx, a.ui.Note)
 	root := a.root()
 	if filepath.Base(os.Args[0]) == bridge.HerdrName {
 		return a.exit(root, bridge.ActAsHerdr(ctx, args))

@@ -9,12 +9,18 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/iterative-works/iw/internal/proc"
 )
 
 // Lock is an exclusive flock(2) on a file, so it dies with its holder. It calls
 // flock itself because a subprocess must be able to inherit the descriptor,
 // which lock libraries keep private.
-type Lock struct{ file *os.File }
+type Lock struct {
+	file *os.File
+	// signed is set while the file names this process as the holder.
+	signed bool
+}
 
 // TryLock takes the lock at path, or returns nil if it is held.
 func TryLock(path string) (*Lock, error) {
@@ -32,14 +38,36 @@ func TryLock(path string) (*Lock, error) {
 		}
 		return nil, &fs.PathError{Op: "lock", Path: path, Err: err}
 	}
-	return &Lock{file}, nil
+	lock := &Lock{file: file, signed: true}
+	lock.sign(self())
+	return lock, nil
 }
 
-// Acquire waits for the lock at path until ctx ends.
+const (
+	// hookGrace lets a hook end that has put this process in the background.
+	hookGrace = 300 * time.Millisecond
+	// quietWait is how long a wait goes without a word.
+	quietWait = time.Second
+)
+
+// Acquire waits for the lock at path until ctx ends. It fails if the holder in turn
+// waits for this process. WithWaitNotice makes a long wait known.
 func Acquire(ctx context.Context, path string) (*Lock, error) {
+	began := time.Now()
+	announced := false
 	for pause := time.Millisecond; ; pause = min(2*pause, 25*time.Millisecond) {
 		if lock, err := TryLock(path); lock != nil || err != nil {
 			return lock, err
+		}
+		waited := time.Since(began)
+		if waited > hookGrace {
+			if err := checkCanEnd(path); err != nil {
+				return nil, err
+			}
+		}
+		if waited > quietWait && !announced {
+			announced = true
+			announceWait(ctx, path)
 		}
 		select {
 		case <-ctx.Done():
@@ -56,7 +84,7 @@ func Held(path string) bool {
 		return false
 	}
 	err = unix.Flock(int(file.Fd()), unix.LOCK_SH|unix.LOCK_NB)
-	(&Lock{file}).Release()
+	(&Lock{file: file}).Release()
 	return errors.Is(err, unix.EWOULDBLOCK)
 }
 
@@ -66,6 +94,10 @@ func (l *Lock) File() *os.File { return l.file }
 // Release frees the lock, also from subprocesses that inherited it. It may be
 // called again.
 func (l *Lock) Release() {
+	if l.signed {
+		l.signed = false
+		l.sign(proc.ID{})
+	}
 	_ = unix.Flock(int(l.file.Fd()), unix.LOCK_UN)
 	_ = l.file.Close()
 }
