@@ -26,7 +26,10 @@ func (p *plan) include(ctx context.Context) error {
 	if len(patterns) == 0 {
 		return nil
 	}
-	matches, err := git.Fields(ctx, p.from.dir, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+includeFile)
+	if err := checkLimits(includeFile, patterns, false); err != nil {
+		return err
+	}
+	matches, err := git.At(p.from.dir).Fields(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+includeFile)
 	if err != nil {
 		return err
 	}
@@ -38,7 +41,7 @@ func (p *plan) include(ctx context.Context) error {
 	if len(matches) == 0 {
 		return nil
 	}
-	visible, err := git.Fields(ctx, p.from.dir, "ls-files", "-z", "--others", "--exclude-standard")
+	visible, err := git.At(p.from.dir).Fields(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 	if err != nil {
 		return err
 	}

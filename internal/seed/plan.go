@@ -61,6 +61,7 @@ func (p *plan) fill(ctx context.Context, o Options) error {
 	}
 	slices.Sort(p.links)
 	slices.SortFunc(p.copies, func(a, b entry) int { return strings.Compare(a.path, b.path) })
+	p.warnOfVirtualenvs()
 	return ctx.Err()
 }
 

@@ -4,6 +4,7 @@
 package seed
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,19 +60,22 @@ func Apply(ctx context.Context, o Options) (Result, error) {
 }
 
 func withPlan(ctx context.Context, o Options, act func(*plan) error) (Result, error) {
+	if err := cmp.Or(checkLimits("worktree.copy", o.Copy, true), checkLimits("worktree.link", o.Link, true)); err != nil {
+		return Result{}, err
+	}
 	switch configured := len(o.Copy)+len(o.Link) > 0; {
 	case o.From == "" && configured:
 		return Result{Warnings: []string{"worktree.copy and worktree.link are skipped: there is no main checkout to take files from"}}, nil
 	case o.From == "" || !configured && !paths.Exists(filepath.Join(o.From, includeFile)):
 		return Result{}, nil
 	}
-	from, err := openTree(o.From)
+	from, err := openTree(ctx, o.From)
 	if err != nil {
 		return Result{}, fmt.Errorf("reading the main checkout: %w", err)
 	}
 	defer from.root.Close()
 	p := &plan{from: from, seen: map[string]bool{}}
-	if p.to, err = openTree(o.To); err == nil {
+	if p.to, err = openTree(ctx, o.To); err == nil {
 		defer p.to.root.Close()
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return Result{}, fmt.Errorf("reading the worktree: %w", err)

@@ -20,6 +20,10 @@ type tree struct {
 	dir     string
 	root    *os.Root
 	folders map[string]folder
+	// listed has each folder that was read, since every pattern may come by again.
+	listed map[string][]fs.DirEntry
+	// stopped lets Ctrl-C end a glob, which takes no context.
+	stopped func() error
 	// tracked has the index's paths, and holding the folders above them.
 	tracked, holding map[string]bool
 }
@@ -36,13 +40,13 @@ const (
 	obstacle
 )
 
-func openTree(dir string) (*tree, error) {
+func openTree(ctx context.Context, dir string) (*tree, error) {
 	dir = paths.Real(dir)
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err
 	}
-	return &tree{dir: dir, root: root, folders: map[string]folder{".": plain}}, nil
+	return &tree{dir: dir, root: root, folders: map[string]folder{".": plain}, listed: map[string][]fs.DirEntry{}, stopped: ctx.Err}, nil
 }
 
 func (t *tree) folder(name string) folder {
@@ -81,7 +85,7 @@ func (t *tree) readIndex(ctx context.Context) error {
 	if t.tracked != nil {
 		return nil
 	}
-	names, err := git.Fields(ctx, t.dir, "ls-files", "-z")
+	names, err := git.At(t.dir).Fields(ctx, "ls-files", "-z")
 	t.tracked = make(map[string]bool, len(names))
 	t.holding = map[string]bool{}
 	for _, name := range names {
@@ -125,13 +129,20 @@ func (t *tree) Stat(name string) (fs.FileInfo, error) {
 
 func (t *tree) ReadDir(name string) ([]fs.DirEntry, error) {
 	name = path.Clean(name)
-	if !filepath.IsLocal(name) || t.folder(name) != plain {
+	if !filepath.IsLocal(name) || t.folder(name) != plain || t.stopped() != nil {
 		return nil, nil
+	}
+	if entries, known := t.listed[name]; known {
+		return entries, nil
 	}
 	dir, err := t.open(name)
 	if err != nil {
 		return nil, err
 	}
 	defer dir.Close()
-	return dir.ReadDir(-1)
+	entries, err := dir.ReadDir(-1)
+	if err == nil {
+		t.listed[name] = entries
+	}
+	return entries, err
 }

@@ -187,15 +187,16 @@ func (w *writer) warnOfVisibleLinks(ctx context.Context) {
 	if len(w.result.Linked) == 0 {
 		return
 	}
-	cmd := git.Command(w.to.dir, "check-ignore", "-z", "--stdin", "--no-index")
+	cmd := git.At(w.to.dir).Command("check-ignore", "-z", "--stdin", "--no-index")
 	cmd.Stdin = strings.NewReader("./" + strings.Join(w.result.Linked, "\x00./"))
 	out, err := cmd.Output(ctx)
 	if code := run.ExitCode(err); code != 0 && code != 1 {
 		return
 	}
 	ignored := strings.Split(string(out), "\x00")
+	slices.Sort(ignored)
 	for _, name := range w.result.Linked {
-		if !slices.Contains(ignored, "./"+name) {
+		if _, found := slices.BinarySearch(ignored, "./"+name); !found {
 			w.warn("git does not ignore the link %q; add it to .gitignore, without a slash at the end", name)
 		}
 	}
