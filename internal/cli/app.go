@@ -67,6 +67,7 @@ func (a *app) inProject(do operation) func(*cobra.Command, []string) error {
 
 func runIn(cmd *cobra.Command, p *project.Project, args []string, do operation) error {
 	if dry, _ := cmd.Flags().GetBool("dry-run"); !dry {
+		p.MayMend = true
 		defer remove.SweepLater(cmd.Context(), p)
 	}
 	return do(cmd.Context(), p, args)

@@ -76,7 +76,7 @@ func (w Worktree) copyIndex(to string) error {
 
 // onIndexCopy keeps a git that writes a copy of the index away from the real one's shared part, monitor and hook.
 func onIndexCopy(args ...string) []string {
-	return append([]string{"-c", "core.splitIndex=false", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull}, args...)
+	return append(WithoutHooks("-c", "core.splitIndex=false", "-c", "core.fsmonitor=false"), args...)
 }
 
 func (d *Diff) command(args ...string) run.Cmd {

@@ -70,8 +70,6 @@ func (r *Repo) goGitReads(rev string) bool {
 	return err != nil || packed.Size() < packedLimit || readLine(filepath.Join(r.Common, rev)) != ""
 }
 
-func (r *Repo) reftable() bool { return paths.Exists(filepath.Join(r.Common, "reftable")) }
-
 // namesObjectFormat needs no parser, since git takes extensions from this one file.
 func (r *Repo) namesObjectFormat() bool {
 	config, _ := paths.Read(filepath.Join(r.Common, "config"))
@@ -86,6 +84,24 @@ func Commit(ctx context.Context, dir, rev string) (string, error) {
 		return "", nil
 	}
 	return id, err
+}
+
+// Qualify spells out the branch, local or remote, with which rev begins, so that it
+// wins over a tag of its name: main~2 becomes refs/heads/main~2. Any other rev stays as it is.
+func (r *Repo) Qualify(ctx context.Context, rev string) string {
+	name := rev
+	if end := strings.IndexAny(rev, "~^"); end >= 0 {
+		name = rev[:end]
+	}
+	if !ValidBranch(name) || strings.HasPrefix(name, "refs/") {
+		return rev
+	}
+	for _, prefix := range []string{Heads, Remotes} {
+		if has, _ := r.HasRef(ctx, prefix+name); has {
+			return prefix + rev
+		}
+	}
+	return rev
 }
 
 // FullName is the ref that name stands for, as seen from dir. It is empty if that is no ref.

@@ -21,9 +21,9 @@ type Repo struct {
 	// Common is the git folder that all worktrees share.
 	Common string
 	// Main is the main checkout. In a bare layout it is the default branch's
-	// worktree, or empty if that has none.
+	// worktree, or empty if that has none. See also CheckMainKnown.
 	Main string
-	// Here is the worktree in which the search began, or empty.
+	// Here is the worktree in which the search began, spelled as git has it, or empty.
 	Here string
 	Bare bool
 
@@ -35,47 +35,28 @@ type Repo struct {
 // Find locates the repository that dir belongs to. An inherited GIT_DIR plays no part.
 func Find(ctx context.Context, dir string) (*Repo, error) {
 	top, admin := locate(paths.Real(dir))
-	if admin == "" {
-		return nil, fault.New(CodeNoRepo, "Not in a git repository: %s", dir).
-			WithHint("Go to a checkout, name one with -C, or run 'git init'")
+	switch {
+	case admin != "":
+		return open(ctx, top, admin)
+	case top != "":
+		return findFromStranded(ctx, top)
 	}
-	r := &Repo{Common: commonOf(admin), Here: top}
-	if filepath.Base(r.Common) == ".git" && paths.Exists(filepath.Join(r.Common, "index")) {
-		r.Main = filepath.Dir(r.Common)
-		return r, nil
-	}
-	return r, r.findMain(ctx, admin)
+	return nil, fault.New(CodeNoRepo, "Not in a git repository: %s", dir).
+		WithHint("Go to a checkout, name one with -C, or run 'git init'")
 }
 
-// findMain handles the layouts that only the configuration tells apart: bare,
-// a submodule, a separate git folder, or no index yet.
-func (r *Repo) findMain(ctx context.Context, admin string) error {
-	cfg, err := r.Config(ctx)
-	if err != nil {
-		return err
-	}
-	r.Bare = cfg.Bool("core.bare")
-	switch {
-	case r.Bare:
-		if admin == r.Common {
-			r.Here = ""
+// open is the repository of the worktree top, whose git folder is admin.
+func open(ctx context.Context, top, admin string) (*Repo, error) {
+	r := &Repo{Common: commonOf(admin), Here: top}
+	if admin != r.Common {
+		if registered := registeredDir(admin); paths.Same(registered, top) {
+			r.Here = registered
 		}
-		all, err := r.Worktrees(ctx)
-		head := r.headBranch(ctx, r.Common)
-		for _, w := range all {
-			if head != "" && w.Branch == head && !w.Missing {
-				r.Main = w.Dir
-			}
-		}
-		return err
-	case cfg.Get("core.worktree") != "":
-		r.Main = paths.Real(paths.From(r.Common, cfg.Get("core.worktree")))
-	case filepath.Base(r.Common) == ".git":
-		r.Main = filepath.Dir(r.Common)
-	case admin == r.Common:
-		r.Main = r.Here
 	}
-	return nil
+	if err := r.checkOwner(ctx); err != nil {
+		return nil, err
+	}
+	return r, r.findMain(ctx, admin)
 }
 
 // CommonDirOf is the common git folder of the repository that holds dir, or empty.
@@ -93,13 +74,16 @@ func TopOf(dir string) string {
 }
 
 // locate walks up from dir to a worktree's top and its git folder. Inside a git
-// folder the top is empty.
+// folder the top is empty. In a worktree whose git folder is not there, that is empty.
 func locate(dir string) (top, admin string) {
 	for {
 		if admin := AdminOf(dir); admin != "" && paths.Exists(filepath.Join(admin, "HEAD")) {
 			return dir, admin
 		}
-		if paths.Exists(filepath.Join(dir, "HEAD")) && paths.IsDir(filepath.Join(dir, "objects")) && paths.IsDir(filepath.Join(dir, "refs")) {
+		if linkOf(dir) != "" {
+			return dir, ""
+		}
+		if isGitFolder(dir) {
 			return "", dir
 		}
 		parent := filepath.Dir(dir)
@@ -110,6 +94,10 @@ func locate(dir string) (top, admin string) {
 	}
 }
 
+func isGitFolder(dir string) bool {
+	return paths.Exists(filepath.Join(dir, "HEAD")) && paths.IsDir(filepath.Join(dir, "objects")) && paths.IsDir(filepath.Join(dir, "refs"))
+}
+
 // AdminOf is the git folder that dir/.git is or points to, or empty.
 func AdminOf(dir string) string {
 	dotGit := filepath.Join(dir, ".git")
@@ -118,8 +106,8 @@ func AdminOf(dir string) string {
 	case info.IsDir():
 		return paths.Real(dotGit)
 	case info.Mode().IsRegular():
-		if target, ok := strings.CutPrefix(readLine(dotGit), "gitdir: "); ok {
-			return paths.Real(paths.From(dir, target))
+		if target := linkOf(dir); target != "" {
+			return paths.Real(target)
 		}
 	}
 	return ""

@@ -83,8 +83,7 @@ func (w Worktree) settle(ctx context.Context, path string, written time.Time) er
 	if err != nil {
 		return err
 	}
-	refresh := w.Command("-c", "core.splitIndex=false", "-c", "core.fsmonitor=false", "-c", "core.hooksPath="+os.DevNull,
-		"update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh", "--force-write-index")
+	refresh := w.Command(onIndexCopy("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh", "--force-write-index")...)
 	refresh.Env = run.With(refresh.Env, "GIT_INDEX_FILE="+draft)
 	if err := refresh.Run(ctx); err != nil {
 		return err

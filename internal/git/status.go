@@ -79,7 +79,7 @@ func (w Worktree) Operation() string {
 		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
 		{"sequencer", "cherry-pick or revert"}, {"BISECT_LOG", "bisect"},
 	} {
-		if paths.Exists(filepath.Join(w.Admin, op.file)) {
+		if paths.Exists(filepath.Join(w.Admin, op.file)) || strings.HasSuffix(op.file, "_HEAD") && w.hasTableRef(op.file) {
 			return op.name
 		}
 	}

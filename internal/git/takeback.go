@@ -11,9 +11,6 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 )
 
-// CheckedOut reports whether the worktree's first checkout has finished.
-func (w Worktree) CheckedOut() bool { return paths.Exists(filepath.Join(w.Admin, "index")) }
-
 // Strays lists the files in a.Dir that a.Commit does not have, or has with
 // other content. It needs no admin folder, which a killed add may have left broken.
 func (r *Repo) Strays(ctx context.Context, a Addition, withIgnored bool) ([]string, error) {
@@ -26,8 +23,8 @@ func (r *Repo) Strays(ctx context.Context, a Addition, withIgnored bool) ([]stri
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	git := func(args ...string) ([]byte, error) {
-		plain := []string{"-c", "core.fsmonitor=false", "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "--git-dir", r.Common, "--work-tree", a.Dir}
-		cmd := Command(a.Dir, append(plain, args...)...)
+		plain := []string{"-c", "core.sparseCheckout=false"}
+		cmd := Worktree{Dir: a.Dir, Admin: r.Common}.Command(onIndexCopy(append(plain, args...)...)...)
 		cmd.Env = run.With(cmd.Env, "GIT_INDEX_FILE="+filepath.Join(scratch, "index"))
 		return cmd.Output(ctx)
 	}
@@ -45,8 +42,7 @@ func (r *Repo) Strays(ctx context.Context, a Addition, withIgnored bool) ([]stri
 	}), err
 }
 
-// Unregister undoes as much of Register as was done, once a.Dir is gone. A
-// branch that has moved since stays.
+// Unregister undoes as much of Register as was done, once a.Dir is gone.
 func (r *Repo) Unregister(ctx context.Context, a Addition) error {
 	lock, err := r.Lock(ctx)
 	if err != nil {
@@ -57,17 +53,31 @@ func (r *Repo) Unregister(ctx context.Context, a Addition) error {
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
 		admin := filepath.Join(parent, entry.Name())
-		if w, ok := r.WorktreeAt(ctx, admin); ok && w.Dir == a.Dir || !ok && stillborn(admin) {
+		if dir := registeredDir(admin); dir == a.Dir && !paths.Exists(filepath.Join(admin, "index")) || dir == "" && stillborn(admin) {
 			// Without its gitdir file, git passes over what a kill leaves of it.
 			if err := errors.Join(os.RemoveAll(filepath.Join(admin, "gitdir")), os.RemoveAll(admin)); err != nil {
 				return err
 			}
 		}
 	}
-	if !a.NewBranch {
-		return nil
+	return r.takeBackBranch(ctx, a)
+}
+
+// takeBackBranch leaves a branch that has moved since, or that another checkout has taken.
+func (r *Repo) takeBackBranch(ctx context.Context, a Addition) error {
+	tip, err := r.Tip(ctx, Heads+a.Branch)
+	if err != nil || a.TipBefore(tip) == tip {
+		return err
 	}
-	if at, err := Commit(ctx, r.Root(), Heads+a.Branch); err != nil || at != a.Commit {
+	all, err := r.Worktrees(ctx)
+	if main, ok := r.MainWorktree(ctx); ok {
+		all = append(all, main)
+	}
+	if err != nil || slices.ContainsFunc(all, func(w Worktree) bool { return w.Branch == a.Branch }) {
+		return err
+	}
+	if !a.NewBranch {
+		_, err := r.Text(ctx, "update-ref", "-m", "iw: take back", Heads+a.Branch, a.Behind, a.Commit)
 		return err
 	}
 	if _, err := r.Text(ctx, "update-ref", "-d", Heads+a.Branch, a.Commit); err != nil {
@@ -90,7 +100,7 @@ func stillborn(admin string) bool {
 // The caller knows that those processes are gone.
 func (r *Repo) ClearLocks(a Addition) {
 	locks := []string{filepath.Join(r.Common, Heads, a.Branch+".lock")}
-	if admin := AdminOf(a.Dir); admin != "" && filepath.Dir(admin) == filepath.Join(r.Common, "worktrees") {
+	if admin := AdminOf(a.Dir); r.Registers(admin) {
 		for _, name := range []string{"HEAD.lock", "ORIG_HEAD.lock", "AUTO_MERGE.lock"} {
 			locks = append(locks, filepath.Join(admin, name))
 		}

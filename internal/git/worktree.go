@@ -23,8 +23,8 @@ type Worktree struct {
 	Locked   bool
 	// LockReason is what was given to git worktree lock.
 	LockReason string
-	// Missing is whether Dir no longer holds this worktree: it is gone, or
-	// something else is there.
+	// Missing is whether Dir does not lead to Admin: it is gone, something else is
+	// there, or the repository has moved. A Seeker tells more.
 	Missing bool
 }
 
@@ -39,9 +39,10 @@ func (r *Repo) Worktrees(ctx context.Context) ([]Worktree, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	heads := r.listHeads(ctx)
 	var all []Worktree
 	for _, entry := range entries {
-		if w, ok := r.WorktreeAt(ctx, filepath.Join(parent, entry.Name())); ok {
+		if w, ok := r.readWorktree(ctx, filepath.Join(parent, entry.Name()), heads); ok {
 			all = append(all, w)
 		}
 	}
@@ -50,13 +51,35 @@ func (r *Repo) Worktrees(ctx context.Context) ([]Worktree, error) {
 
 // WorktreeAt reads the linked worktree that has this admin folder, if there is one.
 func (r *Repo) WorktreeAt(ctx context.Context, admin string) (Worktree, bool) {
+	return r.readWorktree(ctx, admin, nil)
+}
+
+// Registers reports whether admin is among the repository's admin folders.
+func (r *Repo) Registers(admin string) bool {
+	return paths.Same(filepath.Dir(admin), filepath.Join(r.Common, "worktrees"))
+}
+
+// registeredDir is where git believes an admin folder's worktree to be, or empty.
+func registeredDir(admin string) string {
 	dotGit := readLine(filepath.Join(admin, "gitdir"))
 	if dotGit == "" {
+		return ""
+	}
+	return paths.Real(filepath.Dir(paths.From(admin, dotGit)))
+}
+
+// readWorktree takes the branch from heads if that has it.
+func (r *Repo) readWorktree(ctx context.Context, admin string, heads map[string]string) (Worktree, bool) {
+	dir := registeredDir(admin)
+	if dir == "" {
 		return Worktree{}, false
 	}
-	w := r.describe(ctx, paths.Real(filepath.Dir(paths.From(admin, dotGit))), admin)
-	// The usual text settles it without resolving any link.
-	w.Missing = readLine(filepath.Join(w.Dir, ".git")) != "gitdir: "+admin && AdminOf(w.Dir) != admin
+	head, listed := heads[dir]
+	if !listed {
+		head = r.headBranch(ctx, admin)
+	}
+	w := describe(dir, admin, head)
+	w.Missing = !paths.Same(linkOf(dir), admin) && !paths.Same(AdminOf(dir), admin)
 	if lock := filepath.Join(admin, "locked"); paths.Exists(lock) {
 		w.Locked = true
 		w.LockReason = readLine(lock)
@@ -69,11 +92,13 @@ func (r *Repo) MainWorktree(ctx context.Context) (Worktree, bool) {
 	if r.Main == "" {
 		return Worktree{}, false
 	}
-	return r.describe(ctx, r.Main, r.mainAdmin()), true
+	admin := r.mainAdmin()
+	return describe(r.Main, admin, r.headBranch(ctx, admin)), true
 }
 
-func (r *Repo) describe(ctx context.Context, dir, admin string) Worktree {
-	w := Worktree{Dir: dir, Admin: admin, Branch: r.headBranch(ctx, admin)}
+// describe takes the branch that HEAD names.
+func describe(dir, admin, head string) Worktree {
+	w := Worktree{Dir: dir, Admin: admin, Branch: head}
 	w.Detached = w.Branch == ""
 	if w.Detached {
 		w.Branch = shortBranch(cmp.Or(

@@ -148,7 +148,8 @@ func (b *Bases) resolve(ctx context.Context, name string) (Base, error) {
 	if base, known := b.byName[name]; known {
 		return base, nil
 	}
-	commit, err := b.repo.Tip(ctx, name)
+	rev := b.repo.Qualify(ctx, name)
+	commit, err := b.repo.Tip(ctx, rev)
 	if err != nil {
 		return Base{}, err
 	}
@@ -158,7 +159,7 @@ func (b *Bases) resolve(ctx context.Context, name string) (Base, error) {
 	case strings.HasPrefix(name, "refs/"):
 		base = Base{Ref: name, Commit: commit}
 	default:
-		base = Base{Ref: git.FullName(ctx, b.repo.Root(), name), Commit: commit}
+		base = Base{Ref: git.FullName(ctx, b.repo.Root(), rev), Commit: commit}
 	}
 	b.byName[name] = base
 	return base, nil

@@ -22,8 +22,11 @@ type Checkout struct {
 	Record Record
 	// RecordErr is why the record could not be read.
 	RecordErr error
-	// MovedFrom is where git believes the worktree to be, after a move without git.
+	// MovedFrom is where git believes the worktree to be, after it or the repository was
+	// moved without git. It may equal Dir.
 	MovedFrom string
+	// lookalike is a folder that may be this worktree, if it is Missing.
+	lookalike string
 
 	// backend is where its workspace was last found, or nil.
 	backend port.Backend

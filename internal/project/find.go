@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
@@ -16,22 +17,19 @@ import (
 	"github.com/iterative-works/iw/internal/ui"
 )
 
-// Checkouts lists the linked worktrees, whoever made them. It runs no subprocess.
+// Checkouts lists the linked worktrees, whoever made them. As a rule it runs no subprocess.
 func (p *Project) Checkouts(ctx context.Context) ([]*Checkout, error) {
 	worktrees, err := p.Repo.Worktrees(ctx)
 	if err != nil {
 		return nil, err
 	}
+	seeker := p.Repo.Seeker()
 	all := make([]*Checkout, len(worktrees))
 	for n, w := range worktrees {
 		c := &Checkout{Worktree: w, IsMain: w.Dir == p.Repo.Main}
 		c.Record, _, c.RecordErr = recordFile(w).Read()
 		if w.Missing {
-			if dir := p.Repo.Relocated(w); dir != "" {
-				c.MovedFrom = w.Dir
-				c.Dir = dir
-				c.Missing = false
-			}
+			seek(ctx, p, seeker, c)
 		}
 		all[n] = c
 	}
@@ -39,6 +37,7 @@ func (p *Project) Checkouts(ctx context.Context) ([]*Checkout, error) {
 	for _, c := range all {
 		c.Ref = p.Ref(c.Key, c.Dir)
 	}
+	p.listed.keep(all)
 	return all, nil
 }
 
@@ -63,25 +62,34 @@ func (p *Project) Find(ctx context.Context, name string) (*Checkout, error) {
 
 // findOwn gives nil for a name that no checkout has.
 func findOwn(ctx context.Context, p *Project, name string) (*Checkout, error) {
+	if name == "" {
+		all, err := p.Checkouts(ctx)
+		return first(all, func(c *Checkout) bool { return c.Dir == p.Repo.Here && !c.Missing }), err
+	}
+	parsed, _ := ReadKey(ctx, p, name)
+	otherBranch := sync.OnceValue(func() bool { return namesOtherBranch(ctx, p, name, parsed) })
+	lookUp := func(among []*Checkout) *Checkout {
+		exact := cmp.Or(withKey(among, name), withBranchOrFolder(among, name), atPath(among, p.Dir, name))
+		if exact != nil || len(among) == 0 || otherBranch() {
+			return exact
+		}
+		return withKey(among, parsed)
+	}
+	if found := recall(ctx, p, lookUp); found != nil {
+		return found, nil
+	}
 	all, err := p.Checkouts(ctx)
 	if err != nil {
 		return nil, err
-	}
-	if name == "" {
-		return first(all, func(c *Checkout) bool { return c.Dir == p.Repo.Here && !c.Missing }), nil
-	}
-	parsed, _ := ReadKey(ctx, p, name)
-	if withBranchOrFolder(all, name) == nil && withKey(all, name) == nil && namesOtherBranch(ctx, p, name, parsed) {
-		parsed = ""
-	}
-	lookUp := func(among []*Checkout) *Checkout {
-		return cmp.Or(withKey(among, name), withBranchOrFolder(among, name), atPath(among, p.Dir, name), withKey(among, parsed))
 	}
 	if found := lookUp(all); found != nil {
 		return found, nil
 	}
 	if main := p.mainCheckout(ctx); main != nil && lookUp([]*Checkout{main}) != nil {
 		return main, nil
+	}
+	if otherBranch() {
+		return nil, nil
 	}
 	switch named := OnBranchOf(all, parsed); len(named) {
 	case 0:
@@ -149,7 +157,8 @@ func atPath(all []*Checkout, dir, path string) *Checkout {
 	if filepath.Clean(path) == "." {
 		folder = git.TopOf(folder)
 	}
-	return first(all, func(c *Checkout) bool { return c.Dir == folder })
+	exists := paths.Exists(folder)
+	return first(all, func(c *Checkout) bool { return c.Dir == folder || exists && paths.Same(c.Dir, folder) })
 }
 
 // OnBranchOf are those of all that are on a branch of the issue, such as
@@ -185,7 +194,7 @@ func (c *Checkout) ExactName() string {
 func (p *Project) FindPresent(ctx context.Context, name string) (*Checkout, error) {
 	c, err := p.Find(ctx, name)
 	if err == nil && c.Missing {
-		return nil, p.NotFound(c.Key)
+		return nil, Absence(p, c)
 	}
 	return c, err
 }

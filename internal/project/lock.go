@@ -43,7 +43,7 @@ func (p *Project) FindLocked(ctx context.Context, name string) (*Checkout, *stor
 func (p *Project) PlanRepair(c *Checkout) plan.Plan {
 	var steps plan.Plan
 	if c.MovedFrom != "" {
-		repair := func(ctx context.Context) error { return p.Repo.Repair(ctx, c.Dir) }
+		repair := func(ctx context.Context) error { return p.Repo.Repair(ctx, c.Worktree) }
 		steps.Add(repair, "tell git that the worktree has moved to %s", c.Dir)
 	}
 	return steps

@@ -39,7 +39,11 @@ type Project struct {
 	// Backend is the caller's, where new issues go. BackendOf gives that of a checkout.
 	Backend port.Backend
 
+	// MayMend lets a listing mend the links that a move of the repository has broken.
+	MayMend bool
+
 	servers *servers
+	listed  *lastListing
 }
 
 // Load opens the project that dir belongs to.
@@ -60,7 +64,7 @@ func Load(ctx context.Context, dir string, connect Connect) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Project{Dir: dir, Repo: repo, Config: cfg, Backend: backend, servers: &servers{Backends: others, caller: backend}}, nil
+	return &Project{Dir: dir, Repo: repo, Config: cfg, Backend: backend, listed: &lastListing{}, servers: &servers{Backends: others, caller: backend}}, nil
 }
 
 // Name is project.name, or else the repository's.

@@ -51,8 +51,11 @@ func (b *Board) Inspect(ctx context.Context, rows []Row) {
 
 // read keeps what it has learnt when it fails.
 func (c *GitState) read(ctx context.Context, checkout *project.Checkout, h *history, crowded bool) error {
+	if err := checkout.BrokenLink(); err != nil {
+		return err
+	}
 	if checkout.Missing {
-		return fault.New(project.CodeNotFound, "%s no longer holds the worktree", checkout.Dir).WithHint("'iw rm %s' clears it away", checkout.Key)
+		return fault.New(project.CodeNotFound, "%s no longer holds the worktree", checkout.Dir).WithHint("'iw rm %s' clears it away. %s", checkout.Key, project.IfMoved)
 	}
 	status, err := checkout.Status(ctx, crowded)
 	if err != nil {

@@ -18,7 +18,7 @@ func checkLeftovers(p *project.Project, console *ui.Console, fix bool) doctor.Ch
 	return func(ctx context.Context) []doctor.Result {
 		results := startLeftovers(ctx, p, console, fix)
 		results = append(results, trashLeftovers(ctx, p, console, fix)...)
-		results = append(results, missingFolders(ctx, p)...)
+		results = append(results, displacedFolders(ctx, p, fix)...)
 		if len(results) == 0 {
 			return []doctor.Result{passed(leftoversName, "None")}
 		}
@@ -40,20 +40,6 @@ func startLeftovers(ctx context.Context, p *project.Project, console *ui.Console
 			results = append(results, warned(leftoversName, "The start of "+key+" was interrupted after its checkout, which may hold work by now", "Finish it with 'iw open "+key+"', or remove it with 'iw rm "+key+"'"))
 		default:
 			results = append(results, passed(leftoversName, "Took back the interrupted start of %s", key))
-		}
-	}
-	return results
-}
-
-// missingFolders are not iw's doing, and may be on a disk that is not mounted.
-func missingFolders(ctx context.Context, p *project.Project) (results []doctor.Result) {
-	checkouts, err := p.Checkouts(ctx)
-	if err != nil {
-		return []doctor.Result{doctor.Failure(leftoversName, err)}
-	}
-	for _, checkout := range checkouts {
-		if checkout.Missing && !checkout.Locked {
-			results = append(results, warned(leftoversName, "The folder of "+checkout.Key+" is gone: "+checkout.Dir, "Tidy up with: iw rm "+checkout.Key))
 		}
 	}
 	return results

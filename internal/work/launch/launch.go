@@ -174,6 +174,8 @@ func (l *Launcher) PlanOpen(ctx context.Context, r *Result) (steps plan.Plan, er
 		steps.AddLines(func(context.Context) error {
 			return c.Amend(func(record *project.Record) { record.Untrusted = false })
 		})
+	} else if r.wantsSetup() {
+		l.warnOfLackingFiles(ctx, c)
 	}
 	steps.Append(l.planWorkspace(r, true))
 	if l.Restoring && !l.Options.NoHooks {

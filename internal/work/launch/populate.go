@@ -27,6 +27,10 @@ func (l *Launcher) planPopulate(ctx context.Context, c *project.Checkout) (plan.
 		l.warnAll(files.Warnings)
 	}
 	steps.AddLines(func(ctx context.Context) error { return l.copyFiles(ctx, c) }, describeFiles(files, "copy", "link")...)
+	steps.AddLines(func(ctx context.Context) error {
+		l.warnOfGitSettings(ctx, c)
+		return nil
+	})
 	return steps, nil
 }
 

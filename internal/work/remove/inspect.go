@@ -111,7 +111,7 @@ func (r *removal) checkRemovable(ctx context.Context) error {
 		return fault.New(trash.CodeReplaced, "%s now holds something other than the worktree of %s, and was left as it is", c.Dir, c.Key).
 			WithHint("Move it away, then run 'iw rm %s' again. If it is the worktree, run 'git worktree repair' first", c.Key)
 	}
-	return nil
+	return c.BrokenLink()
 }
 
 func (r *removal) findWork(ctx context.Context) (err error) {
@@ -166,5 +166,5 @@ func (r *removal) whileUnlocked(ctx context.Context, wait func() error) error {
 
 // callerIsInside reports whether the user's shell is about to lose its folder.
 func (r *removal) callerIsInside() bool {
-	return paths.Within(r.checkout.Dir, paths.Real(r.project.Dir))
+	return paths.Inside(r.checkout.Dir, paths.Real(r.project.Dir))
 }

@@ -46,7 +46,8 @@ func (s search) useAsItIs(cause error) {
 	s.console.Warn("Using branch '%s' as it is (%s)", s.Branch, ui.FirstLine(cause))
 }
 
-// catchUp brings the pull request's existing branch to tip, unless that would drop a commit.
+// catchUp has the pull request's existing branch go to tip along with the
+// worktree's registration, unless that would drop a commit.
 func (s search) catchUp(ctx context.Context, from git.Upstream, tip string) error {
 	if err := s.fetchPullRequest(ctx, from); err != nil {
 		s.useAsItIs(err)
@@ -56,9 +57,9 @@ func (s search) catchUp(ctx context.Context, from git.Upstream, tip string) erro
 		s.console.Warn("Branch '%s' has commits that the pull request lacks, so it is left as it is", s.Branch)
 		return ctx.Err()
 	}
-	advance := git.Advance{Branch: s.Branch, From: s.found.Commit, To: tip, Reason: "iw: fast-forward"}
+	s.found.Behind = s.found.Commit
 	s.found.Commit = tip
-	return s.repo.Advance(ctx, advance)
+	return nil
 }
 
 // findPullRequest asks the remotes in turn. In a fork, pull requests are upstream's.

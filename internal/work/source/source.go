@@ -29,6 +29,8 @@ type Request struct {
 	Base, DefaultBase string
 	// PullRequest is its number, or zero.
 	PullRequest int
+	// TakenBack is a killed start that a dry run counts as undone.
+	TakenBack git.Addition
 }
 
 // Source is the code that a new worktree gets. Its commits are final once Fetch has run.
@@ -78,6 +80,9 @@ func (f *Finder) Find(ctx context.Context, req Request) (*Source, error) {
 	tip, err := f.repo.Tip(ctx, git.Heads+req.Branch)
 	if err != nil {
 		return nil, err
+	}
+	if req.TakenBack.Branch == req.Branch {
+		tip = req.TakenBack.TipBefore(tip)
 	}
 	found := &Source{}
 	found.Addition = git.Addition{Dir: req.Dir, Branch: req.Branch, Commit: tip, NewBranch: tip == ""}
@@ -187,14 +192,15 @@ func (s search) warnIfBehind(ctx context.Context, branch, commit string) {
 
 func (s search) fromNamedBase(ctx context.Context, base string) error {
 	here := s.repo.HereOrRoot()
-	ref := git.FullName(ctx, here, base)
+	rev := s.repo.Qualify(ctx, base)
+	ref := git.FullName(ctx, here, rev)
 	if from, ok := s.config.RemoteBranch(cmp.Or(ref, base)); ok {
 		if s.remoteLacks(ctx, from) {
 			return neverFetched(from, from.Remote+" has no such branch")
 		}
 		return s.fromRemoteBase(ctx, from)
 	}
-	commit, err := git.Commit(ctx, here, base)
+	commit, err := git.Commit(ctx, here, rev)
 	if commit != "" || ctx.Err() != nil {
 		s.found.Base = ref
 		s.found.startAt(commit)

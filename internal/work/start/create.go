@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/iterative-works/iw/hooks"
@@ -43,6 +44,10 @@ func (s *starter) planNew(ctx context.Context) (plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := p.Repo.CheckMainKnown(); err != nil {
+		return nil, err
+	}
+	all = slices.DeleteFunc(all, func(c *project.Checkout) bool { return c.Dir == t.takenBack.Dir })
 	for _, c := range all {
 		if c.Key == t.key && !c.Missing && hasUnfinishedJob(c) {
 			return s.planOpen(ctx, c)
@@ -61,6 +66,7 @@ func (s *starter) planNew(ctx context.Context) (plan.Plan, error) {
 	}
 	src, err := s.sources.Find(ctx, source.Request{
 		Dir: t.dir, Branch: t.branch, Base: base, DefaultBase: p.Config.Worktree.Base, PullRequest: s.opts.PR,
+		TakenBack: t.takenBack,
 	})
 	questions.Wait()
 	if err := cmp.Or(workspaceErr, err); err != nil {
@@ -139,6 +145,10 @@ func (s *starter) createWorktree(ctx context.Context, src *source.Source) error 
 	s.begun = src
 	err := repo.Register(ctx, src.Addition, s.held.lock.File())
 	if _, refused := errors.AsType[*run.Error](err); refused {
+		if git.At(src.Dir).CheckedOut() { // somebody else was quicker, so there is nothing to take back
+			s.begun = nil
+			err = errors.Join(err, s.project.StartJournal(s.target.key).Remove())
+		}
 		return fault.New(fault.Failed, "Cannot create the worktree %s on branch '%s' (%w)", src.Dir, src.Branch, err).
 			WithHint("Choose another branch with --branch NAME, or another folder with worktree.path")
 	}
@@ -149,7 +159,7 @@ func (s *starter) createWorktree(ctx context.Context, src *source.Source) error 
 	if ui.IsTerminal(s.console.Err) {
 		progress = s.console.Err
 	}
-	fresh := func() error { return repo.Checkout(ctx, src.Dir, s.held.lock.File(), progress) }
+	fresh := func() error { return repo.Checkout(ctx, src.Addition, s.held.lock.File(), progress) }
 	if err := s.spares(src).Checkout(ctx, s.held.lock.File(), fresh); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
@@ -37,7 +38,7 @@ func findKilled(ctx context.Context, p *project.Project, console *ui.Console, ke
 	for _, w := range all {
 		switch {
 		case !w.CheckedOut():
-		case w.Dir == u.Dir && !w.Missing:
+		case paths.Same(w.Dir, u.Dir) && !w.Missing:
 			u.whole = &w
 		case w.Dir == u.Dir || w.Branch == u.Branch:
 			u.outdated = true
@@ -73,6 +74,26 @@ func TakeBackKilled(ctx context.Context, p *project.Project, console *ui.Console
 	return killed.whole != nil, killed.tidy(ctx)
 }
 
+// planAfterKill is for a dry run, which cannot take a killed start back and look again.
+// It plans as if that had been done.
+func (s *starter) planAfterKill(ctx context.Context) (plan.Plan, error) {
+	killed, err := findKilled(ctx, s.project, s.console, s.target.key)
+	if err != nil || killed == nil || killed.whole != nil {
+		return s.planRecovery(ctx, s.target.key, s.planNew)
+	}
+	if !killed.outdated {
+		s.target.takenBack = killed.Addition
+	}
+	steps, err := s.planNew(ctx)
+	return append(killed.planTidy(), steps...), err
+}
+
+func (u *unfinishedStart) planTidy() plan.Plan {
+	var steps plan.Plan
+	steps.Add(u.tidy, "clear away what the interrupted start of %s has left", u.key)
+	return steps
+}
+
 // planRecovery completes the key's killed start if its checkout is whole.
 // Otherwise it clears away what that left, if anything, and goes on with next.
 func (o opener) planRecovery(ctx context.Context, key string, next func(context.Context) (plan.Plan, error)) (plan.Plan, error) {
@@ -85,7 +106,7 @@ func (o opener) planRecovery(ctx context.Context, key string, next func(context.
 	}
 	var steps plan.Plan
 	if killed.whole == nil {
-		steps.Add(killed.tidy, "clear away what the interrupted start of %s has left", key)
+		steps = killed.planTidy()
 		steps.AddLater(next, "then look at %s again", key)
 		return steps, nil
 	}

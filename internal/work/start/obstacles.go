@@ -21,7 +21,7 @@ const CodeWorktreeExists fault.Code = "worktree_exists"
 func (t target) splitStale(all []*project.Checkout) (stale, others []*project.Checkout) {
 	for _, c := range all {
 		inTheWay := c.Key == t.key || c.Dir == t.dir || c.Branch == t.branch
-		if inTheWay && c.Missing && !c.Locked {
+		if inTheWay && c.Missing && !c.Locked && c.BrokenLink() == nil {
 			stale = append(stale, c)
 		} else {
 			others = append(others, c)
@@ -34,7 +34,9 @@ func (t target) splitStale(all []*project.Checkout) (stale, others []*project.Ch
 func (t target) checkFree(ctx context.Context, p *project.Project, others []*project.Checkout) error {
 	for _, c := range others {
 		switch {
-		case c.Key != t.key && c.Dir != t.dir:
+		case c.Key != t.key && !paths.Same(c.Dir, t.dir):
+		case c.BrokenLink() != nil:
+			return c.BrokenLink()
 		case c.Missing:
 			return fault.New(CodeWorktreeExists, "%s has a locked worktree whose folder is not there: %s", c.Key, c.Dir).
 				WithHint("Bring the folder back, or run 'git worktree unlock' on it")
@@ -43,7 +45,7 @@ func (t target) checkFree(ctx context.Context, p *project.Project, others []*pro
 				WithHint("Use 'iw open %s' to open existing worktree", c.Key)
 		}
 	}
-	if paths.Exists(t.dir) {
+	if paths.Exists(t.dir) && t.dir != t.takenBack.Dir {
 		return fault.New(trash.CodePathInUse, "Directory %s already exists, and is not a worktree of this repository", filepath.Base(t.dir)).
 			WithHint("Move %s away, or change worktree.path", t.dir)
 	}

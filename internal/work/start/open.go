@@ -1,6 +1,7 @@
 package start
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -117,7 +118,7 @@ func (o opener) open(ctx context.Context) error {
 	o.held.lock = lock
 	o.result.Name = c.Key
 	if c.Missing {
-		return o.notFound(ctx, c)
+		return cmp.Or(c.BrokenLink(), o.notFound(ctx, c))
 	}
 	if paths.Exists(o.project.StartJournal(c.Key).Path) {
 		if _, err := o.launcher.Prepare(ctx, config.ScopeHooks, config.ScopePanes, config.ScopeAgents); err != nil {
@@ -143,6 +144,9 @@ func (o opener) planOpen(ctx context.Context, c *project.Checkout) (plan.Plan, e
 // outlived it keeps the key from being started, so the user is told how to get there.
 func (o opener) notFound(ctx context.Context, c *project.Checkout) error {
 	workspace, err := o.project.WorkspaceOf(ctx, c)
+	if err != nil && c.Missing {
+		return project.Absence(o.project, c)
+	}
 	if err != nil {
 		return o.project.NotFound(c.Key)
 	}

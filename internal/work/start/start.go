@@ -191,5 +191,8 @@ func (s *starter) plan(ctx context.Context) (plan.Plan, error) {
 }
 
 func (s *starter) planAfterRemovals(ctx context.Context) (plan.Plan, error) {
+	if s.opts.DryRun {
+		return s.planAfterKill(ctx)
+	}
 	return s.planRecovery(ctx, s.target.key, s.planNew)
 }

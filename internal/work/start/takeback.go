@@ -21,7 +21,10 @@ func (u *unfinishedStart) takeBack(ctx context.Context) error {
 	admin := git.AdminOf(u.Dir)
 	if admin == "" {
 		removeIfEmpty(u.Dir)
-	} else if filepath.Dir(admin) == filepath.Join(repo.Common, "worktrees") {
+	} else if repo.Registers(admin) {
+		w := git.Worktree{Dir: u.Dir, Admin: admin}
+		// Only in a whole checkout has a hook had the chance to make ignored files.
+		withIgnored := u.killed || !w.CheckedOut()
 		if _, err := ports.Release(ctx, admin); err != nil {
 			return err
 		}
@@ -29,7 +32,10 @@ func (u *unfinishedStart) takeBack(ctx context.Context) error {
 		if err := os.RemoveAll(filepath.Join(admin, "index")); err != nil {
 			return err
 		}
-		if err := u.dropFolder(ctx); err != nil {
+		if err := os.RemoveAll(w.Staging()); err != nil {
+			return err
+		}
+		if err := u.dropFolder(ctx, withIgnored); err != nil {
 			return err
 		}
 	}
@@ -54,11 +60,10 @@ func removeIfEmpty(dir string) {
 }
 
 // dropFolder deletes the worktree's folder, or sets it aside if it has files that
-// are neither the commit's nor copies from the main checkout. Ignored files count
-// only after a kill, when the user has had time to make them.
-func (u *unfinishedStart) dropFolder(ctx context.Context) error {
+// are neither the commit's nor copies from the main checkout.
+func (u *unfinishedStart) dropFolder(ctx context.Context, withIgnored bool) error {
 	repo := u.project.Repo
-	strays, err := repo.Strays(ctx, u.Addition, u.killed)
+	strays, err := repo.Strays(ctx, u.Addition, withIgnored)
 	strays = slices.DeleteFunc(strays, func(name string) bool {
 		return repo.Main != "" && isLinkOrCopy(filepath.Join(u.Dir, name), filepath.Join(repo.Main, name))
 	})

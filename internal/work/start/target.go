@@ -22,6 +22,8 @@ type target struct {
 	keyFromBranch bool
 	// attemptAt is the key, if this is one of several attempts at it.
 	attemptAt string
+	// takenBack is what a killed start has left here, and a dry run counts as gone.
+	takenBack git.Addition
 }
 
 func validName(ctx context.Context, p *project.Project, name string, opts Options) bool {

@@ -68,6 +68,8 @@ func ExecAll(ctx context.Context, p *project.Project, console *ui.Console, argv 
 
 func execLabelled(ctx context.Context, p *project.Project, console *ui.Console, c *project.Checkout, label string, argv []string) ExecReport {
 	switch {
+	case c.BrokenLink() != nil:
+		return ended(c, c.BrokenLink())
 	case c.Missing:
 		return ExecReport{Key: c.Key, Skipped: "its folder is gone"}
 	case c.Record.Untrusted:

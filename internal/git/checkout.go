@@ -1,0 +1,149 @@
+package git
+
+import (
+	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/store"
+)
+
+// A checkout may take minutes, and git overwrites a file that appears after it has
+// begun. So it fills a folder of its own inside the worktree, whose entries then move
+// up wherever nothing is in their way.
+
+// Staging is the folder that holds an unfinished checkout, and nothing else.
+func (w Worktree) Staging() string { return filepath.Join(w.Dir, ".iw-checkout") }
+
+// CheckedOut reports whether the worktree's first checkout has finished.
+func (w Worktree) CheckedOut() bool {
+	return paths.Exists(filepath.Join(w.Admin, "index")) && !paths.Exists(w.Staging())
+}
+
+// Checkout fills a registered worktree. What was written or staged there meanwhile
+// stays, and shows as a change. git inherits hold, a lock's file. Progress may be nil.
+func (r *Repo) Checkout(ctx context.Context, a Addition, hold *os.File, progress io.Writer) error {
+	cfg, err := r.Config(ctx)
+	if err != nil {
+		return err
+	}
+	w := At(a.Dir)
+	if err := r.shareCryptKeys(w); err != nil {
+		return err
+	}
+	if err := os.Mkdir(w.Staging(), 0o777); err != nil {
+		return err
+	}
+	// Coming from the empty tree, git keeps the entries that the index has already.
+	args := append(checkoutSettings(cfg), "read-tree", "-m", "-u", "--no-recurse-submodules")
+	if progress != nil {
+		args = append(args, "-v")
+	}
+	cmd := Worktree{Dir: w.Staging(), Admin: w.Admin}.Command(append(args, emptyTree(a.Commit), "HEAD")...)
+	cmd.Files = []*os.File{hold}
+	cmd.Stderr = progress
+	if err := cmd.Run(ctx); err != nil {
+		return err
+	}
+	return w.unstage(ctx, hold)
+}
+
+func checkoutSettings(cfg Config) []string {
+	// A file monitor's daemon would inherit the lock, and keep it after a kill.
+	args := []string{"-c", "core.fsmonitor=false"}
+	if cfg.Get("checkout.workers")+cfg.Get("checkout.thresholdforparallelism") == "" {
+		// Workers wait for the disk, so even two cores gain from four. They cost more
+		// than they save on a few hundred files.
+		workers := min(max(runtime.NumCPU(), 4), 16)
+		args = append(args, "-c", fmt.Sprint("checkout.workers=", workers), "-c", "checkout.thresholdForParallelism=1000")
+	}
+	return args
+}
+
+// emptyTree is that tree's id, in the hash that gave the id like.
+func emptyTree(like string) string {
+	const object = "tree 0\x00"
+	if len(like) == 2*sha256.Size {
+		return fmt.Sprintf("%x", sha256.Sum256([]byte(object)))
+	}
+	return fmt.Sprintf("%x", sha1.Sum([]byte(object)))
+}
+
+// unstage moves the checkout to its place.
+func (w Worktree) unstage(ctx context.Context, hold *os.File) error {
+	files, err := moveEntries(w.Staging(), w.Dir)
+	if err != nil {
+		return err
+	}
+	// A move sets a file's ctime. If that is now in another second than the index says,
+	// git's plumbing calls the file changed.
+	now := time.Now().Unix()
+	if slices.ContainsFunc(files, func(file fs.FileInfo) bool { return file.ModTime().Unix() != now }) {
+		refresh := w.Command("-c", "core.fsmonitor=false", "update-index", "-q", "--refresh")
+		refresh.Files = []*os.File{hold}
+		// Any git status does the same, so a failure is none of the checkout's.
+		_ = refresh.Run(ctx)
+	}
+	return os.RemoveAll(w.Staging())
+}
+
+// moveEntries moves what from has and to lacks. It describes the files that it has moved one by one.
+func moveEntries(from, to string) ([]fs.FileInfo, error) {
+	entries, err := os.ReadDir(from)
+	if err != nil {
+		return nil, err
+	}
+	var files []fs.FileInfo
+	for _, entry := range entries {
+		source := filepath.Join(from, entry.Name())
+		target := filepath.Join(to, entry.Name())
+		there, err := os.Lstat(target)
+		switch {
+		case err != nil:
+			if info, err := entry.Info(); err == nil && !entry.IsDir() {
+				files = append(files, info)
+			}
+			if err := os.Rename(source, target); err != nil {
+				return nil, err
+			}
+		case there.IsDir() && entry.IsDir():
+			below, err := moveEntries(source, target)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, below...)
+		}
+	}
+	return files, nil
+}
+
+// shareCryptKeys gives w the keys of git-crypt, whose filter looks for them in each
+// worktree's own git folder. They are copied: through a link, git-crypt lock would delete the originals.
+func (r *Repo) shareCryptKeys(w Worktree) error {
+	const folder = "git-crypt/keys"
+	for _, admin := range []string{r.mainAdmin(), r.Common, AdminOf(r.HereOrRoot())} {
+		keys, _ := os.ReadDir(filepath.Join(admin, folder))
+		for _, key := range keys {
+			data, err := os.ReadFile(filepath.Join(admin, folder, key.Name()))
+			if err != nil {
+				return err
+			}
+			if err := store.WriteAtomic(filepath.Join(w.Admin, folder, key.Name()), data, 0o600); err != nil {
+				return err
+			}
+		}
+		if len(keys) > 0 {
+			break
+		}
+	}
+	return nil
+}

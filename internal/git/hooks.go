@@ -1,0 +1,113 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
+)
+
+// PostCheckout runs the hooks as git worktree add does from the main checkout,
+// which git hook run does not: that exports GIT_DIR, and looks for a relative
+// core.hooksPath in the new worktree.
+func (r *Repo) PostCheckout(ctx context.Context, dir string, output io.Writer) error {
+	commands, err := r.hookCommands(ctx, "post-checkout")
+	if len(commands) == 0 {
+		return err
+	}
+	commit, err := At(dir).Head(ctx)
+	if err != nil {
+		return err
+	}
+	var failures []error
+	for _, command := range commands {
+		args := []string{"-c", command + ` "$@"`, command, strings.Repeat("0", len(commit)), commit, "1"}
+		hook := run.Cmd{Name: "/bin/sh", Args: args, Dir: dir, Stdout: output, Stderr: output}
+		if err := hook.Run(ctx); err != nil {
+			failures = append(failures, fmt.Errorf("the post-checkout hook failed: %w", err))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// hookCommands lists an event's hooks for a shell, in git's order: those of the
+// configuration, then the file. A shell also runs a file that has no #! line, as git does.
+func (r *Repo) hookCommands(ctx context.Context, event string) ([]string, error) {
+	cfg, err := r.Config(ctx)
+	if err != nil {
+		return nil, err
+	}
+	commands := r.configuredHooks(ctx, cfg, event)
+	file := filepath.Join(r.Common, "hooks", event)
+	if cfg.Get("core.hookspath") != "" {
+		if file, err = r.Text(ctx, "rev-parse", "--git-path", "hooks/"+event); err != nil {
+			return nil, err
+		}
+		file = paths.From(r.Root(), file)
+	}
+	if unix.Access(file, unix.X_OK) == nil {
+		commands = append(commands, "exec "+run.Quote(file))
+	}
+	return commands, nil
+}
+
+// configuredHooks leaves it to git which of them are in force. One that knows no such hooks lists none.
+func (r *Repo) configuredHooks(ctx context.Context, cfg Config, event string) []string {
+	hasEvent := func(name string) bool { return slices.Contains(cfg["hook."+name+".event"], event) }
+	if !slices.ContainsFunc(cfg.subsections("hook", "event"), hasEvent) {
+		return nil
+	}
+	names, _ := fieldsOf(ctx, r.Command("hook", "list", "-z", event))
+	var commands []string
+	for _, name := range names {
+		// The entries for the file and for a disabled hook are no names.
+		if command := cfg.Get("hook." + name + ".command"); command != "" {
+			commands = append(commands, command)
+		}
+	}
+	return commands
+}
+
+// WithoutHooks is args after the options that keep git from running the hooks of
+// an index or a ref being written, whether they are files or configured.
+func WithoutHooks(args ...string) []string {
+	return append([]string{
+		"-c", "core.hooksPath=" + os.DevNull,
+		"-c", "hook.post-index-change.enabled=false",
+		"-c", "hook.reference-transaction.enabled=false",
+	}, args...)
+}
+
+// HooksLeftBehind is core.hooksPath, if that is relative and names a folder that the
+// main checkout has and the worktree at dir lacks. Git then runs no hook there.
+func (r *Repo) HooksLeftBehind(ctx context.Context, dir string) string {
+	cfg, _ := r.Config(ctx)
+	folder := cfg.Get("core.hookspath")
+	if r.Main == "" || folder == "" || filepath.IsAbs(folder) || paths.IsDir(filepath.Join(dir, folder)) {
+		return ""
+	}
+	if hooks, _ := os.ReadDir(filepath.Join(r.Main, folder)); len(hooks) == 0 {
+		return ""
+	}
+	return folder
+}
+
+// SharesWorkTree reports whether git applies the main checkout's core.worktree in
+// every worktree, so that a git which is run in any of them acts on the main one.
+func (r *Repo) SharesWorkTree(ctx context.Context) bool {
+	cfg, _ := r.Config(ctx)
+	if !cfg.Bool("extensions.worktreeconfig") || cfg.Get("core.worktree") == "" {
+		return false
+	}
+	shared, _ := r.Text(ctx, "config", "--local", "core.worktree")
+	return shared != ""
+}

@@ -1,0 +1,148 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/store"
+)
+
+// findMain fills in Main and Bare. admin is the git folder from which the search came.
+func (r *Repo) findMain(ctx context.Context, admin string) error {
+	if !isOrdinary(r.Common) {
+		cfg, err := r.Config(ctx)
+		if err != nil {
+			return err
+		}
+		if cfg.Bool("core.bare") {
+			return r.findMainOfBare(ctx, admin)
+		}
+		if tree := cfg.Get("core.worktree"); tree != "" {
+			r.Main = paths.Real(paths.From(r.Common, tree))
+			if admin == r.Common && r.Here != "" {
+				r.Here = r.Main
+			}
+			return nil
+		}
+	}
+	if admin == r.Common && r.Here != "" {
+		r.Main = r.Here
+		return nil
+	}
+	r.Main = r.searchMain()
+	return nil
+}
+
+// isOrdinary reports, without running git, that a common git folder is not bare and
+// names no work tree. Git takes both settings from these files alone. In doubt it says no.
+func isOrdinary(common string) bool {
+	for _, name := range []string{"config", "config.worktree"} {
+		text, _ := paths.Read(filepath.Join(common, name))
+		for line := range strings.Lines(strings.ToLower(string(text))) {
+			setting := strings.TrimPrefix(strings.Join(strings.Fields(line), ""), "[core]")
+			if strings.HasPrefix(setting, "worktree=") || strings.HasPrefix(setting, "bare") && setting != "bare=false" {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (r *Repo) findMainOfBare(ctx context.Context, admin string) error {
+	r.Bare = true
+	if admin == r.Common {
+		r.Here = ""
+	}
+	all, err := r.Worktrees(ctx)
+	head := r.headBranch(ctx, r.Common)
+	for _, w := range all {
+		if head != "" && w.Branch == head && !w.Missing {
+			r.Main = w.Dir
+		}
+	}
+	return err
+}
+
+// mainNote says where the main checkout of a separate git folder is, which git does not record.
+type mainNote struct {
+	Dir string `json:"dir"`
+}
+
+func (r *Repo) mainNoteFile() store.File[mainNote] {
+	return store.File[mainNote]{Path: filepath.Join(r.StateDir(), "main.json"), Version: 1}
+}
+
+// noteMain lets the linked worktrees find the main checkout.
+func (r *Repo) noteMain() error {
+	if r.Bare || r.Main == "" || filepath.Join(r.Main, ".git") == r.Common {
+		return nil
+	}
+	return r.mainNoteFile().Write(mainNote{Dir: r.Main})
+}
+
+// searchMain looks for the folder whose .git is or leads to Common, or gives empty.
+func (r *Repo) searchMain() string {
+	isMain := func(dir string) bool { return dir != "" && paths.Same(AdminOf(dir), r.Common) }
+	if note, _, _ := r.mainNoteFile().Read(); isMain(note.Dir) {
+		return note.Dir
+	}
+	if filepath.Base(r.Common) == ".git" {
+		return filepath.Dir(r.Common)
+	}
+	if r.Here == "" {
+		return ""
+	}
+	for _, dir := range append(ancestors(r.Here), subfolders(filepath.Dir(r.Here))...) {
+		if isMain(dir) {
+			return dir
+		}
+	}
+	return ""
+}
+
+// CheckMainKnown fails if the repository has a main checkout that cannot be found from here.
+func (r *Repo) CheckMainKnown() error {
+	if r.Main != "" || r.Bare {
+		return nil
+	}
+	return fault.New(fault.Failed, "Git does not record where the main checkout of %s is, and iw has not found it", r.Common).
+		WithHint("Run this command in the main checkout. After one 'iw start' there, it works from every worktree")
+}
+
+// checkOwner asks git about another user's repository. Naming the git folder, as iw
+// does, would pass over safe.directory and run that user's hooks.
+func (r *Repo) checkOwner(ctx context.Context) error {
+	var stat syscall.Stat_t
+	if syscall.Stat(r.Common, &stat) != nil || int(stat.Uid) == os.Geteuid() {
+		return nil
+	}
+	_, err := Text(ctx, cmp.Or(r.Here, r.Common), "rev-parse", "--git-dir")
+	return err
+}
+
+// ancestors lists the folders above path, the nearest first.
+func ancestors(path string) []string {
+	var above []string
+	for parent := filepath.Dir(path); parent != path; parent = filepath.Dir(path) {
+		above = append(above, parent)
+		path = parent
+	}
+	return above
+}
+
+func subfolders(parent string) []string {
+	entries, _ := os.ReadDir(parent)
+	var dirs []string
+	for _, entry := range entries {
+		if entry.IsDir() {
+			dirs = append(dirs, filepath.Join(parent, entry.Name()))
+		}
+	}
+	return dirs
+}

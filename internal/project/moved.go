@@ -1,0 +1,63 @@
+package project
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/trash"
+)
+
+// seek follows a Missing checkout to its folder. If the repository is what has moved,
+// no git works there until the links are mended, so that does not wait for a plan.
+func seek(ctx context.Context, p *Project, seeker *git.Seeker, c *Checkout) {
+	var dir string
+	dir, c.lookalike = seeker.Find(c.Worktree)
+	if dir == "" {
+		return
+	}
+	c.MovedFrom = c.Dir
+	c.Dir = dir
+	c.Missing = false
+	stranded := !paths.Same(git.AdminOf(dir), c.Admin)
+	if stranded && p.MayMend && p.Repo.Repair(ctx, c.Worktree) == nil {
+		c.MovedFrom = ""
+	}
+}
+
+// BrokenLink is the error for a Missing checkout whose files may well be there.
+// Clearing its registration would leave them without their index and branch.
+func (c *Checkout) BrokenLink() error {
+	if !c.Missing {
+		return nil
+	}
+	dir := c.lookalike
+	if dir == "" && !trash.Vacant(c.Dir) && !isOwnRepository(c.Dir) {
+		dir = c.Dir
+	}
+	if dir == "" {
+		return nil
+	}
+	return fault.New(git.CodeBrokenLink, "%s may be the worktree of %s, but does not lead to this repository", dir, c.Key).
+		WithHint("If it is, run here: git worktree repair %s\nIf not, move it away", run.Quote(dir))
+}
+
+func isOwnRepository(dir string) bool {
+	admin := git.AdminOf(dir)
+	return admin != "" && paths.Exists(filepath.Join(admin, "HEAD"))
+}
+
+// IfMoved ends the advice on a checkout whose folder was not found.
+const IfMoved = "If it was moved, run 'git worktree repair' in its new place"
+
+// Absence is the error for a checkout that is Missing.
+func Absence(p *Project, c *Checkout) error {
+	if err := c.BrokenLink(); err != nil {
+		return err
+	}
+	gone := fault.From(p.NotFound(c.Key))
+	return gone.WithHint("%s\n%s", gone.Hint, IfMoved)
+}

@@ -1,0 +1,53 @@
+package launch
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/seed"
+	"github.com/iterative-works/iw/internal/ui"
+)
+
+// warnOfGitSettings says where git will not work in a new worktree as it does in the main checkout.
+func (l *Launcher) warnOfGitSettings(ctx context.Context, c *project.Checkout) {
+	repo := l.Project.Repo
+	if repo.SharesWorkTree(ctx) {
+		l.Console.Warn("core.worktree is shared, so git in %s will act on the main checkout's files. To cure that, run in the main checkout: "+
+			"git config --unset core.worktree && git config --worktree core.worktree %s", filepath.Base(c.Dir), run.Quote(repo.Main))
+	}
+	if folder := repo.HooksLeftBehind(ctx, c.Dir); folder != "" && !l.setupMakes(ctx, folder) {
+		l.Console.Warn("Commits in %s will skip git's hooks, since core.hooksPath is %s and it has no such folder. %s",
+			filepath.Base(c.Dir), folder, HooksCure(folder))
+	}
+}
+
+// HooksCure says how worktrees come by the folder that a relative core.hooksPath names.
+func HooksCure(folder string) string {
+	return "Install them in hooks.setup (for husky: npx husky), or add " + folder + " to worktree.copy"
+}
+
+// setupMakes goes by whether setup is to run, and another worktree has come by the folder.
+func (l *Launcher) setupMakes(ctx context.Context, folder string) bool {
+	if l.Options.NoHooks || len(l.Project.Config.Hooks.Setup) == 0 {
+		return false
+	}
+	all, _ := l.Project.Checkouts(ctx)
+	return slices.ContainsFunc(all, func(c *project.Checkout) bool { return !c.IsMain && paths.IsDir(filepath.Join(c.Dir, folder)) })
+}
+
+// warnOfLackingFiles is for a worktree that is about to be set up, and that did not
+// get today's files when it was made. They are not added: it may lack them on purpose.
+func (l *Launcher) warnOfLackingFiles(ctx context.Context, c *project.Checkout) {
+	if l.Options.NoHooks || c.IsMain || l.Project.Repo.Main == "" {
+		return
+	}
+	files, _ := seed.Plan(ctx, l.seedOptions(c))
+	if lacking := slices.Concat(files.Copied, files.Linked); len(lacking) > 0 {
+		l.Console.Warn("%s lacks files that a new worktree would get, and setup may need them: %s. Copy them from %s",
+			c.Key, ui.FirstFew(lacking), l.Project.Repo.Main)
+	}
+}

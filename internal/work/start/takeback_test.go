@@ -1,0 +1,58 @@
+package start
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/project/projecttest"
+)
+
+func TestAFailedStartLeavesAPullRequestsBranchWhereItWas(t *testing.T) {
+	for name, spoil := range map[string]func(*projecttest.Fixture){
+		"the folder": func(f *projecttest.Fixture) {
+			f.Write(".config/iw/config.conf", `worktree.path = "../file/{key}"`)
+			f.Sh("touch ../file")
+		},
+		"the checkout":  func(f *projecttest.Fixture) { f.Sh("git config checkout.workers many") },
+		"the workspace": func(f *projecttest.Fixture) { f.Backend.CreateErr = errors.New("no room") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := projecttest.New(t, "")
+			f.Sh(addPullRequest)
+			spoil(f)
+			report := startOne(t, f, "", Options{PR: 9})
+			if subject := f.Sh("git log -1 --format=%s PR-9"); report.Error == nil || subject != "Begin" {
+				t.Errorf("got %v, with the branch at %q", report.Error, subject)
+			}
+		})
+	}
+}
+
+func TestADryRunAfterAKillShowsTheWholeStart(t *testing.T) {
+	const register = "git worktree add -q --no-checkout -b IW-1 ../app-IW-1"
+	for name, left := range map[string]string{
+		"nothing":         "",
+		"the branch":      "git branch IW-1",
+		"a registration":  register,
+		"half a checkout": register + "; cd ../app-IW-1; git read-tree HEAD; mkdir .iw-checkout",
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := projecttest.New(t, "")
+			fresh := startOne(t, f, "IW-1", Options{DryRun: true}).Plan
+			added := git.Addition{Dir: f.Main + "-IW-1", Branch: "IW-1", Commit: f.Sh("git rev-parse HEAD"), NewBranch: true}
+			if err := f.Project().StartJournal("IW-1").Write(project.NewWorktree{Addition: added}); err != nil {
+				t.Fatal(err)
+			}
+			f.Sh(left)
+			report := startOne(t, f, "IW-1", Options{DryRun: true})
+			want := append([]string{"clear away what the interrupted start of IW-1 has left"}, fresh...)
+			if !slices.Equal(report.Plan, want) {
+				t.Errorf("got %q, %v\nwant %q", report.Plan, report.Error, want)
+			}
+			mustStart(t, f, "IW-1", Options{})
+		})
+	}
+}
