@@ -19,6 +19,8 @@ type Adapter struct {
 	// it is, another adapter's InsideVariable was only inherited and does not
 	// count. It may run a program, so it is called only to settle that. It may be nil.
 	OwnsTerminal func(ctx context.Context) bool
+	// IsPaneID reports whether an id has the form of this backend's. It may be nil.
+	IsPaneID func(PaneID) bool
 }
 
 // Names gives the adapters' names, sorted.
@@ -29,4 +31,14 @@ func Names(adapters []Adapter) []string {
 	}
 	slices.Sort(names)
 	return names
+}
+
+// PlaceOfPane is the usual server of the backend whose ids look like this one.
+func PlaceOfPane(pane PaneID, adapters []Adapter) (Place, bool) {
+	for _, adapter := range adapters {
+		if adapter.IsPaneID != nil && adapter.IsPaneID(pane) {
+			return Place{Backend: adapter.Name}, true
+		}
+	}
+	return Place{}, false
 }

@@ -41,7 +41,12 @@ type backend struct {
 
 // Adapter presents herdr to the program that wires it in.
 func Adapter() port.Adapter {
-	return port.Adapter{Name: backendName, New: func() port.Required { return newBackend(os.Environ()) }, InsideVariable: insideVariable}
+	return port.Adapter{
+		Name:           backendName,
+		New:            func() port.Required { return newBackend(os.Environ()) },
+		InsideVariable: insideVariable,
+		IsPaneID:       isPaneID,
+	}
 }
 
 func insideVariable(getenv func(string) string) string {

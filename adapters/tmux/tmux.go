@@ -28,7 +28,7 @@ type backend struct {
 // Adapter presents tmux to the program that wires it in. It has no
 // InsideVariable, so in a tmux pane the user's config still decides.
 func Adapter() port.Adapter {
-	return port.Adapter{Name: backendName, New: func() port.Required { return newBackend(os.Environ()) }, OwnsTerminal: InPane}
+	return port.Adapter{Name: backendName, New: func() port.Required { return newBackend(os.Environ()) }, OwnsTerminal: InPane, IsPaneID: isPaneID}
 }
 
 // New is the backend for this process. It does no I/O.

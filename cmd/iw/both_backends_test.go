@@ -152,6 +152,17 @@ func (b bothBackends) checkOpenAndClose(s shell, key, backend string) {
 	}
 }
 
+func TestAnAgentLeadsToAWorkspaceThatIsNotOnRecord(t *testing.T) {
+	t.Parallel()
+	b := newBothBackends(t)
+	b.iw("start", "H-1", "--agent", "robot", "--prompt", "ask")
+	b.iw("wait", "H-1", "--until", "blocked")
+	b.Write(b.dir+"/.git/worktrees/app-H-1/iw/issue.json", `{"version":1,"key":"H-1","made":true,"open":true}`)
+	s := b.shellIn("")
+	s.expect("rm H-1", 1, "0.error.code", "work_at_risk")
+	s.expect("open H-1 --no-focus", 0, "0.workspace.backend", "herdr", "0.agent.state", "blocked")
+}
+
 func TestABackendThatIsDownSpoilsOnlyItsOwnIssues(t *testing.T) {
 	t.Parallel()
 	b := newBothBackends(t)

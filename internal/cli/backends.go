@@ -25,6 +25,7 @@ func (a *app) connect(ctx context.Context, configured string) (port.Backend, pro
 		return nil, others, err
 	}
 	others.At = func(place port.Place) port.Backend { return port.Reach(ctx, place, os.Getenv, a.wiring.Backends) }
+	others.OfPane = func(pane port.PaneID) (port.Place, bool) { return port.PlaceOfPane(pane, a.wiring.Backends) }
 	return port.At(adapter.New(), a.server), others, nil
 }
 

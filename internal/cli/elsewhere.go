@@ -54,20 +54,16 @@ func (a *app) groupByProject(ctx context.Context, keys []string) ([]talk.Group, 
 	return groups, nil
 }
 
-// projectOfKey is the project to look for name in, and what to call it there. For a
-// name that none has it is the caller's, so that the operation words the failure.
+// projectOfKey is the project to look for name in, and what to call it there.
 func (a *app) projectOfKey(ctx context.Context, name string) (*project.Project, string, error) {
 	dir, err := a.workDir()
 	if err != nil {
 		return nil, "", err
 	}
-	found, err := project.FindAnywhere(ctx, dir, a.connector(ctx), name)
+	found, err := project.Owner(ctx, dir, a.connector(ctx), name)
 	p := found.Project
-	switch {
-	case p == nil:
-		return nil, "", err
-	case p.Dir == dir:
-		return p, name, nil
+	if found.Checkout == nil {
+		return p, name, err
 	}
 	a.ui.Note("%s is an issue of %s, in %s", found.Checkout.Key, p.Name(), p.Repo.Root())
 	return p, found.Checkout.ExactName(), nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
 )
 
@@ -20,28 +21,35 @@ type Match struct {
 	Checkout *Checkout
 }
 
-// FindAnywhere is Find in the repository of dir, and then in the others that iw has
-// seen. dir need not be in a repository.
-func FindAnywhere(ctx context.Context, dir string, connect Connect, name string) (Match, error) {
+// Owner is the project that has name: that of dir, or else another that iw has seen.
+// For another, it also gives the checkout. A name that none has is left to the project
+// of dir, so that an operation words the failure. dir need not be in a repository.
+func Owner(ctx context.Context, dir string, connect Connect, name string) (Match, error) {
 	home, err := Load(ctx, dir, connect)
 	if err != nil && !fault.Is(err, git.CodeNoRepo) {
 		return Match{}, err
 	}
-	if home != nil {
-		if c, err := findOwn(ctx, home, name); c != nil || err != nil {
-			return Match{home, c}, err
-		}
+	if home != nil && hasName(ctx, home, name) {
+		return Match{Project: home}, nil
 	}
-	switch found := findElsewhere(ctx, home, dir, connect, name); {
-	case len(found) == 1:
+	found := findElsewhere(ctx, home, dir, connect, name)
+	switch len(found) {
+	case 0:
+		return Match{Project: home}, err
+	case 1:
 		return found[0], nil
-	case len(found) > 1:
-		return Match{}, fault.New(codeAmbiguousKey, "%s is an issue of several repositories", found[0].Checkout.Key).
-			WithHint("Choose one with %s", directoryFlags(found))
-	case home == nil:
-		return Match{}, err
 	}
-	return Match{Project: home}, noSuchName(ctx, home, name)
+	return Match{}, fault.New(codeAmbiguousKey, "%s is an issue of several repositories", found[0].Checkout.Key).
+		WithHint("Choose one with %s", directoryFlags(found))
+}
+
+// hasName looks at the usual folder first, which spares it reading every worktree.
+func hasName(ctx context.Context, p *Project, name string) bool {
+	if parsed, err := p.ParseKey(name); err == nil && paths.Exists(p.DirFor(parsed)) {
+		return true
+	}
+	c, err := findOwn(ctx, p, name)
+	return c != nil || err != nil
 }
 
 // findElsewhere looks in every known repository but home, which may be nil. Only a

@@ -15,6 +15,8 @@ type Backends struct {
 	// At is the backend of a recorded place, or nil if this iw has no such backend.
 	// It touches no server. Without it, the caller's backend is the only one.
 	At func(port.Place) port.Backend
+	// OfPane is port.PlaceOfPane. It may be nil.
+	OfPane func(port.PaneID) (port.Place, bool)
 }
 
 // callersPlace stands in a record for a workspace that was opened before iw
@@ -61,7 +63,7 @@ func (s *servers) callers() server {
 // of lists the servers that may have a workspace of the checkout. There is at least one.
 func (s *servers) of(c *Checkout) []server {
 	var all []server
-	for _, place := range c.Record.Places {
+	for _, place := range s.placesOf(c) {
 		if found, ok := s.at(place); ok && !includes(all, found.place) {
 			all = append(all, found)
 		}
@@ -70,6 +72,23 @@ func (s *servers) of(c *Checkout) []server {
 		return []server{s.callers()}
 	}
 	return all
+}
+
+// placesOf are those on record. An earlier iw recorded none, and a workspace made by
+// hand has none. Then the pane of an agent that still runs tells its backend.
+func (s *servers) placesOf(c *Checkout) []port.Place {
+	if len(c.Record.Places) > 0 || s.OfPane == nil || c.Admin == "" {
+		return c.Record.Places
+	}
+	places := []port.Place{callersPlace}
+	record, _ := c.AgentSite().Read()
+	for _, run := range record.Runs {
+		place, known := s.OfPane(run.Pane)
+		if known && place.Backend != s.callers().place.Backend && run.Owner.Alive() {
+			places = append(places, place)
+		}
+	}
+	return places
 }
 
 func includes(all []server, place port.Place) bool {
