@@ -57,7 +57,7 @@ linters:
           deny:
             - { pkg: github.com/iterative-works/iw/internal/work, desc: imports run from work downwards }
         only-operations-import-the-core:
-          files: ["$all", "!$test", "!**/internal/cli/**", "!**/internal/dash/**", "!**/internal/work/**", "!**/internal/project/**"]
+          files: ["$all", "!$test", "!**/internal/cli/**", "!**/internal/dash/**", "!**/internal/work/**", "!**/internal/project/**", "!**/internal/hosting/**"]
           deny:
             - { pkg: github.com/iterative-works/iw/internal/project, desc: imports run from project downwards }
         operations-know-no-front-end:
@@ -67,7 +67,7 @@ linters:
         # Each family of operations names the others that it may import.
         work-first:
           list-mode: lax
-          files: ["**/internal/work/supervise/**", "**/internal/work/source/**", "**/internal/work/remove/**", "**/internal/work/board/**", "**/internal/work/initconfig/**", "**/internal/work/visit/**", "**/internal/work/warm/**", "!$test"]
+          files: ["**/internal/work/supervise/**", "**/internal/work/source/**", "**/internal/work/remove/**", "**/internal/work/board/**", "**/internal/work/initconfig/**", "**/internal/work/visit/**", "**/internal/work/warm/**", "**/internal/work/issues/**", "!$test"]
           deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
         work-talk:
           list-mode: lax
@@ -105,6 +105,14 @@ linters:
             - github.com/iterative-works/iw/internal/work/remove
             - github.com/iterative-works/iw/internal/work/start
           deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
+        work-pulls:
+          list-mode: lax
+          files: ["**/internal/work/pulls/**", "!$test"]
+          allow:
+            - github.com/iterative-works/iw/internal/work/talk
+            - github.com/iterative-works/iw/internal/work/remove
+            - github.com/iterative-works/iw/internal/work/finish
+          deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
         work-checkup:
           list-mode: lax
           files: ["**/internal/work/checkup/**", "!$test"]
@@ -121,7 +129,7 @@ linters:
             - { pkg: github.com/iterative-works/iw/hooks, desc: imports run from hooks downwards }
   exclusions:
     rules:
-      - { linters: [forbidigo], path-except: '^internal/(work|project|cli|dash)/' }
+      - { linters: [forbidigo], path-except: '^internal/(work|project|hosting|cli|dash)/' }
       # The body of a test that runs once for each backend is no helper.
       - { linters: [thelper], source: '[(, ]func\(t \*testing\.T, ' }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/service/cache"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/port"
@@ -66,10 +67,11 @@ func (a *app) inProject(do operation) func(*cobra.Command, []string) error {
 }
 
 func runIn(cmd *cobra.Command, p *project.Project, args []string, do operation) error {
-	if dry, _ := cmd.Flags().GetBool("dry-run"); !dry {
-		p.MayMend = true
-		defer remove.SweepLater(cmd.Context(), p)
+	if dry, _ := cmd.Flags().GetBool("dry-run"); dry {
+		return do(cache.ReadOnly(cmd.Context()), p, args)
 	}
+	p.MayMend = true
+	defer remove.SweepLater(cmd.Context(), p)
 	return do(cmd.Context(), p, args)
 }
 

@@ -6,13 +6,21 @@ import (
 	"unicode"
 )
 
+// InBranch is the first key that starts a part of the branch's path, as in ann/eng-5-login, or empty.
+func InBranch(branch string) string {
+	for part := range strings.SplitSeq(branch, "/") {
+		if leading := Leading(part); leading != "" {
+			return leading
+		}
+	}
+	return ""
+}
+
 // NamedAfter reports whether a branch is the issue's own: it mentions the key, and no
 // other key starts a part of its path before that, as in eng-4-after-eng-5.
 func NamedAfter(branch, key string) bool {
-	for part := range strings.SplitSeq(branch, "/") {
-		if leading := Leading(part); leading != "" {
-			return leading == key
-		}
+	if first := InBranch(branch); first != "" {
+		return first == key
 	}
 	return Mentions(branch, key, "")
 }

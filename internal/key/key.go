@@ -8,7 +8,8 @@ import (
 	"github.com/iterative-works/iw/internal/fault"
 )
 
-const codeInvalid fault.Code = "invalid_key"
+// CodeInvalid is a text that is no key.
+const CodeInvalid fault.Code = "invalid_key"
 
 // maxLength keeps a key usable as part of a file name.
 const maxLength = 100
@@ -22,7 +23,7 @@ func Parse(raw, prefix string) (string, error) {
 	}
 	if number := strings.TrimPrefix(text, "#"); digits(number) {
 		if prefix == "" {
-			return "", fault.New(codeInvalid, "Invalid issue ID format: %s (a number needs a team prefix)", raw).
+			return "", fault.New(CodeInvalid, "Invalid issue ID format: %s (a number needs a team prefix)", raw).
 				WithHint("Give the whole key, as in TEAM-%s, or set tracker.teamPrefix with 'iw init'", number)
 		}
 		text = prefix + "-" + cmp.Or(strings.TrimLeft(number, "0"), "0")
@@ -30,7 +31,7 @@ func Parse(raw, prefix string) (string, error) {
 	if key := Leading(text); key != "" {
 		return key, nil
 	}
-	return "", fault.New(codeInvalid, "Invalid issue ID format: %s (expected: TEAM-123)", raw).
+	return "", fault.New(CodeInvalid, "Invalid issue ID format: %s (expected: TEAM-123)", raw).
 		WithHint("For a branch without a key use 'iw start --branch NAME', and for a pull request 'iw start --pr N'")
 }
 

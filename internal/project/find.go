@@ -62,6 +62,9 @@ func (p *Project) Find(ctx context.Context, name string) (*Checkout, error) {
 
 // findOwn gives nil for a name that no checkout has.
 func findOwn(ctx context.Context, p *Project, name string) (*Checkout, error) {
+	if pull, isURL := key.ParsePullURL(name); isURL {
+		return withPull(ctx, p, pull)
+	}
 	if name == "" {
 		all, err := p.Checkouts(ctx)
 		return first(all, func(c *Checkout) bool { return c.Dir == p.Repo.Here && !c.Missing }), err
@@ -120,6 +123,9 @@ func noSuchName(ctx context.Context, p *Project, name string) error {
 	if name == "" {
 		return fault.New(CodeMissingKey, "Missing issue ID: this folder is not an issue's worktree").
 			WithHint("Give a key; 'iw list' shows them")
+	}
+	if pull, isURL := key.ParsePullURL(name); isURL {
+		return noSuchPull(ctx, p, pull)
 	}
 	parsed, err := ReadKey(ctx, p, name)
 	switch {

@@ -25,6 +25,7 @@ func (p *Project) Variables(ctx context.Context, c *Checkout, workspace *port.Wo
 		"IW_MAIN=" + p.Repo.Root(),
 		"IW_WORKSPACE=" + workspaceName,
 	}
+	vars = append(vars, issueVariables(p, c)...)
 	reserved, err := ports.Reserve(ctx, c.Admin, p.Config.Ports, nil)
 	for _, name := range slices.Sorted(maps.Keys(reserved)) {
 		vars = append(vars, ports.Variable(name)+"="+strconv.Itoa(reserved[name]))

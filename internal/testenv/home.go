@@ -42,6 +42,7 @@ func NewHome(t T, env ...string) *Home {
 		"XDG_CONFIG_HOME="+filepath.Join(h.Dir, ".config"), "XDG_STATE_HOME="+filepath.Join(h.Dir, ".local/state"),
 		"XDG_DATA_HOME="+filepath.Join(h.Dir, ".local/share"), "XDG_CACHE_HOME="+filepath.Join(h.Dir, ".cache"),
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0", "BASH_SILENCE_DEPRECATION_WARNING=1",
+		"HTTPS_PROXY=http://127.0.0.1:0", "NO_PROXY=127.0.0.1,localhost", // nothing can listen there, so no test reaches a real tracker
 		"GORACE=atexit_sleep_ms=0 "+os.Getenv("GORACE")) // or every child built with -race lingers for a second
 	if dir := os.Getenv("GOCOVERDIR"); dir != "" {
 		h.Setenv("GOCOVERDIR=" + dir)

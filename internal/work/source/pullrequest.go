@@ -8,10 +8,9 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
 )
-
-const codeNoPullRequest fault.Code = "pull_request_not_found"
 
 // isPullRef tells a pull request's branch by its upstream, so that it stays
 // untrusted when it is started again by name.
@@ -69,6 +68,9 @@ func (s search) findPullRequest(ctx context.Context) (from git.Upstream, tip str
 	if n := slices.Index(remotes, "upstream"); n > 0 {
 		remotes = slices.Insert(slices.Delete(remotes, n, n+1), 0, "upstream")
 	}
+	if s.PullRemote != "" {
+		remotes = []string{s.PullRemote}
+	}
 	if len(remotes) == 0 || !s.online {
 		return from, "", fault.New(codeFetchFailed, "A pull request has to be fetched, but there is no remote or fetching is turned off").
 			WithHint("Add one with 'git remote add origin URL', and drop --no-fetch and IW_NO_FETCH")
@@ -85,6 +87,6 @@ func (s search) findPullRequest(ctx context.Context) (from git.Upstream, tip str
 			}
 		}
 	}
-	return from, "", fault.New(codeNoPullRequest, "Neither %s nor %s is on %s", refs[0], refs[1], strings.Join(remotes, " or ")).
+	return from, "", fault.New(project.CodeNoPullRequest, "Neither %s nor %s is on %s", refs[0], refs[1], strings.Join(remotes, " or ")).
 		WithHint("Check the number")
 }

@@ -29,6 +29,8 @@ type Request struct {
 	Base, DefaultBase string
 	// PullRequest is its number, or zero.
 	PullRequest int
+	// PullRemote is the remote that has it, if that is known.
+	PullRemote string
 	// TakenBack is a killed start that a dry run counts as undone.
 	TakenBack git.Addition
 }

@@ -1,0 +1,106 @@
+package hosting
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/service"
+	"github.com/iterative-works/iw/internal/service/cache"
+	"github.com/iterative-works/iw/internal/tracker"
+	"github.com/iterative-works/iw/internal/ui"
+)
+
+// Tracker is a project's tracker, which has not been asked anything yet.
+type Tracker struct {
+	Place
+	// Prefix makes a key of a number. It may be empty, unless the tracker has repositories.
+	Prefix string
+
+	project *project.Project
+	clues   clues
+}
+
+// FindTracker contacts nothing.
+func FindTracker(ctx context.Context, p *project.Project) (Tracker, error) {
+	c, _, err := gather(ctx, p)
+	if err != nil {
+		return Tracker{}, err
+	}
+	place, err := c.locateTracker()
+	prefix := cmp.Or(c.tracker.TeamPrefix, c.tracker.Team, kindOf(place.Type).prefix)
+	return Tracker{Place: place, Prefix: strings.ToUpper(prefix), project: p, clues: c}, err
+}
+
+// Connect fails if there is no login, or if the host is not trusted and console cannot ask.
+func (t Tracker) Connect(ctx context.Context, console *ui.Console) (tracker.Tracker, error) {
+	team := cmp.Or(t.project.Config.Tracker.Team, t.Prefix)
+	if t.Type.HasRepositories() {
+		team = t.Prefix
+	}
+	issues, err := kindOf(t.Type).tracker(t.Repo, team, t.clues.env)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.clues.requireTrust(ctx, t.project, console, t.Place); err != nil {
+		return nil, err
+	}
+	return issues, nil
+}
+
+// Owns reports whether a key is one of the tracker's, for certain. A tracker that
+// goes by numbers would answer for any key, with another issue, so it owns other
+// prefixes only where the configuration names it and no prefix.
+func (t Tracker) Owns(issueKey string) bool {
+	prefix, _, _ := strings.Cut(issueKey, "-")
+	switch {
+	case issueKey == "":
+		return false
+	case strings.EqualFold(prefix, t.Prefix):
+		return true
+	}
+	configured := t.clues.tracker
+	anyPrefix := configured.Type != "" && configured.TeamPrefix == "" && configured.Team == ""
+	return prefix != "PR" && (anyPrefix || !t.Type.HasRepositories())
+}
+
+// SameIssue reports whether a checkout's key and the tracker's stand for one issue.
+func (t Tracker) SameIssue(own, issueKey string) bool {
+	return own == issueKey || t.Type.HasRepositories() && t.Owns(own) && tracker.Number(own) == tracker.Number(issueKey)
+}
+
+// Remember caches the issues' titles.
+func (t Tracker) Remember(ctx context.Context, issues ...tracker.Issue) error {
+	return Remember(ctx, t.project, func(c *cache.Cache) {
+		for _, issue := range issues {
+			c.Issues[issue.Key] = cache.Issue{Title: issue.Title, URL: issue.URL, AsOf: time.Now().UTC()}
+		}
+	})
+}
+
+// Closing is the text with which a pull request to repo closes an issue. Trackers
+// without repositories read it through their own integration.
+func (t Tracker) Closing(issueKey, url string, repo service.Repo) string {
+	switch {
+	case t.Type.HasRepositories() && t.Same(repo):
+		return "Closes #" + tracker.Number(issueKey)
+	case t.Type.HasRepositories() && t.Site.Hostname() == repo.Site.Hostname():
+		return "Closes " + t.Path + "#" + tracker.Number(issueKey)
+	}
+	return strings.TrimSpace("Closes " + issueKey + "\n\n" + url)
+}
+
+// Fetch asks for an issue, and caches its title.
+func (t Tracker) Fetch(ctx context.Context, console *ui.Console, issueKey string) (tracker.Issue, error) {
+	issues, err := t.Connect(ctx, console)
+	if err != nil {
+		return tracker.Issue{}, err
+	}
+	issue, err := issues.Issue(ctx, issueKey)
+	if err == nil && t.Owns(issueKey) {
+		_ = t.Remember(ctx, issue) // the answer is good even where it cannot be stored
+	}
+	return issue, err
+}

@@ -1,0 +1,66 @@
+package hosting
+
+import (
+	"context"
+	"slices"
+
+	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/consent"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/service"
+	"github.com/iterative-works/iw/internal/ui"
+)
+
+// Consent is the project's gate, which also guards the servers that would get a token.
+func Consent(ctx context.Context, p *project.Project, console *ui.Console) (consent.Gate, error) {
+	c, _, err := gather(ctx, p)
+	gate := p.Consent(console)
+	gate.Derived = c.foreignServers()
+	return gate, err
+}
+
+// requireTrust lets a token go to a place that the user has named, or agrees to now.
+func (c clues) requireTrust(ctx context.Context, p *project.Project, console *ui.Console, place Place) error {
+	if c.isUsersOwn(place) {
+		return nil
+	}
+	gate := p.Consent(console)
+	gate.Derived = c.foreignServers()
+	return gate.Require(ctx, config.Scope(tokenKey(place.Type)))
+}
+
+// tokenKey is part of the stored consent. It has the type, which decides whose token is sent.
+func tokenKey(t config.TrackerType) string { return "send-token-to." + string(t) }
+
+// foreignServers are those of the tracker and the forge that only the project or its remote names.
+func (c clues) foreignServers() []config.Setting {
+	var places []Place
+	if place, err := c.locateTracker(); err == nil {
+		places = append(places, place)
+	}
+	if place, _, err := c.locateForge(); err == nil {
+		places = append(places, place)
+	}
+	var settings []config.Setting
+	for _, place := range slices.DeleteFunc(places, c.isUsersOwn) {
+		name := tokenKey(place.Type)
+		origin := place.Site.Origin()
+		if len(settings) == 0 || settings[0].Key != name {
+			settings = append(settings, config.Setting{Key: name, Values: []string{origin}})
+		} else if settings[0].Values[0] != origin {
+			settings[0].Values = append(settings[0].Values, origin)
+		}
+	}
+	return settings
+}
+
+// isUsersOwn holds for the service's public server, and for one that the user's own
+// file or environment names.
+func (c clues) isUsersOwn(place Place) bool {
+	kind := kindOf(place.Type)
+	own := []service.Site{kind.public, c.siteInEnv(kind)}
+	if c.userTracker.Type == "" || c.userTracker.Type == place.Type {
+		own = append(own, service.ParseSite(c.userTracker.BaseURL))
+	}
+	return slices.ContainsFunc(own, func(site service.Site) bool { return site.Origin() == place.Site.Origin() })
+}

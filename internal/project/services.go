@@ -1,0 +1,97 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/key"
+	"github.com/iterative-works/iw/internal/service"
+	"github.com/iterative-works/iw/internal/service/cache"
+)
+
+// CodeNoPullRequest is a pull request that does not exist, or not here.
+const CodeNoPullRequest fault.Code = "pull_request_not_found"
+
+// TrackerKey is the issue that the checkout's key or branch is named after, or empty.
+func (c *Checkout) TrackerKey() string {
+	return cmp.Or(key.Leading(c.IssueKey()), key.InBranch(c.Branch))
+}
+
+// IssueURL is the tracker's page for a checkout, or empty when there is no telling.
+func IssueURL(p *Project, c *Checkout, known cache.Cache) string {
+	return cmp.Or(known.Issues[c.TrackerKey()].URL, p.Config.Tracker.IssueURL(c.TrackerKey()))
+}
+
+// issueVariables are those of IW_ISSUE_URL and IW_TITLE that are known.
+func issueVariables(p *Project, c *Checkout) (vars []string) {
+	known := cache.Read(p.Repo)
+	if url := IssueURL(p, c, known); url != "" {
+		vars = append(vars, "IW_ISSUE_URL="+url)
+	}
+	if title := known.Title(c.TrackerKey(), c.Branch); title != "" {
+		vars = append(vars, "IW_TITLE="+title)
+	}
+	return vars
+}
+
+// RemoteOf is the remote whose repository a pull request belongs to. It is empty
+// if no remote's address names a repository, as with a mirror on disk.
+func RemoteOf(ctx context.Context, p *Project, pull key.PullURL) (string, error) {
+	cfg, err := p.Repo.Config(ctx)
+	if err != nil {
+		return "", err
+	}
+	hosted := false
+	for _, remote := range cfg.Remotes() {
+		written, rewritten := cfg.RemoteAddresses(remote)
+		for _, address := range []string{written, rewritten} {
+			repo := service.ParseRemote(address)
+			if pull.In(repo.Path) && mayBeOn(address, repo.Site, pull.Host) {
+				return remote, nil
+			}
+			hosted = hosted || repo.Path != ""
+		}
+	}
+	if !hosted {
+		return "", nil
+	}
+	return "", fault.New(CodeNoPullRequest, "That is a pull request of %s/%s, which is not a remote of this repository", pull.Host, pull.Repository).
+		WithHint("Run iw in a clone of it, or add it with 'git remote add'")
+}
+
+// mayBeOn allows that the host of an ssh address is an alias, or a server's second name.
+func mayBeOn(address string, site service.Site, host string) bool {
+	certain := strings.HasPrefix(address, "http") || site.Host == "github.com" || site.Host == "gitlab.com"
+	return site.Hostname() == host || !certain
+}
+
+// withPull is the checkout that a pull request was opened from, or was started as, or nil.
+func withPull(ctx context.Context, p *Project, pull key.PullURL) (*Checkout, error) {
+	all, err := p.Checkouts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	known := cache.Read(p.Repo)
+	opened := first(all, func(c *Checkout) bool {
+		its, _ := key.ParsePullURL(known.Pulls[c.Branch].URL)
+		return its.Host == pull.Host && its.Number == pull.Number && its.In(pull.Repository)
+	})
+	if opened != nil {
+		return opened, nil
+	}
+	if _, err := RemoteOf(ctx, p, pull); err != nil {
+		return nil, nil // noSuchPull says why
+	}
+	return withKey(all, key.ForPull(pull.Number)), nil
+}
+
+// noSuchPull is the error for a pull request that withPull has not found.
+func noSuchPull(ctx context.Context, p *Project, pull key.PullURL) error {
+	if _, err := RemoteOf(ctx, p, pull); err != nil {
+		return err
+	}
+	return fault.New(CodeNotFound, "No worktree is known to have pull request %d", pull.Number).
+		WithHint("Use 'iw start --pr %d' to make one, or 'iw list --refresh' if it is an issue's", pull.Number)
+}
