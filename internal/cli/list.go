@@ -27,7 +27,11 @@ and * marks the one that you are in. Changes are +staged, ~modified, ?untracked 
   iw list --json | jq -r '.[] | select(.agent.state == "blocked") | .key'`,
 		Args: cobra.NoArgs,
 	}
+	refresh := cmd.Flags().Bool("refresh", false, "ask the forge about pull requests first")
 	a.onBoard(cmd, func(ctx context.Context, b *board.Board) error {
+		if *refresh {
+			b.AskServices(ctx, a.ui)
+		}
 		rows, troubles := b.List(ctx)
 		if err := ctx.Err(); err != nil {
 			return err

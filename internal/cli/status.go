@@ -14,6 +14,7 @@ import (
 
 func statusCommand(a *app) *cobra.Command {
 	var lines int
+	var refresh bool
 	cmd := &cobra.Command{
 		Use:   "status [KEY]",
 		Short: "Show one issue, with its changed files and its agent's last lines",
@@ -31,6 +32,9 @@ func statusCommand(a *app) *cobra.Command {
 			return keyThen(cobra.ExactArgs(1))(cmd, args)
 		},
 		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
+			if refresh {
+				board.AskServicesAbout(ctx, p, a.ui, optional(args))
+			}
 			detail, err := board.Status(ctx, p, a.ui, optional(args), lines)
 			if err != nil || a.ui.JSON {
 				return a.emit(detail, err)
@@ -39,5 +43,6 @@ func statusCommand(a *app) *cobra.Command {
 		}),
 	}
 	cmd.Flags().IntVar(&lines, "lines", 10, "show the agent's last `N` lines")
+	cmd.Flags().BoolVar(&refresh, "refresh", false, "ask the tracker and the forge first")
 	return cmd
 }

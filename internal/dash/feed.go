@@ -51,6 +51,7 @@ func (f *feed) announce() {
 	look, _ := json.Marshal(rows)
 	for _, row := range rows {
 		look = append(look, Plain(row, time.Now())...)
+		look = append(look, pullCell(row, time.Now()).Render(false)...)
 	}
 	if now := string(look) + fmt.Sprint(troubles); f.announced.Swap(now) != now {
 		f.send(boardChanged{})

@@ -13,6 +13,7 @@ func filter(rows []board.Row, query string) []board.Row {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(r board.Row) bool {
 		agent := valueOf(r.Agent)
 		words := []string{valueOf(r.Commit).Subject, r.Project, agent.Kind, string(agent.State), string(*r.Setup), baseCell(r).Render(false)}
+		words = append(words, valueOf(r.Title), pullWords(r.PR).Render(false))
 		total, ok := score(query, []string{r.Key, valueOf(r.Branch)}, strings.Join(words, "\n"))
 		scores[r.ID()] = total
 		return !ok

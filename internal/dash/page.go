@@ -18,12 +18,14 @@ func Page(d board.Detail, now time.Time) []ui.Line {
 			lines = append(lines, ui.Join("", ui.Text(ui.Dim, "  "+name).Fit(13), value))
 		}
 	}
+	field("Title", titleCell(d.Row))
 	field("Path", ui.Text("", *d.Path))
 	field("Branch", branchCell(d.Row))
 	field("Base", ui.Text("", baseWords(d.Row)))
 	for _, conflict := range d.Conflicts {
 		field("Conflict", ui.Text(ui.Red, "with "+conflict.With+":"), ui.Text("", strings.Join(conflict.Files, ", ")))
 	}
+	field("PR", pullField(d.Row, now))
 	field("Workspace", ui.Text("", workspaceWords(d.Workspace)))
 	field("Agent", kindCell(d.Row), agentCell(d.Row, now))
 	field("Setup", ui.Join(": ", setupCell(d.Row), ui.Text("", valueOf(d.SetupFailure))))

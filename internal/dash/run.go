@@ -29,7 +29,10 @@ func Run(ctx context.Context, console *ui.Console, b *board.Board) error {
 		return fault.New(CodeNoTerminal, "The dashboard needs a terminal, and has no JSON").WithHint("Use 'iw list' instead")
 	}
 	b.Refresh(ctx)
-	return show(ctx, console, b, func(ctx context.Context, f *feed) tea.Model { return newDashboard(ctx, console, f) })
+	return show(ctx, console, b, func(ctx context.Context, f *feed) tea.Model {
+		f.running.Go(func() { f.followForge(ctx) })
+		return newDashboard(ctx, console, f)
+	})
 }
 
 // Pick lets the user choose one of the board's issues, which has been refreshed.
@@ -46,15 +49,27 @@ func Pick(ctx context.Context, console *ui.Console, b *board.Board) (row *board.
 // show runs a model beside its feed. When it returns, the terminal is as it was
 // and the feed has ended.
 func show(ctx context.Context, console *ui.Console, b *board.Board, model func(context.Context, *feed) tea.Model) error {
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGQUIT)
+	ctx, stop := untilHangUp(ctx)
 	f := newFeed(b)
 	defer f.running.Wait()
 	defer stop()
-	program := tea.NewProgram(model(ctx, f), tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(frameRate),
-		tea.WithInput(console.Files.In), tea.WithOutput(console.Files.Out))
+	program := newProgram(ctx, console, model(ctx, f))
 	f.send = program.Send
 	f.running.Go(func() { f.followBackend(ctx) })
 	f.running.Go(func() { f.followGit(ctx) })
+	return runProgram(program)
+}
+
+func untilHangUp(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGQUIT)
+}
+
+func newProgram(ctx context.Context, console *ui.Console, model tea.Model) *tea.Program {
+	return tea.NewProgram(model, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(frameRate),
+		tea.WithInput(console.Files.In), tea.WithOutput(console.Files.Out))
+}
+
+func runProgram(program *tea.Program) error {
 	_, err := program.Run()
 	if errors.Is(err, context.Canceled) {
 		return context.Canceled

@@ -43,14 +43,20 @@ func table(rows []board.Row, withProject bool, width int, now time.Time, selecte
 	if slices.ContainsFunc(rows, board.Row.SetupFailed) {
 		setupWorth = 9
 	}
+	pullWorth := 7
+	if slices.ContainsFunc(rows, func(r board.Row) bool { return r.PR.NeedsUser() }) {
+		pullWorth = 9
+	}
 	columns := []ui.Column{
 		column("PROJECT", 8, 10, func(r board.Row) ui.Line { return ui.Text("", r.Project) }),
 		column("KEY", 11, 16, func(r board.Row) ui.Line { return ui.Text(ui.Bold, r.Key) }),
+		column("TITLE", 7, 16, titleCell),
 		column("AGENT", 10, 0, func(r board.Row) ui.Line { return agentCell(r, now) }),
 		column("KIND", 1, 8, kindCell),
 		column("SETUP", setupWorth, 0, setupCell),
 		column("CHANGES", 8, 12, changesCell),
 		column("BASE", 7, 0, baseCell),
+		column("PR", pullWorth, 0, func(r board.Row) ui.Line { return pullCell(r, now) }),
 		column("WORKSPACE", 6, 9, workspaceCell),
 		column("BRANCH", branchWorth, 14, branchCell),
 		column("PORTS", 2, 10, portsCell),

@@ -39,6 +39,8 @@ type Board struct {
 	// rivalries are the rows' conflicts with each other, as of the commits in foreseen.
 	rivalries map[string][]Conflict
 	foreseen  string
+	// forgeProblems outlast a Refresh, which asks no forge.
+	forgeProblems []error
 }
 
 // New is a board of one project, which is empty until its first Refresh.
@@ -85,7 +87,7 @@ func (b *Board) Rows() ([]Row, []error) {
 		rows[n].Conflicts = append(slices.Clip(state.Conflicts), b.rivalries[rows[n].ID()]...)
 	}
 	sortRows(rows)
-	return rows, b.problems
+	return rows, slices.Concat(b.problems, b.forgeProblems)
 }
 
 // Refresh finds the checkouts, and asks each of their servers once. It runs no git.

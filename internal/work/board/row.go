@@ -19,6 +19,7 @@ type Row struct {
 	// Current is whether the caller is in the checkout's folder or its workspace.
 	Current bool `json:"current"`
 	GitState
+	Hosted
 
 	project  *project.Project
 	checkout *project.Checkout
@@ -125,7 +126,7 @@ func sortRows(rows []Row) {
 		switch {
 		case r.Blocked():
 			return 0
-		case r.SetupFailed():
+		case r.SetupFailed(), r.PR.NeedsUser():
 			return 1
 		case !r.Finished():
 			return 2

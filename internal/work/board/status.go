@@ -6,6 +6,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/service/cache"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
 )
@@ -37,7 +38,7 @@ func Status(ctx context.Context, p *project.Project, console *ui.Console, name s
 	rows, problems := b.look(ctx, []Row{{project: p, checkout: checkout}}, nil)
 	d := Detail{Row: rows[0]}
 	d.Conflicts = append(d.Conflicts, d.conflictsWithOthers(ctx)...)
-	if url := p.Config.Tracker.IssueURL(checkout.Key); url != "" {
+	if url := project.IssueURL(p, checkout, cache.Read(p.Repo)); url != "" {
 		d.URL = &url
 	}
 	if d.SetupFailed() {

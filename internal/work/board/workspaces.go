@@ -17,6 +17,7 @@ func (b *Board) addWorkspaces(ctx context.Context, rows []Row, problems []error)
 		b.publish(rows, problems)
 		return
 	}
+	addHosted(rows)
 	var survey project.Survey
 	for _, row := range rows {
 		survey.Add(row.project, row.checkout)

@@ -1,0 +1,86 @@
+package dash
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/service/cache"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/board"
+)
+
+// forgeInterval is how often a dashboard may ask the forge.
+const forgeInterval = time.Minute
+
+// followForge is the only part of the dashboard that uses the network.
+func (f *feed) followForge(ctx context.Context) {
+	for ctx.Err() == nil {
+		f.board.AskForgesEvery(ctx, forgeInterval)
+		nudge(f.refresh)
+		select {
+		case <-ctx.Done():
+		case <-time.After(forgeInterval):
+		}
+	}
+}
+
+// pullCell is the pull request in a few words, and how old that knowledge is.
+func pullCell(r board.Row, now time.Time) ui.Line {
+	if r.PR == nil {
+		return nil
+	}
+	return ui.Join(" ", ui.Text("", fmt.Sprintf("#%d", r.PR.Number)), pullWords(r.PR), ui.Text(ui.Dim, ui.Age(now.Sub(r.PR.AsOf))))
+}
+
+// pullWords leave out that a pull request is open where there is more to say.
+func pullWords(pr *cache.Summary) ui.Line {
+	if pr == nil {
+		return nil
+	}
+	var checks, review ui.Line
+	if pr.State.Live() && pr.Checks != forge.NoChecks {
+		checks = ui.Text(checksStyle(pr.Checks), string(pr.Checks))
+	}
+	if pr.State.Live() {
+		words := map[forge.Verdict]string{forge.ChangesRequested: "changes", forge.Approved: "approved", forge.ReviewRequired: "unreviewed"}
+		review = ui.Text(reviewStyle(pr.Review), words[pr.Review])
+	}
+	verdicts := ui.Join(" ", checks, review)
+	if pr.State == forge.Open && len(verdicts) > 0 {
+		return verdicts
+	}
+	return ui.Join(" ", pullState(pr.State), verdicts)
+}
+
+// pullField is pullCell with room to spell it out.
+func pullField(r board.Row, now time.Time) ui.Line {
+	pr := r.PR
+	if pr == nil {
+		return nil
+	}
+	words := pullState(pr.State)
+	if pr.State.Live() {
+		checks := ui.Text(checksStyle(pr.Checks), "checks: "+string(pr.Checks))
+		review := ui.Text(reviewStyle(pr.Review), "review: "+pr.Review.Words())
+		words = ui.Join(", ", words, checks, review)
+	}
+	age := ui.Text(ui.Dim, "("+ui.Age(now.Sub(pr.AsOf))+" ago)")
+	return ui.Join(" ", ui.Text("", fmt.Sprintf("#%d", pr.Number)), words, age, ui.Text(ui.Cyan, pr.URL))
+}
+
+func pullState(state forge.State) ui.Line {
+	styles := map[forge.State]ui.Style{forge.Merged: ui.Magenta, forge.Closed: ui.Dim, forge.Draft: ui.Dim}
+	return ui.Text(styles[state], string(state))
+}
+
+func checksStyle(checks forge.Outcome) ui.Style {
+	return map[forge.Outcome]ui.Style{forge.Failed: ui.Bold + ";" + ui.Red, forge.Pending: ui.Yellow, forge.Passed: ui.Green}[checks]
+}
+
+func reviewStyle(review forge.Verdict) ui.Style {
+	return map[forge.Verdict]ui.Style{forge.ChangesRequested: ui.Bold + ";" + ui.Red, forge.Approved: ui.Green}[review]
+}
+
+func titleCell(r board.Row) ui.Line { return ui.Text("", valueOf(r.Title)) }
