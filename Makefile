@@ -1,7 +1,7 @@
 PREFIX  ?= $(HOME)/.local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 
-.PHONY: build test test-full test-race lint install docs bench dist tools
+.PHONY: build test test-full test-race test-forge lint install docs bench dist tools
 
 build: tools ## bin/iw, a static binary
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/iw ./cmd/iw
@@ -15,6 +15,9 @@ test-full: ## the same, with the whole of the matrices and series that test samp
 
 test-race: tools ## the unit tests and the contract, under the race detector
 	go test -race -parallel 8 $(TESTFLAGS) $$(go list ./... | grep -v '/cmd/iw$$')
+
+test-forge: tools ## trackers and forges, on a real Gitea and with the real gh and glab
+	tools/test-forge
 
 lint:
 	golangci-lint run ./...

@@ -59,6 +59,7 @@ func newApp(wiring Wiring) *app {
 // The groups of commands in the help.
 const (
 	groupIssues = "issues"
+	groupHosted = "hosted"
 	groupAgents = "agents"
 	groupLook   = "look"
 	groupSetup  = "setup"
@@ -112,6 +113,10 @@ func (a *app) root() *cobra.Command {
 		undoCommand(a),
 		trashCommand(a),
 	)
+	add(groupHosted, "Trackers and pull requests:",
+		issueCommand(a),
+		prCommand(a),
+	)
 	add(groupAgents, "Drive agents:",
 		sendCommand(a),
 		waitCommand(a),
@@ -136,6 +141,6 @@ func (a *app) root() *cobra.Command {
 		versionCommand(a),
 	)
 	root.SetHelpCommandGroupID(groupSetup)
-	root.AddCommand(launchCommand(a), stubCommand(), superviseCommand(a), deliverCommand(a), sweepCommand(a), refillCommand(a), leaveCommand(a))
+	root.AddCommand(launchCommand(a), stubCommand(), superviseCommand(a), deliverCommand(a), sweepCommand(a), titlesCommand(a), refillCommand(a), leaveCommand(a))
 	return root
 }

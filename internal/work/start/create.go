@@ -65,7 +65,7 @@ func (s *starter) planNew(ctx context.Context) (plan.Plan, error) {
 		return nil, err
 	}
 	src, err := s.sources.Find(ctx, source.Request{
-		Dir: t.dir, Branch: t.branch, Base: base, DefaultBase: p.Config.Worktree.Base, PullRequest: s.opts.PR,
+		Dir: t.dir, Branch: t.branch, Base: base, DefaultBase: p.Config.Worktree.Base, PullRequest: s.opts.PR, PullRemote: s.opts.PRRemote,
 		TakenBack: t.takenBack,
 	})
 	questions.Wait()

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
@@ -19,8 +20,10 @@ import (
 // Options are the flags of iw start.
 type Options struct {
 	launch.Options
-	Branch, Base    string
-	PR              int
+	Branch, Base string
+	PR           int
+	// PRRemote is the remote that has the pull request, if its address has told.
+	PRRemote        string
 	NoFetch, DryRun bool
 	// Carry moves the current checkout's uncommitted work to the new one.
 	Carry bool
@@ -54,9 +57,16 @@ func Start(ctx context.Context, p *project.Project, console *ui.Console, names [
 		return planned, nil
 	}
 	var results []*launch.Result
+	var started []string
 	for _, s := range starters {
 		s.result.Fail(s.run(ctx))
 		results = append(results, s.result)
+		if s.result.Checkout != nil {
+			started = append(started, s.result.Checkout.TrackerKey())
+		}
+	}
+	if !opts.NoFetch {
+		hosting.FetchTitlesLater(ctx, p, started)
 	}
 	return launchers[0].Finish(ctx, results...), nil
 }

@@ -3,7 +3,6 @@ package start
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -35,7 +34,7 @@ func validName(ctx context.Context, p *project.Project, name string, opts Option
 func targetOf(ctx context.Context, p *project.Project, name string, opts Options) (t target, err error) {
 	switch {
 	case opts.PR > 0:
-		t.key = fmt.Sprintf("PR-%d", opts.PR)
+		t.key = key.ForPull(opts.PR)
 		t.branch = t.key
 	case name == "" && opts.Branch != "":
 		t.branch = opts.Branch

@@ -1,0 +1,259 @@
+package pulls
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/hosting"
+	"github.com/iterative-works/iw/internal/key"
+	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/service"
+	"github.com/iterative-works/iw/internal/service/cache"
+	"github.com/iterative-works/iw/internal/trash"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/finish"
+	"github.com/iterative-works/iw/internal/work/remove"
+)
+
+// CreateOptions are the flags of iw pr create.
+type CreateOptions struct{ Draft, NoHooks, DryRun bool }
+
+// CreateReport is the result of iw pr create.
+type CreateReport struct {
+	Key     string         `json:"key"`
+	PR      *cache.Summary `json:"pr"`
+	Created bool           `json:"created"`
+	Pushed  bool           `json:"pushed"`
+	Forced  bool           `json:"forced"`
+	// Uncommitted is the work that stayed behind.
+	Uncommitted []trash.Item `json:"uncommitted"`
+	Plan        []string     `json:"plan,omitempty"`
+}
+
+// creation is one run of iw pr create.
+type creation struct {
+	*request
+	opts   CreateOptions
+	result CreateReport
+}
+
+// Create pushes a checkout's branch, and opens its pull request unless one is open.
+func Create(ctx context.Context, p *project.Project, console *ui.Console, name string, opts CreateOptions) (CreateReport, error) {
+	r, err := look(ctx, p, console, name)
+	if err != nil {
+		return CreateReport{}, err
+	}
+	c := &creation{request: r, opts: opts, result: CreateReport{Key: r.checkout.Key}}
+	steps, err := c.planWithCheck(ctx)
+	if err != nil {
+		return CreateReport{}, err
+	}
+	switch {
+	case len(steps) == 0:
+		console.Say("Pull request #%d is up to date: %s", c.pr.Number, c.pr.URL)
+	case opts.DryRun:
+		c.result.Plan = steps.Lines()
+		console.Say("For %s, iw would:\n%s", c.checkout.Key, steps)
+	default:
+		err = steps.Run(ctx)
+	}
+	if err != nil {
+		return CreateReport{}, err
+	}
+	c.result.PR = c.report().PR
+	return c.result, c.noteUncommitted(ctx)
+}
+
+// planWithCheck puts hooks.check first, unless there is nothing to do. A check may
+// commit, as a formatter does, and then the rest is planned again.
+func (c *creation) planWithCheck(ctx context.Context) (plan.Plan, error) {
+	rest, err := c.plan(ctx)
+	if err != nil || len(rest) == 0 {
+		return nil, err
+	}
+	steps, err := finish.PlanCheck(ctx, c.project, c.console, c.checkout, finish.Options{NoHooks: c.opts.NoHooks, DryRun: c.opts.DryRun})
+	if err != nil || len(steps) == 0 {
+		return rest, err
+	}
+	steps.AddLines(func(ctx context.Context) error {
+		tip, err := c.project.Repo.Tip(ctx, git.Heads+c.checkout.Branch)
+		if err == nil && tip != c.tip {
+			c.tip = tip
+			rest, err = c.plan(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		return rest.Run(ctx)
+	}, rest.Lines()...)
+	return steps, nil
+}
+
+func (c *creation) plan(ctx context.Context) (plan.Plan, error) {
+	if err := c.checkBranch(ctx); err != nil {
+		return nil, err
+	}
+	base, target, err := c.base(ctx)
+	if err != nil {
+		return nil, err
+	}
+	steps, err := c.planPush(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var opening plan.Plan
+	switch {
+	case !c.pr.State.Live():
+		opening, err = c.planOpening(ctx, base, target)
+	case c.outgrewTarget(target):
+		err = c.checkTarget(ctx, target)
+		opening.Add(func(ctx context.Context) error { return c.retarget(ctx, target) }, "point pull request #%d at %s", c.pr.Number, target)
+	case len(steps) > 0:
+		opening.AddLines(c.announceUpdate)
+	}
+	return slices.Concat(steps, opening), err
+}
+
+// checkBranch refuses a branch that is not the user's to propose.
+func (c *creation) checkBranch(ctx context.Context) error {
+	cfg, err := c.project.Repo.Config(ctx)
+	if err != nil {
+		return err
+	}
+	lasting, err := c.project.Bases().Lasting(ctx)
+	branch := c.checkout.Branch
+	switch operation := c.checkout.Operation(); {
+	case operation != "":
+		return inProgress(c.checkout, operation)
+	case slices.Contains(lasting, branch):
+		return fault.New(project.CodeBadBranch, "'%s' is the branch that pull requests go to", branch).WithHint("Give the work a branch of its own with 'iw start KEY'")
+	case key.PullNumber(cfg.Upstream(branch).Ref) > 0:
+		return fault.New(codePushRefused, "%s is a copy of a pull request, and cannot be pushed back to it", c.checkout.Key).
+			WithHint("Work on the pull request's own branch: iw start --branch %s", run.Quote(c.pr.Branch))
+	case c.pr.State == forge.Merged && c.pr.Head == c.tip:
+		return fault.New(codeNothingToMerge, "Pull request #%d has been merged, and %s has no commit since", c.pr.Number, c.checkout.Key).
+			WithHint("Remove it with 'iw prune'")
+	}
+	return err
+}
+
+func (c *creation) noteUncommitted(ctx context.Context) error {
+	work, err := trash.Of(c.project.Repo).Inspect(ctx, c.checkout.Worktree)
+	c.result.Uncommitted = append([]trash.Item{}, work.AtRisk()...)
+	if len(c.result.Uncommitted) > 0 {
+		c.console.Warn("This is not committed, and stays behind:\n%s", remove.ListWork(c.result.Uncommitted))
+	}
+	return err
+}
+
+// outgrewTarget reports whether the issue's base has changed since iw chose the pull
+// request's, as when its parent has landed. A base that the user chose there stays.
+func (r *request) outgrewTarget(target string) bool {
+	return r.pr.Base != target && r.pr.Base == r.lastPush().Target
+}
+
+// checkTarget fails if the forge lacks the branch, which for a stacked issue is its parent's.
+func (c *creation) checkTarget(ctx context.Context, target string) error {
+	remote := c.forge.Remotes.Target
+	tip, err := c.remoteTip(ctx, git.Upstream{Remote: remote, Ref: git.Heads + target})
+	if err != nil || tip != "" {
+		return err
+	}
+	hint := fmt.Sprintf("Push it first: git push %s %s", run.Quote(remote), run.Quote(target))
+	parent, _ := c.project.Bases().Parent(ctx, c.checkout)
+	if parent != nil && parent.Branch == target && remote == c.forge.Remotes.Push {
+		hint = "Open its pull request first: iw pr create " + run.Quote(parent.Key)
+	}
+	return fault.New(project.CodeBadBase, "%s is based on '%s', which %s does not have", c.checkout.Key, target, remote).WithHint("%s", hint)
+}
+
+func (c *creation) planOpening(ctx context.Context, base project.Base, target string) (steps plan.Plan, err error) {
+	proposal := forge.Proposal{Branch: c.checkout.Branch, Base: target, Draft: c.opts.Draft}
+	if proposal.Title, proposal.Body, err = c.project.Repo.FirstMessage(ctx, base.Commit, c.tip); err != nil {
+		return nil, err
+	}
+	if proposal.Title == "" {
+		return nil, fault.New(codeNothingToMerge, "%s has no commit that %s lacks", c.checkout.Key, base.Name()).WithHint("Commit your work first")
+	}
+	if err := c.checkTarget(ctx, target); err != nil {
+		return nil, err
+	}
+	c.nameAfterIssue(ctx, &proposal)
+	steps.Add(func(ctx context.Context) error { return c.open(ctx, proposal) }, "open a pull request into %s: %s", target, proposal.Title)
+	return steps, ctx.Err()
+}
+
+// nameAfterIssue leaves the first commit's message in place if there is no issue.
+// A tracker that is down does not hold the pull request up.
+func (c *creation) nameAfterIssue(ctx context.Context, proposal *forge.Proposal) {
+	issueKey := c.checkout.TrackerKey()
+	t, err := hosting.FindTracker(ctx, c.project)
+	if err != nil || !t.Owns(issueKey) {
+		return
+	}
+	known := cache.Read(c.project.Repo)
+	issue, err := t.Fetch(ctx, c.console, issueKey)
+	if err != nil {
+		c.console.Warn("The tracker gave no title for %s (%s)", issueKey, ui.FirstLine(err))
+		issue.Title = known.Issues[issueKey].Title
+		issue.URL = project.IssueURL(c.project, c.checkout, known)
+	}
+	if service.IsMissing(err) {
+		return
+	}
+	if issue.Title != "" {
+		proposal.Title = issue.Title
+	}
+	proposal.Body = t.Closing(issueKey, issue.URL, c.forge.Repo)
+}
+
+func (c *creation) open(ctx context.Context, proposal forge.Proposal) error {
+	number, err := c.forge.Create(ctx, proposal)
+	if err != nil {
+		return fmt.Errorf("'%s' is pushed, but has no pull request yet: %w", proposal.Branch, err)
+	}
+	c.result.Created = true
+	c.pr = forge.PullRequest{Number: number}
+	if err := c.recordTarget(ctx, proposal.Base); err != nil {
+		return fmt.Errorf("pull request #%d is open, but cannot be read: %w", number, err)
+	}
+	c.console.Say("Opened pull request #%d into %s: %s", number, c.pr.Base, c.pr.URL)
+	return nil
+}
+
+func (c *creation) retarget(ctx context.Context, target string) error {
+	if err := c.forge.Retarget(ctx, c.pr.Number, target); err != nil {
+		return err
+	}
+	c.console.Say("Pull request #%d now goes into %s: %s", c.pr.Number, target, c.pr.URL)
+	return c.recordTarget(ctx, target)
+}
+
+func (c *creation) recordTarget(ctx context.Context, target string) error {
+	if err := c.amendPush(ctx, func(push *cache.Push) { push.Target = target }); err != nil {
+		return err
+	}
+	return c.settle(ctx)
+}
+
+func (c *creation) announceUpdate(ctx context.Context) error {
+	c.console.Say("Updated pull request #%d: %s", c.pr.Number, c.pr.URL)
+	return c.settle(ctx)
+}
+
+// settle renews the cache after a push. A forge that has not yet heard of it
+// still reports the checks of the commit before.
+func (c *creation) settle(ctx context.Context) error {
+	if err := c.reread(ctx); err != nil || c.pr.Head == c.tip {
+		return err
+	}
+	c.pr.Head = c.tip
+	c.pr.Checks = forge.NoChecks
+	return hosting.Remember(ctx, c.project, func(known *cache.Cache) { known.SetPull(c.checkout.Branch, c.pr) })
+}

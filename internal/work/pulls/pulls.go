@@ -1,0 +1,207 @@
+// Package pulls is iw pr: opening an issue's pull request, following its checks
+// and reviews, and merging it.
+package pulls
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/hosting"
+	"github.com/iterative-works/iw/internal/key"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/service/cache"
+	"github.com/iterative-works/iw/internal/ui"
+)
+
+const (
+	codePushRefused    fault.Code = "push_refused"
+	codeChecksFailed   fault.Code = "checks_failed"
+	codeNotReady       fault.Code = "pull_request_not_ready"
+	codeNothingToMerge fault.Code = "nothing_to_merge"
+	codeUnconfirmed    fault.Code = "confirmation_required"
+	codeTimedOut       fault.Code = "timed_out"
+)
+
+// Report is the result of iw pr, and part of that of its commands.
+type Report struct {
+	Key string `json:"key"`
+	// PR is null only in a dry run that would open one.
+	PR      *cache.Summary `json:"pr"`
+	Title   string         `json:"title"`
+	Base    string         `json:"base"`
+	Head    string         `json:"head"`
+	Checks  []forge.Check  `json:"checks"`
+	Reviews []forge.Review `json:"reviews"`
+}
+
+// request is a checkout and what is known of its pull request.
+type request struct {
+	project  *project.Project
+	console  *ui.Console
+	forge    *hosting.Forge
+	checkout *project.Checkout
+	// tip is the local branch's commit.
+	tip string
+	// pr has the Number 0 if there is none.
+	pr     forge.PullRequest
+	checks []forge.Check
+}
+
+// look finds the checkout and its newest pull request, if it has one.
+func look(ctx context.Context, p *project.Project, console *ui.Console, name string) (*request, error) {
+	c, err := p.FindPresent(ctx, name)
+	if _, isURL := key.ParsePullURL(name); isURL && fault.Is(err, project.CodeNotFound) {
+		if err := hosting.Refresh(ctx, p, console); err != nil {
+			return nil, err
+		}
+		c, err = p.FindPresent(ctx, name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if operation := c.Operation(); c.Branch == "" && operation != "" {
+		return nil, inProgress(c, operation)
+	}
+	if c.Branch == "" {
+		return nil, fault.New(project.CodeBadBranch, "%s is on no branch", c.Key).WithHint("Give it one: git -C %s switch -c NAME", run.Quote(c.Dir))
+	}
+	r := &request{project: p, console: console, checkout: c}
+	if r.tip, err = p.Repo.Tip(ctx, git.Heads+c.Branch); err != nil {
+		return nil, err
+	}
+	if r.forge, err = hosting.ConnectForge(ctx, p, console); err != nil {
+		return nil, err
+	}
+	found, err := r.forge.Renew(ctx, c)
+	r.pr = found[c.Branch]
+	return r, err
+}
+
+// lookAtExisting is look for a command that needs the pull request, with its checks.
+func lookAtExisting(ctx context.Context, p *project.Project, console *ui.Console, name string) (*request, error) {
+	r, err := look(ctx, p, console, name)
+	if err != nil {
+		return nil, err
+	}
+	if r.pr.Number == 0 {
+		return nil, fault.New(project.CodeNoPullRequest, "%s has no pull request", r.checkout.Key).WithHint("Open one with '%s'", r.command("create"))
+	}
+	return r, r.readChecks(ctx)
+}
+
+// readChecks also has the sum follow the list, which a forge may have sooner.
+func (r *request) readChecks(ctx context.Context) (err error) {
+	if r.checks, err = r.forge.Checks(ctx, r.pr); err != nil || forge.Overall(r.checks) == r.pr.Checks {
+		return err
+	}
+	r.pr.Checks = forge.Overall(r.checks)
+	return hosting.Remember(ctx, r.project, func(c *cache.Cache) { c.SetPull(r.checkout.Branch, r.pr) })
+}
+
+func (r *request) reread(ctx context.Context) (err error) {
+	pr, err := r.forge.Reread(ctx, r.checkout.Branch, r.pr.Number)
+	if err == nil {
+		r.pr = pr
+	}
+	return err
+}
+
+// lastPush is zero if iw has not pushed the branch, or has forgotten.
+func (r *request) lastPush() cache.Push { return cache.Read(r.project.Repo).Pushes[r.checkout.Branch] }
+
+// base is what the issue lands on, and the name of that on the forge.
+func (r *request) base(ctx context.Context) (base project.Base, branch string, err error) {
+	cfg, err := r.project.Repo.Config(ctx)
+	if err != nil {
+		return base, "", err
+	}
+	bases := r.project.Bases()
+	if base, err = bases.Of(ctx, r.checkout); err != nil {
+		return base, "", err
+	}
+	if branch = cfg.LocalBranch(base.Ref); branch == "" || branch == r.checkout.Branch { // begun from a tag, or from its own remote branch
+		if base, err = bases.Of(ctx, &project.Checkout{}); err != nil {
+			return base, "", err
+		}
+		branch = cfg.LocalBranch(base.Ref)
+	}
+	if branch == "" || branch == r.checkout.Branch {
+		return base, "", fault.New(project.CodeBadBase, "%s has no other branch as its base", r.checkout.Key).WithHint("Set worktree.base to the branch that takes pull requests")
+	}
+	return base, branch, nil
+}
+
+// command is an iw pr command for this issue, to suggest.
+func (r *request) command(verb string) string {
+	return "iw pr " + verb + " " + run.Quote(r.checkout.Key)
+}
+
+func (r *request) report() Report {
+	report := Report{
+		Key: r.checkout.Key, Title: r.pr.Title, Base: r.pr.Base, Head: r.pr.Head,
+		Checks: append([]forge.Check{}, r.checks...), Reviews: append([]forge.Review{}, r.pr.Reviews...),
+	}
+	if r.pr.Number != 0 {
+		report.PR = new(cache.Summarise(r.pr))
+	}
+	return report
+}
+
+func (r *request) warnIfUnpushed() {
+	if r.pr.State.Live() && r.pr.Head != r.tip {
+		r.console.Warn("The pull request is at %s, and the branch here at %s; '%s' pushes it", short(r.pr.Head), short(r.tip), r.command("create"))
+	}
+}
+
+func inProgress(c *project.Checkout, operation string) error {
+	return fault.New(project.CodeWorkAtRisk, "%s has a %s in progress", c.Key, operation).
+		WithHint("Finish or abort that first; 'git -C %s status' says how", run.Quote(c.Dir))
+}
+
+func short(commit string) string { return commit[:min(len(commit), 8)] }
+
+// namesOf lists the checks that have an outcome.
+func namesOf(checks []forge.Check, outcome forge.Outcome) string {
+	var names []string
+	for _, check := range checks {
+		if check.Outcome == outcome {
+			names = append(names, check.Name)
+		}
+	}
+	return ui.FirstFew(names)
+}
+
+// Show describes a checkout's pull request. The empty name is the current worktree.
+func Show(ctx context.Context, p *project.Project, console *ui.Console, name string) (Report, error) {
+	r, err := lookAtExisting(ctx, p, console, name)
+	if err != nil {
+		return Report{}, err
+	}
+	report := r.report()
+	console.Say("%s", report.page())
+	r.warnIfUnpushed()
+	return report, nil
+}
+
+func (r Report) page() string {
+	lines := []string{
+		fmt.Sprintf("#%d %s", r.PR.Number, r.Title),
+		r.PR.URL,
+		"",
+		fmt.Sprintf("State:   %s, into %s, at %s", r.PR.State, r.Base, short(r.Head)),
+		fmt.Sprintf("Checks:  %s", r.PR.Checks),
+	}
+	for _, check := range r.Checks {
+		lines = append(lines, strings.TrimRight(fmt.Sprintf("  %-7s  %s  %s", check.Outcome, check.Name, check.URL), " "))
+	}
+	lines = append(lines, "Review:  "+r.PR.Review.Words())
+	for _, review := range r.Reviews {
+		lines = append(lines, "  "+review.Verdict.Words()+" by "+review.Author)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,103 @@
+package pulls
+
+import (
+	"context"
+	"time"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/hosting"
+	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/service"
+	"github.com/iterative-works/iw/internal/service/cache"
+	"github.com/iterative-works/iw/internal/ui"
+)
+
+// pushDeadline leaves room for a pre-push hook that runs tests.
+const pushDeadline = 15 * time.Minute
+
+// destination is the remote's branch of the same name.
+func (r *request) destination() git.Upstream {
+	return git.Upstream{Remote: r.forge.Remotes.Push, Ref: git.Heads + r.checkout.Branch}
+}
+
+// remoteTip is empty for a branch that the remote lacks.
+func (r *request) remoteTip(ctx context.Context, branch git.Upstream) (string, error) {
+	if branch.Remote == "" {
+		return "", fault.New(hosting.CodeNoForge, "This repository has no remote").WithHint("Add one with 'git remote add origin URL'")
+	}
+	found, err := r.project.Repo.RemoteRefs(ctx, service.Deadline, branch.Remote, branch.Ref)
+	if err != nil && ctx.Err() == nil {
+		return "", fault.New(service.CodeUnreachable, "Could not ask %s for its branches (%s)", branch.Remote, ui.FirstLine(err)).
+			WithHint("Check that 'git ls-remote %s' works without asking for a password", run.Quote(branch.Remote))
+	}
+	return found[branch.Ref], err
+}
+
+// planPush is empty if the remote has the tip already.
+func (c *creation) planPush(ctx context.Context) (steps plan.Plan, err error) {
+	push := git.Push{To: c.destination(), Commit: c.tip}
+	theirs, err := c.remoteTip(ctx, push.To)
+	if err != nil || theirs == c.tip {
+		return nil, err
+	}
+	if push.Replaces, err = c.leaseOn(ctx, theirs); err != nil {
+		return nil, err
+	}
+	replacing := ""
+	if push.Replaces != "" {
+		replacing = ", in place of " + short(theirs)
+	}
+	steps.Add(func(ctx context.Context) error { return c.push(ctx, push) }, "push '%s' to %s%s", c.checkout.Branch, push.To.Remote, replacing)
+	return steps, nil
+}
+
+// leaseOn is the remote's commit if the push has to replace it, and may. Having
+// fetched a commit is not having seen it: it must have been part of this branch.
+func (c *creation) leaseOn(ctx context.Context, theirs string) (string, error) {
+	if theirs == "" {
+		return "", nil
+	}
+	repo := c.project.Repo
+	if contained, _ := git.IsAncestor(ctx, repo.Root(), theirs, c.tip); contained { // it fails for a commit that is not here
+		return "", nil
+	}
+	seen, err := repo.EverHeld(ctx, c.checkout.Branch, theirs)
+	if seen || theirs == c.lastPush().Commit || theirs == c.checkout.Record.Superseded || err != nil {
+		return theirs, err
+	}
+	remote := c.forge.Remotes.Push
+	return "", fault.New(codePushRefused, "'%s' on %s is at %s, which this branch has never had, so nothing was pushed", c.checkout.Branch, remote, short(theirs)).
+		WithHint("Take it in first: git -C %s pull --rebase %s %s", run.Quote(c.checkout.Dir), run.Quote(remote), run.Quote(c.checkout.Branch))
+}
+
+func (c *creation) push(ctx context.Context, push git.Push) error {
+	branch := c.checkout.Branch
+	c.console.Note("Pushing '%s' to %s...", branch, push.To.Remote)
+	if err := c.checkout.Push(ctx, pushDeadline, push, c.console.Err); err != nil {
+		return fault.New(codePushRefused, "'%s' was not pushed: %w", branch, err).WithHint("Deal with that, and run '%s' again", c.command("create"))
+	}
+	c.result.Pushed = true
+	c.result.Forced = push.Replaces != ""
+	if c.result.Forced {
+		c.console.Note("Replaced %s, which was an earlier state of this branch", short(push.Replaces))
+	}
+	if err := c.amendPush(ctx, func(last *cache.Push) { last.Commit = push.Commit }); err != nil {
+		return err
+	}
+	cfg, err := c.project.Repo.Config(ctx)
+	if err != nil || cfg.Upstream(branch) != (git.Upstream{}) {
+		return err
+	}
+	return c.project.Repo.SetUpstream(ctx, branch, push.To)
+}
+
+func (c *creation) amendPush(ctx context.Context, change func(*cache.Push)) error {
+	return hosting.Remember(ctx, c.project, func(known *cache.Cache) {
+		push := known.Pushes[c.checkout.Branch]
+		push.At = time.Now().UTC()
+		change(&push)
+		known.Pushes[c.checkout.Branch] = push
+	})
+}
