@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/iterative-works/iw/internal/paths"
-	"github.com/iterative-works/iw/internal/run"
 )
 
 // Status is a checkout compared with its HEAD.
@@ -27,25 +26,33 @@ type Change struct {
 // Untracked is the Code of a file that git neither tracks nor ignores.
 const Untracked = "??"
 
-// Status costs one git. Set crowded when other gits keep the cores busy, so that
+// Status as a rule costs one git. Set crowded when other gits keep the cores busy, so that
 // threads would only add their own cost.
 func (w Worktree) Status(ctx context.Context, crowded bool) (Status, error) {
 	var args []string
 	if crowded {
 		args = []string{"-c", "core.preloadIndex=false", "-c", "index.threads=1"}
 	}
-	cmd := w.Command(append(args, "status", "--porcelain=v2", "--branch", "-z", "--no-ahead-behind", "--no-renames", "--untracked-files=normal")...)
-	if index := w.settledIndex(ctx); index != "" {
-		quick := cmd
-		quick.Env = run.With(cmd.Env, "GIT_INDEX_FILE="+index)
-		out, err := quick.Output(ctx)
-		// A copy that went out of date meanwhile may have been deleted, which git takes for empty.
-		if current, _ := w.copyPath(); err == nil && current == index {
-			return parseStatus(string(out)), nil
+	args = append(args, "status", "--porcelain=v2", "--branch", "-z", "--no-ahead-behind", "--no-renames", "--untracked-files=normal")
+	if index := w.linkIndex(); index != nil {
+		if status, ok := index.status(ctx, args); ok {
+			index.keep()
+			return status, nil
+		}
+		index.discard()
+	}
+	out, err := w.Command(args...).Output(ctx)
+	return parseStatus(string(out)), err
+}
+
+func (s Status) untracked() []string {
+	var names []string
+	for _, change := range s.Files {
+		if change.Code == Untracked {
+			names = append(names, change.Path)
 		}
 	}
-	out, err := cmd.Output(ctx)
-	return parseStatus(string(out)), err
+	return names
 }
 
 func parseStatus(out string) Status {
