@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/internal/paths"
-	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/testenv"
 )
 
@@ -41,38 +40,90 @@ func (b *bench) clean() {
 	}
 }
 
+// part is what -only can pick: as a rule, one row.
+type part struct {
+	name string
+	run  func(*bench)
+}
+
+const (
+	small = 200
+	large = 10_000
+)
+
+// table is what runs by default.
+var table = []part{
+	{"start-small", func(b *bench) { b.start(testenv.Tmux, small, 1.3) }},
+	{"start-large", func(b *bench) { b.start(testenv.Tmux, large, 0.8) }},
+	{"start-spare", func(b *bench) { b.startFromSpare(0.2) }},
+	{"start-vite", func(b *bench) { b.startVite(0.1) }},
+	{"start-herdr", func(b *bench) { b.start(testenv.Herdr, small, 2) }},
+	{"rm-small", func(b *bench) { b.remove(testenv.Tmux, small, 1.2) }},
+	{"rm-large", func(b *bench) { b.remove(testenv.Tmux, large, 0.5) }},
+	{"rm-herdr", func(b *bench) { b.remove(testenv.Herdr, small, 0) }},
+	{"list-small", func(b *bench) { b.list(small, 0.7) }},
+	{"list-large", func(b *bench) { b.list(large, 0.55) }},
+	{"version", func(b *bench) { b.version(2.5) }},
+	{"completion", func(b *bench) { b.completion(2) }},
+	{"memory", func(b *bench) { b.memory(30) }},
+}
+
+// extras print tables of their own, and take minutes each.
+var extras = []part{
+	{"scale", (*bench).scale},
+	{"dashboard", (*bench).dashboard},
+}
+
 func main() {
 	b := &bench{random: rand.New(rand.NewPCG(1, 8))}
 	flag.StringVar(&b.iw, "iw", "bin/iw", "the binary to measure")
-	flag.IntVar(&b.rounds, "rounds", 21, "rounds for each figure; large repositories get half")
-	only := flag.String("only", "small,large,herdr,quick", "the parts to run; scale and dashboard are not among the default ones, since they take minutes")
+	flag.IntVar(&b.rounds, "rounds", 21, "rounds for each figure; slow jobs get a third")
+	only := flag.String("only", "", "the parts to run, with commas: "+names(slices.Concat(table, extras))+", or a word of those names")
 	flag.Parse()
 	b.iw = paths.Real(b.iw)
-	wanted := func(part string) bool { return slices.Contains(strings.Split(*only, ","), part) }
+	b.rounds = max(b.rounds, 1)
 
-	fmt.Printf("%s/%s, %d cores\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	if wanted("small") || wanted("large") || wanted("herdr") {
-		fmt.Println("| job | files | bare, ms | worktrunk + tmux | workmux | iw | target |\n|---|---|---|---|---|---|---|")
+	rows := table
+	var others []part
+	if *only != "" {
+		words := strings.Split(*only, ",")
+		for _, word := range words {
+			if len(pick(slices.Concat(table, extras), word)) == 0 {
+				log.Fatalf("-only: %q names no part; -h lists them", word)
+			}
+		}
+		rows = pick(table, words...)
+		others = pick(extras, words...)
 	}
-	if wanted("small") {
-		b.compare(testenv.Tmux, 200, b.rounds, targets{1.3, 1.3, 0.7})
+	began := time.Now()
+	fmt.Printf("%s/%s, %d cores\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	if len(rows) > 0 {
+		fmt.Println(header)
 	}
-	if wanted("large") {
-		b.compare(testenv.Tmux, 10_000, b.rounds/2+1, targets{1.0, 0.5, 0.6})
+	for _, p := range slices.Concat(rows, others) {
+		p.run(b)
+		b.clean()
 	}
-	if _, installed := run.LookPath("herdr"); installed && wanted("herdr") {
-		b.compare(testenv.Herdr, 200, b.rounds, targets{})
-	}
-	if wanted("quick") {
-		b.quick()
-	}
-	if wanted("scale") {
-		b.scale()
-	}
-	if wanted("dashboard") {
-		b.dashboard()
-	}
+	fmt.Printf("\nThis took %s.\n", time.Since(began).Round(time.Second))
 }
+
+func names(parts []part) string {
+	var all []string
+	for _, p := range parts {
+		all = append(all, p.name)
+	}
+	return strings.Join(all, ", ")
+}
+
+// pick keeps the parts whose name is or has one of the words.
+func pick(parts []part, words ...string) []part {
+	return slices.DeleteFunc(slices.Clone(parts), func(p part) bool {
+		return !slices.ContainsFunc(words, func(word string) bool { return strings.Contains("-"+p.name+"-", "-"+word+"-") })
+	})
+}
+
+// slowRounds is for a job that takes seconds.
+func (b *bench) slowRounds() int { return max(b.rounds/3, 1) }
 
 // medians runs the contenders in a new order each round, after one round that does
 // not count, and gives each one's median. A contender times its own work.

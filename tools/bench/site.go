@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -20,16 +19,16 @@ type site struct {
 	dir string
 }
 
-func (b *bench) newSite(backend string, files int) site {
+func (b *bench) newSite(backend string, files int, env ...string) site {
 	// A shell with no start-up files keeps the panes' own work out of the figures.
-	s := site{Server: testenv.Start(b, backend, "SHELL=/bin/sh"), b: b}
+	s := site{Server: testenv.Start(b, backend, append(env, "SHELL=/bin/sh")...), b: b}
 	s.dir = s.Repo("app")
 	for n := range files - 1 {
 		s.Write(filepath.Join(s.dir, fmt.Sprintf("src/%d/%d.txt", n/50, n)), strings.Repeat(fmt.Sprintf("line of file %d\n", n), 40))
 	}
 	s.git("config", "gc.auto", "0")
 	s.git("add", ".")
-	s.git("commit", "-qm", "files")
+	s.git("commit", "--allow-empty", "-qm", "files")
 	s.git("gc", "-q")
 	if backend == testenv.Tmux {
 		s.CLI("new-session", "-d", "-s", "home", "-c", s.dir)
@@ -60,12 +59,12 @@ func (s site) settle() {
 	time.Sleep(30 * time.Millisecond)
 }
 
-// age makes a checkout look as it does after a while: git rereads every file
-// that is not older than the index, and so would each contender.
-func (s site) age(dir string) {
-	index := s.Run(dir, "git", "rev-parse", "--path-format=absolute", "--git-path", "index")
-	later := time.Now().Add(2 * time.Second)
-	if err := os.Chtimes(index, later, later); err != nil {
-		s.b.Fatal(err)
+// age makes checkouts as they are after some use: on the disk, with an index that git
+// has written in a later second than the files.
+func (s site) age(dirs ...string) {
+	time.Sleep(time.Second)
+	for _, dir := range dirs {
+		s.Run(dir, "git", "status")
 	}
+	s.settle()
 }

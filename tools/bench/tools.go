@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -13,23 +12,24 @@ import (
 
 const listed = 20
 
-type targets struct{ start, rm, list float64 }
-
 // tool is one way to do the three jobs.
 type tool struct {
 	name      string
 	start, rm func(key string) [][]string
 	list      [][]string
+	version   []string
 	// dir is where start puts the worktree.
 	dir func(key string) string
 }
+
+func (t tool) key(round int) string { return fmt.Sprintf("%s-%d", strings.ToUpper(t.name), round+1) }
 
 func line(words ...string) []string { return words }
 
 func (s site) usualDir(key string) string { return s.dir + "-" + key }
 
 func (s site) bare() tool {
-	t := tool{name: "bare", dir: s.usualDir}
+	t := tool{name: "bare", dir: s.usualDir, version: line("git", "--version")}
 	t.start = func(key string) [][]string {
 		open := s.tmux("new-session", "-d", "-s", key, "-c", t.dir(key))
 		if s.Backend == testenv.Herdr {
@@ -54,7 +54,7 @@ func listKey(n int) string { return fmt.Sprintf("LIST-%d", n) }
 
 func (s site) iw() tool {
 	return tool{
-		name: "iw", dir: s.usualDir, list: [][]string{line(s.b.iw, "list")},
+		name: "iw", dir: s.usualDir, list: [][]string{line(s.b.iw, "list")}, version: line(s.b.iw, "version"),
 		start: func(key string) [][]string { return [][]string{line(s.b.iw, "start", key, "--no-focus")} },
 		rm:    func(key string) [][]string { return [][]string{line(s.b.iw, "rm", key)} },
 	}
@@ -68,7 +68,7 @@ func (s site) peers() (found []tool) {
 	if _, ok := run.LookPath("wt"); ok {
 		dir := func(key string) string { return s.dir + "." + key }
 		found = append(found, tool{
-			name: "worktrunk", dir: dir, list: [][]string{line("wt", "list")},
+			name: "worktrunk", dir: dir, list: [][]string{line("wt", "list")}, version: line("wt", "--version"),
 			start: func(key string) [][]string {
 				return [][]string{line("wt", "switch", "--create", key, "--no-cd"), s.tmux("new-session", "-d", "-s", key, "-c", dir(key))}
 			},
@@ -83,7 +83,7 @@ func (s site) peers() (found []tool) {
 			return [][]string{append(line("env", fmt.Sprintf("TMUX=%s,%d,0", s.Socket, s.PID()), "workmux"), args...)}
 		}
 		found = append(found, tool{
-			name: "workmux", list: inside("list"),
+			name: "workmux", list: inside("list"), version: line("workmux", "--version"),
 			dir:   func(key string) string { return s.dir + "__worktrees/" + strings.ToLower(key) },
 			start: func(key string) [][]string { return inside("add", key, "--background") },
 			rm:    func(key string) [][]string { return inside("remove", key, "--keep-branch") },
@@ -92,51 +92,15 @@ func (s site) peers() (found []tool) {
 	return found
 }
 
-func (b *bench) compare(backend string, files, rounds int, goals targets) {
-	defer b.clean()
-	s := b.newSite(backend, files)
-	tools := append([]tool{s.bare(), s.iw()}, s.peers()...)
-	row := func(job string, goal float64, timed func(t tool, key string) time.Duration) {
-		contenders := make([]func(int) time.Duration, len(tools))
-		for n, t := range tools {
-			contenders[n] = func(round int) time.Duration { return timed(t, fmt.Sprintf("%s-%d", strings.ToUpper(t.name), round)) }
-		}
-		medians := b.medians(rounds, contenders...)
-		cells := map[string]string{"worktrunk": "-", "workmux": "-", "target": "-"}
-		for n, t := range tools {
-			cells[t.name] = ratio(medians[n], medians[0])
-		}
-		if goal > 0 {
-			cells["target"] = fmt.Sprintf("%.1f", goal)
-		}
-		if backend != testenv.Tmux {
-			job += " on " + backend
-		}
-		fmt.Printf("| %s | %d | %s | %s | %s | %s | %s |\n", job, files, millis(medians[0]), cells["worktrunk"], cells["workmux"], cells["iw"], cells["target"])
-	}
-	row("start", goals.start, func(t tool, key string) time.Duration {
-		commands := t.start(key)
-		s.settle()
-		return s.time(commands...)
-	})
-	row("rm", goals.rm, func(t tool, key string) time.Duration {
-		s.age(t.dir(key))
-		commands := t.rm(key)
-		s.settle()
-		return s.time(commands...)
-	})
-	if goals.list > 0 {
-		s.startMany(listed)
-		row("list", goals.list, func(t tool, _ string) time.Duration { return s.time(t.list...) })
-	}
-}
+// tools are the bare commands, iw, and the peers.
+func (s site) tools() []tool { return append([]tool{s.bare(), s.iw()}, s.peers()...) }
 
 // startMany leaves count issues open, as after some time's work.
 func (s site) startMany(count int) {
+	var dirs []string
 	for n := range count {
 		s.time(s.iw().start(listKey(n))...)
-		s.age(s.usualDir(listKey(n)))
+		dirs = append(dirs, s.usualDir(listKey(n)))
 	}
-	time.Sleep(2 * time.Second) // until the indexes' new times have passed
-	s.settle()
+	s.age(dirs...)
 }

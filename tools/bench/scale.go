@@ -2,9 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/iterative-works/iw/internal/testenv"
@@ -25,28 +22,6 @@ func always(commands ...[]string) func(int) [][]string {
 
 const pairHeader = "\n| job | bare, ms | iw, ms | ratio |\n|---|---|---|---|"
 
-// quick measures the commands that are all start-up, and memory.
-func (b *bench) quick() {
-	defer b.clean()
-	s := b.newSite(testenv.Tmux, 200)
-	s.startMany(listed)
-	fmt.Println(pairHeader)
-	s.timePair("`iw version`, against `git --version`", 10*b.rounds, always(line("git", "--version")), always(line(b.iw, "version")))
-	s.timePair("completing a key, against `git worktree list`", 10*b.rounds, always(line("git", "worktree", "list")), always(line(b.iw, "__complete", "open", "")))
-	if _, err := os.Stat("/usr/bin/time"); err != nil {
-		fmt.Println("\nMemory is not measured: GNU time is not installed.")
-		return
-	}
-	fmt.Print("\nPeak resident memory of iw or any one child:")
-	for _, args := range [][]string{{"start", "MEM-1"}, {"list"}, {"rm", "MEM-1"}} {
-		report := filepath.Join(s.Root, "memory")
-		s.time(append(line("/usr/bin/time", "-f", "%M", "-o", report, b.iw), args...))
-		text, _ := os.ReadFile(report)
-		fmt.Printf(" %s %s KB.", args[0], strings.TrimSpace(string(text)))
-	}
-	fmt.Println()
-}
-
 // scale checks that iw's share does not grow with the repository.
 func (b *bench) scale() {
 	fmt.Println(pairHeader)
@@ -58,10 +33,11 @@ func (b *bench) scale() {
 			}
 		}
 		s.timePair("start, "+label, rounds, each(s.bare().start, "BARE"), each(s.iw().start, "IW"))
+		var dirs []string
 		for round := range rounds + 1 {
-			s.age(s.usualDir(fmt.Sprintf("BARE-%d", round)))
-			s.age(s.usualDir(fmt.Sprintf("IW-%d", round)))
+			dirs = append(dirs, s.usualDir(fmt.Sprintf("BARE-%d", round)), s.usualDir(fmt.Sprintf("IW-%d", round)))
 		}
+		s.age(dirs...)
 		s.timePair("rm, "+label, rounds, each(s.bare().rm, "BARE"), each(s.iw().rm, "IW"))
 	}
 
@@ -83,5 +59,4 @@ func (b *bench) scale() {
 	b.clean()
 
 	startAndRemove(b.newSite(testenv.Tmux, 100_000), "100,000 files", 3)
-	b.clean()
 }
