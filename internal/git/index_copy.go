@@ -83,12 +83,12 @@ func (w Worktree) linkIndex() *indexCopy {
 // git is a command on the copy, which it may write.
 func (c *indexCopy) git(cache bool, args ...string) run.Cmd {
 	settings := []string{
-		"-c", "core.splitIndex=false", "-c", "core.hooksPath=" + os.DevNull,
+		"-c", "core.splitIndex=false",
 		"-c", fmt.Sprint("core.untrackedCache=", cache), "-c", "status.showUntrackedFiles=normal",
 		// A folder's mtime can be set back, as tar and rsync do. Its ctime cannot.
 		"-c", "core.trustctime=true", "-c", "core.checkStat=default",
 	}
-	cmd := c.worktree.Command(append(settings, args...)...)
+	cmd := c.worktree.Command(append(WithoutHooks(settings...), args...)...)
 	cmd.Env = run.With(cmd.Env, "GIT_INDEX_FILE="+c.draft, "GIT_OPTIONAL_LOCKS=1", "GIT_FORCE_UNTRACKED_CACHE=1")
 	return cmd
 }

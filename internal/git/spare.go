@@ -33,14 +33,15 @@ func (r *Repo) AddUnlisted(ctx context.Context, w Worktree, commit string) error
 		os.WriteFile(filepath.Join(w.Dir, ".git"), []byte("gitdir: "+w.Admin+"\n"), 0o666),
 		os.WriteFile(filepath.Join(w.Admin, "commondir"), []byte(r.Common+"\n"), 0o666),
 		os.WriteFile(filepath.Join(w.Admin, "HEAD"), []byte(head+"\n"), 0o666),
-		r.inheritSettings(ctx, w))
+		r.inheritSettings(ctx, w),
+		r.shareCryptKeys(w))
 	if err != nil || !r.reftable() {
 		return err
 	}
 	if err := os.Mkdir(filepath.Join(w.Admin, "reftable"), 0o777); err != nil {
 		return err
 	}
-	return w.Command("-c", "core.hooksPath="+os.DevNull, "update-ref", "--no-deref", "HEAD", commit).Run(ctx)
+	return w.Command(WithoutHooks("update-ref", "--no-deref", "HEAD", commit)...).Run(ctx)
 }
 
 func (r *Repo) inheritSettings(ctx context.Context, w Worktree) error {
@@ -72,9 +73,15 @@ type Draft struct {
 	Hold *os.File
 }
 
+// Adopt is d under the settings of w, a worktree that is registered and still empty.
+func (r *Repo) Adopt(d Draft, w Worktree) (Draft, error) {
+	d.Admin = w.Admin
+	return d, r.shareCryptKeys(w)
+}
+
 func (d Draft) command(args ...string) run.Cmd {
 	// A split index leaves its other half in the git folder.
-	plain := []string{"-c", "core.fsmonitor=false", "-c", "core.splitIndex=false", "-c", "core.hooksPath=" + os.DevNull}
+	plain := WithoutHooks("-c", "core.fsmonitor=false", "-c", "core.splitIndex=false")
 	cmd := d.Command(append(plain, args...)...)
 	cmd.Env = run.With(cmd.Env, "GIT_INDEX_FILE="+d.Index)
 	cmd.Files = []*os.File{d.Hold}

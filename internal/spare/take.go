@@ -38,8 +38,7 @@ func (r *Refusal) Error() string { return r.Cause.Error() }
 
 func (r *Refusal) Unwrap() []error { return []error{ErrNone, r.Cause} }
 
-// Take fills the order's worktree from a spare. As in a fresh checkout, the index
-// appears last.
+// Take fills the order's worktree from a spare.
 func (p Pool) Take(ctx context.Context, order Order) error {
 	for _, s := range p.All() {
 		if !s.suits(ctx, order.Recipe) {
@@ -67,27 +66,32 @@ func (s Spare) claim() *store.Lock {
 }
 
 func (s Spare) handOver(ctx context.Context, order Order, hold *os.File) error {
-	// Whatever overwrites is done before the move, where nobody has files.
-	draft := s.draft()
-	draft.Admin = order.Into.Admin
+	draft, err := s.pool.Repo.Adopt(s.draft(), order.Into)
+	if err != nil {
+		return err
+	}
 	draft.Hold = hold
+	// Whatever overwrites is done before the move, where nobody has files.
 	unwritten, err := s.update(ctx, draft, order)
+	if err == nil {
+		// As in a fresh checkout, this folder marks the worktree as unfinished.
+		err = os.Mkdir(draft.Staging(), 0o777)
+	}
 	if err != nil {
 		return &Refusal{err}
 	}
 	if err := moveInto(s.Dir, order.Into.Dir); err != nil {
 		return err
 	}
-	draft.Dir = order.Into.Dir
-	draft.Hold = order.Hold
-	if err := draft.Write(ctx, unwritten); err != nil {
+	placed := git.Draft{Worktree: order.Into, Index: filepath.Join(order.Into.Admin, "index"), Hold: order.Hold}
+	if err := os.Rename(draft.Index, placed.Index); err != nil {
 		return err
 	}
-	if err := os.Rename(draft.Index, filepath.Join(order.Into.Admin, "index")); err != nil {
+	if err := placed.Write(ctx, unwritten); err != nil {
 		return err
 	}
 	_ = os.RemoveAll(s.admin) // or else the refill does
-	return nil
+	return os.Remove(placed.Staging())
 }
 
 // update brings the files to the order's commit. It deletes those that go through a

@@ -54,8 +54,13 @@ func (s Supply) Checkout(ctx context.Context, hold *os.File, fresh func() error)
 
 func (s Supply) take(ctx context.Context, hold *os.File) error {
 	cfg := s.Project.Config
+	// A branch that existed may have moved since the start was planned.
+	commit, err := s.Project.Repo.Tip(ctx, git.Heads+s.Worktree.Branch)
+	if err != nil {
+		return err
+	}
 	return poolOf(s.Project).Take(ctx, spare.Order{
-		Recipe: spare.Recipe{Commit: s.Worktree.Commit, Warm: cfg.Hooks.Warm},
+		Recipe: spare.Recipe{Commit: commit, Warm: cfg.Hooks.Warm},
 		Into:   git.At(s.Worktree.Dir),
 		Hold:   hold,
 		Seeded: func(ctx context.Context) ([]string, error) {

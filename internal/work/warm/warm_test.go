@@ -10,6 +10,7 @@ import (
 	"github.com/iterative-works/iw/internal/consent"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/spare"
 	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/internal/work/start"
@@ -74,6 +75,19 @@ func TestAFilterRunsInTheWorktree(t *testing.T) {
 	dir, fromSpare := f.start("IW-1", start.Options{})
 	if got := f.Run(dir, "cat", "b.txt"); !fromSpare || got != dir {
 		t.Errorf("from a spare: %v, with %q", fromSpare, got)
+	}
+}
+
+func TestGitCrypt(t *testing.T) {
+	if _, installed := run.LookPath("git-crypt"); !installed {
+		t.Skip("git-crypt is not installed")
+	}
+	f := newFixture(t, `worktree.spares = 1, hooks.warm = "cp secret seen"`)
+	f.Sh("git-crypt init; echo 'secret filter=git-crypt' >.gitattributes; echo plain >secret; git add .; git commit -qm secret")
+	f.warm(warm.Options{})
+	dir, _ := f.start("IW-1", start.Options{})
+	if got := f.Run(dir, "sh", "-ec", "cat seen secret; touch secret; git status --porcelain"); got != "plain\nplain\n?? seen" {
+		t.Errorf("got %q", got)
 	}
 }
 
