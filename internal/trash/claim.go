@@ -63,7 +63,7 @@ func (t *Trash) removeIfEmpty(id string) error {
 	if !t.isEmpty(id) {
 		return nil
 	}
-	return erase(filepath.Join(t.dir, id))
+	return Erase(filepath.Join(t.dir, id))
 }
 
 // creationLockPath is the lock that keeps Tidy away from an entry that is being created.

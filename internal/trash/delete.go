@@ -32,7 +32,7 @@ func (c *Claim) Purge(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := errors.Join(erase(c.Files()), erase(c.adminDir()), erase(c.filesIn().junk())); err != nil {
+	if err := errors.Join(Erase(c.Files()), Erase(c.adminDir()), Erase(c.filesIn().junk())); err != nil {
 		cure := "Delete that yourself, as its owner"
 		if errors.Is(err, errMounted) {
 			cure = "Unmount it"

@@ -12,9 +12,9 @@ import (
 
 var errMounted = errors.New("something is mounted there")
 
-// erase deletes path and all below it that it can, and returns the first failure.
+// Erase deletes path and all below it that it can, and returns the first failure.
 // It opens up read-only folders, and leaves neither through a link nor into a mount.
-func erase(path string) error { return eraseAfter(path, func(string) error { return nil }) }
+func Erase(path string) error { return eraseAfter(path, func(string) error { return nil }) }
 
 // eraseAfter is erase that first hands each file to save. One that save fails on stays.
 func eraseAfter(path string, save func(file string) error) error {

@@ -38,7 +38,7 @@ type world struct {
 func newWorld(t *testing.T, before string) *world {
 	t.Helper()
 	root := paths.Real(t.TempDir())
-	t.Cleanup(func() { _ = erase(root) }) // which copes with read-only folders
+	t.Cleanup(func() { _ = Erase(root) }) // which copes with read-only folders
 	trashtest.Sh(t, root, "mkdir main; cd main\n"+before+"\n"+trashtest.Project)
 	return open(t, root, "main")
 }
@@ -56,7 +56,7 @@ func (w *world) elsewhere() {
 	if err != nil {
 		w.t.Skip("no second file system:", err)
 	}
-	w.t.Cleanup(func() { _ = erase(dir) })
+	w.t.Cleanup(func() { _ = Erase(dir) })
 	var here, there syscall.Stat_t
 	must(w.t, syscall.Stat(w.root, &here), syscall.Stat(dir, &there))
 	if here.Dev == there.Dev {

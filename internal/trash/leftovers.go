@@ -44,7 +44,7 @@ func (t *Trash) Leftovers(ctx context.Context) ([]Leftover, error) {
 		}
 	}
 	if junk := filepath.Join(t.dir, junkFolder); paths.Exists(junk) && !store.Held(t.sweepLock()) {
-		found = append(found, junkAt(junk, func(context.Context) error { return erase(junk) }))
+		found = append(found, junkAt(junk, func(context.Context) error { return Erase(junk) }))
 	}
 	return found, err
 }

@@ -25,7 +25,7 @@ func mirror(ctx context.Context, from, to string) error {
 		if isCopy(from, to) && settledBefore(from, to) {
 			return nil
 		}
-		if err := erase(to); err != nil {
+		if err := Erase(to); err != nil {
 			return err
 		}
 	}
@@ -80,7 +80,7 @@ func mirrorFolder(ctx context.Context, from, to string) error {
 	present, err := os.ReadDir(to)
 	for _, f := range present {
 		if err == nil && !paths.Exists(filepath.Join(from, f.Name())) {
-			err = erase(filepath.Join(to, f.Name()))
+			err = Erase(filepath.Join(to, f.Name()))
 		}
 	}
 	for _, f := range wanted {

@@ -65,7 +65,7 @@ func (m move) run(ctx context.Context) error {
 		err = os.Rename(m.from, m.aside)
 	}
 	if err != nil {
-		return errors.Join(fmt.Errorf("cannot copy %s to another file system: %w", m.from, err), erase(m.part))
+		return errors.Join(fmt.Errorf("cannot copy %s to another file system: %w", m.from, err), Erase(m.part))
 	}
 	m.step("original set aside")
 	m.endPrograms()
@@ -108,7 +108,7 @@ func (m move) takeBack() {
 func (m move) resume(ctx context.Context) error {
 	if !m.begun() {
 		_ = m.deleteOriginal()
-		return erase(m.part)
+		return Erase(m.part)
 	}
 	if paths.Exists(m.part) || !paths.Exists(m.to) {
 		err := mirror(context.WithoutCancel(ctx), m.aside, m.part)
@@ -120,7 +120,7 @@ func (m move) resume(ctx context.Context) error {
 			if backErr := place(m.aside, m.from); backErr != nil {
 				return errors.Join(err, backErr)
 			}
-			return errors.Join(err, erase(m.part))
+			return errors.Join(err, Erase(m.part))
 		}
 		m.step("copy in place")
 	}
@@ -136,7 +136,7 @@ func (m move) resume(ctx context.Context) error {
 
 func (m move) deleteOriginal() error {
 	if !m.usersFiles || !paths.Exists(m.to) {
-		return erase(m.junk())
+		return Erase(m.junk())
 	}
 	_, err := drain(m.junk(), m.to)
 	return err

@@ -173,7 +173,7 @@ func (c restoration) restoreFiles(ctx context.Context) error {
 // checkOut gives an entry whose folder had been deleted the files of its index.
 func (c restoration) checkOut(ctx context.Context) error {
 	part := c.scratch(c.home, "checkout")
-	if err := errors.Join(erase(part), os.Mkdir(part, 0o777)); err != nil {
+	if err := errors.Join(Erase(part), os.Mkdir(part, 0o777)); err != nil {
 		return err
 	}
 	admin := c.t.registered(c.journal.Target.Admin)

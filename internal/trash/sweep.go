@@ -168,10 +168,10 @@ func (t *Trash) junk(dir string) error {
 		_ = os.Chmod(dir, 0o700) // if that is not allowed, the rename says so
 	}
 	if to == "" {
-		return erase(dir)
+		return Erase(dir)
 	}
 	defer t.step("junked")
 	return ignoreAbsent(os.Rename(dir, filepath.Join(to, rand.Text())))
 }
 
-func (t *Trash) emptyJunk() error { return erase(filepath.Join(t.dir, junkFolder)) }
+func (t *Trash) emptyJunk() error { return Erase(filepath.Join(t.dir, junkFolder)) }
