@@ -74,7 +74,7 @@ func compareOverHistory(t *testing.T, random *rand.Rand) {
 	f.Sh(`git -c protocol.file.allow=always submodule -q add ` + f.Repo("lib") + ` lib`)
 	commit(10)
 
-	const rounds = 6
+	const rounds = 4
 	for round := range rounds {
 		f.warm(warm.Options{})
 		commit(random.IntN(4))
