@@ -26,6 +26,9 @@ func (s Site) claim(ctx context.Context, slot, stub string) (job posted, won boo
 			won = false
 			return err
 		}
+		if ctx.Err() != nil { // the sender's Ctrl-C: it types the line again
+			return ctx.Err()
+		}
 		if err := s.recordLauncher(slot, &job); err != nil {
 			return err
 		}

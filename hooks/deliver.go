@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/iterative-works/iw/internal/fault"
@@ -18,8 +17,6 @@ const codeNotLaunched fault.Code = "not_launched"
 const (
 	// deliveryTimeout leaves the user time to answer a question from the shell's start-up files.
 	deliveryTimeout = 10 * time.Minute
-	minRetypeGap    = 400 * time.Millisecond
-	maxRetypeGap    = 5 * time.Second
 	// maxBackendFailures gives a server that is slow under load a few more chances.
 	maxBackendFailures = 5
 )
@@ -77,22 +74,19 @@ func (s sender) unclaimed() bool {
 
 func (s sender) typeUntilClaimed(ctx context.Context) error {
 	var pid, failures int
-	var pace typingPace
+	plan := typist{history: s.job.History}
 	began := time.Now()
 	for s.unclaimed() {
 		var err error
 		if pid == 0 {
 			pid, err = s.inspector.PanePID(ctx, s.job.Pane)
 		}
-		if err == nil && pace.due(time.Now()) {
+		if err == nil {
 			fg, gone := s.foregroundOf(pid)
 			if gone != nil {
 				return gone
 			}
-			if ready(fg, pace.inLineMode(fg, time.Now())) {
-				err = s.typeOnce(ctx)
-				pace.typed(time.Now())
-			}
+			err = s.perform(ctx, plan.next(fg, time.Now()))
 		}
 		if err != nil {
 			failures++
@@ -107,53 +101,35 @@ func (s sender) typeUntilClaimed(ctx context.Context) error {
 	return nil
 }
 
-// typingPace keeps the times that decide when the line may be typed again.
-type typingPace struct {
-	notBefore     time.Time
-	gap           time.Duration
-	lineModeSince time.Time
-}
-
-func (p *typingPace) due(now time.Time) bool { return now.After(p.notBefore) }
-
-// typed puts off the next try, by twice as long each time.
-func (p *typingPace) typed(now time.Time) {
-	p.gap = min(max(2*p.gap, minRetypeGap), maxRetypeGap)
-	p.notBefore = now.Add(p.gap)
-}
-
-// inLineMode notes what the pane runs now, and returns how long that has been a
-// shell in line mode without a break.
-func (p *typingPace) inLineMode(fg proc.Foreground, now time.Time) time.Duration {
-	if !fg.Shell || fg.Secret || !fg.LineMode || p.lineModeSince.IsZero() {
-		p.lineModeSince = now
+// perform holds the lock under which the launcher claims, so that no key follows a claim.
+func (s sender) perform(ctx context.Context, m move) error {
+	if m == hold {
+		return nil
 	}
-	return now.Sub(p.lineModeSince)
-}
-
-// ready decides whether to type now. A shell that has a line editor and is in
-// line mode is still in its start-up files, where a later passphrase prompt
-// would read the line, so it gets longer to settle than one that has none.
-func ready(fg proc.Foreground, inLineMode time.Duration) bool {
-	settle := 2 * time.Second
-	if slices.Contains([]string{"sh", "dash"}, fg.Program) {
-		settle = 200 * time.Millisecond
-	}
-	return fg.Shell && !fg.Secret && (!fg.LineMode || inLineMode >= settle)
-}
-
-// typeOnce holds the lock under which the launcher claims, so that no line
-// follows a claim.
-func (s sender) typeOnce(ctx context.Context) error {
 	return s.site.locked(ctx, s.job.Slot, func() error {
 		if !s.unclaimed() {
 			return nil
 		}
-		if err := s.inspector.ClearLine(ctx, s.job.Pane); err != nil {
+		if err := s.prepareLine(ctx, m); err != nil || m == interrupt {
 			return err
 		}
 		return s.backend.Send(ctx, s.job.Ref, s.job.Pane, launcherLine(s.job))
 	})
+}
+
+func (s sender) prepareLine(ctx context.Context, m move) error {
+	keyboard, hasKeys := s.backend.(port.Keyboard)
+	switch {
+	case m == typeLine:
+		return nil
+	case m == clearAndType || !hasKeys:
+		return s.inspector.ClearLine(ctx, s.job.Pane)
+	case m == interrupt:
+		return keyboard.Press(ctx, s.job.Pane, "ctrl+c")
+	case m == insertAndType: // in any mode but vi's command mode, the two cancel out
+		return keyboard.Press(ctx, s.job.Pane, "i", port.KeyBackspace)
+	}
+	return keyboard.Press(ctx, s.job.Pane, "ctrl+u")
 }
 
 // AwaitClaim waits until the slot's job has started. If it has not within

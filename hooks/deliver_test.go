@@ -131,18 +131,6 @@ func TestSenderRetriesASlowBackend(t *testing.T) {
 	}
 }
 
-func TestRetypingSlowsDown(t *testing.T) {
-	var pace typingPace
-	now := time.Now()
-	for _, ms := range []time.Duration{400, 800, 1600, 3200, 5000, 5000} {
-		pace.typed(now)
-		next := now.Add(ms * time.Millisecond)
-		if pace.due(next) || !pace.due(next.Add(1)) {
-			t.Errorf("waits %v, want %d ms", pace.gap, ms)
-		}
-	}
-}
-
 func TestAwaitClaimNamesTheCauseAndKeepsTheJob(t *testing.T) {
 	s, pane := newSender(t)
 	pane.pidErrors = []error{port.ErrNotFound}

@@ -19,6 +19,8 @@ type Job struct {
 	Slot string      `json:"slot"`
 	Ref  port.Ref    `json:"ref"`
 	Pane port.PaneID `json:"pane"`
+	// History tells the sender how much care the pane's command line needs.
+	History PaneHistory `json:"history,omitempty"`
 	// Backend is the name of the pane's backend. Post sets it.
 	Backend string `json:"backend,omitempty"`
 	// Env has the IW_ variables.

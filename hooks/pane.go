@@ -8,7 +8,7 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// LeaderOf returns the process group that has the pane's terminal, and so would
+// LeaderOf returns the first process of the job that has the pane's terminal, and so would
 // read what is typed there.
 func LeaderOf(ctx context.Context, backend port.Backend, pane port.PaneID) (pid int, err error) {
 	fg, err := foreground(ctx, backend, pane)
@@ -37,13 +37,23 @@ func foreground(ctx context.Context, backend port.Backend, pane port.PaneID) (pr
 // Occupied reports whether the user has a program running in the pane. It looks
 // for a moment, since shells run short ones as they start and for each prompt.
 func Occupied(ctx context.Context, backend port.Backend, pane port.PaneID) bool {
+	return !showsSoon(ctx, backend, pane, func(fg proc.Foreground) bool { return fg.ShellOrHelper })
+}
+
+// AtPrompt is the opposite of Occupied, except that a program which may come from a
+// start-up file counts as the user's.
+func AtPrompt(ctx context.Context, backend port.Backend, pane port.PaneID) bool {
+	return showsSoon(ctx, backend, pane, func(fg proc.Foreground) bool { return fg.Shell })
+}
+
+func showsSoon(ctx context.Context, backend port.Backend, pane port.PaneID, wanted func(proc.Foreground) bool) bool {
 	for range 10 {
-		if fg, err := foreground(ctx, backend, pane); err == nil && fg.ShellOrHelper {
-			return false
+		if fg, err := foreground(ctx, backend, pane); err == nil && wanted(fg) {
+			return true
 		}
 		if pause(ctx, 30*time.Millisecond) != nil {
 			break
 		}
 	}
-	return true
+	return false
 }

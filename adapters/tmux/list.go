@@ -164,7 +164,7 @@ func (b *backend) Current(ctx context.Context) (port.Workspace, port.PaneID, err
 }
 
 // InPane reports whether this process's controlling terminal is that of
-// $TMUX_PANE, on the server that $TMUX names.
+// $TMUX_PANE, on the server that $TMUX names, or of a wrapper there.
 func InPane(ctx context.Context) bool {
 	b := newBackend(run.Environ())
 	b.socket = ""
@@ -172,10 +172,9 @@ func InPane(ctx context.Context) bool {
 	if pane == "" {
 		return false
 	}
-	terminal := proc.Terminal()
-	if terminal == "" {
+	if proc.Terminal() == "" {
 		return false
 	}
-	tty, err := b.paneFormat(ctx, pane, "#{pane_tty}")
-	return err == nil && tty == terminal
+	pid, err := b.PanePID(ctx, pane)
+	return err == nil && proc.HasKeyboardOf(pid)
 }

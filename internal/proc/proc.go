@@ -2,11 +2,10 @@
 package proc
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -34,64 +33,36 @@ type status struct {
 	parent     int
 	foreground int
 	started    uint64
+	cpu        time.Duration
 	zombie     bool
+	stopped    bool
+	// ignored and blocked have a bit for each signal, from the lowest up.
+	ignored, blocked uint64
 }
 
-// Foreground describes the program that would read what is typed into a terminal now.
-type Foreground struct {
-	// Leader is the foreground job's first process.
-	Leader int
-	// Program is the name of what runs there.
-	Program string
-	// Shell is whether that is an interactive shell, running no other program.
-	Shell bool
-	// ShellOrHelper is whether it is such a shell, or a program that the shell runs
-	// for itself, from a start-up file or for its prompt.
-	ShellOrHelper bool
-	// LineMode is whether the terminal collects whole lines, so that no line
-	// editor is active.
-	LineMode bool
-	// Secret is line mode with echo off, as at a passphrase prompt.
-	Secret bool
-}
+func (s status) ignores(sig unix.Signal) bool { return s.ignored&(1<<(sig-1)) != 0 }
 
-// ForegroundOf inspects the terminal of process pid.
-func ForegroundOf(pid int) (Foreground, error) {
-	s, err := stat(pid)
-	if err != nil {
-		return Foreground{}, fmt.Errorf("cannot inspect process %d: %w", pid, err)
-	}
-	fg := Foreground{Leader: s.foreground, Program: "a program"}
-	fg.ShellOrHelper = interactiveShell(arguments(fg.Leader))
-	tty := terminalOf(pid)
-	// Start-up files run their programs in the shell's own process group.
-	for _, reader := range append([]int{fg.Leader}, otherReaders(fg.Leader, tty)...) {
-		args := arguments(reader)
-		if len(args) == 0 && reader != fg.Leader {
-			continue
-		}
-		if len(args) > 0 {
-			fg.Program = programName(args[0])
-		}
-		fg.Shell = interactiveShell(args)
-		if !fg.Shell {
-			break
-		}
-	}
-	if mode, err := terminalMode(tty); err == nil {
-		fg.LineMode = mode.Lflag&unix.ICANON != 0
-		fg.Secret = fg.LineMode && mode.Lflag&unix.ECHO == 0
-	}
-	return fg, nil
-}
+func (s status) deafTo(sig unix.Signal) bool { return s.ignores(sig) || s.blocked&(1<<(sig-1)) != 0 }
 
-func terminalMode(tty string) (*unix.Termios, error) {
+// between is the time from one process's start to a later one's.
+func between(earlier, later uint64) time.Duration { return time.Duration(later-earlier) * tick }
+
+// askTerminal opens a terminal without making it this process's own.
+func askTerminal[T any](tty string, ask func(fd int, request uint) (*T, error), request uint) (*T, error) {
 	file, err := os.OpenFile(tty, os.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return unix.IoctlGetTermios(int(file.Fd()), getTermios)
+	return ask(int(file.Fd()), request)
+}
+
+func terminalMode(tty string) (*unix.Termios, error) {
+	return askTerminal(tty, unix.IoctlGetTermios, getTermios)
+}
+
+func terminalSize(tty string) (*unix.Winsize, error) {
+	return askTerminal(tty, unix.IoctlGetWinsize, unix.TIOCGWINSZ)
 }
 
 // Terminal is the path of this process's controlling terminal, or empty.
@@ -102,25 +73,4 @@ func Terminal() string { return terminalOf(os.Getpid()) }
 func programName(arg0 string) string {
 	name, _, _ := strings.Cut(strings.TrimPrefix(filepath.Base(arg0), "-"), " ")
 	return name
-}
-
-// interactiveShell tells a shell at its prompt from one that runs a script.
-func interactiveShell(args []string) bool {
-	shells := []string{"sh", "bash", "zsh", "fish", "dash", "ash", "ksh", "mksh", "oksh", "csh", "tcsh", "nu", "elvish", "xonsh", "pwsh"}
-	if len(args) == 0 {
-		return false
-	}
-	if name := strings.TrimRight(programName(args[0]), "-.0123456789"); !slices.Contains(shells, name) && args[0] != os.Getenv("SHELL") {
-		return false
-	}
-	takesValue := []string{"--rcfile", "--init-file", "-o", "-O", "-C", "--init-command"}
-	for i := 1; i < len(args); i++ {
-		switch {
-		case slices.Contains(takesValue, args[i]):
-			i++
-		case !strings.HasPrefix(args[i], "-"):
-			return false
-		}
-	}
-	return true
 }

@@ -4,14 +4,20 @@ import (
 	"encoding/binary"
 	"fmt"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
 const getTermios, setTermiosAndFlush = unix.TIOCGETA, unix.TIOCSETAF
 
+// tick is the unit of a process's start.
+const tick = time.Nanosecond
+
+func age(started uint64) time.Duration { return time.Since(time.Unix(0, int64(started))) }
+
 func stat(pid int) (status, error) {
-	const zombieState = 5
+	const stoppedState, zombieState = 4, 5
 	k, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil {
 		return status{}, err
@@ -21,6 +27,8 @@ func stat(pid int) (status, error) {
 		foreground: int(k.Eproc.Tpgid),
 		started:    uint64(k.Proc.P_starttime.Nano()),
 		zombie:     k.Proc.P_stat == zombieState,
+		stopped:    k.Proc.P_stat == stoppedState,
+		ignored:    uint64(k.Proc.P_sigignore),
 	}, nil
 }
 
@@ -44,6 +52,8 @@ func arguments(pid int) []string {
 	return args[:min(count, len(args))]
 }
 
-// otherReaders finds none: without cgo, macOS does not show another process's
-// input, so only the foreground job's leader is judged.
-func otherReaders(int, string) []int { return nil }
+// Without cgo, macOS shows neither another process's input nor what it waits for.
+
+func inputOf(int, string) input { return unknownInput }
+
+func waitOf(int) wait { return unknownWait }

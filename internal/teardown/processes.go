@@ -24,6 +24,7 @@ func SessionsOf(panes []port.Pane) Sessions {
 	for _, pane := range panes {
 		if pane.PID > 1 && proc.SessionOf(pane.PID) == pane.PID && proc.HasTerminal(pane.PID) {
 			sessions = append(sessions, pane.PID)
+			sessions = append(sessions, proc.SessionsBehind(pane.PID)...)
 		}
 	}
 	return sessions

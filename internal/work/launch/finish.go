@@ -45,7 +45,7 @@ func (r *Result) ready() bool { return r.Err == nil && r.Workspace != nil }
 // focus switches to the first workspace, or returns it if that takes attaching.
 // Of the others it says how to get there.
 func (l *Launcher) focus(ctx context.Context, results []*Result) (attach *Result) {
-	stay := l.Options.NoFocus || l.Options.Prompt != nil
+	stay := l.Options.staysAway()
 	for _, r := range results {
 		if !r.ready() {
 			continue

@@ -76,14 +76,14 @@ func (l *Launcher) postMain(ctx context.Context, r *Result, job mainJob, vars []
 	if len(job.setup) == 0 && job.action == nil && !leftOver {
 		return nil
 	}
-	pane, isOwn, err := l.idlePane(ctx, r, job.newWorkspace)
+	pane, err := l.idlePane(ctx, r, job.newWorkspace)
 	if err != nil {
 		return err
 	}
-	if !isOwn {
+	if !pane.isOwn {
 		r.slots = append(r.slots, hooks.MainSlot)
 	}
-	return site.Post(ctx, l.Project.Backend, hooks.Job{Slot: hooks.MainSlot, Ref: r.Checkout.Ref, Pane: pane, Env: vars, Setup: job.setup})
+	return site.Post(ctx, l.Project.Backend, hooks.Job{Slot: hooks.MainSlot, Ref: r.Checkout.Ref, Pane: pane.id, History: pane.history, Env: vars, Setup: job.setup})
 }
 
 func (j mainJob) markSetup(ctx context.Context, site hooks.Site) error {
@@ -132,13 +132,22 @@ func (l *Launcher) sayPromptIgnored() {
 // configured pane can have this name.
 const spareLabel = "+"
 
-// idlePane is where the main job goes: the first pane, unless a program is
-// running there. If that program is this iw, the job starts when it ends, and
-// isOwn is true.
-func (l *Launcher) idlePane(ctx context.Context, r *Result, newWorkspace bool) (id port.PaneID, isOwn bool, err error) {
+// jobPane is where the main job goes.
+type jobPane struct {
+	id      port.PaneID
+	history hooks.PaneHistory
+	// isOwn is set if this iw runs there, so that the job starts when it ends.
+	isOwn bool
+}
+
+// idlePane is the first pane, unless another program is running there.
+func (l *Launcher) idlePane(ctx context.Context, r *Result, newWorkspace bool) (jobPane, error) {
 	backend := l.Project.Backend
-	if newWorkspace {
-		return r.Workspace.Panes[0].ID, false, nil
+	switch {
+	case newWorkspace && l.Options.staysAway():
+		return jobPane{id: r.Workspace.Panes[0].ID, history: hooks.UnseenPane}, nil
+	case newWorkspace:
+		return jobPane{id: r.Workspace.Panes[0].ID, history: hooks.NewPane}, nil
 	}
 	for n, pane := range r.Workspace.Panes {
 		isFirst := n == 0 && pane.Label == ""
@@ -146,18 +155,26 @@ func (l *Launcher) idlePane(ctx context.Context, r *Result, newWorkspace bool) (
 			continue
 		}
 		leader, _ := hooks.LeaderOf(ctx, backend, pane.ID)
-		isOwn = leader == os.Getpid() && !l.Options.Wait
-		if isOwn || !hooks.Occupied(ctx, backend, pane.ID) {
-			return pane.ID, isOwn, nil
+		isOwn := leader == os.Getpid() && !l.Options.Wait
+		if isOwn || l.isIdle(ctx, r, pane.ID) {
+			return jobPane{id: pane.ID, isOwn: isOwn}, nil
 		}
 	}
 	splitter, err := port.Need[port.Splitter](backend, "open a pane beside the busy one")
 	if err != nil {
-		return "", false, err
+		return jobPane{}, err
 	}
 	l.Console.Say("A program is running in the first pane of '%s', so using a new tab", r.Workspace.Name)
-	id, err = splitter.OpenPane(ctx, r.Checkout.Ref, spareLabel, port.Tab)
-	return id, false, err
+	id, err := splitter.OpenPane(ctx, r.Checkout.Ref, spareLabel, port.Tab)
+	return jobPane{id: id, history: hooks.UnseenPane}, err
+}
+
+// isIdle waits for start-up files only in a shell that has yet to run a job.
+func (l *Launcher) isIdle(ctx context.Context, r *Result, pane port.PaneID) bool {
+	if r.Checkout.Hooks().Progress(hooks.MainSlot) == hooks.Launched {
+		return hooks.AtPrompt(ctx, l.Project.Backend, pane)
+	}
+	return !hooks.Occupied(ctx, l.Project.Backend, pane)
 }
 
 // RunJob is the launcher of a posted job, in the workspace's pane.

@@ -81,6 +81,9 @@ func (l *Launcher) Prepare(ctx context.Context, scopes ...config.Scope) (plan.Pl
 	return question, err
 }
 
+// staysAway reports whether the user is left where they are.
+func (o Options) staysAway() bool { return o.NoFocus || o.Prompt != nil }
+
 func (o Options) uses(scope config.Scope) bool {
 	switch scope {
 	case config.ScopeProjectName, config.ScopeWorktreePath:

@@ -87,7 +87,9 @@ func (l *Launcher) runPane(ctx context.Context, c *project.Checkout, pane config
 	if id != "" && !l.awaitsCommand(ctx, c, pane.Name, id) {
 		return id, nil, nil
 	}
+	history := hooks.UsedPane
 	if id == "" {
+		history = hooks.UnseenPane
 		splitter, err := port.Need[port.Splitter](backend, "open panes")
 		if err != nil {
 			return "", nil, err
@@ -101,7 +103,7 @@ func (l *Launcher) runPane(ctx context.Context, c *project.Checkout, pane config
 	if command == "" {
 		return id, nil, nil
 	}
-	job := hooks.Job{Slot: paneSlot(pane.Name), Ref: c.Ref, Pane: id, Env: vars, Command: command, AfterSetup: pane.Auto}
+	job := hooks.Job{Slot: paneSlot(pane.Name), Ref: c.Ref, Pane: id, History: history, Env: vars, Command: command, AfterSetup: pane.Auto}
 	return id, []string{job.Slot}, c.Hooks().Post(ctx, backend, job)
 }
 

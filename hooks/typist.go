@@ -1,0 +1,130 @@
+package hooks
+
+import (
+	"slices"
+	"time"
+
+	"github.com/iterative-works/iw/internal/proc"
+)
+
+const (
+	minRetypeGap = 400 * time.Millisecond
+	maxRetypeGap = 5 * time.Second
+	// redraw is the time that a line editor gets to show a new prompt after Ctrl-C.
+	redraw = 100 * time.Millisecond
+	// idleCPU is what a shell may compute and still count as waiting.
+	idleCPU = 50 * time.Millisecond
+)
+
+// PaneHistory is what may be on a pane's command line.
+type PaneHistory string
+
+const (
+	// UsedPane may hold anything, in any editing mode.
+	UsedPane PaneHistory = ""
+	// NewPane may hold what the user has typed ahead.
+	NewPane PaneHistory = "new"
+	// UnseenPane is new, and nobody is being taken there.
+	UnseenPane PaneHistory = "unseen"
+)
+
+// move is what the sender does next.
+type move int
+
+const (
+	hold move = iota
+	// interrupt presses Ctrl-C, which gives an empty line whatever the key map.
+	interrupt
+	// The others type the launcher line: at once; after Ctrl-U, which is the
+	// terminal's own key; after Ctrl-E too; or after making sure of insert mode.
+	typeLine
+	killAndType
+	clearAndType
+	insertAndType
+)
+
+// typist decides when and how the launcher line is typed. It does no I/O.
+type typist struct {
+	history PaneHistory
+	// tries counts the lines typed.
+	tries       int
+	interrupted bool
+	notBefore   time.Time
+	// seen is the pane at the start of the time in which it has not changed.
+	seen  proc.Foreground
+	since time.Time
+}
+
+// next takes a look at the pane, and notes the move as made.
+func (t *typist) next(fg proc.Foreground, now time.Time) move {
+	unchanged := t.observe(fg, now)
+	if now.Before(t.notBefore) || !ready(fg, unchanged) {
+		return hold
+	}
+	m := t.choose(fg, unchanged)
+	switch m {
+	case hold:
+	case interrupt:
+		t.interrupted = true
+		t.notBefore = now.Add(redraw)
+	default:
+		t.interrupted = false
+		t.notBefore = now.Add(min(minRetypeGap<<min(t.tries, 8), maxRetypeGap))
+		t.tries++
+		if fg.Editing { // the line may be running
+			t.since = now
+		}
+	}
+	return m
+}
+
+// observe returns how long the pane has been as it is now, and its shell idle.
+func (t *typist) observe(fg proc.Foreground, now time.Time) time.Duration {
+	was := t.seen
+	same := fg.Leader == was.Leader && fg.Shell == was.Shell && fg.LineMode == was.LineMode && fg.Secret == was.Secret && fg.Editing == was.Editing
+	if !same || t.since.IsZero() || fg.CPU-was.CPU > idleCPU {
+		t.seen = fg
+		t.since = now
+	}
+	return now.Sub(t.since)
+}
+
+// ready decides whether a shell would read the line. One that has a line editor and
+// is in line mode is still in its start-up files, where a later passphrase prompt
+// would read the line, so it gets longer to settle than one that has none.
+func ready(fg proc.Foreground, unchanged time.Duration) bool {
+	settle := 2 * time.Second
+	if slices.Contains([]string{"sh", "dash"}, fg.Program) {
+		settle = 200 * time.Millisecond
+	}
+	return fg.Shell && !fg.Secret && (!fg.LineMode || unchanged >= settle)
+}
+
+func (t *typist) choose(fg proc.Foreground, unchanged time.Duration) move {
+	first := t.tries == 0
+	switch {
+	case first && t.history == UnseenPane:
+		return typeLine
+	case first && t.history == NewPane || !fg.Editing:
+		return killAndType
+	case !fg.Interruptible:
+		return clearAndType
+	case t.interrupted:
+		return insertAndType
+	case unchanged >= t.patience(fg):
+		return interrupt
+	}
+	return hold
+}
+
+// patience is how long a line editor must have been idle before Ctrl-C, which would
+// cut a start-up file short, or end a launcher that is just starting.
+func (t *typist) patience(fg proc.Foreground) time.Duration {
+	switch {
+	case t.tries > 0:
+		return 2 * time.Second
+	case fg.Young:
+		return 500 * time.Millisecond
+	}
+	return 0
+}
