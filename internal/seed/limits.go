@@ -2,6 +2,7 @@ package seed
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/iterative-works/iw/internal/fault"
@@ -17,6 +18,8 @@ const (
 	maxPatternBytes = 1024
 	maxAlternatives = 64
 	maxDoubleStars  = 3
+	// maxVisitsPerFolder catches what only a deep tree makes costly.
+	maxVisitsPerFolder = 256
 )
 
 // checkLimits refuses the patterns of one setting or file. Braces are text unless it has alternatives.
@@ -27,50 +30,30 @@ func checkLimits(source string, patterns []string, hasAlternatives bool) error {
 	}
 	for _, pattern := range patterns {
 		if excess := excessOf(pattern, hasAlternatives); excess != "" {
-			return fault.New(codePatternLimit, "%s: the pattern %.60q has more than %s", source, pattern, excess).
-				WithHint("Write it as several simpler patterns")
+			return tooComplex(fmt.Sprintf("%s: the pattern %.60q has more than %s", source, pattern, excess))
 		}
 	}
 	return nil
 }
 
-// excessOf names the limit that a pattern is past, or is empty.
-func excessOf(pattern string, hasAlternatives bool) string {
-	switch {
-	case len(pattern) > maxPatternBytes:
-		return fmt.Sprint(maxPatternBytes, " bytes")
-	case strings.Count(pattern, "**") > maxDoubleStars:
-		return fmt.Sprint(maxDoubleStars, " uses of **")
-	case hasAlternatives && alternatives(pattern) > maxAlternatives:
-		return fmt.Sprint(maxAlternatives, " combinations of {a,b}")
-	}
-	return ""
+func tooComplex(message string) error {
+	return fault.New(codePatternLimit, "%s", message).WithHint("Write it as several simpler patterns")
 }
 
-// alternatives counts the patterns that the braces stand for, up to just past the limit.
-func alternatives(pattern string) int {
-	// group is an open brace: its finished choices, and the one that is being read.
-	type group struct{ finished, current int }
-	open := []group{{current: 1}}
-	for n := 0; n < len(pattern); n++ {
-		inner := &open[len(open)-1]
-		switch char := pattern[n]; {
-		case char == '\\':
-			n++
-		case char == '{':
-			open = append(open, group{current: 1})
-		case len(open) == 1:
-		case char == ',':
-			inner.finished += inner.current
-			inner.current = 1
-		case char == '}':
-			open = open[:len(open)-1]
-			outer := &open[len(open)-1]
-			outer.current *= inner.finished + inner.current
-			if outer.current > maxAlternatives {
-				return outer.current
-			}
-		}
+// excessOf names the limit that a pattern is past, or is empty.
+func excessOf(pattern string, hasAlternatives bool) string {
+	if len(pattern) > maxPatternBytes {
+		return fmt.Sprint(maxPatternBytes, " bytes")
 	}
-	return open[0].current
+	plain := []string{pattern}
+	if hasAlternatives {
+		plain = expand(pattern)
+	}
+	switch {
+	case len(plain) > maxAlternatives:
+		return fmt.Sprint(maxAlternatives, " combinations of {a,b}")
+	case slices.ContainsFunc(plain, func(one string) bool { return strings.Count(one, "**") > maxDoubleStars }):
+		return fmt.Sprint(maxDoubleStars, " uses of **")
+	}
+	return ""
 }

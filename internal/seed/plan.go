@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/iterative-works/iw/internal/fault"
 )
 
 // maxWarnings keeps a folder of unreadable files from flooding the terminal.
@@ -61,7 +63,7 @@ func (p *plan) fill(ctx context.Context, o Options) error {
 	}
 	slices.Sort(p.links)
 	slices.SortFunc(p.copies, func(a, b entry) int { return strings.Compare(a.path, b.path) })
-	p.warnOfVirtualenvs()
+	p.warnOfVirtualenvs(ctx)
 	return ctx.Err()
 }
 
@@ -72,12 +74,14 @@ func (p *plan) glob(ctx context.Context, key, pattern string, add func(entry) bo
 		p.warn("%s: %q is skipped: it leads outside the main checkout", key, pattern)
 		return nil
 	}
-	matches, err := doublestar.Glob(p.from, clean, doublestar.WithNoFollow())
+	matches, err := p.from.glob(ctx, clean)
+	if fault.Is(err, codePatternLimit) {
+		return err
+	}
 	if err != nil {
 		p.warn("%s: %q is skipped: %v", key, pattern, err)
 		return nil
 	}
-	slices.Sort(matches)
 	found := false
 	untracked := false
 	for _, name := range matches {

@@ -69,13 +69,13 @@ func withPlan(ctx context.Context, o Options, act func(*plan) error) (Result, er
 	case o.From == "" || !configured && !paths.Exists(filepath.Join(o.From, includeFile)):
 		return Result{}, nil
 	}
-	from, err := openTree(ctx, o.From)
+	from, err := openTree(o.From)
 	if err != nil {
 		return Result{}, fmt.Errorf("reading the main checkout: %w", err)
 	}
 	defer from.root.Close()
 	p := &plan{from: from, seen: map[string]bool{}}
-	if p.to, err = openTree(ctx, o.To); err == nil {
+	if p.to, err = openTree(o.To); err == nil {
 		defer p.to.root.Close()
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return Result{}, fmt.Errorf("reading the worktree: %w", err)

@@ -22,8 +22,6 @@ type tree struct {
 	folders map[string]folder
 	// listed has each folder that was read, since every pattern may come by again.
 	listed map[string][]fs.DirEntry
-	// stopped lets Ctrl-C end a glob, which takes no context.
-	stopped func() error
 	// tracked has the index's paths, and holding the folders above them.
 	tracked, holding map[string]bool
 }
@@ -40,13 +38,13 @@ const (
 	obstacle
 )
 
-func openTree(ctx context.Context, dir string) (*tree, error) {
+func openTree(dir string) (*tree, error) {
 	dir = paths.Real(dir)
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err
 	}
-	return &tree{dir: dir, root: root, folders: map[string]folder{".": plain}, listed: map[string][]fs.DirEntry{}, stopped: ctx.Err}, nil
+	return &tree{dir: dir, root: root, folders: map[string]folder{".": plain}, listed: map[string][]fs.DirEntry{}}, nil
 }
 
 func (t *tree) folder(name string) folder {
@@ -129,7 +127,7 @@ func (t *tree) Stat(name string) (fs.FileInfo, error) {
 
 func (t *tree) ReadDir(name string) ([]fs.DirEntry, error) {
 	name = path.Clean(name)
-	if !filepath.IsLocal(name) || t.folder(name) != plain || t.stopped() != nil {
+	if !filepath.IsLocal(name) || t.folder(name) != plain {
 		return nil, nil
 	}
 	if entries, known := t.listed[name]; known {
