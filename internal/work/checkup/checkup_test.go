@@ -44,6 +44,18 @@ func TestOneFailureHidesNoOther(t *testing.T) {
 	found.want(t, "memory", doctor.Failed, "server")
 }
 
+func TestWhatAWorktreeHasLost(t *testing.T) {
+	f := projecttest.New(t, "")
+	dir := f.AddCheckout("IW-1")
+	f.Sh("mkdir .hooks; touch .hooks/pre-commit; git config core.hooksPath .hooks; mv ../app ../shop")
+	f.Main = filepath.Join(f.Root, "shop")
+	found := examine(t, f, false)
+	found.want(t, "Git hooks", doctor.Warning, "IW-1")
+	found.want(t, "Leftovers", doctor.Warning, "broken the link")
+	examine(t, f, true).want(t, "Leftovers", doctor.OK, "Repaired")
+	f.Run(dir, "git", "status")
+}
+
 func TestFixGivesNoConsent(t *testing.T) {
 	f := projecttest.New(t, "hooks.setup = make")
 	examine(t, f, true)

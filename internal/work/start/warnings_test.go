@@ -1,0 +1,45 @@
+package start
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/iterative-works/iw/internal/project/projecttest"
+	"github.com/iterative-works/iw/internal/work/launch"
+)
+
+func TestStartSaysWhereGitWillDiffer(t *testing.T) {
+	const husky = "mkdir -p .husky/_; echo true >.husky/_/pre-commit; git config core.hooksPath .husky/_;"
+	const shared = `git config core.worktree "$PWD";`
+	for name, c := range map[string]struct{ config, script, want string }{
+		"hooks that stay behind":    {script: husky, want: "add .husky/_ to worktree.copy"},
+		"hooks that are copied":     {script: husky, config: "worktree.copy = [.husky/_]"},
+		"hooks that are tracked":    {script: husky + "git add .; git commit -qm hooks"},
+		"hooks by absolute path":    {script: husky + `git config core.hooksPath "$PWD/.husky/_"`},
+		"no hooks anywhere":         {script: "git config core.hooksPath .husky/_"},
+		"a work tree that is its":   {script: shared},
+		"a work tree that is all's": {script: shared + "git config extensions.worktreeConfig true", want: "--unset core.worktree"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := projecttest.New(t, c.config)
+			f.Sh(c.script)
+			mustStart(t, f, "IW-1", Options{})
+			if said := f.User.Stderr.String(); !strings.Contains(said, c.want) || c.want == "" && said != "" {
+				t.Errorf("said %q, want %q", said, c.want)
+			}
+		})
+	}
+}
+
+func TestOpenNamesTheFilesThatAnOlderWorktreeLacks(t *testing.T) {
+	f := projecttest.New(t, "worktree { copy = [.env, own], link = [data] }")
+	f.Sh("git worktree add -q -b IW-1 ../app-IW-1; touch .env own data ../app-IW-1/own")
+	for range 2 {
+		if report := Open(t.Context(), f.Project(), f.Console(), "IW-1", launch.Options{})[0]; report.Error != nil {
+			t.Fatal(report.Error)
+		}
+	}
+	if said := f.User.Stderr.String(); strings.Count(said, ": .env, data. Copy them from "+f.Main) != 1 {
+		t.Errorf("said %q", said)
+	}
+}
