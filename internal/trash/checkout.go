@@ -32,7 +32,7 @@ func (c checkout) git(args ...string) run.Cmd {
 
 // plumbing is git that sees objects as they are stored, fetches none, and starts no hook.
 func (c checkout) plumbing(args ...string) run.Cmd {
-	cmd := c.git(append([]string{"-c", "core.hooksPath=/dev/null"}, args...)...)
+	cmd := c.git(git.WithoutHooks(args...)...)
 	cmd.Env = run.With(cmd.Env, "GIT_NO_REPLACE_OBJECTS=1", "GIT_NO_LAZY_FETCH=1")
 	return cmd
 }
