@@ -21,7 +21,7 @@ func TestAGitHookThatRunsIWWorksOrFailsAtOnce(t *testing.T) {
 		{"post-checkout", "iw path IW-3", "start IW-3", "app-IW-3\nexit 0"},
 		{"post-checkout", "iw close IW-1", "start IW-3", "exit 0"},
 		{"reference-transaction", "iw start IW-4", "start IW-3", "runs inside 'iw start IW-3'"},
-		{"post-merge", "iw merge IW-2", "merge IW-1", "runs inside 'iw merge IW-1'"},
+		{"post-merge", "iw merge IW-2 --squash", "merge IW-1", "runs inside 'iw merge IW-1'"},
 	} {
 		t.Run(c.hook+" "+c.inner, func(t *testing.T) {
 			t.Parallel()
