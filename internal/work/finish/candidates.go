@@ -11,6 +11,7 @@ import (
 	"github.com/iterative-works/iw/internal/landed"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/service/cache"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/remove"
 )
@@ -33,6 +34,7 @@ type assessor struct {
 	opts     Options
 	bases    *project.Bases
 	defaults []project.Base
+	hosted   cache.Cache
 }
 
 func findCandidates(ctx context.Context, p *project.Project, console *ui.Console, opts Options) ([]*candidate, error) {
@@ -40,7 +42,7 @@ func findCandidates(ctx context.Context, p *project.Project, console *ui.Console
 	if err != nil {
 		return nil, err
 	}
-	a := assessor{project: p, console: console, opts: opts, bases: p.Bases()}
+	a := assessor{project: p, console: console, opts: opts, bases: p.Bases(), hosted: cache.Read(p.Repo)}
 	if a.defaults, err = a.bases.Defaults(ctx); err != nil {
 		return nil, err
 	}
@@ -98,7 +100,14 @@ func (a assessor) assess(ctx context.Context, c *project.Checkout) (*candidate, 
 			found = &candidate{report: remove.Skipped(a.project, c, "new: its branch has no commits of its own yet")}
 		}
 	}
-	return found, nil
+	if found != nil {
+		return found, nil
+	}
+	base, merged, err := a.baseOfMergedPull(ctx, c, tip)
+	if err != nil || !merged {
+		return nil, err
+	}
+	return a.landedCandidate(ctx, c, tip, base)
 }
 
 func (a assessor) landedCandidate(ctx context.Context, c *project.Checkout, tip string, on project.Base) (*candidate, error) {

@@ -123,7 +123,7 @@ func (m *merge) plan(ctx context.Context) (steps plan.Plan, err error) {
 	}
 	steps.Append(m.unlessLanded(checks))
 	steps.AddLines(func(ctx context.Context) error { return m.landing.land(ctx, m.console) }, m.landing.line())
-	attempts, err := m.planOtherAttempts(ctx)
+	attempts, err := PlanOtherAttempts(ctx, m.project, m.console, m.checkout, m.opts.Options)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package pulls
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -99,9 +100,12 @@ func (c *creation) plan(ctx context.Context) (plan.Plan, error) {
 	if err := c.checkBranch(ctx); err != nil {
 		return nil, err
 	}
-	base, target, err := c.base(ctx)
+	to, err := c.findTarget(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if to.Cut != "" {
+		c.console.Warn("%s still has earlier commits of its base, which the pull request will show; 'iw sync %s' drops them", c.checkout.Key, run.Quote(c.checkout.Key))
 	}
 	steps, err := c.planPush(ctx)
 	if err != nil {
@@ -110,10 +114,10 @@ func (c *creation) plan(ctx context.Context) (plan.Plan, error) {
 	var opening plan.Plan
 	switch {
 	case !c.pr.State.Live():
-		opening, err = c.planOpening(ctx, base, target)
-	case c.outgrewTarget(target):
-		err = c.checkTarget(ctx, target)
-		opening.Add(func(ctx context.Context) error { return c.retarget(ctx, target) }, "point pull request #%d at %s", c.pr.Number, target)
+		opening, err = c.planOpening(ctx, to)
+	case c.outgrewTarget(to):
+		err = c.checkTarget(ctx, to)
+		opening.Add(func(ctx context.Context) error { return c.retarget(ctx, to.branch) }, "point pull request #%d at %s", c.pr.Number, to.branch)
 	case len(steps) > 0:
 		opening.AddLines(c.announceUpdate)
 	}
@@ -154,38 +158,38 @@ func (c *creation) noteUncommitted(ctx context.Context) error {
 
 // outgrewTarget reports whether the issue's base has changed since iw chose the pull
 // request's, as when its parent has landed. A base that the user chose there stays.
-func (r *request) outgrewTarget(target string) bool {
-	return r.pr.Base != target && r.pr.Base == r.lastPush().Target
+func (r *request) outgrewTarget(to target) bool {
+	return r.pr.Base != to.branch && r.pr.Base == r.lastPush().Target
 }
 
 // checkTarget fails if the forge lacks the branch, which for a stacked issue is its parent's.
-func (c *creation) checkTarget(ctx context.Context, target string) error {
+func (c *creation) checkTarget(ctx context.Context, to target) error {
 	remote := c.forge.Remotes.Target
-	tip, err := c.remoteTip(ctx, git.Upstream{Remote: remote, Ref: git.Heads + target})
+	tip, err := c.remoteTip(ctx, git.Upstream{Remote: remote, Ref: git.Heads + to.branch})
 	if err != nil || tip != "" {
 		return err
 	}
-	hint := fmt.Sprintf("Push it first: git push %s %s", run.Quote(remote), run.Quote(target))
-	parent, _ := c.project.Bases().Parent(ctx, c.checkout)
-	if parent != nil && parent.Branch == target && remote == c.forge.Remotes.Push {
-		hint = "Open its pull request first: iw pr create " + run.Quote(parent.Key)
+	hint := "Push it first: git push " + run.Quote(remote, to.branch)
+	if to.Parent != nil && remote == c.forge.Remotes.Push {
+		hint = "Open its pull request first: iw pr create " + run.Quote(to.Parent.Key)
 	}
-	return fault.New(project.CodeBadBase, "%s is based on '%s', which %s does not have", c.checkout.Key, target, remote).WithHint("%s", hint)
+	return fault.New(project.CodeBadBase, "%s is based on '%s', which %s does not have", c.checkout.Key, to.branch, remote).WithHint("%s", hint)
 }
 
-func (c *creation) planOpening(ctx context.Context, base project.Base, target string) (steps plan.Plan, err error) {
-	proposal := forge.Proposal{Branch: c.checkout.Branch, Base: target, Draft: c.opts.Draft}
-	if proposal.Title, proposal.Body, err = c.project.Repo.FirstMessage(ctx, base.Commit, c.tip); err != nil {
+func (c *creation) planOpening(ctx context.Context, to target) (steps plan.Plan, err error) {
+	proposal := forge.Proposal{Branch: c.checkout.Branch, Base: to.branch, Draft: c.opts.Draft}
+	proposal.Title, proposal.Body, err = c.project.Repo.FirstMessage(ctx, cmp.Or(to.Cut, to.Commit), c.tip)
+	if err != nil {
 		return nil, err
 	}
 	if proposal.Title == "" {
-		return nil, fault.New(codeNothingToMerge, "%s has no commit that %s lacks", c.checkout.Key, base.Name()).WithHint("Commit your work first")
+		return nil, fault.New(codeNothingToMerge, "%s has no commit that %s lacks", c.checkout.Key, to.Name()).WithHint("Commit your work first")
 	}
-	if err := c.checkTarget(ctx, target); err != nil {
+	if err := c.checkTarget(ctx, to); err != nil {
 		return nil, err
 	}
 	c.nameAfterIssue(ctx, &proposal)
-	steps.Add(func(ctx context.Context) error { return c.open(ctx, proposal) }, "open a pull request into %s: %s", target, proposal.Title)
+	steps.Add(func(ctx context.Context) error { return c.open(ctx, proposal) }, "open a pull request into %s: %s", to.branch, proposal.Title)
 	return steps, ctx.Err()
 }
 
@@ -227,16 +231,16 @@ func (c *creation) open(ctx context.Context, proposal forge.Proposal) error {
 	return nil
 }
 
-func (c *creation) retarget(ctx context.Context, target string) error {
-	if err := c.forge.Retarget(ctx, c.pr.Number, target); err != nil {
+func (c *creation) retarget(ctx context.Context, base string) error {
+	if err := c.forge.Retarget(ctx, c.pr.Number, base); err != nil {
 		return err
 	}
-	c.console.Say("Pull request #%d now goes into %s: %s", c.pr.Number, target, c.pr.URL)
-	return c.recordTarget(ctx, target)
+	c.console.Say("Pull request #%d now goes into %s: %s", c.pr.Number, base, c.pr.URL)
+	return c.recordTarget(ctx, base)
 }
 
-func (c *creation) recordTarget(ctx context.Context, target string) error {
-	if err := c.amendPush(ctx, func(push *cache.Push) { push.Target = target }); err != nil {
+func (c *creation) recordTarget(ctx context.Context, base string) error {
+	if err := c.amendPush(ctx, func(push *cache.Push) { push.Target = base }); err != nil {
 		return err
 	}
 	return c.settle(ctx)

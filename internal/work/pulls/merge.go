@@ -39,6 +39,9 @@ type MergeReport struct {
 type merging struct {
 	*request
 	opts MergeOptions
+	to   target
+	// fetched is the base's commit after the merge, if it could be fetched.
+	fetched string
 	// removal is nil under Keep.
 	removal *remove.Merged
 }
@@ -92,14 +95,19 @@ func (m *merging) result() MergeReport {
 }
 
 func (m *merging) plan(ctx context.Context) (steps plan.Plan, err error) {
+	if m.to, err = m.findTarget(ctx); err != nil {
+		return nil, err
+	}
 	if m.pr.State == forge.Merged && m.pr.Head == m.tip {
 		m.console.Say("Pull request #%d has been merged already", m.pr.Number)
 	} else if steps, err = m.planMerge(ctx); err != nil {
 		return nil, err
 	}
 	steps.Add(m.fetchBase, "fetch %s from %s", m.pr.Base, m.forge.Remotes.Target)
-	if m.opts.Keep {
-		return steps, nil
+	attempts, err := finish.PlanOtherAttempts(ctx, m.project, m.console, m.checkout, m.opts.Options)
+	steps.Append(attempts)
+	if err != nil || m.opts.Keep {
+		return steps, err
 	}
 	options := remove.Options{NoHooks: m.opts.NoHooks, DryRun: m.opts.DryRun, Leave: m.opts.Leave}
 	if m.removal, err = remove.InspectMerged(ctx, m.project, m.console, m.project.Bases(), m.checkout, m.tip, options); err != nil {
@@ -107,20 +115,33 @@ func (m *merging) plan(ctx context.Context) (steps plan.Plan, err error) {
 	}
 	if reason := m.removal.Report().Skipped; reason != "" {
 		steps.Add(func(context.Context) error { return nil }, "keep the worktree (%s)", reason)
+		return steps, nil
 	}
-	question, removal, err := m.removal.Plan(ctx)
-	return slices.Concat(question, steps, removal), err
-}
-
-func (m *merging) planMerge(ctx context.Context) (steps plan.Plan, err error) {
-	_, target, err := m.base(ctx)
+	children, err := finish.PlanHandOver(ctx, m.project, m.console, finish.HandOver{Parent: m.checkout, Tip: m.tip, Onto: m.baseOfChildren})
 	if err != nil {
 		return nil, err
 	}
-	if err := m.refusal(target); err != nil {
+	question, removal, err := m.removal.Plan(ctx)
+	return slices.Concat(question, steps, children, removal), err
+}
+
+// baseOfChildren is the issue's own base, unless the pull request went elsewhere.
+func (m *merging) baseOfChildren() project.Base {
+	if m.pr.Base == m.to.branch {
+		return project.Base{Ref: m.to.Named.Ref, Commit: m.fetched}
+	}
+	return project.Base{Ref: m.remoteBase().Tracking(), Commit: m.fetched}
+}
+
+func (m *merging) remoteBase() git.Upstream {
+	return git.Upstream{Remote: m.forge.Remotes.Target, Ref: git.Heads + m.pr.Base}
+}
+
+func (m *merging) planMerge(ctx context.Context) (steps plan.Plan, err error) {
+	if err := m.refusal(); err != nil {
 		return nil, err
 	}
-	doubts, err := m.doubts(ctx, target)
+	doubts, err := m.doubts(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +153,7 @@ func (m *merging) planMerge(ctx context.Context) (steps plan.Plan, err error) {
 }
 
 // refusal is what no flag overrides.
-func (m *merging) refusal(target string) error {
+func (m *merging) refusal() error {
 	notReady := func(format string, args ...any) *fault.Error {
 		return fault.New(codeNotReady, "Pull request #%d %s", m.pr.Number, fmt.Sprintf(format, args...))
 	}
@@ -146,8 +167,8 @@ func (m *merging) refusal(target string) error {
 	case m.pr.Head != m.tip:
 		return notReady("is at %s, and the branch here at %s", short(m.pr.Head), short(m.tip)).
 			WithHint("Push with '%s', or pull what others have pushed", m.command("create"))
-	case m.outgrewTarget(target):
-		return notReady("still goes into %s, and the issue's base is now %s", m.pr.Base, target).WithHint("Run 'iw sync', and then '%s'", m.command("create"))
+	case m.outgrewTarget(m.to):
+		return notReady("still goes into %s, and the issue's base is now %s", m.pr.Base, m.to.branch).WithHint("Run 'iw sync', and then '%s'", m.command("create"))
 	case m.pr.Checks == forge.Failed:
 		return m.failedChecks()
 	case m.pr.Checks == forge.Pending:
@@ -157,7 +178,7 @@ func (m *merging) refusal(target string) error {
 }
 
 // doubts are the reasons to ask first.
-func (m *merging) doubts(ctx context.Context, target string) (doubts []string, err error) {
+func (m *merging) doubts(ctx context.Context) (doubts []string, err error) {
 	known := cache.Read(m.project.Repo)
 	if m.pr.Checks == forge.NoChecks && known.HasChecks {
 		doubts = append(doubts, "its commit has no checks, as others here have had")
@@ -165,14 +186,10 @@ func (m *merging) doubts(ctx context.Context, target string) (doubts []string, e
 	if m.pr.Verdict() == forge.ChangesRequested {
 		doubts = append(doubts, "a reviewer has requested changes")
 	}
-	parent, err := m.project.Bases().Parent(ctx, m.checkout)
-	if err != nil {
-		return nil, err
-	}
-	if parent != nil && parent.Branch == m.pr.Base {
+	if parent := m.to.Parent; parent != nil && parent.Branch == m.pr.Base {
 		doubts = append(doubts, "it goes into the branch of "+parent.Key)
-	} else if m.pr.Base != target {
-		doubts = append(doubts, "it goes into "+m.pr.Base+", not into "+target)
+	} else if m.pr.Base != m.to.branch {
+		doubts = append(doubts, "it goes into "+m.pr.Base+", not into "+m.to.branch)
 	}
 	work, err := trash.Of(m.project.Repo).Inspect(ctx, m.checkout.Worktree)
 	if uncommitted := work.AtRisk(); len(uncommitted) > 0 {
@@ -213,11 +230,15 @@ func (m *merging) merge(ctx context.Context) error {
 // fetchBase lets the next start and sync see the merge. The merge stands without it.
 func (m *merging) fetchBase(ctx context.Context) error {
 	const deadline = time.Minute
-	base := git.Upstream{Remote: m.forge.Remotes.Target, Ref: git.Heads + m.pr.Base}
+	base := m.remoteBase()
 	if !git.ValidBranch(m.pr.Base) {
 		return nil
 	}
-	if err := m.project.Repo.Fetch(ctx, deadline, base, base.Tracking()); err != nil && ctx.Err() == nil {
+	err := m.project.Repo.Fetch(ctx, deadline, base, base.Tracking())
+	if err == nil {
+		m.fetched, err = m.project.Repo.Tip(ctx, base.Tracking())
+	}
+	if err != nil && ctx.Err() == nil {
 		m.console.Warn("Could not fetch %s (%s)", m.pr.Base, service.Line(ui.FirstLine(err)))
 	}
 	return ctx.Err()

@@ -114,26 +114,32 @@ func (r *request) reread(ctx context.Context) (err error) {
 // lastPush is zero if iw has not pushed the branch, or has forgotten.
 func (r *request) lastPush() cache.Push { return cache.Read(r.project.Repo).Pushes[r.checkout.Branch] }
 
-// base is what the issue lands on, and the name of that on the forge.
-func (r *request) base(ctx context.Context) (base project.Base, branch string, err error) {
+// target is where the issue's work belongs.
+type target struct {
+	project.Footing
+	// branch is the name of that on the forge.
+	branch string
+}
+
+// findTarget passes over a parent that has landed.
+func (r *request) findTarget(ctx context.Context) (target, error) {
 	cfg, err := r.project.Repo.Config(ctx)
 	if err != nil {
-		return base, "", err
+		return target{}, err
 	}
 	bases := r.project.Bases()
-	if base, err = bases.Of(ctx, r.checkout); err != nil {
-		return base, "", err
-	}
-	if branch = cfg.LocalBranch(base.Ref); branch == "" || branch == r.checkout.Branch { // begun from a tag, or from its own remote branch
-		if base, err = bases.Of(ctx, &project.Checkout{}); err != nil {
-			return base, "", err
+	// An issue that began from a tag, or from its own remote branch, takes the project's base.
+	for _, c := range []*project.Checkout{r.checkout, {}} {
+		footing, err := bases.Destination(ctx, c, r.tip)
+		if err != nil {
+			return target{}, err
 		}
-		branch = cfg.LocalBranch(base.Ref)
+		if branch := cfg.LocalBranch(footing.Named.Ref); branch != "" && branch != r.checkout.Branch {
+			return target{Footing: footing, branch: branch}, nil
+		}
 	}
-	if branch == "" || branch == r.checkout.Branch {
-		return base, "", fault.New(project.CodeBadBase, "%s has no other branch as its base", r.checkout.Key).WithHint("Set worktree.base to the branch that takes pull requests")
-	}
-	return base, branch, nil
+	return target{}, fault.New(project.CodeBadBase, "%s has no other branch as its base", r.checkout.Key).
+		WithHint("Set worktree.base to the branch that takes pull requests")
 }
 
 // command is an iw pr command for this issue, to suggest.

@@ -1,0 +1,84 @@
+package pulls
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/service/cache"
+	mock "github.com/iterative-works/iw/internal/service/servicetest"
+)
+
+func TestCreateOpensOnceAndThenPushes(t *testing.T) {
+	s := newScene(t, "")
+	dry, err := Create(cache.ReadOnly(t.Context()), s.Project(), s.Console(), "SHOP-1", CreateOptions{DryRun: true})
+	mock.Equal(t, dry.Plan, err, []string{"push 'SHOP-1' to origin", "open a pull request into main: Totals are a cent off"})
+	mock.Equal(t, s.pushed("SHOP-1")+s.Sh("find .git -name services.json"), nil, "")
+
+	s.Write(s.dir+"/notes", "unsaved")
+	report := s.create("SHOP-1")
+	pull := s.pull(1)
+	mock.Equal(t, []any{report.Created, pull.Title, pull.Body, pull.Base}, nil, []any{true, "Totals are a cent off", "Closes #1", "main"})
+	if warned := s.User.Stderr.String(); !strings.Contains(warned, "stays behind") || !strings.Contains(warned, "notes") {
+		t.Errorf("the warnings are %q", warned)
+	}
+
+	s.Commit(s.dir, "total", "0.30")
+	report = s.create("SHOP-1")
+	mock.Equal(t, []any{report.Created, report.Pushed, report.Forced, s.pushed("SHOP-1")}, nil, []any{false, true, false, s.tip("SHOP-1")})
+	mock.Equal(t, s.create("SHOP-1").Pushed, nil, false)
+}
+
+func TestCreateForcesOnlyOverWhatTheBranchHasHeld(t *testing.T) {
+	s := newScene(t, "")
+	s.create("SHOP-1")
+	s.Run(s.dir, "git", "commit", "-q", "--amend", "-m", "Reworded")
+	mock.Equal(t, s.create("SHOP-1").Forced, nil, true)
+
+	theirs := s.Sh(`c=$(git -C ../origin.git commit-tree -m Theirs -p SHOP-1 'SHOP-1^{tree}'); git -C ../origin.git update-ref refs/heads/SHOP-1 $c; echo $c`)
+	s.Run(s.dir, "git", "commit", "-q", "--amend", "-m", "Reworded again")
+	for _, before := range []string{"true", "git fetch -q"} {
+		s.Sh(before)
+		_, err := s.tryCreate("SHOP-1")
+		s.fails(err, codePushRefused, "never had")
+		mock.Equal(t, s.pushed("SHOP-1"), nil, theirs)
+	}
+}
+
+func TestLeaseHoldsAgainstAPushDuringTheCheck(t *testing.T) {
+	const pushOfAnother = `test ! -e ../race || git -C ../origin.git update-ref refs/heads/SHOP-1 main`
+	s := newScene(t, `hooks.check = "`+pushOfAnother+`"`)
+	s.create("SHOP-1")
+	s.Run(s.dir, "git", "commit", "-q", "--amend", "-m", "Reworded")
+	s.Sh("touch ../race")
+	_, err := s.tryCreate("SHOP-1")
+	s.fails(err, codePushRefused, "not pushed")
+	mock.Equal(t, s.pushed("SHOP-1"), nil, s.tip("main"))
+}
+
+func TestCheckComesBeforeThePush(t *testing.T) {
+	s := newScene(t, `hooks.check = ["test -e ../fixed", "git commit -q --allow-empty -m Format"]`)
+	_, err := s.tryCreate("SHOP-1")
+	s.fails(err, "check_failed", "")
+	mock.Equal(t, s.pushed("SHOP-1"), nil, "")
+	s.Sh("touch ../fixed")
+	s.create("SHOP-1")
+	mock.Equal(t, s.Sh("git log -1 --format=%s "+s.pushed("SHOP-1")), nil, "Format")
+}
+
+func TestStackedIssueTargetsItsParentUntilThatLands(t *testing.T) {
+	s := newScene(t, "")
+	s.stack()
+	_, err := s.tryCreate("SHOP-2")
+	s.fails(err, project.CodeBadBase, "iw pr create SHOP-1")
+	s.create("SHOP-1")
+	s.create("SHOP-2")
+	// The tracker has no SHOP-2, so there is nothing to close.
+	mock.Equal(t, []string{s.pull(2).Base, s.pull(2).Title, s.pull(2).Body}, nil, []string{"SHOP-1", "tax", ""})
+	s.fails(s.merge("SHOP-2", MergeOptions{}), codeUnconfirmed, "the branch of SHOP-1")
+
+	s.must(s.merge("SHOP-1", MergeOptions{}))
+	s.fails(s.merge("SHOP-2", MergeOptions{}), codeNotReady, "still goes into SHOP-1")
+	s.create("SHOP-2")
+	mock.Equal(t, s.pull(2).Base, nil, "main")
+}

@@ -1,0 +1,65 @@
+package pulls
+
+import (
+	"testing"
+
+	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/hosting"
+	mock "github.com/iterative-works/iw/internal/service/servicetest"
+	"github.com/iterative-works/iw/internal/work/finish"
+)
+
+func TestMergeTakesOnlyTheCheckedCommit(t *testing.T) {
+	s := newScene(t, "")
+	yes := MergeOptions{Options: finish.Options{Yes: true}}
+	s.create("SHOP-1")
+	s.setCheck("SHOP-1", forge.Pending)
+	s.fails(s.merge("SHOP-1", yes), codeNotReady, "still being checked")
+	s.setCheck("SHOP-1", forge.Passed)
+	s.Commit(s.dir, "total", "0.30")
+	s.fails(s.merge("SHOP-1", yes), codeNotReady, "the branch here at")
+	s.create("SHOP-1")
+	s.fails(s.merge("SHOP-1", MergeOptions{}), codeUnconfirmed, "no checks")
+
+	s.User.Present = true
+	s.User.Answers = []string{"y"}
+	s.User.OnAsk = func() { s.Sh("git -C ../origin.git update-ref refs/heads/SHOP-1 SHOP-1~") }
+	s.fails(s.merge("SHOP-1", MergeOptions{}), "service_refused", "was not merged")
+	mock.Equal(t, []any{s.pull(1).State, s.exists("SHOP-1")}, nil, []any{forge.Open, true})
+}
+
+func TestMergeKeepsUncommittedWork(t *testing.T) {
+	s := newScene(t, "")
+	s.create("SHOP-1")
+	s.Write(s.dir+"/notes", "unsaved")
+	s.fails(s.merge("SHOP-1", MergeOptions{}), codeUnconfirmed, "uncommitted")
+	s.must(s.merge("SHOP-1", MergeOptions{Options: finish.Options{Yes: true}}))
+	mock.Equal(t, []any{s.pull(1).State, s.exists("SHOP-1")}, nil, []any{forge.Merged, true})
+
+	s.Run(s.dir, "rm", "notes")
+	s.must(s.merge("SHOP-1", MergeOptions{}))
+	mock.Equal(t, s.exists("SHOP-1"), nil, false)
+}
+
+func TestPruneTakesAMergedPullRequestAsProof(t *testing.T) {
+	s := newScene(t, "")
+	s.stack()
+	s.create("SHOP-1")
+	s.create("SHOP-2")
+	s.Commit(s.Main, "total", "0.3, as a maintainer altered it")
+	s.host.With(func(w *mock.World) {
+		w.Pull(1).State = forge.Merged
+		w.Pull(2).State = forge.Merged // into SHOP-1, which proves nothing about main
+	})
+	left := func() []bool {
+		_, err := finish.Prune(t.Context(), s.Project(), s.Console(), finish.Options{Yes: true})
+		s.must(err)
+		return []bool{s.exists("SHOP-1"), s.exists("SHOP-2")}
+	}
+	mock.Equal(t, left(), nil, []bool{true, true})
+	s.must(hosting.Refresh(t.Context(), s.Project(), s.Console()))
+	s.Commit(s.dir, "later", "work")
+	mock.Equal(t, left(), nil, []bool{true, true})
+	s.Run(s.dir, "git", "reset", "-q", "--hard", "HEAD~")
+	mock.Equal(t, left(), nil, []bool{false, true})
+}
