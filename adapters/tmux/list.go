@@ -27,6 +27,7 @@ const (
 	colServer = iota
 	colSession
 	colName
+	colGroup
 	colStartDir
 	colOwner
 	colPane
@@ -38,11 +39,16 @@ const (
 	columns
 )
 
-const rowFormat = "#{pid}" + nextField + sessionID + nextField + "#{session_name}" + nextField + "#{session_path}" +
-	nextField + "#{" + ownerMark + "}" + nextField + paneID + nextField + "#{pane_pid}" + nextField + "#{" + labelMark + "}" +
+const rowFormat = "#{pid}" + nextField + sessionID + nextField + "#{session_name}" + nextField + "#{session_group}" +
+	nextField + "#{session_path}" + nextField + "#{" + ownerMark + "}" + nextField + paneID + nextField + "#{pane_pid}" + nextField + "#{" + labelMark + "}" +
 	nextField + "#{" + kindMark + "}" + nextField + "#{" + stateMark + "}" + nextField + "#{pane_current_path}" + endOfRow
 
 func (b *backend) List(ctx context.Context) ([]port.Workspace, error) {
+	sessions, err := b.sessions(ctx)
+	return workspacesOf(sessions), err
+}
+
+func (b *backend) sessions(ctx context.Context) ([]session, error) {
 	out, err := b.call(ctx, nil, command{"list-panes", "-a", "-F", rowFormat})
 	if nothingToList(err) {
 		return nil, nil
@@ -56,8 +62,8 @@ func nothingToList(err error) bool {
 	return errors.Is(err, errNoServer) || errors.Is(err, errLost) || errors.Is(err, port.ErrNotFound)
 }
 
-func parseRows(out string, here place) []port.Workspace {
-	var all []port.Workspace
+func parseRows(out string, here place) []session {
+	var all []session
 	startDirs := map[string]string{}
 	for row := range strings.SplitSeq(out, endOfRow+"\n") {
 		col := strings.SplitN(row, nextField, columns)
@@ -71,7 +77,7 @@ func parseRows(out string, here place) []port.Workspace {
 				w.Repo = owner[1]
 				w.Gone = !paths.IsDir(fromHex(owner[2]))
 			}
-			all = append(all, w)
+			all = append(all, session{w, col[colGroup]})
 			startDirs[w.ID] = folder(col[colStartDir])
 		}
 		w := &all[len(all)-1]
@@ -84,7 +90,7 @@ func parseRows(out string, here place) []port.Workspace {
 	}
 	for i := range all {
 		slices.SortFunc(all[i].Panes, func(a, b port.Pane) int { return cmp.Or(len(a.ID)-len(b.ID), cmp.Compare(a.ID, b.ID)) })
-		adapterkit.Finish(&all[i], startDirs[all[i].ID])
+		adapterkit.Finish(&all[i].Workspace, startDirs[all[i].ID])
 	}
 	return all
 }
@@ -130,7 +136,7 @@ func (b *backend) withSpelledName(ref port.Ref) port.Ref {
 // finding the folder of each pane is slow.
 func (b *backend) Exists(ctx context.Context, ref port.Ref) (bool, error) {
 	ref = b.withSpelledName(ref)
-	out, err := b.call(ctx, nil, command{"list-sessions", "-F", candidate(ref, ref.Name, ref.AltName())})
+	out, err := b.call(ctx, nil, command{"list-sessions", "-F", candidate(ref, ref.Name, ref.AltName()) + equals("session_group", ref.Name)})
 	switch {
 	case nothingToList(err) || err == nil && !strings.Contains(out, "1"):
 		return false, nil

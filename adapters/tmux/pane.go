@@ -134,7 +134,7 @@ func (b *backend) OpenPane(ctx context.Context, ref port.Ref, label string, spli
 		return "", err
 	}
 	id, _, _ := strings.Cut(out, "\n")
-	_, err = b.onPane(ctx, port.PaneID(id), "", command{"set-option", "-p", "-t", id, labelMark, mark(id, toHex(label))})
+	_, err = b.onPane(ctx, port.PaneID(id), "", labelPane(id, label))
 	return port.PaneID(id), err
 }
 

@@ -5,80 +5,16 @@ import (
 	"errors"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/iterative-works/iw/internal/adapterkit"
-	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/port"
 )
 
-// Create runs tmux only once, unless some session already has the name or the tag.
-func (b *backend) Create(ctx context.Context, ref port.Ref) (port.Workspace, error) {
-	if err := adapterkit.CheckDir(ref); err != nil {
-		return port.Workspace{}, err
-	}
-	run.WithholdInherited() // this may start the server
-	ref = b.withSpelledName(ref)
-	name := ref.Name
-	takenNames := []string{ref.Name, ref.AltName()}
-	const attempts = 8
-	for attempt := range attempts {
-		w, err := b.createIfFree(ctx, ref, name, takenNames)
-		switch {
-		case errors.Is(err, errLost), errors.Is(err, errNoServer):
-			if err := adapterkit.Pause(ctx, time.Duration(attempt)*20*time.Millisecond); err != nil {
-				return w, err
-			}
-			continue
-		case err != nil || w.ID != "":
-			return w, err
-		}
-		all, err := b.List(ctx)
-		if err != nil {
-			return w, err
-		}
-		name, err = adapterkit.FreeName(all, ref)
-		if err != nil {
-			return w, err
-		}
-		takenNames = []string{name}
-	}
-	return port.Workspace{}, port.Fail(port.ErrUnavailable, "See whether 'tmux new-session' works, and check your tmux.conf",
-		"tmux did not keep a new session '%s'", ref.Name)
-}
-
-// createIfFree makes and tags the session. If one is bound to the worktree or
-// has one of takenNames, it makes nothing and gives the zero Workspace.
-func (b *backend) createIfFree(ctx context.Context, ref port.Ref, name string, takenNames []string) (port.Workspace, error) {
-	const made = "iw-made "
-	out, err := b.call(ctx, nil, command{"start-server"}, when("", "#{?#{m:*1*,#{S:"+candidate(ref, takenNames...)+"}},0,1}",
-		command{"new-session", "-d", "-s", name, "-c", literal(ref.Dir), "-P", "-F", made + sessionID + " " + paneID},
-		command{"set-option", "-F", "-t", "=" + name + ":", ownerMark, mark(sessionID, ref.Tag(), ref.RepoTag(), toHex(ref.Dir))},
-	))
-	_, ids, _ := strings.Cut(out, made)
-	id := strings.Fields(ids)
-	if err != nil || len(id) < 2 {
-		return port.Workspace{}, err
-	}
-	first := port.Pane{ID: port.PaneID(id[1]), Dir: ref.Dir}
-	return port.Workspace{ID: id[0], Name: name, Bound: ref.Tag(), Repo: ref.RepoTag(), Panes: []port.Pane{first}}, nil
-}
-
-// candidate is a format whose expansion contains a 1 if the session is bound to
-// the worktree or has one of the names.
-func candidate(ref port.Ref, names ...string) string {
-	format := marked(ownerMark, sessionID, ref.Tag(), "*")
-	for _, name := range names {
-		format += "#{==:#{session_name}," + strings.NewReplacer(",", "#,", "}", "#}").Replace(name) + "}"
-	}
-	return format
-}
-
-// Close runs tmux only once if the session has both its usual name and the tag.
+// Close runs tmux only once if the session has its usual name, the tag, and no group.
 func (b *backend) Close(ctx context.Context, ref port.Ref) error {
 	const closing = "iw-closing"
 	target := "=" + b.Spell(ref.Name) + ":"
-	out, err := b.call(ctx, nil, when(target, marked(ownerMark, sessionID, ref.Tag(), "*"),
+	out, err := b.call(ctx, nil, when(target, "#{?session_grouped,0,"+marked(ownerMark, sessionID, ref.Tag(), "*")+"}",
 		command{"has-session", "-t", target},
 		command{"display-message", "-p", closing},
 		command{"kill-session", "-t", target},
@@ -88,11 +24,7 @@ func (b *backend) Close(ctx context.Context, ref port.Ref) error {
 	case errors.Is(err, port.ErrUnavailable):
 		return err
 	default:
-		var w port.Workspace
-		if w, err = b.resolve(ctx, ref); err != nil {
-			return err
-		}
-		_, err = b.call(ctx, nil, command{"kill-session", "-t", w.ID})
+		err = b.closeWithViews(ctx, ref)
 	}
 	if errors.Is(err, errLost) || errors.Is(err, errNoServer) {
 		return nil
@@ -100,12 +32,30 @@ func (b *backend) Close(ctx context.Context, ref port.Ref) error {
 	return err
 }
 
-func (b *backend) Focus(ctx context.Context, ref port.Ref, attach *port.Terminal) error {
-	all, err := b.List(ctx)
+// closeWithViews uses one call, since iw may be running in the workspace.
+func (b *backend) closeWithViews(ctx context.Context, ref port.Ref) error {
+	sessions, err := b.sessions(ctx)
 	if err != nil {
 		return err
 	}
-	w, err := port.Resolve(all, b.withSpelledName(ref))
+	w, err := port.Resolve(workspacesOf(sessions), b.withSpelledName(ref))
+	if err != nil {
+		return err
+	}
+	var kills []command
+	for _, id := range append(viewsOf(sessions, w), w.ID) {
+		kills = append(kills, command{"kill-session", "-t", id})
+	}
+	_, err = b.call(ctx, nil, kills...)
+	return err
+}
+
+func (b *backend) Focus(ctx context.Context, ref port.Ref, attach *port.Terminal) error {
+	all, err := b.sessions(ctx)
+	if err != nil {
+		return err
+	}
+	w, err := port.Resolve(workspacesOf(all), b.withSpelledName(ref))
 	if err != nil {
 		return err
 	}

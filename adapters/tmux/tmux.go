@@ -38,19 +38,7 @@ func New() port.Backend { return NewWithEnv(os.Environ()) }
 func NewWithEnv(env []string) port.Backend { return newBackend(env) }
 
 func newBackend(env []string) *backend {
-	return &backend{env: env, clientEnv: run.Without(env, isPerRunVariable), socket: run.Getenv(env, "IW_TMUX_SOCKET"), tick: adapterkit.Tick}
-}
-
-// isPerRunVariable reports whether a variable describes this run of iw. tmux must
-// not get those: every later session inherits the environment of its first client.
-func isPerRunVariable(name string) bool {
-	switch name {
-	case "IW_TMUX_SOCKET", "IW_HOME":
-		return false
-	case "TMUX_PANE", "OLDPWD":
-		return true
-	}
-	return strings.HasPrefix(name, "IW_") || strings.HasPrefix(name, "HERDR_") || run.TiesToRepo(name)
+	return &backend{env: env, clientEnv: lasting(env), socket: run.Getenv(env, "IW_TMUX_SOCKET"), tick: adapterkit.Tick}
 }
 
 // place is where the environment says that the caller runs. A popup has no pane.

@@ -37,7 +37,7 @@ func Run(ctx context.Context, console *ui.Console, dir string, connect project.C
 	if repoErr == nil && configErr == nil {
 		checks = append(checks, checkConsent(repo, loaded))
 	}
-	checks = append(checks, checkDirenv(main), checkMise(main), checkBackend(connect, configured))
+	checks = append(checks, checkDirenv(main), checkMise(main), checkBackend(connect, configured), checkSettings(connect, configured))
 	if p, err := project.Load(ctx, dir, connect); err == nil {
 		checks = append(checks, checkAgents(p), checkScalaHooks(p.Repo), checkGitHooks(p), checkLeftovers(p, console, fix))
 	}

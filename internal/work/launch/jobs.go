@@ -49,7 +49,11 @@ func (l *Launcher) planJobs(r *Result, action *hooks.Action) plan.Plan {
 	add(func(ctx context.Context) error { return l.postMain(ctx, r, job, vars) }, job.lines()...)
 	for _, pane := range l.duePanes(r) {
 		add(func(ctx context.Context) error {
-			_, slots, err := l.runPane(ctx, r.Checkout, pane, labelled(*r.Workspace, pane.Name), vars)
+			id, err := l.existingPane(ctx, r, pane)
+			if err != nil {
+				return err
+			}
+			_, slots, err := l.runPane(ctx, r.Checkout, pane, id, vars)
 			r.slots = append(r.slots, slots...)
 			return err
 		}, "open the pane '"+pane.Name+"': "+pane.Run)

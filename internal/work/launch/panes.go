@@ -69,7 +69,7 @@ func (l *Launcher) duePanes(r *Result) []config.Pane {
 			continue
 		}
 		isOpen := r.Workspace != nil && labelled(*r.Workspace, pane.Name) != ""
-		if isOpen || !r.to.Shared() && (r.Workspace == nil || r.to.Inherits || neverRan(c, pane)) {
+		if isOpen || !r.to.Shared() && (r.Workspace == nil || r.to.Inherits || neverRan(c, pane) || l.lostInRestore(r, pane)) {
 			due = append(due, pane)
 		}
 	}

@@ -71,7 +71,7 @@ func (l *Launcher) createWorkspace(ctx context.Context, r *Result) error {
 	uninterrupted := context.WithoutCancel(ctx)
 	workspace, err := backend.Create(uninterrupted, ref)
 	switch {
-	case r.Started && errors.Is(err, port.ErrExists): // a killed start's request arrived late
+	case errors.Is(err, port.ErrExists): // a killed start's request arrived late, or a plugin has restored it
 		workspace, err = l.Project.WorkspaceOf(ctx, r.Checkout)
 	case err == nil && ctx.Err() != nil:
 		err = errors.Join(ctx.Err(), backend.Close(uninterrupted, ref))
