@@ -67,7 +67,7 @@ linters:
         # Each family of operations names the others that it may import.
         work-first:
           list-mode: lax
-          files: ["**/internal/work/supervise/**", "**/internal/work/source/**", "**/internal/work/remove/**", "**/internal/work/board/**", "**/internal/work/initconfig/**", "**/internal/work/visit/**", "**/internal/work/warm/**", "**/internal/work/issues/**", "!$test"]
+          files: ["**/internal/work/supervise/**", "**/internal/work/source/**", "**/internal/work/remove/**", "**/internal/work/board/**", "**/internal/work/initconfig/**", "**/internal/work/visit/**", "**/internal/work/restack/**", "**/internal/work/warm/**", "**/internal/work/issues/**", "!$test"]
           deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
         work-talk:
           list-mode: lax

@@ -113,7 +113,7 @@ func (c Combiner) Rebase(ctx context.Context, onto, tip string) (string, error) 
 	var lost []string
 	// The first round passes over a commit that onto has had, even if it has
 	// reverted it since. What the second still lacks, only a merge commit holds.
-	for round, commits := range [][]string{{"--cherry-pick", "--right-only", onto + "..." + tip}, {onto + ".." + tip}} {
+	for round, commits := range [][]string{{"--cherry-mark", "--right-only", onto + "..." + tip}, {onto + ".." + tip}} {
 		head, err := c.pickAll(ctx, onto, append(commits, excluding(c.Cut)...))
 		if err != nil || !hasMerges && (round > 0 || cannotMerge(wholeErr)) {
 			return head, err
@@ -131,8 +131,13 @@ func (c Combiner) Rebase(ctx context.Context, onto, tip string) (string, error) 
 func (c Combiner) pickAll(ctx context.Context, head string, commits []string) (string, error) {
 	picks, err := c.text(ctx, slices.Concat([]string{"rev-list", "--reverse", "--topo-order", "--no-merges"}, commits, []string{"--"})...)
 	for pick := range strings.FieldsSeq(picks) {
-		if err == nil {
-			head, err = c.pick(ctx, head, pick)
+		// Every empty commit looks like a copy of every other, so those are picked all the same.
+		var changes []string
+		if copied, isCopied := strings.CutPrefix(pick, "="); isCopied && err == nil {
+			changes, err = c.changed(ctx, copied+"^", copied)
+		}
+		if err == nil && len(changes) == 0 {
+			head, err = c.pick(ctx, head, strings.TrimLeft(pick, "=+>"))
 		}
 	}
 	return head, err

@@ -126,3 +126,12 @@ func (c Combiner) HasMerges(ctx context.Context, onto, tip string) (bool, error)
 	merge, err := c.text(ctx, slices.Concat([]string{"rev-list", "--merges", "--max-count=1"}, c.own(onto, tip), []string{"--"})...)
 	return merge != "", err
 }
+
+// MergeInto is Merge as the branch at tip would make it, with tip as the first parent.
+func (c Combiner) MergeInto(ctx context.Context, tip, base, message string) (string, error) {
+	tree, err := c.withOwnWork(ctx, base, tip)
+	if err != nil {
+		return "", err
+	}
+	return c.commit(ctx, tree, message, nil, tip, base)
+}

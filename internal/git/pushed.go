@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/iterative-works/iw/internal/paths"
 )
@@ -54,4 +55,23 @@ func (r *Repo) TipReader() func(ctx context.Context, ref string) (string, error)
 		}
 		return string(before[bytes.LastIndexByte(before, '\n')+1:]), nil
 	}
+}
+
+// FetchAll fetches what a remote is set up to give, and the wanted branches of it even if it is not.
+func (r *Repo) FetchAll(ctx context.Context, deadline time.Duration, remote string, wanted []Upstream) error {
+	cfg, err := r.Config(ctx)
+	if err != nil {
+		return err
+	}
+	var specs []string
+	for _, branch := range wanted {
+		if branch.Ref != "" && !cfg.Fetches(branch) {
+			specs = append(specs, "+"+branch.Ref+":"+branch.Tracking())
+		}
+	}
+	if len(specs) > 0 {
+		specs = append(specs, cfg["remote."+remote+".fetch"]...)
+	}
+	args := []string{"fetch", "--quiet", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", "--", remote}
+	return r.network(deadline, append(args, specs...)...).Run(ctx)
 }

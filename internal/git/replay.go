@@ -90,3 +90,13 @@ func (c Combiner) Transplant(ctx context.Context, series Series, onto, committer
 	cmd.Stdin = input
 	return textOf(ctx, cmd)
 }
+
+// VariesByWorktree reports whether a setting may have another value in another worktree.
+func (c Config) VariesByWorktree() bool {
+	for key := range c {
+		if strings.HasPrefix(key, "includeif.onbranch:") {
+			return true
+		}
+	}
+	return c.Bool("extensions.worktreeconfig")
+}

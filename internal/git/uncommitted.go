@@ -128,11 +128,7 @@ func (e Editor) feed(ctx context.Context, lines []string, args ...string) error 
 		return err
 	}
 	defer input.Close()
-	cmd := e.Worktree.Command(append([]string{"-c", "core.fsmonitor=false"}, args...)...)
+	cmd := e.command(args...)
 	cmd.Stdin = input
-	cmd.Session = true
-	if e.Lock != nil {
-		cmd.Files = []*os.File{e.Lock}
-	}
-	return cmd.Run(context.WithoutCancel(ctx))
+	return e.finish(ctx, cmd)
 }

@@ -24,6 +24,7 @@ const (
 	CodeMainCheckout fault.Code = "main_checkout"
 	CodeWorkAtRisk   fault.Code = "work_at_risk"
 	CodeBadBase      fault.Code = "invalid_base"
+	CodeBranchMoved  fault.Code = "branch_moved"
 	CodeBadBranch    fault.Code = "invalid_branch"
 )
 

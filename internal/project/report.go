@@ -30,6 +30,8 @@ type Report struct {
 	// Merge is set by merge. Skipped is why it, or prune, kept the worktree.
 	Merge   *MergeReport `json:"merge,omitempty"`
 	Skipped string       `json:"skipped,omitempty"`
+	// Sync is set by sync, which also has Skipped.
+	Sync *SyncReport `json:"sync,omitempty"`
 	// Leaving is set when --leave has the rest done from outside, after this report.
 	Leaving bool `json:"leaving,omitempty"`
 	// Plan is what --dry-run would do.
@@ -76,6 +78,16 @@ type MergeReport struct {
 	Method MergeMethod `json:"method"`
 	// Commit is the base's head afterwards, or null in a dry run.
 	Commit *string `json:"commit"`
+}
+
+// SyncReport is where a branch has gone.
+type SyncReport struct {
+	Base string `json:"base"`
+	From string `json:"from"`
+	// To is From for a branch that was up to date. It is null for a move that was not made.
+	To *string `json:"to"`
+	// Conflicts are the files that kept it from moving.
+	Conflicts []string `json:"conflicts,omitempty"`
 }
 
 // MergeMethod is how a branch's commits get onto its base.

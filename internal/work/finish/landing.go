@@ -17,7 +17,6 @@ import (
 const (
 	codeNothingToMerge fault.Code = "nothing_to_merge"
 	codeMergeConflict  fault.Code = "merge_conflict"
-	codeBranchMoved    fault.Code = "branch_moved"
 	codeBaseBusy       fault.Code = "base_busy"
 )
 
@@ -120,14 +119,14 @@ func (l *landing) lookAgain(ctx context.Context) error {
 		return err
 	}
 	if tip != l.tip {
-		return fault.New(codeBranchMoved, "'%s' has moved since the merge began. Nothing was changed", c.Branch).WithHint("%s", again)
+		return fault.New(project.CodeBranchMoved, "'%s' has moved since the merge began. Nothing was changed", c.Branch).WithHint("%s", again)
 	}
 	now, err := l.findTarget(ctx)
 	switch {
 	case err != nil:
 		return err
 	case now.branch != l.branch:
-		return fault.New(codeBranchMoved, "The base of %s has become %s since the merge began. Nothing was changed", c.Key, now.branch).WithHint("%s", again)
+		return fault.New(project.CodeBranchMoved, "The base of %s has become %s since the merge began. Nothing was changed", c.Key, now.branch).WithHint("%s", again)
 	case now != l.target:
 		l.target = now
 		return l.prepare(ctx, l.combiner())
