@@ -8,6 +8,7 @@ import (
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
 )
 
@@ -28,6 +29,9 @@ func (o Options) asks() bool { return !o.Force && !o.Yes }
 
 // Remove moves each name's worktree to the trash, and closes its workspace.
 func Remove(ctx context.Context, p *project.Project, console *ui.Console, names []string, opts Options) []project.Report {
+	if !opts.DryRun {
+		trash.Of(p.Repo).Tidy(ctx)
+	}
 	reports := make([]project.Report, len(names))
 	for n, name := range names {
 		r := newRemoval(p, console, opts)
@@ -51,7 +55,6 @@ func (r *removal) remove(ctx context.Context, name string) error {
 		return err
 	}
 	if !r.opts.DryRun {
-		r.trash.Tidy(ctx)
 		return steps.Run(ctx)
 	}
 	r.report.Plan = steps.Lines()
