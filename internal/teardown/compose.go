@@ -79,7 +79,7 @@ func classifyProjects(containers, dir string) (own, shared []string) {
 	elsewhere := map[string]bool{}
 	for line := range strings.Lines(containers) {
 		name, from, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		if name != "" && filepath.IsAbs(from) && paths.Within(dir, paths.Real(from)) {
+		if name != "" && filepath.IsAbs(from) && paths.Inside(dir, paths.Real(from)) {
 			here[name] = true
 		} else {
 			elsewhere[name] = true

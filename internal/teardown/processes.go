@@ -1,6 +1,7 @@
 package teardown
 
 import (
+	"runtime"
 	"slices"
 	"syscall"
 	"time"
@@ -33,7 +34,11 @@ func SessionsOf(panes []port.Pane) Sessions {
 // End stops what has outlived the closing of the panes. A session that still has
 // its terminal is spared: its pane is shown in another workspace too, or its
 // number came from a server in another process namespace.
-func (s Sessions) End() {
+func (s Sessions) End() { s.end(runtime.GOOS == "darwin") }
+
+// On macOS a hang-up reaches only the session's leader, and the terminal stays
+// until that has exited.
+func (s Sessions) end(terminalStaysWithLeader bool) {
 	if len(s) == 0 {
 		return
 	}
@@ -45,6 +50,9 @@ func (s Sessions) End() {
 	}
 	if awaitExit(left, hangUpGrace) {
 		return
+	}
+	if terminalStaysWithLeader {
+		awaitExit(slices.DeleteFunc(left, func(p proc.Process) bool { return !slices.Contains(s, p.PID) }), termGrace)
 	}
 	hungUp := func() []proc.Process {
 		return slices.DeleteFunc(s.members(), func(p proc.Process) bool { return proc.HasTerminal(proc.SessionOf(p.PID)) })

@@ -2,6 +2,7 @@ package teardown
 
 import (
 	"bufio"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/testenv"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -94,5 +96,23 @@ func TestNeitherInitNorTheCallersCanBeSignalled(t *testing.T) {
 		if slices.Contains(spared, p.PID) {
 			t.Errorf("%d is listed", p.PID)
 		}
+	}
+}
+
+func TestEndWaitsForALeaderThatKeepsItsTerminal(t *testing.T) {
+	home := testenv.NewHome(t)
+	// Like a shell with a slow exit, the leader outlasts hangUpGrace.
+	home.NewTerminal().Start(home.Dir, "sh", "-c", `trap '' HUP; sleep 60 & echo $$ $! >pids; sleep 0.6`)
+	var leader, job int
+	testenv.Eventually(t, "the job to start", func() bool {
+		pids, _ := os.ReadFile(filepath.Join(home.Dir, "pids"))
+		_, err := fmt.Sscanln(string(pids), &leader, &job)
+		return err == nil
+	})
+	id, _ := proc.Identify(job)
+	defer id.Signal(syscall.SIGKILL)
+	Sessions{leader}.end(true)
+	if id.Alive() {
+		t.Error("the job was spared")
 	}
 }

@@ -84,12 +84,12 @@ func holdsAny(dir string, names []string) bool {
 // direnv may have put there. The command runs in /, where it finds no project.
 func (w *Worktree) installed(name string, args ...string) (run.Cmd, bool) {
 	dirs := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
-		return !filepath.IsAbs(dir) || paths.Within(w.Dir, paths.Real(dir))
+		return !filepath.IsAbs(dir) || paths.Inside(w.Dir, paths.Real(dir))
 	})
 	env := run.Without(run.Environ(), func(name string) bool { return strings.HasPrefix(name, "COMPOSE_") })
 	env = run.With(env, "PATH="+strings.Join(dirs, string(filepath.ListSeparator)))
 	for _, dir := range dirs {
-		if path, found := run.LookPath(filepath.Join(dir, name)); found && !paths.Within(w.Dir, paths.Real(path)) {
+		if path, found := run.LookPath(filepath.Join(dir, name)); found && !paths.Inside(w.Dir, paths.Real(path)) {
 			return run.Cmd{Name: path, Args: args, Dir: "/", Env: env, Timeout: stopTimeout, Session: true}, true
 		}
 	}

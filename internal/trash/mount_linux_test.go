@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/trash/trashtest"
 )
@@ -56,4 +57,27 @@ func TestDeletingStopsAtMounts(t *testing.T) {
 		must(t, w.Delete(t.Context(), e.ID))
 		w.wantEmpty()
 	}
+}
+
+func TestAnotherSpellingOfThePath(t *testing.T) {
+	t.Parallel()
+	if !inOwnMounts(t) {
+		return
+	}
+	w := newWorld(t, "")
+	alias := paths.Real(t.TempDir())
+	w.add("outer", "git worktree add -q vendor/inner")
+	before := trashtest.Snapshot(t, w.add("x", "echo mine >new").Dir)
+	w.sh(".", "mount --bind . "+alias)
+	defer w.sh(".", "umount "+alias)
+	other := open(t, alias, "main")
+
+	outer := other.worktree("outer")
+	outer.Dir = alias + "/outer"
+	wantCode(t, other.Check(t.Context(), outer), CodeNested)
+	e := other.put(other.worktree("x"), false)
+	_, _, err := other.tryRestore(e.ID, w.main+"/.git/iw/here")
+	wantCode(t, err, CodePathInUse)
+	other.restore(e, "")
+	trashtest.Same(t, before, trashtest.Snapshot(t, w.root+"/x"))
 }

@@ -97,3 +97,25 @@ func TestWorkStagedAfterInspectionIsFound(t *testing.T) {
 	must(t, err)
 	want(t, fmt.Sprint(items), "[{staged new}]")
 }
+
+func TestWorkSavedInTheTrashGetsItsOwnTime(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	e := w.put(w.add("x", "echo early >early"), false)
+	w.sh(e.Files(), "echo late >late")
+	for _, age := range []time.Duration{14 * day, 27 * day, 28 * day} {
+		want(t, len(w.entries()), 1)
+		w.sweep(e.RemovedAt.Add(age), w.policy)
+	}
+	w.wantEmpty()
+}
+
+func TestASweepSavesAnEntryOnceForAllItsFolders(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	w.put(w.add("x", "for n in $(seq 30); do mkdir -p p$n/node_modules; touch p$n/f p$n/node_modules/f; done; git add ."), false)
+	steps := map[string]int{}
+	w.step = func(name string) { steps[name]++ }
+	w.sweep(time.Now(), w.policy)
+	want(t, fmt.Sprint(steps), "map[entry written:1 junked:30]")
+}

@@ -53,17 +53,18 @@ func (t *Trash) Check(ctx context.Context, w git.Worktree) error {
 	if w.Missing {
 		return nil
 	}
-	if paths.Within(w.Dir, t.repo.Common) {
+	if paths.Inside(w.Dir, t.repo.Common) {
 		return fault.New(CodeNested, "Worktree %s holds the repository itself", w.Dir).WithHint("Move %s out of it first", t.repo.Common)
 	}
+	folder := "/" + strings.ToLower(filepath.Base(w.Dir)) + "/"
 	others, err := os.ReadDir(t.registered(""))
 	for _, other := range others {
 		// The gitdir file rules most of them out, and is cheap to read.
 		admin := t.registered(other.Name())
-		if admin == w.Admin || !strings.Contains(firstLine(filepath.Join(admin, "gitdir")), "/"+filepath.Base(w.Dir)+"/") {
+		if admin == w.Admin || !strings.Contains(strings.ToLower(firstLine(filepath.Join(admin, "gitdir"))), folder) {
 			continue
 		}
-		if inner, ok := t.repo.WorktreeAt(ctx, admin); ok && !inner.Missing && paths.Within(w.Dir, inner.Dir) {
+		if inner, ok := t.repo.WorktreeAt(ctx, admin); ok && !inner.Missing && paths.Inside(w.Dir, inner.Dir) {
 			return fault.New(CodeNested, "Worktree %s holds another worktree, %s", w.Dir, inner.Dir).
 				WithHint("Remove that one first, or take it out with 'git worktree move'")
 		}
@@ -193,7 +194,7 @@ func (c removal) takeFiles(ctx context.Context, r Removal) error {
 	if err := errors.Join(ctx.Err(), c.lockAdmin(admin)); err != nil || c.Missing {
 		return err
 	}
-	if info, err := os.Lstat(c.Dir); err != nil || !info.IsDir() || git.AdminOf(c.Dir) != admin {
+	if info, err := os.Lstat(c.Dir); err != nil || !info.IsDir() || !paths.Same(git.AdminOf(c.Dir), admin) {
 		return replaced(c.Dir)
 	}
 	if c.readOnly() { // moving a folder writes to it

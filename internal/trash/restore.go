@@ -151,7 +151,7 @@ func (c restoration) completeAdmin() error {
 func (c restoration) restoreFiles(ctx context.Context) error {
 	dir := c.journal.Target.Dir
 	if !paths.Exists(c.Files()) {
-		if git.AdminOf(dir) == c.t.registered(c.journal.Target.Admin) { // it cameBack
+		if paths.Same(git.AdminOf(dir), c.t.registered(c.journal.Target.Admin)) { // it cameBack
 			c.Missing = false
 			return nil
 		}
@@ -197,7 +197,7 @@ func (c restoration) resume(ctx context.Context) (forward bool, err error) {
 	admin := c.t.registered(c.journal.Target.Admin)
 	arrived := !paths.Exists(c.Files()) && !paths.Exists(c.adminDir())
 	if c.Missing && c.hasAdminLock(admin) { // its files may not have been made yet
-		arrived = arrived && git.AdminOf(c.journal.Target.Dir) == admin
+		arrived = arrived && paths.Same(git.AdminOf(c.journal.Target.Dir), admin)
 	}
 	if arrived {
 		return true, c.finish(ctx)

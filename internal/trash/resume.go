@@ -70,7 +70,7 @@ func (c removal) moveStarted() bool {
 // rollBack undoes a removal that has moved nothing.
 func (c removal) rollBack(ctx context.Context) error {
 	admin := c.t.registered(c.Admin)
-	if c.readOnly() && c.hasAdminLock(admin) && git.AdminOf(c.Dir) == admin {
+	if c.readOnly() && c.hasAdminLock(admin) && paths.Same(git.AdminOf(c.Dir), admin) {
 		if err := os.Chmod(c.Dir, c.Mode); err != nil {
 			return err
 		}

@@ -123,6 +123,9 @@ func (s Sweeper) sweep(ctx context.Context, c *Claim, now time.Time) (deleted bo
 	case c.State == Removing || c.State == Restoring:
 		return false, nil
 	case c.State == Deleting || !now.Before(c.ExpiresAt(s.current)):
+		if unseen := s.unseenWork(ctx, c.Entry); len(unseen) > 0 {
+			return false, s.renew(c, unseen, now)
+		}
 		err := c.Purge(ctx)
 		return err == nil, err
 	case c.outgrown(s.current):
@@ -132,6 +135,23 @@ func (s Sweeper) sweep(ctx context.Context, c *Claim, now time.Time) (deleted bo
 		}
 	}
 	return false, s.discard(c)
+}
+
+// unseenWork is what has been saved in the entry since its work was last noted.
+func (s Sweeper) unseenWork(ctx context.Context, e Entry) []Item {
+	if e.State == Deleting {
+		return nil
+	}
+	present, _ := s.t.lookAgain(ctx, e) // an entry that git cannot read must expire too
+	return slices.DeleteFunc(Gained(e.Work, present), func(i Item) bool { return e.discardable(s.current, i) })
+}
+
+// renew gives that work a time in the trash of its own.
+func (s Sweeper) renew(c *Claim, unseen []Item, now time.Time) error {
+	keep := c.ExpiresAt(s.current).Sub(c.RemovedAt)
+	c.Policy = &Policy{Keep: now.Sub(c.RemovedAt) + keep, Discard: c.policy(s.current).Discard}
+	c.Work = append(c.Work, unseen...)
+	return c.save()
 }
 
 // discard takes the rebuildable folders out of the entry, and notes them first.

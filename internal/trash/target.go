@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"strconv"
 
 	"github.com/iterative-works/iw/internal/fault"
@@ -53,7 +54,7 @@ func (t *Trash) checkPathFree(ctx context.Context, e Entry, dir string) error {
 	if !Vacant(dir) && !t.cameBack(e, dir) {
 		return cannotRestore(e, CodePathInUse, ": %s is in use", dir)
 	}
-	if paths.Within(paths.Real(t.dir), dir) || paths.Within(t.repo.StateDir(), dir) || paths.Within(t.registered(""), dir) {
+	if paths.Inside(t.dir, dir) || paths.Inside(t.repo.StateDir(), dir) || paths.Inside(t.registered(""), dir) {
 		return cannotRestore(e, CodePathInUse, " into the git folder")
 	}
 	all, err := t.repo.Worktrees(ctx)
@@ -61,7 +62,7 @@ func (t *Trash) checkPathFree(ctx context.Context, e Entry, dir string) error {
 		return err
 	}
 	for _, w := range all {
-		if w.Dir == dir {
+		if samePlace(w.Dir, dir) {
 			return cannotRestore(e, CodePathInUse, ": another worktree is registered at %s", w.Dir)
 		}
 	}
@@ -81,7 +82,12 @@ func cannotRestore(e Entry, code fault.Code, format string, args ...any) error {
 // was made: its disk is mounted again, or it had only been moved.
 func (t *Trash) cameBack(e Entry, dir string) bool {
 	admin := t.registered(e.Admin)
-	return e.Missing && !paths.Exists(e.Files()) && !paths.Exists(admin) && git.AdminOf(dir) == admin
+	return e.Missing && !paths.Exists(e.Files()) && !paths.Exists(admin) && samePlace(git.AdminOf(dir), admin)
+}
+
+// samePlace is paths.Same for paths at which nothing need exist.
+func samePlace(a, b string) bool {
+	return paths.Same(a, b) || paths.Absent(a) && a != "" && filepath.Base(a) == filepath.Base(b) && samePlace(filepath.Dir(a), filepath.Dir(b))
 }
 
 func numbered(name string, n int) string {

@@ -12,6 +12,7 @@ import (
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/ports"
+	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
 )
 
@@ -68,7 +69,7 @@ func (u *unfinishedStart) dropFolder(ctx context.Context, withIgnored bool) erro
 		return repo.Main != "" && isLinkOrCopy(filepath.Join(u.Dir, name), filepath.Join(repo.Main, name))
 	})
 	if err == nil && len(strays) == 0 && removeContents(u.Dir) == nil {
-		return os.RemoveAll(u.Dir)
+		return trash.Erase(u.Dir)
 	}
 	aside := u.Dir + ".kept-" + time.Now().Format("20060102-150405.000")
 	if err := os.Rename(u.Dir, aside); err != nil {
@@ -78,12 +79,13 @@ func (u *unfinishedStart) dropFolder(ctx context.Context, withIgnored bool) erro
 	return os.Remove(filepath.Join(aside, ".git"))
 }
 
-// removeContents leaves .git, by which a rerun can tell that the rest is iw's.
+// removeContents leaves .git, by which a rerun can tell that the rest is iw's. It
+// fails at a mount, which a hook may have made.
 func removeContents(dir string) (err error) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if entry.Name() != ".git" {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
+			err = errors.Join(err, trash.Erase(filepath.Join(dir, entry.Name())))
 		}
 	}
 	return err
