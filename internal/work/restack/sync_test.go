@@ -35,14 +35,7 @@ func (f fixture) in(key, script string) string {
 // start makes an issue on a branch, and runs a script there.
 func (f fixture) start(key, base, script string) {
 	f.t.Helper()
-	commit := f.in("", "git worktree add -q -b "+key+" ../app-"+key+" "+base+"; git rev-parse "+base)
-	c, err := f.Project().Find(f.t.Context(), key)
-	if err == nil {
-		err = c.Amend(standing{Base: "refs/heads/" + base, BaseCommit: commit}.applyTo)
-	}
-	if err != nil {
-		f.t.Fatal(err)
-	}
+	f.Stack(key, base)
 	f.in(key, script)
 }
 

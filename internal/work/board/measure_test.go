@@ -1,0 +1,68 @@
+package board_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/iterative-works/iw/internal/project/projecttest"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/work/board"
+)
+
+func TestCountsFollowTheUpstream(t *testing.T) {
+	f := projecttest.New(t, "")
+	f.Sh("git init -q --bare ../origin; git remote add origin ../origin; git push -qu origin main")
+	dir := f.Stack("IW-1", "main")
+	f.Commit(dir, "own", "text")
+	for _, step := range []struct{ script, want string }{
+		{"true", "main +1 -0, 1 unpushed"},
+		{"git push -q origin IW-1; git pack-refs --all", "main +1 -0, 0 unpushed"},
+		{"git push -q origin $(git commit-tree -p main -m theirs main^{tree}):main", "origin/main +1 -1, 0 unpushed"},
+		{"git merge -q --no-edit origin/main", "origin/main +2 -0, 1 unpushed"},
+		{"git -C ../app commit -q --allow-empty -m diverging", "origin/main +2 -0, 1 unpushed"},
+	} {
+		f.Run(dir, "sh", "-ec", step.script)
+		rows, _ := list(t, f)
+		r := rows[0]
+		if got := fmt.Sprintf("%s +%d -%d, %d unpushed", *r.Base, *r.Git.Ahead, *r.Git.Behind, *r.Unpushed); got != step.want {
+			t.Errorf("after %s: got %s, want %s", step.script, got, step.want)
+		}
+	}
+}
+
+func TestConflictsAreForeseenOnce(t *testing.T) {
+	f := projecttest.New(t, "")
+	f.Commit(f.Stack("IW-1", "main"), "a", "one")
+	two := f.Stack("IW-2", "main")
+	f.Commit(two, "a", "two")
+	f.Commit(two, "b", "two")
+	f.Commit(f.Stack("IW-3", "IW-1"), "c", "three")
+	f.Commit(f.Main, "b", "base")
+
+	b := board.New(t.Context(), f.Project(), nil)
+	conflicts := func() (all string) {
+		rows, _ := b.Rows()
+		for _, row := range rows {
+			all += fmt.Sprint(row.Conflicts)
+		}
+		return all
+	}
+	b.List(t.Context())
+	if got := conflicts(); got != "[][{main [b]}][]" {
+		t.Errorf("the list has %s", got)
+	}
+	b.Foresee(t.Context())
+	if got := conflicts(); got != "[{IW-2 [a]}][{main [b]} {IW-1 [a]}][]" {
+		t.Errorf("the dashboard has %s", got)
+	}
+
+	ctx := run.WithTrace(t.Context(), &f.User.Stderr)
+	detail, err := board.Status(ctx, f.Project(), f.Console(), "IW-2", 0)
+	if got := fmt.Sprint(detail.Conflicts); err != nil || got != "[{main [b]} {IW-1 [a]}]" {
+		t.Errorf("status has %s: %v", got, err)
+	}
+	if trace := f.User.Stderr.String(); strings.Contains(trace, "merge-") || !strings.Contains(trace, "status") {
+		t.Errorf("with the same commits, status ran:\n%s", trace)
+	}
+}
