@@ -63,6 +63,8 @@ var table = []part{
 	{"rm-herdr", func(b *bench) { b.remove(testenv.Herdr, small, 0) }},
 	{"list-small", func(b *bench) { b.list(small, 0.7) }},
 	{"list-large", func(b *bench) { b.list(large, 0.55) }},
+	{"sync-apart", func(b *bench) { b.sync(row{"`sync --all` of 20, against `git rebase` in each", small, 1}, false) }},
+	{"sync-shared", func(b *bench) { b.sync(row{"the same, with a file to merge in each", small, 0}, true) }},
 	{"version", func(b *bench) { b.version(2.5) }},
 	{"completion", func(b *bench) { b.completion(2) }},
 	{"memory", func(b *bench) { b.memory(30) }},
