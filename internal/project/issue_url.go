@@ -15,16 +15,19 @@ const codeForeignIssue fault.Code = "foreign_issue"
 
 // ReadKey is ParseKey that refuses the URL of another repository's or project's issue.
 func ReadKey(ctx context.Context, p *Project, raw string) (string, error) {
-	if issue := key.ParseIssueURL(raw); issue.ID != "" {
-		if err := checkOwnIssue(ctx, p, issue); err != nil {
-			return "", err
-		}
+	if err := CheckIssueURL(ctx, p, raw); err != nil {
+		return "", err
 	}
 	return p.ParseKey(raw)
 }
 
-// checkOwnIssue accepts what neither the configuration nor a remote speaks against.
-func checkOwnIssue(ctx context.Context, p *Project, issue key.IssueURL) error {
+// CheckIssueURL accepts any other text, and a URL that neither the configuration nor
+// a remote speaks against.
+func CheckIssueURL(ctx context.Context, p *Project, raw string) error {
+	issue := key.ParseIssueURL(raw)
+	if issue.ID == "" {
+		return nil
+	}
 	tracker := p.Config.Tracker
 	site := service.ParseSite(tracker.BaseURL)
 	otherHost := site.Host != "" && site.Hostname() != issue.Host

@@ -1,6 +1,7 @@
 package checkup_test
 
 import (
+	"context"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -54,6 +55,21 @@ func TestWhatAWorktreeHasLost(t *testing.T) {
 	found.want(t, "Leftovers", doctor.Warning, "broken the link")
 	examine(t, f, true).want(t, "Leftovers", doctor.OK, "Repaired")
 	f.Run(dir, "git", "status")
+}
+
+type outdatedBackend struct{ *projecttest.Backend }
+
+func (outdatedBackend) Probe(context.Context) (port.Status, error) {
+	return port.Status{Version: "0.7.5", Oldest: "0.8.0"}, nil
+}
+
+func TestAnOutdatedBackendIsAWarning(t *testing.T) {
+	f := projecttest.New(t, "")
+	connect := func(string) (port.Backend, project.Backends, error) {
+		return outdatedBackend{f.Backend}, project.Backends{Choice: port.Choice{Name: "memory"}}, nil
+	}
+	found := results(checkup.Run(t.Context(), f.Console(), f.Main, connect, false).Checks)
+	found.want(t, "memory", doctor.Warning, "0.7.5, which is older")
 }
 
 func TestFixGivesNoConsent(t *testing.T) {

@@ -21,7 +21,7 @@ func EmptyTrash(ctx context.Context, p *project.Project, console *ui.Console, na
 	chosen, unreadable := bin.List()
 	if len(names) > 0 {
 		var err error
-		if chosen, err = chooseEntries(p, chosen, names); err != nil {
+		if chosen, err = chooseEntries(ctx, p, chosen, names); err != nil {
 			return nil, err
 		}
 		unreadable = nil
@@ -82,9 +82,12 @@ func checkNoNewWork(ctx context.Context, p *project.Project, e trash.Entry, agre
 		WithHint("Run the command again")
 }
 
-func chooseEntries(p *project.Project, all []trash.Entry, names []string) ([]trash.Entry, error) {
+func chooseEntries(ctx context.Context, p *project.Project, all []trash.Entry, names []string) ([]trash.Entry, error) {
 	var chosen []trash.Entry
 	for _, name := range names {
+		if err := project.CheckIssueURL(ctx, p, name); err != nil {
+			return nil, err
+		}
 		found := EntriesNamed(p, all, name)
 		if len(found) == 0 {
 			return nil, NotInTrash(name)

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/key"
+	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
@@ -20,10 +22,12 @@ func EntriesNamed(p *project.Project, entries []trash.Entry, name string) []tras
 		return nil
 	}
 	parsed, _ := p.ParseKey(name)
+	dir := paths.Real(paths.From(p.Dir, name))
 	for _, matches := range []func(trash.Entry) bool{
 		func(e trash.Entry) bool { return e.ID == name || e.Key == name },
-		func(e trash.Entry) bool { return e.Branch == name || filepath.Base(e.Dir) == name || e.Dir == name },
+		func(e trash.Entry) bool { return e.Branch == name || filepath.Base(e.Dir) == name || e.Dir == dir },
 		func(e trash.Entry) bool { return e.Key == parsed },
+		func(e trash.Entry) bool { return key.Leading(e.Key) == "" && key.NamedAfter(e.Branch, parsed) },
 	} {
 		found := slices.DeleteFunc(slices.Clone(entries), func(e trash.Entry) bool { return !matches(e) })
 		if len(found) > 0 {

@@ -47,7 +47,7 @@ type restoration struct {
 // moving focus. The empty name is the latest. An error means that nothing came
 // back; what fails after that is in the report.
 func Undo(ctx context.Context, p *project.Project, console *ui.Console, name string, opts Options) (project.Report, error) {
-	entry, err := findEntry(p, console, name)
+	entry, err := findEntry(ctx, p, console, name)
 	if err != nil {
 		return project.Report{}, err
 	}
@@ -71,7 +71,10 @@ func Undo(ctx context.Context, p *project.Project, console *ui.Console, name str
 }
 
 // findEntry prefers an undo that was killed, so that a rerun finishes that one.
-func findEntry(p *project.Project, console *ui.Console, name string) (trash.Entry, error) {
+func findEntry(ctx context.Context, p *project.Project, console *ui.Console, name string) (trash.Entry, error) {
+	if err := project.CheckIssueURL(ctx, p, name); err != nil {
+		return trash.Entry{}, err
+	}
 	all, unreadable := trash.Of(p.Repo).List()
 	found := slices.DeleteFunc(all, func(e trash.Entry) bool { return e.State == trash.Deleting })
 	if name != "" {
