@@ -117,6 +117,8 @@ func (b bothBackends) checkGuards(s shell, key, backend string) {
 	s.expect("rm "+key, 1, "0.error.code", "work_at_risk")
 	s.expect("close "+key, 1, "0.error.code", "work_at_risk")
 	b.Run(b.worktree(key), "sh", "-c", "echo work >"+key+" && git add -A && git commit -qm work")
+	b.git("commit", "-q", "--allow-empty", "-m", "The base moves on")
+	s.expect("sync "+key, 0, "0.skipped", "busy: claude is blocked")
 	s.expect("merge "+key, 1, "error.code", "work_at_risk")
 	b.git("merge", "-q", "--no-ff", "--no-edit", key)
 	s.expect("prune --yes", 0)

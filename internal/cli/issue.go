@@ -23,7 +23,7 @@ func issueCommand(a *app) *cobra.Command {
   iw issue --comments
   iw issue list`,
 		Args: cobra.ArbitraryArgs,
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
 			if len(args) > 1 {
 				a.ui.Warn("Only the first key is shown")
 			}
