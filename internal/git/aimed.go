@@ -49,9 +49,4 @@ func (r *Repo) Text(ctx context.Context, args ...string) (string, error) {
 }
 
 // mainAdmin is the git folder of r.Main, which in a bare layout is a linked worktree.
-func (r *Repo) mainAdmin() string {
-	if r.Bare {
-		return cmp.Or(AdminOf(r.Main), r.Common)
-	}
-	return r.Common
-}
+func (r *Repo) mainAdmin() string { return cmp.Or(r.linkedMain, r.Common) }

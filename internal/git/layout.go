@@ -23,7 +23,8 @@ func (r *Repo) findMain(ctx context.Context, admin string) error {
 		if cfg.Bool("core.bare") {
 			return r.findMainOfBare(ctx, admin)
 		}
-		if tree := cfg.Get("core.worktree"); tree != "" {
+		// An absolute one leads nowhere after a move.
+		if tree := cfg.Get("core.worktree"); tree != "" && paths.IsDir(paths.From(r.Common, tree)) {
 			r.Main = paths.Real(paths.From(r.Common, tree))
 			if admin == r.Common && r.Here != "" {
 				r.Here = r.Main
@@ -37,6 +38,28 @@ func (r *Repo) findMain(ctx context.Context, admin string) error {
 	}
 	r.Main = r.searchMain()
 	return nil
+}
+
+// knownSpelling is a common git folder as its worktrees spell it. Consent, ports and
+// workspaces go by that text, so it must not change with the way that led here.
+func knownSpelling(common string) string {
+	admins, err := os.Open(filepath.Join(common, "worktrees"))
+	if err != nil {
+		return common
+	}
+	defer admins.Close()
+	const enough = 3 // in case the folder of one is gone
+	names, _ := admins.Readdirnames(enough)
+	for _, name := range names {
+		dir := registeredDir(filepath.Join(admins.Name(), name))
+		if dir == "" {
+			continue
+		}
+		if known := filepath.Dir(filepath.Dir(linkOf(dir))); filepath.IsAbs(known) && paths.Same(known, common) {
+			return paths.Real(known)
+		}
+	}
+	return common
 }
 
 // isOrdinary reports, without running git, that a common git folder is not bare and
@@ -62,8 +85,16 @@ func (r *Repo) findMainOfBare(ctx context.Context, admin string) error {
 	all, err := r.Worktrees(ctx)
 	head := r.headBranch(ctx, r.Common)
 	for _, w := range all {
-		if head != "" && w.Branch == head && !w.Missing {
-			r.Main = w.Dir
+		if head == "" || w.Branch != head {
+			continue
+		}
+		dir := w.Dir
+		if w.Missing {
+			dir, _ = r.Seeker().Find(w)
+		}
+		if dir != "" {
+			r.Main = dir
+			r.linkedMain = w.Admin
 		}
 	}
 	return err

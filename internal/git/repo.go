@@ -27,6 +27,9 @@ type Repo struct {
 	Here string
 	Bare bool
 
+	// linkedMain is the admin folder of Main, in a bare layout.
+	linkedMain string
+
 	configOnce sync.Once
 	config     Config
 	configErr  error
@@ -48,10 +51,14 @@ func Find(ctx context.Context, dir string) (*Repo, error) {
 // open is the repository of the worktree top, whose git folder is admin.
 func open(ctx context.Context, top, admin string) (*Repo, error) {
 	r := &Repo{Common: commonOf(admin), Here: top}
-	if admin != r.Common {
-		if registered := registeredDir(admin); paths.Same(registered, top) {
-			r.Here = registered
-		}
+	registered := registeredDir(admin)
+	if admin == r.Common {
+		r.Common = knownSpelling(r.Common)
+		admin = r.Common
+		registered = filepath.Dir(r.Common)
+	}
+	if paths.Same(registered, top) {
+		r.Here = registered
 	}
 	if err := r.checkOwner(ctx); err != nil {
 		return nil, err

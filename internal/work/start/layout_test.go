@@ -182,6 +182,20 @@ func TestAMoveIsMended(t *testing.T) {
 	}
 }
 
+func TestAMovedBareLayoutKeepsItsMainWorktree(t *testing.T) {
+	f := projecttest.New(t, "")
+	f.Sh(`git clone -q --bare . ../old/app.git; git -C ../old/app.git worktree add -q ../main; mv ../old ../new`)
+	for _, from := range []string{"new/app.git", "new/main"} {
+		f.Main = filepath.Join(f.Root, from)
+		if main := f.Project().Repo.Main; main != f.Root+"/new/main" {
+			t.Errorf("from %s: %q", from, main)
+		}
+	}
+	if _, err := f.Project().Repo.Text(t.Context(), "status"); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestAListingMendsSubmodulesToo(t *testing.T) {
 	f := projecttest.New(t, "")
 	f.Repo("lib")
