@@ -124,8 +124,8 @@ func (s sender) prepareLine(ctx context.Context, m move) error {
 		return nil
 	case m == clearAndType || !hasKeys:
 		return s.inspector.ClearLine(ctx, s.job.Pane)
-	case m == interrupt:
-		return keyboard.Press(ctx, s.job.Pane, "ctrl+c")
+	case m == interrupt: // the first may only complete a sequence, such as one that Esc began
+		return keyboard.Press(ctx, s.job.Pane, "ctrl+c", "ctrl+c")
 	case m == insertAndType: // in any mode but vi's command mode, the two cancel out
 		return keyboard.Press(ctx, s.job.Pane, "i", port.KeyBackspace)
 	}

@@ -46,10 +46,10 @@ const (
 // typist decides when and how the launcher line is typed. It does no I/O.
 type typist struct {
 	history PaneHistory
-	// tries counts the lines typed.
-	tries       int
-	interrupted bool
-	notBefore   time.Time
+	// tries counts the lines typed, and interrupted is whether Ctrl-C has followed the last.
+	tries, interrupts int
+	interrupted       bool
+	notBefore         time.Time
 	// seen is the pane at the start of the time in which it has not changed.
 	seen  proc.Foreground
 	since time.Time
@@ -66,6 +66,7 @@ func (t *typist) next(fg proc.Foreground, now time.Time) move {
 	case hold:
 	case interrupt:
 		t.interrupted = true
+		t.interrupts++
 		t.notBefore = now.Add(redraw)
 	default:
 		t.interrupted = false
@@ -109,8 +110,10 @@ func (t *typist) choose(fg proc.Foreground, unchanged time.Duration) move {
 		return killAndType
 	case !fg.Interruptible:
 		return clearAndType
-	case t.interrupted:
+	case t.interrupted && t.interrupts%2 == 1:
 		return insertAndType
+	case t.interrupted: // in a terminal that a crash left raw, Backspace may erase nothing
+		return typeLine
 	case unchanged >= t.patience(fg):
 		return interrupt
 	}

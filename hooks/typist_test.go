@@ -36,7 +36,7 @@ func TestWhatIsTypedAndWhen(t *testing.T) {
 	}{
 		"nobody has seen it":     {UnseenPane, young, "line@0 ^C@2000 i@2100"},
 		"typed ahead":            {NewPane, young, "^U@0 ^C@2000 i@2100"},
-		"in use":                 {UsedPane, editor, "^C@0 i@100 ^C@2100 i@2200"},
+		"in use":                 {UsedPane, editor, "^C@0 i@100 ^C@2100 line@2200"},
 		"just restored":          {UsedPane, young, "^C@500 i@600"},
 		"deaf to Ctrl-C":         {UsedPane, deaf, "^E^U@0 ^E^U@400 ^E^U@1200"},
 		"a one-key question":     {UsedPane, proc.Foreground{Shell: true, Interruptible: true}, "^U@0 ^U@400 ^U@1200"},

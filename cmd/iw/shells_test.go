@@ -65,7 +65,7 @@ var sampled = map[string]bool{
 }
 
 const shellsConfig = `hooks.action = """echo "$IW_PROMPT" >>~/got"""
-agents.fake { kind = claude, run = standin }`
+agents.fake { kind = claude, run = "standin; stty sane" }`
 
 // TestEveryShellAndSetup is the delivery matrix, beside TestDeliveryToEveryShell.
 func TestEveryShellAndSetup(t *testing.T) {
@@ -103,19 +103,20 @@ func shellProject(t *testing.T, backend string, kind shellKind, setup, wrapper s
 		needWrappers(t)
 		outer = needProgram(t, "bash")
 	}
-	p := newProject(t, backend, shellsConfig, "SHELL="+outer, "INNER="+shell, "ENV=${HOME}/.shrc", "IW_LAUNCH_TIMEOUT=2m",
+	p := newProject(t, backend, shellsConfig, "SHELL="+outer, "INNER="+shell, "IW_LAUNCH_TIMEOUT=2m",
 		"POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")
 	if kind.name == "tcsh" { // its /etc/csh.login may reset PATH
 		setup += "\nsetenv PATH $TESTENV_PATH"
 	}
-	p.Write(kind.file, setup+"\n")
+	p.Write(".profile", read(p.Dir, ".profile")+"export ENV=$HOME/.shrc\n")
+	p.Write(kind.file, setup+"\ntouch ~/configured\n")
 	p.Write(".local/share/fish/generated_completions/none", "")
 	p.Write(".cache/fish/generated_completions/none", "")
 	if wrapper != "" {
 		if !strings.Contains(wrapper, "SHELL=") {
 			wrapper = "export SHELL=$INNER; " + wrapper
 		}
-		p.Write(".bashrc", `test -n "$WRAPPED" || { export WRAPPED=1; `+wrapper+"; }\n")
+		p.Write(".bashrc", `test -n "$WRAPPED" || { export WRAPPED=1 ENV=~/.shrc; `+wrapper+"; }\ntouch ~/configured\n")
 	}
 	return p
 }
@@ -129,7 +130,7 @@ func needWrappers(t *testing.T) {
 
 // liveInShell delivers to a new pane, past a half-typed command, beside a running
 // program, and to an agent.
-func (p *project) liveInShell(commandMode bool) {
+func (p *project) liveInShell(vi bool) {
 	t := p.t
 	backend := adapterFor(p.Server)
 	defer func() {
@@ -139,6 +140,9 @@ func (p *project) liveInShell(commandMode bool) {
 	}()
 	p.iw("start", "IW-1", "--prompt", "new")
 	p.awaitFile("got", "new\n")
+	if !paths.Exists(filepath.Join(p.Dir, "configured")) {
+		t.Fatal("the start-up file has not run")
+	}
 	w, _ := workspaceNamed(p.Server, "app-IW-1")
 	pane := w.Panes[0].ID
 	pid, err := backend.PanePID(t.Context(), pane)
@@ -165,14 +169,16 @@ func (p *project) liveInShell(commandMode bool) {
 	}
 
 	awaitFront("the prompt", atPrompt)
-	if commandMode {
-		awaitFront("the line editor", func(fg proc.Foreground) bool { return fg.Editing })
-		press("i", port.KeyBackspace)
-		press("touch half x", port.KeyEsc)
-	} else {
-		press("touch half x")
+	startLine := func() {
+		if vi {
+			awaitFront("the line editor", func(fg proc.Foreground) bool { return fg.Editing })
+			press("i", port.KeyBackspace)
+		}
 	}
+	startLine()
+	press("touch half x")
 	testenv.Eventually(t, "the half-typed line", func() bool { return strings.Contains(p.screen("app-IW-1"), "touch half") })
+	press("", port.KeyEsc) // command mode in vi, and half a sequence in emacs
 	if out := p.iw("open", "IW-1", "--prompt", "used"); strings.Contains(out, "new tab") {
 		t.Errorf("the prompt was not seen: %s", out)
 	}
@@ -190,18 +196,15 @@ func (p *project) liveInShell(commandMode bool) {
 		t.Errorf("a message went to the shell: %s", out)
 	}
 
-	if commandMode {
-		awaitFront("the line editor", func(fg proc.Foreground) bool { return fg.Editing })
-		press("i", port.KeyBackspace)
-	}
-	press("tee eaten", port.KeyEnter)
-	awaitFront("tee", func(fg proc.Foreground) bool { return fg.Program == "tee" })
+	startLine()
+	press("dd of=eaten bs=1", port.KeyEnter)
+	awaitFront("dd", func(fg proc.Foreground) bool { return fg.Program == "dd" })
 	p.iw("open", "IW-1", "--prompt", "beside")
 	p.awaitFile("got", "new\nused\nbeside\n")
 
 	dir := p.worktree("IW-1")
 	if read(dir, "eaten") != "" || paths.Exists(filepath.Join(dir, "half")) || paths.Exists(filepath.Join(p.Dir, "wrong")) {
 		entries, _ := os.ReadDir(dir)
-		t.Errorf("keys went astray: tee read %q, and there are %v", read(dir, "eaten"), entries)
+		t.Errorf("keys went astray: dd read %q, and there are %v", read(dir, "eaten"), entries)
 	}
 }
