@@ -1,0 +1,68 @@
+package profile
+
+import (
+	"github.com/iterative-works/iw/internal/agent/screen"
+	"github.com/iterative-works/iw/internal/agent/transcript"
+	"github.com/iterative-works/iw/port"
+)
+
+func claude() Profile {
+	const (
+		rule = `^[─▔]{8}.*\n`
+		// The conversation's entries begin in the first column, and all else is indented.
+		indented = `(?:\n(?: .*)?)*`
+		dialog   = `(?:(?:[ ╌].*)?\n)*`
+		box      = rule + `(?:❯|!).*` + indented + `\n─{8}.*`
+		// newest follows an entry that is the conversation's last.
+		newest = indented + `\n` + box + indented + `\z`
+		escape = ` .*\b[eE]sc to\s+(?:cancel|close|exit|go|clear|skip|dismiss|continue)` + indented + `\z`
+	)
+	return Profile{
+		Prompt: `-- "$IW_PROMPT"`, Resume: `--resume "$IW_SESSION"`, ResumeLast: "--continue",
+		// No Queue: a dialog takes no keys while the box holds text.
+		Screen: screen.Rules{
+			Input:  []string{rule + `(?:❯|!)(?P<text>.*` + indented + `)\n─{8}.*` + indented + `\z`},
+			Pasted: []string{`\[(?:Pasted text|Image) #\d+[^\]]*\]`},
+			Question: []string{
+				rule + `(?P<text>` + dialog + `)  Send or clear your message to answer`,
+				rule + `(?P<text>` + dialog + `)\n(?P<list>(?:   \D.*\n)* ❯ \D.*\n(?:   \D.*\n)*)\n` + escape,
+				rule + `(?P<text>` + dialog + `)` + escape,
+				rule + `(?P<text>` + dialog + ` +❯ \d+\. .*` + indented + `)\z`,
+			},
+			Working: []string{
+				`^ .*esc to interrupt.*` + indented + `\z`,
+				`^[·✢✳✶✻✽*] (?:\S[^·\n]*…|Waiting for \d+ background agent).*` + newest,
+			},
+			WorkingTitle: []string{`^[⠁-⣿◐◑◒◓] `},
+			Failed:       []string{`^[∷●] API Error.*` + newest},
+			Trust:        []string{`(?i)trust\s+(?:this|the files)`},
+			Yes:          []string{`^Yes$`, `^Yes, I trust this`},
+			No:           []string{`^No\b`},
+		},
+		Transcript: transcript.Rules{
+			Files:   []string{"${CLAUDE_CONFIG_DIR:-~/.claude}/projects/*/*.jsonl"},
+			Folder:  []string{`#(entrypoint=="cli").cwd`},
+			Session: []string{`0.sessionId`},
+			Begins:  []string{`#(type=="user").promptSource`},
+			Ends:    []string{`#(subtype=="turn_duration").type`, `#(type=="user").message.content.#(text%"[Request interrupted*").type`},
+			Failed:  []string{`#(isApiErrorMessage==true).type`},
+			Answer:  []string{`#(type=="assistant").message.content.#(type=="text").text`},
+		},
+		Settings: Settings{
+			File: "${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json",
+			// A session also starts after compaction, in the middle of a turn, and ends after /clear.
+			Hooks: []Hook{
+				{"SessionStart", "startup|resume|clear", port.Idle},
+				{"UserPromptSubmit", "", port.Working},
+				{"PermissionRequest", "", port.Blocked},
+				{"PostToolUse", "", port.Working},
+				{"PostToolUseFailure", "", port.Working},
+				{"Notification", "permission_prompt|elicitation_dialog", port.Blocked},
+				{"Notification", "idle_prompt", port.Idle},
+				{"Stop", "", port.Idle},
+				{"StopFailure", "", port.Idle},
+				{"SessionEnd", "logout|prompt_input_exit", port.Exited},
+			},
+		},
+	}
+}

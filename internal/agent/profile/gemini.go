@@ -1,0 +1,51 @@
+package profile
+
+import (
+	"github.com/iterative-works/iw/internal/agent/screen"
+	"github.com/iterative-works/iw/internal/agent/transcript"
+	"github.com/iterative-works/iw/port"
+)
+
+func gemini() Profile {
+	// The box looks like a message in the conversation, but has a rule and a row of hints
+	// above it. Its edges are half blocks, rules or blank rows, by the terminal's colours.
+	const box = `^─{8}.*\n(?:(?: .*)?\n){0,3}(?:[▄─]{8}.*)?\n [>!*](?P<text>.*(?:\n(?:   .*)?)*)(?:\n[▀─]{8}.*)?(?:\n(?: .*)?)*\z`
+	// A trust dialog that has been answered stays, above "Gemini CLI is restarting".
+	const notRestarting = `(?:\n(?: [^G\n].*)?)*`
+	return Profile{
+		Prompt: `--prompt-interactive="$IW_PROMPT"`, Resume: `--resume "$IW_SESSION"`, ResumeLast: "--resume latest",
+		Queue: []string{"tab"},
+		Screen: screen.Rules{
+			Input:         []string{box},
+			Pasted:        []string{`\[Pasted Text: \d+ [^\]]*\]`},
+			Question:      []string{`^ ?╭─+╮\n(?P<text>(?: ?│.*\n)*(?: ?│ +(?:● |.*\bEsc to ).*\n)(?: ?│.*\n)*) ?╰─+╯` + notRestarting + `\z`},
+			Working:       []string{`^ [⠁-⣿] .*\(esc to cancel.*\n(?: .*\n)*─{8}`},
+			WorkingTitle:  []string{`^[✦⏲] `},
+			QuestionTitle: []string{`^✋`},
+			Failed:        []string{`^✕ \[API Error.*(?:\n(?:(?:  |ℹ).*)?)*\n─{8}`},
+			Trust:         []string{`Do you trust`},
+			Yes:           []string{`^Allow once$`, `^Yes$`, `^Trust folder\b`},
+			No:            []string{`^No\b`, `^Don't trust`},
+		},
+		Transcript: transcript.Rules{
+			Files:   []string{"${GEMINI_CLI_HOME:-~}/.gemini/tmp/*/chats/session-*.jsonl"},
+			Folder:  []string{`#(kind=="main").projectHash`},
+			Session: []string{`0.sessionId`},
+			Begins:  []string{`#(type=="user").content.#(text!%"<session_context>*").text`},
+			Ends:    []string{`#(type=="gemini").content`, `#(content=="Request cancelled.").type`},
+			Failed:  []string{`#(type=="error")#|#(content%"[API Error*").type`},
+			Answer:  []string{`#(type=="gemini").content`},
+		},
+		Settings: Settings{
+			File: "${GEMINI_CLI_HOME:-~}/.gemini/settings.json",
+			Hooks: []Hook{
+				{"SessionStart", "", port.Idle},
+				{"BeforeAgent", "", port.Working},
+				{"Notification", "", port.Blocked},
+				{"AfterTool", "", port.Working},
+				{"AfterAgent", "", port.Idle},
+				{"SessionEnd", "exit", port.Exited},
+			},
+		},
+	}
+}

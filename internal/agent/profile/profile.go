@@ -1,0 +1,107 @@
+// Package profile holds all that iw knows of each kind of coding agent, as data: a
+// file for each built-in kind, and the user's config laid over it.
+package profile
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/iterative-works/iw/internal/agent/screen"
+	"github.com/iterative-works/iw/internal/agent/transcript"
+	"github.com/iterative-works/iw/port"
+)
+
+// Profile is a kind of agent. The zero value is one of which nothing is known.
+type Profile struct {
+	// Flags follow the program's name in each command that iw launches it with.
+	Flags []string
+	// Prompt is the arguments that pass a prompt, in a form that keeps a leading dash
+	// from starting a flag.
+	Prompt string
+	// Resume is the arguments that go on with the conversation $IW_SESSION, and
+	// ResumeLast those that go on with the folder's last.
+	Resume, ResumeLast string
+	// Daemon is set if the agent, without Flags, works in a process that its sessions share.
+	Daemon bool
+
+	Screen     screen.Rules
+	Transcript transcript.Rules
+	// Queue is the keys that submit a message during a turn, Enter if none. A question
+	// may come up at that very moment, so they must not agree to one.
+	Queue []string
+	// Decline closes a dialog that has no choice for no, and interrupts a turn. It is Esc if empty.
+	Decline []string
+
+	Settings Settings
+}
+
+// Settings is how iw agent install makes an agent report.
+type Settings struct {
+	// File may have ${NAME:-DEFAULT} and ~.
+	File string
+	// Hooks go into the file, unless the whole of it is Plugin.
+	Hooks  []Hook
+	Plugin string
+	// PluginVariable holds JSON settings for one launch, whose list "plugin" names files to load.
+	PluginVariable string
+	// Note tells the user what is left to do.
+	Note string
+}
+
+// Hook reports a state at one of an agent's events.
+type Hook struct {
+	Event, Matcher string
+	State          port.AgentState
+}
+
+// Kinds are the agents that iw knows without configuration. Each is also the name
+// of its program.
+func Kinds() []string { return []string{"claude", "codex", "gemini", "opencode"} }
+
+// Catalog holds the profiles that the user has added or changed. It may be nil.
+type Catalog map[string]Profile
+
+// Of is the user's profile of the kind, or else the one that iw comes with.
+func (c Catalog) Of(kind string) Profile {
+	if own, found := c[kind]; found {
+		return own
+	}
+	switch kind {
+	case "claude":
+		return claude()
+	case "codex":
+		return codex()
+	case "gemini":
+		return gemini()
+	case "opencode":
+		return opencode()
+	}
+	return Profile{}
+}
+
+// Kinds are the built-in ones and the user's, sorted.
+func (c Catalog) Kinds() []string {
+	kinds := slices.AppendSeq(Kinds(), maps.Keys(c))
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
+}
+
+// Has reports whether the kind is one of Kinds.
+func (c Catalog) Has(kind string) bool { return slices.Contains(c.Kinds(), kind) }
+
+// QueueKeys is Queue with its default.
+func (p Profile) QueueKeys() []port.Key { return keysOr(p.Queue, port.KeyEnter) }
+
+// DeclineKeys is Decline with its default.
+func (p Profile) DeclineKeys() []port.Key { return keysOr(p.Decline, port.KeyEsc) }
+
+func keysOr(names []string, fallback port.Key) []port.Key {
+	if len(names) == 0 {
+		return []port.Key{fallback}
+	}
+	keys := make([]port.Key, len(names))
+	for n, name := range names {
+		keys[n] = port.Key(name)
+	}
+	return keys
+}

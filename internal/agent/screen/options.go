@@ -1,0 +1,78 @@
+package screen
+
+import (
+	"slices"
+	"strconv"
+)
+
+// option is a choice, as the place of its label on the screen.
+type option struct {
+	row
+	number int
+	// marked is set when a pointer stands before it.
+	marked bool
+}
+
+const pointer = `^(?:([❯›●>]) +|[↑↓] +)?`
+
+// numbered finds the last run of rows that count upwards. An earlier one belongs to
+// the question's text, which the model may have written.
+func numbered(rows []row) []option {
+	var options []option
+	for _, r := range rows {
+		found := compile(pointer + `(\d{1,3})\. +`).FindStringSubmatch(r.text)
+		if found == nil {
+			options = unwrap(options, r)
+			continue
+		}
+		number, _ := strconv.Atoi(found[2])
+		if len(options) > 0 && number != options[len(options)-1].number+1 {
+			options = nil
+		}
+		options = append(options, option{row: r.from(len(found[0])), number: number, marked: found[1] != ""})
+	}
+	return options
+}
+
+// unwrap adds to the last option a row that goes on with its label.
+func unwrap(options []option, r row) []option {
+	if len(options) == 0 {
+		return nil
+	}
+	last := &options[len(options)-1]
+	if r.text != "" && r.x >= last.x {
+		last.text += " " + r.text
+	}
+	return options
+}
+
+// listed takes each row for an option.
+func listed(rows []row) []option {
+	var options []option
+	for _, r := range slices.DeleteFunc(rows, func(r row) bool { return r.text == "" }) {
+		found := compile(pointer).FindStringSubmatch(r.text)
+		options = append(options, option{row: r.from(len(found[0])), number: len(options) + 1, marked: found[1] != ""})
+	}
+	return options
+}
+
+// sideBySide parts a row at its gaps of two spaces or more.
+func sideBySide(r row) []option {
+	var options []option
+	for n, at := range compile(`\S+(?: \S+)*`).FindAllStringIndex(r.text, -1) {
+		label := r.from(at[0])
+		label.text = r.text[at[0]:at[1]]
+		options = append(options, option{row: label, number: n + 1})
+	}
+	return options
+}
+
+// highlighted goes by the pointer or, without one, by a background that differs
+// from that of the row above the options.
+func (p page) highlighted(options []option) int {
+	marked := func(o option) bool { return o.marked }
+	if slices.ContainsFunc(options, marked) {
+		return only(options, marked)
+	}
+	return only(options, func(o option) bool { return p.background(o.x, o.y) != p.background(o.x, options[0].y-1) })
+}

@@ -1,0 +1,105 @@
+// Package screen reads what an agent's terminal shows, by rules that are data.
+// It does no I/O.
+package screen
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/iterative-works/iw/port"
+)
+
+// Rules are regular expressions, of which any one in a list may match. Those for
+// the screen see its rows without colours, trailing spaces or trailing blank rows,
+// and ^ and $ match at each row. A group named edge limits the group named text to
+// its own columns, which keeps a side panel out.
+type Rules struct {
+	// Input matches the box for messages, whose content is the group text.
+	Input []string
+	// Pasted matches what that box shows in place of a long paste.
+	Pasted []string
+	// Question matches a dialog, which is the group text. Its choices are the
+	// numbered rows, the rows of a group named list, or the words of a group named
+	// buttons.
+	Question []string
+	// Working matches during a turn, and Failed after one that ended in an error.
+	Working, Failed []string
+	// WorkingTitle and QuestionTitle match the pane's title.
+	WorkingTitle, QuestionTitle []string
+
+	// Trust matches the text of a question that only the user may settle.
+	Trust []string
+	// Confirm matches the text of a question that follows a refusal, and that Enter ends.
+	Confirm []string
+	// Yes matches the choice that agrees once, and No the one that refuses.
+	Yes, No []string
+}
+
+// Reading is what the rules make of a screen.
+type Reading struct {
+	// Question is nil when none is open.
+	Question *Question
+	// HasInput is whether the box for messages shows. Input is its content, or the
+	// hint that an empty one has.
+	HasInput bool
+	Input    string
+
+	Working, Failed bool
+	// LastRow is the last that is not blank.
+	LastRow string
+}
+
+// State is Unknown for a screen that matches no rule.
+func (r Reading) State() port.AgentState {
+	switch {
+	case r.Question != nil:
+		return port.Blocked
+	case r.Working:
+		return port.Working
+	case r.HasInput:
+		return port.Idle
+	}
+	return port.Unknown
+}
+
+// Exist reports whether there are rules enough to tell that an agent is ready.
+func (r Rules) Exist() bool { return len(r.Input) > 0 }
+
+// Read applies the rules.
+func (r Rules) Read(s port.Screen) Reading {
+	p := newPage(s.Text)
+	reading := Reading{
+		Working: matches(r.WorkingTitle, s.Title) || matches(r.Working, p.text),
+		Failed:  matches(r.Failed, p.text),
+		LastRow: strings.TrimSpace(p.text[strings.LastIndexByte(p.text, '\n')+1:]),
+	}
+	if box, found := p.find(r.Input); found {
+		reading.HasInput = true
+		reading.Input = joinRows(box.rows("text"))
+	}
+	if dialog, found := p.find(r.Question); found {
+		reading.Question = r.questionIn(dialog)
+	} else if !reading.HasInput && matches(r.QuestionTitle, s.Title) {
+		reading.Question = &Question{Text: strings.TrimSpace(s.Title), Highlighted: None, Yes: None, No: None}
+	}
+	return reading
+}
+
+// compiled holds the patterns that have been used, so that a command pays only for
+// the kinds that it meets.
+var compiled sync.Map
+
+// compile takes a pattern that a test or the config's reader has checked.
+func compile(pattern string) *regexp.Regexp {
+	re, known := compiled.Load(pattern)
+	if !known {
+		re, _ = compiled.LoadOrStore(pattern, regexp.MustCompile("(?m)"+pattern))
+	}
+	return re.(*regexp.Regexp)
+}
+
+func matches(patterns []string, text string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return compile(pattern).MatchString(text) })
+}
