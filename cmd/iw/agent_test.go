@@ -42,7 +42,7 @@ func TestBuiltInAgentsTakeADashAsText(t *testing.T) {
 	fakes := t.TempDir()
 	p := newProject(t, testenv.Tmux, "", "PATH="+fakes+":"+strings.TrimPrefix(pathWithIW(), "PATH="))
 	for kind, want := range map[string]string{
-		"claude": "<--><-x $y>", "codex": "<--><-x $y>", "gemini": "<--prompt-interactive=-x $y>", "opencode": "<--prompt=-x $y>",
+		"claude": "<--><-x $y>", "codex": "<--no-daemon><--><-x $y>", "gemini": "<--prompt-interactive=-x $y>", "opencode": "<--prompt=-x $y>",
 	} {
 		p.Write(filepath.Join(fakes, kind), "#!/bin/sh\nprintf '<%s>' \"$@\" >args\n")
 		key := strings.ToUpper(kind) + "-1"

@@ -8,13 +8,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/port"
 )
 
-func TestPresent(t *testing.T) {
+func TestViews(t *testing.T) {
 	dead, shell, busy := proc.ID{PID: 1}, proc.ID{PID: 2}, proc.ID{PID: 3}
 	system := System{Alive: func(id proc.ID) bool { return id != dead }, AtPrompt: func(id proc.ID) bool { return id == shell }}
 	working := &port.Agent{Kind: "seen", State: port.Working}
@@ -35,7 +36,7 @@ func TestPresent(t *testing.T) {
 	} {
 		c.run.Pane = "p"
 		var got []string
-		for _, view := range (Record{Runs: []Run{c.run}}).Present([]port.Pane{{ID: "p", Agent: c.seen}}, system) {
+		for _, view := range (Record{Runs: []Run{c.run}}).Views([]port.Pane{{ID: "p", Agent: c.seen}}, nil, system) {
 			got = append(got, view.Kind+" "+string(view.State))
 		}
 		if strings.Join(got, ", ") != c.want {
@@ -61,21 +62,54 @@ func TestStoredFormat(t *testing.T) {
 
 func TestLookup(t *testing.T) {
 	for _, c := range []struct {
-		name        string
-		given, want config.Agent
+		name  string
+		given config.Agent
+		// want is the kind, the command, and those that resume the last and a known conversation.
+		want string
 	}{
-		{"codex", config.Agent{}, config.Agent{Kind: "codex", Run: "codex", Resume: "codex resume --last"}},
-		{"mine", config.Agent{Kind: "gemini"}, config.Agent{Kind: "gemini", Run: "gemini", Resume: "gemini --resume latest"}},
-		{"mine", config.Agent{Run: "/opt/claude -x"}, config.Agent{Kind: "claude", Run: "/opt/claude -x", Resume: "/opt/claude --continue"}},
-		{"claude", config.Agent{Run: "docker run claude"}, config.Agent{Kind: "claude", Run: "docker run claude"}},
-		{"mine", config.Agent{Run: "aider"}, config.Agent{Kind: "mine", Run: "aider"}},
+		{"codex", config.Agent{}, `codex|codex --no-daemon|codex --no-daemon resume --last|codex --no-daemon resume "$IW_SESSION"`},
+		{"mine", config.Agent{Kind: "gemini"}, `gemini|gemini|gemini --resume latest|gemini --resume "$IW_SESSION"`},
+		{"opencode", config.Agent{}, `opencode|opencode||opencode --session "$IW_SESSION"`},
+		{"mine", config.Agent{Run: "/opt/claude -x"}, `claude|/opt/claude -x|/opt/claude --continue|/opt/claude --resume "$IW_SESSION"`},
+		{"mine", config.Agent{Run: "A=codex codex -x", Resume: "codex r --no-daemon"}, "codex|A=codex codex --no-daemon -x|codex r --no-daemon|codex r --no-daemon"},
+		{"claude", config.Agent{Run: "docker run claude"}, "claude|docker run claude||"},
+		{"mine", config.Agent{Run: "aider"}, "mine|aider||"},
+		{"robot", config.Agent{}, "robot|robot -q|robot -q again|robot -q again"},
 	} {
-		if got, err := Lookup(c.name, map[string]config.Agent{c.name: c.given}, false); err != nil || got != c.want {
-			t.Errorf("%s %+v: got %+v, %v", c.name, c.given, got, err)
+		cfg := &config.Config{Agents: map[string]config.Agent{c.name: c.given}, Kinds: profile.Catalog{"robot": {Flags: []string{"-q"}, ResumeLast: "again"}}}
+		a, err := Lookup(cfg, c.name, false)
+		got := strings.Join([]string{a.Kind, a.Run, ResumeCommand(cfg.Kinds, a, false), ResumeCommand(cfg.Kinds, a, true)}, "|")
+		if err != nil || got != c.want {
+			t.Errorf("%s %+v: got %s, %v", c.name, c.given, got, err)
 		}
 	}
-	if _, err := Lookup("mine", map[string]config.Agent{"mine": {Resume: "x"}}, false); err == nil {
+	if _, err := Lookup(&config.Config{Agents: map[string]config.Agent{"mine": {Resume: "x"}}}, "mine", false); err == nil {
 		t.Error("an agent without a command was accepted")
+	}
+}
+
+func TestKindOfAProcess(t *testing.T) {
+	for args, want := range map[string]string{
+		"claude --continue": "claude", "/opt/claude.exe": "claude", "node --no-warnings /bin/gemini": "gemini", "node /lib/codex.js": "codex",
+		"vim claude": "", "node server.js codex": "", "node": "", "": "",
+	} {
+		if got := kindRunBy(nil, strings.Fields(args)); got != want {
+			t.Errorf("%s: got %q, want %q", args, got, want)
+		}
+	}
+}
+
+func TestScrolledOff(t *testing.T) {
+	for _, c := range [][3]string{
+		{"# One\n- two\n- three", "• three\n> ", "# One|- two"},
+		{"one\ntwo", "● one\n  two\n> ", ""},
+		{"one\ntwo", "another screen", ""},
+		{"same\nother\nsame\nend", "same\nend", "same|other"},
+		{"first\na **long** row", "a long\n  row", "first"},
+	} {
+		if got := strings.Join(ScrolledOff(c[0], c[1]), "|"); got != c[2] {
+			t.Errorf("%q under %q: got %q", c[0], c[1], got)
+		}
 	}
 }
 
@@ -99,12 +133,12 @@ func TestMessage(t *testing.T) {
 	}
 }
 
-func TestFresh(t *testing.T) {
+func TestAddedLines(t *testing.T) {
 	for _, c := range [][3]string{
 		{"a b", "a b", ""}, {"a b", "a b c", "c"}, {"a b c", "c d e", "d e"}, {"a a", "a a a", "a"},
 		{"a > footer", "a b > footer", "b"}, {"a b", "x y", "x y"}, {"a 1s", "a 2s", "2s"},
 	} {
-		if got := Fresh(strings.Fields(c[0]), strings.Fields(c[1])); !slices.Equal(got, strings.Fields(c[2])) {
+		if got := AddedLines(strings.Fields(c[0]), strings.Fields(c[1])); !slices.Equal(got, strings.Fields(c[2])) {
 			t.Errorf("%q to %q: got %q", c[0], c[1], got)
 		}
 	}
@@ -117,7 +151,7 @@ func TestAnOldListingDoesNotHideAnExit(t *testing.T) {
 	panes := []port.Pane{{ID: "%1", Agent: &port.Agent{Kind: "claude", State: port.Idle}}}
 	// The agent has just died, and the shell has yet to take its terminal back.
 	system := System{Alive: func(id proc.ID) bool { return id == shell }, AtPrompt: func(proc.ID) bool { return false }}
-	now := record.Present(panes, system)[0]
+	now := record.Views(panes, nil, system)[0]
 	if got := now.Following(before, system); got.State != port.Exited {
 		t.Errorf("whoever waited for it sees %s", got.State)
 	}

@@ -8,69 +8,26 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/port"
 )
-
-// hook reports a state at one of an agent's events.
-type hook struct {
-	event, matcher string
-	state          port.AgentState
-}
-
-// hooksOf leaves out a session's start after compaction, which comes in the
-// middle of a turn, and its end after /clear, which the agent outlives.
-func hooksOf(kind string) []hook {
-	switch kind {
-	case "claude":
-		return []hook{
-			{"SessionStart", "startup|resume|clear", port.Idle},
-			{"UserPromptSubmit", "", port.Working},
-			{"PermissionRequest", "", port.Blocked},
-			{"PostToolUse", "", port.Working},
-			{"PostToolUseFailure", "", port.Working},
-			{"Notification", "permission_prompt|elicitation_dialog", port.Blocked},
-			{"Notification", "idle_prompt", port.Idle},
-			{"Stop", "", port.Idle},
-			{"SessionEnd", "logout|prompt_input_exit", port.Exited},
-		}
-	case "codex":
-		return []hook{
-			{"SessionStart", "startup|resume|clear", port.Idle},
-			{"UserPromptSubmit", "", port.Working},
-			{"PermissionRequest", "", port.Blocked},
-			{"PostToolUse", "", port.Working},
-			{"Interrupt", "", port.Idle},
-			{"Stop", "", port.Idle},
-		}
-	case "gemini":
-		return []hook{
-			{"SessionStart", "", port.Idle},
-			{"BeforeAgent", "", port.Working},
-			{"Notification", "", port.Blocked},
-			{"AfterTool", "", port.Working},
-			{"AfterAgent", "", port.Idle},
-			{"SessionEnd", "exit", port.Exited},
-		}
-	}
-	return nil
-}
 
 func reportCommand(kind string, state port.AgentState) string {
 	return "iw agent report " + string(state) + " --kind " + kind
 }
 
-// group is the hook in the form that claude, codex and gemini share.
-func (h hook) group(kind string) string {
+// hookGroup is the hook in the form that claude, codex and gemini share.
+func hookGroup(kind string, h profile.Hook) string {
 	var matcher string
-	if h.matcher != "" {
-		matcher = fmt.Sprintf(`"matcher":%q,`, h.matcher)
+	if h.Matcher != "" {
+		matcher = fmt.Sprintf(`"matcher":%q,`, h.Matcher)
 	}
-	return fmt.Sprintf(`{%s"hooks":[{"type":"command","command":%q}]}`, matcher, reportCommand(kind, h.state))
+	return fmt.Sprintf(`{%s"hooks":[{"type":"command","command":%q}]}`, matcher, reportCommand(kind, h.State))
 }
 
 // withHooks adds to the settings those of the kind's hooks that they lack.
-func withHooks(d document, kind string) (document, error) {
-	for _, h := range hooksOf(kind) {
+func withHooks(d document, kind string, hooks []profile.Hook) (document, error) {
+	for _, h := range hooks {
 		events, found := d.member(d.root(), "hooks")
 		if !found {
 			d = d.add(d.root(), "hooks", "{}")
@@ -79,16 +36,16 @@ func withHooks(d document, kind string) (document, error) {
 		if !d.value(events).IsObject() {
 			return d, errors.New(`"hooks" is not an object`)
 		}
-		groups, found := d.member(events, h.event)
+		groups, found := d.member(events, h.Event)
 		switch {
 		case !found:
-			d = d.add(events, h.event, "["+h.group(kind)+"]")
+			d = d.add(events, h.Event, "["+hookGroup(kind, h)+"]")
 		case !d.value(groups).IsArray():
-			return d, fmt.Errorf(`"hooks.%s" is not an array`, h.event)
+			return d, fmt.Errorf(`"hooks.%s" is not an array`, h.Event)
 		case !slices.ContainsFunc(d.value(groups).Get("#.hooks.#.command|@flatten").Array(), func(command gjson.Result) bool {
-			return command.Str == reportCommand(kind, h.state)
+			return command.Str == reportCommand(kind, h.State)
 		}):
-			d = d.add(groups, "", h.group(kind))
+			d = d.add(groups, "", hookGroup(kind, h))
 		}
 	}
 	return d, nil

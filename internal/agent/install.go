@@ -1,8 +1,6 @@
 package agent
 
 import (
-	"cmp"
-	_ "embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/store"
@@ -18,47 +17,26 @@ import (
 
 const codeBadSettings fault.Code = "agent_settings_invalid"
 
-//go:embed opencode.js
-var opencodePlugin string
-
 // Change is an edit of an agent's settings. The empty text stands for no file.
 type Change struct{ Path, Before, After string }
 
-// settingsPath is the user's own file in which the kind looks for hooks.
-func settingsPath(kind string) (string, error) {
-	home, err := os.UserHomeDir()
-	in := func(variable, fallback string, rest ...string) (string, error) {
-		if os.Getenv(variable) != "" {
-			err = nil
-		}
-		return filepath.Join(cmp.Or(os.Getenv(variable), filepath.Join(home, fallback)), filepath.Join(rest...)), err
-	}
-	switch kind {
-	case "claude":
-		return in("CLAUDE_CONFIG_DIR", ".claude", "settings.json")
-	case "codex":
-		return in("CODEX_HOME", ".codex", "hooks.json")
-	case "gemini":
-		return filepath.Join(home, ".gemini", "settings.json"), err
-	case "opencode":
-		return in("XDG_CONFIG_HOME", ".config", "opencode", "plugins", "iw.js")
-	}
-	return "", fault.New(codeUnknown, "iw has no hooks for '%s'", kind).
-		WithHint("Use one of: %s. Any other agent can run 'iw agent report STATE' itself", strings.Join(Kinds(), ", "))
-}
-
 // PlanInstall is the change that adds the kind's reporting hooks, or removes them.
-func PlanInstall(kind string, remove bool) (Change, error) {
-	path, err := settingsPath(kind)
-	if err != nil {
-		return Change{}, err
+func PlanInstall(kinds profile.Catalog, kind string, remove bool) (Change, error) {
+	settings := kinds.Of(kind).Settings
+	if settings.File == "" {
+		return Change{}, fault.New(codeUnknown, "iw has no hooks for '%s'", kind).
+			WithHint("Use one of: %s. Any other agent can run 'iw agent report STATE' itself", strings.Join(profile.Kinds(), ", "))
+	}
+	path := paths.Expand(settings.File, os.Getenv)
+	if strings.HasPrefix(path, "~/") {
+		return Change{}, fault.New(codeBadSettings, "Cannot find %s", path).WithHint("Set HOME")
 	}
 	data, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Change{}, err
 	}
 	change := Change{Path: path, Before: string(data)}
-	change.After, err = edit(kind, change.Before, remove)
+	change.After, err = edit(kind, settings, change.Before, remove)
 	if err != nil {
 		return change, fault.New(codeBadSettings, "Cannot edit %s: %w", path, err).
 			WithHint("The file was left as it is. Repair it, or move it away")
@@ -66,27 +44,27 @@ func PlanInstall(kind string, remove bool) (Change, error) {
 	return change, nil
 }
 
-func edit(kind, text string, remove bool) (string, error) {
-	if kind == "opencode" {
-		return editPlugin(text, remove)
+func edit(kind string, settings profile.Settings, text string, remove bool) (string, error) {
+	if settings.Plugin != "" {
+		return editPlugin(settings.Plugin, text, remove)
 	}
-	return editSettings(kind, text, remove)
+	return editSettings(kind, settings.Hooks, text, remove)
 }
 
-// editPlugin replaces opencode's plugin file, which is iw's own if it has iw's first line.
-func editPlugin(text string, remove bool) (string, error) {
-	firstLine, _, _ := strings.Cut(opencodePlugin, "\n")
+// editPlugin replaces a plugin file, which is iw's own if it has iw's first line.
+func editPlugin(plugin, text string, remove bool) (string, error) {
+	firstLine, _, _ := strings.Cut(plugin, "\n")
 	if text != "" && !strings.HasPrefix(text, firstLine) {
 		return "", errors.New("iw did not write it")
 	}
 	if remove {
 		return "", nil
 	}
-	return opencodePlugin, nil
+	return plugin, nil
 }
 
 // editSettings adds the kind's hooks to a JSON settings file, or removes them.
-func editSettings(kind, text string, remove bool) (string, error) {
+func editSettings(kind string, hooks []profile.Hook, text string, remove bool) (string, error) {
 	body := strings.TrimPrefix(text, "\ufeff")
 	bom := text[:len(text)-len(body)]
 	if strings.TrimSpace(body) == "" {
@@ -105,7 +83,7 @@ func editSettings(kind, text string, remove bool) (string, error) {
 	if remove {
 		return bom + string(withoutHooks(d, kind)), nil
 	}
-	d, err := withHooks(d, kind)
+	d, err := withHooks(d, kind, hooks)
 	return bom + string(d), err
 }
 
@@ -125,7 +103,7 @@ func (c Change) Apply() error {
 }
 
 // Installed reports whether the kind's settings have all of iw's hooks.
-func Installed(kind string) bool {
-	change, err := PlanInstall(kind, false)
+func Installed(kinds profile.Catalog, kind string) bool {
+	change, err := PlanInstall(kinds, kind, false)
 	return err == nil && change.After == change.Before
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/run"
 )
 
@@ -21,23 +22,23 @@ func TestRemovalUndoesInstallationByteForByte(t *testing.T) {
 			"\ufeff{\r\n\t\"z\": [1.0, {}],\r\n\t\"hooks\": {\r\n\t\t\"Other\": []\r\n\t}\r\n}\r\n",
 			`{"hooks": {"SessionStart": [{"hooks": [{"command": "iw agent report idle --kind mine"}]}, 7]}, "x": "hooks"}`,
 		} {
-			installed, err := edit(kind, before, false)
+			installed, err := editKind(kind, before, false)
 			body := strings.TrimPrefix(installed, "\ufeff")
 			if err != nil || !json.Valid([]byte(body)) {
 				t.Fatalf("%s in %q: %v\n%s", kind, before, err, installed)
 			}
-			for _, h := range hooksOf(kind) {
-				if !strings.Contains(gjson.Get(body, "hooks."+h.event).Raw, reportCommand(kind, h.state)) {
+			for _, h := range profile.Catalog(nil).Of(kind).Settings.Hooks {
+				if !strings.Contains(gjson.Get(body, "hooks."+h.Event).Raw, reportCommand(kind, h.State)) {
 					t.Errorf("%s lacks %+v:\n%s", kind, h, installed)
 				}
 			}
 			if crlf := strings.Count(installed, "\r\n"); crlf > 0 && crlf != strings.Count(installed, "\n") {
 				t.Errorf("mixed line ends: %q", installed)
 			}
-			if again, _ := edit(kind, installed, false); again != installed {
+			if again, _ := editKind(kind, installed, false); again != installed {
 				t.Errorf("a second installation gave:\n%s", again)
 			}
-			if removed, err := edit(kind, installed, true); err != nil || removed != before {
+			if removed, err := editKind(kind, installed, true); err != nil || removed != before {
 				t.Errorf("%s: got back %q, want %q (%v)", kind, removed, before, err)
 			}
 		}
@@ -46,7 +47,7 @@ func TestRemovalUndoesInstallationByteForByte(t *testing.T) {
 
 func TestRemovalKeepsAHandlerThatSharesTheGroup(t *testing.T) {
 	const settings = `{"hooks":{"Stop":[{"hooks":[%s{"command":"mine"}]}]}}`
-	got, err := edit("claude", fmt.Sprintf(settings, `{"command":"iw agent report idle --kind claude"},`), true)
+	got, err := editKind("claude", fmt.Sprintf(settings, `{"command":"iw agent report idle --kind claude"},`), true)
 	if err != nil || got != fmt.Sprintf(settings, "") {
 		t.Errorf("got %s, %v", got, err)
 	}
@@ -54,11 +55,11 @@ func TestRemovalKeepsAHandlerThatSharesTheGroup(t *testing.T) {
 
 func TestStrangeSettingsAreRefused(t *testing.T) {
 	for _, text := range []string{"{", "[]", "{} {}", `{"hooks": []}`, `{"hooks": {"Stop": {}}}`, "{/* mine */}"} {
-		if got, err := edit("claude", text, false); err == nil {
+		if got, err := editKind("claude", text, false); err == nil {
 			t.Errorf("%s became %s", text, got)
 		}
 	}
-	if _, err := edit("opencode", "// mine\n", true); err == nil {
+	if _, err := editKind("opencode", "// mine\n", true); err == nil {
 		t.Error("somebody else's plugin would be deleted")
 	}
 }
@@ -70,8 +71,8 @@ func TestOpencodePluginReportsInOrder(t *testing.T) {
 	dir := t.TempDir()
 	for name, text := range map[string]string{
 		"iw": "#!/bin/sh\necho $3 >>states\n",
-		"plugin.mjs": opencodePlugin + `
-const { event } = await IwAgentState();
+		"plugin.mjs": profile.Catalog(nil).Of("opencode").Settings.Plugin + `
+const { event } = await IwAgentState({ directory: "/" });
 const status = (sessionID, type) => ({ type: "session.status", properties: { sessionID, status: { type } } });
 for (const e of [
   status("main", "busy"), { type: "session.created", properties: { info: { id: "sub", parentID: "main" } } },
@@ -86,4 +87,8 @@ for (const e of [
 	if states, _ := os.ReadFile(filepath.Join(dir, "states")); err != nil || string(states) != "idle\nworking\nblocked\nworking\nidle\n" {
 		t.Errorf("%v:\n%s", err, states)
 	}
+}
+
+func editKind(kind, text string, remove bool) (string, error) {
+	return edit(kind, profile.Catalog(nil).Of(kind).Settings, text, remove)
 }

@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -19,9 +21,9 @@ func Message(text string) string {
 	}, text), "\n")
 }
 
-// Fresh is the lines that a pane has gained between two looks. The text may have
+// AddedLines are those that a pane has gained between two looks. The text may have
 // scrolled, and a footer that stayed is not repeated.
-func Fresh(before, after []string) []string {
+func AddedLines(before, after []string) []string {
 	kept := 0
 	from := len(before)
 	for scrolled := range before {
@@ -38,10 +40,47 @@ func Fresh(before, after []string) []string {
 		from = 0
 	}
 	old := before[from:]
-	fresh := after[kept:]
-	for len(old) > 0 && len(fresh) > 0 && old[len(old)-1] == fresh[len(fresh)-1] {
+	added := after[kept:]
+	for len(old) > 0 && len(added) > 0 && old[len(old)-1] == added[len(added)-1] {
 		old = old[:len(old)-1]
-		fresh = fresh[:len(fresh)-1]
+		added = added[:len(added)-1]
 	}
-	return slices.Clone(fresh)
+	return slices.Clone(added)
+}
+
+// Fingerprint identifies a text however it is wrapped, without keeping it.
+func Fingerprint(text string) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(strings.Fields(text), ""))))
+}
+
+// ScrolledOff is the beginning of an answer whose end a pane shows, as far as the
+// pane no longer has it. Agents redraw Markdown, so only letters and digits are compared.
+func ScrolledOff(answer, pane string) []string {
+	letters := func(text string) string {
+		return strings.Map(func(r rune) rune {
+			if unicode.IsLetter(r) || unicode.IsDigit(r) {
+				return r
+			}
+			return -1
+		}, text)
+	}
+	shown := letters(pane)
+	lines := strings.Split(answer, "\n")
+	anyShown := false
+	for n, line := range slices.Backward(lines) {
+		text := letters(line)
+		if text == "" || strings.HasPrefix(line, "```") {
+			continue
+		}
+		at := strings.LastIndex(shown, text)
+		if at < 0 && anyShown {
+			return lines[:n+1]
+		}
+		if at < 0 {
+			return nil
+		}
+		anyShown = true
+		shown = shown[:at]
+	}
+	return nil
 }

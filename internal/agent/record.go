@@ -1,5 +1,5 @@
-// Package agent knows coding agents: how each kind is launched and made to
-// report, which ones run in a worktree, and when a turn is over.
+// Package agent knows coding agents: how one is launched and made to report, which
+// ones run in a worktree, what state each is in, and when a turn is over.
 package agent
 
 import (
@@ -35,18 +35,34 @@ type Run struct {
 	// Reported is set while the backend holds a state that iw gave it.
 	Reported bool `json:"reported,omitempty"`
 
-	// State is the latest known state, and Heard is when iw learnt it. Seq is the
-	// backend's number for it, or zero if the agent reported it itself.
-	State port.AgentState `json:"state"`
-	Seq   uint64          `json:"seq,omitempty"`
-	Since time.Time       `json:"since,omitzero"`
-	Heard time.Time       `json:"heard,omitzero"`
-	Turn  Turn            `json:"turn,omitzero"`
+	// Followed is set when the process that supervises it reads its screen, and
+	// Recognised once a screen of it has matched a rule.
+	Followed   bool `json:"followed,omitempty"`
+	Recognised bool `json:"recognised,omitempty"`
+
+	// State is the latest known state, and Learnt is when iw learnt it. Seq is the
+	// backend's number for it, or zero if it has another source.
+	State  port.AgentState `json:"state"`
+	Seq    uint64          `json:"seq,omitempty"`
+	Since  time.Time       `json:"since,omitzero"`
+	Learnt time.Time       `json:"heard,omitzero"`
+	Turn   Turn            `json:"turn,omitzero"`
+	// Report is the agent's own latest word, until its screen shows it ready.
+	Report port.AgentState `json:"report,omitempty"`
+	// Finished is when its latest turn ended.
+	Finished time.Time `json:"finished,omitzero"`
+
+	// Globs match the transcripts of its kind, in its own environment, and Transcript
+	// is that of its conversation.
+	Globs      []string `json:"globs,omitempty"`
+	Transcript string   `json:"transcript,omitempty"`
 }
 
 // Record is a worktree's runs, oldest first, and at most one for a pane.
 type Record struct {
 	Runs []Run `json:"runs"`
+	// Looked is when the user last looked at a finished turn.
+	Looked time.Time `json:"looked,omitzero"`
 }
 
 // In is the pane's run, or nil.
@@ -97,23 +113,32 @@ func (s Site) Read() (Record, error) {
 // Update changes the record under its lock. It refuses a worktree that went to
 // the trash, whose folder a write would bring back.
 func (s Site) Update(ctx context.Context, change func(*Record) error) error {
-	if !s.present() {
+	if !s.exists() {
 		return ErrGone
 	}
 	return s.file().Update(ctx, func(r *Record) error {
-		if err := change(r); err != nil || s.present() {
+		if err := change(r); err != nil || s.exists() {
 			return err
 		}
 		return ErrGone
 	})
 }
 
+// MarkSeen notes that the user has looked at the worktree's agents. It is a
+// courtesy, so a failure is dropped.
+func (s Site) MarkSeen(ctx context.Context) {
+	_ = s.Update(ctx, func(r *Record) error {
+		r.Looked = time.Now()
+		return nil
+	})
+}
+
 // LockInput lets only the caller type to the worktree's agents, so that two messages cannot mix.
 func (s Site) LockInput(ctx context.Context) (*store.Lock, error) {
-	if !s.present() {
+	if !s.exists() {
 		return nil, ErrGone
 	}
 	return store.Acquire(ctx, filepath.Join(string(s), "agents.input.lock"))
 }
 
-func (s Site) present() bool { return paths.Exists(filepath.Join(filepath.Dir(string(s)), "HEAD")) }
+func (s Site) exists() bool { return paths.Exists(filepath.Join(filepath.Dir(string(s)), "HEAD")) }

@@ -1,6 +1,9 @@
 package agent
 
 import (
+	"cmp"
+	"reflect"
+	"strings"
 	"time"
 
 	"github.com/iterative-works/iw/port"
@@ -21,13 +24,19 @@ type Turn struct {
 	Owed int `json:"owed,omitempty"`
 	// Open is set from the start of a turn to its end.
 	Open bool `json:"open,omitempty"`
+	// Began is when the latest turn that iw has found in the transcript began.
+	Began time.Time `json:"began,omitzero"`
+	// Message is the Fingerprint of what iw last put in the agent's box, and Shown
+	// that of the question that iw answer has shown since.
+	Message string `json:"message,omitempty"`
+	Shown   string `json:"shown,omitempty"`
 }
 
 // Busy reports whether an agent in this state is in the middle of a turn.
 func Busy(state port.AgentState) bool { return state == port.Working || state == port.Blocked }
 
-// Mark notes that a message is about to go to the agent.
-func (r *Run) Mark(now time.Time) {
+// RecordMessage notes that a message is about to go to the agent.
+func (r *Run) RecordMessage(now time.Time) {
 	if r.State == port.Idle && r.settlesIn(now) == 0 && !r.Turn.Unanswered {
 		r.Turn.Owed = 0
 	}
@@ -36,51 +45,62 @@ func (r *Run) Mark(now time.Time) {
 		r.Turn.Owed++
 	}
 	r.Turn.Sent = now
+	r.Turn.Shown = ""
 	r.Turn.Unanswered = r.State != port.Working
 }
 
-// Hear records a state that the agent itself reported.
-func (r *Run) Hear(state port.AgentState, now time.Time) {
+// RecordTaken notes that the agent has taken the text of that message out of its box.
+// A command of its own may begin no turn, so that is all the reaction that it owes.
+func (r *Run) RecordTaken(text string, now time.Time) {
+	r.Turn.Message = Fingerprint(text)
+	if command := strings.IndexAny(text, "/!") == 0; command && r.Turn.Unanswered {
+		r.Turn.Unanswered = false
+		r.Since = now
+	}
+}
+
+// RecordReport records a state that the agent itself reported.
+func (r *Run) RecordReport(state port.AgentState, now time.Time) {
 	if state == r.State && state != port.Unknown && r.Turn.Unanswered {
 		// An agent that reports only the ends of its turns says the same again.
 		r.Turn.Unanswered = false
 		r.Since = now
 	}
 	if state != r.State {
-		r.enter(state)
+		r.enter(state, now)
 		r.Seq = 0
 		r.Since = now
 	}
-	r.Heard = now
+	r.Learnt = now
 }
 
-// See records the backend's view, asked for at the given time, and reports whether
+// RecordListing records the backend's view, asked for at the given time, and reports whether
 // the run has changed. A caller that has been polling sets live: a change without
 // a time of its own is then taken to have happened just now.
-func (r *Run) See(seen port.Agent, asked time.Time, live bool) bool {
-	if r.Heard.After(asked) || seen.State == r.State && seen.Seq == r.Seq {
+func (r *Run) RecordListing(listed port.Agent, asked time.Time, live bool) bool {
+	if r.Learnt.After(asked) || listed.State == r.State && listed.Seq == r.Seq {
 		return false
 	}
 	// The same state under a new number means that changes in between were missed.
-	missed := seen.State == r.State && r.Seq != 0
-	if missed && Busy(seen.State) {
+	missed := listed.State == r.State && r.Seq != 0
+	if missed && Busy(listed.State) {
 		r.Turn.Unanswered = false
-	} else if missed && seen.State == port.Idle {
-		r.enter(port.Working)
+	} else if missed && listed.State == port.Idle {
+		r.enter(port.Working, asked)
 	}
-	if missed || seen.State != r.State {
-		r.enter(seen.State)
-		r.Since = seen.Since
+	if missed || listed.State != r.State {
+		r.enter(listed.State, asked)
+		r.Since = listed.Since
 		if r.Since.IsZero() && live {
 			r.Since = asked
 		}
 	}
-	r.Seq = seen.Seq
-	r.Heard = asked
+	r.Seq = listed.Seq
+	r.Learnt = asked
 	return true
 }
 
-func (r *Run) enter(state port.AgentState) {
+func (r *Run) enter(state port.AgentState, now time.Time) {
 	// An agent that starts up becomes idle, or asks whether to trust the folder,
 	// before it looks at its prompt.
 	begins := state == port.Working || state == port.Blocked && r.State == port.Idle
@@ -92,9 +112,59 @@ func (r *Run) enter(state port.AgentState) {
 		r.Turn.Unanswered = false
 	}
 	if state == port.Idle {
-		r.Turn.Open = false
+		r.endTurn(now)
 	}
 	r.State = state
+}
+
+func (r *Run) endTurn(now time.Time) {
+	if r.Turn.Open {
+		r.Finished = now
+	}
+	r.Turn.Open = false
+}
+
+// RecordScreen records a state that was decided from a sight of the agent's screen,
+// and reports whether the run has changed. live is as for RecordListing.
+//
+// A screen shows neither a short turn nor which message a turn is for, so the
+// transcript counts the turns where there is one.
+func (r *Run) RecordScreen(state port.AgentState, sight Sight, live bool) bool {
+	if r.Learnt.After(sight.Taken) {
+		return false
+	}
+	before := *r
+	turn := sight.Conversation.Turn
+	r.Recognised = true
+	r.Kind = cmp.Or(r.Kind, sight.Kind)
+	r.Transcript = cmp.Or(sight.Conversation.Path, r.Transcript)
+	begun := turn.Began.After(r.Turn.Began) && turn.Began.After(r.Started)
+	if begun {
+		r.Turn.Began = turn.Began
+		r.Turn.Open = true
+		r.Turn.Owed = max(r.Turn.Owed-1, 0)
+		r.Turn.Unanswered = r.Turn.Unanswered && turn.Began.Before(r.Turn.Sent)
+	}
+	// An agent that is starting up may look busy before it has come to its prompt.
+	if state == port.Working && (r.Turn.Sent.After(r.Started) || !r.Turn.Unanswered || before.Recognised && r.State == port.Idle) {
+		r.Turn.Open = true
+		r.Turn.Unanswered = false
+	}
+	since := sight.changeTime(state, live)
+	if state == port.Idle {
+		if r.Turn.Open && r.Transcript == "" && r.Turn.Sent.After(r.Started) {
+			r.Turn.Owed = max(r.Turn.Owed-1, 0)
+		}
+		r.endTurn(cmp.Or(since, sight.Taken))
+		r.Report = ""
+	}
+	if state != r.State || begun && state == port.Idle {
+		r.State = state
+		r.Seq = 0
+		r.Since = since
+		r.Learnt = sight.Taken
+	}
+	return !reflect.DeepEqual(*r, before)
 }
 
 // settlesIn is how much longer an idle state must hold to be the end of the
@@ -103,9 +173,5 @@ func (r Run) settlesIn(now time.Time) time.Duration {
 	if r.Turn.Owed == 0 {
 		return 0
 	}
-	from := r.Since
-	if from.IsZero() {
-		from = r.Heard
-	}
-	return max(from.Add(settleTime).Sub(now), r.Turn.Sent.Add(settleTime).Sub(now), 0)
+	return max(cmp.Or(r.Since, r.Learnt).Add(settleTime).Sub(now), r.Turn.Sent.Add(settleTime).Sub(now), 0)
 }

@@ -20,11 +20,11 @@ func replay(events string) (View, time.Time) {
 		if pause, err := time.ParseDuration(event); err == nil {
 			now = now.Add(pause)
 		} else if state, listed := strings.CutPrefix(event, "seen:"); listed {
-			run.See(port.Agent{State: port.AgentState(state), Seq: uint64(n + 1)}, now, true)
+			run.RecordListing(port.Agent{State: port.AgentState(state), Seq: uint64(n + 1)}, now, true)
 		} else if event == "send" {
-			run.Mark(now)
+			run.RecordMessage(now)
 		} else {
-			run.Hear(port.AgentState(event), now)
+			run.RecordReport(port.AgentState(event), now)
 		}
 	}
 	return View{State: run.State, Since: run.Since, Run: &run}, now
@@ -39,7 +39,7 @@ func TestWhenAWaitEnds(t *testing.T) {
 		{"idle", port.Idle, Reached},
 		{"idle send", port.Idle, Pending},
 		{"idle send 5s", port.Idle, Pending},
-		{"idle send 11s", port.Idle, Deaf},
+		{"idle send 11s", port.Idle, NoReaction},
 		{"idle send working", port.Idle, Pending},
 		{"idle send working 1h", port.Idle, Pending},
 		{"idle send working idle", port.Idle, Reached},
@@ -57,7 +57,7 @@ func TestWhenAWaitEnds(t *testing.T) {
 		{"send blocked idle", port.Idle, Pending},
 		{"send blocked idle working idle", port.Idle, Reached},
 		{"send", port.Idle, Pending},
-		{"send 11s", port.Idle, Silent},
+		{"send 11s", port.Idle, NoState},
 		{"send 11s", port.Exited, Pending},
 
 		// A message behind a turn gets one of its own, or joins that one.
@@ -92,7 +92,7 @@ func TestWhenAWaitEnds(t *testing.T) {
 
 func TestAnOlderListingYieldsToAReport(t *testing.T) {
 	view, now := replay("idle send working")
-	if view.Run.See(port.Agent{State: port.Idle, Seq: 1}, now.Add(-time.Millisecond), true) || view.Run.State != port.Working {
+	if view.Run.RecordListing(port.Agent{State: port.Idle, Seq: 1}, now.Add(-time.Millisecond), true) || view.Run.State != port.Working {
 		t.Errorf("the run is %+v", view.Run)
 	}
 }
@@ -102,7 +102,8 @@ func TestWhenAMessageMayGo(t *testing.T) {
 		"": false, "11s": true, "idle": true, "send idle": false, "send idle working": true, "idle send": false, "idle send 2s": true,
 	} {
 		view, now := replay(events)
-		if view.Run.Launched = true; view.Listens(now, patience) != want {
+		view.Run.Launched = true
+		if view.ReadyForMessage(now, patience) != want {
 			t.Errorf("%q: want %v", events, want)
 		}
 	}

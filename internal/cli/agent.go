@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/work/supervise"
 	"github.com/iterative-works/iw/port"
@@ -70,10 +70,11 @@ func agentInstallCommand(a *app) *cobra.Command {
 		Use:   "install KIND",
 		Short: "Add the hooks that report an agent's state to its settings",
 		Long: `Adds hooks that run 'iw agent report' to your settings for claude, codex, gemini or
-opencode. It shows the change, and keeps everything else in the file.`,
+opencode. It shows the change, and keeps everything else in the file. iw reads these agents'
+screens without them; they help where a new version has a screen that iw does not know.`,
 		Example: `  iw agent install claude
   iw agent install claude --remove`,
-		ValidArgs: agent.Kinds(),
+		ValidArgs: profile.Kinds(),
 		Args:      cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return a.emit(installAgentHooks(a.ui, args[0], opts))
@@ -100,6 +101,7 @@ func superviseCommand(a *app) *cobra.Command {
 	}
 	cmd.Flags().StringVar(&s.Name, "name", "", "")
 	cmd.Flags().StringVar(&s.Kind, "kind", "", "")
+	cmd.Flags().StringVar(&s.Transcript, "transcript", "", "")
 	cmd.Flags().BoolVar(&s.Prompted, "prompted", false, "")
 	return cmd
 }

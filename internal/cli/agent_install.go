@@ -6,6 +6,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/ui"
 )
@@ -24,7 +25,11 @@ type installation struct {
 
 // installAgentHooks makes an agent report its state, or stop, and shows the change.
 func installAgentHooks(console *ui.Console, kind string, opts installOptions) (installation, error) {
-	change, err := agent.PlanInstall(kind, opts.Remove)
+	own, err := config.Load("")
+	if err != nil {
+		return installation{}, err
+	}
+	change, err := agent.PlanInstall(own.Kinds, kind, opts.Remove)
 	if err != nil {
 		return installation{}, err
 	}
@@ -51,8 +56,8 @@ func installAgentHooks(console *ui.Console, kind string, opts installOptions) (i
 		return result, nil
 	}
 	console.Say("Added iw's hooks to %s. They take effect when %s next starts", change.Path, kind)
-	if kind == "codex" {
-		console.Say("codex runs a new hook only once you have trusted it: type /hooks there")
+	if note := own.Kinds.Of(kind).Settings.Note; note != "" {
+		console.Say("%s", note)
 	}
 	if _, found := run.LookPath("iw"); !found {
 		console.Warn("The hooks run 'iw', which is not on PATH")

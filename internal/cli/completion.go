@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/port"
@@ -120,10 +120,12 @@ func (a *app) source(cmd *cobra.Command, place string) source {
 		})
 	case place == "--agent":
 		return a.fromProject(func(ctx context.Context, p *project.Project) []suggestion {
-			return fixed(slices.Concat(agent.Kinds(), p.Config.AgentNames())...)(ctx)
+			return fixed(slices.Concat(p.Config.Kinds.Kinds(), p.Config.AgentNames())...)(ctx)
 		})
 	case place == "KIND" || place == "--kind":
-		return fixed(agent.Kinds()...)
+		return fixed(profile.Kinds()...)
+	case place == "CHOICE":
+		return fixed("yes", "no")
 	case place == "--backend":
 		return fixed(port.Names(a.wiring.Backends)...)
 	case place == "--format":

@@ -12,7 +12,7 @@ import (
 )
 
 func openCommand(a *app) *cobra.Command {
-	var all, everywhere, pick bool
+	var all, everywhere, pick, resume bool
 	cmd := &cobra.Command{
 		Use:   "open [KEY | -]",
 		Short: "Go to an issue's workspace, creating it if it is closed",
@@ -28,6 +28,9 @@ a terminal, it lets you pick one. - is the issue that you were in before.`,
 			if all && (len(args) > 0 || slices.ContainsFunc([]string{"prompt", "prompt-file", "yes", "agent"}, cmd.Flags().Changed)) {
 				return errors.New("--all takes no key, no prompt, no --agent and no --yes")
 			}
+			if resume && (all || cmd.Flags().Changed("prompt") || cmd.Flags().Changed("prompt-file")) {
+				return errors.New("--resume takes no prompt and no --all. Follow it with 'iw send'")
+			}
 			if pick && (all || len(args) > 0) {
 				return errors.New("--pick takes no key and no --all")
 			}
@@ -39,6 +42,7 @@ a terminal, it lets you pick one. - is the issue that you were in before.`,
 	}
 	shared := addLaunchFlags(cmd)
 	cmd.Flags().BoolVar(&all, "all", false, "bring back every workspace of this repository that was open, as after a reboot")
+	cmd.Flags().BoolVar(&resume, "resume", false, "go on with the last conversation of the issue's agent")
 	cmd.Flags().BoolVar(&pick, "pick", false, "choose the issue from a list")
 	cmd.Flags().BoolVar(&everywhere, "everywhere", false, "have --all or --pick cover every repository that iw has seen")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -47,6 +51,7 @@ a terminal, it lets you pick one. - is the issue that you were in before.`,
 		if err != nil {
 			return err
 		}
+		opts.Resume = resume
 		open := func(ctx context.Context, p *project.Project, args []string) error {
 			return a.finish(start.Open(ctx, p, a.ui, optional(args), opts), nil)
 		}

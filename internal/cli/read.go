@@ -12,19 +12,24 @@ import (
 
 func readCommand(a *app) *cobra.Command {
 	var (
-		lines  int
-		follow bool
+		opts           talk.ReadOptions
+		follow, answer bool
 	)
 	cmd := &cobra.Command{
 		Use:   "read KEY",
 		Short: "Show what an issue's agent has on its screen",
 		Long:  "Prints the end of the agent's pane, or of the first pane if there is no agent. It types\nnothing, and moves nobody's focus.",
 		Example: `  iw read SHOP-12
-  iw read SHOP-12 --lines 200 --follow`,
+  iw read SHOP-12 --answer
+  iw read SHOP-12 --pane dev --lines 200 --follow`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			switch {
-			case lines < 1:
+			case opts.Lines < 1:
 				return errors.New("--lines needs a number from 1 up")
+			case answer && (follow || cmd.Flags().Changed("pane") || cmd.Flags().Changed("lines")):
+				return errors.New("--answer takes no --follow, no --pane and no --lines")
+			case cmd.Flags().Changed("pane") && opts.Pane == "":
+				return errors.New("--pane needs a name")
 			case follow && a.ui.JSON:
 				return errors.New("--follow and --json cannot both be given")
 			}
@@ -32,16 +37,24 @@ func readCommand(a *app) *cobra.Command {
 		},
 		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
 			if follow {
-				return talk.Follow(ctx, p, a.ui, args[0], lines)
+				return talk.Follow(ctx, p, a.ui, args[0], opts)
 			}
-			screen, err := talk.Read(ctx, p, args[0], lines)
+			var screen talk.Screen
+			var err error
+			if answer {
+				screen, err = talk.ReadAnswer(ctx, p, a.ui, args[0])
+			} else {
+				screen, err = talk.Read(ctx, p, args[0], opts)
+			}
 			if err == nil && screen.Text != "" {
 				a.ui.Say("%s", screen.Text)
 			}
 			return a.emit(screen, err)
 		}),
 	}
-	cmd.Flags().IntVarP(&lines, "lines", "n", 50, "show the last `N` lines")
+	cmd.Flags().IntVarP(&opts.Lines, "lines", "n", 50, "show the last `N` lines")
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing new lines, until the agent exits")
+	cmd.Flags().BoolVar(&answer, "answer", false, "print the agent's last answer, whole and as text")
+	cmd.Flags().StringVar(&opts.Pane, "pane", "", "read the pane `NAME` in place of the agent's")
 	return cmd
 }

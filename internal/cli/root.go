@@ -120,6 +120,7 @@ func (a *app) root() *cobra.Command {
 	)
 	add(groupAgents, "Drive agents:",
 		sendCommand(a),
+		answerCommand(a),
 		waitCommand(a),
 		readCommand(a),
 		agentCommand(a),

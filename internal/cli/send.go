@@ -18,10 +18,10 @@ func sendCommand(a *app) *cobra.Command {
 		Use:   "send KEY TEXT",
 		Short: "Send a message to an issue's agent",
 		Long: `Submits TEXT, or stdin for -, as one message. It refuses when no agent is running, and when
-the agent is waiting for an answer. With --wait it exits as 'iw wait' does.`,
+the agent is waiting for an answer: see 'iw answer'. With --wait it exits as 'iw wait' does.`,
 		Example: `  iw send SHOP-12 "Now add a test" --wait
   git diff | iw send SHOP-12 -
-  iw send SHOP-12 --force yes`,
+  iw send SHOP-12 --force "No, use the test database"`,
 		Args: keyThen(func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 {
 				return errors.New("send needs the message as one argument: put it in quotes, or give - for stdin")
@@ -51,7 +51,7 @@ the agent is waiting for an answer. With --wait it exits as 'iw wait' does.`,
 		return err
 	})
 	flags := cmd.Flags()
-	flags.BoolVar(&opts.Force, "force", false, "send to a blocked agent, which takes the text for its answer")
+	flags.BoolVar(&opts.Force, "force", false, "decline an open menu first; an agent that reads lines takes the text for its answer")
 	flags.BoolVar(&opts.Wait, "wait", false, "wait for the end of the turn that this message begins")
 	flags.Var((*timeout)(&opts.Timeout), "timeout", timeoutUsage)
 	return cmd

@@ -25,7 +25,7 @@ func waitCommand(a *app) *cobra.Command {
 		Short: "Wait for issues' agents to finish",
 		Long: `Waits until each agent is idle after its last message, through setup and launch if need be.
 It exits with 0 on the state asked for, 3 if an agent is blocked, 4 if it has exited, 124 on
-a timeout, and 1 if there is no agent or no state will come.`,
+a timeout, and 1 if the turn failed, there is no agent, or no state will come.`,
 		Example: `  iw wait SHOP-12
   iw wait 12 13 14 --any --timeout 30m
   iw wait SHOP-12 --until blocked,exited`,

@@ -4,6 +4,7 @@ package config
 import (
 	"time"
 
+	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -20,6 +21,8 @@ type Config struct {
 	// Agent is the action for a prompt when Hooks.Action is empty.
 	Agent  string
 	Agents map[string]Agent
+	// Kinds comes from the user's file alone.
+	Kinds profile.Catalog
 	// Panes are in the order of the files.
 	Panes []Pane
 	Trash Trash

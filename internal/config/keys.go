@@ -32,7 +32,7 @@ type rule struct {
 }
 
 var rules = sync.OnceValue(func() []rule {
-	return []rule{
+	return append([]rule{
 		{"project.name", anyone, one(projectName, func(c *Config, _, v string) { c.Project = v })},
 		{"tracker.type", anyone, one(trackerType, func(c *Config, _ string, v TrackerType) { c.Tracker.Type = v })},
 		{"tracker.repository", anyone, one(repository, func(c *Config, _, v string) { c.Tracker.Repository = v })},
@@ -65,7 +65,7 @@ var rules = sync.OnceValue(func() []rule {
 		{"cleanup.builtin", anyone, one(boolean, func(c *Config, _ string, v bool) { c.BuiltinCleanup = v })},
 		{"backend", userOnly, one(optionalName, func(c *Config, _, v string) { c.Backend = v })},
 		{"notify", userOnly, one(boolean, func(c *Config, _ string, v bool) { c.Notify = v })},
-	}
+	}, kindRules()...)
 })
 
 func ruleFor(key string) (rule, bool) {

@@ -29,6 +29,11 @@ func one[T any](parse check[T], set func(c *Config, name string, v T)) reader {
 
 // many reads a list, or one text as a list of one. The list is never nil.
 func many(parse check[string], set func(*Config, []string)) reader {
+	return manyNamed(parse, func(c *Config, _ string, values []string) { set(c, values) })
+}
+
+// manyNamed is many for a key with a name in it.
+func manyNamed(parse check[string], set func(c *Config, name string, values []string)) reader {
 	return func(v *hocon.Value, at place) (func(*Config), error) {
 		if v.Kind == hocon.Object {
 			return nil, wrongType(v, at.key, "a list", fmt.Sprintf(`Write %s = ["first", "second"]`, at.key))
@@ -47,7 +52,7 @@ func many(parse check[string], set func(*Config, []string)) reader {
 			}
 			values = append(values, value)
 		}
-		return func(c *Config) { set(c, slices.Clone(values)) }, nil
+		return func(c *Config) { set(c, at.name, slices.Clone(values)) }, nil
 	}
 }
 

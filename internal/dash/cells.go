@@ -38,7 +38,16 @@ func agentCell(r board.Row, now time.Time) ui.Line {
 	if r.Agent.Since != nil {
 		state += " " + ui.Age(now.Sub(*r.Agent.Since))
 	}
-	return ui.Text(stateStyle(r.Agent.State), state)
+	style := stateStyle(r.Agent.State)
+	if r.Agent.Failed {
+		state += " failed"
+		style = ui.Red
+	}
+	if r.Unseen() {
+		state += " new"
+		style = ui.Bold + ";" + style
+	}
+	return ui.Text(style, state)
 }
 
 func kindCell(r board.Row) ui.Line {

@@ -115,8 +115,8 @@ func (d *dashboard) typed(msg tea.Msg) {
 	}
 }
 
-// command handles a key while nothing is being typed. Keys that take something
-// away are capitals, which stray typing seldom has.
+// command handles a key while nothing is being typed. Keys that answer, or take
+// something away, are capitals, which stray typing seldom has.
 func (d *dashboard) command(key string) tea.Cmd {
 	row, found := d.list.selected()
 	switch key {
@@ -176,11 +176,20 @@ func (d *dashboard) commandOn(row board.Row, key string) tea.Cmd {
 		return d.act(row, jump)
 	case "s":
 		verb := "Send to "
-		if row.Blocked() {
+		if hasMenu(row) {
+			verb = "Decline, and send to "
+		} else if row.Blocked() {
 			verb = "Answer "
 		}
 		d.wantDiff = false // the pane has what is being answered
 		d.ask(verb+row.Key+":", row, send)
+	case "Y":
+		return d.act(row, answer("yes"))
+	case "N":
+		return d.act(row, answer("no"))
+	case "a":
+		d.wantDiff = false
+		d.ask("Number of the choice for "+row.Key+":", row, answer)
 	case "C":
 		return d.act(row, closeWorkspace)
 	case "X":

@@ -28,6 +28,11 @@ func Page(d board.Detail, now time.Time) []ui.Line {
 	field("PR", pullField(d.Row, now))
 	field("Workspace", ui.Text("", workspaceWords(d.Workspace)))
 	field("Agent", kindCell(d.Row), agentCell(d.Row, now))
+	label := "Question"
+	for _, line := range questionLines(questionOf(d.Row)) {
+		field(label, line)
+		label = ""
+	}
 	field("Setup", ui.Join(": ", setupCell(d.Row), ui.Text("", valueOf(d.SetupFailure))))
 	field("Ports", portsCell(d.Row))
 	if c := d.Commit; c != nil {

@@ -87,16 +87,22 @@ func (d *dashboard) divider(row board.Row, showing subject) ui.Line {
 
 // foot is what went wrong or was done, then the keys or the line being typed.
 func (d *dashboard) foot() (lines []ui.Line, cursor int) {
+	row, _ := d.list.selected()
 	switch {
 	case d.outcome.err != nil:
 		failed := fault.From(d.outcome.err)
 		lines = append(d.wrapped(ui.Red, failed.Message), d.wrapped("", failed.Hint)...)
 	case d.outcome.done != "":
 		lines = d.wrapped(ui.Green, d.outcome.done)
+	case hasMenu(row):
+		lines = d.wrapped(ui.Bold, questionOf(row).Text)
 	case len(d.list.troubles) > 0:
 		lines = d.wrapped(ui.Yellow, d.list.troubles[0].Error())
 	}
 	last := d.hints("enter", "jump", "/", "filter", "n", "start", "s", "send", "C", "close", "X", "remove", "u", "undo", "q", "quit", "?", "help")
+	if hasMenu(row) {
+		last = d.hints("Y", "yes, once", "N", "no", "a", "choose", "s", "send", "enter", "jump", "q", "quit", "?", "help")
+	}
 	if d.input != nil {
 		last, cursor = d.input.view(d.width)
 	}
@@ -119,9 +125,9 @@ func helpLines() (lines []ui.Line) {
 		{"tab d", "preview its pane or its diff"},
 		{"pgup pgdn", "scroll the preview"},
 		{"n", "start an issue, with or without a prompt"},
-		{"s", "send its agent a message, or an answer"},
-		{"C", "close its workspace"},
-		{"X", "remove its worktree to the trash"},
+		{"s", "send its agent a message"},
+		{"Y N a", "answer its question: yes, no, a number"},
+		{"C X", "close its workspace; remove its worktree"},
 		{"u", "undo the latest removal"},
 		{"r", "ask git about every row now"},
 		{"q esc", "quit"},

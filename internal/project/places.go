@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -36,6 +38,20 @@ type servers struct {
 
 	mu    sync.Mutex
 	known map[port.Place]server
+	// observers outlast a survey, so that the next one finds what they have read.
+	observers map[port.Place]*agent.Observer
+}
+
+func (s *servers) observerOf(at server, kinds profile.Catalog) *agent.Observer {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.observers == nil {
+		s.observers = map[port.Place]*agent.Observer{}
+	}
+	if s.observers[at.place] == nil {
+		s.observers[at.place] = &agent.Observer{Backend: at.Backend, Kinds: kinds}
+	}
+	return s.observers[at.place]
 }
 
 func (s *servers) at(place port.Place) (server, bool) {

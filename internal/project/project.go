@@ -75,7 +75,7 @@ func (p *Project) Name() string { return cmp.Or(p.Config.Project, p.Repo.Name())
 func (p *Project) ParseKey(raw string) (string, error) {
 	prefix := cmp.Or(p.Config.Tracker.TeamPrefix, p.Config.Tracker.Team)
 	// An attempt that is gone must not be taken for the issue itself.
-	if attempt := key.ParseAttempt(raw, prefix, agent.Names(p.Config.Agents)); attempt != "" {
+	if attempt := key.ParseAttempt(raw, prefix, agent.Names(&p.Config.Config)); attempt != "" {
 		return attempt, nil
 	}
 	return key.Parse(raw, prefix)

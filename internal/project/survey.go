@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync"
 
@@ -22,14 +23,28 @@ type listing struct {
 	err error
 	// stopped is set if err comes from a server that does not run.
 	stopped bool
+
+	// covered are the checkouts that may be there, and subjects those that are.
+	covered  []coveredCheckout
+	subjects []agent.Subject
+	observer *agent.Observer
+	sights   agent.Sights
+}
+
+// coveredCheckout is what it takes to find a checkout's agents on one server.
+type coveredCheckout struct {
+	ref  port.Ref
+	site agent.Site
 }
 
 // Add has the survey cover a checkout.
 func (s *Survey) Add(p *Project, c *Checkout) {
 	for _, server := range p.servers.of(c) {
 		if s.of(server.place) == nil {
-			s.listings = append(s.listings, &listing{server: server})
+			s.listings = append(s.listings, &listing{server: server, observer: p.servers.observerOf(server, p.Config.Kinds)})
 		}
+		l := s.of(server.place)
+		l.covered = append(l.covered, coveredCheckout{ref: p.refIn(server.Backend, c), site: c.AgentSite()})
 	}
 }
 
@@ -63,6 +78,23 @@ func (s *Survey) Ask(ctx context.Context) {
 func (l *listing) ask(ctx context.Context) {
 	l.all, l.err = Workspaces(ctx, l.Backend)
 	l.stopped = errors.Is(l.err, port.ErrUnavailable) && port.Stopped(l.Backend)
+	l.subjects = nil
+	for _, c := range l.covered {
+		if workspace, err := port.Resolve(l.all, c.ref); err == nil {
+			l.subjects = append(l.subjects, agent.Subject{Site: c.site, Dir: c.ref.Dir, Panes: workspace.Panes})
+		}
+	}
+	l.sights = l.observer.Look(ctx, l.subjects...)
+}
+
+// LookAgain renews only what Ask saw on agents' screens, of whose changes no backend
+// tells. It asks a server nothing if iw can read none of them.
+func (s *Survey) LookAgain(ctx context.Context) {
+	for _, l := range s.listings {
+		if slices.ContainsFunc(slices.Collect(maps.Values(l.sights)), func(sight agent.Sight) bool { return sight.HasRules }) {
+			l.sights = l.observer.Look(ctx, l.subjects...)
+		}
+	}
 }
 
 // All is every workspace on a server of the survey.
@@ -108,6 +140,10 @@ func (s *Survey) Locate(p *Project, c *Checkout) Whereabouts {
 	}
 	if len(running) == 0 {
 		where.Stopped = s.of(all[0].place).err
+	}
+	c.sights = map[string]agent.Sights{}
+	for _, w := range where.Open {
+		c.sights[w.ID] = s.of(w.Place).sights
 	}
 	if len(where.Open) > 1 {
 		slices.SortStableFunc(where.Open, func(a, b Located) int { return activity(c, b) - activity(c, a) })

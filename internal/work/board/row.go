@@ -79,6 +79,9 @@ func (r Row) ID() string { return r.checkout.Admin }
 // Blocked reports whether the checkout's agent waits for the user.
 func (r Row) Blocked() bool { return r.Agent != nil && r.Agent.State == port.Blocked }
 
+// Unseen reports whether the agent has finished a turn that the user has not looked at.
+func (r Row) Unseen() bool { return r.Agent != nil && !r.Agent.Seen }
+
 // SetupFailed reports whether a setup hook failed.
 func (r Row) SetupFailed() bool { return r.Setup != nil && *r.Setup == hooks.SetupFailed }
 
@@ -126,12 +129,14 @@ func sortRows(rows []Row) {
 		switch {
 		case r.Blocked():
 			return 0
-		case r.SetupFailed(), r.PR.NeedsUser():
+		case r.Unseen():
 			return 1
-		case !r.Finished():
+		case r.SetupFailed(), r.PR.NeedsUser():
 			return 2
+		case !r.Finished():
+			return 3
 		}
-		return 3
+		return 4
 	}
 	slices.SortStableFunc(rows, func(a, b Row) int {
 		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Project, b.Project), compareKeys(a.issueKey(), b.issueKey()), compareKeys(a.Key, b.Key))

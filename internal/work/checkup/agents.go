@@ -7,6 +7,7 @@ import (
 
 	"github.com/iterative-works/iw/doctor"
 	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
@@ -25,16 +26,16 @@ func checkAgents(p *project.Project) doctor.Check {
 
 func agentResults(ctx context.Context, p *project.Project) []doctor.Result {
 	var results []doctor.Result
-	for _, kind := range agent.Kinds() {
+	for _, kind := range p.Config.Kinds.Kinds() {
 		if _, found := run.LookPath(kind); found {
-			results = append(results, checkKind(p.Backend, kind))
+			results = append(results, checkKind(p.Backend, p.Config.Kinds, kind))
 		}
 	}
 	// The default agent is checked as it would run after consent.
 	cfg := *p.Config
 	cfg.Allow()
 	if cfg.Agent != "" {
-		chosen, err := agent.Lookup(cfg.Agent, cfg.Agents, true)
+		chosen, err := agent.Lookup(&cfg.Config, cfg.Agent, true)
 		if err == nil {
 			err = launch.CheckInstalled(ctx, p.Repo.Main, cfg.Agent, chosen.Run)
 		}
@@ -49,16 +50,19 @@ func agentResults(ctx context.Context, p *project.Project) []doctor.Result {
 	return results
 }
 
-func checkKind(backend port.Backend, kind string) doctor.Result {
+func checkKind(backend port.Backend, kinds profile.Catalog, kind string) doctor.Result {
 	name := backend.Describe().Name
-	change, err := agent.PlanInstall(kind, false)
+	change, err := agent.PlanInstall(kinds, kind, false)
 	hooked := err == nil && change.After == change.Before
 	_, onPath := run.LookPath("iw")
+	_, showsScreens := backend.(port.Viewer)
 	switch {
 	case hooked && !onPath:
 		return warned(agentCheck, kind+"'s hooks run 'iw', which is not on PATH", "Put iw's folder on PATH")
 	case hooked:
 		return passed(agentCheck, "%s reports through hooks in %s", kind, change.Path)
+	case showsScreens && kinds.Of(kind).Screen.Exist():
+		return passed(agentCheck, "iw reads %s's from its screen", kind)
 	case supervise.Detects(backend, kind):
 		return passed(agentCheck, "%s detects %s's by itself", name, kind)
 	case err != nil:
@@ -84,8 +88,8 @@ func checkRunningAgents(ctx context.Context, p *project.Project) (results []doct
 			continue
 		}
 		for _, view := range checkout.Agents(workspace) {
-			if view.Judge([]port.AgentState{port.Idle}, time.Now(), talk.Patience()) == agent.Silent {
-				results = append(results, warned(agentCheck, fmt.Sprintf("%s runs in %s, and has reported no state", view.Kind, checkout.Key), talk.ReportingHint(view.Kind)))
+			if view.Judge([]port.AgentState{port.Idle}, time.Now(), talk.Patience()) == agent.NoState {
+				results = append(results, warned(agentCheck, fmt.Sprintf("%s runs in %s, and has reported no state", view.Kind, checkout.Key), talk.NoStateHint(p.Config.Kinds, checkout.Key, view)))
 			}
 		}
 	}

@@ -22,6 +22,8 @@ const codeAgentMissing fault.Code = "agent_not_installed"
 func (l *Launcher) chooseAction(ctx context.Context) (*hooks.Action, error) {
 	cfg := l.Project.Config
 	switch {
+	case l.Options.Resume:
+		return nil, nil // planResume has its own
 	case l.Options.Agent != "":
 		return l.agentAction(ctx, l.Options.Agent)
 	case l.Options.Prompt == nil || l.Options.NoHooks:
@@ -30,20 +32,20 @@ func (l *Launcher) chooseAction(ctx context.Context) (*hooks.Action, error) {
 		return l.agentAction(ctx, cfg.Agent)
 	}
 	// An action that is plainly an agent is resumed as one.
-	kind := agent.KindOf(cfg.Hooks.Action)
-	return l.checkedAction(cfg.Hooks.Action, supervise.Action{Name: kind, Kind: kind})
+	kind := agent.KindOf(cfg.Kinds, cfg.Hooks.Action)
+	return l.checkedAction(agent.WithFlags(cfg.Kinds, cfg.Hooks.Action), supervise.Action{Name: kind, Kind: kind})
 }
 
 func (l *Launcher) agentAction(ctx context.Context, name string) (*hooks.Action, error) {
 	prompted := len(l.Options.Prompt) > 0
-	chosen, err := agent.Lookup(name, l.Project.Config.Agents, prompted)
+	chosen, err := agent.Lookup(&l.Project.Config.Config, name, prompted)
 	if err != nil {
 		return nil, err
 	}
 	if err := CheckInstalled(ctx, l.Project.Repo.Main, name, chosen.Run); err != nil {
 		return nil, err
 	}
-	if prompted && agent.KindOf(chosen.Run) != "" && !strings.Contains(chosen.Run, "IW_PROMPT") {
+	if prompted && agent.KindOf(l.Project.Config.Kinds, chosen.Run) != "" && !strings.Contains(chosen.Run, "IW_PROMPT") {
 		l.Console.Warn(`agents.%s.run does not pass the prompt on: add "$IW_PROMPT" to it`, name)
 	}
 	return l.checkedAction(chosen.Run, supervise.Action{Name: name, Kind: chosen.Kind})
@@ -71,6 +73,9 @@ func supervised(backend port.Backend, action hooks.Action, as supervise.Action) 
 	if as.Prompted {
 		action.Wrapper = append(action.Wrapper, "--prompted")
 	}
+	if as.Transcript != "" {
+		action.Wrapper = append(action.Wrapper, "--transcript="+as.Transcript)
+	}
 	action.Wrapper = append(action.Wrapper, "--")
 	if as.Kind != "" {
 		action.Agent = as.Name
@@ -79,7 +84,7 @@ func supervised(backend port.Backend, action hooks.Action, as supervise.Action) 
 		action.Wrapper = append(action.Wrapper, self, "bridge", backendFlag, "--")
 	}
 	if agents, ok := backend.(port.Agents); ok && as.Kind != "" {
-		action.Env = agents.AgentEnv(as.Kind)
+		action.Env = append(action.Env, agents.AgentEnv(as.Kind)...)
 	}
 	return &action, nil
 }
@@ -103,6 +108,9 @@ func CheckInstalled(ctx context.Context, mainDir, name, command string) error {
 	if ask.Run(ctx) == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return fault.New(codeAgentMissing, "The agent '%s' needs %s, which is not installed, or not on PATH", name, program).
-		WithHint("Install it, or set agents.%s.run in your config", name)
+	missing := fault.New(codeAgentMissing, "The agent '%s' needs %s, which is not installed, or not on PATH", name, program)
+	if definition := shellDefinition(ctx, program); definition != "" {
+		return missing.WithHint("Your shell has %s of that name, which iw bypasses. Put what that does in agents.%s.run", definition, name)
+	}
+	return missing.WithHint("Install it, or set agents.%s.run in your config", name)
 }

@@ -28,6 +28,9 @@ func (l *Launcher) Finish(ctx context.Context, results ...*Result) []project.Rep
 	if !awaitFirst {
 		l.awaitAll(ctx, results)
 	}
+	if attach == nil {
+		l.adviseOnAgents(ctx, results)
+	}
 	reports := make([]project.Report, len(results))
 	for n, r := range results {
 		if r.Checkout == nil {
@@ -52,6 +55,9 @@ func (l *Launcher) focus(ctx context.Context, results []*Result) (attach *Result
 		}
 		if !stay {
 			project.RecordVisit(ctx, l.Project, r.Checkout)
+			if own, _ := r.Checkout.Agent(r.Workspace); own != nil && !own.Seen {
+				r.Checkout.AgentSite().MarkSeen(ctx)
+			}
 		}
 		info := r.to.Backend.Describe()
 		switch {

@@ -104,10 +104,11 @@ func (j mainJob) markSetup(ctx context.Context, site hooks.Site) error {
 func (l *Launcher) queueAction(ctx context.Context, r *Result, action *hooks.Action) (taken bool, err error) {
 	site := r.Checkout.Hooks()
 	if action == nil {
-		l.sayPromptIgnored()
+		l.sayPromptIgnored(r.Checkout.Key)
 		return site.Setup().State == hooks.SetupRunning, nil
 	}
 	r.acts = true
+	r.agent = action.Agent
 	position, taken, err := site.Enqueue(ctx, *action)
 	switch {
 	case err != nil:
@@ -121,14 +122,18 @@ func (l *Launcher) queueAction(ctx context.Context, r *Result, action *hooks.Act
 }
 
 // sayPromptIgnored has the Scala tool's words, on its stream unless that is kept for JSON.
-func (l *Launcher) sayPromptIgnored() {
+func (l *Launcher) sayPromptIgnored(key string) {
 	const ignored = "--prompt ignored: no session action hook installed"
 	switch {
 	case l.Options.Prompt == nil:
+		return
 	case l.Console.JSON:
 		l.Console.Warn(ignored)
 	default:
 		l.Console.Say("Warning: " + ignored)
+	}
+	if !l.Options.NoHooks {
+		l.sayHowToChooseAnAgent(key)
 	}
 }
 

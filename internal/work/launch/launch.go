@@ -20,6 +20,8 @@ type Options struct {
 	// Prompt is nil when none was given.
 	Prompt []byte
 	Agent  string
+	// Resume goes on with the checkout's last conversation.
+	Resume bool
 	// Yes trusts a pull request.
 	NoFocus, Wait, NoHooks, Yes bool
 }
@@ -59,6 +61,8 @@ type Result struct {
 	slots []string
 	// acts is whether an action is among them.
 	acts bool
+	// agent is the name of the agent that this action is, if it is one.
+	agent string
 }
 
 // Fail records err. Without a workspace, there is nothing to report but that.
@@ -181,9 +185,10 @@ func (l *Launcher) PlanOpen(ctx context.Context, r *Result) (steps plan.Plan, er
 		l.warnOfLackingFiles(ctx, c)
 	}
 	steps.Append(l.planWorkspace(r, true))
-	if l.Restoring && !l.Options.NoHooks {
+	if l.Restoring && !l.Options.NoHooks || l.Options.Resume {
 		steps.Append(l.planResume(ctx, r))
 	} else {
+		steps.Append(l.planResumeHint(r))
 		steps.Append(l.planJobs(r, l.action))
 	}
 	return steps, nil

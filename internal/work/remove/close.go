@@ -92,6 +92,7 @@ func (c *closing) plan(name string) plan.Plan {
 	if busy != "" && len(c.where.Open) > 0 && !c.opts.Yes {
 		steps.Add(func(ctx context.Context) error { return c.confirm(ctx, busy) }, "ask first, because %s", busy)
 	}
+	steps.Append(c.project.PlanInterrupt(c.checkout, c.where.Open))
 	var closing plan.Plan
 	closing.AddLines(func(ctx context.Context) error { return c.closeWorkspaces(ctx, name) }, closeLines(c.where.Open)...)
 	if c.opts.Leave != nil && c.where.Current() != nil {

@@ -26,6 +26,7 @@ func (r *removal) planRemoval() plan.Plan {
 	c := r.checkout
 	steps := r.project.PlanRepair(c)
 	steps.Append(r.planCleanup())
+	steps.Append(r.project.PlanInterrupt(c, r.where.Open))
 	if r.project.Config.BuiltinCleanup && !c.Missing {
 		steps.Append(r.planStopTools())
 	}

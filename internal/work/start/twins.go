@@ -95,7 +95,7 @@ func twinsOf(p *project.Project, issue string, branches []source.Branch) []sourc
 			return true
 		}
 		suffix, ok := strings.CutPrefix(b.Name, usual)
-		return ok && key.ParseAttempt(issue+suffix, prefix, agent.Names(p.Config.Agents)) != ""
+		return ok && key.ParseAttempt(issue+suffix, prefix, agent.Names(&p.Config.Config)) != ""
 	})
 }
 

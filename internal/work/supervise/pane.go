@@ -18,8 +18,9 @@ type AgentPane struct {
 	Backend   port.Backend
 	Workspace port.Workspace
 	Pane      port.Pane
-	// Site is empty for a workspace that is no worktree's.
+	// Site and Dir are the worktree's, and empty for a workspace that has none.
 	Site agent.Site
+	Dir  string
 }
 
 // currentPane is the caller's pane. An agent may have left its worktree, so the
@@ -42,6 +43,7 @@ func currentPane(ctx context.Context, backend port.Backend, dir string) (AgentPa
 	}
 	if worktree, found := worktreeOf(ctx, workspace, append(dirs, dir)); found {
 		p.Site = agent.Site(worktree.StateDir())
+		p.Dir = worktree.Dir
 	}
 	return p, nil
 }
@@ -101,8 +103,11 @@ func (p AgentPane) CurrentRun(ctx context.Context, r *agent.Record, fallbackPID 
 		return run, nil
 	}
 	run := agent.Run{
-		Pane: p.Pane.ID, Kind: agent.KindOf(fg.Program), Owner: owner, Terminal: terminal,
+		Pane: p.Pane.ID, Kind: agent.KindOf(nil, fg.Program), Owner: owner, Terminal: terminal,
 		Started: time.Now(), AtPrompt: fg.ShellOrHelper, State: port.Unknown,
+	}
+	if !run.AtPrompt {
+		run.Started = owner.StartTime()
 	}
 	if seen := p.Pane.Agent; seen != nil && run.Kind == "" {
 		run.Kind = seen.Kind
@@ -122,11 +127,16 @@ func (p AgentPane) report(ctx context.Context, run *agent.Run, state port.AgentS
 	} else {
 		err = agents.ReportAgent(ctx, p.Pane.ID, run.Kind, state)
 	}
-	if err == nil {
-		run.Reported = state != port.Exited
-		run.Hear(state, time.Now())
+	if err != nil {
+		return err
 	}
-	return err
+	run.Reported = state != port.Exited
+	run.Report = state
+	// Where the supervisor reads the screen, a report is only a hint for when that fails.
+	if !run.Followed || !run.Recognised {
+		run.RecordReport(state, time.Now())
+	}
+	return nil
 }
 
 // InspectPane gives the pane's first process, and who has its terminal now.
@@ -144,25 +154,48 @@ func InspectPane(ctx context.Context, backend port.Backend, pane port.PaneID) (t
 	return terminal, fg, err
 }
 
-// Observe brings run, and its stored original, up to date with the pane as it was
-// listed at the given time.
-func (p AgentPane) Observe(ctx context.Context, run *agent.Run, asked time.Time, live bool) error {
-	if trial := *run; p.Pane.Agent == nil || !trial.See(*p.Pane.Agent, asked, live) {
-		return nil
-	}
-	was := port.Unknown
-	err := p.Site.Update(ctx, func(r *agent.Record) error {
-		if stored := r.Of(run.Owner); stored != nil {
-			was = stored.State
-			if was != port.Exited {
-				stored.See(*p.Pane.Agent, asked, live)
-			}
-			*run = *stored
+// Observe records a view of a running agent, whose pane was listed at the given time,
+// and brings the view up to date with what others have recorded since.
+func (p AgentPane) Observe(ctx context.Context, v *agent.View, asked time.Time, live bool) error {
+	record := func(run *agent.Run) bool {
+		switch {
+		case run.State == port.Exited:
+			return false
+		case v.ByScreen:
+			return !v.Sight.Taken.IsZero() && run.RecordScreen(v.State, v.Sight, live)
+		case v.Listed != nil && !run.Recognised:
+			listed := *v.Listed
+			listed.State = v.State
+			return run.RecordListing(listed, asked, live)
 		}
-		return nil
-	})
-	if err == nil && live {
-		notifyChange(ctx, p.Backend, p.Workspace.Name, run.Kind, was, run.State)
+		return false
 	}
-	return err
+	if trial := *v.Run; record(&trial) {
+		was := port.Unknown
+		err := p.Site.Update(ctx, func(r *agent.Record) error {
+			stored := r.Of(v.Run.Owner)
+			if stored == nil && v.Sight.Unrecorded != nil {
+				stored = r.Begin(*v.Sight.Unrecorded)
+			}
+			if stored != nil {
+				was = stored.State
+				record(stored)
+				v.Run = new(*stored)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		if live {
+			notifyChange(ctx, p.Backend, p.Workspace.Name, v.Kind, was, v.Run.State)
+		}
+	}
+	if !v.ByScreen && (v.Run.Learnt.After(asked) || v.Listed != nil) {
+		v.State = v.Run.State
+	}
+	if v.State == v.Run.State {
+		v.Since = v.Run.Since
+	}
+	return nil
 }

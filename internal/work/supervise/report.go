@@ -8,8 +8,10 @@ import (
 	"strconv"
 
 	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/bridge"
 	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/port"
@@ -51,12 +53,20 @@ func reportAgent(ctx context.Context, dir string, connect project.Connect, kind 
 	if err != nil {
 		return err
 	}
-	var was port.AgentState
+	if pane.isAnothers(ctx, kind, dir) {
+		return nil
+	}
+	var was, now port.AgentState
 	tell := func(run *agent.Run) error {
 		was = run.State
-		run.Kind = cmp.Or(kind, run.Kind, "agent")
+		// An agent that is known by its screen may run one of another kind as a tool.
+		if !run.Recognised {
+			run.Kind = cmp.Or(kind, run.Kind, "agent")
+		}
 		kind = run.Kind
-		return pane.report(ctx, run, state)
+		err := pane.report(ctx, run, state)
+		now = run.State
+		return err
 	}
 	err = agent.ErrGone
 	if pane.Site != "" {
@@ -77,9 +87,19 @@ func reportAgent(ctx context.Context, dir string, connect project.Connect, kind 
 		err = tell(&run)
 	}
 	if err == nil {
-		notifyChange(ctx, backend, pane.Workspace.Name, kind, was, state)
+		notifyChange(ctx, backend, pane.Workspace.Name, kind, was, now)
 	}
 	return err
+}
+
+// isAnothers reports whether a report from dir is about another worktree's agent. A
+// daemon runs the hooks of all its sessions with the variables of the pane that started it.
+func (p AgentPane) isAnothers(ctx context.Context, kind, dir string) bool {
+	if p.Dir == "" || !profile.Catalog(nil).Of(kind).Daemon {
+		return false
+	}
+	repo, err := git.Find(ctx, dir)
+	return err != nil || repo.Here != p.Dir
 }
 
 // notifyChange tells a user who has asked for it. Whoever records a change calls

@@ -1,5 +1,5 @@
 // Package supervise runs inside a pane: it wraps an agent, and records the states
-// that the agent reports. It needs no project.
+// that the agent shows or reports. It needs no project.
 package supervise
 
 import (
@@ -8,10 +8,13 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
 	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/agent/profile"
+	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
@@ -30,6 +33,8 @@ const ownerVariable = "IW_AGENT_OWNER"
 type Action struct {
 	Name, Kind string
 	Prompted   bool
+	// Transcript is that of the conversation that it resumes.
+	Transcript string
 }
 
 // Run runs command in this terminal, records its start and its end, and
@@ -43,24 +48,32 @@ func Run(ctx context.Context, console *ui.Console, dir string, connect project.C
 		return 0, err
 	}
 	self, _ := proc.Identify(os.Getpid())
-	pane, err := action.begin(ctx, backend, dir, self)
+	kinds := userKinds()
+	pane, err := action.begin(ctx, backend, dir, self, kinds)
 	if err != nil {
 		console.Warn("iw cannot follow this agent: %s", err)
 	}
+	env, err := pluginEnv(pane.Site, kinds.Of(action.Kind).Settings)
+	if err != nil {
+		console.Warn("iw cannot keep this agent's conversation: %s", err)
+	}
+	env = append(env, "IW_BACKEND="+backend.Describe().Name, ownerVariable+"="+strconv.Itoa(self.PID))
 	child, err := run.Cmd{
 		Name: command[0], Args: command[1:], Stdin: console.Files.In, Stdout: console.Files.Out, Stderr: console.Files.Err,
-		Env: run.With(os.Environ(), "IW_BACKEND="+backend.Describe().Name, ownerVariable+"="+strconv.Itoa(self.PID)),
+		Env: run.With(os.Environ(), env...),
 	}.Start(ctx)
 	if err != nil {
 		return 0, err
 	}
 	watching, stopWatching := context.WithCancel(ctx)
 	defer stopWatching()
-	if pane.Site != "" && Detects(backend, action.Kind) {
-		go pane.follow(watching, self)
+	var following sync.WaitGroup
+	if pane.Site != "" {
+		following.Go(func() { pane.follow(watching, self, kinds, action.Kind) })
 	}
 	code, signalled := waitForwardingSignals(child, signals)
 	stopWatching()
+	following.Wait()
 	// A shutdown may reach the agent a moment before it reaches this process.
 	cutOff := signalled || !ui.IsTerminal(console.Files.In) || code == 128+int(syscall.SIGHUP) || code == 128+int(syscall.SIGTERM)
 	if pane.Site != "" && pane.end(ctx, self, !cutOff) {
@@ -70,7 +83,17 @@ func Run(ctx context.Context, console *ui.Console, dir string, connect project.C
 	return code, nil
 }
 
-func (action Action) begin(ctx context.Context, backend port.Backend, dir string, self proc.ID) (AgentPane, error) {
+// userKinds has only the built-in ones if the user's config cannot be read. Every
+// other command tells of that.
+func userKinds() profile.Catalog {
+	own, err := config.Load("")
+	if err != nil {
+		return nil
+	}
+	return own.Kinds
+}
+
+func (action Action) begin(ctx context.Context, backend port.Backend, dir string, self proc.ID, kinds profile.Catalog) (AgentPane, error) {
 	at, err := currentPane(ctx, backend, dir)
 	if err != nil {
 		return AgentPane{}, err
@@ -78,9 +101,14 @@ func (action Action) begin(ctx context.Context, backend port.Backend, dir string
 	if at.Site == "" {
 		return AgentPane{}, errors.New("the workspace is not this worktree's")
 	}
-	started := agent.Run{Pane: at.Pane.ID, Name: action.Name, Kind: action.Kind, Owner: self, Terminal: proc.Session(), Started: time.Now(), Launched: true, State: port.Unknown}
+	started := agent.Run{
+		Pane: at.Pane.ID, Name: action.Name, Kind: action.Kind, Owner: self, Terminal: proc.Session(),
+		Started: time.Now(), Launched: true, Followed: true, State: port.Unknown,
+		Globs: kinds.Of(action.Kind).Transcript.Globs(string(at.Site)), Transcript: action.Transcript,
+	}
 	if action.Prompted {
-		started.Mark(started.Started)
+		started.RecordMessage(started.Started)
+		started.Turn.Message = agent.Fingerprint(os.Getenv("IW_PROMPT"))
 	}
 	var replacesSameKind bool
 	err = at.Site.Update(ctx, func(r *agent.Record) error {
@@ -93,7 +121,7 @@ func (action Action) begin(ctx context.Context, backend port.Backend, dir string
 		r.Begin(started)
 		return nil
 	})
-	if replacesSameKind && Detects(backend, action.Kind) && slices.Contains(agent.Kinds(), action.Kind) {
+	if replacesSameKind && Detects(backend, action.Kind) && slices.Contains(profile.Kinds(), action.Kind) {
 		awaitRecognition(ctx, backend)
 	}
 	return at, err
@@ -128,7 +156,7 @@ func (p AgentPane) end(ctx context.Context, self proc.ID, quit bool) bool {
 				_ = p.report(ctx, run, port.Exited)
 			}
 			run.Quit = quit
-			run.Hear(port.Exited, time.Now())
+			run.RecordReport(port.Exited, time.Now())
 		}
 		return nil
 	})
@@ -136,35 +164,4 @@ func (p AgentPane) end(ctx context.Context, self proc.ID, quit bool) bool {
 		notifyChange(ctx, p.Backend, p.Workspace.Name, was.Kind, was.State, port.Exited)
 	}
 	return was.Kind != ""
-}
-
-// follow records the states that a backend Detects by itself, which it keeps
-// without a time or a history. It ends once the agent reports for itself, or
-// the backend has long failed to recognise it.
-func (p AgentPane) follow(ctx context.Context, self proc.ID) {
-	watcher, watches := p.Backend.(port.Watcher)
-	lister, lists := p.Backend.(port.Lister)
-	if !watches || !lists {
-		return
-	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	for range watcher.Watch(ctx) {
-		record, err := p.Site.Read()
-		run := record.Of(self)
-		if err != nil || run == nil || run.Reported || run.Heard.IsZero() && time.Since(run.Started) > time.Minute {
-			return
-		}
-		asked := time.Now()
-		all, _ := lister.List(ctx) // the next signal tries again
-		for _, workspace := range all {
-			for _, pane := range workspace.Panes {
-				if pane.ID == run.Pane && pane.Agent != nil {
-					p.Workspace = workspace
-					p.Pane = pane
-					_ = p.Observe(ctx, run, asked, true)
-				}
-			}
-		}
-	}
 }

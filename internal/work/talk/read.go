@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
@@ -21,35 +23,117 @@ type Screen struct {
 	Text string `json:"text"`
 }
 
+const codeNoAnswer fault.Code = "no_agent_answer"
+
+// ReadOptions are the flags of iw read.
+type ReadOptions struct {
+	Lines int
+	// Pane is the name of a configured pane, or empty for the agent's.
+	Pane string
+}
+
 // Read gives the last lines of the agent's pane, or of the first pane if there is no agent.
-func Read(ctx context.Context, p *project.Project, name string, lines int) (Screen, error) {
+func Read(ctx context.Context, p *project.Project, name string, opts ReadOptions) (Screen, error) {
 	checkout, err := p.Find(ctx, name)
 	if err != nil {
 		return Screen{}, err
 	}
-	return screenOf(ctx, p, checkout, lines)
+	shown, view, err := screenOf(ctx, p, checkout, opts)
+	if err != nil || opts.Pane != "" {
+		return shown, err
+	}
+	// A full-screen agent leaves the pane no history, but its transcript has the answer whole.
+	lines := slices.Concat(agent.ScrolledOff(ui.Clean(view.Sight.Conversation.Turn.Answer), shown.Text), strings.Split(shown.Text, "\n"))
+	shown.Text = strings.Join(lines[max(len(lines)-opts.Lines, 0):], "\n")
+	if view.Unseen {
+		checkout.AgentSite().MarkSeen(ctx)
+	}
+	return shown, nil
 }
 
-func screenOf(ctx context.Context, p *project.Project, checkout *project.Checkout, lines int) (Screen, error) {
-	workspace, err := p.WorkspaceOf(ctx, checkout)
-	if errors.Is(err, port.ErrNotFound) || err == nil && len(workspace.Panes) == 0 {
-		return Screen{}, port.Fail(port.ErrNotFound, "Open it with 'iw open "+checkout.Key+"'", "The %s of %s is not open", p.BackendOf(checkout).Describe().Noun, checkout.Key)
-	}
+// ReadAnswer gives the last thing that the agent said in its latest turn, also after it has exited.
+func ReadAnswer(ctx context.Context, p *project.Project, console *ui.Console, name string) (Screen, error) {
+	const linesInstead = 200
+	checkout, err := p.Find(ctx, name)
 	if err != nil {
 		return Screen{}, err
+	}
+	workspace, err := p.WorkspaceIfOpen(ctx, checkout)
+	if err != nil {
+		return Screen{}, err
+	}
+	views := checkout.Agents(workspace)
+	if len(views) == 0 {
+		return Screen{}, noAgent(checkout, "No agent has run in %s", checkout.Key)
+	}
+	view := views[0]
+	conversation := view.Sight.Conversation
+	if conversation.Path == "" && view.Run != nil {
+		conversation = agent.ConversationOf(p.Config.Kinds, checkout.AgentSite(), checkout.Dir, *view.Run)
+	}
+	untried := view.ByScreen && view.Run != nil && view.Run.Followed && view.Run.Finished.IsZero()
+	switch {
+	case conversation.Path == "" && workspace != nil && !untried:
+		console.Warn("iw has no transcript of %s, so this is the end of its pane", view.Kind)
+		return Read(ctx, p, name, ReadOptions{Lines: linesInstead})
+	case conversation.Turn.Failed:
+		return Screen{}, verdictError(p.Config.Kinds, checkout.Key, view, agent.Failed)
+	case conversation.Turn.Answer == "":
+		return Screen{}, fault.New(codeNoAnswer, "%s has given no answer to its last message in %s", view.Kind, checkout.Key).
+			WithHint("Wait for it with 'iw wait %[1]s', or see its screen with 'iw read %[1]s'", checkout.Key)
+	case agent.Busy(view.State):
+		console.Warn("%s is still %s, so this may not be its last word", view.Kind, view.State)
+	}
+	if view.Unseen {
+		checkout.AgentSite().MarkSeen(ctx)
+	}
+	return Screen{Key: checkout.Key, Agent: project.ReportAgent(view), Text: ui.Clean(conversation.Turn.Answer)}, nil
+}
+
+// screenOf also gives the checkout's own agent, which is zero if there is none.
+func screenOf(ctx context.Context, p *project.Project, checkout *project.Checkout, opts ReadOptions) (Screen, agent.View, error) {
+	var view agent.View
+	workspace, err := p.WorkspaceOf(ctx, checkout)
+	if errors.Is(err, port.ErrNotFound) || err == nil && len(workspace.Panes) == 0 {
+		return Screen{}, view, port.Fail(port.ErrNotFound, "Open it with 'iw open "+checkout.Key+"'", "The %s of %s is not open", p.BackendOf(checkout).Describe().Noun, checkout.Key)
+	}
+	if err != nil {
+		return Screen{}, view, err
 	}
 	reader, err := port.Need[port.Reader](p.BackendOf(checkout), "read a pane")
 	if err != nil {
-		return Screen{}, err
+		return Screen{}, view, err
 	}
-	report, pane := checkout.Agent(&workspace)
-	text, err := reader.Read(ctx, cmp.Or(pane, workspace.Panes[0].ID), lines)
-	return Screen{Key: checkout.Key, Agent: report, Text: ui.Clean(text)}, err
+	shown := Screen{Key: checkout.Key}
+	if views := checkout.Agents(&workspace); len(views) > 0 {
+		view = views[0]
+		shown.Agent = project.ReportAgent(view)
+	}
+	pane := cmp.Or(view.Pane, workspace.Panes[0].ID)
+	if opts.Pane != "" {
+		if pane, err = paneNamed(p, checkout, workspace, opts.Pane); err != nil {
+			return Screen{}, view, err
+		}
+	}
+	text, err := reader.Read(ctx, pane, opts.Lines)
+	shown.Text = ui.Clean(text)
+	return shown, view, err
+}
+
+func paneNamed(p *project.Project, checkout *project.Checkout, workspace port.Workspace, name string) (port.PaneID, error) {
+	if n := slices.IndexFunc(workspace.Panes, func(pane port.Pane) bool { return pane.Label == name }); n >= 0 {
+		return workspace.Panes[n].ID, nil
+	}
+	hint := "Open it with 'iw pane " + checkout.Key + " " + name + "'"
+	if names := p.Config.PaneNames(); !slices.Contains(names, name) {
+		hint = "The configured panes are: " + cmp.Or(strings.Join(names, ", "), "none")
+	}
+	return "", port.Fail(port.ErrNotFound, hint, "No pane '%s' is open in %s", name, checkout.Key)
 }
 
 // Follow prints what Read gives, and then each new line, until a running agent
-// exits, the workspace closes, or the user interrupts.
-func Follow(ctx context.Context, p *project.Project, console *ui.Console, name string, lines int) error {
+// exits, the pane closes, or the user interrupts.
+func Follow(ctx context.Context, p *project.Project, console *ui.Console, name string, opts ReadOptions) error {
 	const (
 		window   = 1000
 		quickest = 200 * time.Millisecond
@@ -61,8 +145,8 @@ func Follow(ctx context.Context, p *project.Project, console *ui.Console, name s
 	}
 	var shown []string
 	ran := false
-	for pause := quickest; ; pause = min(pause+pause/4, slowest) {
-		screen, err := screenOf(ctx, p, checkout, max(lines, window))
+	for interval := quickest; ; interval = min(interval+interval/4, slowest) {
+		screen, _, err := screenOf(ctx, p, checkout, ReadOptions{Lines: max(opts.Lines, window), Pane: opts.Pane})
 		if ctx.Err() != nil || shown != nil && errors.Is(err, port.ErrNotFound) {
 			return nil
 		}
@@ -70,23 +154,23 @@ func Follow(ctx context.Context, p *project.Project, console *ui.Console, name s
 			return err
 		}
 		now := strings.Split(screen.Text, "\n")
-		fresh := agent.Fresh(shown, now)
+		added := agent.AddedLines(shown, now)
 		if shown == nil {
-			fresh = now[max(len(now)-lines, 0):]
+			added = now[max(len(now)-opts.Lines, 0):]
 		}
 		shown = now
-		if len(fresh) > 0 {
-			console.Say("%s", strings.Join(fresh, "\n"))
-			pause = quickest
+		if len(added) > 0 {
+			console.Say("%s", strings.Join(added, "\n"))
+			interval = quickest
 		}
-		runs := screen.Agent != nil && screen.Agent.State != port.Exited
+		runs := opts.Pane == "" && screen.Agent != nil && screen.Agent.State != port.Exited
 		if ran && !runs {
 			return nil
 		}
 		ran = runs
 		select {
 		case <-ctx.Done():
-		case <-time.After(pause):
+		case <-time.After(interval):
 		}
 	}
 }

@@ -1,4 +1,4 @@
-// Package talk sends to a checkout's agent, waits for it, and reads its screen.
+// Package talk sends to a checkout's agent, answers it, waits for it, and reads it.
 package talk
 
 import (
@@ -11,7 +11,9 @@ import (
 
 	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/agent/screen"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/supervise"
@@ -20,7 +22,8 @@ import (
 
 // SendOptions are the flags of iw send.
 type SendOptions struct {
-	// Force sends to a blocked agent, which takes the text for its answer.
+	// Force sends to a blocked agent. A menu is declined first, and an agent that reads
+	// lines takes the text for its answer. It also replaces a draft in the agent's box.
 	Force bool
 	Wait  bool
 	// Timeout of zero is none.
@@ -68,80 +71,175 @@ func submit(ctx context.Context, p *project.Project, console *ui.Console, checko
 		return observation{}, err
 	}
 	defer lock.Release()
-	s, err := awaitListener(ctx, p, console, checkout, pane)
+	s, err := awaitAgent(ctx, p, console, checkout, pane, func(s observation) bool { return s.readyForMessage(p) })
 	switch {
 	case err != nil:
 		return s, err
 	case s.State == port.Exited || s.Pane == "":
 		return s, noAgent(checkout, "%s has exited in %s, so nothing was sent", s.Kind, checkout.Key)
+	case s.ByScreen || s.unlooked(p):
+		return s, submitByScreen(ctx, p, console, checkout, s, text, force)
 	case s.State == port.Blocked && !force:
 		return s, fault.New(codeBlocked, "%s is waiting for an answer in %s, and would take the text for it", s.Kind, checkout.Key).
 			WithHint("See the question with 'iw read %[1]s'. Answer it there, or with 'iw send %[1]s --force TEXT'", checkout.Key)
 	}
-	agents, err := port.Need[port.Agents](p.BackendOf(checkout), "talk to an agent")
+	return s, submitLine(ctx, checkout, s, text, force)
+}
+
+// submitLine is for an agent that reads lines, and whose screen tells iw nothing.
+func submitLine(ctx context.Context, checkout *project.Checkout, s observation, text string, force bool) error {
+	agents, err := port.Need[port.Agents](s.agentPane.Backend, "talk to an agent")
 	if err != nil {
+		return err
+	}
+	note, err := s.recordMessage(ctx, checkout)
+	if err != nil {
+		return err
+	}
+	if err := agents.Prompt(ctx, checkout.Ref, s.Pane, text, force); err != nil {
+		return cmp.Or(err, note.amend(ctx, note.takeBack))
+	}
+	return note.amend(ctx, func(run *agent.Run) { run.Turn.Sent = time.Now() })
+}
+
+// submitByScreen never presses Enter at a menu, unless it is told to press nothing else.
+func submitByScreen(ctx context.Context, p *project.Project, console *ui.Console, checkout *project.Checkout, s observation, text string, force bool) error {
+	t, err := terminalOf(p, checkout, s)
+	if err != nil {
+		return err
+	}
+	if strings.TrimSpace(text) == "" {
+		return pressKeys(ctx, checkout, s, t, []port.Key{port.KeyEnter})
+	}
+	if q := s.Question(); q != nil {
+		if !force || q.Trust {
+			return blockedError(checkout.Key, s.Kind, q, ", so nothing was sent")
+		}
+		if s, err = decline(ctx, p, console, checkout, s, t); err != nil {
+			return err
+		}
+	}
+	note, err := s.recordMessage(ctx, checkout)
+	if err != nil {
+		return err
+	}
+	d := delivery{terminal: t, text: text, busy: s.State != port.Idle, earlier: note.before.Message, replaceDraft: force}
+	err = d.run(ctx)
+	if d.draft != "" {
+		console.Warn("This unsent text was in the box of %s, and has been replaced:\n%s", s.Kind, ui.Clean(d.draft))
+	}
+	recordErr := note.amend(ctx, func(run *agent.Run) {
+		switch {
+		case err == nil:
+			run.RecordTaken(text, time.Now())
+		case d.left != "":
+			note.takeBack(run)
+			run.Turn.Message = agent.Fingerprint(d.left)
+		default:
+			note.takeBack(run)
+		}
+	})
+	return cmp.Or(err, recordErr)
+}
+
+// decline refuses the open question, and observes the agent once it has taken that in.
+func decline(ctx context.Context, p *project.Project, console *ui.Console, checkout *project.Checkout, s observation, t terminal) (observation, error) {
+	if _, err := t.choose(ctx, s.Question(), "no"); err != nil {
 		return s, err
 	}
-	marked, before, err := s.markTurn(ctx, checkout)
-	if err != nil {
+	console.Note("Declined the question in %s", checkout.Key)
+	// A refusal ends the turn in some agents, and a message that is queued just then stays in the box.
+	if _, _, err := t.await(ctx, t.pace.retry, func(r screen.Reading) bool { return r.State() == port.Idle || r.Question != nil }); err != nil {
 		return s, err
 	}
-	err = agents.Prompt(ctx, checkout.Ref, s.Pane, text, force)
-	ctx = context.WithoutCancel(ctx)
-	recordErr := s.agentPane.Site.Update(ctx, func(r *agent.Record) error {
-		if run := r.Of(marked.Owner); run != nil && err == nil {
-			run.Turn.Sent = time.Now()
-		} else if run != nil && run.Turn == marked.Turn {
-			run.Turn = before
+	return awaitAgent(ctx, p, console, checkout, s.Pane, func(s observation) bool { return s.readyForMessage(p) })
+}
+
+// messageNote is a message as it has been noted in a run.
+type messageNote struct {
+	site  agent.Site
+	owner proc.ID
+	sent  time.Time
+	// before is the turn as it was.
+	before agent.Turn
+}
+
+// amend changes the run, also after a Ctrl-C.
+func (n messageNote) amend(ctx context.Context, change func(*agent.Run)) error {
+	return n.site.Update(context.WithoutCancel(ctx), func(r *agent.Record) error {
+		if run := r.Of(n.owner); run != nil {
+			change(run)
 		}
 		return nil
 	})
-	return s, cmp.Or(err, recordErr)
 }
 
-// awaitListener gives an agent that is being launched the time to come up.
-func awaitListener(ctx context.Context, p *project.Project, console *ui.Console, checkout *project.Checkout, pane port.PaneID) (s observation, err error) {
-	told := false
-	failed := watchAgents(ctx, p, []*project.Checkout{checkout}, func(seen listing) bool {
-		s, err = observe(ctx, p, checkout, pane, seen)
-		if s.starting && !told && checkout.Hooks().Setup().State == hooks.SetupRunning {
-			told = true
-			console.Note("Waiting for the setup of %s...", checkout.Key)
-		}
-		return err != nil || !s.starting && s.Listens(time.Now(), Patience())
-	})
-	return s, cmp.Or(failed, err)
+// takeBack is for a message that did not go.
+func (n messageNote) takeBack(run *agent.Run) {
+	if run.Turn.Sent.Equal(n.sent) {
+		run.Turn.Sent = n.before.Sent
+		run.Turn.Owed = min(run.Turn.Owed, n.before.Owed)
+		run.Turn.Unanswered = run.Turn.Unanswered && n.before.Unanswered
+	}
 }
 
-// markTurn checks, as late as can be, that the agent is what reads the pane, and
-// notes the message in its run. It returns that, and the turn as it was.
-func (s observation) markTurn(ctx context.Context, checkout *project.Checkout) (marked agent.Run, before agent.Turn, err error) {
-	err = s.agentPane.Site.Update(ctx, func(r *agent.Record) error {
-		_, fg, err := supervise.InspectPane(ctx, s.agentPane.Backend, s.Pane)
+// recordMessage checks, as late as can be, that the agent is what reads the pane, and
+// notes in its run that a message is about to go.
+func (s observation) recordMessage(ctx context.Context, checkout *project.Checkout) (messageNote, error) {
+	note := messageNote{site: s.agentPane.Site}
+	err := note.site.Update(ctx, func(r *agent.Record) error {
+		fg, err := s.foreground(ctx, checkout.Key)
 		if err != nil {
 			return err
-		}
-		reads := !fg.ShellOrHelper && fg.Leader != os.Getpid()
-		if s.Run != nil {
-			group, _ := syscall.Getpgid(s.Run.Owner.PID)
-			run := r.Of(s.Run.Owner)
-			reads = reads && group == fg.Leader && run != nil && run.State != port.Exited
-		}
-		if !reads {
-			return fault.New(codeNoAgent, "The text would go to %s, not to %s, so nothing was sent", fg.Program, s.Kind).
-				WithHint("Bring the agent to the foreground of its pane, or start one with 'iw open %s --agent NAME'", checkout.Key)
 		}
 		run, err := s.agentPane.CurrentRun(ctx, r, fg.Leader)
 		if err != nil {
 			return err
 		}
-		if s.Run == nil { // only the backend knew of it
-			run.See(*s.Seen, run.Started, false)
+		if run.State == port.Exited || s.Run != nil && run.Owner != s.Run.Owner {
+			return s.notInFront(fg, checkout.Key)
 		}
-		before = run.Turn
-		run.Mark(time.Now())
-		marked = *run
+		run.Kind = cmp.Or(run.Kind, s.Kind)
+		if s.Run == nil { // only the backend knew of it
+			run.RecordListing(*s.Listed, time.Now(), false)
+		}
+		note.owner = run.Owner
+		note.before = run.Turn
+		note.sent = time.Now()
+		run.RecordMessage(note.sent)
 		return nil
 	})
-	return marked, before, err
+	return note, err
+}
+
+// foreground is what reads the pane. It fails unless that is the agent.
+func (s observation) foreground(ctx context.Context, key string) (proc.Foreground, error) {
+	_, fg, err := supervise.InspectPane(ctx, s.agentPane.Backend, s.Pane)
+	if err != nil {
+		return fg, err
+	}
+	reads := !fg.ShellOrHelper && fg.Leader != os.Getpid()
+	if s.Run != nil {
+		group, _ := syscall.Getpgid(s.Run.Owner.PID)
+		reads = reads && group == fg.Leader
+	}
+	if !reads {
+		return fg, s.notInFront(fg, key)
+	}
+	return fg, nil
+}
+
+// stillInFront is the check of foreground, fit to stand between a look and its key:
+// where all is well, it asks the backend nothing.
+func (s observation) stillInFront(ctx context.Context, key string) error {
+	if s.Run != nil && !s.Run.AtPrompt && s.Run.Owner.Alive() && proc.JobOf(s.Run.Owner.PID).Leader.ID == s.Run.Owner {
+		return nil
+	}
+	_, err := s.foreground(ctx, key)
+	return err
+}
+
+func (s observation) notInFront(fg proc.Foreground, key string) error {
+	return fault.New(codeNoAgent, "The text would go to %s, not to %s, so nothing was sent", fg.Program, s.Kind).
+		WithHint("Bring the agent to the foreground of its pane, or start one with 'iw open %s --agent NAME'", key)
 }

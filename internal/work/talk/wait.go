@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
@@ -18,6 +19,7 @@ const (
 	codeExited     fault.Code = "agent_exited"
 	codeNoState    fault.Code = "agent_state_unknown"
 	codeNoReaction fault.Code = "agent_no_reaction"
+	codeTurnFailed fault.Code = "agent_turn_failed"
 	codeTimedOut   fault.Code = "timed_out"
 )
 
@@ -128,48 +130,51 @@ func judge(ctx context.Context, p *project.Project, console *ui.Console, w *wait
 	if err != nil || s.starting {
 		return
 	}
-	key := w.checkout.Key
-	fail := func(code fault.Code, exit int, what, hint string) {
-		failure := fault.New(code, "%s %s", s.Kind, what).WithHint("%s", hint)
-		failure.Exit = exit
-		w.err = failure
+	verdict := s.Judge(until, time.Now(), s.patience(p))
+	w.over = verdict != agent.Pending
+	if verdict == agent.Reached {
+		console.Say("%s %s", w.checkout.Key, s.State)
+	} else if w.over {
+		w.err = verdictError(p.Config.Kinds, w.checkout.Key, s.View, verdict)
 	}
-	switch s.Judge(until, time.Now(), patienceFor(s.View)) {
-	case agent.Pending:
-		return
-	case agent.Reached:
-		console.Say("%s %s", key, s.State)
+}
+
+// verdictError is for a wait that has ended in another way than was asked for.
+func verdictError(kinds profile.Catalog, key string, v agent.View, verdict agent.Verdict) error {
+	look := "'iw read " + key + "'"
+	switch verdict {
 	case agent.Blocked:
-		fail(codeBlocked, exitBlocked, "is waiting for an answer", "See the question with 'iw read "+key+"'")
+		failure := fault.New(codeBlocked, "%s is waiting for an answer", v.Kind).WithHint("See the question with %s", look)
+		if q := v.Question(); q != nil {
+			failure = blockedError(key, v.Kind, q, "")
+		}
+		failure.Exit = exitBlocked
+		return failure
 	case agent.Exited:
-		fail(codeExited, exitExited, "has exited", "See its last words with 'iw read "+key+"'")
-	case agent.Silent:
-		fail(codeNoState, 0, "reports no state, so there is nothing to wait for", ReportingHint(s.Kind))
-	case agent.Deaf:
-		fail(codeNoReaction, 0, "has not reacted to its last message", "Look with 'iw read "+key+"'. For a slow agent, raise IW_AGENT_TIMEOUT")
+		failure := fault.New(codeExited, "%s has exited", v.Kind).WithHint("See its last words with %s", look)
+		failure.Exit = exitExited
+		return failure
+	case agent.Failed:
+		return fault.New(codeTurnFailed, "The turn of %s ended in an error", v.Kind).WithHint("See it with %s, and go on with 'iw send %s TEXT'", look, key)
+	case agent.NoState:
+		return fault.New(codeNoState, "%s reports no state, so there is nothing to wait for", v.Kind).WithHint("%s", NoStateHint(kinds, key, v))
+	default:
+		return fault.New(codeNoReaction, "%s has not reacted to its last message", v.Kind).WithHint("Look with %s. For a slow agent, raise IW_AGENT_TIMEOUT", look)
 	}
-	w.over = true
 }
 
-// patienceFor is longer for an agent that is starting up, if there is reason to
-// expect a state from it.
-func patienceFor(v agent.View) time.Duration {
-	const slowStart = 6
-	if r := v.Run; r != nil && r.Launched && !r.Turn.Sent.After(r.Started) && (v.Seen != nil || agent.Installed(v.Kind)) {
-		return slowStart * Patience()
-	}
-	return Patience()
-}
-
-// ReportingHint says how to make an agent of this kind report its state.
-func ReportingHint(kind string) string {
+// NoStateHint says how to get a state from an agent that has none.
+func NoStateHint(kinds profile.Catalog, key string, v agent.View) string {
+	unmatched := "Its screen matches none of iw's rules: look with 'iw read " + key + "'. "
 	switch {
-	case !slices.Contains(agent.Kinds(), kind):
-		return "Have it run 'iw agent report STATE' as its turns begin and end"
-	case !agent.Installed(kind):
-		return "Run 'iw agent install " + kind + "', then restart the agent"
+	case !kinds.Of(v.Kind).Screen.Exist():
+		return "Have it run 'iw agent report STATE' as its turns begin and end, or set kinds." + v.Kind + ".screen in your config"
+	case v.ByScreen:
+		return unmatched + "If a new version has changed it, set kinds." + v.Kind + ".screen in your config"
+	case !agent.Installed(kinds, v.Kind):
+		return unmatched + "To have it report, run 'iw agent install " + v.Kind + "' and restart it"
 	}
-	return "Its hooks are installed. It may be asking something before it runs them, or lack iw on its PATH; in a container or on another host it needs 'iw bridge'"
+	return unmatched + "Its hooks are installed, but need iw on its PATH; in a container or on another host they need 'iw bridge'"
 }
 
 // outcome reports the agent as it was when its wait ended.

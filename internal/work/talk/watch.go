@@ -1,6 +1,7 @@
 package talk
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/supervise"
 	"github.com/iterative-works/iw/port"
 )
@@ -26,6 +28,9 @@ func Patience() time.Duration {
 	return 10 * time.Second
 }
 
+// slowStart is how many times Patience an agent gets while it is starting up.
+const slowStart = 6
+
 // listing is the checkouts' workspaces at one moment.
 type listing struct {
 	survey *project.Survey
@@ -36,7 +41,7 @@ type listing struct {
 
 // watchAgents calls look until that returns true. It asks the backend only when
 // that signals, or one of the checkouts' agents comes or goes; in between, look
-// has their records and the clock to go by.
+// has their screens, their records and the clock to go by.
 func watchAgents(ctx context.Context, p *project.Project, checkouts []*project.Checkout, look func(listing) bool) error {
 	var survey project.Survey
 	for _, checkout := range checkouts {
@@ -56,9 +61,11 @@ func watchAgents(ctx context.Context, p *project.Project, checkouts []*project.C
 			seen = listing{survey: &survey, asked: time.Now(), live: signals != nil}
 			owners = now
 			survey.Ask(ctx)
-			if ctx.Err() != nil {
-				return ctx.Err()
-			}
+		} else {
+			survey.LookAgain(ctx)
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
 		}
 		if look(seen) {
 			return nil
@@ -123,7 +130,7 @@ func observe(ctx context.Context, p *project.Project, checkout *project.Checkout
 	if err != nil {
 		return s, err
 	}
-	views := record.Present(workspace.Panes, agent.Host())
+	views := checkout.AgentsIn(record, s.workspace)
 	n := slices.IndexFunc(views, func(v agent.View) bool { return pane == "" || v.Pane == pane })
 	running := n >= 0 && views[n].Running()
 	if run := record.Of(launcher); run != nil {
@@ -140,16 +147,56 @@ func observe(ctx context.Context, p *project.Project, checkout *project.Checkout
 		return s, noAgent(checkout, "No agent is running in %s", checkout.Key)
 	}
 	s.View = views[n]
-	s.agentPane = supervise.AgentPane{Backend: p.BackendOf(checkout), Workspace: workspace, Pane: port.Pane{ID: s.Pane, Agent: s.Seen}, Site: checkout.AgentSite()}
+	s.agentPane = supervise.AgentPane{Backend: p.BackendOf(checkout), Workspace: workspace, Pane: port.Pane{ID: s.Pane, Agent: s.Listed}, Site: checkout.AgentSite()}
 	if s.Run == nil || s.State == port.Exited {
 		return s, nil
 	}
-	err = s.agentPane.Observe(ctx, s.Run, seen.asked, seen.live)
-	if s.Run.Heard.After(seen.asked) || s.Seen != nil {
-		s.State = s.Run.State
-		s.Since = s.Run.Since
+	// An agent may enter the record between the look and now.
+	if s.unlooked(p) && time.Since(s.Run.Started) < Patience() {
+		return observation{workspace: s.workspace, starting: true}, nil
 	}
+	err = s.agentPane.Observe(ctx, &s.View, seen.asked, seen.live)
 	return s, err
+}
+
+// unlooked reports whether iw could read the agent's screen, and has not seen it.
+func (s observation) unlooked(p *project.Project) bool {
+	_, able := s.agentPane.Backend.(port.Viewer)
+	return able && s.Running() && s.Sight.Taken.IsZero() && p.Config.Kinds.Of(s.Kind).Screen.Exist()
+}
+
+// patience is longer for an agent that is starting up, if there is reason to expect a state from it.
+func (s observation) patience(p *project.Project) time.Duration {
+	r := s.Run
+	if r == nil || !r.Finished.IsZero() {
+		return Patience()
+	}
+	if s.ByScreen || s.Sight.OwnProgram || r.Launched && !r.Turn.Sent.After(r.Started) && (s.Listed != nil || agent.Installed(p.Config.Kinds, s.Kind)) {
+		return slowStart * Patience()
+	}
+	return Patience()
+}
+
+func (s observation) readyForMessage(p *project.Project) bool {
+	patience := Patience()
+	if s.ByScreen || s.Sight.OwnProgram {
+		patience = s.patience(p)
+	}
+	return s.ReadyForMessage(time.Now(), patience)
+}
+
+// awaitAgent gives an agent that is being launched the time to come up, and to be ready.
+func awaitAgent(ctx context.Context, p *project.Project, console *ui.Console, checkout *project.Checkout, pane port.PaneID, ready func(observation) bool) (s observation, err error) {
+	told := false
+	failed := watchAgents(ctx, p, []*project.Checkout{checkout}, func(seen listing) bool {
+		s, err = observe(ctx, p, checkout, pane, seen)
+		if s.starting && !told && checkout.Hooks().Setup().State == hooks.SetupRunning {
+			told = true
+			console.Note("Waiting for the setup of %s...", checkout.Key)
+		}
+		return err != nil || !s.starting && ready(s)
+	})
+	return s, cmp.Or(failed, err)
 }
 
 // pendingAction reports whether an action is on its way to the workspace, or else
@@ -173,5 +220,5 @@ func pendingAction(ctx context.Context, checkout *project.Checkout) (launcher pr
 
 func noAgent(checkout *project.Checkout, format string, args ...any) error {
 	return fault.New(codeNoAgent, format, args...).
-		WithHint("Start one with 'iw open %s --agent NAME'. One that you start yourself shows once it reports: see 'iw agent install'", checkout.Key)
+		WithHint("Start one with 'iw open %s --agent NAME'. One of a kind that iw does not know shows once it runs 'iw agent report'", checkout.Key)
 }

@@ -1,0 +1,116 @@
+package agent
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/agent/profile"
+	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/run"
+)
+
+const codeUnknown fault.Code = "unknown_agent"
+
+// SessionVariable names, for a resume command, the conversation to go on with.
+const SessionVariable = "IW_SESSION"
+
+// Names are the values that --agent takes.
+func Names(cfg *config.Config) []string {
+	names := slices.AppendSeq(cfg.Kinds.Kinds(), maps.Keys(cfg.Agents))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Lookup is the agent of this name, with the kind and the command filled in.
+func Lookup(cfg *config.Config, name string, prompted bool) (config.Agent, error) {
+	a, found := cfg.Agents[name]
+	if !found && !cfg.Kinds.Has(name) {
+		return a, fault.New(codeUnknown, "Unknown agent '%s'", name).
+			WithHint("Use one of: %s. Or set agents.NAME.run in your config", strings.Join(Names(cfg), ", "))
+	}
+	a.Kind = cmp.Or(a.Kind, KindOf(cfg.Kinds, a.Run), name)
+	if a.Run == "" && !cfg.Kinds.Has(a.Kind) {
+		return a, fault.New(codeUnknown, "The agent '%s' has no command", name).WithHint("Set agents.%s.run in your config", name)
+	}
+	if a.Run == "" {
+		a.Run = a.Kind
+		if prompted {
+			a.Run += " " + cmp.Or(cfg.Kinds.Of(a.Kind).Prompt, `"$IW_PROMPT"`)
+		}
+	}
+	a.Run = WithFlags(cfg.Kinds, a.Run)
+	return a, nil
+}
+
+// ResumeCommand goes on with an agent's conversation: the one in SessionVariable if
+// that is known. It is empty if there is no way to.
+func ResumeCommand(kinds profile.Catalog, a config.Agent, sessionKnown bool) string {
+	p := kinds.Of(a.Kind)
+	arguments := p.ResumeLast
+	if sessionKnown {
+		arguments = cmp.Or(p.Resume, p.ResumeLast)
+	}
+	// An agent that was started inside a sandbox must not come back outside it.
+	if a.Resume == "" && arguments != "" && KindOf(kinds, a.Run) == a.Kind {
+		return WithFlags(kinds, Program(a.Run)+" "+arguments)
+	}
+	return WithFlags(kinds, a.Resume)
+}
+
+// WithFlags adds to a command that starts with a kind's program those of the kind's flags that it lacks.
+func WithFlags(kinds profile.Catalog, command string) string {
+	words := strings.Fields(command)
+	flags := slices.DeleteFunc(slices.Clone(kinds.Of(KindOf(kinds, command)).Flags), func(flag string) bool { return slices.Contains(words, flag) })
+	if len(flags) == 0 {
+		return command
+	}
+	end := 0
+	for _, word := range words[:slices.Index(words, Program(command))+1] {
+		end += strings.Index(command[end:], word) + len(word)
+	}
+	return command[:end] + " " + run.Quote(flags...) + command[end:]
+}
+
+// Program is what a shell command starts with, or empty if only a shell can tell.
+func Program(command string) string {
+	for word := range strings.FieldsSeq(command) {
+		name, value, assigns := strings.Cut(word, "=")
+		switch {
+		case word == "exec" || word == "env":
+		case assigns && run.Plain(name) && (value == "" || run.Plain(value)) && word[0] != '-':
+		case run.Plain(word) && word[0] != '-':
+			return word
+		default:
+			return ""
+		}
+	}
+	return ""
+}
+
+// KindOf is the kind that a shell command starts with, or empty.
+func KindOf(kinds profile.Catalog, command string) string {
+	if name := filepath.Base(Program(command)); kinds.Has(name) {
+		return name
+	}
+	return ""
+}
+
+// kindRunBy is the kind that a process with these arguments is, or empty.
+func kindRunBy(kinds profile.Catalog, args []string) string {
+	interpreters := []string{"node", "nodejs", "bun", "python", "python3"}
+	for n, arg := range args {
+		name := filepath.Base(arg)
+		if n == 0 && slices.Contains(interpreters, name) || n > 0 && strings.HasPrefix(arg, "-") {
+			continue
+		}
+		if name = strings.TrimSuffix(name, filepath.Ext(name)); kinds.Has(name) {
+			return name
+		}
+		break
+	}
+	return ""
+}

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/talk"
+	"github.com/iterative-works/iw/port"
+)
+
+func answerCommand(a *app) *cobra.Command {
+	var (
+		opts talk.AnswerOptions
+		keys []string
+	)
+	cmd := &cobra.Command{
+		Use:   "answer KEY [CHOICE]",
+		Short: "Show or answer the question of an issue's agent",
+		Long: `Shows the open question and its choices. CHOICE is yes, no or a choice's number; yes agrees
+once, never always. iw checks that the question is still the same, and that it goes away.
+--keys presses the keys that follow it, whatever is on the screen.`,
+		Example: `  iw answer SHOP-12
+  iw answer SHOP-12 no
+  iw answer SHOP-12 --keys down enter`,
+		Args: keyThen(func(_ *cobra.Command, args []string) (err error) {
+			switch {
+			case keys != nil:
+				opts.Keys, err = parseKeys(slices.Concat(keys, args[1:]))
+			case len(args) > 2:
+				err = errors.New("answer takes one choice: yes, no or a number. A message goes with 'iw send'")
+			case len(args) == 2:
+				opts.Choice, err = parseChoice(args[1])
+			}
+			return err
+		}),
+		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
+			return a.emit(talk.Answer(ctx, p, a.ui, args[0], opts))
+		}),
+	}
+	cmd.Flags().StringArrayVar(&keys, "keys", nil, "press the keys `NAME...`: "+port.KeyNames)
+	return cmd
+}
+
+func parseChoice(word string) (string, error) {
+	switch choice := strings.ToLower(word); choice {
+	case "yes", "y":
+		return "yes", nil
+	case "no", "n":
+		return "no", nil
+	}
+	if _, err := strconv.ParseUint(word, 10, 16); err != nil {
+		return "", fmt.Errorf("'%s' is not a choice: use yes, no or a number. A message goes with 'iw send'", word)
+	}
+	return word, nil
+}
+
+// parseKeys also takes lists in one argument, and tmux's spellings.
+func parseKeys(args []string) ([]port.Key, error) {
+	spellings := strings.NewReplacer("escape", "esc", "return", "enter", "bspace", "backspace", "btab", "shift+tab", "c-", "ctrl+", "ctrl-", "ctrl+")
+	var keys []port.Key
+	for _, arg := range args {
+		names := strings.Fields(strings.ReplaceAll(arg, ",", " "))
+		if len(names) == 0 {
+			names = []string{arg}
+		}
+		for _, name := range names {
+			key := port.Key(name)
+			if !key.Valid() {
+				key = port.Key(spellings.Replace(strings.ToLower(name)))
+			}
+			if !key.Valid() {
+				return nil, fmt.Errorf("unknown key '%s': use %s", name, port.KeyNames)
+			}
+			keys = append(keys, key)
+		}
+	}
+	return keys, nil
+}

@@ -1,0 +1,97 @@
+package config
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/agent/profile"
+	"github.com/iterative-works/iw/port"
+)
+
+// kindRules lay the user's values over the profile of a kind of agent. They decide
+// which choice of a menu is a yes, so no project may set them.
+func kindRules() []rule {
+	type p = profile.Profile
+	return []rule{
+		kindList("flags", oneLine, func(p *p, v []string) { p.Flags = v }),
+		kindText("prompt", command, func(p *p, v string) { p.Prompt = v }),
+		kindText("resume", command, func(p *p, v string) { p.Resume = v }),
+		kindText("resumeLast", command, func(p *p, v string) { p.ResumeLast = v }),
+		kindList("keys.queue", keyName, func(p *p, v []string) { p.Queue = v }),
+		kindList("keys.decline", keyName, func(p *p, v []string) { p.Decline = v }),
+		kindList("screen.input", pattern, func(p *p, v []string) { p.Screen.Input = v }),
+		kindList("screen.pasted", pattern, func(p *p, v []string) { p.Screen.Pasted = v }),
+		kindList("screen.question", pattern, func(p *p, v []string) { p.Screen.Question = v }),
+		kindList("screen.working", pattern, func(p *p, v []string) { p.Screen.Working = v }),
+		kindList("screen.failed", pattern, func(p *p, v []string) { p.Screen.Failed = v }),
+		kindList("screen.workingTitle", pattern, func(p *p, v []string) { p.Screen.WorkingTitle = v }),
+		kindList("screen.questionTitle", pattern, func(p *p, v []string) { p.Screen.QuestionTitle = v }),
+		kindList("screen.trust", pattern, func(p *p, v []string) { p.Screen.Trust = v }),
+		kindList("screen.confirm", pattern, func(p *p, v []string) { p.Screen.Confirm = v }),
+		kindList("screen.yes", pattern, func(p *p, v []string) { p.Screen.Yes = v }),
+		kindList("screen.no", pattern, func(p *p, v []string) { p.Screen.No = v }),
+		kindList("transcript.files", oneLine, func(p *p, v []string) { p.Transcript.Files = v }),
+		kindList("transcript.folder", oneLine, func(p *p, v []string) { p.Transcript.Folder = v }),
+		kindList("transcript.session", oneLine, func(p *p, v []string) { p.Transcript.Session = v }),
+		kindList("transcript.child", oneLine, func(p *p, v []string) { p.Transcript.Child = v }),
+		kindList("transcript.begins", oneLine, func(p *p, v []string) { p.Transcript.Begins = v }),
+		kindList("transcript.ends", oneLine, func(p *p, v []string) { p.Transcript.Ends = v }),
+		kindList("transcript.failed", oneLine, func(p *p, v []string) { p.Transcript.Failed = v }),
+		kindList("transcript.answer", oneLine, func(p *p, v []string) { p.Transcript.Answer = v }),
+		kindText("hooks.file", oneLine, func(p *p, v string) { p.Settings.File = v }),
+		kindList("hooks.events", hookEvent, func(p *p, v []string) { p.Settings.Hooks = hooksOf(v) }),
+	}
+}
+
+func kindText(key string, parse check[string], set func(*profile.Profile, string)) rule {
+	return rule{"kinds.NAME." + key, userOnly, one(parse, kindField(set))}
+}
+
+func kindList(key string, parse check[string], set func(*profile.Profile, []string)) rule {
+	return rule{"kinds.NAME." + key, userOnly, manyNamed(parse, kindField(set))}
+}
+
+func kindField[T any](set func(*profile.Profile, T)) func(c *Config, kind string, v T) {
+	return func(c *Config, kind string, v T) {
+		changed := c.Kinds.Of(kind)
+		set(&changed, v)
+		if c.Kinds == nil {
+			c.Kinds = profile.Catalog{}
+		}
+		c.Kinds[kind] = changed
+	}
+}
+
+func pattern(text string) (string, *problem) {
+	if _, err := regexp.Compile(text); err != nil {
+		return "", &problem{"is not a regular expression: " + err.Error(), `Use Go's syntax, between """ so that backslashes stay`}
+	}
+	return text, nil
+}
+
+func keyName(text string) (string, *problem) {
+	if !port.Key(text).Valid() {
+		return "", &problem{"is not a key", "Use " + port.KeyNames}
+	}
+	return text, nil
+}
+
+// hookEvent checks the form EVENT STATE [MATCHER].
+func hookEvent(text string) (string, *problem) {
+	states := []port.AgentState{port.Working, port.Blocked, port.Idle, port.Exited}
+	words := strings.Fields(text)
+	if len(words) < 2 || !validName(words[0]) || !slices.Contains(states, port.AgentState(words[1])) {
+		return "", &problem{"is not an event and a state", `Write "Stop idle", or with a matcher "Notification blocked permission_prompt"`}
+	}
+	return oneLine(text)
+}
+
+func hooksOf(events []string) []profile.Hook {
+	var hooks []profile.Hook
+	for _, event := range events {
+		words := strings.Fields(event)
+		hooks = append(hooks, profile.Hook{Event: words[0], State: port.AgentState(words[1]), Matcher: strings.Join(words[2:], " ")})
+	}
+	return hooks
+}

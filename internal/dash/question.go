@@ -1,0 +1,48 @@
+package dash
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/talk"
+)
+
+// questionOf is nil unless the row's agent is known to ask one.
+func questionOf(row board.Row) *project.QuestionReport { return valueOf(row.Agent).Question }
+
+func hasMenu(row board.Row) bool { return len(valueOf(questionOf(row)).Choices) > 0 }
+
+// questionLines are the question's text, and then a line for each choice.
+func questionLines(q *project.QuestionReport) (lines []ui.Line) {
+	if q == nil {
+		return nil
+	}
+	for line := range strings.SplitSeq(q.Text, "\n") {
+		lines = append(lines, ui.Text("", line))
+	}
+	for _, choice := range q.Choices {
+		lines = append(lines, ui.Text(ui.Cyan, fmt.Sprintf("%d. %s", choice.Number, choice.Label)))
+	}
+	return lines
+}
+
+// answer gives yes, no or a number to the question that the row showed, and to no other.
+func answer(choice string) action {
+	return func(ctx context.Context, p *project.Project, console *ui.Console, row board.Row) outcome {
+		choice = strings.TrimSpace(choice)
+		if _, err := strconv.Atoi(choice); err != nil && choice != "yes" && choice != "no" {
+			return outcome{err: fault.New(fault.Usage, "'%s' is not a choice", choice).WithHint("Type its number")}
+		}
+		if questionOf(row) == nil {
+			return outcome{err: fault.New(fault.Usage, "%s shows no question", row.Key)}
+		}
+		_, err := talk.Answer(ctx, p, console, row.Key, talk.AnswerOptions{Choice: choice, To: questionOf(row)})
+		return outcome{done: "Answered " + choice + " in " + row.Key, err: err}
+	}
+}

@@ -1,0 +1,49 @@
+package project
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/port"
+)
+
+// PlanInterrupt ends the turns that would outlive the located checkout's workspaces:
+// those of agents that work in a daemon which other sessions share. iw launches none so.
+func (p *Project) PlanInterrupt(c *Checkout, workspaces []Located) plan.Plan {
+	var steps plan.Plan
+	for _, w := range workspaces {
+		keyboard, able := w.Backend.(port.Keyboard)
+		for _, view := range c.Agents(&w.Workspace) {
+			kind := p.Config.Kinds.Of(view.Kind)
+			if !able || !kind.Daemon || !agent.Busy(view.State) || !view.ByScreen || view.Run != nil && view.Run.Followed {
+				continue
+			}
+			steps.Add(func(ctx context.Context) error {
+				p.interrupt(ctx, c, view.Pane, func() error { return keyboard.Press(ctx, view.Pane, kind.DeclineKeys()...) })
+				return nil
+			}, "interrupt %s, which would go on working in its daemon", view.Kind)
+		}
+	}
+	return steps
+}
+
+// interrupt presses the keys while the agent is busy, a few times at most: the first
+// may only close a dialog. An agent that does not stop is no reason to keep its workspace.
+func (p *Project) interrupt(ctx context.Context, c *Checkout, pane port.PaneID, press func() error) {
+	const (
+		looks        = 30
+		looksPerKeys = 10
+	)
+	for n := range looks {
+		located := *c
+		views := located.Agents(p.Locate(ctx, &located).First())
+		busy := slices.ContainsFunc(views, func(v agent.View) bool { return v.Pane == pane && agent.Busy(v.State) })
+		if !busy || n%looksPerKeys == 0 && press() != nil {
+			return
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+}

@@ -1,0 +1,154 @@
+package launch
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/iterative-works/iw/hooks"
+	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/work/supervise"
+)
+
+const codeNothingToResume fault.Code = "nothing_to_resume"
+
+// planResume is planJobs with the action that brings back an agent's conversation. If
+// that cannot be had, the plan fails once the workspace is back.
+func (l *Launcher) planResume(ctx context.Context, r *Result) plan.Plan {
+	was, err := l.runToResume(r.Checkout)
+	// herdr lists an agent that it is going to resume from the moment it starts.
+	running := slices.ContainsFunc(r.Checkout.Agents(r.Workspace), agent.View.Running)
+	var action *hooks.Action
+	if was != nil && !running {
+		action, err = l.resumeAction(ctx, r, *was)
+	}
+	var steps plan.Plan
+	steps.AddLines(func(ctx context.Context) error {
+		switch {
+		case err != nil:
+			return err
+		case action != nil:
+			l.Console.Say("Resuming %s in '%s'...", action.Agent, r.Workspace.Name)
+		case l.Options.Resume && (running || r.Checkout.Hooks().Queued()):
+			l.Console.Say("An agent is already running in '%s'", r.Workspace.Name)
+		case l.Options.Resume:
+			return fault.New(codeNothingToResume, "%s has no conversation that iw can resume", r.Checkout.Key).
+				WithHint("Start one with 'iw open %s --agent NAME'", r.Checkout.Key)
+		case was != nil:
+			return forgetRun(ctx, r.Checkout, *was)
+		}
+		return nil
+	})
+	steps.Append(l.planJobs(r, action))
+	return steps
+}
+
+// runToResume is nil if there is none, or an action is waiting to start. open --all
+// takes only an agent whose terminal vanished under it.
+func (l *Launcher) runToResume(c *project.Checkout) (*agent.Run, error) {
+	record, err := c.AgentSite().Read()
+	if err != nil || c.Hooks().Queued() {
+		return nil, err
+	}
+	for _, was := range slices.Backward(record.Runs) {
+		named := l.Options.Agent == "" || l.Options.Agent == cmp.Or(was.Name, was.Kind)
+		if was.Interrupted() && named || l.Options.Resume && named && was.Kind != "" && !was.Owner.Alive() {
+			return &was, nil
+		}
+	}
+	if !l.Options.Resume {
+		return nil, nil
+	}
+	return l.unrecordedRun(c), nil
+}
+
+// unrecordedRun stands for the checkout's latest conversation, as of an agent that the user started.
+func (l *Launcher) unrecordedRun(c *project.Checkout) *agent.Run {
+	cfg := &l.Project.Config.Config
+	kinds := cfg.Kinds.Kinds()
+	if chosen, _ := agent.Lookup(cfg, l.Options.Agent, false); l.Options.Agent != "" {
+		kinds = []string{chosen.Kind}
+	}
+	var latest *agent.Run
+	var written time.Time
+	for _, kind := range kinds {
+		candidate := agent.Run{Name: l.Options.Agent, Kind: kind}
+		if found := agent.ConversationOf(cfg.Kinds, c.AgentSite(), c.Dir, candidate); found.Modified.After(written) {
+			candidate.Transcript = found.Path
+			latest = &candidate
+			written = found.Modified
+		}
+	}
+	return latest
+}
+
+// resumeAction is nil for a run that cannot be resumed.
+func (l *Launcher) resumeAction(ctx context.Context, r *Result, was agent.Run) (*hooks.Action, error) {
+	name := cmp.Or(was.Name, was.Kind)
+	if err := l.Project.Consent(l.Console).Require(ctx, config.ScopeAgents.Named(name)); err != nil {
+		return nil, err
+	}
+	cfg := &l.Project.Config.Config
+	conversation := agent.ConversationOf(cfg.Kinds, r.Checkout.AgentSite(), r.Checkout.Dir, was)
+	// The id comes from a file, and must not pass for a flag.
+	known := run.Plain(conversation.Session) && !strings.HasPrefix(conversation.Session, "-") && !conversation.Turn.Began.IsZero()
+	chosen, err := agent.Lookup(cfg, name, false)
+	command := agent.ResumeCommand(cfg.Kinds, chosen, known)
+	ownProgram := agent.KindOf(cfg.Kinds, chosen.Run) == was.Kind
+	neverUsed := was.Followed && was.Recognised && was.Finished.IsZero() && !was.Turn.Open
+	if !known && ownProgram && chosen.Resume == "" && (command == "" || neverUsed) {
+		l.Console.Warn("iw has found no conversation of %s in %s, so it starts afresh", name, r.Checkout.Key)
+		command = agent.WithFlags(cfg.Kinds, agent.Program(chosen.Run))
+	}
+	if err != nil || command == "" {
+		l.Console.Warn("%s was running in %s, and has no resume command. Launch it with --agent NAME, and set agents.NAME.resume", was.Kind, r.Checkout.Key)
+		return nil, nil
+	}
+	if err := CheckInstalled(ctx, l.Project.Repo.Main, name, command); err != nil {
+		return nil, err
+	}
+	action := hooks.Action{Command: command}
+	as := supervise.Action{Name: name, Kind: chosen.Kind}
+	if known {
+		action.Env = []string{agent.SessionVariable + "=" + conversation.Session}
+		as.Transcript = conversation.Path
+	}
+	return supervised(l.Project.Backend, action, as)
+}
+
+func forgetRun(ctx context.Context, c *project.Checkout, was agent.Run) error {
+	return c.AgentSite().Update(ctx, func(record *agent.Record) error {
+		if run := record.Of(was.Owner); run != nil {
+			run.Quit = true
+		}
+		return nil
+	})
+}
+
+// planResumeHint has a plain open tell of a conversation that no agent is holding.
+func (l *Launcher) planResumeHint(r *Result) plan.Plan {
+	c := r.Checkout
+	views := c.Agents(r.Workspace)
+	if l.action != nil || len(views) == 0 || views[0].Running() || views[0].Run == nil || c.Hooks().Queued() {
+		return nil
+	}
+	was := views[0].Run
+	chosen, err := agent.Lookup(&l.Project.Config.Config, cmp.Or(was.Name, was.Kind), false)
+	used := was.Transcript != "" || !was.Recognised || was.Turn.Open || !was.Finished.IsZero()
+	if err != nil || !used || agent.ResumeCommand(l.Project.Config.Kinds, chosen, was.Transcript != "") == "" {
+		return nil
+	}
+	var steps plan.Plan
+	steps.AddLines(func(context.Context) error {
+		l.Console.Say("%s has a conversation with %s. Go on with it: iw open %[1]s --resume", c.Key, was.Kind)
+		return nil
+	})
+	return steps
+}

@@ -1,0 +1,205 @@
+package talk
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/agent/screen"
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/port"
+)
+
+const (
+	codeNotTaken fault.Code = "message_not_taken"
+	codeDraft    fault.Code = "agent_has_draft"
+)
+
+// delivery puts a message into an agent's input box, and submits it only while the
+// screen shows it there.
+type delivery struct {
+	terminal
+	text string
+	// busy is set when a turn is under way, whether or not the screen shows it.
+	busy bool
+	// earlier is the fingerprint of iw's last text. Agents put a message back into the
+	// box when its turn is interrupted.
+	earlier string
+	// replaceDraft lets the message take the place of what the user has typed.
+	replaceDraft bool
+
+	// draft is what it took the place of, and left is what a failure has left in the box.
+	draft, left string
+}
+
+func (d *delivery) run(ctx context.Context) error {
+	empty, found, err := d.await(ctx, d.pace.retry, func(r screen.Reading) bool { return r.HasInput || r.Question != nil })
+	switch {
+	case err != nil:
+		return err
+	case empty.Question != nil:
+		return blockedError(d.key, d.kind, empty.Question, ", so nothing was sent")
+	case !found:
+		return d.notTaken(ctx, "%s shows no input box that iw knows, so nothing was sent")
+	}
+	if agent.Fingerprint(empty.Input) == d.earlier {
+		if empty, err = d.clear(ctx, empty); err != nil {
+			return err
+		}
+	}
+	filled, err := d.fill(ctx, empty)
+	if err != nil {
+		return err
+	}
+	if !screen.Joined(empty.Input, filled.Input, d.text) {
+		return d.submit(ctx, empty)
+	}
+	if !d.replaceDraft {
+		d.withdraw(ctx, filled)
+		return fault.New(codeDraft, "%s has unsent text in its box in %s, so nothing was sent:\n%s", d.kind, d.key, empty.Input).
+			WithHint("Send or clear it in the pane, or replace it with --force")
+	}
+	d.draft = empty.Input
+	if empty, err = d.clear(ctx, filled); err != nil {
+		return err
+	}
+	if _, err := d.fill(ctx, empty); err != nil {
+		return err
+	}
+	return d.submit(ctx, empty)
+}
+
+// fill pastes the text, and waits for the box to show it.
+func (d *delivery) fill(ctx context.Context, before screen.Reading) (screen.Reading, error) {
+	if before.Question != nil {
+		return before, blockedError(d.key, d.kind, before.Question, ", so nothing was sent")
+	}
+	if err := d.paste(ctx, withoutCompletion(d.text)); err != nil {
+		return before, err
+	}
+	d.left = d.text
+	limit := d.pace.giveUp
+	if d.holds(before) { // an empty box may suggest the very text
+		limit = d.pace.retry
+	}
+	now, _, err := d.await(ctx, limit, func(r screen.Reading) bool {
+		landed := r.HasInput && r.Input != before.Input && (d.holds(r) || screen.Joined(before.Input, r.Input, d.text))
+		return landed || r.Question != nil && !r.HasInput
+	})
+	return now, err
+}
+
+// withoutCompletion ends a last word on which Enter would act: it takes the offered
+// completion of a mention, and goes on to a new line after a backslash.
+func withoutCompletion(text string) string {
+	last := text[strings.LastIndexAny(text, " \t\n")+1:]
+	if strings.HasSuffix(last, `\`) || strings.IndexAny(last, "@$#:") == 0 || last != text && strings.HasPrefix(last, "/") {
+		return text + " "
+	}
+	return text
+}
+
+// submit presses the keys that send the box's text, again if the agent has missed them.
+func (d *delivery) submit(ctx context.Context, empty screen.Reading) error {
+	const attempts = 3
+	taken := func(r screen.Reading) bool { return !d.holds(r) || r.Input == empty.Input }
+	for attempt := range attempts {
+		now, err := d.look(ctx)
+		switch {
+		case err != nil:
+			return err
+		case attempt > 0 && (taken(now) && now.Question == nil || d.inFront(ctx) != nil):
+			return nil // it was only slow, or the message made it quit
+		case now.Question != nil:
+			return d.overtaken(ctx, now)
+		case !d.holds(now):
+			return d.notTaken(ctx, "The input box of %s does not show the text, so it was not submitted")
+		}
+		d.left = now.Input
+		queued := now.Working || d.busy && attempt == 0
+		keys := []port.Key{port.KeyEnter}
+		if queued {
+			keys = d.profile.QueueKeys()
+		}
+		if err := d.press(ctx, keys...); err != nil {
+			return err
+		}
+		if done, err := d.awaitTaken(ctx, taken, queued); done || err != nil {
+			return err
+		}
+	}
+	return d.notTaken(ctx, "%s keeps the text in its box, and does not submit it")
+}
+
+// awaitTaken returns false if the keys that submit the text seem to be lost.
+func (d *delivery) awaitTaken(ctx context.Context, taken func(screen.Reading) bool, queued bool) (bool, error) {
+	emptied := false
+	watch := func(r screen.Reading) bool {
+		emptied = emptied || r.HasInput && taken(r)
+		return taken(r)
+	}
+	now, done, err := d.await(ctx, d.pace.retry, watch)
+	// An agent that is still starting up takes the keys at once, and the text later.
+	if err == nil && !done && now.Working && !queued {
+		now, done, err = d.await(ctx, slowStart*d.pace.giveUp, watch)
+	}
+	if done && queued && !emptied && now.Question != nil {
+		return true, blockedError(d.key, d.kind, now.Question, ". The question came as the text was submitted, so that may still be in its box")
+	}
+	return done, err
+}
+
+// overtaken is the error for a question that has come up since the paste.
+func (d *delivery) overtaken(ctx context.Context, now screen.Reading) error {
+	if !d.holds(now) {
+		return blockedError(d.key, d.kind, now.Question, ", so nothing was sent. The text may be left in its box, where the next send replaces it")
+	}
+	d.withdraw(ctx, now)
+	return blockedError(d.key, d.kind, now.Question, ", so nothing was sent")
+}
+
+func (d *delivery) holds(r screen.Reading) bool {
+	return r.HasInput && d.profile.Screen.Holds(r.Input, d.text)
+}
+
+// withdraw takes the text out of the box again. If it fails, the text counts as left there.
+func (d *delivery) withdraw(ctx context.Context, filled screen.Reading) {
+	if d.backspace(ctx, d.profile.Screen.Length(filled.Input, withoutCompletion(d.text))) != nil {
+		return
+	}
+	if _, changed, _ := d.await(ctx, d.pace.retry, func(r screen.Reading) bool { return r.Input != filled.Input }); changed {
+		d.left = ""
+	}
+}
+
+// clear empties the box. Only an empty one stays as it is under Backspace.
+func (d *delivery) clear(ctx context.Context, now screen.Reading) (screen.Reading, error) {
+	for now.HasInput && now.Input != "" {
+		before := now.Input
+		const hiddenBlanks = 8
+		if err := d.backspace(ctx, utf8.RuneCountInString(before)+hiddenBlanks); err != nil {
+			return now, err
+		}
+		var changed bool
+		var err error
+		now, changed, err = d.await(ctx, d.pace.retry/2, func(r screen.Reading) bool { return r.Input != before })
+		if err != nil || !changed {
+			return now, err
+		}
+	}
+	return now, nil
+}
+
+func (d *delivery) backspace(ctx context.Context, times int) error {
+	return d.press(ctx, slices.Repeat([]port.Key{port.KeyBackspace}, times)...)
+}
+
+// notTaken shows the end of the screen, since iw cannot say what is on it. The
+// format has a place for the kind.
+func (t terminal) notTaken(ctx context.Context, format string) error {
+	screens, _ := t.Screens(ctx, t.pane)
+	return fault.New(codeNotTaken, format+". Its screen ends with:\n%s", t.kind, screen.Tail(screens[t.pane], 12)).
+		WithHint("Go there with 'iw open %[1]s', or press keys with 'iw answer %[1]s --keys KEY...'", t.key)
+}

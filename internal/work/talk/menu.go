@@ -1,0 +1,145 @@
+package talk
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/agent/screen"
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/port"
+)
+
+const (
+	codeNoChoice        fault.Code = "no_such_choice"
+	codeQuestionChanged fault.Code = "question_changed"
+	codeAnswerNotTaken  fault.Code = "answer_not_taken"
+)
+
+// choose gives the answer yes, no or a choice's number. It returns the choice, or
+// nil if a no has closed a dialog that offers none.
+func (t terminal) choose(ctx context.Context, q *screen.Question, answer string) (*screen.Choice, error) {
+	index := q.Yes
+	if answer == "no" {
+		index = q.No
+	} else if number, err := strconv.Atoi(answer); err == nil {
+		index = q.Numbered(number)
+	}
+	switch {
+	case index != screen.None:
+		return &q.Choices[index], t.pick(ctx, q, index)
+	case answer == "no":
+		return nil, t.settle(ctx, q, q.Highlighted, t.profile.DeclineKeys())
+	}
+	return nil, fault.New(codeNoChoice, "The question has no choice that is plainly '%s':\n%s", answer, q).
+		WithHint("Give a choice's number, 'no' to close it, or --keys")
+}
+
+// pick moves the highlight one choice at a time, and presses Enter only on seeing it on the wanted one.
+func (t terminal) pick(ctx context.Context, q *screen.Question, index int) error {
+	const mostMisses = 3
+	misses := 0
+	for at, steps := q.Highlighted, 0; at != index; steps++ {
+		if at == screen.None || misses == mostMisses || steps > 2*len(q.Choices)+mostMisses {
+			return t.answerNotTaken(q, "iw cannot bring the highlight to that choice, so it answered nothing")
+		}
+		if err := t.press(ctx, arrow(q, at < index)); err != nil {
+			return err
+		}
+		now, moved, err := t.await(ctx, t.pace.retry, func(r screen.Reading) bool { return !q.Same(r.Question) || r.Question.Highlighted != at })
+		if err != nil {
+			return err
+		}
+		if !q.Same(now.Question) {
+			return t.changed(now.Question)
+		}
+		if !moved {
+			misses++
+		}
+		at = now.Question.Highlighted
+	}
+	// A key that seemed lost may be late, and would carry the highlight further.
+	if misses > 0 {
+		if err := pause(ctx, t.pace.retry); err != nil {
+			return err
+		}
+	}
+	return t.settle(ctx, q, index, []port.Key{port.KeyEnter})
+}
+
+func arrow(q *screen.Question, forwards bool) port.Key {
+	switch {
+	case q.Sideways && forwards:
+		return port.KeyRight
+	case q.Sideways:
+		return port.KeyLeft
+	case forwards:
+		return port.KeyDown
+	}
+	return port.KeyUp
+}
+
+// settle presses keys that end the question, if that is still there with the highlight
+// where it should be, and sees it go. They are pressed once: a second time they might
+// answer a next question that looks the same.
+func (t terminal) settle(ctx context.Context, q *screen.Question, highlighted int, keys []port.Key) error {
+	now, same, err := t.await(ctx, 0, func(r screen.Reading) bool { return q.Same(r.Question) && r.Question.Highlighted == highlighted })
+	if err != nil {
+		return err
+	}
+	if !same {
+		return t.changed(now.Question)
+	}
+	if err := t.press(ctx, keys...); err != nil {
+		return err
+	}
+	gone := false
+	now, _, err = t.await(ctx, t.pace.giveUp, func(r screen.Reading) bool {
+		gone = gone || !q.Same(r.Question) || r.Question.Highlighted != highlighted
+		return gone
+	})
+	switch {
+	case err != nil:
+		return err
+	case !gone && t.inFront(ctx) == nil:
+		return t.answerNotTaken(q, "The question is still there, or has been asked again")
+	case now.Question != nil && now.Question.Confirm && !q.Confirm:
+		return t.settle(ctx, now.Question, now.Question.Highlighted, []port.Key{port.KeyEnter})
+	}
+	return nil
+}
+
+// changed is the error for a question that has given way to another, or to none.
+func (t terminal) changed(now *screen.Question) error {
+	if now == nil {
+		return fault.New(codeQuestionChanged, "The question in %s has gone, so iw answered nothing", t.key).WithHint("Look with 'iw read %s'", t.key)
+	}
+	return fault.New(codeQuestionChanged, "The question in %s has changed, so iw answered nothing. It is now:\n%s", t.key, now).
+		WithHint("%s", answerHint(t.key, now))
+}
+
+func (t terminal) answerNotTaken(q *screen.Question, cause string) error {
+	return fault.New(codeAnswerNotTaken, "%s:\n%s", cause, q).
+		WithHint("Look with 'iw read %[1]s'. Answer it in its pane, or with 'iw answer %[1]s --keys KEY...'", t.key)
+}
+
+// blockedError says what an agent asks. The consequence follows its first words.
+func blockedError(key, kind string, q *screen.Question, consequence string) *fault.Error {
+	what := "an answer"
+	if q.Trust {
+		what = "an answer to a trust dialog"
+	}
+	return fault.New(codeBlocked, "%s is waiting for %s in %s%s:\n%s", kind, what, key, consequence, q).WithHint("%s", answerHint(key, q))
+}
+
+func answerHint(key string, q *screen.Question) string {
+	var answers []string
+	if q.Yes != screen.None {
+		answers = append(answers, "yes")
+	}
+	answers = append(answers, "no")
+	if len(q.Choices) > 0 {
+		answers = append(answers, "NUMBER")
+	}
+	return "Answer it in its pane, or with 'iw answer " + key + " " + strings.Join(answers, "|") + "'"
+}

@@ -1,0 +1,50 @@
+package talk
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/iterative-works/iw/hooks"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/port"
+)
+
+// WarnOfDialogs stays until the checkouts' new agents are up, and tells of each that
+// stops at a dialog first. It waits for no setup, and for no longer than Patience.
+func WarnOfDialogs(ctx context.Context, p *project.Project, console *ui.Console, checkouts []*project.Checkout) {
+	ctx, cancel := context.WithTimeout(ctx, Patience())
+	defer cancel()
+	starting := slices.Clone(checkouts)
+	_ = watchAgents(ctx, p, checkouts, func(seen listing) bool { // iw wait tells of the slower ones
+		starting = slices.DeleteFunc(starting, func(c *project.Checkout) bool {
+			s, err := observe(ctx, p, c, "", seen)
+			if err != nil || c.Hooks().Setup().State == hooks.SetupRunning {
+				return true
+			}
+			q := s.Question()
+			if q != nil && (q.Trust || !s.hasHadTurn()) {
+				blocked := blockedError(c.Key, s.Kind, q, "")
+				console.Warn("%s\n%s", ui.Clean(blocked.Message), blocked.Hint)
+			}
+			return !s.starting && s.isUp()
+		})
+		return len(starting) == 0
+	})
+}
+
+func (s observation) hasHadTurn() bool {
+	return s.Run != nil && (s.Run.Turn.Open || !s.Run.Finished.IsZero())
+}
+
+// isUp reports whether an agent has come as far as its start takes it.
+func (s observation) isUp() bool {
+	switch {
+	case s.State == port.Unknown:
+		return false
+	case !s.ByScreen || s.Run == nil || s.State == port.Blocked:
+		return true
+	}
+	return !s.Run.Turn.Unanswered && s.ReadyForMessage(time.Now(), Patience())
+}

@@ -1,0 +1,90 @@
+package talk
+
+import (
+	"context"
+	"time"
+
+	"github.com/iterative-works/iw/internal/agent/profile"
+	"github.com/iterative-works/iw/internal/agent/screen"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/port"
+)
+
+// terminal types to an agent, and watches its screen for the effect.
+type terminal struct {
+	port.Viewer
+	keyboard port.Keyboard
+	pane     port.PaneID
+	profile  profile.Profile
+	// key and kind name the agent in messages.
+	key, kind string
+	// inFront fails unless the agent is what reads the pane.
+	inFront func(context.Context) error
+	pace    pace
+}
+
+// pace is how long a terminal waits.
+type pace struct {
+	// look is between two looks. retry is until a key counts as lost, and giveUp
+	// until the agent counts as stuck.
+	look, retry, giveUp time.Duration
+}
+
+// terminalOf is that of an observed agent that is running.
+func terminalOf(p *project.Project, c *project.Checkout, s observation) (terminal, error) {
+	viewer, err := port.Need[port.Viewer](s.agentPane.Backend, "show an agent's screen")
+	if err != nil {
+		return terminal{}, err
+	}
+	keyboard, err := port.Need[port.Keyboard](s.agentPane.Backend, "press keys")
+	return terminal{
+		Viewer: viewer, keyboard: keyboard, pane: s.Pane, profile: p.Config.Kinds.Of(s.Kind), key: c.Key, kind: s.Kind,
+		inFront: func(ctx context.Context) error { return s.stillInFront(ctx, c.Key) },
+		pace:    pace{look: 50 * time.Millisecond, retry: 2 * time.Second, giveUp: max(Patience(), 2*time.Second)},
+	}, err
+}
+
+func (t terminal) look(ctx context.Context) (screen.Reading, error) {
+	screens, err := t.Screens(ctx, t.pane)
+	return t.profile.Screen.Read(screens[t.pane]), err
+}
+
+// await looks until done holds twice in a row, since one look may catch a screen
+// half drawn. It gives the last reading, and whether that came within the limit.
+func (t terminal) await(ctx context.Context, limit time.Duration, done func(screen.Reading) bool) (screen.Reading, bool, error) {
+	deadline := time.Now().Add(limit)
+	for held := false; ; {
+		now, err := t.look(ctx)
+		holds := err == nil && done(now)
+		if err != nil || holds && held || !holds && time.Now().After(deadline) {
+			return now, holds, err
+		}
+		held = holds
+		if err := pause(ctx, t.pace.look); err != nil {
+			return now, false, err
+		}
+	}
+}
+
+func (t terminal) press(ctx context.Context, keys ...port.Key) error {
+	if err := t.inFront(ctx); err != nil {
+		return err
+	}
+	return t.keyboard.Press(ctx, t.pane, keys...)
+}
+
+func (t terminal) paste(ctx context.Context, text string) error {
+	if err := t.inFront(ctx); err != nil {
+		return err
+	}
+	return t.keyboard.Paste(ctx, t.pane, text)
+}
+
+func pause(ctx context.Context, length time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(length):
+		return nil
+	}
+}
