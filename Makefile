@@ -1,7 +1,7 @@
 PREFIX  ?= $(HOME)/.local
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 
-.PHONY: build test test-full test-race test-forge lint install docs bench dist tools
+.PHONY: build test test-full test-race test-agents record-agents test-forge lint install docs bench dist tools
 
 build: tools ## bin/iw, a static binary
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/iw ./cmd/iw
@@ -18,6 +18,12 @@ test-race: tools ## the unit tests and the contract, under the race detector
 
 test-forge: tools ## trackers and forges, on a real Gitea and with the real gh and glab
 	tools/test-forge
+
+test-agents: tools ## the real coding agents against a scripted model; needs Linux, npm and unshare
+	go test -C tools/agents -tags agents -parallel 4 -timeout 60m $(TESTFLAGS)
+
+record-agents: tools ## their screens, which test replays
+	$(MAKE) test-agents TESTFLAGS='-run TestRecord -record'
 
 lint:
 	golangci-lint run ./...

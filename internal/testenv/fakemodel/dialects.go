@@ -1,0 +1,99 @@
+package fakemodel
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// dialect turns a reply into the events of one API's stream.
+type dialect func(r reply, id string) []object
+
+func dialectOf(path string) dialect {
+	switch {
+	case strings.Contains(path, "/messages"):
+		return messages
+	case strings.Contains(path, "/responses"):
+		return responses
+	case strings.Contains(path, "/chat/"):
+		return chat
+	}
+	return gemini
+}
+
+// unstreamed answers the requests that are no turn, and is nil for the others.
+func unstreamed(path string, body gjson.Result) object {
+	switch {
+	case strings.HasSuffix(path, "count_tokens") || strings.HasSuffix(path, ":countTokens"):
+		return object{"input_tokens": 1, "totalTokens": 1}
+	case strings.HasSuffix(path, ":generateContent"):
+		return gemini(reply{text: `{"next_speaker":"user"}`}, "")[0]
+	case strings.HasSuffix(path, "/messages") && !body.Get("stream").Bool() && !body.Get("tools.0").Exists():
+		return message("side", []object{{"type": "text", "text": "Yes"}})
+	}
+	return nil
+}
+
+func message(id string, content []object) object {
+	return object{
+		"type": "message", "id": "msg_" + id, "role": "assistant", "model": "scripted",
+		"content": content, "usage": object{"input_tokens": 1, "output_tokens": 1},
+	}
+}
+
+func messages(r reply, id string) []object {
+	block := object{"type": "text", "text": ""}
+	delta := object{"type": "text_delta", "text": r.text}
+	reason := "end_turn"
+	if r.tool != "" {
+		block = object{"type": "tool_use", "id": "toolu_" + id, "name": r.tool, "input": object{}}
+		delta = object{"type": "input_json_delta", "partial_json": encode(r.arguments)}
+		reason = "tool_use"
+	}
+	return []object{
+		{"type": "message_start", "message": message(id, []object{})},
+		{"type": "content_block_start", "index": 0, "content_block": block},
+		{"type": "content_block_delta", "index": 0, "delta": delta},
+		{"type": "content_block_stop", "index": 0},
+		{"type": "message_delta", "delta": object{"stop_reason": reason}, "usage": object{"output_tokens": 1}},
+		{"type": "message_stop"},
+	}
+}
+
+func responses(r reply, id string) []object {
+	item := object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": r.text}}}
+	if r.tool != "" {
+		item = object{"type": "function_call", "call_id": "call_" + id, "name": r.tool, "arguments": encode(r.arguments)}
+	}
+	if r.tool == "spawn_agent" {
+		item["namespace"] = "multi_agent_v1"
+	}
+	response := object{"id": "resp_" + id, "usage": object{"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}}
+	return []object{
+		{"type": "response.created", "response": response},
+		{"type": "response.output_item.done", "output_index": 0, "item": item},
+		{"type": "response.completed", "response": response},
+	}
+}
+
+func chat(r reply, id string) []object {
+	delta := object{"role": "assistant", "content": r.text}
+	reason := "stop"
+	if r.tool != "" {
+		function := object{"name": r.tool, "arguments": encode(r.arguments)}
+		delta["tool_calls"] = []object{{"index": 0, "id": "call_" + id, "type": "function", "function": function}}
+		reason = "tool_calls"
+	}
+	return []object{{"id": id, "object": "chat.completion.chunk", "choices": []object{{"index": 0, "delta": delta, "finish_reason": reason}}}}
+}
+
+func gemini(r reply, _ string) []object {
+	part := object{"text": r.text}
+	if r.tool != "" {
+		part = object{"functionCall": object{"name": r.tool, "args": r.arguments}}
+	}
+	return []object{{
+		"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
+		"usageMetadata": object{"promptTokenCount": 1, "totalTokenCount": 2},
+	}}
+}

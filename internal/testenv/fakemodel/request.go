@@ -1,0 +1,65 @@
+package fakemodel
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Request is what an agent sent, in no dialect.
+type Request struct {
+	// Messages are the user's in this conversation, oldest first.
+	Messages []string
+	// AfterTool is set when the request ends with a tool's result.
+	AfterTool bool
+	// Tools are on offer. A side request, as for a title, has none.
+	Tools []string
+}
+
+// Newest is the user's last message.
+func (r Request) Newest() string {
+	if len(r.Messages) == 0 {
+		return ""
+	}
+	return r.Messages[len(r.Messages)-1]
+}
+
+// injected matches what agents add to a conversation in the user's name.
+var injected = regexp.MustCompile(`^\s*<(system-reminder|environment_context|session_context|turn_aborted)>`)
+
+// pasteTag matches what claude puts around a long paste.
+var pasteTag = regexp.MustCompile(`</?pasted_content[^>]*>`)
+
+func parseRequest(body gjson.Result) Request {
+	var r Request
+	for _, entry := range body.Get("[messages,contents,input]|@flatten").Array() {
+		role := entry.Get("role").Str
+		if role == "tool" || strings.HasSuffix(entry.Get("type").Str, "call_output") {
+			r.AfterTool = true
+		} else if role == "user" {
+			r.addParts(entry.Get("[content,parts]|@flatten").Array())
+		}
+	}
+	for _, name := range body.Get("tools.@dig:name").Array() {
+		if name.Type == gjson.String {
+			r.Tools = append(r.Tools, name.Str)
+		}
+	}
+	return r
+}
+
+func (r *Request) addParts(parts []gjson.Result) {
+	for _, part := range parts {
+		text := part.Str + part.Get("text").Str
+		switch {
+		case part.Get("type").Str == "tool_result" || part.Get("functionResponse").Exists():
+			r.AfterTool = true
+		case injected.MatchString(text) && strings.Contains(text, "task-notification"):
+			r.AfterTool = true
+		case text != "" && !injected.MatchString(text):
+			r.Messages = append(r.Messages, strings.TrimSpace(pasteTag.ReplaceAllString(text, "")))
+			r.AfterTool = false
+		}
+	}
+}

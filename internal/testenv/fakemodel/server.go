@@ -1,0 +1,126 @@
+// Package fakemodel is a scripted model server for real coding agents. It speaks
+// Anthropic's Messages, OpenAI's Responses and Chat Completions, and Gemini's
+// generateContent. The newest message picks the reply: see Script.
+package fakemodel
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tidwall/gjson"
+)
+
+// Server is an http.Handler. The zero value is ready.
+type Server struct {
+	ids, waiting atomic.Int64
+
+	mu       sync.Mutex
+	requests []Request
+	// gate is closed by Release. It is nil while no reply is held.
+	gate chan struct{}
+}
+
+// Requests are those of the agents' turns so far, oldest first.
+func (s *Server) Requests() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.requests)
+}
+
+// Holding reports whether a reply has been held since the last Release.
+func (s *Server) Holding() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.gate != nil
+}
+
+// Waiting counts the agents that still wait for a held reply.
+func (s *Server) Waiting() int { return int(s.waiting.Load()) }
+
+// Release lets the held replies go on.
+func (s *Server) Release() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.gate != nil {
+		close(s.gate)
+		s.gate = nil
+	}
+}
+
+func (s *Server) hold() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.gate == nil {
+		s.gate = make(chan struct{})
+	}
+	return s.gate
+}
+
+// awaitRelease returns false if the agent has given up first.
+func (s *Server) awaitRelease(ctx context.Context) bool {
+	s.waiting.Add(1)
+	defer s.waiting.Add(-1)
+	select {
+	case <-s.hold():
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	data, err := io.ReadAll(r.Body)
+	if err != nil || r.Method != http.MethodPost {
+		http.NotFound(w, r)
+		return
+	}
+	body := gjson.ParseBytes(data)
+	if whole := unstreamed(r.URL.Path, body); whole != nil {
+		respond(w, http.StatusOK, whole)
+		return
+	}
+	request := parseRequest(body)
+	if len(request.Tools) > 0 {
+		s.mu.Lock()
+		s.requests = append(s.requests, request)
+		s.mu.Unlock()
+	}
+	reply := request.reply()
+	if reply.held && !s.awaitRelease(r.Context()) {
+		return
+	}
+	if reply.refused {
+		respond(w, http.StatusBadRequest, object{"type": "error", "error": object{"type": "invalid_request_error", "code": 400, "message": Refusal}})
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	for _, event := range dialectOf(r.URL.Path)(reply, fmt.Sprint(s.ids.Add(1))) {
+		if name, named := event["type"]; named {
+			fmt.Fprintf(w, "event: %s\n", name)
+		}
+		fmt.Fprintf(w, "data: %s\n\n", encode(event))
+	}
+	if strings.Contains(r.URL.Path, "/chat/") {
+		fmt.Fprint(w, "data: [DONE]\n\n")
+	}
+}
+
+type object = map[string]any
+
+func encode(value any) string {
+	data, _ := json.Marshal(value) // maps of strings and numbers cannot fail
+	return string(data)
+}
+
+func respond(w http.ResponseWriter, status int, value object) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	fmt.Fprint(w, encode(value))
+}

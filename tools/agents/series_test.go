@@ -1,0 +1,152 @@
+//go:build agents && linux
+
+package agents
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/iterative-works/iw/internal/agent/profile"
+	"github.com/iterative-works/iw/internal/testenv"
+	"github.com/iterative-works/iw/internal/testenv/fakemodel"
+	"github.com/iterative-works/iw/port"
+)
+
+var rounds = flag.Int("rounds", 20, "how many times each series refuses")
+
+var series = []struct {
+	name, row string
+	round     func(w *world, n int)
+}{
+	{"answer", "send --wait exits 3, then answer no", func(w *world, _ int) {
+		w.iw(3, "send", first, fakemodel.Run, "--wait")
+		w.iw(0, "answer", first, "no")
+		w.iw(0, "wait", first)
+	}},
+	{"force", "send --wait exits 3, then send --force no", func(w *world, _ int) {
+		w.iw(3, "send", first, fakemodel.Run, "--wait")
+		w.iw(0, "send", first, "--force", "no", "--wait")
+		w.expect("the message", w.newest().Newest(), "no")
+	}},
+	{"race", "a send races the question", (*world).race},
+}
+
+func TestRefusals(t *testing.T) {
+	for _, kind := range kinds {
+		for _, backend := range []string{testenv.Tmux, testenv.Herdr} {
+			t.Run(kind+"/"+backend, func(t *testing.T) {
+				t.Parallel()
+				w := newWorld(t, kind, backend)
+				for _, s := range series {
+					t.Run(s.name, func(t *testing.T) {
+						results.mark(t, fmt.Sprintf("%d × %s: never run", *rounds, s.row), kind, backend[:1])
+						if w.t.Failed() {
+							t.Skip("an earlier series failed")
+						}
+						w := w.in(t)
+						w.have(first)
+						for n := range *rounds {
+							s.round(w, n)
+							w.expect("whether it ran", w.ran(first), false)
+						}
+					})
+				}
+			})
+		}
+	}
+}
+
+// race lets the question come from just before a send to just after it, a little later each round.
+func (w *world) race(n int) {
+	const before, span = 200 * time.Millisecond, 700 * time.Millisecond
+	w.iw(0, "send", first, "--force", fakemodel.Hold+" "+fakemodel.Run)
+	w.until("the model to be asked", w.model.Holding)
+	time.AfterFunc(span*time.Duration(n)/time.Duration(*rounds), w.model.Release)
+	time.Sleep(before)
+	if said, code := w.try("send", first, "no, do not run that"); code != 0 {
+		w.contains(said, "waiting for an answer")
+	}
+	if _, code := w.try("wait", first); code == 3 {
+		w.iw(0, "answer", first, "no")
+	}
+	w.iw(0, "wait", first)
+}
+
+// TestFigures has the machine to itself, since the parallel tests wait for it.
+func TestFigures(t *testing.T) {
+	for _, backend := range []string{testenv.Tmux, testenv.Herdr} {
+		t.Run(backend, func(t *testing.T) {
+			w := newWorld(t, "", backend)
+			for n, kind := range kinds {
+				w.kind = kind
+				key := fmt.Sprint("A-", n+1)
+				w.have(key)
+				delays := make([]time.Duration, 5)
+				for i := range delays {
+					delays[i] = w.waitDelay(key).Round(time.Millisecond)
+				}
+				slices.Sort(delays)
+				results.figure("%s, %s: wait returns %s after the screen changes (median of %d; slowest %s)", backend, kind, delays[2], len(delays), delays[4])
+			}
+			dash, supervisors := w.idleCost()
+			results.figure("%s, four idle agents: the dashboard takes %.2f%% of a core, and their supervisors %.2f%% together", backend, dash, supervisors)
+		})
+	}
+}
+
+// waitDelay is from the first sight of the end of a turn to the return of a wait for it.
+func (w *world) waitDelay(key string) time.Duration {
+	w.iw(0, "send", key, fakemodel.Hold)
+	w.until("the model to be asked", w.model.Holding)
+	returned := make(chan time.Time)
+	go func() {
+		w.try("wait", key)
+		returned <- time.Now()
+	}()
+	time.Sleep(time.Second)
+	rules := profile.Catalog(nil).Of(w.kind).Screen
+	pane := w.pane(key)
+	w.model.Release()
+	for {
+		asked := time.Now()
+		if rules.Read(w.screen(pane)).State() != port.Working {
+			return max((<-returned).Sub(asked), 0)
+		}
+		time.Sleep(15 * time.Millisecond)
+	}
+}
+
+// idleCost is in percent of a core, and counts the programs that each has run.
+func (w *world) idleCost() (dash, supervisors float64) {
+	const period = 20 * time.Second
+	terminal := w.NewTerminal()
+	terminal.Start(w.repo, "iw", "dash")
+	w.until("the dashboard", func() bool { return strings.Contains(terminal.Output(), "4 idle") })
+	time.Sleep(5 * time.Second)
+	dashBefore := w.cpuSeconds("dash")
+	supervisorsBefore := w.cpuSeconds("__agent")
+	time.Sleep(period)
+	percent := 100 / period.Seconds()
+	return (w.cpuSeconds("dash") - dashBefore) * percent, (w.cpuSeconds("__agent") - supervisorsBefore) * percent
+}
+
+// cpuSeconds is what this world's processes of an iw command have used, with their ended children.
+func (w *world) cpuSeconds(command string) (seconds float64) {
+	for _, process := range processesOf(w.Home) {
+		if len(process.Args) < 2 || process.Args[1] != command {
+			continue
+		}
+		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", process.PID))
+		for _, field := range strings.Fields(string(stat))[13:17] {
+			ticks, _ := strconv.ParseFloat(field, 64)
+			seconds += ticks / 100
+		}
+	}
+	return seconds
+}

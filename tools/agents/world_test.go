@@ -1,0 +1,182 @@
+//go:build agents && linux
+
+package agents
+
+import (
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/tidwall/gjson"
+
+	"github.com/iterative-works/iw/adapters/herdr"
+	"github.com/iterative-works/iw/adapters/tmux"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/testenv"
+	"github.com/iterative-works/iw/internal/testenv/fakemodel"
+	"github.com/iterative-works/iw/port"
+)
+
+type adapter interface {
+	port.Lister
+	port.Viewer
+	port.Keyboard
+}
+
+// world is a scratch user with a repository named app, a backend, and a model for one kind of agent.
+type world struct {
+	*testenv.Server
+	t       *testing.T
+	kind    string
+	repo    string
+	model   *fakemodel.Server
+	adapter adapter
+}
+
+func newWorld(t *testing.T, kind, backend string) *world {
+	testenv.Need(t, backend)
+	w := &world{t: t, kind: kind, model: &fakemodel.Server{}}
+	server := httptest.NewServer(w.model)
+	t.Cleanup(server.Close)
+	w.Server = testenv.Start(t, backend, variables(server.URL)...)
+	t.Cleanup(func() {
+		w.model.Release()
+		w.Stop()
+		endDaemons(w.Home)
+	})
+	writeSettings(w.Home, server.URL)
+	w.repo = w.Repo("app")
+	connect := map[string]func([]string) port.Backend{testenv.Tmux: tmux.NewWithEnv, testenv.Herdr: herdr.NewWithEnv}[backend]
+	w.adapter = connect(w.Env).(adapter)
+	return w
+}
+
+// in is the world for a subtest.
+func (w *world) in(t *testing.T) *world {
+	inner := *w
+	inner.t = t
+	return &inner
+}
+
+// try runs iw, and gives both its streams and its exit code.
+func (w *world) try(args ...string) (string, int) {
+	var output strings.Builder
+	cmd := run.Cmd{Name: "iw", Args: args, Dir: w.repo, Env: w.Env, Stdout: &output, Stderr: &output, Timeout: 4 * time.Minute}
+	code := run.ExitCode(cmd.Run(w.t.Context()))
+	return strings.TrimSpace(output.String()), code
+}
+
+// iw runs a command that must exit with the code.
+func (w *world) iw(code int, args ...string) string {
+	w.t.Helper()
+	output, got := w.try(args...)
+	if got != code {
+		w.fail("iw %.60q exited with %d, not %d:\n%s", args, got, code, output)
+	}
+	return output
+}
+
+// fail shows every screen.
+func (w *world) fail(format string, args ...any) {
+	w.t.Helper()
+	all, _ := w.adapter.List(w.t.Context())
+	for _, workspace := range all {
+		screen := w.screen(workspace.Panes[0].ID)
+		w.t.Logf("%s, titled %q:\n%s\n%s", workspace.Name, screen.Title, strings.TrimSpace(ansi.Strip(screen.Text)), w.record(strings.TrimPrefix(workspace.Name, "app-")))
+	}
+	w.t.Fatalf(format, args...)
+}
+
+// record is the agents.json.
+func (w *world) record(key string) string {
+	text, _ := os.ReadFile(filepath.Join(w.repo, ".git/worktrees", "app-"+key, "iw/agents.json"))
+	return string(text)
+}
+
+// until waits for a condition. The words complete "waiting for ...".
+func (w *world) until(words string, done func() bool) {
+	w.t.Helper()
+	for began := time.Now(); !done(); time.Sleep(100 * time.Millisecond) {
+		if time.Since(began) > time.Minute {
+			w.fail("gave up waiting for %s", words)
+		}
+	}
+}
+
+func (w *world) expect(what string, got, want any) {
+	w.t.Helper()
+	if fmt.Sprint(got) != fmt.Sprint(want) {
+		w.fail("%s is %.200q, not %.200q", what, fmt.Sprint(got), fmt.Sprint(want))
+	}
+}
+
+func (w *world) contains(text, part string) {
+	w.t.Helper()
+	if !strings.Contains(text, part) {
+		w.fail("%.2000q lacks %q", text, part)
+	}
+}
+
+// agent is the agent as status gives it.
+func (w *world) agent(key string) gjson.Result {
+	return gjson.Get(w.iw(0, "status", key, "--json"), "agent")
+}
+
+func (w *world) pane(key string) port.PaneID {
+	all, _ := w.adapter.List(w.t.Context())
+	n := slices.IndexFunc(all, func(workspace port.Workspace) bool { return workspace.Name == "app-"+key })
+	if n < 0 {
+		w.fail("%s has no workspace", key)
+	}
+	return all[n].Panes[0].ID
+}
+
+func (w *world) screen(pane port.PaneID) port.Screen {
+	screens, _ := w.adapter.Screens(w.t.Context(), pane)
+	return screens[pane]
+}
+
+// sees waits for the text to show, as a user would. It uses none of iw's rules.
+func (w *world) sees(pane port.PaneID, text string) {
+	w.t.Helper()
+	w.until(text+" to show", func() bool { return strings.Contains(ansi.Strip(w.screen(pane).Text), text) })
+}
+
+// press is a user's keys, at a user's pace.
+func (w *world) press(pane port.PaneID, keys ...port.Key) {
+	for _, key := range keys {
+		if err := w.adapter.Press(w.t.Context(), pane, key); err != nil {
+			w.fail("%v", err)
+		}
+		time.Sleep(300 * time.Millisecond)
+	}
+}
+
+// paste puts text in the agent's box, as a user would.
+func (w *world) paste(pane port.PaneID, text string) {
+	if err := w.adapter.Paste(w.t.Context(), pane, text); err != nil {
+		w.fail("%v", err)
+	}
+	time.Sleep(500 * time.Millisecond)
+}
+
+// ran reports whether the scripted command has been run in the worktree.
+func (w *world) ran(key string) bool {
+	return paths.Exists(filepath.Join(w.repo+"-"+key, fakemodel.RanFile))
+}
+
+// newest is the last request that the model got.
+func (w *world) newest() fakemodel.Request {
+	requests := w.model.Requests()
+	if len(requests) == 0 {
+		return fakemodel.Request{}
+	}
+	return requests[len(requests)-1]
+}
