@@ -184,6 +184,10 @@ func (c Combiner) mergedTree(ctx context.Context, ours, theirs string) (string, 
 	if ahead {
 		return c.treeOf(ctx, theirs)
 	}
+	return c.mergeTree(ctx, ours, theirs)
+}
+
+func (c Combiner) mergeTree(ctx context.Context, ours, theirs string) (string, error) {
 	out, err := c.fields(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
 	const usage = 129
 	switch code := run.ExitCode(err); {

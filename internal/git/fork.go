@@ -80,7 +80,7 @@ func (c Combiner) mergeTrees(ctx context.Context, base, ours, theirs string) (st
 	if theirs, err = c.standIn(ctx, theirs, root); err != nil {
 		return "", err
 	}
-	return c.mergedTree(ctx, ours, theirs)
+	return c.mergeTree(ctx, ours, theirs)
 }
 
 // standIn is a commit that no ref will ever reach, so it needs neither the user's name nor a signature.

@@ -158,7 +158,8 @@ func (e Editor) Apply(ctx context.Context, s *Shift) error {
 	return e.finish(ctx, e.command("update-index", "-q", "--ignore-submodules", "--refresh"))
 }
 
-// Mend writes the files that a git which died during the shift has left empty or missing.
+// Mend writes the files that a git which died during the shift has left empty or
+// missing. It overwrites no file that has content.
 func (e Editor) Mend(ctx context.Context, killed Shift) error {
 	w := e.Worktree
 	c := Combiner{Dir: w.Dir}

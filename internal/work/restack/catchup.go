@@ -81,20 +81,14 @@ func (c *catchUp) newCommits(ctx context.Context) (to string, err error) {
 	if start == c.onto.Commit {
 		return c.tip, nil
 	}
-	if start != "" && !c.opts.Merge && c.combiner.CanTransplant() {
-		theirs, err := c.baseDeltas.Get([2]string{start, c.onto.Commit}, func() ([]git.Delta, error) {
-			return c.combiner.Deltas(ctx, start, c.onto.Commit)
-		})
-		if err != nil {
-			return "", err
-		}
-		if !git.Overlap(c.series.Deltas(), theirs) {
-			c.deltas = theirs
-			return c.transplant(ctx)
-		}
-	}
-	if hasLanded, err := c.hasLanded(ctx); err != nil || hasLanded {
+	if hasLanded, err := c.hasLanded(ctx, start); err != nil || hasLanded {
 		return "", err
+	}
+	if start != "" && !c.opts.Merge && c.combiner.CanTransplant() {
+		to, err := c.transplant(ctx, start)
+		if _, conflict := errors.AsType[*git.Conflict](err); !conflict && !errors.Is(err, git.ErrRedundant) {
+			return to, err
+		}
 	}
 	if len(c.series) == 0 {
 		return c.onto.Commit, nil
@@ -102,7 +96,16 @@ func (c *catchUp) newCommits(ctx context.Context) (to string, err error) {
 	return c.combine(ctx)
 }
 
-func (c *catchUp) transplant(ctx context.Context) (string, error) {
+func (c *catchUp) transplant(ctx context.Context, start string) (string, error) {
+	theirs, err := c.baseDeltas.Get([2]string{start, c.onto.Commit}, func() ([]git.Delta, error) {
+		return c.combiner.Deltas(ctx, start, c.onto.Commit)
+	})
+	if err != nil {
+		return "", err
+	}
+	if !git.Overlap(c.series.Deltas(), theirs) {
+		c.deltas = theirs
+	}
 	// A worktree with settings of its own may have another name and address.
 	var whose string
 	if cfg, _ := c.project.Repo.Config(ctx); cfg.VariesByWorktree() {
@@ -112,12 +115,12 @@ func (c *catchUp) transplant(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return c.combiner.Transplant(ctx, c.series, c.onto.Commit, committer)
+	return c.combiner.Transplant(ctx, git.Transplant{Series: c.series, Onto: c.onto.Commit, Theirs: theirs, Committer: committer})
 }
 
-func (c *catchUp) hasLanded(ctx context.Context) (bool, error) {
+func (c *catchUp) hasLanded(ctx context.Context, start string) (bool, error) {
 	for _, base := range []project.Base{c.destination.Base, c.destination.Diverged} {
-		if base.Commit == "" {
+		if base.Commit == "" || !c.mayHaveLanded(ctx, start, base.Commit) {
 			continue
 		}
 		status, err := c.bases.Status(ctx, c.checkout, c.tip, project.Footing{Base: base, Cut: c.destination.Cut})
@@ -131,6 +134,15 @@ func (c *catchUp) hasLanded(ctx context.Context) (bool, error) {
 		}
 	}
 	return false, nil
+}
+
+// mayHaveLanded spares most branches the search for a copy of their work.
+func (c *catchUp) mayHaveLanded(ctx context.Context, start, base string) bool {
+	if start == "" {
+		return true
+	}
+	theirs, err := c.baseSeries.Get([2]string{start, base}, func() (git.Series, error) { return c.combinerHere().Series(ctx, start, base) })
+	return err != nil || c.series.MayBeIn(theirs)
 }
 
 // combine leaves alone a branch that has merged its base: a rebase would only flatten it.

@@ -45,6 +45,7 @@ type session struct {
 
 	// Many branches leave one commit for one other.
 	baseDeltas memo.Table[[2]string, []git.Delta]
+	baseSeries memo.Table[[2]string, git.Series]
 	committers memo.Table[string, string]
 }
 

@@ -126,13 +126,14 @@ func TestWhichCommitsAreAnIssuesOwn(t *testing.T) {
 	const squash = "git merge -q --squash IW-1 >/dev/null; save squashed;"
 	const remove = "git worktree remove ../app-IW-1; git branch -qD IW-1;"
 	for name, c := range map[string]struct{ script, outcome, history string }{
-		"the parent is amended":        {"cd ../app-IW-1; put 1 other f; git commit -qam amended --amend", "ok ok", "child amended files"},
-		"it has caught up by hand":     {"cd ../app-IW-1; put 5 x f; save more; git -C ../app-IW-2 rebase -q IW-1; put 5 y f; git commit -qam amended --amend", "ok ok", "child amended parent files"},
-		"the parent is squashed":       {"(cd ../app-IW-1; put 1 later f; save later);" + squash, "landed ok", "child squashed files"},
-		"and is deleted without iw":    {squash + remove, "ok", "child squashed files"},
-		"it is deleted, not landed":    {"put 1 x g; save base;" + remove, "ok", "child parent base files"},
-		"the parent is fast-forwarded": {"git merge -q IW-1; put 1 x g; save base", "landed ok", "child base parent files"},
-		"the parent conflicts":         {"put 1 x f; save base", "sync_conflict ok", "child parent files"},
+		"the parent is amended":         {"cd ../app-IW-1; put 1 other f; git commit -qam amended --amend", "ok ok", "child amended files"},
+		"it has caught up by hand":      {"cd ../app-IW-1; put 5 x f; save more; git -C ../app-IW-2 rebase -q IW-1; put 5 y f; git commit -qam amended --amend", "ok ok", "child amended parent files"},
+		"the parent is squashed":        {"(cd ../app-IW-1; put 1 later f; save later);" + squash, "landed ok", "child squashed files"},
+		"and its lines are moved since": {squash + "sed -n 1p f >>g; put 1 1 f; save moved", "landed ok", "child moved squashed files"},
+		"and is deleted without iw":     {squash + remove, "ok", "child squashed files"},
+		"it is deleted, not landed":     {"put 1 x g; save base;" + remove, "ok", "child parent base files"},
+		"the parent is fast-forwarded":  {"git merge -q IW-1; put 1 x g; save base", "landed ok", "child base parent files"},
+		"the parent conflicts":          {"put 1 x f; save base", "sync_conflict ok", "child parent files"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)

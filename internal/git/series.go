@@ -1,9 +1,7 @@
 package git
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -50,45 +48,24 @@ func (s Series) Deltas() []Delta {
 	return all
 }
 
-// Committer is who makes commits in the combiner's folder, and the time now.
-func (c Combiner) Committer(ctx context.Context) (string, error) {
-	return c.text(ctx, "var", "GIT_COMMITTER_IDENT")
-}
-
-// CanTransplant reports whether Transplant makes commits as the user's settings ask.
-func (c Combiner) CanTransplant() bool { return !c.Sign && c.Encoding == "" }
-
-// Transplant is Rebase for a series that does not Overlap what has changed between
-// its Start and onto. No file needs merging then, so one git copies all the commits.
-func (c Combiner) Transplant(ctx context.Context, series Series, onto, committer string) (string, error) {
-	// The stream must name a ref. The reset at its end keeps git from writing it.
-	const ref = "refs/iw/transplant"
-	var stream bytes.Buffer
-	fmt.Fprintf(&stream, "reset %s\nfrom %s\n", ref, onto)
-	for _, commit := range series {
-		fmt.Fprintf(&stream, "commit %s\nmark :1\nauthor %s\ncommitter %s\n", ref, commit.author, committer)
-		fmt.Fprintf(&stream, "data %d\n%s\n", len(commit.message), commit.message)
-		// Deletions come first, since a file may take the place of a folder.
-		var files strings.Builder
-		for _, d := range commit.deltas {
-			quoted := strings.ReplaceAll(quoteC(d.Path), "\n", `\n`)
-			if d.New == (Blob{}) {
-				fmt.Fprintf(&stream, "D %s\n", quoted)
-			} else {
-				fmt.Fprintf(&files, "M %s %s %s\n", d.New.Mode, d.New.ID, quoted)
-			}
+// MayBeIn is false if the series has changed a file that none of the other's commits touches.
+func (s Series) MayBeIn(other Series) bool {
+	net := map[string]Delta{}
+	for _, d := range s.Deltas() {
+		if first, seen := net[d.Path]; seen {
+			d.Old = first.Old
 		}
-		fmt.Fprintf(&stream, "%s\n", &files)
+		net[d.Path] = d
 	}
-	fmt.Fprintf(&stream, "get-mark :1\nreset %s\n", ref)
-	cmd := c.command("-c", "core.ignoreCase=false", "fast-import", "--quiet", "--date-format=raw-permissive")
-	input, err := unnamedFile(stream.Bytes())
-	if err != nil {
-		return "", err
+	for _, d := range other.Deltas() {
+		delete(net, d.Path)
 	}
-	defer input.Close()
-	cmd.Stdin = input
-	return textOf(ctx, cmd)
+	for _, d := range net {
+		if d.Old != d.New {
+			return false
+		}
+	}
+	return true
 }
 
 // VariesByWorktree reports whether a setting may have another value in another worktree.
