@@ -20,6 +20,9 @@ func GitHub(site Site, env []string) *CLIClient {
 // GitLab asks site through glab, which runs in env.
 func GitLab(site Site, env []string) *CLIClient {
 	env = run.With(env, "GITLAB_HOST="+site.Host+site.Path, "GLAB_CHECK_UPDATE=false")
+	// glab sends its Private-Token header along any redirect. This has it send the
+	// token as Authorization, which GitLab takes as well, and which stays with the host.
+	env = run.With(env, "GLAB_IS_OAUTH2=true")
 	if site.Scheme == "http" {
 		env = run.With(env, "API_PROTOCOL=http")
 	}

@@ -1,7 +1,9 @@
 package servicetest
 
 import (
+	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -48,6 +50,10 @@ func BadDays(t *testing.T, s Service, call Call) {
 			write(w, failure{http.StatusInternalServerError, "\x1b]0;title\a cannot read " + s.value})
 		})},
 	}
+	t.Run("redirects", func(t *testing.T) {
+		t.Parallel()
+		keepsTokenOnRedirect(t, s, call)
+	})
 	for _, day := range days {
 		t.Run(day.name, func(t *testing.T) {
 			t.Parallel()
@@ -60,13 +66,31 @@ func BadDays(t *testing.T, s Service, call Call) {
 			if failed.Code != day.code || failed.Hint == "" || !strings.Contains(failed.Hint, day.hint) {
 				t.Errorf("got %s: %q with the hint %q, want %s and %q", failed.Code, failed.Message, failed.Hint, day.code, day.hint)
 			}
-			secret := s.value[strings.LastIndex(s.value, " ")+1:]
-			if strings.Contains(failed.Message, secret) || strings.Contains(failed.Message, "\x1b") {
+			if strings.Contains(failed.Message, s.secret()) || strings.Contains(failed.Message, "\x1b") {
 				t.Errorf("the message holds the token or an escape: %q", failed.Message)
 			}
 		})
 	}
 }
+
+func keepsTokenOnRedirect(t *testing.T, s Service, call Call) {
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(fmt.Sprint(r.Header), s.secret()) {
+			t.Errorf("another host got the token: %v", r.Header)
+		}
+		http.NotFound(w, r)
+	}))
+	defer other.Close()
+	h := Start(t, s)
+	elsewhere := strings.Replace(other.URL, "127.0.0.1", "localhost", 1)
+	h.With(func(w *World) { w.Trouble = http.RedirectHandler(elsewhere, http.StatusFound).ServeHTTP })
+	if call(t, h, 0) == nil {
+		t.Error("no error")
+	}
+}
+
+// secret is the token as it travels.
+func (s Service) secret() string { return s.value[strings.LastIndex(s.value, " ")+1:] }
 
 // OnlyAsVariable fails the test if text was part of a GraphQL query or of a search.
 func (h *Host) OnlyAsVariable(t *testing.T, text string) {

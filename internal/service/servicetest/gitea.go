@@ -9,7 +9,7 @@ import (
 
 // Gitea is a Gitea with Actions.
 func Gitea() Service {
-	return Service{routes: giteaRoutes, header: "Authorization", value: "token " + Token, login: []string{"GITEA_TOKEN=" + Token}, limit: tooManyRequests}
+	return Service{routes: giteaRoutes, value: "token " + Token, login: []string{"GITEA_TOKEN=" + Token}, limit: tooManyRequests}
 }
 
 func giteaRoutes(h *Host) {

@@ -14,9 +14,9 @@ import (
 func GitHub() Service {
 	return Service{
 		routes: githubRoutes,
-		header: "Authorization", value: "token " + Token,
-		login: []string{"GH_ENTERPRISE_TOKEN=" + Token},
-		tls:   true,
+		value:  "token " + Token,
+		login:  []string{"GH_ENTERPRISE_TOKEN=" + Token},
+		tls:    true,
 		limit: func(w http.ResponseWriter) {
 			w.Header().Set("X-RateLimit-Remaining", "0")
 			w.Header().Set("X-RateLimit-Reset", strconv.FormatInt(time.Now().Unix()+330, 10))

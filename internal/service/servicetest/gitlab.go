@@ -13,7 +13,7 @@ import (
 
 // GitLab is a server of one's own.
 func GitLab() Service {
-	return Service{routes: gitlabRoutes, header: "Private-Token", value: Token, login: []string{"GITLAB_TOKEN=" + Token}, limit: tooManyRequests}
+	return Service{routes: gitlabRoutes, value: "Bearer " + Token, login: []string{"GITLAB_TOKEN=" + Token}, limit: tooManyRequests}
 }
 
 func gitlabRoutes(h *Host) {

@@ -41,10 +41,10 @@ const (
 // Service is the API that a Host plays.
 type Service struct {
 	routes func(*Host)
-	// header is how a request carries the Token, and login is where a client takes it from.
-	header, value string
-	login         []string
-	tls           bool
+	// value is the Authorization that carries the Token, and login is where a client takes it from.
+	value string
+	login []string
+	tls   bool
 	// limit answers as the service does when a rate limit is reached.
 	limit func(http.ResponseWriter)
 }
@@ -129,7 +129,7 @@ func (h *Host) serve(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case trouble != nil:
 		trouble(w, r)
-	case r.Header.Get(h.service.header) != h.service.value:
+	case r.Header.Get("Authorization") != h.service.value:
 		write(w, failure{http.StatusUnauthorized, "401 Unauthorized"})
 	default:
 		h.routes.ServeHTTP(w, r)

@@ -119,6 +119,6 @@ func (s standIn) send(ctx context.Context, method, path string, body io.Reader) 
 		return nil, err
 	}
 	variable, _, _ := strings.Cut(s.host.service.login[0], "=")
-	request.Header.Set(s.host.service.header, strings.Replace(s.host.service.value, Token, run.Getenv(s.Env, variable), 1))
+	request.Header.Set("Authorization", strings.Replace(s.host.service.value, Token, run.Getenv(s.Env, variable), 1))
 	return s.host.server.Client().Do(request)
 }

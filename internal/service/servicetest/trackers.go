@@ -15,8 +15,8 @@ import (
 func Linear() Service {
 	return Service{
 		routes: linearRoutes,
-		header: "Authorization", value: Token,
-		login: []string{"LINEAR_API_TOKEN=" + Token},
+		value:  Token,
+		login:  []string{"LINEAR_API_TOKEN=" + Token},
 		limit: func(w http.ResponseWriter) {
 			w.Header().Set("X-RateLimit-Requests-Reset", strconv.FormatInt(time.Now().UnixMilli()+330_000, 10))
 			w.WriteHeader(http.StatusBadRequest)
@@ -76,7 +76,7 @@ func linearRoutes(h *Host) {
 
 // YouTrack has a second project, in which the user has an issue too.
 func YouTrack() Service {
-	return Service{routes: youtrackRoutes, header: "Authorization", value: "Bearer " + Token, login: []string{"YOUTRACK_API_TOKEN=" + Token}, limit: tooManyRequests}
+	return Service{routes: youtrackRoutes, value: "Bearer " + Token, login: []string{"YOUTRACK_API_TOKEN=" + Token}, limit: tooManyRequests}
 }
 
 func youtrackRoutes(h *Host) {
@@ -112,9 +112,9 @@ func Jira() Service {
 	const email = "dev@example.com"
 	return Service{
 		routes: jiraRoutes,
-		header: "Authorization", value: "Basic " + base64.StdEncoding.EncodeToString([]byte(email+":"+Token)),
-		login: []string{"JIRA_EMAIL=" + email, "JIRA_API_TOKEN=" + Token},
-		limit: tooManyRequests,
+		value:  "Basic " + base64.StdEncoding.EncodeToString([]byte(email+":"+Token)),
+		login:  []string{"JIRA_EMAIL=" + email, "JIRA_API_TOKEN=" + Token},
+		limit:  tooManyRequests,
 	}
 }
 
