@@ -4,9 +4,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/service/cache"
 	mock "github.com/iterative-works/iw/internal/service/servicetest"
+	"github.com/iterative-works/iw/internal/work/restack"
 )
 
 func TestCreateOpensOnceAndThenPushes(t *testing.T) {
@@ -43,6 +45,16 @@ func TestCreateForcesOnlyOverWhatTheBranchHasHeld(t *testing.T) {
 		s.fails(err, codePushRefused, "never had")
 		mock.Equal(t, s.pushed("SHOP-1"), nil, theirs)
 	}
+}
+
+func TestSyncRenewsTheCacheAndCreateThenForces(t *testing.T) {
+	s := newScene(t, "")
+	s.create("SHOP-1")
+	s.setCheck("SHOP-1", forge.Failed)
+	s.Commit(s.Main, "other", "work")
+	_, err := restack.Sync(t.Context(), s.Project(), s.Console(), []string{"SHOP-1"}, restack.Options{})
+	mock.Equal(t, cache.Read(s.Project().Repo).Pulls["SHOP-1"].Checks, err, forge.Failed)
+	mock.Equal(t, []any{s.create("SHOP-1").Forced, s.pushed("SHOP-1")}, nil, []any{true, s.tip("SHOP-1")})
 }
 
 func TestLeaseHoldsAgainstAPushDuringTheCheck(t *testing.T) {

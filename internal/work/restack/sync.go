@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/memo"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/store"
@@ -64,9 +65,20 @@ func Sync(ctx context.Context, p *project.Project, console *ui.Console, names []
 	if err := s.fetch(ctx, jobs); err != nil {
 		return nil, err
 	}
+	s.refreshPulls(ctx)
 	s.bases = p.Bases()
 	s.inspect(ctx, jobs)
 	return s.conclude(ctx, s.runParentsFirst(ctx, jobs))
+}
+
+// refreshPulls renews what list and prune know of pull requests. A sync needs none of it.
+func (s *session) refreshPulls(ctx context.Context) {
+	if s.opts.DryRun || s.opts.NoFetch {
+		return
+	}
+	if err := hosting.RefreshInPassing(ctx, s.project, 0); err != nil && ctx.Err() == nil {
+		s.console.Warn("The pull requests were not refreshed (%s)", ui.FirstLine(err))
+	}
 }
 
 // begin also finishes what a killed run has left.
