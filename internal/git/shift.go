@@ -164,6 +164,9 @@ func (e Editor) Mend(ctx context.Context, killed Shift) error {
 	w := e.Worktree
 	c := Combiner{Dir: w.Dir}
 	deltas, err := c.Deltas(ctx, killed.Files.Before, killed.Files.After)
+	if run.ExitCode(err) > 0 {
+		return nil // git has collected the trees, so there is nothing to mend from
+	}
 	if err != nil {
 		return err
 	}

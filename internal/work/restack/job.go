@@ -96,6 +96,10 @@ func (j *job) hold(ctx context.Context) (release func(), err error) {
 	}
 	where := j.survey.Locate(j.project, j.checkout)
 	j.report = j.project.Report(j.checkout, where.First())
+	if slices.Contains(j.unfinished, j.checkout.Branch) {
+		return release, fault.New(fault.Failed, "An earlier move of '%s' is not finished", j.checkout.Branch).
+			WithHint("Nothing is lost. Fix what the warning reports, then run the same command again")
+	}
 	if where.Err != nil && where.Stopped == nil {
 		return release, fmt.Errorf("cannot tell whether an agent is at work there: %w", where.Err)
 	}

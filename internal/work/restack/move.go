@@ -102,7 +102,7 @@ func (s *session) superseded(ctx context.Context, branch string, m move) (string
 }
 
 // recover deals with the moves that a killed or failed run has left pending. One
-// that cannot be finished is a warning, so that the other issues can still be synced.
+// that cannot be finished stays pending, since it may know of edits that no file has.
 func (s *session) recover(ctx context.Context) error {
 	if len(s.journal.now.Pending) == 0 {
 		return nil
@@ -125,6 +125,7 @@ func (s *session) recover(ctx context.Context) error {
 		}
 		if err != nil {
 			s.console.Warn("Cannot finish moving '%s', which an earlier sync began (%s)", branch, ui.FirstLine(err))
+			s.unfinished = append(s.unfinished, branch)
 		}
 	}
 	return ctx.Err()
@@ -152,7 +153,12 @@ func (s *session) resume(ctx context.Context, c *project.Checkout, m move) error
 	if c.Operation() != "" || c.IndexLock() != "" {
 		return nil // the issue is skipped, with that reason
 	}
-	shift, err := s.replan(ctx, c, m)
+	if err := s.editor(c).Mend(ctx, m.Shift); err != nil {
+		return err
+	}
+	combiner := s.combiner
+	combiner.Dir = c.Dir
+	shift, err := combiner.PlanShift(ctx, git.ShiftRequest{Worktree: c.Worktree, From: m.From, To: m.To, Killed: m.Shift})
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -167,15 +173,6 @@ func (s *session) resume(ctx context.Context, c *project.Checkout, m move) error
 	}
 	s.console.Note("Finishing the move of '%s', which an earlier sync began", c.Branch)
 	return s.planMove(c, m, shift, "finish moving '"+c.Branch+"'").Run(ctx)
-}
-
-func (s *session) replan(ctx context.Context, c *project.Checkout, m move) (*git.Shift, error) {
-	if err := s.editor(c).Mend(ctx, m.Shift); err != nil {
-		return nil, err
-	}
-	combiner := s.combiner
-	combiner.Dir = c.Dir
-	return combiner.PlanShift(ctx, git.ShiftRequest{Worktree: c.Worktree, From: m.From, To: m.To, Killed: m.Shift})
 }
 
 // forgetRemoved lets go of the former tips of branches that have been deleted.

@@ -41,6 +41,8 @@ type session struct {
 	discard  func()
 	survey   project.Survey
 	bases    *project.Bases
+	// unfinished are the branches whose earlier move cannot be finished yet.
+	unfinished []string
 	// finishedUndo is set if this run has finished a move of a killed undo.
 	finishedUndo bool
 

@@ -233,6 +233,7 @@ func TestAGitThatDiesWhileItWritesLosesNothing(t *testing.T) {
 			f.Write(filepath.Join(f.Main, ".git/info/attributes"), "g filter=broken\n")
 			f.in("", "git config filter.broken.clean cat; git config filter.broken.smudge false; git config filter.broken.required true")
 			f.expect("sync", f.sync(Options{}), "failed")
+			f.expect("while the cause lasts", f.sync(Options{}), "failed")
 			f.in("", "git config filter.broken.smudge cat")
 			f.expect("again", f.sync(Options{}), "ok")
 			f.expect("edits", f.in("IW-1", edits), before)
