@@ -137,7 +137,7 @@ func (s *session) slots() chan struct{} {
 	if s.combiner.Sign {
 		return make(chan struct{}, 1)
 	}
-	return make(chan struct{}, runtime.GOMAXPROCS(0)+1)
+	return make(chan struct{}, 2*runtime.GOMAXPROCS(0))
 }
 
 // inspect finds every destination before any branch moves, while the backends are asked about agents.
