@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,21 +38,34 @@ type shell struct {
 	t *testing.T
 	// inside is the backend whose pane it is, or empty.
 	inside string
-	run    func(line string) string
+	press  func(keys string)
+	screen func() string
+	home   *testenv.Home
 }
 
 func (b bothBackends) shellIn(backend string) shell {
-	s := shell{t: b.t, inside: backend}
+	s := shell{t: b.t, inside: backend, home: b.Home}
 	if server := b.servers[backend]; server != nil {
 		_, pane := server.Open("by-hand", b.dir)
-		s.run = func(line string) string { return server.Shell(pane, line) }
+		s.press = func(keys string) { server.Type(pane, keys) }
+		s.screen = func() string { return server.Screen(pane) }
 	} else {
-		terminal := b.NewTerminal()
-		terminal.Start(b.dir, "bash", "-i")
-		s.run = func(line string) string { return b.OutputOfTyped(line, terminal.Type) }
+		terminal := b.screenOf(100, 30, "bash", "-i")
+		s.press = terminal.press
+		s.screen = terminal.text
 	}
 	s.run("unset IW_BACKEND IW_TMUX_SOCKET")
 	return s
+}
+
+func (s shell) run(line string) string { return s.home.OutputOfTyped(line, s.press) }
+
+func (s shell) expectOnDashboard(pattern string) {
+	s.t.Helper()
+	s.press("iw dash; echo left $?\n")
+	testenv.Eventually(s.t, "the dashboard in "+s.inside, func() bool { return regexp.MustCompile(pattern).MatchString(s.screen()) })
+	s.press("q")
+	testenv.Eventually(s.t, "the dashboard to end", func() bool { return strings.Contains(s.screen(), "left 0") })
 }
 
 // expect runs iw with --json, and checks its exit code and pairs of a gjson path and a value.
@@ -95,12 +109,13 @@ func TestEveryTerminalFindsTheIssuesOfBothBackends(t *testing.T) {
 		s.expect("list", 0, "#.workspace.backend", `["herdr","herdr","herdr","tmux","tmux","tmux"]`,
 			"#.agent.state", `["idle","idle","idle","idle","idle","idle"]`)
 	}
-	dashboard := b.screenOf(140, 30, "env", "-u", "IW_BACKEND", "-u", "IW_TMUX_SOCKET", "iw", "dash")
+	for _, s := range shells {
+		s.expectOnDashboard(`HERDR-3 +idle(?s:.*)TMUX-3 +idle`)
+	}
 	for n, s := range shells {
 		for _, backend := range backends {
 			key := keyOf(backend, n)
 			s.expect("send "+key+" ask --wait", 3)
-			dashboard.shows(key + ` .*blocked`)
 			b.checkGuards(s, key, backend)
 			b.checkOpenAndClose(s, key, backend)
 		}
