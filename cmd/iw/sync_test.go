@@ -73,8 +73,12 @@ func TestSyncAndItsUndoSurviveKills(t *testing.T) {
 	p.iw("sync", "--undo")
 
 	random := rand.New(rand.NewPCG(15, 2))
+	points := 4 // each takes a second
+	if testenv.Full() {
+		points = 100
+	}
 	kills := 0
-	for round := 0; kills < testenv.Rounds(100); round++ {
+	for round := 0; kills < points; round++ {
 		if p.killAtRandom(random, "sync", "--all") {
 			kills++
 		}

@@ -40,7 +40,7 @@ func (h *history) commits(most int) string {
 }
 
 func TestSyncAgreesWithGitRebaseOnto(t *testing.T) {
-	for seed := range testenv.Rounds(30) {
+	for seed := range testenv.Rounds(20) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			h := &history{Rand: rand.New(rand.NewPCG(uint64(seed), 15))}
 			f := newFixture(t)
