@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/iterative-works/iw/internal/paths"
 )
@@ -34,12 +35,21 @@ func (w Worktree) StateDir() string { return filepath.Join(w.Admin, "iw") }
 // Worktrees lists the linked worktrees. It reads the admin folders itself,
 // since git worktree list fails while another git adds or removes one.
 func (r *Repo) Worktrees(ctx context.Context) ([]Worktree, error) {
+	return r.WorktreesBut(ctx, func(string) bool { return false })
+}
+
+// WorktreesBut is Worktrees without those whose admin folder skip accepts. It does not read them.
+func (r *Repo) WorktreesBut(ctx context.Context, skip func(admin string) bool) ([]Worktree, error) {
 	parent := filepath.Join(r.Common, "worktrees")
 	entries, err := os.ReadDir(parent)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	heads := r.listHeads(ctx)
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return skip(filepath.Join(parent, entry.Name())) })
+	var heads map[string]string
+	if len(entries) > 1 {
+		heads = r.listHeads(ctx)
+	}
 	var all []Worktree
 	for _, entry := range entries {
 		if w, ok := r.readWorktree(ctx, filepath.Join(parent, entry.Name()), heads); ok {

@@ -23,6 +23,11 @@ func (p *Project) Checkouts(ctx context.Context) ([]*Checkout, error) {
 	if err != nil {
 		return nil, err
 	}
+	return checkoutsOf(ctx, p, worktrees, nil), nil
+}
+
+// checkoutsOf reads the worktrees' records, and gives keys to them and to the checkouts that are known.
+func checkoutsOf(ctx context.Context, p *Project, worktrees []git.Worktree, known []*Checkout) []*Checkout {
 	seeker := p.Repo.Seeker()
 	all := make([]*Checkout, len(worktrees))
 	for n, w := range worktrees {
@@ -33,12 +38,14 @@ func (p *Project) Checkouts(ctx context.Context) ([]*Checkout, error) {
 		}
 		all[n] = c
 	}
+	all = append(all, known...)
+	slices.SortFunc(all, func(a, b *Checkout) int { return cmp.Compare(a.Admin, b.Admin) })
 	AssignKeys(p.Name(), all)
 	for _, c := range all {
 		c.Ref = p.Ref(c.Key, c.Dir)
 	}
 	p.listed.keep(all)
-	return all, nil
+	return all
 }
 
 // CheckoutsWithMain is Checkouts, after the main checkout if that is not among them.

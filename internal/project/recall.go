@@ -23,13 +23,40 @@ func (l *lastListing) keep(all []*Checkout) {
 	l.all = copies
 }
 
+func (l *lastListing) get() []*Checkout {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.all
+}
+
+// CheckoutsAbout is Checkouts for one of many keys. It reads the worktrees that are new
+// or that matter, and takes the other ones that are still registered from the last listing.
+func CheckoutsAbout(ctx context.Context, p *Project, matters func(*Checkout) bool) ([]*Checkout, error) {
+	last := map[string]*Checkout{}
+	for _, c := range p.listed.get() {
+		// One without a key of its own may be in the middle of its start.
+		if c.Record.Key != "" && !matters(c) {
+			last[c.Admin] = c
+		}
+	}
+	var known []*Checkout
+	worktrees, err := p.Repo.WorktreesBut(ctx, func(admin string) bool {
+		c, listed := last[admin]
+		if listed {
+			known = append(known, new(*c))
+		}
+		return listed
+	})
+	if err != nil {
+		return nil, err
+	}
+	return checkoutsOf(ctx, p, worktrees, known), nil
+}
+
 // recall picks a checkout from the last listing, and reads it afresh. It gives nil if
 // anything that its key or its folder rests on has changed.
 func recall(ctx context.Context, p *Project, pick func([]*Checkout) *Checkout) *Checkout {
-	p.listed.mu.Lock()
-	all := p.listed.all
-	p.listed.mu.Unlock()
-	was := pick(all)
+	was := pick(p.listed.get())
 	if was == nil {
 		return nil
 	}

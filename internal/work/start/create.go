@@ -40,7 +40,7 @@ func (s *starter) planNew(ctx context.Context) (plan.Plan, error) {
 	var refs []string
 	questions.Go(func() { refs, _ = p.Repo.RefNames(asking, git.Heads, git.Remotes) })
 
-	all, err := p.Checkouts(ctx)
+	all, err := project.CheckoutsAbout(ctx, p, t.inTheWay)
 	if err != nil {
 		return nil, err
 	}

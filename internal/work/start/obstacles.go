@@ -16,12 +16,15 @@ import (
 // CodeWorktreeExists is a key or a folder that a worktree has already.
 const CodeWorktreeExists fault.Code = "worktree_exists"
 
+func (t target) inTheWay(c *project.Checkout) bool {
+	return c.Key == t.key || c.Dir == t.dir || c.Branch == t.branch
+}
+
 // splitStale takes out of all the registrations that are in the target's way and
 // whose folder is gone.
 func (t target) splitStale(all []*project.Checkout) (stale, others []*project.Checkout) {
 	for _, c := range all {
-		inTheWay := c.Key == t.key || c.Dir == t.dir || c.Branch == t.branch
-		if inTheWay && c.Missing && !c.Locked && c.BrokenLink() == nil {
+		if t.inTheWay(c) && c.Missing && !c.Locked && c.BrokenLink() == nil {
 			stale = append(stale, c)
 		} else {
 			others = append(others, c)
@@ -32,9 +35,10 @@ func (t target) splitStale(all []*project.Checkout) (stale, others []*project.Ch
 
 // checkFree refuses a key, a folder or a branch that one of others, or anything else, has.
 func (t target) checkFree(ctx context.Context, p *project.Project, others []*project.Checkout) error {
+	occupied := paths.Exists(t.dir)
 	for _, c := range others {
 		switch {
-		case c.Key != t.key && !paths.Same(c.Dir, t.dir):
+		case c.Key != t.key && c.Dir != t.dir && (!occupied || !paths.Same(c.Dir, t.dir)):
 		case c.BrokenLink() != nil:
 			return c.BrokenLink()
 		case c.Missing:
@@ -45,7 +49,7 @@ func (t target) checkFree(ctx context.Context, p *project.Project, others []*pro
 				WithHint("Use 'iw open %s' to open existing worktree", c.Key)
 		}
 	}
-	if paths.Exists(t.dir) && t.dir != t.takenBack.Dir {
+	if occupied && t.dir != t.takenBack.Dir {
 		return fault.New(trash.CodePathInUse, "Directory %s already exists, and is not a worktree of this repository", filepath.Base(t.dir)).
 			WithHint("Move %s away, or change worktree.path", t.dir)
 	}

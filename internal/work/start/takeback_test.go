@@ -56,3 +56,24 @@ func TestADryRunAfterAKillShowsTheWholeStart(t *testing.T) {
 		})
 	}
 }
+
+func TestALaterStartSeesWhatOthersDidMeanwhile(t *testing.T) {
+	f := projecttest.New(t, "")
+	for _, key := range []string{"IW-1", "IW-2", "IW-3"} {
+		mustStart(t, f, key, Options{})
+	}
+	p := f.Project()
+	if _, err := p.Checkouts(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	f.Backend.Open = nil
+	f.Sh("git worktree remove ../app-IW-1; rm -r ../app-IW-2; git worktree add -q -b IW-4 ../elsewhere")
+	reports, err := Start(t.Context(), p, f.Console(), []string{"IW-1", "IW-2", "IW-3", "IW-4", "IW-1"}, Options{})
+	var codes []string
+	for _, report := range reports {
+		codes = append(codes, projecttest.Code(report))
+	}
+	if want := []string{"", "", "worktree_exists", "worktree_exists", "worktree_exists"}; err != nil || !slices.Equal(codes, want) {
+		t.Errorf("got %q, %v", codes, err)
+	}
+}
