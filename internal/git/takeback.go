@@ -42,6 +42,14 @@ func (r *Repo) Strays(ctx context.Context, a Addition, withIgnored bool) ([]stri
 	}), err
 }
 
+// StagedOver lists the files that the worktree's index has, and commit has not or has otherwise.
+func (w Worktree) StagedOver(ctx context.Context, commit string) ([]string, error) {
+	if !paths.Exists(filepath.Join(w.Admin, "index")) {
+		return nil, nil
+	}
+	return w.Fields(ctx, "diff-index", "--cached", "--name-only", "-z", "--diff-filter=d", commit, "--")
+}
+
 // Unregister undoes as much of Register as was done, once a.Dir is gone.
 func (r *Repo) Unregister(ctx context.Context, a Addition) error {
 	lock, err := r.Lock(ctx)

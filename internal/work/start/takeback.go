@@ -14,6 +14,7 @@ import (
 	"github.com/iterative-works/iw/internal/ports"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/remove"
 )
 
 // takeBack removes what the start made.
@@ -23,20 +24,10 @@ func (u *unfinishedStart) takeBack(ctx context.Context) error {
 	if admin == "" {
 		removeIfEmpty(u.Dir)
 	} else if repo.Registers(admin) {
-		w := git.Worktree{Dir: u.Dir, Admin: admin}
-		// Only in a whole checkout has a hook had the chance to make ignored files.
-		withIgnored := u.killed || !w.CheckedOut()
 		if _, err := ports.Release(ctx, admin); err != nil {
 			return err
 		}
-		// From here on, a kill must not leave what looks like a whole checkout.
-		if err := os.RemoveAll(filepath.Join(admin, "index")); err != nil {
-			return err
-		}
-		if err := os.RemoveAll(w.Staging()); err != nil {
-			return err
-		}
-		if err := u.dropFolder(ctx, withIgnored); err != nil {
+		if err := u.dropWorktree(ctx, git.Worktree{Dir: u.Dir, Admin: admin}); err != nil {
 			return err
 		}
 	}
@@ -44,6 +35,43 @@ func (u *unfinishedStart) takeBack(ctx context.Context) error {
 		return err
 	}
 	return u.project.StartJournal(u.key).Remove()
+}
+
+// dropWorktree deletes the index and the folder, unless something is staged there.
+func (u *unfinishedStart) dropWorktree(ctx context.Context, w git.Worktree) error {
+	// An index that git cannot read is a killed checkout's.
+	staged, _ := w.StagedOver(ctx, u.Commit)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if len(staged) > 0 {
+		return u.moveToTrash(ctx, w.Admin, staged)
+	}
+	// Only in a whole checkout has a hook had the chance to make ignored files.
+	withIgnored := u.killed || !w.CheckedOut()
+	// From here on, a kill must not leave what looks like a whole checkout.
+	if err := os.RemoveAll(filepath.Join(w.Admin, "index")); err != nil {
+		return err
+	}
+	if err := os.RemoveAll(w.Staging()); err != nil {
+		return err
+	}
+	return u.dropFolder(ctx, withIgnored)
+}
+
+func (u *unfinishedStart) moveToTrash(ctx context.Context, admin string, staged []string) error {
+	bin := trash.Of(u.project.Repo)
+	w, _ := u.project.Repo.WorktreeAt(ctx, admin)
+	work, err := bin.Inspect(ctx, w)
+	if err != nil {
+		return err
+	}
+	claim, err := bin.Put(ctx, w, trash.Removal{Key: u.key, Work: work, Policy: remove.PolicyOf(u.project)})
+	if err != nil {
+		return err
+	}
+	u.console.Warn("The unfinished worktree has staged files (%s), so it is kept in the trash. Get it with: iw undo %s --to DIR", ui.FirstFew(staged), claim.ID)
+	return claim.Done()
 }
 
 // removeIfEmpty is for a git that got no further than a folder and an empty .git file.
