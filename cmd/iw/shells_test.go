@@ -109,6 +109,10 @@ func shellProject(t *testing.T, backend string, kind shellKind, setup, wrapper s
 		setup += "\nsetenv PATH $TESTENV_PATH"
 	}
 	p.Write(".profile", read(p.Dir, ".profile")+"export ENV=$HOME/.shrc\n")
+	if backend != testenv.Tmux { // its shells read no .profile, and ash expands nothing in ENV
+		p.Setenv("ENV=" + filepath.Join(p.Dir, ".shrc"))
+		p.Restart()
+	}
 	p.Write(kind.file, setup+"\ntouch ~/configured\n")
 	p.Write(".local/share/fish/generated_completions/none", "")
 	p.Write(".cache/fish/generated_completions/none", "")
@@ -199,6 +203,9 @@ func (p *project) liveInShell(vi bool) {
 	startLine()
 	press("dd of=eaten bs=1", port.KeyEnter)
 	awaitFront("dd", func(fg proc.Foreground) bool { return fg.Program == "dd" })
+	if job := proc.JobOf(pid); len(job.Leader.Args) == 0 || job.Leader.Program() != "dd" {
+		t.Errorf("the job is %+v", job)
+	}
 	p.iw("open", "IW-1", "--prompt", "beside")
 	p.awaitFile("got", "new\nused\nbeside\n")
 
