@@ -152,6 +152,9 @@ func (v View) rank() int {
 	return 0
 }
 
+// listingLag is how long a backend may go on listing an agent that has ended.
+const listingLag = 10 * time.Second
+
 // supersededBy reports whether the agent that the backend sees in the pane has
 // replaced this run, which has ended or was only a shell. It may instead be this run
 // still: a backend keeps a report for ever, and takes a moment to see a process end.
@@ -160,7 +163,8 @@ func (r Run) supersededBy(listed port.Agent, system System) bool {
 		return true
 	}
 	ownReport := r.Reported && listed.State == r.State
-	return !ownReport && !system.AtPrompt(r.Terminal)
+	justEnded := r.State == port.Exited && listed.Kind == r.Kind && time.Since(r.Since) < listingLag
+	return !ownReport && !justEnded && !system.AtPrompt(r.Terminal)
 }
 
 // view returns false if the run is no agent, or another has taken its place.
