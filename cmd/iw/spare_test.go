@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -68,11 +69,14 @@ func TestThirtyStartsShareThreeSpares(t *testing.T) {
 
 func TestARefillRunsAtLowPriorityAndGivesWay(t *testing.T) {
 	t.Parallel()
-	p := newProjectWithSpares(t, `worktree.spares = 1, hooks.warm = "ps -o nice= -p $$ >made; sleep 600"`)
+	p := newProjectWithSpares(t, `worktree.spares = 1, hooks.warm = "cat /proc/self/autogroup >group; ps -o nice= -p $$ >made; sleep 600"`)
 	p.iw("start", "IW-1")
 	testenv.Eventually(t, "hooks.warm", func() bool { return len(p.spares("made")) == 1 && read(p.spares("made")[0]) != "" })
-	if niceness := strings.TrimSpace(read(p.spares("made")[0])); niceness != "19" && niceness != "20" {
-		t.Errorf("its niceness is %s", niceness)
+	if niceness, _ := strconv.Atoi(strings.TrimSpace(read(p.spares("made")[0]))); niceness < 10 {
+		t.Errorf("its niceness is %d", niceness)
+	}
+	if group := read(p.spares("group")[0]); group != "" && !strings.HasSuffix(group, "nice 10\n") {
+		t.Errorf("its session is %s", group)
 	}
 	p.iw("start", "IW-2")
 	if paths.Exists(filepath.Join(p.worktree("IW-2"), "made")) {

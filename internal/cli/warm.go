@@ -32,6 +32,9 @@ each. 'iw start' moves one into place, and replaces it in the background.`,
 func refillCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: warm.RefillCommand, Hidden: true, Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return warm.Refill(cmd.Context(), a.project) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			warm.LowerPriority()
+			return warm.Refill(cmd.Context(), a.project)
+		},
 	}
 }

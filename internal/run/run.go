@@ -37,6 +37,9 @@ type Cmd struct {
 	// Session puts the program in a session of its own, away from the terminal
 	// and its Ctrl-C.
 	Session bool
+	// Group has a cancellation reach the program's children too, as Session does,
+	// but leaves it in this session.
+	Group bool
 }
 
 // Process is a started Cmd.
@@ -100,10 +103,10 @@ func (c Cmd) command(ctx context.Context, stderr io.Writer) *exec.Cmd {
 	if c.Stderr == nil {
 		cmd.Stderr = stderr
 	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: c.Session}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: c.Session, Setpgid: c.Group}
 	// SIGTERM lets git remove its lock files.
 	cmd.Cancel = func() error {
-		if c.Session {
+		if c.Session || c.Group {
 			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
 		}
 		return cmd.Process.Signal(syscall.SIGTERM)

@@ -75,7 +75,8 @@ func (b *bench) startVite(target float64) {
 		s.Write(filepath.Join(s.dir, name), text)
 	}
 	// Only this command needs a registry, so it runs with the user's own settings.
-	install := run.Cmd{Name: "npm", Args: []string{"install", "--no-audit", "--cache", filepath.Join(s.Dir, ".npm")}, Dir: s.dir, Env: os.Environ()}
+	args := []string{"install", "--no-audit", "--omit-lockfile-registry-resolved=false", "--cache", filepath.Join(s.Dir, ".npm")}
+	install := run.Cmd{Name: "npm", Args: args, Dir: s.dir, Env: os.Environ()}
 	if err := install.Run(context.Background()); err != nil {
 		r.print(map[string]string{"iw": "needs npm's registry"}, 0)
 		return

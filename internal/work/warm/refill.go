@@ -2,8 +2,13 @@ package warm
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
+	"strconv"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
@@ -14,7 +19,7 @@ import (
 // RefillCommand is the hidden command that calls Refill.
 const RefillCommand = "__refill"
 
-// refillLater starts a refill that outlives this command, at the lowest priority.
+// refillLater starts a refill that outlives this command.
 // A failure is not this command's: the next start tries again.
 func refillLater(ctx context.Context, p *project.Project) {
 	self, err := os.Executable()
@@ -22,8 +27,24 @@ func refillLater(ctx context.Context, p *project.Project) {
 		return
 	}
 	run.WithholdInherited()
-	args := []string{"-n", "19", self, RefillCommand, "--backend", p.Backend.Describe().Name, "-C", p.Repo.Root()}
-	_ = run.Cmd{Name: "nice", Args: args}.Detach(ctx)
+	args := []string{RefillCommand, "--backend", p.Backend.Describe().Name, "-C", p.Repo.Root()}
+	_ = run.Cmd{Name: self, Args: args}.Detach(ctx)
+}
+
+// LowerPriority is for the refill's own process, which leads a session. Where it
+// fails, the refill merely competes with the user.
+func LowerPriority() {
+	const niceness = 10
+	if session, _ := unix.Getsid(0); session != os.Getpid() {
+		return
+	}
+	// On Linux each thread has its own niceness, and the group covers them all.
+	_ = unix.Setpriority(unix.PRIO_PGRP, 0, niceness)
+	// Linux may also share the processor out by session, whatever the niceness within.
+	// It takes ten such writes a second.
+	for errors.Is(os.WriteFile("/proc/self/autogroup", []byte(strconv.Itoa(niceness)), 0o600), unix.EAGAIN) {
+		time.Sleep(100 * time.Millisecond)
+	}
 }
 
 // Refill replaces the spares that were taken, and those that no start could take. It
@@ -38,7 +59,7 @@ func Refill(ctx context.Context, load func(context.Context) (*project.Project, e
 		p, err := load(ctx)
 		if err == nil {
 			silent := &ui.Console{Out: io.Discard, Err: io.Discard}
-			f := &filler{project: p, pool: poolOf(p), console: silent, output: io.Discard, wanted: p.Config.Worktree.Spares}
+			f := &filler{project: p, pool: poolOf(p), console: silent, output: io.Discard, wanted: p.Config.Worktree.Spares, background: true}
 			err = f.fill(ctx)
 		}
 		if ctx.Err() == nil {

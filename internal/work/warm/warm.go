@@ -35,7 +35,7 @@ type Report struct {
 
 // Warm brings the spares to the configured number and the base's commit, or deletes them all.
 func Warm(ctx context.Context, p *project.Project, console *ui.Console, opts Options) (Report, error) {
-	f := &filler{project: p, console: console, output: console.Err, exact: true}
+	f := &filler{project: p, console: console, output: console.Err}
 	var question plan.Plan
 	if !opts.Clear {
 		var err error
@@ -88,9 +88,9 @@ type filler struct {
 	// output gets that of hooks.warm.
 	output io.Writer
 	wanted int
-	// exact replaces a spare of an earlier commit, which a start could still take.
-	exact  bool
-	report Report
+	// background is set for a refill, which keeps spares of an earlier commit.
+	background bool
+	report     Report
 }
 
 func (f *filler) show(ctx context.Context, question plan.Plan) (Report, error) {
@@ -135,7 +135,7 @@ func (f *filler) plan(ctx context.Context) (plan.Plan, error) {
 		return nil, err
 	}
 	for _, s := range slices.Backward(fit) {
-		if f.report.Ready == f.wanted || f.exact && s.Commit != recipe.Commit {
+		if f.report.Ready == f.wanted || !f.background && s.Commit != recipe.Commit {
 			unwanted = append(unwanted, s)
 		} else {
 			f.report.Ready++
@@ -185,7 +185,9 @@ func (f *filler) runWarm(ctx context.Context, command, dir string, hold *os.File
 	vars := []string{"IW_PROJECT=" + f.project.Name(), "IW_MAIN=" + f.project.Repo.Root(), "IW_WORKTREE=" + dir}
 	err := run.Cmd{
 		Name: "/bin/sh", Args: []string{"-c", "--", command}, Dir: dir, Env: hooks.WithVariables(run.Environ(), vars),
-		Stdout: f.output, Stderr: f.output, Files: []*os.File{hold}, Session: true,
+		Stdout: f.output, Stderr: f.output, Files: []*os.File{hold},
+		// A session of its own would lose the refill's low priority.
+		Group: f.background, Session: !f.background,
 	}.Run(ctx)
 	if err == nil || ctx.Err() != nil {
 		return err
