@@ -23,6 +23,8 @@ type Conditions struct {
 	Digest string
 	// Filters is whether any filter is configured. What one writes may depend on anything.
 	Filters bool
+	// IgnoresEdits is core.ignoreStat, under which only a reset looks at the files.
+	IgnoresEdits bool
 }
 
 // ConditionsOfRoot are those of the checkout from which new worktrees inherit their settings.
@@ -51,7 +53,7 @@ func (r *Repo) Conditions(ctx context.Context, w Worktree) (Conditions, error) {
 		return Conditions{}, err
 	}
 
-	var found Conditions
+	found := Conditions{IgnoresEdits: cfg.Bool("core.ignorestat")}
 	digest := sha256.New()
 	fmt.Fprintln(digest, objects, top.Mode(), os.Getenv("GIT_ATTR_NOSYSTEM"), os.Getenv("GIT_NO_REPLACE_OBJECTS"))
 	if stat, ok := top.Sys().(*syscall.Stat_t); ok {

@@ -94,6 +94,20 @@ func (d Draft) Reset(ctx context.Context, commit string) error {
 	return d.command("read-tree", "--reset", "-u", "--no-recurse-submodules", commit).Run(ctx)
 }
 
+// Untouched reports whether every tracked file is as git wrote it. It takes half
+// the time of a Reset, since git looks at several files at once.
+func (d Draft) Untouched(ctx context.Context) bool {
+	return d.command("-c", "core.trustctime=true", "diff-files", "--quiet", "--ignore-submodules=dirty").Run(ctx) == nil
+}
+
+// Advance is Reset for an Untouched draft. It looks only at the files that differ.
+func (d Draft) Advance(ctx context.Context, commit string) error {
+	if d.command("read-tree", "-m", "-u", "--no-recurse-submodules", commit).Run(ctx) == nil {
+		return nil
+	}
+	return d.Reset(ctx, commit) // an untracked file is in the way
+}
+
 // Settle writes the index again in a later second than the files, after which git
 // need not read them to know that they are unchanged.
 func (d Draft) Settle(ctx context.Context) error {

@@ -97,7 +97,7 @@ func (s Spare) handOver(ctx context.Context, order Order, hold *os.File) error {
 // update brings the files to the order's commit. It deletes those that go through a
 // filter, and lists them, so that the filter runs when and where it would have.
 func (s Spare) update(ctx context.Context, draft git.Draft, order Order) (unwritten []string, err error) {
-	conditions, err := s.verify(ctx, draft, order.Into)
+	found, err := s.inspect(ctx, draft, order.Into)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +109,13 @@ func (s Spare) update(ctx context.Context, draft git.Draft, order Order) (unwrit
 	if err := s.yieldToSeeded(ctx, tree, order); err != nil {
 		return nil, err
 	}
-	if err := draft.Reset(ctx, order.Commit); err != nil || !conditions.Filters {
+	switch {
+	case !found.untouched || found.IgnoresEdits:
+		err = draft.Reset(ctx, order.Commit)
+	case s.Commit != order.Commit:
+		err = draft.Advance(ctx, order.Commit)
+	}
+	if err != nil || !found.Filters {
 		return nil, err
 	}
 	filtered, err := draft.Filtered(ctx)
@@ -127,26 +133,34 @@ func (s Spare) update(ctx context.Context, draft git.Draft, order Order) (unwrit
 	return unwritten, nil
 }
 
-// verify fails unless git would write the same files into the worktree as it wrote
+// findings decide how a spare is brought up to date.
+type findings struct {
+	git.Conditions
+	untouched bool
+}
+
+// inspect fails unless git would write the same files into the worktree as it wrote
 // into the spare, and the spare has gained none since.
-func (s Spare) verify(ctx context.Context, draft git.Draft, into git.Worktree) (git.Conditions, error) {
+func (s Spare) inspect(ctx context.Context, draft git.Draft, into git.Worktree) (findings, error) {
+	var found findings
 	var untracked []string
-	var untrackedErr error
-	var listing sync.WaitGroup
-	listing.Go(func() { untracked, untrackedErr = draft.Untracked(ctx) })
-	conditions, err := s.pool.Repo.Conditions(ctx, into)
-	listing.Wait()
-	switch err := errors.Join(err, untrackedErr); {
+	var untrackedErr, conditionsErr error
+	var questions sync.WaitGroup
+	questions.Go(func() { found.untouched = draft.Untouched(ctx) })
+	questions.Go(func() { untracked, untrackedErr = draft.Untracked(ctx) })
+	questions.Go(func() { found.Conditions, conditionsErr = s.pool.Repo.Conditions(ctx, into) })
+	questions.Wait()
+	switch err := errors.Join(conditionsErr, untrackedErr); {
 	case err != nil:
-		return conditions, err
-	case conditions.Digest != s.Conditions:
-		return conditions, errors.New("it was made under other settings of git, or another umask")
+		return found, err
+	case found.Digest != s.Conditions:
+		return found, errors.New("it was made under other settings of git, or another umask")
 	case !sameMode(s.Dir, into.Dir):
-		return conditions, errors.New("the mode of its folder has changed")
+		return found, errors.New("the mode of its folder has changed")
 	case !slices.Equal(untracked, s.Made):
-		return conditions, errors.New("its untracked files have changed")
+		return found, errors.New("its untracked files have changed")
 	}
-	return conditions, nil
+	return found, nil
 }
 
 func sameMode(a, b string) bool {

@@ -68,6 +68,16 @@ func TestWhatWarmMadeStaysButCopiesWin(t *testing.T) {
 	}
 }
 
+func TestATrackedFileWinsOverWhatWarmMade(t *testing.T) {
+	f := newFixture(t, `worktree.spares = 1, hooks.warm = "mkdir new; touch new/inside other"`)
+	f.warm(warm.Options{})
+	f.Commit(f.Main, "new", "tracked")
+	dir, fromSpare := f.start("IW-1", start.Options{})
+	if got := f.Run(dir, "sh", "-ec", "git status --porcelain; cat new"); !fromSpare || got != "?? other\ntracked" {
+		t.Errorf("from a spare: %v, with %q", fromSpare, got)
+	}
+}
+
 func TestAFilterRunsInTheWorktree(t *testing.T) {
 	f := newFixture(t, "worktree.spares = 1")
 	f.Sh("echo 'b.txt filter=place' >.git/info/attributes; git config filter.place.smudge 'cat >/dev/null; pwd'")
