@@ -24,6 +24,8 @@ type Turn struct {
 	Owed int `json:"owed,omitempty"`
 	// Open is set from the start of a turn to its end.
 	Open bool `json:"open,omitempty"`
+	// Drawn is set once the screen has shown the agent busy with the latest message.
+	Drawn bool `json:"drawn,omitempty"`
 	// Began is when the latest turn that iw has found in the transcript began.
 	Began time.Time `json:"began,omitzero"`
 	// Message is the Fingerprint of what iw last put in the agent's box, and Shown
@@ -46,6 +48,7 @@ func (r *Run) RecordMessage(now time.Time) {
 	}
 	r.Turn.Sent = now
 	r.Turn.Shown = ""
+	r.Turn.Drawn = Busy(r.State)
 	r.Turn.Unanswered = r.State != port.Working
 }
 
@@ -150,6 +153,7 @@ func (r *Run) RecordScreen(state port.AgentState, sight Sight, live bool) bool {
 		r.Turn.Open = true
 		r.Turn.Unanswered = false
 	}
+	r.Turn.Drawn = r.Turn.Drawn || Busy(state) && r.Turn.Open
 	since := sight.changeTime(state, live)
 	if state == port.Idle {
 		if r.Turn.Open && r.Transcript == "" && r.Turn.Sent.After(r.Started) {

@@ -27,6 +27,8 @@ const (
 const (
 	// transcriptLag is how long after the screen a transcript may tell that a turn is over.
 	transcriptLag = time.Second
+	// screenLag is how long after the transcript a screen may show that one has begun.
+	screenLag = 10 * time.Second
 	// startUpLag is how long after its box first shows an agent may still put up a dialog.
 	startUpLag = time.Second
 )
@@ -96,8 +98,13 @@ func (v View) overdue(now time.Time, patience time.Duration) bool {
 // settled reports whether an idle state is more than a pause.
 func (v View) settled(now time.Time) bool {
 	run := v.run()
-	lagging := v.Sight.Conversation.InTurn() && now.Sub(cmp.Or(run.Since, run.Learnt)) < transcriptLag
-	return run.settlesIn(now) == 0 && !lagging && !v.startingUp(now)
+	conversation := v.Sight.Conversation
+	justEnded := now.Sub(cmp.Or(run.Since, run.Learnt)) < transcriptLag
+	justBegun := !run.Turn.Drawn && now.Sub(conversation.Turn.Began) < screenLag
+	if conversation.InTurn() && (justEnded || justBegun) {
+		return false
+	}
+	return run.settlesIn(now) == 0 && !v.startingUp(now)
 }
 
 // startingUp reports whether an agent that has had no message has only just shown its box.

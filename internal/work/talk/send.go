@@ -6,7 +6,6 @@ import (
 	"context"
 	"os"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/iterative-works/iw/hooks"
@@ -214,14 +213,13 @@ func (s observation) recordMessage(ctx context.Context, checkout *project.Checko
 
 // foreground is what reads the pane. It fails unless that is the agent.
 func (s observation) foreground(ctx context.Context, key string) (proc.Foreground, error) {
-	_, fg, err := supervise.InspectPane(ctx, s.agentPane.Backend, s.Pane)
+	shell, fg, err := supervise.InspectPane(ctx, s.agentPane.Backend, s.Pane)
 	if err != nil {
 		return fg, err
 	}
 	reads := !fg.ShellOrHelper && fg.Leader != os.Getpid()
 	if s.Run != nil {
-		group, _ := syscall.Getpgid(s.Run.Owner.PID)
-		reads = reads && group == fg.Leader
+		reads = reads && proc.InFront(s.Run.Owner.PID, shell.PID)
 	}
 	if !reads {
 		return fg, s.notInFront(fg, key)
@@ -232,7 +230,7 @@ func (s observation) foreground(ctx context.Context, key string) (proc.Foregroun
 // stillInFront is the check of foreground, fit to stand between a look and its key:
 // where all is well, it asks the backend nothing.
 func (s observation) stillInFront(ctx context.Context, key string) error {
-	if s.Run != nil && !s.Run.AtPrompt && s.Run.Owner.Alive() && proc.JobOf(s.Run.Owner.PID).Leader.ID == s.Run.Owner {
+	if s.Run != nil && !s.Run.AtPrompt && s.Run.Owner.Alive() && proc.InFront(s.Run.Owner.PID, s.Run.Terminal.PID) {
 		return nil
 	}
 	_, err := s.foreground(ctx, key)
