@@ -22,6 +22,7 @@ func TestDashboardFollowsAndActs(t *testing.T) {
 		p.iw("start", "IW-1")
 		p.iw("start", "IW-2", "--prompt", "hello")
 		p.iw("wait", "IW-2") // the agent is also idle for a moment before its first turn
+		p.iw("read", "IW-2")
 		home, _ := workspaceNamed(p.Server, "app-IW-1")
 		p.Attach(home.ID)
 		s := p.shellScreen(110, 30, "iw dash")
@@ -42,7 +43,7 @@ func TestDashboardFollowsAndActs(t *testing.T) {
 		s.press("sgo on")
 		s.shows(`Answer IW-2: go on$`)
 		s.press("\r")
-		s.shows(`(?s)^>2 +IW-2 +idle.*answer\[go on\]`)
+		s.shows(`(?s)^>1 +IW-2 +idle \d+s new.*answer\[go on\]`)
 		if backend == testenv.Herdr && p.Snapshot().Get("agents.0.agent_status").Str != "done" {
 			t.Error("looking marked the agent as seen")
 		}
@@ -69,7 +70,7 @@ func TestDashboardFollowsAndActs(t *testing.T) {
 		s.press("nnonsense\r")
 		s.shows(`(?s)Invalid issue ID.*PROMPT\]: nonsense$`)
 		s.press("\x15iw-3 fix it " + strings.Repeat("x", 110) + "\r")
-		s.shows(`^ 3 +IW-3 +idle`)
+		s.shows(`^ 1 +IW-3 +idle \d+s new`)
 		s.press("/3\r")
 		s.lacks(`IW-1`)
 		s.press("\t")

@@ -21,6 +21,11 @@ type Conversation struct {
 // InTurn reports whether a turn has begun, and the transcript has no end for it.
 func (c Conversation) InTurn() bool { return !c.Turn.Began.IsZero() && !c.Turn.Over }
 
+// turnID changes when a turn begins, and when the agent says something.
+func (c Conversation) turnID() string {
+	return Fingerprint(c.Turn.Began.UTC().String() + c.Turn.Answer)
+}
+
 // ConversationOf finds that of a run in the worktree dir, whether or not the run is over.
 func ConversationOf(kinds profile.Catalog, site Site, dir string, run Run) Conversation {
 	query := conversationQuery{rules: kinds.Of(run.Kind).Transcript, run: run, subject: Subject{Site: site, Dir: dir}}

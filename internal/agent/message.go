@@ -21,6 +21,9 @@ func Message(text string) string {
 	}, text), "\n")
 }
 
+// IsCommand reports whether an agent takes the message for a command of its own, or of its shell.
+func IsCommand(text string) bool { return strings.IndexAny(text, "/!") == 0 }
+
 // AddedLines are those that a pane has gained between two looks. The text may have
 // scrolled, and a footer that stayed is not repeated.
 func AddedLines(before, after []string) []string {

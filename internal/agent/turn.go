@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"reflect"
-	"strings"
 	"time"
 
 	"github.com/iterative-works/iw/port"
@@ -26,6 +25,9 @@ type Turn struct {
 	Open bool `json:"open,omitempty"`
 	// Drawn is set once the screen has shown the agent busy with the latest message.
 	Drawn bool `json:"drawn,omitempty"`
+	// Background is the turnID of a turn that was over while the agent went on working,
+	// as on a sub-agent. The result of that work may get a turn of its own.
+	Background string `json:"background,omitempty"`
 	// Began is when the latest turn that iw has found in the transcript began.
 	Began time.Time `json:"began,omitzero"`
 	// Message is the Fingerprint of what iw last put in the agent's box, and Shown
@@ -56,7 +58,7 @@ func (r *Run) RecordMessage(now time.Time) {
 // A command of its own may begin no turn, so that is all the reaction that it owes.
 func (r *Run) RecordTaken(text string, now time.Time) {
 	r.Turn.Message = Fingerprint(text)
-	if command := strings.IndexAny(text, "/!") == 0; command && r.Turn.Unanswered {
+	if IsCommand(text) && r.Turn.Unanswered {
 		r.Turn.Unanswered = false
 		r.Since = now
 	}
@@ -148,12 +150,15 @@ func (r *Run) RecordScreen(state port.AgentState, sight Sight, live bool) bool {
 		r.Turn.Owed = max(r.Turn.Owed-1, 0)
 		r.Turn.Unanswered = r.Turn.Unanswered && turn.Began.Before(r.Turn.Sent)
 	}
-	// An agent that is starting up may look busy before it has come to its prompt.
-	if state == port.Working && (r.Turn.Sent.After(r.Started) || !r.Turn.Unanswered || before.Recognised && r.State == port.Idle) {
+	if r.showsTurn(state, sight) {
 		r.Turn.Open = true
 		r.Turn.Unanswered = false
 	}
 	r.Turn.Drawn = r.Turn.Drawn || Busy(state) && r.Turn.Open
+	const redraw = 500 * time.Millisecond
+	if Busy(state) && turn.Over && !r.Turn.Unanswered && sight.Taken.Sub(sight.Conversation.Modified) > redraw {
+		r.Turn.Background = sight.Conversation.turnID()
+	}
 	since := sight.changeTime(state, live)
 	if state == port.Idle {
 		if r.Turn.Open && r.Transcript == "" && r.Turn.Sent.After(r.Started) {
@@ -169,6 +174,19 @@ func (r *Run) RecordScreen(state port.AgentState, sight Sight, live bool) bool {
 		r.Learnt = sight.Taken
 	}
 	return !reflect.DeepEqual(*r, before)
+}
+
+// showsTurn reports whether a state on the screen is that of a turn. An agent may also look
+// busy while it starts up, so for its prompt iw prefers the word of a transcript.
+func (r *Run) showsTurn(state port.AgentState, sight Sight) bool {
+	const longestStartUp = 5 * time.Second
+	switch {
+	case !r.Turn.Unanswered || r.Turn.Sent.After(r.Started):
+		return state == port.Working
+	case len(r.Globs) == 0:
+		return state == port.Working || sight.Screen.Question != nil && !sight.Screen.Question.Trust
+	}
+	return state == port.Working && (r.State == port.Idle || r.State == port.Working && sight.Taken.Sub(r.Learnt) > longestStartUp)
 }
 
 // settlesIn is how much longer an idle state must hold to be the end of the

@@ -26,7 +26,7 @@ const (
 
 const (
 	// transcriptLag is how long after the screen a transcript may tell that a turn is over.
-	transcriptLag = time.Second
+	transcriptLag = 4 * time.Second
 	// screenLag is how long after the transcript a screen may show that one has begun.
 	screenLag = 10 * time.Second
 	// startUpLag is how long after its box first shows an agent may still put up a dialog.
@@ -99,9 +99,14 @@ func (v View) overdue(now time.Time, patience time.Duration) bool {
 func (v View) settled(now time.Time) bool {
 	run := v.run()
 	conversation := v.Sight.Conversation
-	justEnded := now.Sub(cmp.Or(run.Since, run.Learnt)) < transcriptLag
+	idleFor := now.Sub(cmp.Or(run.Since, run.Learnt))
 	justBegun := !run.Turn.Drawn && now.Sub(conversation.Turn.Began) < screenLag
-	if conversation.InTurn() && (justEnded || justBegun) {
+	// An early Esc may leave no trace but the message, back in its box.
+	takenBack := run.Turn.Drawn && Fingerprint(v.Sight.Screen.Input) == run.Turn.Message
+	if conversation.InTurn() && !takenBack && (idleFor < transcriptLag || justBegun) {
+		return false
+	}
+	if run.Turn.Background == conversation.turnID() && idleFor < settleTime {
 		return false
 	}
 	return run.settlesIn(now) == 0 && !v.startingUp(now)

@@ -19,7 +19,7 @@ func gemini() Profile {
 			Input:         []string{box},
 			Pasted:        []string{`\[Pasted Text: \d+ [^\]]*\]`},
 			Question:      []string{`^ ?╭─+╮\n(?P<text>(?: ?│.*\n)*(?: ?│ +(?:● |.*\bEsc to ).*\n)(?: ?│.*\n)*) ?╰─+╯` + notRestarting + `\z`},
-			Working:       []string{`^ [⠁-⣿] .*\(esc to cancel.*\n(?: .*\n)*─{8}`},
+			Working:       []string{`^(?: [⠁-⣿] .*\(esc to cancel|.*(?:Executing Hook|iw agent report \w+ --kind)).*\n(?: .*\n)*─{8}`},
 			WorkingTitle:  []string{`^[✦⏲] `},
 			QuestionTitle: []string{`^✋`},
 			Failed:        []string{`^✕ \[API Error.*(?:\n(?:(?:  |ℹ).*)?)*\n─{8}`},

@@ -145,7 +145,7 @@ func (d *delivery) awaitTaken(ctx context.Context, taken func(screen.Reading) bo
 	if err == nil && !done && now.Working && !queued {
 		now, done, err = d.await(ctx, slowStart*d.pace.giveUp, watch)
 	}
-	if done && queued && !emptied && now.Question != nil {
+	if done && queued && !emptied && now.Question != nil && !agent.IsCommand(d.text) {
 		return true, blockedError(d.key, d.kind, now.Question, ". The question came as the text was submitted, so that may still be in its box")
 	}
 	return done, err

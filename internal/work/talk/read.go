@@ -111,7 +111,7 @@ func screenOf(ctx context.Context, p *project.Project, checkout *project.Checkou
 	}
 	pane := cmp.Or(view.Pane, workspace.Panes[0].ID)
 	if opts.Pane != "" {
-		if pane, err = paneNamed(p, checkout, workspace, opts.Pane); err != nil {
+		if pane, err = paneNamed(checkout, workspace, opts.Pane); err != nil {
 			return Screen{}, view, err
 		}
 	}
@@ -120,15 +120,11 @@ func screenOf(ctx context.Context, p *project.Project, checkout *project.Checkou
 	return shown, view, err
 }
 
-func paneNamed(p *project.Project, checkout *project.Checkout, workspace port.Workspace, name string) (port.PaneID, error) {
+func paneNamed(checkout *project.Checkout, workspace port.Workspace, name string) (port.PaneID, error) {
 	if n := slices.IndexFunc(workspace.Panes, func(pane port.Pane) bool { return pane.Label == name }); n >= 0 {
 		return workspace.Panes[n].ID, nil
 	}
-	hint := "Open it with 'iw pane " + checkout.Key + " " + name + "'"
-	if names := p.Config.PaneNames(); !slices.Contains(names, name) {
-		hint = "The configured panes are: " + cmp.Or(strings.Join(names, ", "), "none")
-	}
-	return "", port.Fail(port.ErrNotFound, hint, "No pane '%s' is open in %s", name, checkout.Key)
+	return "", port.Fail(port.ErrNotFound, "Open it with 'iw pane "+checkout.Key+" "+name+"'", "No pane '%s' is open in %s", name, checkout.Key)
 }
 
 // Follow prints what Read gives, and then each new line, until a running agent

@@ -1,0 +1,29 @@
+package config
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/iterative-works/iw/port"
+)
+
+func TestKindsAreTheUsersAlone(t *testing.T) {
+	const text = `kinds { codex.screen.yes = "^Sure", robot { flags = [-q], hooks.events = "Stop idle a|b" } }`
+	user := &source{user: true}
+	project := &source{}
+	must(t, user.parse(text))
+	must(t, project.parse(text))
+	kinds := build(user.entries, nil).Kinds
+	equal(t, kinds.Of("codex").Screen.Yes, []string{"^Sure"})
+	equal(t, kinds.Of("codex").Flags, []string{"--no-daemon"})
+	equal(t, kinds.Of("robot").Settings.Hooks[0].State, port.Idle)
+	equal(t, len(build(nil, project.entries).Kinds), 0)
+
+	for bad, want := range map[string]string{
+		`screen.input = "("`: "not a regular expression", "keys.queue = [shout]": "not a key", "hooks.events = Stop": "not an event",
+	} {
+		if err := (&source{user: true}).parse("kinds.robot." + bad); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", bad, err)
+		}
+	}
+}

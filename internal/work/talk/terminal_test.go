@@ -1,0 +1,219 @@
+package talk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/agent/profile"
+	"github.com/iterative-works/iw/internal/agent/screen"
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/port"
+)
+
+var robotProfile = profile.Profile{
+	Queue: []string{"tab"},
+	Screen: screen.Rules{
+		Input: []string{`^robot>(?P<text>(?s:.*))\z`}, Working: []string{`\Athinking`},
+		Question: []string{`^(?P<text>Allow .*\?(?:\n[> ] \d\. .*)+)\z`},
+		Yes:      []string{"^Once$"}, No: []string{"^Never$"},
+	},
+}
+
+// robot is an agent's screen and keyboard in memory. Its menu takes the highlighted
+// choice at Enter, as the real ones do.
+type robot struct {
+	box, question    string
+	choices          []string
+	highlight        int
+	working, garbled bool
+	// lose is how many keys it misses.
+	lose int
+	// asksAt is the number of the look or key before which a question comes up.
+	asksAt, events int
+
+	messages, chosen []string
+}
+
+func (r *robot) ask(question string) {
+	r.question = question
+	r.choices = []string{"Once", "Always", "Never"}
+	r.highlight = 0
+}
+
+func (r *robot) tick() {
+	r.events++
+	if r.events == r.asksAt {
+		r.ask("Allow rm?")
+	}
+}
+
+func (r *robot) Screens(context.Context, ...port.PaneID) (map[port.PaneID]port.Screen, error) {
+	r.tick()
+	text := "robot> " + r.box
+	switch {
+	case r.garbled:
+		text = "Something new. Go on?"
+	case r.question != "":
+		text = r.question
+		for n, choice := range r.choices {
+			text += fmt.Sprintf("\n%s %d. %s", map[bool]string{true: ">", false: " "}[n == r.highlight], n+1, choice)
+		}
+	case r.box == "":
+		text = "robot> Type here"
+	}
+	if r.working {
+		text = "thinking\n" + text
+	}
+	return map[port.PaneID]port.Screen{"p": {Text: text}}, nil
+}
+
+func (r *robot) Paste(_ context.Context, _ port.PaneID, text string) error {
+	r.tick()
+	if r.question == "" {
+		r.box += text
+	}
+	return nil
+}
+
+func (r *robot) Press(_ context.Context, _ port.PaneID, keys ...port.Key) error {
+	r.tick()
+	for _, key := range keys {
+		switch {
+		case r.lose > 0:
+			r.lose--
+		case r.question != "":
+			r.pressInMenu(key)
+		case key == port.KeyBackspace && r.box != "":
+			r.box = r.box[:len(r.box)-1]
+		case key == port.KeyEnter || key == "tab" && r.working:
+			r.messages = append(r.messages, r.box)
+			r.box = ""
+		}
+	}
+	return nil
+}
+
+func (r *robot) pressInMenu(key port.Key) {
+	switch key {
+	case port.KeyDown:
+		r.highlight = (r.highlight + 1) % len(r.choices)
+	case port.KeyUp:
+		r.highlight = (r.highlight + len(r.choices) - 1) % len(r.choices)
+	case port.KeyEnter:
+		r.chosen = append(r.chosen, r.choices[r.highlight])
+		r.question = ""
+	case port.KeyEsc:
+		r.chosen = append(r.chosen, "closed")
+		r.question = ""
+	default:
+	}
+}
+
+func (r *robot) terminal() terminal {
+	return terminal{
+		Viewer: r, keyboard: r, pane: "p", profile: robotProfile, key: "A-1", kind: "robot",
+		inFront: func(context.Context) error { return nil },
+		pace:    pace{retry: time.Millisecond, giveUp: time.Millisecond},
+	}
+}
+
+func codeOf(err error) fault.Code {
+	if err == nil {
+		return ""
+	}
+	return fault.From(err).Code
+}
+
+func TestDelivery(t *testing.T) {
+	for name, c := range map[string]struct {
+		robot     robot
+		delivery  delivery
+		code      fault.Code
+		sent, box string
+	}{
+		"plain":                    {sent: "hello"},
+		"during a turn":            {robot: robot{working: true}, sent: "hello"},
+		"beside a sub-agent":       {delivery: delivery{busy: true}, sent: "hello"},
+		"a lost Enter":             {robot: robot{lose: 1}, sent: "hello"},
+		"every Enter lost":         {robot: robot{lose: 9}, code: codeNotTaken, box: "hello"},
+		"at a menu":                {robot: robot{asksAt: 1}, code: codeBlocked},
+		"an unknown screen":        {robot: robot{garbled: true}, code: codeNotTaken},
+		"the user's draft":         {robot: robot{box: "mine"}, code: codeDraft, box: "mine"},
+		"a draft, forced":          {robot: robot{box: "mine"}, delivery: delivery{replaceDraft: true}, sent: "hello"},
+		"iw's own, back after Esc": {robot: robot{box: "hello"}, delivery: delivery{earlier: agent.Fingerprint("hello")}, sent: "hello"},
+	} {
+		c.delivery.terminal = c.robot.terminal()
+		c.delivery.text = "hello"
+		err := c.delivery.run(t.Context())
+		if codeOf(err) != c.code || strings.Join(c.robot.messages, "|") != c.sent || c.robot.box != c.box || c.robot.chosen != nil {
+			t.Errorf("%s: %v; the robot is %+v", name, err, c.robot)
+		}
+	}
+}
+
+func TestNoMomentOfAQuestionTurnsASendIntoAnAnswer(t *testing.T) {
+	for moment := 1; moment < 15; moment++ {
+		r := robot{working: true, asksAt: moment}
+		d := delivery{terminal: r.terminal(), text: "no, do not run that"}
+		err := d.run(t.Context())
+		if r.chosen != nil || err == nil && len(r.messages) != 1 || err != nil && codeOf(err) != codeBlocked {
+			t.Errorf("at moment %d: %v; the robot is %+v", moment, err, r)
+		}
+		if r.box != "" && d.left != r.box {
+			t.Errorf("at moment %d, %q is left in the box, and %q is noted", moment, r.box, d.left)
+		}
+	}
+}
+
+func TestNothingIsTypedOnceTheAgentHasLeft(t *testing.T) {
+	var r robot
+	d := delivery{terminal: r.terminal(), text: "rm -r ."}
+	d.inFront = func(context.Context) error { return errors.New("a shell") }
+	if err := d.run(t.Context()); err == nil || r.box != "" {
+		t.Errorf("%v; the robot is %+v", err, r)
+	}
+}
+
+func TestChoose(t *testing.T) {
+	for name, c := range map[string]struct {
+		answer  string
+		prepare func(*robot)
+		// meanwhile happens after iw has read the question.
+		meanwhile func(*robot)
+		code      fault.Code
+		chosen    string
+	}{
+		"yes is once":          {answer: "yes", prepare: func(r *robot) { r.highlight = 1 }, chosen: "Once"},
+		"no":                   {answer: "no", chosen: "Never"},
+		"a number":             {answer: "2", chosen: "Always"},
+		"no such number":       {answer: "4", code: codeNoChoice},
+		"a lost arrow":         {answer: "no", prepare: func(r *robot) { r.lose = 1 }, chosen: "Never"},
+		"every arrow lost":     {answer: "no", prepare: func(r *robot) { r.lose = 9 }, code: codeAnswerNotTaken},
+		"a lost Enter":         {answer: "yes", prepare: func(r *robot) { r.lose = 1 }, code: codeAnswerNotTaken},
+		"only always":          {answer: "yes", prepare: func(r *robot) { r.choices = r.choices[1:] }, code: codeNoChoice},
+		"no choice refuses":    {answer: "no", prepare: func(r *robot) { r.choices = r.choices[:2] }, chosen: "closed"},
+		"another question":     {answer: "yes", meanwhile: func(r *robot) { r.ask("Allow rm?") }, code: codeQuestionChanged},
+		"the user has moved":   {answer: "yes", meanwhile: func(r *robot) { r.highlight = 1 }, code: codeQuestionChanged},
+		"answered in the pane": {answer: "no", meanwhile: func(r *robot) { r.question = "" }, code: codeQuestionChanged},
+	} {
+		var r robot
+		r.ask("Allow ls?")
+		if c.prepare != nil {
+			c.prepare(&r)
+		}
+		shown, _ := r.terminal().look(t.Context())
+		if c.meanwhile != nil {
+			c.meanwhile(&r)
+		}
+		_, err := r.terminal().choose(t.Context(), shown.Question, c.answer)
+		if codeOf(err) != c.code || !slices.Equal(r.chosen, strings.Fields(c.chosen)) || r.messages != nil {
+			t.Errorf("%s: %v; the robot is %+v", name, err, r)
+		}
+	}
+}
