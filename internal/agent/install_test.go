@@ -84,7 +84,7 @@ for (const e of [
 		}
 	}
 	err := run.Cmd{Name: "node", Args: []string{"plugin.mjs"}, Dir: dir, Env: run.With(run.Environ(), "PATH="+dir+":"+os.Getenv("PATH"))}.Run(t.Context())
-	if states, _ := os.ReadFile(filepath.Join(dir, "states")); err != nil || string(states) != "idle\nworking\nblocked\nworking\nidle\n" {
+	if states, _ := os.ReadFile(filepath.Join(dir, "states")); err != nil || string(states) != "working\nblocked\nworking\nidle\n" {
 		t.Errorf("%v:\n%s", err, states)
 	}
 }

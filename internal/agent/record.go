@@ -36,7 +36,7 @@ type Run struct {
 	Reported bool `json:"reported,omitempty"`
 
 	// Followed is set when the process that supervises it reads its screen, and
-	// Recognised once a screen of it has matched a rule.
+	// Recognised once it is known to be one whose screen iw can read.
 	Followed   bool `json:"followed,omitempty"`
 	Recognised bool `json:"recognised,omitempty"`
 

@@ -50,7 +50,6 @@ export const IwAgentState = async ({ directory }) => {
   const busy = new Set();
   const report = reporter();
   const write = transcriber(directory, parents);
-  report("idle");
   return {
     event: async ({ event: { type, properties: { info, part, error, status, sessionID } = {} } }) => {
       if (type === "server.instance.disposed") loaded.delete(directory);

@@ -105,6 +105,8 @@ func (action Action) begin(ctx context.Context, backend port.Backend, dir string
 		Pane: at.Pane.ID, Name: action.Name, Kind: action.Kind, Owner: self, Terminal: proc.Session(),
 		Started: time.Now(), Launched: true, Followed: true, State: port.Unknown,
 		Globs: kinds.Of(action.Kind).Transcript.Globs(string(at.Site)), Transcript: action.Transcript,
+		// A resumed opencode may report idle long before it reads its terminal.
+		Recognised: action.Transcript != "" && kinds.Of(action.Kind).Screen.Exist(),
 	}
 	if action.Prompted {
 		started.RecordMessage(started.Started)
