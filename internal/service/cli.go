@@ -84,7 +84,7 @@ func (c *CLI) explain(exit int, stderr string) error {
 		return unreachable(words)
 	case says("rate limit", "http 429", ": 429", "too many requests"):
 		return fault.New(CodeRateLimited, "%s is limiting your requests", c.Host).WithHint("Try again in 1m")
-	case exit == exitNeedsLogin, says("http 401", ": 401", "unauthorized", "unauthenticated", "not authenticated", "not been authenticated", "not logged in", "access token is required"):
+	case exit == exitNeedsLogin, says("http 401", ": 401", "unauthorized", "unauthenticated", "not authenticated", "not logged in", "access token is required"):
 		return c.LoggedOut()
 	case says("not found", "could not resolve to"):
 		return fault.New(CodeNotFound, "%s", words).WithHint("Check the name, and that your login on %s may see it", c.Host)
