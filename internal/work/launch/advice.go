@@ -59,7 +59,7 @@ func shellDefinition(ctx context.Context, name string) string {
 		ask = "which " + name
 	}
 	// A session of its own keeps an interactive shell away from the user's terminal.
-	cmd := run.Cmd{Name: shell, Args: []string{"-i", "-c", ask}, Env: run.With(os.Environ(), "LC_ALL=C"), Session: true, Timeout: 2 * time.Second}
+	cmd := run.Cmd{Name: shell, Args: []string{"-i", "-c", ask}, Env: run.With(os.Environ(), "LC_ALL=C"), Session: true, Timeout: 5 * time.Second}
 	said, _ := cmd.Output(ctx) // it fails for a name that it does not know
 	found := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(name) + `:?\s+(?:is )?(?:an? )?(?:shell )?(alias|function)`).FindSubmatch(said)
 	if found == nil {
