@@ -85,6 +85,7 @@ func TestWhenAWaitByTheScreenEnds(t *testing.T) {
 		"idle text begin working child end idle 1h":     Pending,
 		"idle text begin working end 5s idle":           Pending, // a sub-agent's result is about to be read
 		"idle text begin working end 5s idle begin end": Reached,
+		"idle text working idle begin 5s":               Pending, // what it was busy with was not this turn
 		"idle /text 1s":                                 Pending,
 		"idle /text 2s":                                 Reached,
 		"idle /text blocked":                            Blocked,

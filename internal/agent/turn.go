@@ -23,7 +23,7 @@ type Turn struct {
 	Owed int `json:"owed,omitempty"`
 	// Open is set from the start of a turn to its end.
 	Open bool `json:"open,omitempty"`
-	// Drawn is set once the screen has shown the agent busy with the latest message.
+	// Drawn is set once the screen has shown the agent busy with its latest turn.
 	Drawn bool `json:"drawn,omitempty"`
 	// Background is the turnID of a turn that was over while the agent went on working,
 	// as on a sub-agent. The result of that work may get a turn of its own.
@@ -146,6 +146,7 @@ func (r *Run) RecordScreen(state port.AgentState, sight Sight, live bool) bool {
 	begun := turn.Began.After(r.Turn.Began) && turn.Began.After(r.Started)
 	if begun {
 		r.Turn.Began = turn.Began
+		r.Turn.Drawn = false
 		r.Turn.Open = true
 		r.Turn.Owed = max(r.Turn.Owed-1, 0)
 		r.Turn.Unanswered = r.Turn.Unanswered && turn.Began.Before(r.Turn.Sent)
