@@ -83,19 +83,24 @@ func TestFigures(t *testing.T) {
 	for _, backend := range []string{testenv.Tmux, testenv.Herdr} {
 		t.Run(backend, func(t *testing.T) {
 			w := newWorld(t, "", backend)
-			for n, kind := range kinds {
-				w.kind = kind
-				key := fmt.Sprint("A-", n+1)
-				w.have(key)
-				delays := make([]time.Duration, 5)
-				for i := range delays {
-					delays[i] = w.waitDelay(key).Round(time.Millisecond)
-				}
-				slices.Sort(delays)
-				results.figure("%s, %s: wait returns %s after the screen changes (median of %d; slowest %s)", backend, kind, delays[2], len(delays), delays[4])
+			agents := 0
+			for _, kind := range kinds {
+				t.Run(kind, func(t *testing.T) {
+					agents++
+					w := w.in(t)
+					w.kind = kind
+					key := fmt.Sprint("A-", agents)
+					w.have(key)
+					delays := make([]time.Duration, 5)
+					for n := range delays {
+						delays[n] = w.waitDelay(key).Round(time.Millisecond)
+					}
+					slices.Sort(delays)
+					results.figure("%s, %s: wait returns %s after the screen changes (median of 5; slowest %s)", backend, kind, delays[2], delays[4])
+				})
 			}
-			dash, supervisors := w.idleCost()
-			results.figure("%s, four idle agents: the dashboard takes %.2f%% of a core, and their supervisors %.2f%% together", backend, dash, supervisors)
+			dash, supervisors := w.idleCost(agents)
+			results.figure("%s, %d idle agents: the dashboard takes %.2f%% of a core, and their supervisors %.2f%% together", backend, agents, dash, supervisors)
 		})
 	}
 }
@@ -123,11 +128,11 @@ func (w *world) waitDelay(key string) time.Duration {
 }
 
 // idleCost is in percent of a core, and counts the programs that each has run.
-func (w *world) idleCost() (dash, supervisors float64) {
+func (w *world) idleCost(agents int) (dash, supervisors float64) {
 	const period = 20 * time.Second
 	terminal := w.NewTerminal()
 	terminal.Start(w.repo, "iw", "dash")
-	w.until("the dashboard", func() bool { return strings.Contains(terminal.Output(), "4 idle") })
+	w.until("the dashboard", func() bool { return strings.Contains(terminal.Output(), fmt.Sprint(agents, " idle")) })
 	time.Sleep(5 * time.Second)
 	dashBefore := w.cpuSeconds("dash")
 	supervisorsBefore := w.cpuSeconds("__agent")
