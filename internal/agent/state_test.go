@@ -68,6 +68,34 @@ func replayScreens(events string) (View, time.Time) {
 	return view, now
 }
 
+func TestAPromptIsDueAgainAfterARestartForTrust(t *testing.T) {
+	now := time.Now()
+	run := Run{Started: now, Globs: []string{"*"}}
+	run.RecordMessage(now)
+	var sight Sight
+	sight.Conversation.Path = "file"
+	look := func(shown screen.Reading, begins bool) {
+		now = now.Add(time.Second)
+		sight.Taken = now
+		sight.Screen = shown
+		if begins {
+			sight.Conversation.Turn.Began = now
+		}
+		run.RecordScreen(shown.State(), sight, true)
+	}
+	look(screen.Reading{Question: &screen.Question{Trust: true}}, true)
+	for _, shown := range []screen.Reading{{}, {HasInput: true}, {Working: true}, {HasInput: true}} {
+		look(shown, false)
+	}
+	if !run.Turn.Unanswered {
+		t.Error("the turn from before the restart counts")
+	}
+	look(screen.Reading{Working: true}, true)
+	if run.Turn.Unanswered || run.Turn.Owed != 0 {
+		t.Errorf("after its own turn: %+v", run.Turn)
+	}
+}
+
 func TestWhenAWaitByTheScreenEnds(t *testing.T) {
 	for events, want := range map[string]Verdict{
 		"idle text 5s":                                  Pending,

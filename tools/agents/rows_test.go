@@ -76,7 +76,8 @@ func (w *world) trustDialog() {
 		w.contains(w.iw(1, "send", first, "hello"), "trust dialog")
 		w.contains(w.iw(1, "send", first, "--force", "yes"), "trust dialog")
 		w.contains(strings.ToLower(w.iw(0, "answer", first)), "trust")
-		w.expect("the requests", len(w.model.Requests()), 0)
+		w.expect("trust", w.agent(first).Get("question.trust"), true)
+		w.expect("whether a message got through", w.remembers("hello") || w.remembers("yes"), false)
 	}
 	w.passDialogs(first)
 	w.expect("seen", w.agent(first).Get("seen"), w.screen(w.pane(first)).Watched)
