@@ -14,6 +14,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/store"
+	"github.com/iterative-works/iw/internal/trash"
 )
 
 // Order is a start's request for a spare.
@@ -106,7 +107,7 @@ func (s Spare) update(ctx context.Context, draft git.Draft, order Order) (unwrit
 		return nil, err
 	}
 	defer tree.Close()
-	if err := s.yieldToSeeded(ctx, tree, order); err != nil {
+	if err := s.yieldToSeeded(ctx, order); err != nil {
 		return nil, err
 	}
 	switch {
@@ -169,7 +170,7 @@ func sameMode(a, b string) bool {
 	return errA == nil && errB == nil && infoA.Mode() == infoB.Mode()
 }
 
-func (s Spare) yieldToSeeded(ctx context.Context, tree *os.Root, order Order) error {
+func (s Spare) yieldToSeeded(ctx context.Context, order Order) error {
 	if len(s.Made) == 0 {
 		return nil
 	}
@@ -182,7 +183,7 @@ func (s Spare) yieldToSeeded(ctx context.Context, tree *os.Root, order Order) er
 		if !slices.ContainsFunc(s.Made, covers) {
 			continue
 		}
-		if err := tree.RemoveAll(name); err != nil {
+		if err := trash.EraseIn(s.Dir, name); err != nil {
 			return err
 		}
 	}

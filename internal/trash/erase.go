@@ -3,6 +3,7 @@ package trash
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,7 +17,25 @@ var errMounted = errors.New("something is mounted there")
 // It opens up read-only folders, and leaves neither through a link nor into a mount.
 func Erase(path string) error { return eraseAfter(path, func(string) error { return nil }) }
 
-// eraseAfter is erase that first hands each file to save. One that save fails on stays.
+// EraseIn is Erase for the relative path name in dir. It fails if a folder on the way
+// there is a link or a mount.
+func EraseIn(dir, name string) error {
+	if !filepath.IsLocal(name) {
+		return fmt.Errorf("%s is not inside %s", name, dir)
+	}
+	for folder := filepath.Dir(name); folder != "."; folder = filepath.Dir(folder) {
+		path := filepath.Join(dir, folder)
+		if _, err := os.Readlink(path); err == nil {
+			return fmt.Errorf("a link leads %s elsewhere", path)
+		}
+		if isMountPoint(path) {
+			return notDeleted(path, errMounted)
+		}
+	}
+	return Erase(filepath.Join(dir, name))
+}
+
+// eraseAfter is Erase that first hands each file to save. One that save fails on stays.
 func eraseAfter(path string, save func(file string) error) error {
 	e := eraser{save: save}
 	if err := unix.Lstat(path, &e.top); errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) {

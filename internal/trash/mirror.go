@@ -15,7 +15,8 @@ import (
 )
 
 // mirror copies from onto to, with modes, times and links, and follows no
-// link. It passes over what is copied already, and what vanishes meanwhile.
+// link. It passes over what is copied already, and what vanishes meanwhile. It fails
+// at a mounted folder, which would stay behind in an original that is given up.
 func mirror(ctx context.Context, from, to string) error {
 	info, err := os.Lstat(from)
 	if err != nil || ctx.Err() != nil {
@@ -68,6 +69,9 @@ func settledBefore(original, copied string) bool {
 }
 
 func mirrorFolder(ctx context.Context, from, to string) error {
+	if isMountPoint(from) {
+		return fmt.Errorf("%s: %w", from, errMounted)
+	}
 	if err := os.Mkdir(to, 0o700); errors.Is(err, fs.ErrExist) {
 		_ = os.Chmod(to, 0o700) // if it stays read-only, the next write says so
 	} else if err != nil {

@@ -38,12 +38,8 @@ func TestDeletingStopsAtMounts(t *testing.T) {
 		"in a rebuildable folder": "mkdir -p node_modules/lib; mount --bind ../outside node_modules/lib",
 		"on a rebuildable folder": "mkdir node_modules; mount --bind ../outside node_modules",
 		"on a file":               "mount --bind ../outside/file a.txt",
-		"on another file system":  "mkdir data; mount --bind ../outside data",
 	} {
 		w := newWorld(t, "")
-		if name == "on another file system" {
-			w.elsewhere()
-		}
 		w.sh(".", "mkdir -p outside/empty; echo mine >outside/file; chmod 555 outside")
 		before := trashtest.Files(t, w.root+"/outside")
 		e := w.put(w.add("x", mount), false)
@@ -57,6 +53,41 @@ func TestDeletingStopsAtMounts(t *testing.T) {
 		must(t, w.Delete(t.Context(), e.ID))
 		w.wantEmpty()
 	}
+}
+
+func TestAMountIsNotCopiedToAnotherFileSystem(t *testing.T) {
+	t.Parallel()
+	if !inOwnMounts(t) {
+		return
+	}
+	w := newWorld(t, "")
+	w.elsewhere()
+	w.sh(".", "mkdir outside; echo mine >outside/file")
+	x := w.add("x", "mkdir data; mount --bind ../outside data")
+	defer w.sh(".", "umount x/data")
+	before := trashtest.Snapshot(t, x.Dir)
+	if _, err := w.Put(t.Context(), x, Removal{Key: "x"}); !errors.Is(err, errMounted) {
+		t.Fatalf("got %v", err)
+	}
+	trashtest.Same(t, before, trashtest.Snapshot(t, x.Dir))
+	w.wantEmpty()
+}
+
+func TestEraseInStaysInItsFolder(t *testing.T) {
+	t.Parallel()
+	if !inOwnMounts(t) {
+		return
+	}
+	w := newWorld(t, "")
+	w.sh(".", "mkdir -p outside in/own in/a/mount; touch outside/file in/own/file; ln -s ../outside in/link; mount --bind outside in/a/mount")
+	defer w.sh(".", "umount in/a/mount")
+	for _, name := range []string{"a", "a/mount", "a/mount/file", "link/file", "../outside/file"} {
+		if err := EraseIn(w.root+"/in", name); err == nil || !paths.Exists(w.root+"/outside/file") {
+			t.Fatalf("%s: got %v", name, err)
+		}
+	}
+	must(t, EraseIn(w.root+"/in", "own/file"))
+	want(t, paths.Exists(w.root+"/in/own/file"), false)
 }
 
 func TestAnotherSpellingOfThePath(t *testing.T) {

@@ -103,7 +103,11 @@ func (u *unfinishedStart) dropFolder(ctx context.Context, withIgnored bool) erro
 	if err := os.Rename(u.Dir, aside); err != nil {
 		return err
 	}
-	u.console.Warn("The unfinished worktree may hold files of yours (%s), so it is kept at %s", ui.FirstFew(strays), aside)
+	why := "could not be deleted"
+	if len(strays) > 0 {
+		why = "may hold files of yours (" + ui.FirstFew(strays) + ")"
+	}
+	u.console.Warn("The unfinished worktree %s, so it is kept at %s", why, aside)
 	return os.Remove(filepath.Join(aside, ".git"))
 }
 
