@@ -98,6 +98,12 @@ func (s Site) Queued() bool {
 	return err != nil || len(q.Actions) > 0 && !q.Runner.Alive()
 }
 
+// PromptWaits reports whether an action that has not started has a prompt.
+func (s Site) PromptWaits() bool {
+	q, _ := s.readQueue()
+	return slices.ContainsFunc(q.Actions, func(a storedAction) bool { return a.PromptFile != "" })
+}
+
 func (s Site) add(q *queue, action Action) (Position, error) {
 	at := First
 	if n := len(q.Actions) - 1; n >= 0 {

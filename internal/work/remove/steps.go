@@ -158,6 +158,7 @@ func (r *removal) moveToTrash(ctx context.Context, end *conclusion) (*trash.Clai
 		}
 	}
 	r.console.Say("Removing worktree '%s'...", filepath.Base(c.Dir))
+	promptWaits := c.Hooks().PromptWaits()
 	claim, err := r.trash.Put(ctx, c.Worktree, put)
 	if err != nil {
 		failed := fault.From(err)
@@ -167,6 +168,9 @@ func (r *removal) moveToTrash(ctx context.Context, end *conclusion) (*trash.Clai
 			failed.Hint += "\nIts workspace had been closed by then; 'iw open " + c.Key + "' brings that back"
 		}
 		return nil, failed
+	}
+	if promptWaits {
+		r.console.Warn("A prompt was still waiting in %s, and will not run", c.Key)
 	}
 	return claim, nil
 }

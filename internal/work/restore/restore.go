@@ -192,6 +192,9 @@ func (r *restoration) sayRestored(w git.Worktree) {
 	if e.Missing {
 		r.console.Say("Its folder had been deleted, so it has only what was committed or staged")
 	}
+	if c := (project.Checkout{Worktree: w}); c.Hooks().PromptWaits() {
+		r.console.Say("A prompt is still waiting there, and runs with the next 'iw open'")
+	}
 	if len(e.Discarded) > 0 {
 		r.console.Say("Missing, because they were discarded as rebuildable: %s", strings.Join(e.Discarded, ", "))
 	}
