@@ -13,6 +13,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/run"
@@ -26,6 +27,9 @@ type Load struct {
 	// Files can be carried. Repositories are submodules and nested ones, which stay.
 	Files        []git.Edit
 	Repositories []string
+	// Settings is set if the main checkout has an untracked project file. That stays
+	// too, since iw reads it nowhere else.
+	Settings bool
 
 	repo *git.Repo
 	head string
@@ -48,6 +52,8 @@ func Inspect(ctx context.Context, repo *git.Repo, from git.Worktree) (Load, erro
 			return Load{}, fault.New(codeCannotCarry, "Nothing can be carried while %s has a conflict", edit.Path).WithHint("%s", finishFirst)
 		case edit.Repository:
 			load.Repositories = append(load.Repositories, edit.Path)
+		case from.Dir == repo.Main && edit == git.Edit{Path: config.ProjectFile, OnDisk: true}:
+			load.Settings = true
 		default:
 			load.Files = append(load.Files, edit)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/iterative-works/iw/internal/carry"
+	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/paths"
@@ -40,6 +41,9 @@ func (s *starter) inspectCarry(ctx context.Context, src *source.Source) (plan.Pl
 	}
 	if len(load.Repositories) > 0 {
 		s.console.Warn("Submodules and nested repositories stay here: %s", ui.FirstFew(load.Repositories))
+	}
+	if load.Settings {
+		s.console.Note("The untracked %s stays here, where iw reads it", config.ProjectFile)
 	}
 	if len(load.Files) == 0 {
 		s.console.Warn("There are no uncommitted files to carry")
