@@ -45,7 +45,7 @@ func (r *Repo) WorktreesBut(ctx context.Context, skip func(admin string) bool) (
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return skip(filepath.Join(parent, entry.Name())) })
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return skip(parent + "/" + entry.Name()) })
 	var heads map[string]string
 	if len(entries) > 1 {
 		heads = r.listHeads(ctx)

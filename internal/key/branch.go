@@ -30,6 +30,9 @@ func NamedAfter(branch, key string) bool {
 // name that starts with its number, which is how GitHub and GitLab name a branch.
 func Mentions(branch, key, prefix string) bool {
 	team, number, _ := strings.Cut(key, "-")
+	if !strings.Contains(branch, number) {
+		return false
+	}
 	for part := range strings.SplitSeq(branch, "/") {
 		words := strings.FieldsFunc(part, func(r rune) bool { return r == '-' || r == '_' })
 		for n, word := range words {

@@ -35,10 +35,10 @@ func (s *starter) planNew(ctx context.Context) (plan.Plan, error) {
 	asking, stopAsking := context.WithCancel(ctx)
 	defer questions.Wait()
 	defer stopAsking()
-	questions.Go(func() { workspaceErr = t.checkNoWorkspace(asking, p) })
+	questions.Go(func() { workspaceErr = t.checkNoWorkspace(asking, p, s.open) })
 	questions.Go(func() { _, _ = p.Repo.Config(ctx) })
 	var refs []string
-	questions.Go(func() { refs, _ = p.Repo.RefNames(asking, git.Heads, git.Remotes) })
+	questions.Go(func() { refs, _ = s.sources.RefNames(asking) })
 
 	all, err := project.CheckoutsAbout(ctx, p, t.inTheWay)
 	if err != nil {
@@ -130,6 +130,7 @@ func (s *starter) clearStale(ctx context.Context, c *project.Checkout) error {
 	if err := trash.Of(s.project.Repo).Clear(ctx, c.Worktree, c.Key, remove.PolicyOf(s.project)); err != nil {
 		return err
 	}
+	s.console.Note("Its index is in the trash. If the folder was only moved, run: iw undo %s --to FOLDER", run.Quote(c.Key))
 	_, err := ports.Release(ctx, c.Admin)
 	return err
 }

@@ -2,6 +2,7 @@ package start
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -60,9 +61,29 @@ func (t target) checkFree(ctx context.Context, p *project.Project, others []*pro
 	return nil
 }
 
+// openWorkspaces is one listing of the backend, which saves a start of many keys a
+// request for each. The zero value rules nothing out.
+type openWorkspaces struct {
+	all    []port.Workspace
+	listed bool
+}
+
+func listOpen(ctx context.Context, backend port.Backend) openWorkspaces {
+	all, err := project.Workspaces(ctx, backend)
+	return openWorkspaces{all: all, listed: err == nil}
+}
+
+func (o openWorkspaces) rulesOut(ref port.Ref) bool {
+	_, err := port.Resolve(o.all, ref)
+	return o.listed && errors.Is(err, port.ErrNotFound)
+}
+
 // checkNoWorkspace also refuses a backend that is down.
-func (t target) checkNoWorkspace(ctx context.Context, p *project.Project) error {
+func (t target) checkNoWorkspace(ctx context.Context, p *project.Project, open openWorkspaces) error {
 	ref := p.Ref(t.key, t.dir)
+	if open.rulesOut(ref) {
+		return nil
+	}
 	taken, err := p.Backend.Exists(ctx, ref)
 	if !taken {
 		return err

@@ -48,6 +48,12 @@ func Start(ctx context.Context, p *project.Project, console *ui.Console, names [
 		}
 	}
 	starters := startersFor(names, launchers, source.NewFinder(p.Repo, console, opts.NoFetch), opts)
+	if len(starters) > 1 {
+		open := listOpen(ctx, p.Backend)
+		for _, s := range starters {
+			s.open = open
+		}
+	}
 	if opts.DryRun {
 		var planned []project.Report
 		for _, s := range starters {
@@ -111,6 +117,7 @@ func (o Options) scopes(console *ui.Console) []config.Scope {
 type starter struct {
 	opener
 	sources *source.Finder
+	open    openWorkspaces
 	opts    Options
 	target  target
 	// attempts is nil unless this is one of several.

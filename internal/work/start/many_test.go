@@ -1,0 +1,50 @@
+package start
+
+import (
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/iterative-works/iw/internal/project/projecttest"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/port"
+)
+
+func TestManyKeysShareOneListingOfRefsAndWorkspaces(t *testing.T) {
+	f := projecttest.New(t, "")
+	f.Sh("git branch ann/iw-3-login")
+	f.Backend.Open = []port.Workspace{{ID: "1", Name: "app-IW-2"}}
+	var trace strings.Builder
+	ctx := run.WithTrace(t.Context(), &lockedWriter{to: &trace})
+	reports, err := Start(ctx, f.Project(), f.Console(), []string{"IW-1", "IW-2", "IW-3", "IW-1"}, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var codes []string
+	for _, report := range reports {
+		codes = append(codes, projecttest.Code(report))
+	}
+	if want := []string{"", "workspace_exists", "", "worktree_exists"}; !slices.Equal(codes, want) {
+		t.Errorf("got %q, want %q", codes, want)
+	}
+	if said := f.User.Stderr.String(); !strings.Contains(said, "ann/iw-3-login") {
+		t.Errorf("no word of the twin in %q", said)
+	}
+	if n := strings.Count(trace.String(), "for-each-ref"); n != 1 {
+		t.Errorf("the refs were listed %d times", n)
+	}
+}
+
+// lockedWriter takes the trace of commands that run at once.
+type lockedWriter struct {
+	mu sync.Mutex
+	to io.Writer
+}
+
+func (w *lockedWriter) Write(p []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.to.Write(p)
+}
