@@ -69,12 +69,15 @@ func (q conversationQuery) find(finder *transcript.Finder, memory *searchMemory)
 		if !q.mayOwn(file, search.Known) {
 			continue
 		}
+		candidate := Conversation{File: file, Turn: finder.LastTurn(q.rules, file)}
 		if file.Child {
-			child := Conversation{Turn: finder.LastTurn(q.rules, file)}
-			found.SubAgents = found.SubAgents || child.InTurn()
-		} else if found.Path == "" {
+			found.SubAgents = found.SubAgents || candidate.InTurn()
+			continue
+		}
+		// Not the latest to be written: an agent may still add a summary to an earlier one.
+		if found.Path == "" || candidate.Turn.Began.After(found.Turn.Began) {
 			found.File = file
-			found.Turn = finder.LastTurn(q.rules, file)
+			found.Turn = candidate.Turn
 		}
 	}
 	memory.last = found

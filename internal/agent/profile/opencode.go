@@ -15,6 +15,8 @@ var opencodePlugin string
 func opencode() Profile {
 	const (
 		panel = `(?:^ +┃.*\n)`
+		// The completions just above the box are indented by one space less.
+		boxRow = `(?:^ +┃(?:  .*)?\n)`
 		// A panel at the foot of the screen has at most a row or two of status below it.
 		foot = `.*(?:\n.*){0,4}\z`
 	)
@@ -24,7 +26,7 @@ func opencode() Profile {
 		// In a permission's menu, Left moves from "Allow once" round to "Reject".
 		Queue: []string{"left", "enter"},
 		Screen: screen.Rules{
-			Input:  []string{`(?P<text>` + panel + `+)` + panel + ` +(?P<edge>╹▀+)`},
+			Input:  []string{`(?P<text>` + boxRow + `+)` + panel + ` +(?P<edge>╹▀+)`},
 			Pasted: []string{`\[(?:Pasted ~\d+ lines|Image \d+)\]`},
 			Question: []string{
 				`(?P<text>` + panel + `+) +(?P<edge>┃ +(?P<buttons>\S+(?: {1,4}\S+)*?) {2,}(?:ctrl\+\w \w+ +)?⇆ select +enter c\w*)` + foot,
