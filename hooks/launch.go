@@ -45,11 +45,11 @@ func (s Site) launchMain(ctx context.Context, job Job, settled func(Job)) error 
 	}
 	for err == nil && action != nil {
 		if err := s.runAction(ctx, job, *action, more); err != nil {
-			return fault.New(codeNotLaunched, "The action could not start: %w", errors.Join(err, s.putBack(ctx, *action))).
+			return fault.New(codeNotLaunched, "The action could not start: %w", errors.Join(err, s.actions().putBack(ctx, *action))).
 				WithHint("It is kept with its prompt, and 'iw open' tries again")
 		}
 		err = s.locked(ctx, MainSlot, func() (err error) {
-			action, more, err = s.takeAction()
+			action, more, err = s.actions().take()
 			return errors.Join(err, s.noteLauncher(os.Getpid()))
 		})
 	}

@@ -29,21 +29,26 @@ type storedQueue struct {
 	storedAction
 }
 
-func (s Site) queueFile() store.File[queue] {
-	return store.File[queue]{Path: s.path("action.json"), Version: queueVersion}
+// actionQueue is a site's stored queue.
+type actionQueue struct{ site Site }
+
+func (s Site) actions() actionQueue { return actionQueue{site: s} }
+
+func (a actionQueue) file() store.File[queue] {
+	return store.File[queue]{Path: a.site.path("action.json"), Version: queueVersion}
 }
 
-func (s Site) readQueue() (queue, error) {
-	stored, _, err := store.File[storedQueue]{Path: s.queueFile().Path, Version: queueVersion}.Read()
+func (a actionQueue) read() (queue, error) {
+	stored, _, err := store.File[storedQueue]{Path: a.file().Path, Version: queueVersion}.Read()
 	if stored.Command != "" {
 		stored.Actions = []storedAction{stored.storedAction}
 	}
 	return stored.queue, err
 }
 
-// changeQueue needs the lock for MainSlot.
-func (s Site) changeQueue(change func(*queue) error) error {
-	q, err := s.readQueue()
+// update needs the lock for MainSlot.
+func (a actionQueue) update(change func(*queue) error) error {
+	q, err := a.read()
 	if err != nil {
 		return err
 	}
@@ -51,9 +56,9 @@ func (s Site) changeQueue(change func(*queue) error) error {
 		return err
 	}
 	if len(q.Actions) == 0 {
-		return s.queueFile().Remove()
+		return a.file().Remove()
 	}
-	return s.queueFile().Write(q)
+	return a.file().Write(q)
 }
 
 // Position is where an action stands among those that wait.
@@ -75,10 +80,10 @@ const (
 // MainSlot.
 func (s Site) Enqueue(ctx context.Context, action Action) (at Position, taken bool, err error) {
 	err = s.locked(ctx, MainSlot, func() error {
-		return s.changeQueue(func(q *queue) error {
+		return s.actions().update(func(q *queue) error {
 			taken = s.Setup().State == SetupRunning || q.Runner.Alive()
 			var err error
-			at, err = s.add(q, action)
+			at, err = s.actions().add(q, action)
 			return err
 		})
 	})
@@ -94,17 +99,17 @@ func (s Site) Queue(ctx context.Context, action Action) (taken bool, err error) 
 // Queued reports whether an action is waiting for setup or for a launcher. One that
 // only waits for an earlier action to end does not count.
 func (s Site) Queued() bool {
-	q, err := s.readQueue()
+	q, err := s.actions().read()
 	return err != nil || len(q.Actions) > 0 && !q.Runner.Alive()
 }
 
 // PromptWaits reports whether an action that has not started has a prompt.
 func (s Site) PromptWaits() bool {
-	q, _ := s.readQueue()
+	q, _ := s.actions().read()
 	return slices.ContainsFunc(q.Actions, func(a storedAction) bool { return a.PromptFile != "" })
 }
 
-func (s Site) add(q *queue, action Action) (Position, error) {
+func (a actionQueue) add(q *queue, action Action) (Position, error) {
 	at := First
 	if n := len(q.Actions) - 1; n >= 0 {
 		last, err := q.Actions[n].load()
@@ -117,7 +122,7 @@ func (s Site) add(q *queue, action Action) (Position, error) {
 	}
 	stored := storedAction{Action: action}
 	if action.Prompt != nil {
-		stored.PromptFile = s.path("prompts", strings.ToLower(rand.Text()[:8])+".txt")
+		stored.PromptFile = a.site.path("prompts", strings.ToLower(rand.Text()[:8])+".txt")
 		if err := store.WriteAtomic(stored.PromptFile, action.Prompt, 0o600); err != nil {
 			return at, err
 		}
@@ -152,11 +157,11 @@ func follow(last, next Action) (Action, Position) {
 	return joined, Joined
 }
 
-// takeAction removes the oldest action from the queue, for this process to run. With
+// take removes the oldest action from the queue, for this process to run. With
 // more, it must come back for the others. It needs the lock for MainSlot.
-func (s Site) takeAction() (action *storedAction, more bool, err error) {
+func (a actionQueue) take() (action *storedAction, more bool, err error) {
 	self, _ := proc.Identify(os.Getpid())
-	err = s.changeQueue(func(q *queue) error {
+	err = a.update(func(q *queue) error {
 		if len(q.Actions) == 0 || q.Runner != self && q.Runner.Alive() {
 			return nil
 		}
@@ -170,9 +175,9 @@ func (s Site) takeAction() (action *storedAction, more bool, err error) {
 }
 
 // putBack returns an action that could not be started to the head of the queue.
-func (s Site) putBack(ctx context.Context, action storedAction) error {
-	return s.locked(ctx, MainSlot, func() error {
-		return s.changeQueue(func(q *queue) error {
+func (a actionQueue) putBack(ctx context.Context, action storedAction) error {
+	return a.site.locked(ctx, MainSlot, func() error {
+		return a.update(func(q *queue) error {
 			q.Actions = slices.Insert(q.Actions, 0, action)
 			q.Runner = proc.ID{}
 			return nil

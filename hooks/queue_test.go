@@ -16,7 +16,7 @@ func drain(t *testing.T, site Site) (ran []string) {
 	for more := true; more; {
 		var stored *storedAction
 		var err error
-		stored, more, err = site.takeAction()
+		stored, more, err = site.actions().take()
 		must(t, err)
 		action, err := stored.load()
 		must(t, err)
@@ -76,7 +76,7 @@ func TestAnActionNeedsAJobUnlessALauncherComesToIt(t *testing.T) {
 	must(t, err)
 	add("during the first action", true)
 
-	must(t, site.changeQueue(func(q *queue) error {
+	must(t, site.actions().update(func(q *queue) error {
 		q.Runner = proc.ID{PID: os.Getpid()}
 		return nil
 	}))
@@ -100,10 +100,10 @@ func TestAnActionThatCannotStartIsKept(t *testing.T) {
 func TestAnActionOfVersion1RunsUnderTodaysIW(t *testing.T) {
 	site := newSite(t)
 	old := `{"version":1,"command":"agent","wrapper":["/gone/iw","__agent","--backend=tmux","--","/gone/iw","bridge","--backend=tmux","--"]}`
-	must(t, store.WriteAtomic(site.queueFile().Path, []byte(old), 0o600))
+	must(t, store.WriteAtomic(site.actions().file().Path, []byte(old), 0o600))
 	_, err := site.Queue(t.Context(), Action{Command: "later"})
 	must(t, err)
-	action, more, err := site.takeAction()
+	action, more, err := site.actions().take()
 	must(t, err)
 	cmd, err := action.command(t.Context(), Job{Backend: "herdr"})
 	must(t, err)

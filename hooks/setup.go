@@ -144,7 +144,7 @@ func (s Site) runSetup(ctx context.Context, job Job) error {
 }
 
 func (s Site) firstPromptEnv() ([]string, error) {
-	q, err := s.readQueue()
+	q, err := s.actions().read()
 	if err != nil || len(q.Actions) == 0 {
 		return nil, err
 	}
@@ -172,7 +172,7 @@ func runStep(ctx context.Context, job Job, i int, promptEnv []string, output *os
 	return nil
 }
 
-// finishSetup records the outcome and, after a success, does takeAction.
+// finishSetup records the outcome and, after a success, does take.
 // One lock covers both, so an action queued during setup is never missed.
 func (s Site) finishSetup(ctx context.Context, job Job, failure error) (action *storedAction, more bool, err error) {
 	err = s.locked(ctx, MainSlot, func() error {
@@ -192,7 +192,7 @@ func (s Site) finishSetup(ctx context.Context, job Job, failure error) (action *
 			return setupFailed(failure.Error())
 		}
 		var err error
-		action, more, err = s.takeAction()
+		action, more, err = s.actions().take()
 		return err
 	})
 	return action, more, err

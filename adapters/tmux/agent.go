@@ -18,7 +18,7 @@ func (b *backend) ReportAgent(ctx context.Context, pane port.PaneID, kind string
 	}
 	id := string(pane)
 	now := strconv.FormatInt(time.Now().UnixNano(), 10)
-	_, err := b.onPane(ctx, pane, "",
+	_, err := b.cli.onPane(ctx, pane, "",
 		command{"set-option", "-p", "-t", id, kindMark, mark(id, toHex(kind))},
 		when(id, "#{?"+marked(stateMark, paneID, string(state), "*")+",0,1}",
 			command{"set-option", "-p", "-t", id, stateMark, mark(id, string(state), now)}))
@@ -30,7 +30,7 @@ func (b *backend) ReportAgent(ctx context.Context, pane port.PaneID, kind string
 
 func (b *backend) ReleaseAgent(ctx context.Context, pane port.PaneID, kind string) error {
 	id := string(pane)
-	_, err := b.onPane(ctx, pane, "", when(id, marked(kindMark, paneID, toHex(kind)),
+	_, err := b.cli.onPane(ctx, pane, "", when(id, marked(kindMark, paneID, toHex(kind)),
 		command{"set-option", "-p", "-u", "-t", id, kindMark},
 		command{"set-option", "-p", "-u", "-t", id, stateMark}))
 	if err == nil {
@@ -50,20 +50,20 @@ func (b *backend) Prompt(ctx context.Context, ref port.Ref, id port.PaneID, text
 		return err
 	}
 	if text != "" {
-		if err := b.paste(ctx, pane.ID, text, "-p", "-r"); err != nil {
+		if err := b.cli.paste(ctx, pane.ID, text, "-p", "-r"); err != nil {
 			return err
 		}
 		if err := adapterkit.AwaitSubmit(ctx, force, func() (port.Pane, error) { return b.paneOf(ctx, ref, pane.ID) }); err != nil {
 			return err
 		}
 	}
-	return b.press(ctx, pane.ID, "\r")
+	return b.cli.press(ctx, pane.ID, "\r")
 }
 
 // signalFile is an empty file whose time changes with every report, so that
 // Watch can poll without a subprocess. Without it, Watch signals only at each tick.
-func (b *backend) signalFile() string {
-	dir, err := store.StateDirIn(b.env)
+func signalFile(env []string) string {
+	dir, err := store.StateDirIn(env)
 	if err != nil {
 		return ""
 	}
@@ -71,7 +71,7 @@ func (b *backend) signalFile() string {
 }
 
 func (b *backend) signalWatchers() {
-	file := b.signalFile()
+	file := signalFile(b.cli.env)
 	if file == "" {
 		return
 	}
@@ -83,7 +83,7 @@ func (b *backend) signalWatchers() {
 }
 
 func (b *backend) Watch(ctx context.Context) <-chan struct{} {
-	file := b.signalFile()
+	file := signalFile(b.cli.env)
 	signals := make(chan struct{}, 1)
 	lastReport := modTime(file)
 	go func() {

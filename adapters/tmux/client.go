@@ -27,23 +27,31 @@ var (
 // command is a tmux command and its arguments, as tmux is to receive them.
 type command []string
 
-func (b *backend) server() []string {
-	if b.socket == "" {
+// cli runs the tmux program against one server.
+type cli struct {
+	// env is the caller's, and clientEnv what tmux gets of it.
+	env, clientEnv []string
+	// socket is a name for -L, an absolute path for -S, or empty.
+	socket string
+}
+
+func (c *cli) server() []string {
+	if c.socket == "" {
 		return nil
 	}
-	if filepath.IsAbs(b.socket) {
-		return []string{"-S", b.socket}
+	if filepath.IsAbs(c.socket) {
+		return []string{"-S", c.socket}
 	}
-	return []string{"-L", b.socket}
+	return []string{"-L", c.socket}
 }
 
 // client starts in the root folder, since a server keeps its first client's.
-func (b *backend) client(args ...string) run.Cmd {
-	return run.Cmd{Name: "tmux", Args: append(b.server(), args...), Dir: "/", Env: b.clientEnv}
+func (c *cli) client(args ...string) run.Cmd {
+	return run.Cmd{Name: "tmux", Args: append(c.server(), args...), Dir: "/", Env: c.clientEnv}
 }
 
 // call runs the commands in one process, up to the first that fails.
-func (b *backend) call(ctx context.Context, stdin io.Reader, commands ...command) (string, error) {
+func (c *cli) call(ctx context.Context, stdin io.Reader, commands ...command) (string, error) {
 	args := []string{"-u"} // under LANG=C, tabs and non-ASCII would come back as _
 	for i, words := range commands {
 		if i > 0 {
@@ -57,7 +65,7 @@ func (b *backend) call(ctx context.Context, stdin io.Reader, commands ...command
 		}
 	}
 	var stderr bytes.Buffer
-	cmd := b.client(args...)
+	cmd := c.client(args...)
 	cmd.Stdin = stdin
 	cmd.Stderr = &stderr
 	cmd.Timeout = callTimeout

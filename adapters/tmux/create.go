@@ -84,7 +84,7 @@ func (b *backend) createIfFree(ctx context.Context, ref port.Ref, name string, t
 	steps := []command{{"new-session", "-d", "-s", name, "-c", literal(ref.Dir), "-P", "-F", madeFormat}}
 	steps = append(steps, claim("="+name+":", ref)...)
 	isFree := "#{?#{m:*1*,#{S:" + candidate(ref, takenNames...) + "}},0,1}"
-	out, err := b.call(ctx, nil, command{"start-server"}, command{"show-hooks", "-g"}, protectFromResurrect(), when("", isFree, steps...))
+	out, err := b.cli.call(ctx, nil, command{"start-server"}, command{"show-hooks", "-g"}, protectFromResurrect(), when("", isFree, steps...))
 	made := parseCreation(out)
 	made.claimed = err == nil
 	return made, err
@@ -145,7 +145,7 @@ func (b *backend) confirm(ctx context.Context, ref port.Ref, name string, made c
 		return port.Workspace{ID: made.session, Name: name, Bound: ref.Tag(), Repo: ref.RepoTag(), Panes: []port.Pane{first}}, nil
 	}
 	if !made.claimed {
-		_, _ = b.call(ctx, nil, claim(made.session, ref)...) // a failure shows in the look below
+		_, _ = b.cli.call(ctx, nil, claim(made.session, ref)...) // a failure shows in the look below
 	}
 	if err := adapterkit.Pause(ctx, wait); err != nil {
 		return port.Workspace{}, err

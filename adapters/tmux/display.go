@@ -11,14 +11,14 @@ import (
 
 // Notify shows a message in the status line of every attached client.
 func (b *backend) Notify(ctx context.Context, title, body string) error {
-	clients, err := b.clients(ctx)
+	clients, err := b.cli.clients(ctx)
 	if body != "" {
 		title += ": " + body
 	}
 	// A message goes through strftime as well as the formats.
 	message := literal(strings.ReplaceAll(unstyled(title), "%", "%%"))
 	for _, c := range clients {
-		_, failed := b.call(ctx, nil, command{"display-message", "-c", c.name, "--", message})
+		_, failed := b.cli.call(ctx, nil, command{"display-message", "-c", c.name, "--", message})
 		if !errors.Is(failed, port.ErrNotFound) { // the client has left since
 			err = errors.Join(err, failed)
 		}
@@ -43,7 +43,7 @@ func (b *backend) Annotate(ctx context.Context, ref port.Ref, values map[string]
 			commands = append(commands, command{"set-option", "-t", w.ID, "--", "@iw_" + name, unstyled(value)})
 		}
 	}
-	_, err = b.call(ctx, nil, commands...)
+	_, err = b.cli.call(ctx, nil, commands...)
 	return err
 }
 

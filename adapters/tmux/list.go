@@ -49,11 +49,11 @@ func (b *backend) List(ctx context.Context) ([]port.Workspace, error) {
 }
 
 func (b *backend) sessions(ctx context.Context) ([]session, error) {
-	out, err := b.call(ctx, nil, command{"list-panes", "-a", "-F", rowFormat})
+	out, err := b.cli.call(ctx, nil, command{"list-panes", "-a", "-F", rowFormat})
 	if nothingToList(err) {
 		return nil, nil
 	}
-	return parseRows(out, b.here()), err
+	return parseRows(out, b.cli.here()), err
 }
 
 // nothingToList reports whether a listing failed for want of a server or a session. A
@@ -136,7 +136,7 @@ func (b *backend) withSpelledName(ref port.Ref) port.Ref {
 // finding the folder of each pane is slow.
 func (b *backend) Exists(ctx context.Context, ref port.Ref) (bool, error) {
 	ref = b.withSpelledName(ref)
-	out, err := b.call(ctx, nil, command{"list-sessions", "-F", candidate(ref, ref.Name, ref.AltName()) + equals("session_group", ref.Name)})
+	out, err := b.cli.call(ctx, nil, command{"list-sessions", "-F", candidate(ref, ref.Name, ref.AltName()) + equals("session_group", ref.Name)})
 	switch {
 	case nothingToList(err) || err == nil && !strings.Contains(out, "1"):
 		return false, nil
@@ -148,7 +148,7 @@ func (b *backend) Exists(ctx context.Context, ref port.Ref) (bool, error) {
 
 func (b *backend) Current(ctx context.Context) (port.Workspace, port.PaneID, error) {
 	outside := port.Fail(port.ErrNotFound, "", "Not in a tmux pane")
-	here := b.here()
+	here := b.cli.here()
 	if here.pane == "" {
 		return port.Workspace{}, "", outside
 	}
@@ -173,8 +173,8 @@ func (b *backend) Current(ctx context.Context) (port.Workspace, port.PaneID, err
 // $TMUX_PANE, on the server that $TMUX names, or of a wrapper there.
 func InPane(ctx context.Context) bool {
 	b := newBackend(run.Environ())
-	b.socket = ""
-	pane := b.here().pane
+	b.cli.socket = ""
+	pane := b.cli.here().pane
 	if pane == "" {
 		return false
 	}

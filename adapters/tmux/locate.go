@@ -19,23 +19,23 @@ func socketFolder() string { return "tmux-" + strconv.Itoa(os.Getuid()) }
 // Server is the socket's path, by tmux's own rules.
 func (b *backend) Server() string {
 	switch {
-	case filepath.IsAbs(b.socket):
-		return paths.Real(b.socket)
-	case b.socket == "" && b.here().socket != "":
-		return paths.Real(b.here().socket)
+	case filepath.IsAbs(b.cli.socket):
+		return paths.Real(b.cli.socket)
+	case b.cli.socket == "" && b.cli.here().socket != "":
+		return paths.Real(b.cli.here().socket)
 	}
-	parent := run.Getenv(b.env, "TMUX_TMPDIR")
+	parent := run.Getenv(b.cli.env, "TMUX_TMPDIR")
 	if !paths.IsDir(parent) {
 		parent = "/tmp"
 	}
-	return filepath.Join(paths.Real(parent), socketFolder(), cmp.Or(b.socket, "default"))
+	return filepath.Join(paths.Real(parent), socketFolder(), cmp.Or(b.cli.socket, "default"))
 }
 
 // At names the socket where it can, since only then does tmux make the socket's
 // folder again after a reboot.
 func (b *backend) At(server string) port.Required {
 	ofCaller := []string{"TMUX", "TMUX_PANE", "IW_TMUX_SOCKET"}
-	env := run.Without(b.env, func(name string) bool { return slices.Contains(ofCaller, name) })
+	env := run.Without(b.cli.env, func(name string) bool { return slices.Contains(ofCaller, name) })
 	if plain := newBackend(env); plain.Server() == server {
 		return plain
 	}
@@ -47,6 +47,6 @@ func (b *backend) At(server string) port.Required {
 
 func (b *backend) Stopped() bool {
 	_, installed := run.LookPath("tmux")
-	hasFolder := !filepath.IsAbs(b.socket) || paths.IsDir(filepath.Dir(b.socket))
+	hasFolder := !filepath.IsAbs(b.cli.socket) || paths.IsDir(filepath.Dir(b.cli.socket))
 	return (!installed || !hasFolder) && adapterkit.NobodyListens(b.Server())
 }

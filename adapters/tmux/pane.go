@@ -20,7 +20,7 @@ func isPaneID(pane port.PaneID) bool {
 }
 
 // onPane is call for commands about one pane.
-func (b *backend) onPane(ctx context.Context, pane port.PaneID, input string, commands ...command) (string, error) {
+func (c *cli) onPane(ctx context.Context, pane port.PaneID, input string, commands ...command) (string, error) {
 	if !isPaneID(pane) {
 		return "", adapterkit.NoPane(pane)
 	}
@@ -29,9 +29,9 @@ func (b *backend) onPane(ctx context.Context, pane port.PaneID, input string, co
 	var out string
 	var err error
 	if input == "" {
-		out, err = b.call(ctx, nil, commands...)
+		out, err = c.call(ctx, nil, commands...)
 	} else {
-		out, err = b.call(ctx, strings.NewReader(input), commands...)
+		out, err = c.call(ctx, strings.NewReader(input), commands...)
 	}
 	if errors.Is(err, errNoServer) || errors.Is(err, errLost) || errors.Is(err, port.ErrNotFound) {
 		err = adapterkit.NoPane(pane)
@@ -39,14 +39,14 @@ func (b *backend) onPane(ctx context.Context, pane port.PaneID, input string, co
 	return out, err
 }
 
-func (b *backend) paneFormat(ctx context.Context, pane port.PaneID, format string) (string, error) {
-	out, err := b.onPane(ctx, pane, "", command{"display-message", "-p", "-t", string(pane), format})
+func (c *cli) paneFormat(ctx context.Context, pane port.PaneID, format string) (string, error) {
+	out, err := c.onPane(ctx, pane, "", command{"display-message", "-p", "-t", string(pane), format})
 	return strings.TrimSpace(out), err
 }
 
 // paste writes text to the pane's program. Unlike send-keys it has no limit on
 // length, bypasses copy mode, and is not repeated by synchronize-panes.
-func (b *backend) paste(ctx context.Context, pane port.PaneID, text string, flags ...string) error {
+func (c *cli) paste(ctx context.Context, pane port.PaneID, text string, flags ...string) error {
 	buffer := "iw-" + rand.Text()
 	// Copy mode is left in two cases only. tmux 3.1 holds back all input in it.
 	// And no version brackets a paste (-p) in it, so that each line of a prompt
@@ -55,20 +55,20 @@ func (b *backend) paste(ctx context.Context, pane port.PaneID, text string, flag
 	if slices.Contains(flags, "-p") {
 		mustLeaveMode = "1"
 	}
-	_, err := b.onPane(ctx, pane, text,
+	_, err := c.onPane(ctx, pane, text,
 		command{"load-buffer", "-b", buffer, "-"},
 		when(string(pane), "#{&&:#{pane_in_mode},"+mustLeaveMode+"}", command{"copy-mode", "-q", "-t", string(pane)}),
 		append(command{"paste-buffer", "-d", "-b", buffer, "-t", string(pane)}, flags...))
 	if err != nil && !errors.Is(err, port.ErrUnavailable) {
-		_, _ = b.call(context.WithoutCancel(ctx), nil, command{"delete-buffer", "-b", buffer})
+		_, _ = c.call(context.WithoutCancel(ctx), nil, command{"delete-buffer", "-b", buffer})
 	}
 	return err
 }
 
 // press sends control characters. New versions of tmux escape those in a buffer,
 // so it pastes one newline and has tmux replace that with the keys (-s).
-func (b *backend) press(ctx context.Context, pane port.PaneID, keys string) error {
-	return b.paste(ctx, pane, "\n", "-s", keys)
+func (c *cli) press(ctx context.Context, pane port.PaneID, keys string) error {
+	return c.paste(ctx, pane, "\n", "-s", keys)
 }
 
 func (b *backend) paneOf(ctx context.Context, ref port.Ref, id port.PaneID) (port.Pane, error) {
@@ -84,15 +84,15 @@ func (b *backend) Send(ctx context.Context, ref port.Ref, id port.PaneID, text s
 	if err != nil {
 		return err
 	}
-	return b.paste(ctx, pane.ID, text+"\n") // which tmux turns into Enter
+	return b.cli.paste(ctx, pane.ID, text+"\n") // which tmux turns into Enter
 }
 
 func (b *backend) ClearLine(ctx context.Context, pane port.PaneID) error {
-	return b.press(ctx, pane, "\x05\x15")
+	return b.cli.press(ctx, pane, "\x05\x15")
 }
 
 func (b *backend) PanePID(ctx context.Context, pane port.PaneID) (int, error) {
-	pid, err := b.paneFormat(ctx, pane, "#{pane_pid}")
+	pid, err := b.cli.paneFormat(ctx, pane, "#{pane_pid}")
 	if err != nil {
 		return 0, err
 	}
@@ -102,7 +102,7 @@ func (b *backend) PanePID(ctx context.Context, pane port.PaneID) (int, error) {
 func (b *backend) Read(ctx context.Context, pane port.PaneID, n int) (string, error) {
 	// Wrapped lines take several rows each, so n rows may be too few.
 	for rows := 2 * min(max(n, 1), 1<<24); ; rows *= 8 {
-		out, err := b.onPane(ctx, pane, "",
+		out, err := b.cli.onPane(ctx, pane, "",
 			command{"display-message", "-p", "-t", string(pane), "#{history_size}"},
 			command{"capture-pane", "-p", "-J", "-t", string(pane), "-S", strconv.Itoa(-rows)})
 		if err != nil {
@@ -129,12 +129,12 @@ func (b *backend) OpenPane(ctx context.Context, ref port.Ref, label string, spli
 		port.Down:  {"split-window", "-v", "-t", string(w.Panes[0].ID)},
 		port.Tab:   {"new-window", "-n", b.Spell(label), "-t", w.ID + ":"},
 	}[split]
-	out, err := b.call(ctx, nil, append(open, "-d", "-c", literal(ref.Dir), "-P", "-F", paneID))
+	out, err := b.cli.call(ctx, nil, append(open, "-d", "-c", literal(ref.Dir), "-P", "-F", paneID))
 	if err != nil {
 		return "", err
 	}
 	id, _, _ := strings.Cut(out, "\n")
-	_, err = b.onPane(ctx, port.PaneID(id), "", labelPane(id, label))
+	_, err = b.cli.onPane(ctx, port.PaneID(id), "", labelPane(id, label))
 	return port.PaneID(id), err
 }
 
@@ -146,6 +146,6 @@ func (b *backend) ClosePane(ctx context.Context, ref port.Ref, pane port.PaneID)
 	if err := adapterkit.CheckClose(w, pane); err != nil {
 		return err
 	}
-	_, err = b.onPane(ctx, pane, "", command{"kill-pane", "-t", string(pane)})
+	_, err = b.cli.onPane(ctx, pane, "", command{"kill-pane", "-t", string(pane)})
 	return err
 }

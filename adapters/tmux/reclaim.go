@@ -16,7 +16,7 @@ func (b *backend) Unclaimed(ctx context.Context, ref port.Ref, label string, spl
 	if err != nil {
 		return nil, err
 	}
-	out, err := b.call(ctx, nil, command{"list-panes", "-s", "-t", w.ID, "-F", paneID + " #{window_id} #{window_name}"})
+	out, err := b.cli.call(ctx, nil, command{"list-panes", "-s", "-t", w.ID, "-F", paneID + " #{window_id} #{window_name}"})
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (b *backend) Reclaim(ctx context.Context, ref port.Ref, pane port.PaneID, l
 	if _, err := adapterkit.PaneOf(w, pane); err != nil {
 		return err
 	}
-	_, err = b.onPane(ctx, pane, "", append(claim(w.ID, ref), labelPane(string(pane), label))...)
+	_, err = b.cli.onPane(ctx, pane, "", append(claim(w.ID, ref), labelPane(string(pane), label))...)
 	return err
 }
 

@@ -17,7 +17,7 @@ func (b *backend) Screens(ctx context.Context, panes ...port.PaneID) (map[port.P
 	const perCall = 50 // a command holds about 16 KB
 	screens := map[port.PaneID]port.Screen{}
 	for batch := range slices.Chunk(panes, perCall) {
-		err := b.capture(ctx, batch, screens)
+		err := b.cli.capture(ctx, batch, screens)
 		if err != nil && !errors.Is(err, port.ErrNotFound) {
 			return nil, err
 		}
@@ -35,7 +35,7 @@ func (b *backend) Screens(ctx context.Context, panes ...port.PaneID) (map[port.P
 	return screens, nil
 }
 
-func (b *backend) capture(ctx context.Context, panes []port.PaneID, into map[port.PaneID]port.Screen) error {
+func (c *cli) capture(ctx context.Context, panes []port.PaneID, into map[port.PaneID]port.Screen) error {
 	separator := rand.Text() // which no screen can hold
 	var commands []command
 	for _, pane := range panes {
@@ -46,7 +46,7 @@ func (b *backend) capture(ctx context.Context, panes []port.PaneID, into map[por
 			command{"display-message", "-p", "-t", string(pane), separator + "#{?window_active_clients,1,0}#{pane_title}"},
 			command{"capture-pane", "-p", "-e", "-t", string(pane)})
 	}
-	out, err := b.onPane(ctx, panes[0], "", commands...)
+	out, err := c.onPane(ctx, panes[0], "", commands...)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (b *backend) Paste(ctx context.Context, pane port.PaneID, text string) erro
 	if text == "" {
 		return nil
 	}
-	return b.paste(ctx, pane, text, "-p", "-r")
+	return b.cli.paste(ctx, pane, text, "-p", "-r")
 }
 
 func (b *backend) Press(ctx context.Context, pane port.PaneID, keys ...port.Key) error {
@@ -74,7 +74,7 @@ func (b *backend) Press(ctx context.Context, pane port.PaneID, keys ...port.Key)
 		for _, key := range batch {
 			typed.WriteString(adapterkit.KeyBytes(key))
 		}
-		if err := b.press(ctx, pane, typed.String()); err != nil {
+		if err := b.cli.press(ctx, pane, typed.String()); err != nil {
 			return err
 		}
 	}

@@ -14,7 +14,7 @@ import (
 func (b *backend) Close(ctx context.Context, ref port.Ref) error {
 	const closing = "iw-closing"
 	target := "=" + b.Spell(ref.Name) + ":"
-	out, err := b.call(ctx, nil, when(target, "#{?session_grouped,0,"+marked(ownerMark, sessionID, ref.Tag(), "*")+"}",
+	out, err := b.cli.call(ctx, nil, when(target, "#{?session_grouped,0,"+marked(ownerMark, sessionID, ref.Tag(), "*")+"}",
 		command{"has-session", "-t", target},
 		command{"display-message", "-p", closing},
 		command{"kill-session", "-t", target},
@@ -46,7 +46,7 @@ func (b *backend) closeWithViews(ctx context.Context, ref port.Ref) error {
 	for _, id := range append(viewsOf(sessions, w), w.ID) {
 		kills = append(kills, command{"kill-session", "-t", id})
 	}
-	_, err = b.call(ctx, nil, kills...)
+	_, err = b.cli.call(ctx, nil, kills...)
 	return err
 }
 
@@ -62,7 +62,7 @@ func (b *backend) Focus(ctx context.Context, ref port.Ref, attach *port.Terminal
 	if attach != nil {
 		return b.attach(ctx, w, attach)
 	}
-	clients, err := b.clients(ctx)
+	clients, err := b.cli.clients(ctx)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (b *backend) Focus(ctx context.Context, ref port.Ref, attach *port.Terminal
 	if own.name == "" {
 		return port.Fail(port.ErrDetached, "Run: "+b.Describe().Reach(w), "No tmux client shows this terminal")
 	}
-	_, err = b.call(ctx, nil, command{"switch-client", "-c", own.name, "-t", w.ID})
+	_, err = b.cli.call(ctx, nil, command{"switch-client", "-c", own.name, "-t", w.ID})
 	return err
 }
 
@@ -87,7 +87,7 @@ func (b *backend) attach(ctx context.Context, w port.Workspace, to *port.Termina
 		return port.Fail(port.ErrDetached, "Run in a terminal: "+b.Describe().Reach(w), "Cannot attach to '%s' without a terminal", w.Name)
 	}
 	var stderr strings.Builder
-	cmd := b.client("attach-session", "-t", w.ID)
+	cmd := b.cli.client("attach-session", "-t", w.ID)
 	cmd.Stdin = to.In
 	cmd.Stdout = to.Out
 	cmd.Stderr = &stderr
@@ -100,8 +100,8 @@ type client struct {
 	activity      int64
 }
 
-func (b *backend) clients(ctx context.Context) ([]client, error) {
-	out, err := b.call(ctx, nil, command{"list-clients", "-F", "#{client_activity} " + sessionID + " #{client_name}"})
+func (c *cli) clients(ctx context.Context) ([]client, error) {
+	out, err := c.call(ctx, nil, command{"list-clients", "-F", "#{client_activity} " + sessionID + " #{client_name}"})
 	if nothingToList(err) {
 		return nil, nil
 	}

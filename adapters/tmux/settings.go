@@ -18,17 +18,17 @@ var creationHooks = []string{"after-new-session", "session-created", "window-lin
 // Review asks the server. If none runs it reads the configuration files, since
 // starting one would run the user's plugins.
 func (b *backend) Review(ctx context.Context) ([]port.Setting, error) {
-	out, err := b.call(ctx, nil, command{"show-options", "-s"}, command{"show-options", "-g"}, command{"show-hooks", "-g"},
+	out, err := b.cli.call(ctx, nil, command{"show-options", "-s"}, command{"show-options", "-g"}, command{"show-hooks", "-g"},
 		command{"list-sessions", "-F", "#{?session_grouped,session-group #{session_group},}"})
 	if nothingToList(err) {
-		return review(b.configuration()), nil
+		return review(b.cli.configuration()), nil
 	}
 	return review(out), err
 }
 
-func (b *backend) configuration() string {
-	home := run.Getenv(b.env, "HOME")
-	config := cmp.Or(run.Getenv(b.env, "XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
+func (c *cli) configuration() string {
+	home := run.Getenv(c.env, "HOME")
+	config := cmp.Or(run.Getenv(c.env, "XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
 	var text strings.Builder
 	for _, path := range []string{"/etc/tmux.conf", filepath.Join(home, ".tmux.conf"), filepath.Join(config, "tmux/tmux.conf")} {
 		data, _ := os.ReadFile(path)

@@ -18,11 +18,8 @@ import (
 const backendName = "tmux"
 
 type backend struct {
-	// env is the caller's, and clientEnv what tmux gets of it.
-	env, clientEnv []string
-	// socket is a name for -L, an absolute path for -S, or empty.
-	socket string
-	tick   time.Duration
+	cli  *cli
+	tick time.Duration
 }
 
 // Adapter presents tmux to the program that wires it in. It has no
@@ -38,7 +35,7 @@ func New() port.Backend { return NewWithEnv(os.Environ()) }
 func NewWithEnv(env []string) port.Backend { return newBackend(env) }
 
 func newBackend(env []string) *backend {
-	return &backend{env: env, clientEnv: lasting(env), socket: run.Getenv(env, "IW_TMUX_SOCKET"), tick: adapterkit.Tick}
+	return &backend{cli: &cli{env: env, clientEnv: lasting(env), socket: run.Getenv(env, "IW_TMUX_SOCKET")}, tick: adapterkit.Tick}
 }
 
 // place is where the environment says that the caller runs. A popup has no pane.
@@ -48,21 +45,21 @@ type place struct {
 }
 
 // here is zero outside tmux, and inside another server than the selected one.
-func (b *backend) here() place {
-	fields := strings.Split(run.Getenv(b.env, "TMUX"), ",")
+func (c *cli) here() place {
+	fields := strings.Split(run.Getenv(c.env, "TMUX"), ",")
 	if len(fields) < 3 {
 		return place{}
 	}
 	last := len(fields) - 1
 	socket := strings.Join(fields[:last-1], ",")
-	if b.socket != "" && b.socket != socket && b.socket != filepath.Base(socket) {
+	if c.socket != "" && c.socket != socket && c.socket != filepath.Base(socket) {
 		return place{}
 	}
-	return place{socket, fields[last-1], "$" + fields[last], port.PaneID(run.Getenv(b.env, "TMUX_PANE"))}
+	return place{socket, fields[last-1], "$" + fields[last], port.PaneID(run.Getenv(c.env, "TMUX_PANE"))}
 }
 
 func (b *backend) Describe() port.Info {
-	inside := b.here().socket != ""
+	inside := b.cli.here().socket != ""
 	return port.Info{
 		Name: backendName, Noun: "session", Inside: inside,
 		Leave: "Detach from session first: Ctrl+B, D",
@@ -72,7 +69,7 @@ func (b *backend) Describe() port.Info {
 				verb = "switch-client"
 			}
 			// tmux tries the exact name before any prefix, and this one exists.
-			return run.Quote(append(append([]string{"tmux"}, b.server()...), verb, "-t", w.Name)...)
+			return run.Quote(append(append([]string{"tmux"}, b.cli.server()...), verb, "-t", w.Name)...)
 		},
 	}
 }
@@ -88,7 +85,7 @@ func (b *backend) Spell(wanted string) string {
 }
 
 func (b *backend) Probe(ctx context.Context) (port.Status, error) {
-	out, err := b.call(ctx, nil, command{"-V"})
+	out, err := b.cli.call(ctx, nil, command{"-V"})
 	if err != nil {
 		return port.Status{}, err
 	}

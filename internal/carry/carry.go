@@ -83,7 +83,7 @@ func (l Load) CheckFits(ctx context.Context, commit string) error {
 }
 
 func (l Load) misfits(ctx context.Context, commit string) ([]string, error) {
-	changed, err := l.repo.ChangedBetween(ctx, l.head, commit)
+	changed, err := l.repo.History().ChangedBetween(ctx, l.head, commit)
 	return overlap(l.Paths(), changed), err
 }
 

@@ -40,20 +40,26 @@ func (a Addition) TipBefore(tip string) string {
 	return tip
 }
 
+// Builder makes worktrees and spares, and takes unfinished ones back.
+type Builder struct{ repo *Repo }
+
+// Builder is that of this repository.
+func (r *Repo) Builder() Builder { return Builder{repo: r} }
+
 // Register makes the branch and an empty worktree. It is the only part of
 // adding one that needs the repository's lock, and the quick one. git inherits
 // hold, a lock's file.
-func (r *Repo) Register(ctx context.Context, a Addition, hold *os.File) error {
-	lock, err := r.Lock(ctx)
+func (b Builder) Register(ctx context.Context, a Addition, hold *os.File) error {
+	lock, err := b.repo.Lock(ctx)
 	if err != nil {
 		return err
 	}
 	defer lock.Release()
-	if err := r.noteMain(); err != nil {
+	if err := b.repo.mainSearch().noteMain(); err != nil {
 		return err
 	}
 	for _, args := range a.commands() {
-		cmd := r.Command(args...)
+		cmd := b.repo.Command(args...)
 		cmd.Files = []*os.File{hold, lock.File()}
 		cmd.Session = true
 		// Stopped midway, git leaves more to repair than it takes to finish.

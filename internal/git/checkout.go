@@ -31,13 +31,13 @@ func (w Worktree) CheckedOut() bool {
 
 // Checkout fills a registered worktree. What was written or staged there meanwhile
 // stays, and shows as a change. git inherits hold, a lock's file. Progress may be nil.
-func (r *Repo) Checkout(ctx context.Context, a Addition, hold *os.File, progress io.Writer) error {
-	cfg, err := r.Config(ctx)
+func (b Builder) Checkout(ctx context.Context, a Addition, hold *os.File, progress io.Writer) error {
+	cfg, err := b.repo.Config(ctx)
 	if err != nil {
 		return err
 	}
 	w := At(a.Dir)
-	if err := r.shareCryptKeys(w); err != nil {
+	if err := b.shareCryptKeys(w); err != nil {
 		return err
 	}
 	if err := os.Mkdir(w.Staging(), 0o777); err != nil {
@@ -128,9 +128,9 @@ func moveEntries(from, to string) ([]fs.FileInfo, error) {
 
 // shareCryptKeys gives w the keys of git-crypt, whose filter looks for them in each
 // worktree's own git folder. They are copied: through a link, git-crypt lock would delete the originals.
-func (r *Repo) shareCryptKeys(w Worktree) error {
+func (b Builder) shareCryptKeys(w Worktree) error {
 	const folder = "git-crypt/keys"
-	for _, admin := range []string{r.mainAdmin(), r.Common, AdminOf(r.HereOrRoot())} {
+	for _, admin := range []string{b.repo.mainAdmin(), b.repo.Common, AdminOf(b.repo.HereOrRoot())} {
 		keys, _ := os.ReadDir(filepath.Join(admin, folder))
 		for _, key := range keys {
 			data, err := os.ReadFile(filepath.Join(admin, folder, key.Name()))

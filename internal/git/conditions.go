@@ -28,12 +28,12 @@ type Conditions struct {
 }
 
 // ConditionsOfRoot are those of the checkout from which new worktrees inherit their settings.
-func (r *Repo) ConditionsOfRoot(ctx context.Context) (Conditions, error) {
-	return r.Conditions(ctx, Worktree{Dir: r.Root(), Admin: r.mainAdmin()})
+func (b Builder) ConditionsOfRoot(ctx context.Context) (Conditions, error) {
+	return b.Conditions(ctx, Worktree{Dir: b.repo.Root(), Admin: b.repo.mainAdmin()})
 }
 
 // Conditions asks git in w, since settings can depend on its branch and git folder.
-func (r *Repo) Conditions(ctx context.Context, w Worktree) (Conditions, error) {
+func (b Builder) Conditions(ctx context.Context, w Worktree) (Conditions, error) {
 	listed, err := w.Text(ctx, "config", "-z", "--list")
 	if err != nil {
 		return Conditions{}, err
@@ -69,7 +69,7 @@ func (r *Repo) Conditions(ctx context.Context, w Worktree) (Conditions, error) {
 			fmt.Fprintf(digest, "%q %q\n", key, cfg.Get(key))
 		}
 	}
-	for _, file := range r.patternFiles(w, cfg, program) {
+	for _, file := range b.patternFiles(w, cfg, program) {
 		text, _ := paths.Read(file) // git too takes an unreadable file for empty
 		fmt.Fprintf(digest, "%q\n", text)
 	}
@@ -86,7 +86,7 @@ func shapesFiles(key string) bool {
 }
 
 // patternFiles are those from which git reads attributes and sparse patterns, outside any commit.
-func (r *Repo) patternFiles(w Worktree, cfg Config, program string) []string {
+func (b Builder) patternFiles(w Worktree, cfg Config, program string) []string {
 	home := os.Getenv("HOME")
 	users := cfg.Get("core.attributesfile")
 	if rest, ok := strings.CutPrefix(users, "~/"); ok {
@@ -96,7 +96,7 @@ func (r *Repo) patternFiles(w Worktree, cfg Config, program string) []string {
 		"/etc/gitattributes",
 		filepath.Join(filepath.Dir(program), "../etc/gitattributes"),
 		paths.From(w.Dir, cmp.Or(users, filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "git/attributes"))),
-		filepath.Join(r.Common, "info/attributes"),
+		filepath.Join(b.repo.Common, "info/attributes"),
 	}
 	if cfg.Bool("core.sparsecheckout") {
 		files = append(files, filepath.Join(w.Admin, "info/sparse-checkout"))

@@ -73,8 +73,8 @@ func disturbs(ours, theirs []Delta) bool {
 
 // Foresee lists the files in which tip's own work conflicts with onto. Cut is as in
 // Combiner. It writes nothing, and fails where a partial clone would have to fetch.
-func (r *Repo) Foresee(ctx context.Context, onto, tip, cut string) ([]string, error) {
-	trial, discard, err := r.Trial(Combiner{Dir: r.Root(), Cut: cut})
+func (h History) Foresee(ctx context.Context, onto, tip, cut string) ([]string, error) {
+	trial, discard, err := h.Trial(Combiner{Dir: h.repo.Root(), Cut: cut})
 	if err != nil {
 		return nil, err
 	}

@@ -23,12 +23,12 @@ type Diff struct {
 }
 
 // DiffSince compares with the Fork of HEAD from the commit base, or with HEAD if base is empty.
-func (r *Repo) DiffSince(ctx context.Context, w Worktree, base, cut string) (*Diff, error) {
+func (h History) DiffSince(ctx context.Context, w Worktree, base, cut string) (*Diff, error) {
 	var fork string
 	if base != "" {
 		fork, _ = Fork(ctx, w.Dir, "HEAD", base, cut)
 	}
-	scratch, err := r.newScratchStore()
+	scratch, err := h.newScratchStore()
 	if err != nil {
 		return nil, err
 	}

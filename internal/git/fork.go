@@ -91,8 +91,8 @@ func (c Combiner) standIn(ctx context.Context, files string, parents ...string) 
 }
 
 // ForkPoint is the latest commit of tip at which ref, by its reflog, has ever been. It may be empty.
-func (r *Repo) ForkPoint(ctx context.Context, ref, tip string) (string, error) {
-	id, err := r.Text(ctx, "merge-base", "--fork-point", ref, tip)
+func (h History) ForkPoint(ctx context.Context, ref, tip string) (string, error) {
+	id, err := h.repo.Text(ctx, "merge-base", "--fork-point", ref, tip)
 	if run.ExitCode(err) == 1 {
 		return "", nil
 	}
@@ -101,8 +101,8 @@ func (r *Repo) ForkPoint(ctx context.Context, ref, tip string) (string, error) {
 
 // Rewritten reports whether each commit that only old has, has a twin that only
 // now has: one with its author, date and subject, as an amend or a rebase leaves.
-func (r *Repo) Rewritten(ctx context.Context, old, now string) (bool, error) {
-	out, err := r.Text(ctx, "rev-list", "--left-right", "--no-merges", "--format=%m%ae %at %s", old+"..."+now, "--")
+func (h History) Rewritten(ctx context.Context, old, now string) (bool, error) {
+	out, err := h.repo.Text(ctx, "rev-list", "--left-right", "--no-merges", "--format=%m%ae %at %s", old+"..."+now, "--")
 	lines := strings.Split(out, "\n")
 	for _, line := range lines {
 		if commit, isOld := strings.CutPrefix(line, "<"); isOld && !slices.Contains(lines, ">"+commit) {
@@ -113,8 +113,8 @@ func (r *Repo) Rewritten(ctx context.Context, old, now string) (bool, error) {
 }
 
 // CountOwn counts the commits of tip that none of the others has. Empty ones are passed over.
-func (r *Repo) CountOwn(ctx context.Context, tip string, others ...string) (int, error) {
-	out, err := r.Text(ctx, slices.Concat([]string{"rev-list", "--count", tip}, excluding(others...), []string{"--"})...)
+func (h History) CountOwn(ctx context.Context, tip string, others ...string) (int, error) {
+	out, err := h.repo.Text(ctx, slices.Concat([]string{"rev-list", "--count", tip}, excluding(others...), []string{"--"})...)
 	if err != nil {
 		return 0, err
 	}

@@ -16,9 +16,15 @@ type Summary struct {
 	Time    time.Time
 }
 
+// History asks about a repository's commits, and how they relate.
+type History struct{ repo *Repo }
+
+// History is that of this repository.
+func (r *Repo) History() History { return History{repo: r} }
+
 // Summaries describes the commits with these full ids, with one git.
-func (r *Repo) Summaries(ctx context.Context, ids []string) (map[string]Summary, error) {
-	cmd := r.Command("rev-list", "--no-walk=unsorted", "--ignore-missing", "--encoding=UTF-8", "--format=%x00%H %ct %s%x00", "--stdin")
+func (h History) Summaries(ctx context.Context, ids []string) (map[string]Summary, error) {
+	cmd := h.repo.Command("rev-list", "--no-walk=unsorted", "--ignore-missing", "--encoding=UTF-8", "--format=%x00%H %ct %s%x00", "--stdin")
 	cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
 	out, err := cmd.Output(ctx)
 	found := map[string]Summary{}
@@ -33,8 +39,8 @@ func (r *Repo) Summaries(ctx context.Context, ids []string) (map[string]Summary,
 
 // Distance counts the commits that only head has, and those that only base has.
 // Both are ids.
-func (r *Repo) Distance(ctx context.Context, head, base string) (ahead, behind int, err error) {
-	out, err := r.Text(ctx, "rev-list", "--left-right", "--count", head+"..."+base, "--")
+func (h History) Distance(ctx context.Context, head, base string) (ahead, behind int, err error) {
+	out, err := h.repo.Text(ctx, "rev-list", "--left-right", "--count", head+"..."+base, "--")
 	if err == nil {
 		_, err = fmt.Sscan(out, &ahead, &behind)
 	}

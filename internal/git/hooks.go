@@ -16,11 +16,17 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 )
 
+// Hooks are the user's git hooks in a repository.
+type Hooks struct{ repo *Repo }
+
+// Hooks are those of this repository.
+func (r *Repo) Hooks() Hooks { return Hooks{repo: r} }
+
 // PostCheckout runs the hooks as git worktree add does from the main checkout,
 // which git hook run does not: that exports GIT_DIR, and looks for a relative
 // core.hooksPath in the new worktree.
-func (r *Repo) PostCheckout(ctx context.Context, dir string, output io.Writer) error {
-	commands, err := r.hookCommands(ctx, "post-checkout")
+func (h Hooks) PostCheckout(ctx context.Context, dir string, output io.Writer) error {
+	commands, err := h.hookCommands(ctx, "post-checkout")
 	if len(commands) == 0 {
 		return err
 	}
@@ -41,18 +47,18 @@ func (r *Repo) PostCheckout(ctx context.Context, dir string, output io.Writer) e
 
 // hookCommands lists an event's hooks for a shell, in git's order: those of the
 // configuration, then the file. A shell also runs a file that has no #! line, as git does.
-func (r *Repo) hookCommands(ctx context.Context, event string) ([]string, error) {
-	cfg, err := r.Config(ctx)
+func (h Hooks) hookCommands(ctx context.Context, event string) ([]string, error) {
+	cfg, err := h.repo.Config(ctx)
 	if err != nil {
 		return nil, err
 	}
-	commands := r.configuredHooks(ctx, cfg, event)
-	file := filepath.Join(r.Common, "hooks", event)
+	commands := h.configuredHooks(ctx, cfg, event)
+	file := filepath.Join(h.repo.Common, "hooks", event)
 	if cfg.Get("core.hookspath") != "" {
-		if file, err = r.Text(ctx, "rev-parse", "--git-path", "hooks/"+event); err != nil {
+		if file, err = h.repo.Text(ctx, "rev-parse", "--git-path", "hooks/"+event); err != nil {
 			return nil, err
 		}
-		file = paths.From(r.Root(), file)
+		file = paths.From(h.repo.Root(), file)
 	}
 	if unix.Access(file, unix.X_OK) == nil {
 		commands = append(commands, "exec "+run.Quote(file))
@@ -61,12 +67,12 @@ func (r *Repo) hookCommands(ctx context.Context, event string) ([]string, error)
 }
 
 // configuredHooks leaves it to git which of them are in force. One that knows no such hooks lists none.
-func (r *Repo) configuredHooks(ctx context.Context, cfg Config, event string) []string {
+func (h Hooks) configuredHooks(ctx context.Context, cfg Config, event string) []string {
 	hasEvent := func(name string) bool { return slices.Contains(cfg["hook."+name+".event"], event) }
 	if !slices.ContainsFunc(cfg.subsections("hook", "event"), hasEvent) {
 		return nil
 	}
-	names, _ := fieldsOf(ctx, r.Command("hook", "list", "-z", event))
+	names, _ := fieldsOf(ctx, h.repo.Command("hook", "list", "-z", event))
 	var commands []string
 	for _, name := range names {
 		// The entries for the file and for a disabled hook are no names.
@@ -89,13 +95,13 @@ func WithoutHooks(args ...string) []string {
 
 // HooksLeftBehind is core.hooksPath, if that is relative and names a folder that the
 // main checkout has and the worktree at dir lacks. Git then runs no hook there.
-func (r *Repo) HooksLeftBehind(ctx context.Context, dir string) string {
-	cfg, _ := r.Config(ctx)
+func (h Hooks) HooksLeftBehind(ctx context.Context, dir string) string {
+	cfg, _ := h.repo.Config(ctx)
 	folder := cfg.Get("core.hookspath")
-	if r.Main == "" || folder == "" || filepath.IsAbs(folder) || paths.IsDir(filepath.Join(dir, folder)) {
+	if h.repo.Main == "" || folder == "" || filepath.IsAbs(folder) || paths.IsDir(filepath.Join(dir, folder)) {
 		return ""
 	}
-	if hooks, _ := os.ReadDir(filepath.Join(r.Main, folder)); len(hooks) == 0 {
+	if hooks, _ := os.ReadDir(filepath.Join(h.repo.Main, folder)); len(hooks) == 0 {
 		return ""
 	}
 	return folder

@@ -32,7 +32,7 @@ func TestPostCheckoutRunsWhatGitWould(t *testing.T) {
 		main := h.Repo("app")
 		want := h.Run(main, "sh", "-ec", hooks+more+"\ngit worktree add -q ../w 2>&1")
 		var got strings.Builder
-		err := mustFind(t, main).PostCheckout(t.Context(), filepath.Join(h.Root, "w"), &got)
+		err := mustFind(t, main).Hooks().PostCheckout(t.Context(), filepath.Join(h.Root, "w"), &got)
 		if err != nil || strings.TrimSuffix(got.String(), "\n") != want {
 			t.Errorf("after %q: %v\n got %q\nwant %q", more, err, got.String(), want)
 		}

@@ -13,30 +13,35 @@ import (
 	"github.com/iterative-works/iw/internal/store"
 )
 
+// mainSearch finds a repository's main checkout.
+type mainSearch struct{ repo *Repo }
+
+func (r *Repo) mainSearch() mainSearch { return mainSearch{repo: r} }
+
 // findMain fills in Main and Bare. admin is the git folder from which the search came.
-func (r *Repo) findMain(ctx context.Context, admin string) error {
-	if !isOrdinary(r.Common) {
-		cfg, err := r.Config(ctx)
+func (s mainSearch) findMain(ctx context.Context, admin string) error {
+	if !isOrdinary(s.repo.Common) {
+		cfg, err := s.repo.Config(ctx)
 		if err != nil {
 			return err
 		}
 		if cfg.Bool("core.bare") {
-			return r.findMainOfBare(ctx, admin)
+			return s.findMainOfBare(ctx, admin)
 		}
 		// An absolute one leads nowhere after a move.
-		if tree := cfg.Get("core.worktree"); tree != "" && paths.IsDir(paths.From(r.Common, tree)) {
-			r.Main = paths.Real(paths.From(r.Common, tree))
-			if admin == r.Common && r.Here != "" {
-				r.Here = r.Main
+		if tree := cfg.Get("core.worktree"); tree != "" && paths.IsDir(paths.From(s.repo.Common, tree)) {
+			s.repo.Main = paths.Real(paths.From(s.repo.Common, tree))
+			if admin == s.repo.Common && s.repo.Here != "" {
+				s.repo.Here = s.repo.Main
 			}
 			return nil
 		}
 	}
-	if admin == r.Common && r.Here != "" {
-		r.Main = r.Here
+	if admin == s.repo.Common && s.repo.Here != "" {
+		s.repo.Main = s.repo.Here
 		return nil
 	}
-	r.Main = r.searchMain()
+	s.repo.Main = s.searchMain()
 	return nil
 }
 
@@ -77,24 +82,24 @@ func isOrdinary(common string) bool {
 	return true
 }
 
-func (r *Repo) findMainOfBare(ctx context.Context, admin string) error {
-	r.Bare = true
-	if admin == r.Common {
-		r.Here = ""
+func (s mainSearch) findMainOfBare(ctx context.Context, admin string) error {
+	s.repo.Bare = true
+	if admin == s.repo.Common {
+		s.repo.Here = ""
 	}
-	all, err := r.Worktrees(ctx)
-	head := r.headBranch(ctx, r.Common)
+	all, err := s.repo.Worktrees(ctx)
+	head := s.repo.headBranch(ctx, s.repo.Common)
 	for _, w := range all {
 		if head == "" || w.Branch != head {
 			continue
 		}
 		dir := w.Dir
 		if w.Missing {
-			dir, _ = r.Seeker().Find(w)
+			dir, _ = s.repo.Seeker().Find(w)
 		}
 		if dir != "" {
-			r.Main = dir
-			r.linkedMain = w.Admin
+			s.repo.Main = dir
+			s.repo.linkedMain = w.Admin
 		}
 	}
 	return err
@@ -105,31 +110,31 @@ type mainNote struct {
 	Dir string `json:"dir"`
 }
 
-func (r *Repo) mainNoteFile() store.File[mainNote] {
-	return store.File[mainNote]{Path: filepath.Join(r.StateDir(), "main.json"), Version: 1}
+func (s mainSearch) mainNoteFile() store.File[mainNote] {
+	return store.File[mainNote]{Path: filepath.Join(s.repo.StateDir(), "main.json"), Version: 1}
 }
 
 // noteMain lets the linked worktrees find the main checkout.
-func (r *Repo) noteMain() error {
-	if r.Bare || r.Main == "" || filepath.Join(r.Main, ".git") == r.Common {
+func (s mainSearch) noteMain() error {
+	if s.repo.Bare || s.repo.Main == "" || filepath.Join(s.repo.Main, ".git") == s.repo.Common {
 		return nil
 	}
-	return r.mainNoteFile().Write(mainNote{Dir: r.Main})
+	return s.mainNoteFile().Write(mainNote{Dir: s.repo.Main})
 }
 
 // searchMain looks for the folder whose .git is or leads to Common, or gives empty.
-func (r *Repo) searchMain() string {
-	isMain := func(dir string) bool { return dir != "" && paths.Same(AdminOf(dir), r.Common) }
-	if note, _, _ := r.mainNoteFile().Read(); isMain(note.Dir) {
+func (s mainSearch) searchMain() string {
+	isMain := func(dir string) bool { return dir != "" && paths.Same(AdminOf(dir), s.repo.Common) }
+	if note, _, _ := s.mainNoteFile().Read(); isMain(note.Dir) {
 		return note.Dir
 	}
-	if filepath.Base(r.Common) == ".git" {
-		return filepath.Dir(r.Common)
+	if filepath.Base(s.repo.Common) == ".git" {
+		return filepath.Dir(s.repo.Common)
 	}
-	if r.Here == "" {
+	if s.repo.Here == "" {
 		return ""
 	}
-	for _, dir := range append(ancestors(r.Here), subfolders(filepath.Dir(r.Here))...) {
+	for _, dir := range append(ancestors(s.repo.Here), subfolders(filepath.Dir(s.repo.Here))...) {
 		if isMain(dir) {
 			return dir
 		}

@@ -34,20 +34,20 @@ func (w Worktree) Push(ctx context.Context, deadline time.Duration, p Push, hook
 }
 
 // SetUpstream has a branch track u.
-func (r *Repo) SetUpstream(ctx context.Context, branch string, u Upstream) error {
-	if _, err := r.Text(ctx, "config", "branch."+branch+".remote", u.Remote); err != nil {
+func (n Network) SetUpstream(ctx context.Context, branch string, u Upstream) error {
+	if _, err := n.repo.Text(ctx, "config", "branch."+branch+".remote", u.Remote); err != nil {
 		return err
 	}
-	_, err := r.Text(ctx, "config", "branch."+branch+".merge", u.Ref)
+	_, err := n.repo.Text(ctx, "config", "branch."+branch+".merge", u.Ref)
 	return err
 }
 
 // EverHeld reports whether commit has been in the branch's history, as far as its reflog goes back.
-func (r *Repo) EverHeld(ctx context.Context, branch, commit string) (bool, error) {
-	if known, err := Commit(ctx, r.Root(), commit); known == "" {
+func (h History) EverHeld(ctx context.Context, branch, commit string) (bool, error) {
+	if known, err := Commit(ctx, h.repo.Root(), commit); known == "" {
 		return false, err
 	}
-	tips, err := r.Text(ctx, "rev-list", "--walk-reflogs", Heads+branch, "--")
+	tips, err := h.repo.Text(ctx, "rev-list", "--walk-reflogs", Heads+branch, "--")
 	if err != nil {
 		return false, err
 	}
@@ -55,7 +55,7 @@ func (r *Repo) EverHeld(ctx context.Context, branch, commit string) (bool, error
 	for tip := range strings.FieldsSeq(tips) {
 		revisions += "^" + tip + "\n"
 	}
-	cmd := r.Command("rev-list", "--max-count=1", "--stdin")
+	cmd := h.repo.Command("rev-list", "--max-count=1", "--stdin")
 	cmd.Stdin = strings.NewReader(revisions)
 	beyond, err := cmd.Output(ctx)
 	return err == nil && len(beyond) == 0, err
@@ -63,8 +63,8 @@ func (r *Repo) EverHeld(ctx context.Context, branch, commit string) (bool, error
 
 // FirstMessage is the subject and the body of the oldest commit that tip has and base lacks.
 // The subject is empty if there is none.
-func (r *Repo) FirstMessage(ctx context.Context, base, tip string) (subject, body string, err error) {
-	out, err := r.Text(ctx, "rev-list", "--reverse", "--no-merges", "--encoding=UTF-8", "--format=%x00%s%x00%b%x00", base+".."+tip, "--")
+func (h History) FirstMessage(ctx context.Context, base, tip string) (subject, body string, err error) {
+	out, err := h.repo.Text(ctx, "rev-list", "--reverse", "--no-merges", "--encoding=UTF-8", "--format=%x00%s%x00%b%x00", base+".."+tip, "--")
 	parts := strings.Split(out, "\x00")
 	if len(parts) < 3 {
 		return "", "", err

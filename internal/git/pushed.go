@@ -40,7 +40,7 @@ func (r *Repo) TipReader() func(ctx context.Context, ref string) (string, error)
 		text, _ := paths.Read(filepath.Join(r.Common, "packed-refs"))
 		return text
 	})
-	reftable := r.reftable()
+	reftable := usesReftable(r.Common)
 	return func(ctx context.Context, ref string) (string, error) {
 		loose := readLine(filepath.Join(r.Common, ref))
 		if reftable || strings.HasPrefix(ref, Tags) || strings.HasPrefix(loose, "ref:") {
@@ -58,8 +58,8 @@ func (r *Repo) TipReader() func(ctx context.Context, ref string) (string, error)
 }
 
 // FetchAll fetches what a remote is set up to give, and the wanted branches of it even if it is not.
-func (r *Repo) FetchAll(ctx context.Context, deadline time.Duration, remote string, wanted []Upstream) error {
-	cfg, err := r.Config(ctx)
+func (n Network) FetchAll(ctx context.Context, deadline time.Duration, remote string, wanted []Upstream) error {
+	cfg, err := n.repo.Config(ctx)
 	if err != nil {
 		return err
 	}
@@ -73,5 +73,5 @@ func (r *Repo) FetchAll(ctx context.Context, deadline time.Duration, remote stri
 		specs = append(specs, cfg["remote."+remote+".fetch"]...)
 	}
 	args := []string{"fetch", "--quiet", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", "--", remote}
-	return r.network(deadline, append(args, specs...)...).Run(ctx)
+	return n.network(deadline, append(args, specs...)...).Run(ctx)
 }

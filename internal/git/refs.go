@@ -63,7 +63,7 @@ func (r *Repo) Tip(ctx context.Context, rev string) (string, error) {
 // tag, knows no reftable, and cuts sha256 ids short.
 func (r *Repo) goGitReads(rev string) bool {
 	isBranch := strings.HasPrefix(rev, Heads) || strings.HasPrefix(rev, Remotes)
-	if !isBranch || plumbing.ReferenceName(rev).Validate() != nil || r.reftable() || r.namesObjectFormat() {
+	if !isBranch || plumbing.ReferenceName(rev).Validate() != nil || usesReftable(r.Common) || namesObjectFormat(r.Common) {
 		return false
 	}
 	packed, err := os.Stat(filepath.Join(r.Common, "packed-refs"))
@@ -71,8 +71,8 @@ func (r *Repo) goGitReads(rev string) bool {
 }
 
 // namesObjectFormat needs no parser, since git takes extensions from this one file.
-func (r *Repo) namesObjectFormat() bool {
-	config, _ := paths.Read(filepath.Join(r.Common, "config"))
+func namesObjectFormat(common string) bool {
+	config, _ := paths.Read(filepath.Join(common, "config"))
 	return bytes.Contains(bytes.ToLower(config), []byte("objectformat"))
 }
 

@@ -13,12 +13,12 @@ import (
 
 // Under reftable, HEAD and the refs of a cherry-pick or revert are no files, so git must be asked.
 
-func (r *Repo) reftable() bool { return paths.Exists(filepath.Join(r.Common, "reftable")) }
+func usesReftable(common string) bool { return paths.Exists(filepath.Join(common, "reftable")) }
 
 // listHeads has each worktree's branch by its folder, from one git. The branch of a
 // detached one is empty. It is nil without reftable, and while another git adds or removes a worktree.
 func (r *Repo) listHeads(ctx context.Context) map[string]string {
-	if !r.reftable() {
+	if !usesReftable(r.Common) {
 		return nil
 	}
 	fields, err := fieldsOf(ctx, r.Command("worktree", "list", "--porcelain", "-z"))

@@ -14,10 +14,16 @@ func (u Upstream) Tracking() string {
 	return Remotes + u.Remote + "/" + strings.TrimPrefix(u.Ref, Heads)
 }
 
+// Network asks and fetches from a repository's remotes.
+type Network struct{ repo *Repo }
+
+// Network is that of this repository.
+func (r *Repo) Network() Network { return Network{repo: r} }
+
 // network is a git command that talks to a remote. It has no terminal, so that
 // a question about a password fails instead of outlasting the deadline unseen.
-func (r *Repo) network(deadline time.Duration, args ...string) run.Cmd {
-	cmd := r.Command(args...)
+func (n Network) network(deadline time.Duration, args ...string) run.Cmd {
+	cmd := n.repo.Command(args...)
 	cmd.Env = run.With(cmd.Env, "GIT_TERMINAL_PROMPT=0")
 	cmd.Timeout = deadline
 	cmd.Session = true
@@ -26,12 +32,12 @@ func (r *Repo) network(deadline time.Duration, args ...string) run.Cmd {
 
 // RemoteRefs asks a remote where its refs of these full names are. Those that it
 // lacks are left out.
-func (r *Repo) RemoteRefs(ctx context.Context, deadline time.Duration, remote string, refs ...string) (map[string]string, error) {
+func (n Network) RemoteRefs(ctx context.Context, deadline time.Duration, remote string, refs ...string) (map[string]string, error) {
 	args := []string{"ls-remote", "--refs"}
 	if strings.HasPrefix(refs[0], Heads) {
 		args = append(args, "--heads") // spares the list of every pull request
 	}
-	out, err := r.network(deadline, append(append(args, "--", remote), refs...)...).Output(ctx)
+	out, err := n.network(deadline, append(append(args, "--", remote), refs...)...).Output(ctx)
 	found := map[string]string{}
 	for line := range strings.Lines(string(out)) {
 		if id, ref, ok := strings.Cut(strings.TrimSpace(line), "\t"); ok {
@@ -43,12 +49,12 @@ func (r *Repo) RemoteRefs(ctx context.Context, deadline time.Duration, remote st
 
 // Fetch brings a remote's ref into the local ref dest, or only its objects if
 // dest is empty.
-func (r *Repo) Fetch(ctx context.Context, deadline time.Duration, from Upstream, dest string) error {
+func (n Network) Fetch(ctx context.Context, deadline time.Duration, from Upstream, dest string) error {
 	spec := from.Ref
 	if dest != "" {
 		spec = "+" + spec + ":" + dest
 	}
-	fetch := r.network(deadline, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc",
+	fetch := n.network(deadline, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc",
 		"--no-recurse-submodules", "--", from.Remote, spec)
 	err := fetch.Run(ctx)
 	if failed, ok := errors.AsType[*run.Error](err); !ok || failed.TimedOut {
@@ -56,7 +62,7 @@ func (r *Repo) Fetch(ctx context.Context, deadline time.Duration, from Upstream,
 	}
 	// A fetch trips over another fetch of the same ref, and over a worktree that
 	// is being registered. Waiting for the network under the lock is the last resort.
-	lock, err := r.Lock(ctx)
+	lock, err := n.repo.Lock(ctx)
 	if err != nil {
 		return err
 	}

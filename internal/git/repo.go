@@ -63,7 +63,7 @@ func open(ctx context.Context, top, admin string) (*Repo, error) {
 	if err := r.checkOwner(ctx); err != nil {
 		return nil, err
 	}
-	return r, r.findMain(ctx, admin)
+	return r, r.mainSearch().findMain(ctx, admin)
 }
 
 // CommonDirOf is the common git folder of the repository that holds dir, or empty.

@@ -18,7 +18,7 @@ import (
 // AddUnlisted makes w an empty worktree at commit, with the sparse patterns and
 // settings that git worktree add would give it. Its git folder is outside
 // .git/worktrees, so git works in it, but lists it nowhere and keeps no object for it.
-func (r *Repo) AddUnlisted(ctx context.Context, w Worktree, commit string) error {
+func (b Builder) AddUnlisted(ctx context.Context, w Worktree, commit string) error {
 	if err := os.MkdirAll(filepath.Dir(w.Dir), 0o777); err != nil {
 		return err
 	}
@@ -26,16 +26,16 @@ func (r *Repo) AddUnlisted(ctx context.Context, w Worktree, commit string) error
 		return err
 	}
 	head := commit
-	if r.reftable() {
+	if usesReftable(b.repo.Common) {
 		head = "ref: refs/heads/.invalid"
 	}
 	err := errors.Join(
 		os.WriteFile(filepath.Join(w.Dir, ".git"), []byte("gitdir: "+w.Admin+"\n"), 0o666),
-		os.WriteFile(filepath.Join(w.Admin, "commondir"), []byte(r.Common+"\n"), 0o666),
+		os.WriteFile(filepath.Join(w.Admin, "commondir"), []byte(b.repo.Common+"\n"), 0o666),
 		os.WriteFile(filepath.Join(w.Admin, "HEAD"), []byte(head+"\n"), 0o666),
-		r.inheritSettings(ctx, w),
-		r.shareCryptKeys(w))
-	if err != nil || !r.reftable() {
+		b.inheritSettings(ctx, w),
+		b.shareCryptKeys(w))
+	if err != nil || !usesReftable(b.repo.Common) {
 		return err
 	}
 	if err := os.Mkdir(filepath.Join(w.Admin, "reftable"), 0o777); err != nil {
@@ -44,9 +44,9 @@ func (r *Repo) AddUnlisted(ctx context.Context, w Worktree, commit string) error
 	return w.Command(WithoutHooks("update-ref", "--no-deref", "HEAD", commit)...).Run(ctx)
 }
 
-func (r *Repo) inheritSettings(ctx context.Context, w Worktree) error {
+func (b Builder) inheritSettings(ctx context.Context, w Worktree) error {
 	for _, name := range []string{"config.worktree", "info/sparse-checkout"} {
-		data, err := paths.Read(filepath.Join(r.mainAdmin(), name))
+		data, err := paths.Read(filepath.Join(b.repo.mainAdmin(), name))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
@@ -57,7 +57,7 @@ func (r *Repo) inheritSettings(ctx context.Context, w Worktree) error {
 	}
 	if settings := filepath.Join(w.Admin, "config.worktree"); paths.Exists(settings) {
 		for _, key := range []string{"core.bare", "core.worktree"} {
-			_, _ = r.Text(ctx, "config", "--file", settings, "--unset-all", key) // fails if it is not set
+			_, _ = b.repo.Text(ctx, "config", "--file", settings, "--unset-all", key) // fails if it is not set
 		}
 	}
 	return nil
@@ -74,9 +74,9 @@ type Draft struct {
 }
 
 // Adopt is d under the settings of w, a worktree that is registered and still empty.
-func (r *Repo) Adopt(d Draft, w Worktree) (Draft, error) {
+func (b Builder) Adopt(d Draft, w Worktree) (Draft, error) {
 	d.Admin = w.Admin
-	return d, r.shareCryptKeys(w)
+	return d, b.shareCryptKeys(w)
 }
 
 func (d Draft) command(args ...string) run.Cmd {

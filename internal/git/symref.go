@@ -26,7 +26,7 @@ func (r *Repo) Target(ctx context.Context, ref string) string {
 // symbolicRef reads the file itself: such refs are never packed, most commands
 // ask about every worktree, and go-git resolves each folder of the path several times.
 func (r *Repo) symbolicRef(ctx context.Context, gitDir, name string) string {
-	if r.reftable() {
+	if usesReftable(r.Common) {
 		target, _ := Text(ctx, gitDir, "--git-dir=.", "symbolic-ref", "--quiet", name)
 		return target
 	}

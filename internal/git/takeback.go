@@ -13,7 +13,7 @@ import (
 
 // Strays lists the files in a.Dir that a.Commit does not have, or has with
 // other content. It needs no admin folder, which a killed add may have left broken.
-func (r *Repo) Strays(ctx context.Context, a Addition, withIgnored bool) ([]string, error) {
+func (b Builder) Strays(ctx context.Context, a Addition, withIgnored bool) ([]string, error) {
 	if !paths.IsDir(a.Dir) {
 		return nil, nil
 	}
@@ -24,7 +24,7 @@ func (r *Repo) Strays(ctx context.Context, a Addition, withIgnored bool) ([]stri
 	defer func() { _ = os.RemoveAll(scratch) }()
 	git := func(args ...string) ([]byte, error) {
 		plain := []string{"-c", "core.sparseCheckout=false"}
-		cmd := Worktree{Dir: a.Dir, Admin: r.Common}.Command(onIndexCopy(append(plain, args...)...)...)
+		cmd := Worktree{Dir: a.Dir, Admin: b.repo.Common}.Command(onIndexCopy(append(plain, args...)...)...)
 		cmd.Env = run.With(cmd.Env, "GIT_INDEX_FILE="+filepath.Join(scratch, "index"))
 		return cmd.Output(ctx)
 	}
@@ -51,13 +51,13 @@ func (w Worktree) StagedOver(ctx context.Context, commit string) ([]string, erro
 }
 
 // Unregister undoes as much of Register as was done, once a.Dir is gone.
-func (r *Repo) Unregister(ctx context.Context, a Addition) error {
-	lock, err := r.Lock(ctx)
+func (b Builder) Unregister(ctx context.Context, a Addition) error {
+	lock, err := b.repo.Lock(ctx)
 	if err != nil {
 		return err
 	}
 	defer lock.Release()
-	parent := filepath.Join(r.Common, "worktrees")
+	parent := filepath.Join(b.repo.Common, "worktrees")
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
 		admin := filepath.Join(parent, entry.Name())
@@ -68,31 +68,31 @@ func (r *Repo) Unregister(ctx context.Context, a Addition) error {
 			}
 		}
 	}
-	return r.takeBackBranch(ctx, a)
+	return b.takeBackBranch(ctx, a)
 }
 
 // takeBackBranch leaves a branch that has moved since, or that another checkout has taken.
-func (r *Repo) takeBackBranch(ctx context.Context, a Addition) error {
-	tip, err := r.Tip(ctx, Heads+a.Branch)
+func (b Builder) takeBackBranch(ctx context.Context, a Addition) error {
+	tip, err := b.repo.Tip(ctx, Heads+a.Branch)
 	if err != nil || a.TipBefore(tip) == tip {
 		return err
 	}
-	all, err := r.Worktrees(ctx)
-	if main, ok := r.MainWorktree(ctx); ok {
+	all, err := b.repo.Worktrees(ctx)
+	if main, ok := b.repo.MainWorktree(ctx); ok {
 		all = append(all, main)
 	}
 	if err != nil || slices.ContainsFunc(all, func(w Worktree) bool { return w.Branch == a.Branch }) {
 		return err
 	}
 	if !a.NewBranch {
-		_, err := r.Text(ctx, "update-ref", "-m", "iw: take back", Heads+a.Branch, a.Behind, a.Commit)
+		_, err := b.repo.Text(ctx, "update-ref", "-m", "iw: take back", Heads+a.Branch, a.Behind, a.Commit)
 		return err
 	}
-	if _, err := r.Text(ctx, "update-ref", "-d", Heads+a.Branch, a.Commit); err != nil {
+	if _, err := b.repo.Text(ctx, "update-ref", "-d", Heads+a.Branch, a.Commit); err != nil {
 		return err
 	}
 	if a.Track != (Upstream{}) {
-		_, _ = r.Text(ctx, "config", "--remove-section", "branch."+a.Branch) // fails if it was never written
+		_, _ = b.repo.Text(ctx, "config", "--remove-section", "branch."+a.Branch) // fails if it was never written
 	}
 	return nil
 }
@@ -106,9 +106,9 @@ func stillborn(admin string) bool {
 
 // ClearLocks deletes the lock files that a killed add or checkout of a leaves.
 // The caller knows that those processes are gone.
-func (r *Repo) ClearLocks(a Addition) {
-	locks := []string{filepath.Join(r.Common, Heads, a.Branch+".lock")}
-	if admin := AdminOf(a.Dir); r.Registers(admin) {
+func (b Builder) ClearLocks(a Addition) {
+	locks := []string{filepath.Join(b.repo.Common, Heads, a.Branch+".lock")}
+	if admin := AdminOf(a.Dir); b.repo.Registers(admin) {
 		for _, name := range []string{"HEAD.lock", "ORIG_HEAD.lock", "AUTO_MERGE.lock"} {
 			locks = append(locks, filepath.Join(admin, name))
 		}

@@ -11,8 +11,8 @@ import (
 
 // Trial is c with a scratch folder for the objects that it makes, so that it
 // writes nothing to the repository. It signs nothing. The caller calls discard.
-func (r *Repo) Trial(c Combiner) (trial Combiner, discard func(), err error) {
-	scratch, err := r.newScratchStore()
+func (h History) Trial(c Combiner) (trial Combiner, discard func(), err error) {
+	scratch, err := h.newScratchStore()
 	if err != nil {
 		return c, nil, err
 	}
@@ -28,12 +28,12 @@ type scratchStore struct {
 	env []string
 }
 
-func (r *Repo) newScratchStore() (*scratchStore, error) {
+func (h History) newScratchStore() (*scratchStore, error) {
 	dir, err := os.MkdirTemp(tempRoot(), "iw-objects-")
 	return &scratchStore{dir: dir, env: []string{
 		"GIT_OBJECT_DIRECTORY=" + dir,
 		// Quoted, since a colon in the path would make it a list.
-		"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quoteC(filepath.Join(r.Common, "objects")),
+		"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quoteC(filepath.Join(h.repo.Common, "objects")),
 	}}, err
 }
 

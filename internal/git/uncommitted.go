@@ -76,11 +76,11 @@ func (w Worktree) Head(ctx context.Context) (string, error) {
 }
 
 // ChangedBetween lists the files that differ between two commits.
-func (r *Repo) ChangedBetween(ctx context.Context, one, other string) ([]string, error) {
+func (h History) ChangedBetween(ctx context.Context, one, other string) ([]string, error) {
 	if one == other {
 		return nil, nil
 	}
-	return Combiner{Dir: r.Root()}.changed(ctx, one, other)
+	return Combiner{Dir: h.repo.Root()}.changed(ctx, one, other)
 }
 
 // Editor changes a worktree's index and files. Each git that it starts holds the

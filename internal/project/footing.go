@@ -107,7 +107,7 @@ func (b *Bases) findCut(ctx context.Context, f Footing, c *Checkout, tip string)
 	if wasPushed || b.surelyHolds(ctx, f.Commit, c.Record.ParentLanded) {
 		return start, nil
 	}
-	replaced, err := b.repo.Rewritten(ctx, start, f.Commit)
+	replaced, err := b.repo.History().Rewritten(ctx, start, f.Commit)
 	if err == nil && !replaced {
 		var status landed.Status
 		status, err = b.status(ctx, landed.Branch{Tip: start}, f.Commit)
@@ -138,7 +138,7 @@ func (b *Bases) LastInherited(ctx context.Context, c *Checkout, tip string, pare
 	var found string
 	exists, err := b.repo.HasRef(ctx, parent.Ref)
 	if exists {
-		found, err = b.repo.ForkPoint(ctx, parent.Ref, tip)
+		found, err = b.repo.History().ForkPoint(ctx, parent.Ref, tip)
 	}
 	if err == nil && found == "" {
 		found, err = git.MergeBase(ctx, b.repo.Root(), tip, parent.Commit)

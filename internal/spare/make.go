@@ -56,14 +56,14 @@ func (s *Spare) checkOut(ctx context.Context, hold *os.File) error {
 	if err := s.withdraw(); err != nil {
 		return err
 	}
-	inherited, err := repo.ConditionsOfRoot(ctx)
+	inherited, err := repo.Builder().ConditionsOfRoot(ctx)
 	if err != nil {
 		return err
 	}
-	if err := repo.AddUnlisted(ctx, draft.Worktree, s.Commit); err != nil {
+	if err := repo.Builder().AddUnlisted(ctx, draft.Worktree, s.Commit); err != nil {
 		return err
 	}
-	conditions, err := repo.Conditions(ctx, draft.Worktree)
+	conditions, err := repo.Builder().Conditions(ctx, draft.Worktree)
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func (s *Spare) warm(ctx context.Context, runWarm RunWarm, hold *os.File) error 
 // Sort divides the spares into those that a start at the recipe's commit could
 // take, and the rest.
 func (p Pool) Sort(ctx context.Context, recipe Recipe) (fit, unfit []Spare, err error) {
-	inherited, err := p.Repo.ConditionsOfRoot(ctx)
+	inherited, err := p.Repo.Builder().ConditionsOfRoot(ctx)
 	if err != nil {
 		return nil, nil, err
 	}

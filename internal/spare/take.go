@@ -67,7 +67,7 @@ func (s Spare) claim() *store.Lock {
 }
 
 func (s Spare) handOver(ctx context.Context, order Order, hold *os.File) error {
-	draft, err := s.pool.Repo.Adopt(s.draft(), order.Into)
+	draft, err := s.pool.Repo.Builder().Adopt(s.draft(), order.Into)
 	if err != nil {
 		return err
 	}
@@ -149,7 +149,7 @@ func (s Spare) inspect(ctx context.Context, draft git.Draft, into git.Worktree) 
 	var questions sync.WaitGroup
 	questions.Go(func() { found.untouched = draft.Untouched(ctx) })
 	questions.Go(func() { untracked, untrackedErr = draft.Untracked(ctx) })
-	questions.Go(func() { found.Conditions, conditionsErr = s.pool.Repo.Conditions(ctx, into) })
+	questions.Go(func() { found.Conditions, conditionsErr = s.pool.Repo.Builder().Conditions(ctx, into) })
 	questions.Wait()
 	switch err := errors.Join(conditionsErr, untrackedErr); {
 	case err != nil:

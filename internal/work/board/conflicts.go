@@ -90,7 +90,7 @@ func (f *foresight) between(ctx context.Context, a, b side) []string {
 	}
 	pair := min(a.head, b.head) + " " + max(a.head, b.head)
 	if _, known := f.Pairs[pair]; !known {
-		files, err := f.repo.Foresee(ctx, a.head, b.head, "")
+		files, err := f.repo.History().Foresee(ctx, a.head, b.head, "")
 		if err != nil {
 			return nil
 		}

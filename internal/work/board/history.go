@@ -97,7 +97,7 @@ func (h *history) close(ctx context.Context) {
 		}
 	}
 	if len(unread) > 0 {
-		summaries, err := h.repo.Summaries(ctx, unread)
+		summaries, err := h.repo.History().Summaries(ctx, unread)
 		if err != nil {
 			return
 		}

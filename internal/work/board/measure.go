@@ -94,11 +94,11 @@ func (h *history) count(ctx context.Context, m *measurement, head string, f proj
 	if head == f.Commit {
 		return nil
 	}
-	if m.Ahead, m.Behind, err = h.repo.Distance(ctx, head, f.Commit); err != nil {
+	if m.Ahead, m.Behind, err = h.repo.History().Distance(ctx, head, f.Commit); err != nil {
 		return err
 	}
 	if f.Cut != "" || f.Diverged.Commit != "" {
-		if m.Ahead, err = h.repo.CountOwn(ctx, head, f.Commit, f.Cut, f.Diverged.Commit); err != nil {
+		if m.Ahead, err = h.repo.History().CountOwn(ctx, head, f.Commit, f.Cut, f.Diverged.Commit); err != nil {
 			return err
 		}
 	}
@@ -107,7 +107,7 @@ func (h *history) count(ctx context.Context, m *measurement, head string, f proj
 	case pushed == "" || m.Ahead == 0:
 		m.Unpushed = m.Ahead
 	default:
-		m.Unpushed, err = h.repo.CountOwn(ctx, head, f.Commit, f.Cut, f.Diverged.Commit, pushed)
+		m.Unpushed, err = h.repo.History().CountOwn(ctx, head, f.Commit, f.Cut, f.Diverged.Commit, pushed)
 	}
 	return err
 }
@@ -141,5 +141,5 @@ func (h *history) conflictsWithBase(ctx context.Context, head string, f project.
 	if err != nil || !git.Overlap(ours, theirs) {
 		return nil, err
 	}
-	return h.repo.Foresee(ctx, f.Commit, head, f.Cut)
+	return h.repo.History().Foresee(ctx, f.Commit, head, f.Cut)
 }

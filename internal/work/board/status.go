@@ -100,7 +100,7 @@ func (r Row) Diff(ctx context.Context) ([]string, error) {
 			lines = append(lines, file.Code+" "+file.Path)
 		}
 	}
-	diff, err := r.project.Repo.DiffSince(ctx, r.checkout.Worktree, r.measured.BaseCommit, r.measured.Cut)
+	diff, err := r.project.Repo.History().DiffSince(ctx, r.checkout.Worktree, r.measured.BaseCommit, r.measured.Cut)
 	if err != nil {
 		return nil, err
 	}

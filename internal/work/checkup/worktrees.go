@@ -49,7 +49,7 @@ func checkGitHooks(p *project.Project) doctor.Check {
 		var folder string
 		var keys []string
 		for _, c := range checkouts {
-			if left := p.Repo.HooksLeftBehind(ctx, c.Dir); left != "" && !c.Missing {
+			if left := p.Repo.Hooks().HooksLeftBehind(ctx, c.Dir); left != "" && !c.Missing {
 				folder = left
 				keys = append(keys, c.Key)
 			}

@@ -63,7 +63,7 @@ func inspectLanding(ctx context.Context, p *project.Project, c *project.Checkout
 	if l.target, err = l.findTarget(ctx); err != nil || !opts.DryRun {
 		return l, err
 	}
-	trial, discard, err := p.Repo.Trial(l.combiner())
+	trial, discard, err := p.Repo.History().Trial(l.combiner())
 	if err != nil {
 		return nil, err
 	}

@@ -16,17 +16,18 @@ import (
 // Finish takes the user to the first workspace, sees that every job has started,
 // and reports. Jobs are delivered meanwhile. The caller holds no lock.
 func (l *Launcher) Finish(ctx context.Context, results ...*Result) []project.Report {
-	attach := l.focus(ctx, results)
+	f := finisher{Project: l.Project, Console: l.Console, Options: l.Options}
+	attach := f.focus(ctx, results)
 	// Attaching returns only when the user detaches, so it comes first unless they asked to wait.
 	awaitFirst := attach == nil || l.Options.Wait
 	if awaitFirst {
-		l.awaitAll(ctx, results)
+		f.awaitAll(ctx, results)
 	}
 	if attach != nil && attach.Err == nil {
-		attach.Err = l.attachTo(ctx, attach)
+		attach.Err = f.attachTo(ctx, attach)
 	}
 	if !awaitFirst {
-		l.awaitAll(ctx, results)
+		f.awaitAll(ctx, results)
 	}
 	if attach == nil {
 		l.adviseOnAgents(ctx, results)
@@ -45,28 +46,35 @@ func (l *Launcher) Finish(ctx context.Context, results ...*Result) []project.Rep
 
 func (r *Result) ready() bool { return r.Err == nil && r.Workspace != nil }
 
+// finisher takes the user to workspaces that are ready, and waits for their jobs.
+type finisher struct {
+	Project *project.Project
+	Console *ui.Console
+	Options Options
+}
+
 // focus switches to the first workspace, or returns it if that takes attaching.
 // Of the others it says how to get there.
-func (l *Launcher) focus(ctx context.Context, results []*Result) (attach *Result) {
-	stay := l.Options.staysAway()
+func (f finisher) focus(ctx context.Context, results []*Result) (attach *Result) {
+	stay := f.Options.staysAway()
 	for _, r := range results {
 		if !r.ready() {
 			continue
 		}
 		if !stay {
-			project.RecordVisit(ctx, l.Project, r.Checkout)
+			project.RecordVisit(ctx, f.Project, r.Checkout)
 			if own, _ := r.Checkout.Agent(r.Workspace); own != nil && !own.Seen {
 				r.Checkout.AgentSite().MarkSeen(ctx)
 			}
 		}
 		info := r.to.Backend.Describe()
 		switch {
-		case r.Workspace.Current && l.Options.Prompt == nil:
-			l.Console.Say("Already in %s '%s'", info.Noun, r.Workspace.Name)
-		case stay || !info.Inside && !l.Console.Interactive():
-			l.sayHowToReach(r)
+		case r.Workspace.Current && f.Options.Prompt == nil:
+			f.Console.Say("Already in %s '%s'", info.Noun, r.Workspace.Name)
+		case stay || !info.Inside && !f.Console.Interactive():
+			f.sayHowToReach(r)
 		case info.Inside:
-			r.Err = l.switchTo(ctx, r)
+			r.Err = f.switchTo(ctx, r)
 		default:
 			attach = r
 		}
@@ -75,49 +83,49 @@ func (l *Launcher) focus(ctx context.Context, results []*Result) (attach *Result
 	return attach
 }
 
-func (l *Launcher) sayHowToReach(r *Result) {
+func (f finisher) sayHowToReach(r *Result) {
 	info := r.to.Backend.Describe()
-	l.Console.Say("%s '%s' is ready. Get there with 'iw open %s', or: %s", ui.Capitalised(info.Noun), r.Workspace.Name, r.Checkout.Key, info.Reach(*r.Workspace))
+	f.Console.Say("%s '%s' is ready. Get there with 'iw open %s', or: %s", ui.Capitalised(info.Noun), r.Workspace.Name, r.Checkout.Key, info.Reach(*r.Workspace))
 }
 
-func (l *Launcher) switchTo(ctx context.Context, r *Result) error {
+func (f finisher) switchTo(ctx context.Context, r *Result) error {
 	backend := r.to.Backend
-	l.Console.Say("Switching to %s '%s'...", backend.Describe().Noun, r.Workspace.Name)
+	f.Console.Say("Switching to %s '%s'...", backend.Describe().Noun, r.Workspace.Name)
 	err := backend.Focus(ctx, r.Checkout.Ref, nil)
 	if errors.Is(err, port.ErrDetached) {
-		l.sayHowToReach(r)
+		f.sayHowToReach(r)
 		return nil
 	}
 	return err
 }
 
-func (l *Launcher) attachTo(ctx context.Context, r *Result) error {
+func (f finisher) attachTo(ctx context.Context, r *Result) error {
 	backend := r.to.Backend
 	noun := backend.Describe().Noun
 	if r.Started {
-		l.Console.Say("Attaching to %s...", noun)
+		f.Console.Say("Attaching to %s...", noun)
 	} else {
-		l.Console.Say("Attaching to %s '%s'...", noun, r.Workspace.Name)
+		f.Console.Say("Attaching to %s '%s'...", noun, r.Workspace.Name)
 	}
-	return backend.Focus(ctx, r.Checkout.Ref, new(port.Terminal(l.Console.Files)))
+	return backend.Focus(ctx, r.Checkout.Ref, new(port.Terminal(f.Console.Files)))
 }
 
-func (l *Launcher) awaitAll(ctx context.Context, results []*Result) {
+func (f finisher) awaitAll(ctx context.Context, results []*Result) {
 	for _, r := range results {
 		if r.ready() {
-			r.Err = l.await(ctx, r)
+			r.Err = f.await(ctx, r)
 		}
 	}
 }
 
-func (l *Launcher) await(ctx context.Context, r *Result) error {
+func (f finisher) await(ctx context.Context, r *Result) error {
 	if err := awaitClaims(ctx, r.to.Backend, r.Checkout, r.slots); err != nil {
 		return err
 	}
-	if l.Options.Wait {
+	if f.Options.Wait {
 		site := r.Checkout.Hooks()
 		if site.Setup().State == hooks.SetupRunning {
-			l.Console.Say("Waiting for the setup of %s...", r.Checkout.Key)
+			f.Console.Say("Waiting for the setup of %s...", r.Checkout.Key)
 		}
 		if err := site.AwaitSetup(ctx); err != nil {
 			return err
@@ -128,7 +136,7 @@ func (l *Launcher) await(ctx context.Context, r *Result) error {
 		if r.Started {
 			verb = "created"
 		}
-		l.Console.Say("%s '%s' %s and hook command sent", ui.Capitalised(r.to.Backend.Describe().Noun), r.Workspace.Name, verb)
+		f.Console.Say("%s '%s' %s and hook command sent", ui.Capitalised(r.to.Backend.Describe().Noun), r.Workspace.Name, verb)
 	}
 	return nil
 }

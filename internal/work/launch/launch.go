@@ -136,7 +136,7 @@ func (l *Launcher) PlanFirst(ctx context.Context, r *Result) (_ plan.Plan, err e
 	if r.Checkout.Record.Untrusted {
 		return l.planUntrusted(r), nil
 	}
-	steps, err := l.planPopulate(ctx, r.Checkout)
+	steps, err := l.populator().planPopulate(ctx, r.Checkout)
 	if err != nil {
 		return nil, err
 	}
@@ -173,7 +173,7 @@ func (l *Launcher) PlanOpen(ctx context.Context, r *Result) (steps plan.Plan, er
 	}
 	steps.Append(question)
 	if c.Record.Untrusted {
-		populate, err := l.planPopulate(ctx, c)
+		populate, err := l.populator().planPopulate(ctx, c)
 		if err != nil {
 			return nil, err
 		}
@@ -182,7 +182,7 @@ func (l *Launcher) PlanOpen(ctx context.Context, r *Result) (steps plan.Plan, er
 			return c.Amend(func(record *project.Record) { record.Untrusted = false })
 		})
 	} else if r.wantsSetup() {
-		l.warnOfLackingFiles(ctx, c)
+		l.populator().warnOfLackingFiles(ctx, c)
 	}
 	steps.Append(l.planWorkspace(r, true))
 	if l.Restoring && !l.Options.NoHooks || l.Options.Resume {

@@ -12,23 +12,35 @@ import (
 	"github.com/iterative-works/iw/internal/ui"
 )
 
+// populator gives a new worktree the files that git does not, and says what it still lacks.
+type populator struct {
+	Project *project.Project
+	Console *ui.Console
+	Options Options
+	DryRun  bool
+}
+
+func (l *Launcher) populator() populator {
+	return populator{Project: l.Project, Console: l.Console, Options: l.Options, DryRun: l.DryRun}
+}
+
 // planPopulate adds what a plain checkout lacks.
-func (l *Launcher) planPopulate(ctx context.Context, c *project.Checkout) (plan.Plan, error) {
+func (f populator) planPopulate(ctx context.Context, c *project.Checkout) (plan.Plan, error) {
 	var steps plan.Plan
-	steps.AddLines(func(ctx context.Context) error { return l.finishCheckout(ctx, c) })
-	if l.Project.Repo.Main == "" {
+	steps.AddLines(func(ctx context.Context) error { return f.finishCheckout(ctx, c) })
+	if f.Project.Repo.Main == "" {
 		return steps, nil
 	}
-	files, err := seed.Plan(ctx, l.seedOptions(c))
+	files, err := seed.Plan(ctx, f.seedOptions(c))
 	if err != nil {
 		return nil, err
 	}
-	if l.DryRun {
-		l.warnAll(files.Warnings)
+	if f.DryRun {
+		f.warnAll(files.Warnings)
 	}
-	steps.AddLines(func(ctx context.Context) error { return l.copyFiles(ctx, c) }, describeFiles(files, "copy", "link")...)
+	steps.AddLines(func(ctx context.Context) error { return f.copyFiles(ctx, c) }, describeFiles(files, "copy", "link")...)
 	steps.AddLines(func(ctx context.Context) error {
-		l.warnOfGitSettings(ctx, c)
+		f.warnOfGitSettings(ctx, c)
 		return nil
 	})
 	return steps, nil
@@ -36,36 +48,36 @@ func (l *Launcher) planPopulate(ctx context.Context, c *project.Checkout) (plan.
 
 // finishCheckout runs git's hook, and initialises submodules. As under plain git,
 // the worktree stands when either fails.
-func (l *Launcher) finishCheckout(ctx context.Context, c *project.Checkout) error {
-	repo := l.Project.Repo
+func (f populator) finishCheckout(ctx context.Context, c *project.Checkout) error {
+	repo := f.Project.Repo
 	warn := func(err error) {
 		if err != nil && ctx.Err() == nil {
-			l.Console.Warn("%s", err)
+			f.Console.Warn("%s", err)
 		}
 	}
-	warn(repo.PostCheckout(ctx, c.Dir, l.Console.Err))
-	warn(git.CopySubmodules(ctx, repo.Main, c.Dir, func(path string) { l.Console.Say("Initialising submodule %s...", path) }))
+	warn(repo.Hooks().PostCheckout(ctx, c.Dir, f.Console.Err))
+	warn(git.CopySubmodules(ctx, repo.Main, c.Dir, func(path string) { f.Console.Say("Initialising submodule %s...", path) }))
 	return ctx.Err()
 }
 
-func (l *Launcher) seedOptions(c *project.Checkout) seed.Options {
-	worktree := l.Project.Config.Worktree
-	return seed.Options{From: l.Project.Repo.Main, To: c.Dir, Copy: worktree.Copy, Link: worktree.Link}
+func (f populator) seedOptions(c *project.Checkout) seed.Options {
+	worktree := f.Project.Config.Worktree
+	return seed.Options{From: f.Project.Repo.Main, To: c.Dir, Copy: worktree.Copy, Link: worktree.Link}
 }
 
-func (l *Launcher) copyFiles(ctx context.Context, c *project.Checkout) error {
-	options := l.seedOptions(c)
+func (f populator) copyFiles(ctx context.Context, c *project.Checkout) error {
+	options := f.seedOptions(c)
 	nextNote := time.Now().Add(time.Second)
 	options.Progress = func(done int) {
 		if time.Now().After(nextNote) {
-			l.Console.Note("Copying files: %d so far...", done)
+			f.Console.Note("Copying files: %d so far...", done)
 			nextNote = time.Now().Add(time.Second)
 		}
 	}
 	files, err := seed.Apply(ctx, options)
-	l.warnAll(files.Warnings)
+	f.warnAll(files.Warnings)
 	for _, line := range describeFiles(files, "Copied", "Linked") {
-		l.Console.Say("%s", line)
+		f.Console.Say("%s", line)
 	}
 	return errors.Join(err, ctx.Err())
 }
@@ -81,8 +93,8 @@ func describeFiles(files seed.Result, copyVerb, linkVerb string) []string {
 	return lines
 }
 
-func (l *Launcher) warnAll(warnings []string) {
+func (f populator) warnAll(warnings []string) {
 	for _, warning := range warnings {
-		l.Console.Warn("%s", warning)
+		f.Console.Warn("%s", warning)
 	}
 }

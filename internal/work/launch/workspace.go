@@ -52,7 +52,7 @@ func (l *Launcher) inheritTrust(ctx context.Context, r *Result, trusted bool) er
 		return nil
 	}
 	warnings, err := c.Hooks().InheritTrust(ctx, l.Project.Repo.Main, c.Dir)
-	l.warnAll(warnings)
+	l.populator().warnAll(warnings)
 	return err
 }
 

@@ -178,7 +178,7 @@ func (c *creation) checkTarget(ctx context.Context, to target) error {
 
 func (c *creation) planOpening(ctx context.Context, to target) (steps plan.Plan, err error) {
 	proposal := forge.Proposal{Branch: c.checkout.Branch, Base: to.branch, Draft: c.opts.Draft}
-	proposal.Title, proposal.Body, err = c.project.Repo.FirstMessage(ctx, cmp.Or(to.Cut, to.Commit), c.tip)
+	proposal.Title, proposal.Body, err = c.project.Repo.History().FirstMessage(ctx, cmp.Or(to.Cut, to.Commit), c.tip)
 	if err != nil {
 		return nil, err
 	}

@@ -234,7 +234,7 @@ func (m *merging) fetchBase(ctx context.Context) error {
 	if !git.ValidBranch(m.pr.Base) {
 		return nil
 	}
-	err := m.project.Repo.Fetch(ctx, deadline, base, base.Tracking())
+	err := m.project.Repo.Network().Fetch(ctx, deadline, base, base.Tracking())
 	if err == nil {
 		m.fetched, err = m.project.Repo.Tip(ctx, base.Tracking())
 	}

@@ -27,7 +27,7 @@ func (r *request) remoteTip(ctx context.Context, branch git.Upstream) (string, e
 	if branch.Remote == "" {
 		return "", fault.New(hosting.CodeNoForge, "This repository has no remote").WithHint("Add one with 'git remote add origin URL'")
 	}
-	found, err := r.project.Repo.RemoteRefs(ctx, service.Deadline, branch.Remote, branch.Ref)
+	found, err := r.project.Repo.Network().RemoteRefs(ctx, service.Deadline, branch.Remote, branch.Ref)
 	if err != nil && ctx.Err() == nil {
 		return "", fault.New(service.CodeUnreachable, "Could not ask %s for its branches (%s)", branch.Remote, ui.FirstLine(err)).
 			WithHint("Check that 'git ls-remote %s' works without asking for a password", run.Quote(branch.Remote))
@@ -63,7 +63,7 @@ func (c *creation) leaseOn(ctx context.Context, theirs string) (string, error) {
 	if contained, _ := git.IsAncestor(ctx, repo.Root(), theirs, c.tip); contained { // it fails for a commit that is not here
 		return "", nil
 	}
-	seen, err := repo.EverHeld(ctx, c.checkout.Branch, theirs)
+	seen, err := repo.History().EverHeld(ctx, c.checkout.Branch, theirs)
 	if seen || theirs == c.lastPush().Commit || theirs == c.checkout.Record.Superseded || err != nil {
 		return theirs, err
 	}
@@ -90,7 +90,7 @@ func (c *creation) push(ctx context.Context, push git.Push) error {
 	if err != nil || cfg.Upstream(branch) != (git.Upstream{}) {
 		return err
 	}
-	return c.project.Repo.SetUpstream(ctx, branch, push.To)
+	return c.project.Repo.Network().SetUpstream(ctx, branch, push.To)
 }
 
 func (c *creation) amendPush(ctx context.Context, change func(*cache.Push)) error {

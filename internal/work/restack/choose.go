@@ -59,7 +59,7 @@ func (s *session) fetch(ctx context.Context, jobs []*job) error {
 			continue
 		}
 		s.console.Note("Fetching %s...", remote)
-		if err := s.project.Repo.FetchAll(ctx, fetchDeadline, remote, byRemote[remote]); err != nil && ctx.Err() == nil {
+		if err := s.project.Repo.Network().FetchAll(ctx, fetchDeadline, remote, byRemote[remote]); err != nil && ctx.Err() == nil {
 			s.console.Warn("Could not fetch %s, so using it as last fetched (%s)", remote, ui.FirstLine(err))
 		}
 	}

@@ -92,7 +92,7 @@ func begin(ctx context.Context, p *project.Project, console *ui.Console, opts Op
 	rules := cfg.MergeRules("")
 	s := &session{project: p, console: console, opts: opts, combiner: git.Combiner{Sign: rules.Sign, Encoding: rules.Encoding}}
 	if opts.DryRun {
-		s.combiner, s.discard, err = p.Repo.Trial(s.combiner)
+		s.combiner, s.discard, err = p.Repo.History().Trial(s.combiner)
 	} else {
 		s.lock, err = store.Acquire(ctx, filepath.Join(p.Repo.StateDir(), "sync.lock"))
 	}

@@ -75,7 +75,7 @@ func (f *Finder) headsOf(ctx context.Context, remote string) (map[string]string,
 	if asked || err != nil {
 		return heads, err
 	}
-	heads, err = f.repo.RemoteRefs(ctx, askDeadline, remote, git.Heads+"*")
+	heads, err = f.repo.Network().RemoteRefs(ctx, askDeadline, remote, git.Heads+"*")
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.unreachable[remote] = err

@@ -58,7 +58,7 @@ func (f *Finder) fetchOnce(ctx context.Context, from git.Upstream, deadline time
 		return err
 	}
 	f.console.Say("Fetching %s...", git.ShortName(from.Tracking()))
-	f.fetched[from] = f.repo.Fetch(ctx, deadline, from, from.Tracking())
+	f.fetched[from] = f.repo.Network().Fetch(ctx, deadline, from, from.Tracking())
 	return f.fetched[from]
 }
 

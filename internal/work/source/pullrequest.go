@@ -38,7 +38,7 @@ func (s search) pullRequest(ctx context.Context) error {
 
 func (s search) fetchPullRequest(ctx context.Context, from git.Upstream) error {
 	s.console.Say("Fetching %s from %s...", from.Ref, from.Remote)
-	return s.repo.Fetch(ctx, fetchDeadline, from, "")
+	return s.repo.Network().Fetch(ctx, fetchDeadline, from, "")
 }
 
 func (s search) useAsItIs(cause error) {
@@ -76,7 +76,7 @@ func (s search) findPullRequest(ctx context.Context) (from git.Upstream, tip str
 			WithHint("Add one with 'git remote add origin URL', and drop --no-fetch and IW_NO_FETCH")
 	}
 	for _, remote := range remotes {
-		found, err := s.repo.RemoteRefs(ctx, 3*refreshDeadline, remote, refs...)
+		found, err := s.repo.Network().RemoteRefs(ctx, 3*refreshDeadline, remote, refs...)
 		if err != nil { // the next remote's request of this number would be another one
 			return from, "", fault.New(codeFetchFailed, "Could not ask %s for pull request %d (%s)", remote, s.PullRequest, ui.FirstLine(err)).
 				WithHint("Check that 'git ls-remote %s' works without asking for a password", remote)

@@ -190,7 +190,7 @@ func (s search) warnIfBehind(ctx context.Context, branch, commit string) {
 	if theirs == "" || theirs == commit {
 		return
 	}
-	if _, behind, _ := s.repo.Distance(ctx, commit, theirs); behind > 0 {
+	if _, behind, _ := s.repo.History().Distance(ctx, commit, theirs); behind > 0 {
 		name := git.ShortName(upstream.Tracking())
 		s.console.Warn("%s is %d commit(s) behind %s; to start from there, use --base %s", branch, behind, name, run.Quote(name))
 	}

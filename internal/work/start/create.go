@@ -144,7 +144,7 @@ func (s *starter) createWorktree(ctx context.Context, src *source.Source) error 
 		return err
 	}
 	s.begun = src
-	err := repo.Register(ctx, src.Addition, s.held.lock.File())
+	err := repo.Builder().Register(ctx, src.Addition, s.held.lock.File())
 	if _, refused := errors.AsType[*run.Error](err); refused {
 		if git.At(src.Dir).CheckedOut() { // somebody else was quicker, so there is nothing to take back
 			s.begun = nil
@@ -160,7 +160,7 @@ func (s *starter) createWorktree(ctx context.Context, src *source.Source) error 
 	if ui.IsTerminal(s.console.Err) {
 		progress = s.console.Err
 	}
-	fresh := func() error { return repo.Checkout(ctx, src.Addition, s.held.lock.File(), progress) }
+	fresh := func() error { return repo.Builder().Checkout(ctx, src.Addition, s.held.lock.File(), progress) }
 	if err := s.spares(src).Checkout(ctx, s.held.lock.File(), fresh); err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ func findKilled(ctx context.Context, p *project.Project, console *ui.Console, ke
 
 // tidy takes the start back, unless its checkout has finished.
 func (u *unfinishedStart) tidy(ctx context.Context) error {
-	u.project.Repo.ClearLocks(u.Addition)
+	u.project.Repo.Builder().ClearLocks(u.Addition)
 	switch {
 	case u.whole != nil:
 		return nil

@@ -109,7 +109,7 @@ func TestACheckoutKeepsWhatWasStagedBeforeIt(t *testing.T) {
 		f.Commit(f.Main, "a", "theirs")
 		f.Sh(`git worktree add -q --no-checkout ../w; cd ../w; echo mine >new; git add new`)
 		added := git.Addition{Dir: filepath.Join(f.Root, "w"), Commit: f.Sh("git rev-parse HEAD")}
-		err := f.Project().Repo.Checkout(t.Context(), added, os.Stdin, nil)
+		err := f.Project().Repo.Builder().Checkout(t.Context(), added, os.Stdin, nil)
 		if got := f.Run(added.Dir, "git", "status", "--porcelain"); err != nil || got != "A  new" {
 			t.Errorf("%s: got %q, %v", format, got, err)
 		}

@@ -31,7 +31,7 @@ func (u *unfinishedStart) takeBack(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := repo.Unregister(ctx, u.Addition); err != nil {
+	if err := repo.Builder().Unregister(ctx, u.Addition); err != nil {
 		return err
 	}
 	return u.project.StartJournal(u.key).Remove()
@@ -92,7 +92,7 @@ func removeIfEmpty(dir string) {
 // are neither the commit's nor copies from the main checkout.
 func (u *unfinishedStart) dropFolder(ctx context.Context, withIgnored bool) error {
 	repo := u.project.Repo
-	strays, err := repo.Strays(ctx, u.Addition, withIgnored)
+	strays, err := repo.Builder().Strays(ctx, u.Addition, withIgnored)
 	strays = slices.DeleteFunc(strays, func(name string) bool {
 		return repo.Main != "" && isLinkOrCopy(filepath.Join(u.Dir, name), filepath.Join(repo.Main, name))
 	})

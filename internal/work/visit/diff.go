@@ -38,7 +38,7 @@ func Diff(ctx context.Context, p *project.Project, console *ui.Console, name str
 	if err != nil {
 		return DiffReport{}, err
 	}
-	diff, err := p.Repo.DiffSince(ctx, c.Worktree, base.Commit, base.Cut)
+	diff, err := p.Repo.History().DiffSince(ctx, c.Worktree, base.Commit, base.Cut)
 	if err != nil {
 		return DiffReport{}, err
 	}
