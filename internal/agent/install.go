@@ -31,17 +31,25 @@ func PlanInstall(kinds profile.Catalog, kind string, remove bool) (Change, error
 	if strings.HasPrefix(path, "~/") {
 		return Change{}, fault.New(codeBadSettings, "Cannot find %s", path).WithHint("Set HOME")
 	}
-	data, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	before, err := readSettings(path)
+	if err != nil {
 		return Change{}, err
 	}
-	change := Change{Path: path, Before: string(data)}
+	change := Change{Path: path, Before: before}
 	change.After, err = edit(kind, settings, change.Before, remove)
 	if err != nil {
 		return change, fault.New(codeBadSettings, "Cannot edit %s: %w", path, err).
 			WithHint("The file was left as it is. Repair it, or move it away")
 	}
 	return change, nil
+}
+
+func readSettings(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return string(data), err
 }
 
 func edit(kind string, settings profile.Settings, text string, remove bool) (string, error) {
@@ -87,8 +95,16 @@ func editSettings(kind string, hooks []profile.Hook, text string, remove bool) (
 	return bom + string(d), err
 }
 
-// Apply writes through a link, and keeps the file's mode.
+// Apply writes through a link, and keeps the file's mode. It refuses a file that has
+// changed since the plan, as a running agent saves its own settings there.
 func (c Change) Apply() error {
+	now, err := readSettings(c.Path)
+	if err != nil {
+		return err
+	}
+	if now != c.Before {
+		return fault.New(codeBadSettings, "%s has changed since iw read it, and was left as it is", c.Path).WithHint("Run the command again")
+	}
 	if c.After == "" {
 		return os.Remove(c.Path)
 	}

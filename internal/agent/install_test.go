@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/iterative-works/iw/internal/agent/profile"
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/run"
 )
 
@@ -61,6 +62,23 @@ func TestStrangeSettingsAreRefused(t *testing.T) {
 	}
 	if _, err := editKind("opencode", "// mine\n", true); err == nil {
 		t.Error("somebody else's plugin would be deleted")
+	}
+}
+
+func TestSettingsSavedSinceThePlanAreKept(t *testing.T) {
+	const saved = `{"model": "mine"}`
+	path := filepath.Join(t.TempDir(), "settings.json")
+	kinds := profile.Catalog{"robot": {Settings: profile.Settings{File: path, Plugin: "// iw's\n"}}}
+	change, err := PlanInstall(kinds, "robot", false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(saved), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	err = change.Apply()
+	if text, _ := os.ReadFile(path); !fault.Is(err, codeBadSettings) || string(text) != saved {
+		t.Errorf("got %v, and the file has %q", err, text)
 	}
 }
 
