@@ -32,7 +32,7 @@ const transcriber = (folder, parents) => {
       state ??= join(execFileSync("git", ["rev-parse", "--absolute-git-dir"], { cwd: folder, encoding: "utf8", stdio: "pipe" }).trim(), "iw");
       if (!existsSync(state)) return;
       mkdirSync(join(state, "opencode"), { recursive: true });
-      const line = { timestamp: new Date(), folder, session, parent: parents.get(session), ...entry };
+      const line = { version: 1, timestamp: new Date(), folder, session, parent: parents.get(session), ...entry };
       appendFileSync(join(state, "opencode", session + ".jsonl"), JSON.stringify(line) + "\n", { mode: 0o600 });
     } catch {
       state ??= "";
