@@ -16,7 +16,9 @@ import (
 )
 
 func TestViews(t *testing.T) {
-	dead, shell, busy := proc.ID{PID: 1}, proc.ID{PID: 2}, proc.ID{PID: 3}
+	dead := proc.ID{PID: 1}
+	shell := proc.ID{PID: 2}
+	busy := proc.ID{PID: 3}
 	system := System{Alive: func(id proc.ID) bool { return id != dead }, AtPrompt: func(id proc.ID) bool { return id == shell }}
 	working := &port.Agent{Kind: "seen", State: port.Working}
 	for name, c := range map[string]struct {
@@ -145,7 +147,8 @@ func TestAddedLines(t *testing.T) {
 }
 
 func TestAnOldListingDoesNotHideAnExit(t *testing.T) {
-	shell, owner := proc.ID{PID: 1}, proc.ID{PID: 2}
+	shell := proc.ID{PID: 1}
+	owner := proc.ID{PID: 2}
 	before := View{Kind: "claude", State: port.Working, Pane: "%1", Run: &Run{Owner: owner}}
 	record := Record{Runs: []Run{{Pane: "%1", Kind: "claude", Owner: owner, Terminal: shell, State: port.Exited}}}
 	panes := []port.Pane{{ID: "%1", Agent: &port.Agent{Kind: "claude", State: port.Idle}}}

@@ -95,10 +95,7 @@ func (v View) with(sight Sight, looked time.Time) View {
 	if !v.Running() {
 		return v
 	}
-	var run Run
-	if v.Run != nil {
-		run = *v.Run
-	}
+	run := v.run()
 	if sight.Owner == run.Owner {
 		v.Sight = sight
 	}

@@ -10,7 +10,8 @@ import (
 // show a leading ! in place of its own prompt.
 func (r Rules) Holds(input, text string) bool {
 	const telling = 40 // bytes that no other text would end with by chance
-	shown, want := squash(input), squash(text)
+	shown := squash(input)
+	want := squash(text)
 	if want == "" {
 		return false
 	}
@@ -22,7 +23,9 @@ func (r Rules) Holds(input, text string) bool {
 // before into after, landed beside something that was there. An empty box's hint
 // looks like such a draft until then, and is gone after it.
 func Joined(before, after, text string) bool {
-	draft, shown, want := squash(before), squash(after), squash(text)
+	draft := squash(before)
+	shown := squash(after)
+	want := squash(text)
 	alone := strings.HasPrefix(want, shown) || strings.HasSuffix(want, shown)
 	return draft != "" && shown != draft && strings.Contains(shown, draft) && !alone
 }

@@ -71,7 +71,8 @@ func (m match) group(name string) []row {
 // rows is a group within the rule's edge, without the frames around it.
 func (m match) rows(name string) []row {
 	const frame = " │┃╭╮╰╯─╌"
-	rows, edge := m.group(name), m.group("edge")
+	rows := m.group(name)
+	edge := m.group("edge")
 	for n, r := range rows {
 		if len(edge) > 0 {
 			left := max(edge[0].x, r.x)

@@ -114,7 +114,8 @@ func (f *Finder) head(r Rules, path string) File {
 		return File{Path: path}
 	}
 	defer source.Close()
-	file, lines := File{Path: path}, bufio.NewReader(source)
+	file := File{Path: path}
+	lines := bufio.NewReader(source)
 	for n := 0; n < headLines && file.folder == ""; n++ {
 		text, err := lines.ReadBytes('\n')
 		if err != nil {

@@ -39,7 +39,8 @@ func (t terminal) choose(ctx context.Context, q *screen.Question, answer string)
 func (t terminal) pick(ctx context.Context, q *screen.Question, index int) error {
 	const mostMisses = 3
 	misses := 0
-	for at, steps := q.Highlighted, 0; at != index; steps++ {
+	at := q.Highlighted
+	for steps := 0; at != index; steps++ {
 		if at == screen.None || misses == mostMisses || steps > 2*len(q.Choices)+mostMisses {
 			return t.answerNotTaken(q, "iw cannot bring the highlight to that choice, so it answered nothing")
 		}

@@ -164,9 +164,8 @@ func Follow(ctx context.Context, p *project.Project, console *ui.Console, name s
 			return nil
 		}
 		ran = runs
-		select {
-		case <-ctx.Done():
-		case <-time.After(interval):
+		if pause(ctx, interval) != nil {
+			return nil
 		}
 	}
 }
