@@ -20,6 +20,31 @@ func (r *Repo) Config(ctx context.Context) (Config, error) {
 	return r.config, r.configErr
 }
 
+// ConfigIn is the configuration that git goes by in a worktree. As a rule that is the repository's.
+func (r *Repo) ConfigIn(ctx context.Context, w Worktree) (Config, error) {
+	shared, err := r.Config(ctx)
+	if err != nil || !shared.VariesByWorktree() {
+		return shared, err
+	}
+	out, err := w.Text(ctx, "config", "-z", "--list")
+	return parseConfig(out), err
+}
+
+// VariesByWorktree reports whether a setting may have another value in another worktree.
+func (c Config) VariesByWorktree() bool {
+	for key := range c {
+		if strings.HasPrefix(key, "includeif.onbranch:") {
+			return true
+		}
+	}
+	return c.Bool("extensions.worktreeconfig")
+}
+
+// IsPartialClone reports whether git may have to fetch a file's content before it can read it.
+func (c Config) IsPartialClone() bool {
+	return len(c.subsections("remote", "promisor")) > 0 || c.Get("extensions.partialclone") != ""
+}
+
 // parseConfig reads the output of git config -z --list.
 func parseConfig(out string) Config {
 	config := Config{}

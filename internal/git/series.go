@@ -67,13 +67,3 @@ func (s Series) MayBeIn(other Series) bool {
 	}
 	return true
 }
-
-// VariesByWorktree reports whether a setting may have another value in another worktree.
-func (c Config) VariesByWorktree() bool {
-	for key := range c {
-		if strings.HasPrefix(key, "includeif.onbranch:") {
-			return true
-		}
-	}
-	return c.Bool("extensions.worktreeconfig")
-}

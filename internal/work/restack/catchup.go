@@ -42,7 +42,10 @@ func (j *job) sync(ctx context.Context) error {
 	case j.destination.Commit == "":
 		return fault.New(project.CodeBadBase, "It has no base to catch up with").WithHint("Set worktree.base")
 	}
-	c := &catchUp{job: j, onto: j.destination.Base, combiner: j.combinerHere()}
+	c := &catchUp{job: j, onto: j.destination.Base}
+	if c.combiner, err = j.committingHere(ctx); err != nil {
+		return err
+	}
 	c.combiner.Cut = j.destination.Cut
 	if j.parent != nil && j.parent.newTip != "" {
 		c.combiner.Cut = cmp.Or(j.destination.Cut, c.onto.Commit)
@@ -216,6 +219,10 @@ func (c *catchUp) explain(err error) error {
 	if errors.Is(err, git.ErrNoMergeTree) {
 		return fault.New("git_too_old", "Git before 2.38 cannot merge outside a checkout. '%s' was left as it is", c.checkout.Branch).
 			WithHint("Catch up in the worktree:\n%s", byHand)
+	}
+	if run.ExitCode(err) > 0 && fault.From(err).Hint == "" {
+		return fault.New(fault.Failed, "Cannot bring '%s' up to date with %s. It was left as it is: %w", c.checkout.Branch, base, err).
+			WithHint("Fix what git reports, then run: iw sync %s", run.Quote(c.checkout.Key))
 	}
 	return err
 }

@@ -146,9 +146,19 @@ func (j *job) busyAgents(where project.Whereabouts) (phrases []string) {
 	return slices.Compact(phrases)
 }
 
-// combinerHere has the attributes and settings of the job's worktree.
+// combinerHere has the attributes of the job's worktree. It is not for commits that stay.
 func (j *job) combinerHere() git.Combiner {
 	combiner := j.combiner
 	combiner.Dir = j.checkout.Dir
 	return combiner
+}
+
+// committingHere is combinerHere that signs and encodes as git would in that worktree.
+func (j *job) committingHere(ctx context.Context) (git.Combiner, error) {
+	cfg, err := j.project.Repo.ConfigIn(ctx, j.checkout.Worktree)
+	rules := cfg.MergeRules("")
+	combiner := j.combinerHere()
+	combiner.Sign = rules.Sign && !j.opts.DryRun
+	combiner.Encoding = rules.Encoding
+	return combiner, err
 }

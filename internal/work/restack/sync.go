@@ -36,7 +36,9 @@ type session struct {
 	journal *journal
 	// lock keeps other syncs out. A dry run has none.
 	lock *store.Lock
-	// combiner has no Dir. In a dry run its objects are thrown away.
+	// maySign is set unless no worktree signs its commits.
+	maySign bool
+	// combiner has no Dir and no settings. In a dry run its objects are thrown away.
 	combiner git.Combiner
 	discard  func()
 	survey   project.Survey
@@ -89,10 +91,9 @@ func begin(ctx context.Context, p *project.Project, console *ui.Console, opts Op
 	if err != nil {
 		return nil, err
 	}
-	rules := cfg.MergeRules("")
-	s := &session{project: p, console: console, opts: opts, combiner: git.Combiner{Sign: rules.Sign, Encoding: rules.Encoding}}
+	s := &session{project: p, console: console, opts: opts, maySign: cfg.MergeRules("").Sign || cfg.VariesByWorktree()}
 	if opts.DryRun {
-		s.combiner, s.discard, err = p.Repo.History().Trial(s.combiner)
+		s.combiner, s.discard, err = p.Repo.History().Trial(git.Combiner{})
 	} else {
 		s.lock, err = store.Acquire(ctx, filepath.Join(p.Repo.StateDir(), "sync.lock"))
 	}
@@ -134,7 +135,7 @@ func (s *session) conclude(ctx context.Context, jobs []*job) ([]project.Report, 
 
 // slots bounds how many issues are worked on at once. A signing key may ask for its passphrase.
 func (s *session) slots() chan struct{} {
-	if s.combiner.Sign {
+	if s.maySign && !s.opts.DryRun {
 		return make(chan struct{}, 1)
 	}
 	return make(chan struct{}, 2*runtime.GOMAXPROCS(0))

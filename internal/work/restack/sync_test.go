@@ -7,6 +7,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
+	"github.com/iterative-works/iw/internal/run"
 )
 
 // prelude has "put N TEXT FILE", which changes one line, and "save", which commits all.
@@ -239,5 +240,34 @@ func TestAGitThatDiesWhileItWritesLosesNothing(t *testing.T) {
 			f.expect("edits", f.in("IW-1", edits), before)
 			f.expect("the base's", f.in("IW-1", "head -qn1 f g"), "base\nbase")
 		})
+	}
+}
+
+func TestCommitsAreSignedAsTheirWorktreeAsks(t *testing.T) {
+	if _, found := run.LookPath("ssh-keygen"); !found {
+		t.Skip("ssh-keygen is missing")
+	}
+	f := newFixture(t)
+	f.start("IW-1", "main", "put 9 x g; save")
+	f.start("IW-2", "main", "put 9 y g; save")
+	f.in("", "put 1 x f; save; git config gpg.format ssh; git config user.signingKey ~/key; git config commit.gpgSign true")
+	before := f.state("IW-1")
+	f.expect("a dry run without the key", f.sync(Options{DryRun: true}), "ok ok")
+	f.expect("without the key", f.sync(Options{}), "failed failed")
+	f.expect("the worktree", f.state("IW-1"), before)
+
+	f.in("", "ssh-keygen -q -t ed25519 -N '' -f ~/key")
+	const signatures = "echo $(for b in IW-1 IW-2; do git cat-file commit $b | grep -c ^gpgsig || true; done)"
+	for _, c := range []struct{ settings, want string }{
+		{"true", "1 1"},
+		{"git config extensions.worktreeConfig true; git config --worktree commit.gpgSign false", "1 0"},
+		{"git config commit.gpgSign false; git config --worktree commit.gpgSign true", "0 1"},
+	} {
+		f.in("IW-2", c.settings)
+		for _, opts := range []Options{{}, {Merge: true}} {
+			f.expect("sync", f.sync(opts), "ok ok")
+			f.expect("after "+c.settings, f.in("", signatures), c.want)
+			f.expect("undo", f.undo(), "ok ok")
+		}
 	}
 }
