@@ -165,17 +165,22 @@ func (b *Board) publish(rows []Row, problems []error) {
 	}
 	for _, row := range rows {
 		present[row.ID()] = true
-		// A backend may not keep the time of a change, but a board that saw it knows.
-		if now, was := row.Agent, before[row.ID()]; now != nil && now.Since == nil && was != nil {
-			now.Since = was.Since
-			if now.State != was.State {
-				now.Since = new(time.Now())
-			}
-		}
+		dateAgent(row.Agent, before[row.ID()])
 	}
 	b.rows = rows
 	b.problems = problems
 	maps.DeleteFunc(b.states, func(id string, _ GitState) bool { return !present[id] })
+}
+
+// dateAgent supplies the time of a change that the backend does not keep, since the board saw it.
+func dateAgent(now, was *project.AgentReport) {
+	if now == nil || now.Since != nil || was == nil {
+		return
+	}
+	now.Since = was.Since
+	if now.State != was.State {
+		now.Since = new(time.Now())
+	}
 }
 
 // Project loads a row's project afresh, so that an operation sees the present

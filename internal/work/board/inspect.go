@@ -81,7 +81,9 @@ func (c *GitState) setMeasurement(m measurement, refs references) {
 	c.Base = &m.Base
 	c.git.Ahead = &m.Ahead
 	c.git.Behind = &m.Behind
-	c.git.Merged = &m.Merged
+	if !m.Undecided {
+		c.git.Merged = &m.Merged
+	}
 	if refs.Parent != nil {
 		c.Parent = &refs.Parent.Key
 	}

@@ -66,6 +66,8 @@ type measurement struct {
 	Behind     int    `json:"behind,omitempty"`
 	Unpushed   int    `json:"unpushed,omitempty"`
 	Merged     bool   `json:"merged,omitempty"`
+	// Undecided is set in place of Merged where a partial clone lacks the files that would tell.
+	Undecided bool `json:"undecided,omitempty"`
 	// Conflicts are the files that conflict with the base. Unforeseen is set if git could not tell.
 	Conflicts  []string `json:"conflicts,omitempty"`
 	Unforeseen bool     `json:"unforeseen,omitempty"`
@@ -81,7 +83,10 @@ func (h *history) measure(ctx context.Context, c *project.Checkout, head string,
 		return m, err
 	}
 	if m.Merged, err = h.hasLanded(ctx, c, head, m, f, refs.copies); err != nil {
-		return m, err
+		if cfg, _ := h.repo.Config(ctx); !cfg.IsPartialClone() {
+			return m, err
+		}
+		m.Undecided = true
 	}
 	if !m.Merged && m.Ahead > 0 && m.Behind > 0 {
 		m.Conflicts, err = h.conflictsWithBase(ctx, head, f)

@@ -66,3 +66,23 @@ func TestConflictsAreForeseenOnce(t *testing.T) {
 		t.Errorf("with the same commits, status ran:\n%s", trace)
 	}
 }
+
+func TestAPartialCloneIsCountedWithoutFetching(t *testing.T) {
+	t.Setenv("GIT_NO_LAZY_FETCH", "0")
+	f := projecttest.New(t, "")
+	f.Sh(`seq 30 >f; git add f; git commit -qm f; git clone -q . ../origin; git -C ../origin config uploadpack.allowFilter true
+		git remote add origin "file://$PWD/../origin"; git fetch -q --filter=blob:none origin; git branch -qu origin/main`)
+	f.Run(f.Stack("IW-1", "main"), "sh", "-ec", "echo own >>f; git commit -qam own")
+	f.Sh("(cd ../origin; seq 0 30 >f; git commit -qam theirs); git fetch -q")
+
+	rows, _ := list(t, f)
+	r := rows[0]
+	if r.Problem != nil || *r.Git.Ahead != 1 || *r.Git.Behind != 1 || r.Git.Merged != nil || r.Conflicts != nil {
+		t.Fatalf("without the base's file: %+v, %v, %v", r.Git, r.Conflicts, r.Problem)
+	}
+	f.Sh("git show origin/main:f")
+	rows, _ = list(t, f)
+	if r = rows[0]; r.Git.Merged == nil || r.Merged() || r.Conflicts == nil {
+		t.Errorf("with it: %+v, %v", r.Git, r.Conflicts)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/iterative-works/iw/internal/landed"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/service/cache"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/remove"
@@ -59,13 +60,22 @@ func findCandidates(ctx context.Context, p *project.Project, console *ui.Console
 			defer func() { <-slots }()
 			found, err := a.assess(ctx, c)
 			if err != nil {
-				found = &candidate{report: p.Failure(c.Key, err)}
+				found = &candidate{report: p.Failure(c.Key, explainUnassessed(c, err))}
 			}
 			candidates[n] = found
 		})
 	}
 	wg.Wait()
 	return slices.DeleteFunc(candidates, func(c *candidate) bool { return c == nil }), ctx.Err()
+}
+
+// explainUnassessed adds the next step to a failure of git, as in a partial clone whose remote is out of reach.
+func explainUnassessed(c *project.Checkout, err error) error {
+	if run.ExitCode(err) <= 0 || fault.From(err).Hint != "" {
+		return err
+	}
+	return fault.New(fault.Failed, "Cannot tell whether '%s' has landed, so it stays: %w", c.Branch, err).
+		WithHint("Fix what git reports, then prune again")
 }
 
 // assess is nil for a checkout whose work is still pending.
