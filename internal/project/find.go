@@ -140,12 +140,23 @@ func noSuchName(ctx context.Context, p *Project, name string) error {
 		return fault.New(CodeNotFound, "Worktree not found: none is on branch '%s'", name).
 			WithHint("Use 'iw start --branch %s' to create a new worktree", run.Quote(name))
 	case err == nil:
-		return p.NotFound(parsed)
+		return noSuchKey(ctx, p, parsed)
 	case fault.Is(err, codeForeignIssue):
 		return err
 	}
 	return fault.New(fault.From(err).Code, "%w, and no worktree has that branch or folder", err).
 		WithHint("'iw list' shows the worktrees")
+}
+
+// noSuchKey names the attempts at an issue, which has no worktree of its own.
+func noSuchKey(ctx context.Context, p *Project, issueKey string) error {
+	all, _ := p.Checkouts(ctx) // findOwn has reported a failure
+	attempts := slices.DeleteFunc(all, func(c *Checkout) bool { return c.Record.AttemptAt != issueKey })
+	if len(attempts) == 0 {
+		return p.NotFound(issueKey)
+	}
+	return fault.New(CodeNotFound, "Worktree not found: %s has only the attempts %s", issueKey, ui.FirstFew(keysOf(attempts))).
+		WithHint("Name one by its own key")
 }
 
 func first(all []*Checkout, match func(*Checkout) bool) *Checkout {
