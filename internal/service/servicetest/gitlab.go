@@ -108,7 +108,8 @@ func gitlabStatus(outcome forge.Outcome) string {
 }
 
 func (h *Host) gitlabRequest(p *Pull) object {
-	approvers, reviewers := []object{}, []object{}
+	approvers := []object{}
+	reviewers := []object{}
 	for _, review := range p.Reviews {
 		if review.Verdict == forge.Approved {
 			approvers = append(approvers, object{"username": review.Author})

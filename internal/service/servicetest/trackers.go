@@ -80,7 +80,8 @@ func YouTrack() Service {
 }
 
 func youtrackRoutes(h *Host) {
-	shop, other := object{"id": "0-2", "shortName": Prefix}, object{"id": "0-1", "shortName": "HR"}
+	shop := object{"id": "0-2", "shortName": Prefix}
+	other := object{"id": "0-1", "shortName": "HR"}
 	page := func(c call, items []object) []object { return pageAt(items, number(c.param("$skip"))) }
 	issue := func(i Issue) object {
 		team := object{"bundle": object{"aggregatedUsers": []object{{"login": Me}, {"login": Colleague}}}}

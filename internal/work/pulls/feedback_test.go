@@ -18,7 +18,8 @@ func TestMessageQuotesAllThatOthersWrote(t *testing.T) {
 			t.Errorf("the message has the line %q", line)
 		}
 	}
-	if got, want := strings.Count(text, "THEIRS"), logLines+8; got != want {
+	const want = logLines + 8
+	if got := strings.Count(text, "THEIRS"); got != want {
 		t.Errorf("it has %d of their %d words", got, want)
 	}
 }
