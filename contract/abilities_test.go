@@ -44,10 +44,11 @@ func TestAMinimalBackendPassesAndTheRestIsSkipped(t *testing.T) {
 		t.Skip("-run has left cases out")
 	}
 	want := []string{
-		"AgentStateAndSeq", "AnnotateTakesAnyText", "ClosePaneSparesOtherPanes", "LookingAtAnAgentIsNoChange",
-		"NotifyTakesAnyText", "OpenAndClosePaneDown", "OpenAndClosePaneRight", "OpenAndClosePaneTab",
-		"OpenPaneRefusesBadInput", "PromptIsOneMessageToAKnownKind", "PromptIsOneMessageToAnUnknownKind",
-		"PromptRefusesABlockedAgent", "ReadGivesTheLastLinesUnwrapped", "WatchOutlastsARestartAndEnds",
+		"AgentStateAndSeq", "AnnotateTakesAnyText", "ClosePaneSparesOtherPanes", "KeysAndPastesArriveAsTyped",
+		"LookingAtAnAgentIsNoChange", "LookingSendsAFullScreenProgramNothing", "NotifyTakesAnyText",
+		"OpenAndClosePaneDown", "OpenAndClosePaneRight", "OpenAndClosePaneTab", "OpenPaneRefusesBadInput",
+		"PromptIsOneMessageToAKnownKind", "PromptIsOneMessageToAnUnknownKind", "PromptRefusesABlockedAgent",
+		"ReadGivesTheLastLinesUnwrapped", "ScreensShowRowsColoursAndTitle", "WatchOutlastsARestartAndEnds",
 	}
 	slices.Sort(skipped)
 	if !slices.Equal(skipped, want) {
