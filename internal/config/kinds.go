@@ -15,11 +15,12 @@ func kindRules() []rule {
 	type p = profile.Profile
 	return []rule{
 		kindList("flags", oneLine, func(p *p, v []string) { p.Flags = v }),
-		kindText("prompt", command, func(p *p, v string) { p.Prompt = v }),
-		kindText("resume", command, func(p *p, v string) { p.Resume = v }),
-		kindText("resumeLast", command, func(p *p, v string) { p.ResumeLast = v }),
+		kindValue("prompt", command, func(p *p, v string) { p.Prompt = v }),
+		kindValue("resume", command, func(p *p, v string) { p.Resume = v }),
+		kindValue("resumeLast", command, func(p *p, v string) { p.ResumeLast = v }),
 		kindList("keys.queue", keyName, func(p *p, v []string) { p.Queue = v }),
 		kindList("keys.decline", keyName, func(p *p, v []string) { p.Decline = v }),
+		kindValue("newlineAfterCommand", boolean, func(p *p, v bool) { p.NewlineAfterCommand = v }),
 		kindList("screen.input", pattern, func(p *p, v []string) { p.Screen.Input = v }),
 		kindList("screen.pasted", pattern, func(p *p, v []string) { p.Screen.Pasted = v }),
 		kindList("screen.question", pattern, func(p *p, v []string) { p.Screen.Question = v }),
@@ -39,12 +40,12 @@ func kindRules() []rule {
 		kindList("transcript.ends", oneLine, func(p *p, v []string) { p.Transcript.Ends = v }),
 		kindList("transcript.failed", oneLine, func(p *p, v []string) { p.Transcript.Failed = v }),
 		kindList("transcript.answer", oneLine, func(p *p, v []string) { p.Transcript.Answer = v }),
-		kindText("hooks.file", oneLine, func(p *p, v string) { p.Settings.File = v }),
+		kindValue("hooks.file", oneLine, func(p *p, v string) { p.Settings.File = v }),
 		kindList("hooks.events", hookEvent, func(p *p, v []string) { p.Settings.Hooks = hooksOf(v) }),
 	}
 }
 
-func kindText(key string, parse check[string], set func(*profile.Profile, string)) rule {
+func kindValue[T any](key string, parse check[T], set func(*profile.Profile, T)) rule {
 	return rule{"kinds.NAME." + key, userOnly, one(parse, kindField(set))}
 }
 

@@ -15,6 +15,8 @@ func gemini() Profile {
 	return Profile{
 		Prompt: `--prompt-interactive="$IW_PROMPT"`, Resume: `--resume "$IW_SESSION"`, ResumeLast: "--resume latest",
 		Queue: []string{"tab"},
+		// Its completions lag behind the box, and begin with /clear.
+		NewlineAfterCommand: true,
 		Screen: screen.Rules{
 			Input:         []string{box},
 			Pasted:        []string{`\[Pasted Text: \d+ [^\]]*\]`},

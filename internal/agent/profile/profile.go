@@ -31,6 +31,9 @@ type Profile struct {
 	Queue []string
 	// Decline closes a dialog that has no choice for no, and interrupts a turn. It is Esc if empty.
 	Decline []string
+	// NewlineAfterCommand ends a slash command with a newline. That keeps the list of
+	// completions shut, from which Enter may take another command.
+	NewlineAfterCommand bool
 
 	Settings Settings
 }

@@ -35,6 +35,16 @@ func (q *Question) Same(other *Question) bool {
 	return other != nil && squash(q.String()) == squash(other.String())
 }
 
+// Within reports whether other is this question, perhaps with more rows of text. A
+// dialog may be drawn without its details at first.
+func (q *Question) Within(other *Question) bool {
+	if other == nil || !slices.Equal(q.Choices, other.Choices) {
+		return q.Same(other)
+	}
+	missing := func(row string) bool { return !strings.Contains(squash(other.Text), squash(row)) }
+	return !slices.ContainsFunc(strings.Split(q.Text, "\n"), missing)
+}
+
 // String is the text, and then a row for each choice.
 func (q *Question) String() string {
 	rows := []string{q.Text}

@@ -76,7 +76,7 @@ func (d *delivery) fill(ctx context.Context, before screen.Reading) (screen.Read
 	if before.Question != nil {
 		return before, blockedError(d.key, d.kind, before.Question, ", so nothing was sent")
 	}
-	if err := d.paste(ctx, withoutCompletion(d.text)); err != nil {
+	if err := d.paste(ctx, d.pasted()); err != nil {
 		return before, err
 	}
 	d.left = d.text
@@ -91,9 +91,13 @@ func (d *delivery) fill(ctx context.Context, before screen.Reading) (screen.Read
 	return now, err
 }
 
-// withoutCompletion ends a last word on which Enter would act: it takes the offered
-// completion of a mention, and goes on to a new line after a backslash.
-func withoutCompletion(text string) string {
+// pasted is the text, with an end put to a last word on which Enter would act: it takes the
+// offered completion of a command or a mention, and goes on to a new line after a backslash.
+func (d *delivery) pasted() string {
+	text := d.text
+	if d.profile.NewlineAfterCommand && strings.HasPrefix(text, "/") {
+		return text + "\n"
+	}
 	last := text[strings.LastIndexAny(text, " \t\n")+1:]
 	if strings.HasSuffix(last, `\`) || strings.IndexAny(last, "@$#:") == 0 || last != text && strings.HasPrefix(last, "/") {
 		return text + " "
@@ -166,7 +170,7 @@ func (d *delivery) holds(r screen.Reading) bool {
 
 // withdraw takes the text out of the box again. If it fails, the text counts as left there.
 func (d *delivery) withdraw(ctx context.Context, filled screen.Reading) {
-	if d.backspace(ctx, d.profile.Screen.Length(filled.Input, withoutCompletion(d.text))) != nil {
+	if d.backspace(ctx, d.profile.Screen.Length(filled.Input, d.pasted())) != nil {
 		return
 	}
 	if _, changed, _ := d.await(ctx, d.pace.retry, func(r screen.Reading) bool { return r.Input != filled.Input }); changed {

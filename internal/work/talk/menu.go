@@ -38,6 +38,10 @@ func (t terminal) choose(ctx context.Context, q *screen.Question, answer string)
 // pick moves the highlight one choice at a time, and presses Enter only on seeing it on the wanted one.
 func (t terminal) pick(ctx context.Context, q *screen.Question, index int) error {
 	const mostMisses = 3
+	same := q.Same
+	if index == q.No { // only a yes depends on details that come late
+		same = q.Within
+	}
 	misses := 0
 	at := q.Highlighted
 	for steps := 0; at != index; steps++ {
@@ -47,17 +51,18 @@ func (t terminal) pick(ctx context.Context, q *screen.Question, index int) error
 		if err := t.press(ctx, arrow(q, at < index)); err != nil {
 			return err
 		}
-		now, moved, err := t.await(ctx, t.pace.retry, func(r screen.Reading) bool { return !q.Same(r.Question) || r.Question.Highlighted != at })
+		now, moved, err := t.await(ctx, t.pace.retry, func(r screen.Reading) bool { return !same(r.Question) || r.Question.Highlighted != at })
 		if err != nil {
 			return err
 		}
-		if !q.Same(now.Question) {
+		if !same(now.Question) {
 			return t.changed(now.Question)
 		}
 		if !moved {
 			misses++
 		}
-		at = now.Question.Highlighted
+		q = now.Question
+		at = q.Highlighted
 	}
 	// A key that seemed lost may be late, and would carry the highlight further.
 	if misses > 0 {

@@ -171,6 +171,19 @@ func TestNoMomentOfAQuestionTurnsASendIntoAnAnswer(t *testing.T) {
 	}
 }
 
+func TestALastWordIsEndedSoThatEnterTakesNoCompletion(t *testing.T) {
+	for text, want := range map[string]string{
+		"hello": "hello", "see @a.go": "see @a.go ", `a\`: `a\ `, "in /tmp": "in /tmp ", "/model": "/model\n", "/chat save": "/chat save\n",
+	} {
+		var r robot
+		d := delivery{terminal: r.terminal(), text: text}
+		d.profile.NewlineAfterCommand = true
+		if err := d.run(t.Context()); err != nil || !slices.Equal(r.messages, []string{want}) {
+			t.Errorf("%q: %v; the robot is %+v", text, err, r)
+		}
+	}
+}
+
 func TestNothingIsTypedOnceTheAgentHasLeft(t *testing.T) {
 	var r robot
 	d := delivery{terminal: r.terminal(), text: "rm -r ."}
@@ -199,6 +212,9 @@ func TestChoose(t *testing.T) {
 		"only always":          {answer: "yes", prepare: func(r *robot) { r.choices = r.choices[1:] }, code: codeNoChoice},
 		"no choice refuses":    {answer: "no", prepare: func(r *robot) { r.choices = r.choices[:2] }, chosen: "closed"},
 		"another question":     {answer: "yes", meanwhile: func(r *robot) { r.ask("Allow rm?") }, code: codeQuestionChanged},
+		"no, and details come": {answer: "no", meanwhile: func(r *robot) { r.ask("Allow ls? In /etc?") }, chosen: "Never"},
+		"2, and details come":  {answer: "2", meanwhile: func(r *robot) { r.ask("Allow ls? In /etc?") }, code: codeQuestionChanged},
+		"no to another":        {answer: "no", meanwhile: func(r *robot) { r.ask("Allow rm?") }, code: codeQuestionChanged},
 		"the user has moved":   {answer: "yes", meanwhile: func(r *robot) { r.highlight = 1 }, code: codeQuestionChanged},
 		"answered in the pane": {answer: "no", meanwhile: func(r *robot) { r.question = "" }, code: codeQuestionChanged},
 	} {
