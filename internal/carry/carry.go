@@ -11,32 +11,40 @@ import (
 	"errors"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 
-	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/ui"
 )
 
 const codeCannotCarry fault.Code = "cannot_carry"
 
+// Source is the worktree to carry from.
+type Source struct {
+	git.Worktree
+	// Reserved are files and folders that are needed where they are. What git does not
+	// track of them is nobody's work in progress.
+	Reserved []string
+}
+
 // Load is what a worktree has to carry.
 type Load struct {
 	// Files can be carried. Repositories are submodules and nested ones, which stay.
 	Files        []git.Edit
 	Repositories []string
-	// Settings is set if the main checkout has an untracked project file. That stays
-	// too, since iw reads it nowhere else.
-	Settings bool
+	// Reserved are the untracked files among the Source's, which stay too.
+	Reserved []string
 
 	repo *git.Repo
 	head string
 }
 
 // Inspect writes nothing. It refuses a worktree that is in the middle of something.
-func Inspect(ctx context.Context, repo *git.Repo, from git.Worktree) (Load, error) {
+func Inspect(ctx context.Context, repo *git.Repo, from Source) (Load, error) {
 	finishFirst := "Finish or abort that first; 'git -C " + run.Quote(from.Dir) + " status' says how"
 	if operation := from.Operation(); operation != "" {
 		return Load{}, fault.New(codeCannotCarry, "Nothing can be carried while a %s is in progress", operation).WithHint("%s", finishFirst)
@@ -45,15 +53,18 @@ func Inspect(ctx context.Context, repo *git.Repo, from git.Worktree) (Load, erro
 	if err != nil {
 		return Load{}, err
 	}
+	reserved := setOf(from.Reserved)
 	load := Load{repo: repo}
 	for _, edit := range edits {
+		untracked := edit.Head == git.Blob{} && !edit.Staged()
 		switch {
 		case edit.Conflicted:
 			return Load{}, fault.New(codeCannotCarry, "Nothing can be carried while %s has a conflict", edit.Path).WithHint("%s", finishFirst)
+		case edit.Repository && untracked && isCheckoutOf(repo, filepath.Join(from.Dir, edit.Path)):
 		case edit.Repository:
 			load.Repositories = append(load.Repositories, edit.Path)
-		case from.Dir == repo.Main && edit == git.Edit{Path: config.ProjectFile, OnDisk: true}:
-			load.Settings = true
+		case untracked && reserved.covers(edit.Path):
+			load.Reserved = append(load.Reserved, edit.Path)
 		default:
 			load.Files = append(load.Files, edit)
 		}
@@ -62,13 +73,19 @@ func Inspect(ctx context.Context, repo *git.Repo, from git.Worktree) (Load, erro
 	return load, err
 }
 
+// isCheckoutOf holds for a worktree or a spare, which nobody expects to come along.
+func isCheckoutOf(repo *git.Repo, dir string) bool {
+	admin := git.AdminOf(dir)
+	return admin != "" && paths.Inside(repo.Common, admin)
+}
+
 // Paths are those of the Files.
 func (l Load) Paths() []string {
-	paths := make([]string, len(l.Files))
+	names := make([]string, len(l.Files))
 	for n, edit := range l.Files {
-		paths[n] = edit.Path
+		names[n] = edit.Path
 	}
-	return paths
+	return names
 }
 
 // CheckFits refuses a commit at which a file of the load is not as at the source's
@@ -87,20 +104,31 @@ func (l Load) misfits(ctx context.Context, commit string) ([]string, error) {
 	return overlap(l.Paths(), changed), err
 }
 
-// overlap gives the paths that are among others, below one of them, or above one.
-func overlap(paths, others []string) []string {
-	files := map[string]bool{}
-	folders := map[string]bool{}
+// overlap gives the names that are among others, below one of them, or above one.
+func overlap(names, others []string) []string {
+	files := setOf(others)
+	folders := pathSet{}
 	for _, other := range others {
-		files[other] = true
 		for _, folder := range foldersOf(other) {
 			folders[folder] = true
 		}
 	}
-	isFile := func(name string) bool { return files[name] }
-	return slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
-		return !files[name] && !folders[name] && !slices.ContainsFunc(foldersOf(name), isFile)
-	})
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !files.covers(name) && !folders[name] })
+}
+
+type pathSet map[string]bool
+
+func setOf(names []string) pathSet {
+	set := pathSet{}
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
+// covers reports whether name is in the set, or below a folder that is.
+func (s pathSet) covers(name string) bool {
+	return s[name] || slices.ContainsFunc(foldersOf(name), func(folder string) bool { return s[folder] })
 }
 
 // foldersOf is a/b and a for a/b/c.
@@ -124,12 +152,12 @@ type Move struct {
 }
 
 // Begin looks at both worktrees afresh. Each git that writes holds lock. The caller calls Close.
-func Begin(ctx context.Context, repo *git.Repo, from, to git.Worktree, lock *os.File) (*Move, error) {
+func Begin(ctx context.Context, repo *git.Repo, from Source, to git.Worktree, lock *os.File) (*Move, error) {
 	load, err := Inspect(ctx, repo, from)
 	if err != nil {
 		return nil, err
 	}
-	target, err := Inspect(ctx, repo, to)
+	target, err := Inspect(ctx, repo, Source{Worktree: to})
 	if err != nil {
 		return nil, err
 	}
@@ -141,7 +169,7 @@ func Begin(ctx context.Context, repo *git.Repo, from, to git.Worktree, lock *os.
 		return nil, err
 	}
 	m.files = slices.DeleteFunc(load.Files, func(edit git.Edit) bool { return slices.Contains(m.Left, edit.Path) })
-	if m.from, err = openSide(from, lock); err != nil {
+	if m.from, err = openSide(from.Worktree, lock); err != nil {
 		return nil, err
 	}
 	if m.to, err = openSide(to, lock); err != nil {

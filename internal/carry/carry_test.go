@@ -39,7 +39,7 @@ func newPair(t *testing.T) pair {
 
 // move runs a script between Copy and Release, and gives what was left.
 func (p pair) move(between string) []string {
-	m, err := Begin(p.t.Context(), p.repo, p.from, p.to, nil)
+	m, err := Begin(p.t.Context(), p.repo, Source{Worktree: p.from}, p.to, nil)
 	if err != nil {
 		p.t.Fatal(err)
 	}
@@ -85,12 +85,12 @@ func TestNeitherSideLosesItsOwnVersion(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	p := newPair(t)
 	p.Sh("echo ours >edited; cd ../target; echo theirs >edited; git commit -qam theirs")
-	load, err := Inspect(t.Context(), p.repo, p.from)
+	load, err := Inspect(t.Context(), p.repo, Source{Worktree: p.from})
 	if err != nil || !fault.Is(load.CheckFits(t.Context(), "IW-1"), codeCannotCarry) || load.CheckFits(t.Context(), "IW-1~") != nil {
 		t.Errorf("a commit with another version of the file fits, or one without does not (%v)", err)
 	}
 	p.Sh("git commit -qam ours; ! git merge IW-1")
-	if _, err := Inspect(t.Context(), p.repo, p.from); !fault.Is(err, codeCannotCarry) {
+	if _, err := Inspect(t.Context(), p.repo, Source{Worktree: p.from}); !fault.Is(err, codeCannotCarry) {
 		t.Errorf("in a merge: %v", err)
 	}
 }

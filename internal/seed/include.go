@@ -14,28 +14,29 @@ import (
 	"github.com/iterative-works/iw/internal/git"
 )
 
-const includeFile = ".worktreeinclude"
+// IncludeFile lists, at the top of the main checkout, more files to copy.
+const IncludeFile = ".worktreeinclude"
 
 // include adds the files that match .worktreeinclude and that git also ignores,
 // which is the rule of the other tools that read this file. Git does the matching.
 func (p *plan) include(ctx context.Context) error {
 	patterns, err := p.includePatterns()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		p.warn("%s is skipped: %v", includeFile, cause(err))
+		p.warn("%s is skipped: %v", IncludeFile, cause(err))
 	}
 	if len(patterns) == 0 {
 		return nil
 	}
-	if err := checkLimits(includeFile, patterns, false); err != nil {
+	if err := checkLimits(IncludeFile, patterns, false); err != nil {
 		return err
 	}
-	matches, err := git.At(p.from.dir).Fields(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+includeFile)
+	matches, err := git.At(p.from.dir).Fields(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+IncludeFile)
 	if err != nil {
 		return err
 	}
 	for _, pattern := range patterns {
 		if !matchesAny(pattern, matches) {
-			p.warn("%s: %q matches nothing that is untracked", includeFile, pattern)
+			p.warn("%s: %q matches nothing that is untracked", IncludeFile, pattern)
 		}
 	}
 	if len(matches) == 0 {
@@ -55,7 +56,7 @@ func (p *plan) include(ctx context.Context) error {
 			continue
 		}
 		if _, notIgnored := slices.BinarySearch(visible, match); notIgnored {
-			p.warn("%s: %q is not copied, since git does not ignore it; add it to .gitignore or to worktree.copy", includeFile, name)
+			p.warn("%s: %q is not copied, since git does not ignore it; add it to .gitignore or to worktree.copy", IncludeFile, name)
 		} else if info, err := p.from.Stat(name); err == nil {
 			p.addCopy(ctx, entry{name, info.Mode()})
 		}
@@ -67,7 +68,7 @@ func (p *plan) include(ctx context.Context) error {
 // git, given the file, will neither wait on a FIFO nor read outside the checkout.
 func (p *plan) includePatterns() ([]string, error) {
 	const maxSize = 1 << 20
-	file, err := p.from.open(includeFile)
+	file, err := p.from.open(IncludeFile)
 	if err != nil {
 		return nil, err
 	}

@@ -43,9 +43,9 @@ func TestPatternLimits(t *testing.T) {
 		t.Errorf("too many: %v", err)
 	}
 	for text, refused := range map[string]bool{strings.Repeat("{a,b}", 40): false, strings.Repeat("**/a/", 40): true} {
-		must(t, os.WriteFile(filepath.Join(o.From, includeFile), []byte(text), 0o644))
+		must(t, os.WriteFile(filepath.Join(o.From, IncludeFile), []byte(text), 0o644))
 		if _, err := Plan(t.Context(), o); fault.Is(err, codePatternLimit) != refused {
-			t.Errorf("%s with %.40s: %v", includeFile, text, err)
+			t.Errorf("%s with %.40s: %v", IncludeFile, text, err)
 		}
 	}
 }

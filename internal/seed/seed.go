@@ -20,7 +20,8 @@ const codeFailed fault.Code = "copy_failed"
 
 // Options says what goes where. From/.worktreeinclude adds to Copy.
 type Options struct {
-	// From is the main checkout, or empty if there is none. To is the worktree.
+	// From is the main checkout, or empty if there is none. To is the worktree. Without
+	// one, Plan lists what any new worktree would get.
 	From, To string
 	// Copy and Link are globs, relative to From.
 	Copy, Link []string
@@ -66,7 +67,7 @@ func withPlan(ctx context.Context, o Options, act func(*plan) error) (Result, er
 	switch configured := len(o.Copy)+len(o.Link) > 0; {
 	case o.From == "" && configured:
 		return Result{Warnings: []string{"worktree.copy and worktree.link are skipped: there is no main checkout to take files from"}}, nil
-	case o.From == "" || !configured && !paths.Exists(filepath.Join(o.From, includeFile)):
+	case o.From == "" || !configured && !paths.Exists(filepath.Join(o.From, IncludeFile)):
 		return Result{}, nil
 	}
 	from, err := openTree(o.From)
@@ -75,10 +76,12 @@ func withPlan(ctx context.Context, o Options, act func(*plan) error) (Result, er
 	}
 	defer from.root.Close()
 	p := &plan{from: from, seen: map[string]bool{}}
-	if p.to, err = openTree(o.To); err == nil {
-		defer p.to.root.Close()
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return Result{}, fmt.Errorf("reading the worktree: %w", err)
+	if o.To != "" {
+		if p.to, err = openTree(o.To); err == nil {
+			defer p.to.root.Close()
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return Result{}, fmt.Errorf("reading the worktree: %w", err)
+		}
 	}
 	if err = p.fill(ctx, o); err == nil {
 		err = act(p)

@@ -3,6 +3,7 @@ package start
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/iterative-works/iw/internal/carry"
 	"github.com/iterative-works/iw/internal/config"
@@ -11,6 +12,7 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/seed"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/source"
 )
@@ -24,6 +26,24 @@ func worktreeWithAdmin(ctx context.Context, repo *git.Repo, admin string) (git.W
 	return w, ok && !w.Missing
 }
 
+// carrySource reserves what each worktree gets a copy of or a link to, and in the main
+// checkout the settings that iw reads only there.
+func carrySource(ctx context.Context, p *project.Project, w git.Worktree) (carry.Source, error) {
+	seeded, err := seed.Plan(ctx, seed.Options{From: p.Repo.Main, Copy: p.Config.Worktree.Copy, Link: p.Config.Worktree.Link})
+	reserved := slices.Concat(seeded.Copied, seeded.Linked)
+	if w.Dir == p.Repo.Main {
+		reserved = append(reserved, config.ProjectFile, seed.IncludeFile)
+	}
+	return carry.Source{Worktree: w, Reserved: reserved}, err
+}
+
+// warnOfNoCarry is for a start that goes on with a worktree of an earlier one.
+func (s *starter) warnOfNoCarry() {
+	if s.opts.Carry {
+		s.console.Warn("%s has its worktree already, so nothing more is carried there", s.target.key)
+	}
+}
+
 // inspectCarry sets the source's CarryFrom if there is something to carry. Its plan
 // is the check that only the fetch makes possible.
 func (s *starter) inspectCarry(ctx context.Context, src *source.Source) (plan.Plan, error) {
@@ -35,15 +55,19 @@ func (s *starter) inspectCarry(ctx context.Context, src *source.Source) (plan.Pl
 	if !ok || repo.Here == "" {
 		return nil, fault.New(fault.Usage, "--carry needs a checkout to carry from").WithHint("Run it in the worktree that has the changes")
 	}
-	load, err := carry.Inspect(ctx, repo, here)
+	from, err := carrySource(ctx, s.project, here)
+	if err != nil {
+		return nil, err
+	}
+	load, err := carry.Inspect(ctx, repo, from)
 	if err != nil {
 		return nil, err
 	}
 	if len(load.Repositories) > 0 {
 		s.console.Warn("Submodules and nested repositories stay here: %s", ui.FirstFew(load.Repositories))
 	}
-	if load.Settings {
-		s.console.Note("The untracked %s stays here, where iw reads it", config.ProjectFile)
+	if len(load.Reserved) > 0 {
+		s.console.Note("Untracked files that iw reads, or gives to each worktree, stay here: %s", ui.FirstFew(load.Reserved))
 	}
 	if len(load.Files) == 0 {
 		s.console.Warn("There are no uncommitted files to carry")
@@ -84,7 +108,11 @@ func (o opener) planCarry(ctx context.Context, c *project.Checkout, made *projec
 
 func (o opener) carry(ctx context.Context, from git.Worktree, to *project.Checkout) error {
 	o.held.keepWorktree = true
-	move, err := carry.Begin(ctx, o.project.Repo, from, to.Worktree, o.held.lock.File())
+	origin, err := carrySource(ctx, o.project, from)
+	if err != nil {
+		return err
+	}
+	move, err := carry.Begin(ctx, o.project.Repo, origin, to.Worktree, o.held.lock.File())
 	if err != nil {
 		return err
 	}

@@ -50,6 +50,7 @@ func (s *starter) planNew(ctx context.Context) (plan.Plan, error) {
 	all = slices.DeleteFunc(all, func(c *project.Checkout) bool { return c.Dir == t.takenBack.Dir })
 	for _, c := range all {
 		if c.Key == t.key && !c.Missing && hasUnfinishedJob(c) {
+			s.warnOfNoCarry()
 			return s.planOpen(ctx, c)
 		}
 	}
