@@ -25,6 +25,14 @@ type Gate struct {
 	// Derived are settings that the caller has worked out, such as the host that
 	// would get a token. Each is agreed by itself, and asked for when a scope has its key.
 	Derived []config.Setting
+
+	essential bool
+}
+
+// Essential is the gate of a command that has no way to go without the settings.
+func (g Gate) Essential() Gate {
+	g.essential = true
+	return g
 }
 
 // Require puts the guarded settings in force if one of them is in scopes. It asks
@@ -90,7 +98,7 @@ func (g Gate) question(scopes []config.Scope) (plan.Plan, error) {
 		return nil, err
 	}
 	if !g.Console.Interactive() {
-		return nil, r.refusal("This project's settings need your consent:\n" + describe(r.settings()))
+		return nil, g.refusal(r, "This project's settings need your consent:\n"+describe(r.settings()))
 	}
 	var question plan.Plan
 	question.Add(func(ctx context.Context) error { return g.obtain(ctx, r) }, "ask for consent to the project's settings")
@@ -103,7 +111,7 @@ func (g Gate) obtain(ctx context.Context, r request) error {
 		return err
 	}
 	if !agreed {
-		return r.refusal("The project's settings were not allowed, and nothing was changed")
+		return g.refusal(r, "The project's settings were not allowed, and nothing was changed")
 	}
 	return g.give(ctx, r)
 }
@@ -127,9 +135,9 @@ func (g Gate) give(ctx context.Context, r request) error {
 	return nil
 }
 
-func (r request) refusal(message string) error {
+func (g Gate) refusal(r request, message string) error {
 	refused := fault.New(CodeUntrusted, "%s", message)
-	if len(r.derived) > 0 {
+	if g.essential || len(r.derived) > 0 {
 		return refused.WithHint("Run 'iw trust' to allow them")
 	}
 	return refused.WithHint("Run 'iw trust' to allow them, or add --no-hooks to go without")

@@ -39,7 +39,7 @@ func Pane(ctx context.Context, p *project.Project, console *ui.Console, key, nam
 	if err != nil {
 		return PaneReport{}, err
 	}
-	if err := p.Consent(console).Require(ctx, config.ScopePanes.Named(name)); err != nil {
+	if err := p.Consent(console).Essential().Require(ctx, config.ScopePanes.Named(name)); err != nil {
 		return PaneReport{}, err
 	}
 	pane := paneNamed(p.Config, c.Hooks(), name)

@@ -73,7 +73,8 @@ func (l *Launcher) runToResume(c *project.Checkout) (*agent.Run, error) {
 func (l *Launcher) unrecordedRun(c *project.Checkout) *agent.Run {
 	cfg := &l.Project.Config.Config
 	kinds := cfg.Kinds.Kinds()
-	if chosen, _ := agent.Lookup(cfg, l.Options.Agent, false); l.Options.Agent != "" {
+	if l.Options.Agent != "" {
+		chosen, _ := agent.Lookup(cfg, l.Options.Agent, false)
 		kinds = []string{chosen.Kind}
 	}
 	var latest *agent.Run
@@ -92,7 +93,7 @@ func (l *Launcher) unrecordedRun(c *project.Checkout) *agent.Run {
 // resumeAction is nil for a run that cannot be resumed.
 func (l *Launcher) resumeAction(ctx context.Context, r *Result, was agent.Run) (*hooks.Action, error) {
 	name := cmp.Or(was.Name, was.Kind)
-	if err := l.Project.Consent(l.Console).Require(ctx, config.ScopeAgents.Named(name)); err != nil {
+	if err := l.Project.Consent(l.Console).Essential().Require(ctx, config.ScopeAgents.Named(name)); err != nil {
 		return nil, err
 	}
 	cfg := &l.Project.Config.Config

@@ -39,7 +39,7 @@ func Warm(ctx context.Context, p *project.Project, console *ui.Console, opts Opt
 	var question plan.Plan
 	if !opts.Clear {
 		var err error
-		question, err = p.Consent(console).Settle(ctx, opts.DryRun, config.ScopeSpares, config.ScopeWarm, config.ScopeWorktreePath, config.ScopeProjectName)
+		question, err = p.Consent(console).Essential().Settle(ctx, opts.DryRun, config.ScopeSpares, config.ScopeWarm, config.ScopeWorktreePath, config.ScopeProjectName)
 		if err != nil {
 			return f.report, err
 		}
