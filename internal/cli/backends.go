@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/port"
@@ -14,6 +15,15 @@ type Wiring struct {
 	Version string
 	// Backends starts with the default.
 	Backends []port.Adapter
+}
+
+// backendUsage is the help of --backend.
+func (w Wiring) backendUsage() string {
+	const usage = "the workspace manager to use"
+	if len(w.Backends) == 0 {
+		return usage
+	}
+	return usage + ": " + strings.Join(port.Names(w.Backends), " or ")
 }
 
 // connect chooses the backend. configured is the key "backend" of the user's config.

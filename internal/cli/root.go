@@ -88,7 +88,7 @@ func (a *app) root() *cobra.Command {
 		},
 	}
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.backendName, "backend", "", "the workspace manager to use: tmux or herdr")
+	flags.StringVar(&a.backendName, "backend", "", a.wiring.backendUsage())
 	flags.StringVarP(&a.dir, "directory", "C", "", "run as if started in `DIR`")
 	flags.BoolVar(&a.ui.JSON, "json", false, "print one JSON value, and ask nothing")
 	flags.BoolVar(&a.verbose, "verbose", false, "show each step that iw takes, and each program that it runs")
