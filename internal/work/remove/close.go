@@ -37,20 +37,27 @@ func Close(ctx context.Context, p *project.Project, console *ui.Console, names [
 
 // ownLast orders the names' positions, since closing the caller's own workspace may end iw.
 func ownLast(ctx context.Context, p *project.Project, names []string) []int {
-	var others, own []int
+	if len(names) == 1 {
+		return []int{0}
+	}
+	var survey project.Survey
+	checkouts := make([]*project.Checkout, len(names))
 	for n, name := range names {
-		if len(names) > 1 && isCurrent(ctx, p, name) {
+		if c, err := p.Find(ctx, name); err == nil {
+			checkouts[n] = c
+			survey.Add(p, c)
+		}
+	}
+	survey.Ask(ctx)
+	var others, own []int
+	for n, c := range checkouts {
+		if c != nil && survey.Locate(p, c).Current() != nil {
 			own = append(own, n)
 		} else {
 			others = append(others, n)
 		}
 	}
 	return slices.Concat(others, own)
-}
-
-func isCurrent(ctx context.Context, p *project.Project, name string) bool {
-	c, err := p.Find(ctx, name)
-	return err == nil && p.Locate(ctx, c).Current() != nil
 }
 
 // closing is the close of one name.
