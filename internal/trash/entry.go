@@ -89,6 +89,9 @@ type journal struct {
 	Target target `json:"target,omitzero"`
 }
 
+// DeletesBranch reports whether an unfinished removal was to delete the branch too.
+func (e Entry) DeletesBranch() bool { return e.journal.DeleteBranch && e.Branch != "" }
+
 // Files is where the worktree's folder lies while it is in the trash.
 func (e Entry) Files() string { return filepath.Join(e.home, "files") }
 

@@ -95,10 +95,13 @@ func (m move) junk() string { return m.aside + ".junk" }
 // begun reports whether the original has left its path but still exists.
 func (m move) begun() bool { return paths.Exists(m.aside) }
 
-// takeBack returns an original that is still the only whole folder to its path, if
-// that is free. Its programs may be running, and a copy would never catch up.
+// unplaced reports whether the original has left its path, and is still the only whole folder.
+func (m move) unplaced() bool { return m.begun() && !paths.Exists(m.to) }
+
+// takeBack returns an unplaced original to its path, if that is free. Its programs may
+// be running, and a copy would never catch up.
 func (m move) takeBack() {
-	if m.begun() && !paths.Exists(m.to) {
+	if m.unplaced() {
 		vacate(m.from)
 		_ = place(m.aside, m.from) // otherwise resume goes on with the move
 	}

@@ -241,7 +241,7 @@ func (c removal) finish(ctx context.Context, work Work, pinned roots) error {
 			return err
 		}
 	}
-	if c.journal.DeleteBranch && c.Branch != "" {
+	if c.DeletesBranch() {
 		c.BranchKept = c.deleteBranch(ctx)
 		c.BranchDeleted = c.BranchKept == nil
 	}

@@ -94,9 +94,14 @@ func (m *merge) report() project.Report {
 // planWithRecovery first ends a killed removal. That may not have been a merge's,
 // so finishing it is no success.
 func (m *merge) planWithRecovery(ctx context.Context) (plan.Plan, error) {
-	steps := remove.NewRecovery(m.project, m.console, remove.Options{}).Plan(m.name)
+	recovery := remove.NewRecovery(m.project, m.console, remove.Options{})
+	steps := recovery.Plan(m.name)
 	if len(steps) == 0 {
 		return m.plan(ctx)
+	}
+	if m.opts.DryRun && recovery.Forecast(m.name).Known {
+		merge, err := m.plan(ctx)
+		return append(steps, merge...), err
 	}
 	steps.AddLater(m.plan, "then look at %s again", m.before.Key)
 	return steps, nil

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 
 	"github.com/iterative-works/iw/internal/fault"
-	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/ports"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
@@ -42,8 +41,7 @@ func (c *conclusion) run(ctx context.Context, claim *trash.Claim) error {
 	c.console.Say("Worktree removed")
 	c.report.Removal.Removed = true
 	c.report.Removal.BranchDeleted = claim.BranchDeleted
-	// After a kill the path, and the workspace with it, may be a new worktree's.
-	if !paths.Exists(filepath.Join(claim.Dir, ".git")) {
+	if !pathReused(claim.Entry) { // as it may be after a kill
 		c.endPrograms(ctx, claim.Entry)
 		c.clearPath(claim)
 		if c.closeErr == nil {

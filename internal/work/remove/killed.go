@@ -3,9 +3,11 @@ package remove
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/trash"
@@ -32,21 +34,54 @@ func NewRecovery(p *project.Project, console *ui.Console, opts Options) *Recover
 
 // Plan covers the entries that name stands for. Each step takes its key's lock.
 func (r *Recovery) Plan(name string) plan.Plan {
-	unfinished, _ := r.trash.Unfinished()
-	return planEach(EntriesNamed(r.project, unfinished, name), r.lockAndSettle)
+	return r.planEach(r.named(name), r.lockAndSettle)
 }
+
+func (r *Recovery) named(name string) []trash.Entry {
+	unfinished, _ := r.trash.Unfinished()
+	return EntriesNamed(r.project, unfinished, name)
+}
+
+// Forecast is what a recovery would leave. It is for a dry run, which cannot do that
+// and look again.
+type Forecast struct {
+	// Known is false while a folder is in transit.
+	Known bool
+	// Gone is the removal that would be finished, unless a new worktree has taken its place.
+	Gone *trash.Entry
+}
+
+// Forecast is that of Plan.
+func (r *Recovery) Forecast(name string) Forecast {
+	forecast := Forecast{Known: true}
+	for _, e := range r.named(name) {
+		switch r.trash.FateOf(e) {
+		case trash.Moves:
+			return Forecast{}
+		case trash.Goes:
+			if forecast.Gone == nil && !pathReused(e) {
+				forecast.Gone = &e
+			}
+		case trash.Stays:
+		}
+	}
+	return forecast
+}
+
+// pathReused reports whether the entry's path, and the workspace with it, is a new worktree's.
+func pathReused(e trash.Entry) bool { return paths.Exists(filepath.Join(e.Dir, ".git")) }
 
 // PlanRemovals covers every entry that was being removed. Each step takes its key's lock.
 func (r *Recovery) PlanRemovals() plan.Plan {
 	unfinished, _ := r.trash.Unfinished()
-	return planEach(slices.DeleteFunc(unfinished, func(e trash.Entry) bool { return e.State != trash.Removing }), r.lockAndSettle)
+	return r.planEach(slices.DeleteFunc(unfinished, func(e trash.Entry) bool { return e.State != trash.Removing }), r.lockAndSettle)
 }
 
 // PlanRecoveryOfKey is for a caller that holds the key's lock.
 func PlanRecoveryOfKey(p *project.Project, console *ui.Console, key string) plan.Plan {
 	r := NewRecovery(p, console, Options{})
 	unfinished, _ := r.trash.Unfinished()
-	return planEach(slices.DeleteFunc(unfinished, func(e trash.Entry) bool { return e.Key != key || e.State == trash.Deleting }), r.settle)
+	return r.planEach(slices.DeleteFunc(unfinished, func(e trash.Entry) bool { return e.Key != key || e.State == trash.Deleting }), r.settle)
 }
 
 // SettleKilled ends one entry's killed run, for doctor.
@@ -55,12 +90,32 @@ func SettleKilled(ctx context.Context, p *project.Project, console *ui.Console, 
 }
 
 // planEach goes from the oldest entry to the newest.
-func planEach(entries []trash.Entry, settle func(context.Context, trash.Entry) error) plan.Plan {
+func (r *Recovery) planEach(entries []trash.Entry, settle func(context.Context, trash.Entry) error) plan.Plan {
 	var steps plan.Plan
 	for _, e := range slices.Backward(entries) {
-		steps.Add(func(ctx context.Context) error { return settle(ctx, e) }, "finish or take back the interrupted %s of %s", e.State, e.Key)
+		steps.AddLines(func(ctx context.Context) error { return settle(ctx, e) }, r.describe(e)...)
 	}
 	return steps
+}
+
+func (r *Recovery) describe(e trash.Entry) []string {
+	nouns := map[trash.State]string{trash.Removing: "removal", trash.Restoring: "undo", trash.Deleting: "deletion"}
+	interrupted := "the interrupted " + nouns[e.State] + " of " + e.Key
+	switch r.trash.FateOf(e) {
+	case trash.Moves:
+		return []string{"finish or take back " + interrupted}
+	case trash.Stays:
+		return []string{"take back " + interrupted + ", which had moved nothing"}
+	case trash.Goes:
+	}
+	lines := []string{"finish " + interrupted}
+	if e.DeletesBranch() {
+		lines = append(lines, deleteBranchLine(e.Branch))
+	}
+	if e.State == trash.Removing && r.opts.Purge {
+		lines = append(lines, purgeLine(e.Dir))
+	}
+	return lines
 }
 
 func (r *Recovery) lockAndSettle(ctx context.Context, e trash.Entry) error {

@@ -71,6 +71,14 @@ func (r *removal) planWithRecovery(ctx context.Context, name string) (plan.Plan,
 		return r.planNamed(ctx, name)
 	}
 	r.report = r.project.Failure(name, nil)
+	if forecast := recovery.Forecast(name); r.opts.DryRun && forecast.Known {
+		if forecast.Gone != nil {
+			r.report = recovery.reportOf(*forecast.Gone)
+			return steps, nil
+		}
+		removal, err := r.planNamed(ctx, name)
+		return append(steps, removal...), err
+	}
 	steps.AddLater(func(ctx context.Context) (plan.Plan, error) {
 		if _, notFound := r.project.Find(ctx, name); notFound != nil && len(recovery.Removed) > 0 {
 			r.report = recovery.Removed[len(recovery.Removed)-1]

@@ -128,13 +128,17 @@ func (r *removal) moveLines() []string {
 	}
 	lines := []string{"move " + what + " to the trash"}
 	if r.opts.Purge {
-		lines = []string{"delete " + what + " for good"}
+		lines = []string{purgeLine(what)}
 	}
 	if r.opts.DeleteBranch && r.checkout.Branch != "" {
-		lines = append(lines, fmt.Sprintf("delete the branch '%s'", r.checkout.Branch))
+		lines = append(lines, deleteBranchLine(r.checkout.Branch))
 	}
 	return lines
 }
+
+func purgeLine(what string) string { return "delete " + what + " for good" }
+
+func deleteBranchLine(branch string) string { return fmt.Sprintf("delete the branch '%s'", branch) }
 
 func (r *removal) moveToTrash(ctx context.Context, end *conclusion) (*trash.Claim, error) {
 	c := r.checkout

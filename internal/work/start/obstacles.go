@@ -81,7 +81,7 @@ func (o openWorkspaces) rulesOut(ref port.Ref) bool {
 // checkNoWorkspace also refuses a backend that is down.
 func (t target) checkNoWorkspace(ctx context.Context, p *project.Project, open openWorkspaces) error {
 	ref := p.Ref(t.key, t.dir)
-	if open.rulesOut(ref) {
+	if t.workspaceCloses || open.rulesOut(ref) {
 		return nil
 	}
 	taken, err := p.Backend.Exists(ctx, ref)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
@@ -200,11 +201,21 @@ func (s *starter) run(ctx context.Context) (err error) {
 // plan first ends whatever killed runs have left of the key.
 func (s *starter) plan(ctx context.Context) (plan.Plan, error) {
 	key := s.target.key
-	if steps := remove.PlanRecoveryOfKey(s.project, s.console, key); len(steps) > 0 {
+	steps := remove.PlanRecoveryOfKey(s.project, s.console, key)
+	if len(steps) == 0 {
+		return s.planAfterRemovals(ctx)
+	}
+	forecast := remove.NewRecovery(s.project, s.console, remove.Options{}).Forecast(key)
+	if !s.opts.DryRun || !forecast.Known {
 		steps.AddLater(s.planAfterRemovals, "then look at %s again", key)
 		return steps, nil
 	}
-	return s.planAfterRemovals(ctx)
+	if gone := forecast.Gone; gone != nil {
+		s.target.takenBack = git.Addition{Dir: gone.Dir, Branch: gone.Branch, Commit: gone.Tip, NewBranch: gone.DeletesBranch()}
+		s.target.workspaceCloses = true
+	}
+	rest, err := s.planAfterRemovals(ctx)
+	return append(steps, rest...), err
 }
 
 func (s *starter) planAfterRemovals(ctx context.Context) (plan.Plan, error) {

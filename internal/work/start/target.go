@@ -21,8 +21,10 @@ type target struct {
 	keyFromBranch bool
 	// attemptAt is the key, if this is one of several attempts at it.
 	attemptAt string
-	// takenBack is what a killed start has left here, and a dry run counts as gone.
-	takenBack git.Addition
+	// takenBack is what a killed start or removal has left here, and a dry run counts as
+	// gone. workspaceCloses says the same of its workspace.
+	takenBack       git.Addition
+	workspaceCloses bool
 }
 
 func validName(ctx context.Context, p *project.Project, name string, opts Options) bool {
