@@ -146,8 +146,9 @@ func (p *project) gate(mode string) (open func()) {
 	}
 }
 
-func (p *project) screen(name string) string {
-	w, found := workspaceNamed(p.Server, name)
+// screen is the text of the first pane of IW-1.
+func (p *project) screen() string {
+	w, found := workspaceNamed(p.Server, "app-IW-1")
 	if !found {
 		return ""
 	}
@@ -163,7 +164,7 @@ func TestFenceDiscardsRetypedLines(t *testing.T) {
 		if output, code := p.try("start", "IW-1", "--prompt", "hello"); code != 1 || !strings.Contains(output, "The job is kept") {
 			t.Fatalf("exit %d: %s", code, output)
 		}
-		testenv.Eventually(t, "three launcher lines", func() bool { return strings.Count(p.screen("app-IW-1"), "/bin/sh") >= 3 })
+		testenv.Eventually(t, "three launcher lines", func() bool { return strings.Count(p.screen(), "/bin/sh") >= 3 })
 		open()
 		p.checkRecorded("IW-1", "hello", "gate")
 	})
@@ -178,7 +179,7 @@ func TestNothingIsTypedAtAPassphrasePrompt(t *testing.T) {
 		if output, code := p.try("start", "IW-1", "--prompt", "hello"); code != 1 || !strings.Contains(output, "The job is kept") {
 			t.Fatalf("exit %d: %s", code, output)
 		}
-		testenv.Eventually(t, "the question", func() bool { return strings.Contains(p.screen("app-IW-1"), "Passphrase:") })
+		testenv.Eventually(t, "the question", func() bool { return strings.Contains(p.screen(), "Passphrase:") })
 		w, _ := workspaceNamed(p.Server, "app-IW-1")
 		typeLine(p.Server, w.Panes[0].ID, "sesame")
 		p.checkRecorded("IW-1", "hello", "secret")

@@ -139,7 +139,7 @@ func (p *project) liveInShell(vi bool) {
 	backend := adapterFor(p.Server)
 	defer func() {
 		if t.Failed() {
-			t.Log(p.screen("app-IW-1"))
+			t.Log(p.screen())
 		}
 	}()
 	p.iw("start", "IW-1", "--prompt", "new")
@@ -181,7 +181,7 @@ func (p *project) liveInShell(vi bool) {
 	}
 	startLine()
 	press("touch half x")
-	testenv.Eventually(t, "the half-typed line", func() bool { return strings.Contains(p.screen("app-IW-1"), "touch half") })
+	testenv.Eventually(t, "the half-typed line", func() bool { return strings.Contains(p.screen(), "touch half") })
 	press("", port.KeyEsc) // command mode in vi, and half a sequence in emacs
 	if out := p.iw("open", "IW-1", "--prompt", "used"); strings.Contains(out, "new tab") {
 		t.Errorf("the prompt was not seen: %s", out)

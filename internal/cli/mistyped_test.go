@@ -8,7 +8,7 @@ import (
 func TestOnlyNearCommandsAreSuggested(t *testing.T) {
 	for typed, want := range map[string]string{
 		"cd": "", "go": "", "x": "", "up": "", "help-me": "", "stop": "", strings.Repeat("s", 100_000): "",
-		"mr": "rm", "lsit": "list", "strat": "start", "Open": "open", "stat": "start status", "complteoin": "completion",
+		"mr": "rm", "lsit": "list", "satrt": "start", "Open": "open", "stat": "start status", "complteoin": "completion",
 	} {
 		root := Tree()
 		_, _, unknown := root.Find([]string{typed})

@@ -6,7 +6,7 @@ func TestParseAttempt(t *testing.T) {
 	agents := []string{"claude", "codex", "my bot"}
 	for raw, want := range map[string]string{
 		"SHOP-12-claude":     "SHOP-12-claude",
-		" shop-12-codex-2 ":  "SHOP-12-codex-2",
+		" shop-12-codex-2 ":  "SHOP-12-codex-2", //nolint:gocritic // as pasted
 		"12-codex":           "IW-12-codex",
 		"#12-my-bot-10":      "IW-12-my-bot-10",
 		"SHOP-12":            "",

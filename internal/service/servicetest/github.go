@@ -84,7 +84,7 @@ func githubRoutes(h *Host) {
 		"Mine": func(c call) object {
 			return object{"search": connection(each(c.mine(), githubIssue), c.text("after"))}
 		},
-		"Get": pull(func(c call, p *Pull) object { return h.githubPull(p) }),
+		"Get": pull(func(_ call, p *Pull) object { return h.githubPull(p) }),
 		"Find": func(c call) object {
 			fields := object{}
 			for name, branch := range c.in.Map() {

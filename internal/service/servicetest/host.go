@@ -33,7 +33,9 @@ const (
 	Repo   = "acme/shop"
 	Prefix = "SHOP"
 	// Me is whose Token it is. Colleague is another member, and Stranger is not one.
-	Me, Colleague, Stranger = "dev", "maria", "passerby"
+	Me        = "dev"
+	Colleague = "maria"
+	Stranger  = "passerby"
 
 	pageSize = 2
 )

@@ -24,7 +24,7 @@ import (
 func (h *Host) CLI(client func(service.Site, []string) *service.CLIClient) *service.CLIClient {
 	c := client(h.Site, append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + run.Getenv(h.Env, "GH_CONFIG_DIR")}, h.Env...))
 	if !h.realCLI {
-		c.CLI.Run = func(cmd run.Cmd, ctx context.Context) error { //nolint:revive // the order of run.Cmd.Run
+		c.CLI.Run = func(cmd run.Cmd, ctx context.Context) error {
 			if err := (standIn{h, cmd}).run(ctx); err != nil {
 				fmt.Fprintln(cmd.Stderr, err)
 				return &run.Error{Program: cmd.Name, Code: 1}
@@ -48,7 +48,7 @@ func (s standIn) run(ctx context.Context) error {
 		return s.api(ctx)
 	case "gh auth status", "glab auth status":
 		if _, err := s.call(ctx, http.MethodGet, "user", nil); err != nil {
-			return errors.New("X Failed to log in: the token is invalid")
+			return errors.New("X Failed to log in: the token is invalid") //nolint:staticcheck // gh's words
 		}
 		return nil
 	case "gh issue view":

@@ -50,8 +50,9 @@ func (t issues) explain(key string, err error) error {
 		details := strings.TrimPrefix(failed.Message, "Network error: ")
 		return fault.New(failed.Code, "Network error while connecting to GitLab.\n\nDetails: Failed to fetch issue: %s", details).
 			WithHint("\n%s", failed.Hint)
+	default:
+		return fmt.Errorf("Failed to fetch issue: %w", err) //nolint:staticcheck // the Scala iw's words
 	}
-	return fmt.Errorf("Failed to fetch issue: %w", err) //nolint:staticcheck // the Scala iw's words
 }
 
 func (t issues) issue(key string, reply gjson.Result) tracker.Issue {

@@ -15,7 +15,7 @@ func TestCreateOpensOnceAndThenPushes(t *testing.T) {
 	s := newScene(t, "")
 	dry, err := Create(cache.ReadOnly(t.Context()), s.Project(), s.Console(), "SHOP-1", CreateOptions{DryRun: true})
 	mock.Equal(t, dry.Plan, err, []string{"push 'SHOP-1' to origin", "open a pull request into main: Totals are a cent off"})
-	mock.Equal(t, s.pushed("SHOP-1")+s.Sh("find .git -name services.json"), nil, "")
+	mock.Equal(t, s.pushed()+s.Sh("find .git -name services.json"), nil, "")
 
 	s.Write(s.dir+"/notes", "unsaved")
 	report := s.create("SHOP-1")
@@ -27,7 +27,7 @@ func TestCreateOpensOnceAndThenPushes(t *testing.T) {
 
 	s.Commit(s.dir, "total", "0.30")
 	report = s.create("SHOP-1")
-	mock.Equal(t, []any{report.Created, report.Pushed, report.Forced, s.pushed("SHOP-1")}, nil, []any{false, true, false, s.tip("SHOP-1")})
+	mock.Equal(t, []any{report.Created, report.Pushed, report.Forced, s.pushed()}, nil, []any{false, true, false, s.tip("SHOP-1")})
 	mock.Equal(t, s.create("SHOP-1").Pushed, nil, false)
 }
 
@@ -43,7 +43,7 @@ func TestCreateForcesOnlyOverWhatTheBranchHasHeld(t *testing.T) {
 		s.Sh(before)
 		_, err := s.tryCreate("SHOP-1")
 		s.fails(err, codePushRefused, "never had")
-		mock.Equal(t, s.pushed("SHOP-1"), nil, theirs)
+		mock.Equal(t, s.pushed(), nil, theirs)
 	}
 }
 
@@ -54,7 +54,7 @@ func TestSyncRenewsTheCacheAndCreateThenForces(t *testing.T) {
 	s.Commit(s.Main, "other", "work")
 	_, err := restack.Sync(t.Context(), s.Project(), s.Console(), []string{"SHOP-1"}, restack.Options{})
 	mock.Equal(t, cache.Read(s.Project().Repo).Pulls["SHOP-1"].Checks, err, forge.Failed)
-	mock.Equal(t, []any{s.create("SHOP-1").Forced, s.pushed("SHOP-1")}, nil, []any{true, s.tip("SHOP-1")})
+	mock.Equal(t, []any{s.create("SHOP-1").Forced, s.pushed()}, nil, []any{true, s.tip("SHOP-1")})
 }
 
 func TestLeaseHoldsAgainstAPushDuringTheCheck(t *testing.T) {
@@ -65,17 +65,17 @@ func TestLeaseHoldsAgainstAPushDuringTheCheck(t *testing.T) {
 	s.Sh("touch ../race")
 	_, err := s.tryCreate("SHOP-1")
 	s.fails(err, codePushRefused, "not pushed")
-	mock.Equal(t, s.pushed("SHOP-1"), nil, s.tip("main"))
+	mock.Equal(t, s.pushed(), nil, s.tip("main"))
 }
 
 func TestCheckComesBeforeThePush(t *testing.T) {
 	s := newScene(t, `hooks.check = ["test -e ../fixed", "git commit -q --allow-empty -m Format"]`)
 	_, err := s.tryCreate("SHOP-1")
 	s.fails(err, "check_failed", "")
-	mock.Equal(t, s.pushed("SHOP-1"), nil, "")
+	mock.Equal(t, s.pushed(), nil, "")
 	s.Sh("touch ../fixed")
 	s.create("SHOP-1")
-	mock.Equal(t, s.Sh("git log -1 --format=%s "+s.pushed("SHOP-1")), nil, "Format")
+	mock.Equal(t, s.Sh("git log -1 --format=%s "+s.pushed()), nil, "Format")
 }
 
 func TestStackedIssueTargetsItsParentUntilThatLands(t *testing.T) {

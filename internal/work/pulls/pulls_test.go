@@ -74,8 +74,9 @@ func (s scene) pull(number int) (pull mock.Pull) {
 
 func (s scene) tip(branch string) string { return s.Sh("git rev-parse " + branch) }
 
-func (s scene) pushed(branch string) string {
-	return s.Sh("git ls-remote origin refs/heads/" + branch + " | cut -f1")
+// pushed is the remote's tip of SHOP-1.
+func (s scene) pushed() string {
+	return s.Sh("git ls-remote origin refs/heads/SHOP-1 | cut -f1")
 }
 
 func (s scene) setCheck(branch string, outcome forge.Outcome) {

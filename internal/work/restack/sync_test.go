@@ -66,9 +66,9 @@ func (f fixture) sync(opts Options, keys ...string) string {
 	return f.outcomes(Sync(f.t.Context(), f.Project(), f.Console(), keys, opts))
 }
 
-func (f fixture) undo(keys ...string) string {
+func (f fixture) undo() string {
 	f.t.Helper()
-	return f.outcomes(Undo(f.t.Context(), f.Project(), f.Console(), keys, Options{}))
+	return f.outcomes(Undo(f.t.Context(), f.Project(), f.Console(), nil, Options{}))
 }
 
 // state is an issue's tip, index and files.
