@@ -6,9 +6,11 @@ package hosting
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
@@ -29,6 +31,7 @@ func gather(ctx context.Context, p *project.Project) (clues, Remotes, error) {
 	c := clues{
 		tracker: p.Config.Tracker, userTracker: p.Config.UserTracker, forgeType: p.Config.ForgeType,
 		origin: repoOf(ctx, cfg, remotes.Push), env: run.Environ(),
+		hasProjectFile: slices.ContainsFunc(p.Config.Files, func(file string) bool { return strings.HasSuffix(file, config.ProjectFile) }),
 	}
 	for _, name := range []string{"upstream", "origin"} {
 		if name == remotes.Push {

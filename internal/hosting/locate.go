@@ -27,6 +27,7 @@ type clues struct {
 	// origin is the remote that takes pushes. upstream is zero unless that is a fork of it.
 	origin, upstream service.Repo
 	env              []string
+	hasProjectFile   bool
 }
 
 func (c clues) target() service.Repo { return cmp.Or(c.upstream, c.origin) }
@@ -41,12 +42,21 @@ func publicType(site service.Site) config.TrackerType {
 	return ""
 }
 
+// noTracker has the Scala tool's words where they are true.
+func (c clues) noTracker() error {
+	if !c.hasProjectFile {
+		return fault.New(tracker.CodeNotConfigured, "Configuration file not found. Run 'iw init' first.")
+	}
+	return fault.New(tracker.CodeNotConfigured, "%s names no tracker", config.ProjectFile).
+		WithHint("Add one with 'iw init --force', which keeps the other settings")
+}
+
 // locateTracker takes a remote on github.com or gitlab.com for the tracker, if none is configured.
 func (c clues) locateTracker() (Place, error) {
 	remote := c.target()
 	place := Place{Type: cmp.Or(c.tracker.Type, publicType(remote.Site))}
 	if place.Type == "" {
-		return place, fault.New(tracker.CodeNotConfigured, "Configuration file not found. Run 'iw init' first.")
+		return place, c.noTracker()
 	}
 	kind := kindOf(place.Type)
 	base := service.ParseSite(c.tracker.BaseURL)

@@ -33,11 +33,25 @@ func Standard() *Console {
 	}
 }
 
-// Say writes a line of a result, or of what start, open and rm narrate, to
-// stdout. With JSON it writes nothing.
+// Say writes a line of a result to stdout. With JSON it writes nothing.
 func (c *Console) Say(format string, args ...any) {
 	if !c.JSON {
 		fmt.Fprintln(c.Out, Clean(fmt.Sprintf(format, args...)))
+	}
+}
+
+// Narrate is Say for a pipe or a file only. Scripts read these lines, most of which
+// are the Scala tool's, so their words must stay.
+func (c *Console) Narrate(format string, args ...any) {
+	if !IsTerminal(c.Out) {
+		c.Say(format, args...)
+	}
+}
+
+// Brief is Say for a terminal only, where one such line stands for several of Narrate.
+func (c *Console) Brief(format string, args ...any) {
+	if IsTerminal(c.Out) {
+		c.Say(format, args...)
 	}
 }
 

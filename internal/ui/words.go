@@ -15,6 +15,14 @@ func FirstFew(names []string) string {
 	return strings.Join(names, ", ")
 }
 
+// Count is a number with its noun, whose plural takes an s.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
 // Capitalised is text, which starts with an ASCII letter, as the start of a sentence.
 func Capitalised(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 

@@ -88,7 +88,8 @@ func Write(ctx context.Context, console *ui.Console, dir string, opts Options) (
 	if written.Backup != "" {
 		console.Warn("not all of the old file could be kept; it is now %s", written.Backup)
 	}
-	console.Say("\n=== Next steps ===\n%s tracker configured.\n\nRun 'iw doctor' to verify your setup.", trackerTitle(tracker.Type))
+	console.Brief("Commit it for your team. To try your login to %s: iw issue list", trackerTitle(tracker.Type))
+	console.Narrate("\n=== Next steps ===\n%s tracker configured.\n\nRun 'iw doctor' to verify your setup.", trackerTitle(tracker.Type))
 	return newReport(path, repo.Name(), tracker, written), nil
 }
 

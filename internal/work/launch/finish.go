@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
 )
@@ -16,7 +18,7 @@ import (
 // Finish takes the user to the first workspace, sees that every job has started,
 // and reports. Jobs are delivered meanwhile. The caller holds no lock.
 func (l *Launcher) Finish(ctx context.Context, results ...*Result) []project.Report {
-	f := finisher{Project: l.Project, Console: l.Console, Options: l.Options}
+	f := finisher{Project: l.Project, Console: l.Console, Options: l.Options, resuming: l.Options.Resume || l.Restoring}
 	attach := f.focus(ctx, results)
 	// Attaching returns only when the user detaches, so it comes first unless they asked to wait.
 	awaitFirst := attach == nil || l.Options.Wait
@@ -51,6 +53,8 @@ type finisher struct {
 	Project *project.Project
 	Console *ui.Console
 	Options Options
+	// resuming is set when each action is an agent's resume, which has been announced.
+	resuming bool
 }
 
 // focus switches to the first workspace, or returns it if that takes attaching.
@@ -85,7 +89,8 @@ func (f finisher) focus(ctx context.Context, results []*Result) (attach *Result)
 
 func (f finisher) sayHowToReach(r *Result) {
 	info := r.to.Backend.Describe()
-	f.Console.Say("%s '%s' is ready. Get there with 'iw open %s', or: %s", ui.Capitalised(info.Noun), r.Workspace.Name, r.Checkout.Key, info.Reach(*r.Workspace))
+	f.Console.Brief("%s is open. Go there with: iw open %s", r.Checkout.Key, run.Quote(r.Checkout.Key))
+	f.Console.Narrate("%s '%s' is ready. Get there with 'iw open %s', or: %s", ui.Capitalised(info.Noun), r.Workspace.Name, r.Checkout.Key, info.Reach(*r.Workspace))
 }
 
 func (f finisher) switchTo(ctx context.Context, r *Result) error {
@@ -132,13 +137,27 @@ func (f finisher) await(ctx context.Context, r *Result) error {
 		}
 	}
 	if r.acts {
-		verb := "ready"
-		if r.Started {
-			verb = "created"
-		}
-		f.Console.Say("%s '%s' %s and hook command sent", ui.Capitalised(r.to.Backend.Describe().Noun), r.Workspace.Name, verb)
+		f.sayActionSent(r)
 	}
 	return nil
+}
+
+func (f finisher) sayActionSent(r *Result) {
+	verb := "ready"
+	if r.Started {
+		verb = "created"
+	}
+	f.Console.Narrate("%s '%s' %s and hook command sent", ui.Capitalised(r.to.Backend.Describe().Noun), r.Workspace.Name, verb)
+	if f.resuming {
+		return
+	}
+	action := cmp.Or(r.agent, "The action")
+	switch r.Checkout.Hooks().Setup().State {
+	case hooks.SetupNone, hooks.SetupDone:
+		f.Console.Brief("%s is starting in %s", action, r.Checkout.Key)
+	default:
+		f.Console.Brief("%s starts in %s once setup has succeeded", action, r.Checkout.Key)
+	}
 }
 
 func awaitClaims(ctx context.Context, backend port.Backend, c *project.Checkout, slots []string) error {

@@ -130,7 +130,8 @@ func (l *Launcher) sayPromptIgnored(key string) {
 	case l.Console.JSON:
 		l.Console.Warn(ignored)
 	default:
-		l.Console.Say("Warning: " + ignored)
+		l.Console.Narrate("Warning: " + ignored)
+		l.Console.Brief("Warning: the prompt was not used, since no agent was launched")
 	}
 	if !l.Options.NoHooks {
 		l.sayHowToChooseAnAgent(key)

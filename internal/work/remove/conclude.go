@@ -38,7 +38,7 @@ type conclusion struct {
 func (c *conclusion) run(ctx context.Context, claim *trash.Claim) error {
 	defer claim.Release()
 	ctx = context.WithoutCancel(ctx)
-	c.console.Say("Worktree removed")
+	c.console.Narrate("Worktree removed")
 	c.report.Removal.Removed = true
 	c.report.Removal.BranchDeleted = claim.BranchDeleted
 	if !pathReused(claim.Entry) { // as it may be after a kill
@@ -57,11 +57,13 @@ func (c *conclusion) run(ctx context.Context, claim *trash.Claim) error {
 		if err := claim.Purge(ctx); err != nil {
 			return errors.Join(c.closeErr, err)
 		}
+		c.console.Brief("Deleted %s for good", whatWent(claim))
 		takeDownStacks(ctx, c.project, c.console, claim.Entry)
 		return c.closeErr
 	}
 	c.report.Removal.Trash = &claim.ID
-	c.console.Say("Undo with: iw undo %s", run.Quote(claim.Key))
+	c.console.Brief("Moved %s to the trash. Undo with: iw undo %s", whatWent(claim), run.Quote(claim.Key))
+	c.console.Narrate("Undo with: iw undo %s", run.Quote(claim.Key))
 	return errors.Join(c.closeErr, sweeperOf(c.project).Want(claim.Entry), claim.Done())
 }
 
@@ -106,14 +108,25 @@ func (c *conclusion) releasePorts(ctx context.Context, e trash.Entry) {
 	c.report.Ports = map[string]int{}
 }
 
+// whatWent names the issue, and says whether its branch went with it.
+func whatWent(claim *trash.Claim) string {
+	switch {
+	case claim.BranchDeleted:
+		return claim.Key + " and its branch"
+	case claim.Branch != "":
+		return claim.Key + " (but not its branch)"
+	}
+	return claim.Key
+}
+
 func sayWhatBecameOfBranch(console *ui.Console, claim *trash.Claim) {
 	switch {
 	case claim.BranchKept != nil:
 		console.Warn("Branch '%s' was not deleted: %s", claim.Branch, claim.BranchKept)
 	case claim.BranchDeleted:
-		console.Say("Branch '%s' deleted (was %.12s)", claim.Branch, claim.Tip)
+		console.Narrate("Branch '%s' deleted (was %.12s)", claim.Branch, claim.Tip)
 	case claim.Branch != "":
-		console.Say("Branch '%s' was not deleted (delete manually if needed)", claim.Branch)
+		console.Narrate("Branch '%s' was not deleted (delete manually if needed)", claim.Branch)
 	}
 }
 
@@ -142,12 +155,12 @@ func workspacesOf(p *project.Project, e trash.Entry) (found []project.Located) {
 
 func closeNamed(ctx context.Context, console *ui.Console, backend port.Backend, ref port.Ref) error {
 	info := backend.Describe()
-	console.Say("Killing %s %s '%s'...", info.Name, info.Noun, ref.Name)
+	console.Narrate("Killing %s %s '%s'...", info.Name, info.Noun, ref.Name)
 	if err := backend.Close(ctx, ref); err != nil && !errors.Is(err, port.ErrNotFound) {
 		failed := fault.From(fmt.Errorf("the worktree is removed, but its %s is still open: %w", info.Noun, err))
 		failed.Message = ui.Capitalised(failed.Message)
 		return failed
 	}
-	console.Say("%s killed", ui.Capitalised(info.Noun))
+	console.Narrate("%s killed", ui.Capitalised(info.Noun))
 	return nil
 }

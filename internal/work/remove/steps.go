@@ -161,7 +161,7 @@ func (r *removal) moveToTrash(ctx context.Context, end *conclusion) (*trash.Clai
 			put.DeleteBranch = false
 		}
 	}
-	r.console.Say("Removing worktree '%s'...", filepath.Base(c.Dir))
+	r.console.Narrate("Removing worktree '%s'...", filepath.Base(c.Dir))
 	promptWaits := c.Hooks().PromptWaits()
 	claim, err := r.trash.Put(ctx, c.Worktree, put)
 	if err != nil {

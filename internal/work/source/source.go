@@ -131,6 +131,24 @@ func (s *Source) Summary() string {
 	return fmt.Sprintf("Creating new branch '%s'", s.Branch)
 }
 
+// BranchPhrase names the branch and where it comes from, for use inside a sentence.
+func (s *Source) BranchPhrase() string {
+	switch {
+	case !s.NewBranch:
+		return fmt.Sprintf("the existing branch '%s'", s.Branch)
+	case s.Track != (git.Upstream{}):
+		return fmt.Sprintf("the branch '%s' from %s", s.Branch, s.Track.Remote)
+	case s.BaseCommit == "":
+		return fmt.Sprintf("the new branch '%s'", s.Branch)
+	}
+	return fmt.Sprintf("the new branch '%s', from %s", s.Branch, s.BaseName())
+}
+
+// BaseName is what a new branch starts from.
+func (s *Source) BaseName() string {
+	return cmp.Or(git.ShortName(s.Base), fmt.Sprintf("commit %.12s", s.BaseCommit))
+}
+
 func (s *Source) startAt(commit string) {
 	s.Commit = commit
 	if s.Track == (git.Upstream{}) {
@@ -192,7 +210,7 @@ func (s search) warnIfBehind(ctx context.Context, branch, commit string) {
 	}
 	if _, behind, _ := s.repo.History().Distance(ctx, commit, theirs); behind > 0 {
 		name := git.ShortName(upstream.Tracking())
-		s.console.Warn("%s is %d commit(s) behind %s; to start from there, use --base %s", branch, behind, name, run.Quote(name))
+		s.console.Warn("%s is %s behind %s; to start from there, use --base %s", branch, ui.Count(behind, "commit"), name, run.Quote(name))
 	}
 }
 

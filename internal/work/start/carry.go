@@ -124,7 +124,7 @@ func (o opener) carry(ctx context.Context, from git.Worktree, to *project.Checko
 	if err != nil {
 		return fmt.Errorf("cannot take the originals away: %w", err)
 	}
-	o.console.Say("Carried %d file(s) from %s", len(carried), from.Dir)
+	o.console.Say("Carried %s from %s", ui.Count(len(carried), "file"), from.Dir)
 	if len(move.Left) > 0 {
 		o.console.Warn("These differ from what %s has, or changed meanwhile, and stay here too: %s", to.Key, ui.FirstFew(move.Left))
 	}

@@ -138,8 +138,9 @@ func (s *starter) clearStale(ctx context.Context, c *project.Checkout) error {
 
 func (s *starter) createWorktree(ctx context.Context, src *source.Source) error {
 	repo := s.project.Repo
-	s.console.Say("Creating worktree %s...", filepath.Base(src.Dir))
-	s.console.Say("%s", src.Summary())
+	s.console.Brief("Creating %s on %s...", src.Dir, src.BranchPhrase())
+	s.console.Narrate("Creating worktree %s...", filepath.Base(src.Dir))
+	s.console.Narrate("%s", src.Summary())
 	s.sayBase(ctx, src)
 	if err := s.project.StartJournal(s.target.key).Write(src.NewWorktree); err != nil {
 		return err
@@ -165,7 +166,7 @@ func (s *starter) createWorktree(ctx context.Context, src *source.Source) error 
 	if err := s.spares(src).Checkout(ctx, s.held.lock.File(), fresh); err != nil {
 		return err
 	}
-	s.console.Say("Worktree created at %s", src.Dir)
+	s.console.Narrate("Worktree created at %s", src.Dir)
 	return nil
 }
 

@@ -1,11 +1,8 @@
 package start
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 
-	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/work/source"
@@ -20,7 +17,7 @@ func (s *starter) sayBase(ctx context.Context, src *source.Source) {
 	child := &project.Checkout{Record: project.Record{Base: src.Base}}
 	parent, _ := bases.Parent(ctx, child) // without an answer, the base is still named
 	if parent == nil {
-		s.console.Say("Its base is %s", cmp.Or(git.ShortName(src.Base), fmt.Sprintf("commit %.12s", src.BaseCommit)))
+		s.console.Narrate("Its base is %s", src.BaseName())
 		return
 	}
 	s.console.Say("Its base is %s, so %s is stacked on the issue %s", parent.Branch, s.target.key, parent.Key)

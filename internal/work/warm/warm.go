@@ -64,11 +64,11 @@ func Warm(ctx context.Context, p *project.Project, console *ui.Console, opts Opt
 	}
 	switch {
 	case opts.Clear:
-		console.Say("Deleted %d spare(s)", f.report.Deleted)
+		console.Say("Deleted %s", ui.Count(f.report.Deleted, "spare"))
 	case f.wanted == 0:
 		console.Say("No spares are kept. To keep one, set worktree.spares = 1 in %s or your own config", config.ProjectFile)
 	default:
-		console.Say("%d spare(s) ready", f.report.Ready)
+		console.Say("%s ready", ui.Count(f.report.Ready, "spare"))
 	}
 	return f.report, nil
 }
