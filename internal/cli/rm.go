@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"os"
 	"os/signal"
 	"syscall"
@@ -28,13 +27,10 @@ first if the worktree holds work or an agent is busy there. The branch stays, an
 	}
 	leaving := addLeaveFlag(cmd)
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		switch {
-		case !leaving.given:
-			return keys(cmd, args)
-		case opts.Purge && !opts.Yes && !opts.Force:
-			return errors.New("--purge with --leave needs --yes, since work may appear after the question")
+		if leaving.given {
+			return keysOrHere(cmd, args)
 		}
-		return keysOrHere(cmd, args)
+		return keys(cmd, args)
 	}
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 		surviveClosedPipe()

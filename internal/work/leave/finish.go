@@ -30,9 +30,10 @@ func Finish(ctx context.Context, p *project.Project, errand Errand) error {
 	}
 	defer log.Close()
 	_ = os.Remove(log.Name())
+	var warnings strings.Builder
 	console := ui.Standard()
 	console.Out = log
-	console.Err = log
+	console.Err = io.MultiWriter(log, &warnings)
 	console.Files.Out = log
 	console.Files.Err = log
 
@@ -41,6 +42,10 @@ func Finish(ctx context.Context, p *project.Project, errand Errand) error {
 		return showFailure(ctx, p, errand, tail(log), err)
 	}
 	switch {
+	case warnings.Len() > 0:
+		title := "iw has finished " + task.Key + ", with a warning"
+		firstLine, _, _ := strings.Cut(warnings.String(), "\n")
+		return errors.Join(showInPane(ctx, p, errand, title+"\n"+warnings.String()), notify(ctx, p.Backend, title, firstLine))
 	case task.CloseOnly:
 		return notify(ctx, p.Backend, "Closed "+task.Key, "")
 	case task.Options.Purge:
@@ -56,16 +61,20 @@ func notify(ctx context.Context, backend port.Backend, title, body string) error
 	return nil
 }
 
-// showFailure opens a pane as well, since a notification fades or may be switched off.
 func showFailure(ctx context.Context, p *project.Project, errand Errand, output string, cause error) error {
 	failed := fault.From(cause)
 	title := "iw could not finish " + errand.Task.Key
 	text := fmt.Sprintf("%s\n%s: %s\n%s", output, title, failed.Message, failed.Hint)
+	return errors.Join(cause, showInPane(ctx, p, errand, text), notify(ctx, p.Backend, title, failed.Message))
+}
+
+// showInPane is for what the user must not miss: a notification fades, or may be switched off.
+func showInPane(ctx context.Context, p *project.Project, errand Errand, text string) error {
 	owner, err := project.Load(ctx, errand.UserIn, p.Connect())
-	if err == nil {
-		err = launch.ShowText(ctx, owner, errand.UserIn, strings.TrimSpace(text))
+	if err != nil {
+		return err
 	}
-	return errors.Join(cause, err, notify(ctx, p.Backend, title, failed.Message))
+	return launch.ShowText(ctx, owner, errand.UserIn, strings.TrimSpace(text))
 }
 
 func tail(log *os.File) string {

@@ -193,7 +193,7 @@ func (r *restoration) sayRestored(w git.Worktree) {
 		r.console.Say("Its folder had been deleted, so it has only what was committed or staged")
 	}
 	if c := (project.Checkout{Worktree: w}); c.Hooks().PromptWaits() {
-		r.console.Say("A prompt is still waiting there, and runs with the next 'iw open'")
+		r.console.Say("The prompt that was waiting there is back, and runs after setup")
 	}
 	if len(e.Discarded) > 0 {
 		r.console.Say("Missing, because they were discarded as rebuildable: %s", strings.Join(e.Discarded, ", "))
