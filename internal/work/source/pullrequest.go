@@ -12,9 +12,10 @@ import (
 	"github.com/iterative-works/iw/internal/ui"
 )
 
-// isPullRef tells a pull request's branch by its upstream, so that it stays
-// untrusted when it is started again by name.
-func isPullRef(ref string) bool {
+// IsPullRequest tells a pull request's branch by its upstream, so that it stays
+// untrusted once its worktree is gone.
+func IsPullRequest(cfg git.Config, branch string) bool {
+	ref := cfg.Upstream(branch).Ref
 	return strings.HasPrefix(ref, "refs/pull/") || strings.HasPrefix(ref, "refs/merge-requests/")
 }
 

@@ -102,7 +102,7 @@ func (f *Finder) Find(ctx context.Context, req Request) (*Source, error) {
 		if req.Base != "" {
 			f.console.Warn("--base is ignored: branch '%s' already exists", req.Branch)
 		}
-		found.Untrusted = isPullRef(cfg.Upstream(req.Branch).Ref)
+		found.Untrusted = IsPullRequest(cfg, req.Branch)
 	}
 	return found, err
 }

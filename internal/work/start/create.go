@@ -95,6 +95,9 @@ func (s *starter) planCreation(ctx context.Context, src *source.Source, stale []
 	if err != nil {
 		return nil, err
 	}
+	if err := s.inheritDistrust(ctx, src); err != nil {
+		return nil, err
+	}
 	var steps plan.Plan
 	if src.Untrusted {
 		trusted, question, err := s.launcher.ConfirmTrust(ctx, s.target.key)
