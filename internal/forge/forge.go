@@ -64,6 +64,8 @@ type PullRequest struct {
 	State  State
 	// Branch is to be merged into Base. Head is the commit that the forge has for it.
 	Branch, Base, Head string
+	// MergeCommit is the last commit that its merge put on Base. GitLab names none for a fast-forward.
+	MergeCommit string
 	// Checks and Reviews may be left out unless the state is Live.
 	Checks Outcome
 	// Reviews are the standing verdicts of members, one for each.

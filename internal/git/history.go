@@ -52,6 +52,13 @@ func IsAncestor(ctx context.Context, dir, commit, head string) (bool, error) {
 	return Combiner{Dir: dir}.isAncestor(ctx, commit, head)
 }
 
+// HoldsFetched is IsAncestor for a commit that a forge has named. It is false for one
+// that has not been fetched, and a partial clone does not go and get it.
+func (h History) HoldsFetched(ctx context.Context, head, commit string) bool {
+	held, _ := Combiner{Dir: h.repo.Root(), env: []string{"GIT_NO_LAZY_FETCH=1"}}.isAncestor(ctx, commit, head)
+	return held
+}
+
 // MergeBase is where two commits forked. It is empty for unrelated histories.
 func MergeBase(ctx context.Context, dir, one, other string) (string, error) {
 	id, err := Text(ctx, dir, "merge-base", one, other)

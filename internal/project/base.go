@@ -10,6 +10,7 @@ import (
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/landed"
 	"github.com/iterative-works/iw/internal/memo"
+	"github.com/iterative-works/iw/internal/service/cache"
 )
 
 // Base is what a branch is compared with, and lands on. The zero value is none.
@@ -32,6 +33,8 @@ type Bases struct {
 	repo    *git.Repo
 	// configured is worktree.base.
 	configured string
+	// hosted is what the forge last said.
+	hosted func() cache.Cache
 
 	mu            sync.Mutex
 	byName        map[string]Base
@@ -46,7 +49,8 @@ type Bases struct {
 
 // Bases starts a new look at the bases.
 func (p *Project) Bases() *Bases {
-	return &Bases{project: p, repo: p.Repo, configured: p.Config.Worktree.Base, byName: map[string]Base{}}
+	hosted := sync.OnceValue(func() cache.Cache { return cache.Read(p.Repo) })
+	return &Bases{project: p, repo: p.Repo, configured: p.Config.Worktree.Base, hosted: hosted, byName: map[string]Base{}}
 }
 
 // Of is the checkout's recorded base if that still exists, else worktree.base,

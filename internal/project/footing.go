@@ -167,6 +167,9 @@ func (b *Bases) surelyHolds(ctx context.Context, head, commit string) bool {
 
 // Status is what has become, on f's base, of the checkout's own commits up to tip.
 func (b *Bases) Status(ctx context.Context, c *Checkout, tip string, f Footing) (landed.Status, error) {
+	if b.forgeMergedInto(ctx, c, tip, f.Commit) && tip != c.Record.BaseCommit {
+		return landed.Landed, nil
+	}
 	branch := c.BranchAt(tip)
 	branch.Cut = f.Cut
 	return b.status(ctx, branch, f.Commit)

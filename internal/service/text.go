@@ -1,6 +1,7 @@
 package service
 
 import (
+	"encoding/hex"
 	"regexp"
 	"strings"
 	"sync"
@@ -38,6 +39,15 @@ func LineAt(reply gjson.Result, path string) string { return Line(reply.Get(path
 
 // TextAt is the Text at path in a reply.
 func TextAt(reply gjson.Result, path string) string { return Text(reply.Get(path).String()) }
+
+// CommitAt is the commit id at path in a reply, or empty. Nothing else is fit to be given to git.
+func CommitAt(reply gjson.Result, path string) string {
+	id := reply.Get(path).String()
+	if _, err := hex.DecodeString(id); err != nil {
+		return ""
+	}
+	return id
+}
 
 var codeOrComment = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("(?s)```.*?```|`[^`\n]*`|<!--.*?-->")

@@ -205,8 +205,13 @@ func merge(t *testing.T, s scene) {
 	if err := s.forge.Merge(t.Context(), 1, strings.Repeat("2", len(head)), forge.Squash); !fault.Is(err, service.CodeRefused) || s.stored(1).State != forge.Open {
 		t.Errorf("a commit that is not the head gives %v", err)
 	}
+	s.add(mock.Pull{Branch: "SHOP-3", State: forge.Merged, MergeCommit: "--output=file"})
+	odd, err := s.forge.Get(t.Context(), 3)
+	mock.Equal(t, odd.MergeCommit, err, "")
 	for number, method := range map[int]forge.Method{1: forge.Squash, 2: forge.MergeCommit} {
 		err := s.forge.Merge(t.Context(), number, head, method)
 		mock.Equal(t, s.stored(number).MergedBy, err, method)
+		pr, err := s.forge.Get(t.Context(), number)
+		mock.Equal(t, []any{pr.State, pr.MergeCommit}, err, []any{forge.Merged, s.stored(number).MergeCommit})
 	}
 }

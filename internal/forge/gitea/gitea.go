@@ -82,12 +82,13 @@ func pullOf(reply gjson.Result) forge.PullRequest {
 		// The label outlasts the branch, and the ref does not.
 		Branch: cmp.Or(service.LineAt(reply, "head.label"), service.LineAt(reply, "head.ref")),
 		Base:   service.LineAt(reply, "base.ref"),
-		Head:   service.LineAt(reply, "head.sha"),
+		Head:   service.CommitAt(reply, "head.sha"),
 		Checks: forge.NoChecks,
 	}
 	switch {
 	case reply.Get("merged").Bool():
 		pr.State = forge.Merged
+		pr.MergeCommit = service.CommitAt(reply, "merge_commit_sha")
 	case reply.Get("state").String() == "closed":
 		pr.State = forge.Closed
 	case reply.Get("draft").Bool():

@@ -32,7 +32,7 @@ func (f pulls) variables(more service.Object) service.Object {
 
 const fragmentPull = `
 fragment pull on PullRequest {
-  number url title state isDraft headRefName baseRefName headRefOid headRepositoryOwner { login }
+  number url title state isDraft headRefName baseRefName headRefOid headRepositoryOwner { login } mergeCommit { oid }
   reviewDecision commits(last: 1) { nodes { commit { statusCheckRollup { state } } } }
   latestOpinionatedReviews(first: 30, writersOnly: true) { nodes { author { login } state body } }
 }`
@@ -87,7 +87,8 @@ func pullOf(node gjson.Result) forge.PullRequest {
 		State:         forge.State(strings.ToLower(service.LineAt(node, "state"))),
 		Branch:        service.LineAt(node, "headRefName"),
 		Base:          service.LineAt(node, "baseRefName"),
-		Head:          service.LineAt(node, "headRefOid"),
+		Head:          service.CommitAt(node, "headRefOid"),
+		MergeCommit:   service.CommitAt(node, "mergeCommit.oid"),
 		Checks:        forge.NoChecks,
 		NeedsApproval: node.Get("reviewDecision").String() == "REVIEW_REQUIRED",
 	}

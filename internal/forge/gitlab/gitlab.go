@@ -29,7 +29,7 @@ func New(client *service.Client, repos forge.Repos) forge.Forge {
 
 const fragmentRequest = `
 fragment request on MergeRequest {
-  iid webUrl title state draft sourceBranch targetBranch diffHeadSha sourceProject { fullPath }
+  iid webUrl title state draft sourceBranch targetBranch diffHeadSha mergeCommitSha sourceProject { fullPath }
   detailedMergeStatus headPipeline { status }
   approvedBy { nodes { username } }
   reviewers { nodes { username mergeRequestInteraction { reviewState } } }
@@ -78,7 +78,8 @@ func requestOf(node gjson.Result) forge.PullRequest {
 		State:         stateOf(node),
 		Branch:        service.LineAt(node, "sourceBranch"),
 		Base:          service.LineAt(node, "targetBranch"),
-		Head:          service.LineAt(node, "diffHeadSha"),
+		Head:          service.CommitAt(node, "diffHeadSha"),
+		MergeCommit:   service.CommitAt(node, "mergeCommitSha"),
 		Checks:        forge.NoChecks,
 		NeedsApproval: node.Get("detailedMergeStatus").String() == "NOT_APPROVED",
 	}

@@ -60,6 +60,8 @@ type Pull struct {
 	Title string `json:"title"`
 	Head  string `json:"head"`
 	Base  string `json:"base"`
+	// MergeCommit is as in forge.PullRequest.
+	MergeCommit string `json:"mergeCommit,omitempty"`
 }
 
 // Push is what iw last did to a remote's branch.
@@ -83,7 +85,7 @@ func (c Cache) MergedAt(branch, tip string) (Pull, bool) {
 
 // SetPull records what the forge says of a branch.
 func (c *Cache) SetPull(branch string, pr forge.PullRequest) {
-	c.Pulls[branch] = Pull{Summary: Summarise(pr), Title: pr.Title, Head: pr.Head, Base: pr.Base}
+	c.Pulls[branch] = Pull{Summary: Summarise(pr), Title: pr.Title, Head: pr.Head, Base: pr.Base, MergeCommit: pr.MergeCommit}
 	c.HasChecks = c.HasChecks || pr.Checks != forge.NoChecks
 }
 

@@ -94,6 +94,6 @@ func (h *Host) giteaPull(p *Pull) object {
 		"number": p.Number, "html_url": fmt.Sprintf("%s/pulls/%d", h.Repo().URL(), p.Number), "title": p.Title,
 		"state": choose(p.State.Live(), "open", "closed"), "merged": p.State == forge.Merged, "draft": p.State == forge.Draft,
 		"head": object{"label": p.Branch, "sha": p.Head, "repo": object{"full_name": p.sourceOwner() + "/shop"}},
-		"base": object{"ref": p.Base},
+		"base": object{"ref": p.Base}, "merge_commit_sha": p.MergeCommit,
 	}
 }

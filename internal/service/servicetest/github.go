@@ -137,6 +137,7 @@ func (h *Host) githubPull(p *Pull) object {
 		"headRefName": p.Branch, "baseRefName": p.Base, "headRefOid": p.Head, "headRepositoryOwner": object{"login": p.sourceOwner()},
 		"commits":                  object{"nodes": []object{{"commit": object{"statusCheckRollup": choose(state != "", object{"state": state}, nil)}}}},
 		"latestOpinionatedReviews": object{"nodes": reviews},
+		"mergeCommit":              choose(p.MergeCommit != "", object{"oid": p.MergeCommit}, nil),
 	}
 }
 

@@ -122,7 +122,7 @@ func (h *Host) gitlabRequest(p *Pull) object {
 		"iid": strconv.Itoa(p.Number), "webUrl": fmt.Sprintf("%s/-/merge_requests/%d", h.Repo().URL(), p.Number), "title": p.Title,
 		"state": choose(p.State.Live(), "opened", p.State), "draft": p.State == forge.Draft,
 		"sourceBranch": p.Branch, "targetBranch": p.Base, "diffHeadSha": p.Head, "sourceProject": object{"fullPath": p.sourceOwner() + "/shop"},
-		"headPipeline": choose(status != "", object{"status": status}, nil),
-		"approvedBy":   object{"nodes": approvers}, "reviewers": object{"nodes": reviewers},
+		"headPipeline": choose(status != "", object{"status": status}, nil), "mergeCommitSha": p.MergeCommit,
+		"approvedBy": object{"nodes": approvers}, "reviewers": object{"nodes": reviewers},
 	}
 }

@@ -56,10 +56,11 @@ type Pull struct {
 	Branch, Base, Head string
 	State              forge.State
 	// Fork is set for a branch of the Stranger's fork.
-	Fork     bool
-	MergedBy forge.Method
-	Reviews  []forge.Review
-	Threads  []Thread
+	Fork        bool
+	MergedBy    forge.Method
+	MergeCommit string
+	Reviews     []forge.Review
+	Threads     []Thread
 }
 
 func (p *Pull) sourceOwner() string { return choose(p.Fork, Stranger, "acme") }
@@ -148,13 +149,15 @@ func (w *World) merge(p *Pull, commit string, method forge.Method) any {
 	}
 	p.State = forge.Merged
 	p.MergedBy = method
+	p.MergeCommit = strings.Repeat("e", len(p.Head))
 	if w.Bare != "" {
 		args := []string{"commit-tree", "-m", p.Title, "-p", p.Base}
 		if method == forge.MergeCommit {
 			args = append(args, "-p", p.Head)
 		}
 		tree := w.git("merge-tree", "--write-tree", p.Base, p.Head)
-		w.git("update-ref", "refs/heads/"+p.Base, w.git(append(args, tree)...))
+		p.MergeCommit = w.git(append(args, tree)...)
+		w.git("update-ref", "refs/heads/"+p.Base, p.MergeCommit)
 	}
 	return object{}
 }

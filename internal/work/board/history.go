@@ -62,7 +62,7 @@ func (h *history) compare(ctx context.Context, checkout *project.Checkout, head 
 	s := h.known[name]
 	h.mu.Unlock()
 	refs, err := h.referencesOf(ctx, checkout)
-	against := refs.key(checkout)
+	against := refs.key(checkout) + h.bases.ForgeMerge(checkout, head)
 	if err == nil && s.Head == head && s.Against == against {
 		return s, refs, nil
 	}

@@ -8,8 +8,8 @@ import (
 )
 
 // baseOfMergedPull is the default branch, if the forge has merged the branch's pull
-// request into it with tip as its head. That proves what no comparison can, as of a
-// squash that was altered on the way. The forge is not asked: the cache knows.
+// request into it with tip as its head. Unlike Bases.Status, it does not need the
+// merge to have been fetched. The forge is not asked: the cache knows.
 func (a assessor) baseOfMergedPull(ctx context.Context, c *project.Checkout, tip string) (base project.Base, merged bool, err error) {
 	pull, merged := a.hosted.MergedAt(c.Branch, tip)
 	if !merged {

@@ -141,7 +141,7 @@ func (c *catchUp) hasLanded(ctx context.Context, start string) (bool, error) {
 
 // mayHaveLanded spares most branches the search for a copy of their work.
 func (c *catchUp) mayHaveLanded(ctx context.Context, start, base string) bool {
-	if start == "" {
+	if start == "" || c.bases.ForgeMerge(c.checkout, c.tip) != "" {
 		return true
 	}
 	theirs, err := c.baseSeries.Get([2]string{start, base}, func() (git.Series, error) { return c.combinerHere().Series(ctx, start, base) })
