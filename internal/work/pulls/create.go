@@ -104,11 +104,14 @@ func (c *creation) plan(ctx context.Context) (plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if to.Cut != "" {
-		c.console.Warn("%s still has earlier commits of its base, which the pull request will show; 'iw sync %s' drops them", c.checkout.Key, run.Quote(c.checkout.Key))
+	if err := c.checkUnmerged(ctx, to); err != nil {
+		return nil, err
 	}
 	steps, err := c.planPush(ctx)
 	if err != nil {
+		return nil, err
+	}
+	if err := c.warnOfStrayCommits(ctx, to); err != nil {
 		return nil, err
 	}
 	var opening plan.Plan
@@ -140,9 +143,19 @@ func (c *creation) checkBranch(ctx context.Context) error {
 	case key.PullNumber(cfg.Upstream(branch).Ref) > 0:
 		return fault.New(codePushRefused, "%s is a copy of a pull request, and cannot be pushed back to it", c.checkout.Key).
 			WithHint("Work on the pull request's own branch: iw start --branch %s", run.Quote(c.pr.Branch))
-	case c.pr.State == forge.Merged && c.pr.Head == c.tip:
+	}
+	return err
+}
+
+// checkUnmerged refuses work that has been merged, and warns of a target that has.
+func (c *creation) checkUnmerged(ctx context.Context, to target) error {
+	merged, err := c.isAllMerged(ctx, to)
+	if merged {
 		return fault.New(codeNothingToMerge, "Pull request #%d has been merged, and %s has no commit since", c.pr.Number, c.checkout.Key).
-			WithHint("Remove it with 'iw prune'")
+			WithHint("Remove it with '%s'", c.command("merge"))
+	}
+	if stranded := c.mergedParent(to); stranded != nil {
+		c.console.Warn("%s. %s", stranded.Message, stranded.Hint)
 	}
 	return err
 }
@@ -164,16 +177,15 @@ func (r *request) outgrewTarget(to target) bool {
 
 // checkTarget fails if the forge lacks the branch, which for a stacked issue is its parent's.
 func (c *creation) checkTarget(ctx context.Context, to target) error {
-	remote := c.forge.Remotes.Target
-	tip, err := c.remoteTip(ctx, git.Upstream{Remote: remote, Ref: git.Heads + to.branch})
+	tip, err := c.remoteTip(ctx, c.onForge(to.branch))
 	if err != nil || tip != "" {
 		return err
 	}
-	hint := "Push it first: git push " + run.Quote(remote, to.branch)
-	if to.Parent != nil && remote == c.forge.Remotes.Push {
-		hint = "Open its pull request first: iw pr create " + run.Quote(to.Parent.Key)
+	if stranded := c.mergedParent(to); stranded != nil {
+		return stranded
 	}
-	return fault.New(project.CodeBadBase, "%s is based on '%s', which %s does not have", c.checkout.Key, to.branch, remote).WithHint("%s", hint)
+	return fault.New(project.CodeBadBase, "%s is based on '%s', which %s does not have", c.checkout.Key, to.branch, c.forge.Remotes.Target).
+		WithHint("Push that first: %s", c.commandToPush(to))
 }
 
 func (c *creation) planOpening(ctx context.Context, to target) (steps plan.Plan, err error) {

@@ -94,3 +94,28 @@ func TestStackedIssueTargetsItsParentUntilThatLands(t *testing.T) {
 	s.create("SHOP-2")
 	mock.Equal(t, s.pull(2).Base, nil, "main")
 }
+
+func TestCreateWarnsOfCommitsThatAreNotTheIssues(t *testing.T) {
+	s := newScene(t, "")
+	warnings := func(name string) string {
+		before := s.User.Stderr.String()
+		s.create(name)
+		return strings.TrimPrefix(s.User.Stderr.String(), before)
+	}
+	s.create("SHOP-1")
+	s.Commit(s.dir, "total", "0.30")
+	s.stack()
+	if got := warnings("SHOP-2"); !strings.Contains(got, "lacks 1 commit(s)") || !strings.Contains(got, "iw pr create SHOP-1") {
+		t.Errorf("with an unpushed parent: %q", got)
+	}
+	if got := warnings("SHOP-1") + warnings("SHOP-2"); strings.Contains(got, "Warning") {
+		t.Errorf("with a pushed one: %q", got)
+	}
+
+	s.must(s.merge("SHOP-1", MergeOptions{Keep: true}))
+	merged := s.tip("SHOP-1")
+	s.Commit(s.dir, "later", "work")
+	if got := warnings("SHOP-1"); !strings.Contains(got, "rebase --onto origin/main "+short(merged)) {
+		t.Errorf("after its own squash: %q", got)
+	}
+}

@@ -47,7 +47,7 @@ func Feedback(ctx context.Context, p *project.Project, console *ui.Console, name
 	if err != nil {
 		return FeedbackReport{}, err
 	}
-	r.warnIfUnpushed()
+	r.warnIfApart(ctx)
 	report := FeedbackReport{Report: r.report()}
 	if report.Comments, err = r.membersComments(ctx); err != nil {
 		return FeedbackReport{}, err

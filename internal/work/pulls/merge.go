@@ -98,7 +98,11 @@ func (m *merging) plan(ctx context.Context) (steps plan.Plan, err error) {
 	if m.to, err = m.findTarget(ctx); err != nil {
 		return nil, err
 	}
-	if m.pr.State == forge.Merged && m.pr.Head == m.tip {
+	merged, err := m.isAllMerged(ctx, m.to)
+	if err != nil {
+		return nil, err
+	}
+	if merged {
 		m.console.Say("Pull request #%d has been merged already", m.pr.Number)
 	} else if steps, err = m.planMerge(ctx); err != nil {
 		return nil, err
@@ -130,15 +134,11 @@ func (m *merging) baseOfChildren() project.Base {
 	if m.pr.Base == m.to.branch {
 		return project.Base{Ref: m.to.Named.Ref, Commit: m.fetched}
 	}
-	return project.Base{Ref: m.remoteBase().Tracking(), Commit: m.fetched}
-}
-
-func (m *merging) remoteBase() git.Upstream {
-	return git.Upstream{Remote: m.forge.Remotes.Target, Ref: git.Heads + m.pr.Base}
+	return project.Base{Ref: m.onForge(m.pr.Base).Tracking(), Commit: m.fetched}
 }
 
 func (m *merging) planMerge(ctx context.Context) (steps plan.Plan, err error) {
-	if err := m.refusal(); err != nil {
+	if err := m.refusal(ctx); err != nil {
 		return nil, err
 	}
 	doubts, err := m.doubts(ctx)
@@ -153,7 +153,7 @@ func (m *merging) planMerge(ctx context.Context) (steps plan.Plan, err error) {
 }
 
 // refusal is what no flag overrides.
-func (m *merging) refusal() error {
+func (m *merging) refusal(ctx context.Context) error {
 	notReady := func(format string, args ...any) *fault.Error {
 		return fault.New(codeNotReady, "Pull request #%d %s", m.pr.Number, fmt.Sprintf(format, args...))
 	}
@@ -161,14 +161,16 @@ func (m *merging) refusal() error {
 	case m.pr.State == forge.Closed:
 		return m.closed()
 	case m.pr.State == forge.Merged:
-		return notReady("was merged at %s, and the branch here is at %s", short(m.pr.Head), short(m.tip)).WithHint("Open another for what is new with '%s'", m.command("create"))
+		return notReady("was merged at %s, and the branch here is at %s", short(m.pr.Head), short(m.tip)).
+			WithHint("Open another for what is new with '%s'. If nothing is, run 'git fetch' and try again", m.command("create"))
 	case m.pr.State == forge.Draft:
 		return notReady("is a draft").WithHint("Mark it as ready at %s", m.pr.URL)
 	case m.pr.Head != m.tip:
-		return notReady("is at %s, and the branch here at %s", short(m.pr.Head), short(m.tip)).
-			WithHint("Push with '%s', or pull what others have pushed", m.command("create"))
+		return notReady("is at %s, and the branch here at %s", short(m.pr.Head), short(m.tip)).WithHint("%s", m.howToMeet(ctx))
 	case m.outgrewTarget(m.to):
 		return notReady("still goes into %s, and the issue's base is now %s", m.pr.Base, m.to.branch).WithHint("Run 'iw sync', and then '%s'", m.command("create"))
+	case m.mergedParent(m.to) != nil:
+		return m.mergedParent(m.to)
 	case m.pr.Checks == forge.Failed:
 		return m.failedChecks()
 	case m.pr.Checks == forge.Pending:
@@ -230,7 +232,7 @@ func (m *merging) merge(ctx context.Context) error {
 // fetchBase lets the next start and sync see the merge. The merge stands without it.
 func (m *merging) fetchBase(ctx context.Context) error {
 	const deadline = time.Minute
-	base := m.remoteBase()
+	base := m.onForge(m.pr.Base)
 	if !git.ValidBranch(m.pr.Base) {
 		return nil
 	}

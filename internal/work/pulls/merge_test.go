@@ -7,6 +7,7 @@ import (
 	"github.com/iterative-works/iw/internal/hosting"
 	mock "github.com/iterative-works/iw/internal/service/servicetest"
 	"github.com/iterative-works/iw/internal/work/finish"
+	"github.com/iterative-works/iw/internal/work/restack"
 )
 
 func TestMergeTakesOnlyTheCheckedCommit(t *testing.T) {
@@ -62,4 +63,50 @@ func TestPruneTakesAMergedPullRequestAsProof(t *testing.T) {
 	mock.Equal(t, left(), nil, []bool{true, true})
 	s.Run(s.dir, "git", "reset", "-q", "--hard", "HEAD~")
 	mock.Equal(t, left(), nil, []bool{false, true})
+}
+
+// mergeAltered has the forge squash SHOP-1 into main, with a change on the way.
+func (s scene) mergeAltered() {
+	commit := s.Sh(`git clone -q -b main ../origin.git ../web; cd ../web
+		echo "0.3, as a maintainer altered it" >total; git add total; git commit -qm squashed; git push -q; git rev-parse HEAD`)
+	s.host.With(func(w *mock.World) {
+		w.Pull(1).State = forge.Merged
+		w.Pull(1).MergeCommit = commit
+	})
+}
+
+func TestAStackGoesOnAfterAnAlteredSquash(t *testing.T) {
+	s := newScene(t, "")
+	s.stack()
+	s.create("SHOP-1")
+	s.create("SHOP-2")
+	s.mergeAltered()
+	s.fails(s.merge("SHOP-2", MergeOptions{Options: finish.Options{Yes: true}}), codeNotReady, "#1 has been merged")
+
+	sync := func(opts restack.Options) string {
+		opts.All = true
+		reports, err := restack.Sync(t.Context(), s.Project(), s.Console(), nil, opts)
+		s.must(err)
+		return reports[0].Skipped + "; " + s.Sh("echo $(git log -2 --format=%s SHOP-2)")
+	}
+	mock.Equal(t, sync(restack.Options{NoFetch: true}), nil, "; tax total")
+	mock.Equal(t, sync(restack.Options{}), nil, "landed: its work is on origin/main; tax squashed")
+	s.create("SHOP-2")
+	mock.Equal(t, s.pull(2).Base, nil, "main")
+}
+
+func TestMergeRemovesAnIssueThatOthersHaveFinished(t *testing.T) {
+	s := newScene(t, "")
+	s.create("SHOP-1")
+	s.Sh(`git clone -q -b SHOP-1 ../origin.git ../web; cd ../web; echo more >more; git add more; git commit -qm more; git push -q`)
+	s.fails(s.merge("SHOP-1", MergeOptions{}), codeNotReady, "pull --rebase origin SHOP-1")
+
+	s.Sh("git -C ../web push -q origin SHOP-1:main")
+	s.host.With(func(w *mock.World) { w.Pull(1).State = forge.Merged })
+	s.fails(s.merge("SHOP-1", MergeOptions{}), codeNotReady, "git fetch")
+	s.Sh("git fetch -q")
+	_, err := s.tryCreate("SHOP-1")
+	s.fails(err, codeNothingToMerge, "no commit since")
+	s.must(s.merge("SHOP-1", MergeOptions{}))
+	mock.Equal(t, s.exists("SHOP-1"), nil, false)
 }

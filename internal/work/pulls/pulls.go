@@ -12,6 +12,7 @@ import (
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/key"
+	"github.com/iterative-works/iw/internal/landed"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/service/cache"
@@ -77,7 +78,16 @@ func look(ctx context.Context, p *project.Project, console *ui.Console, name str
 	if r.forge, err = hosting.ConnectForge(ctx, p, console); err != nil {
 		return nil, err
 	}
-	found, err := r.forge.Renew(ctx, c)
+	// Whether a parent has been merged decides where the pull request belongs.
+	asked := []*project.Checkout{c}
+	parent, err := p.Bases().Parent(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	if parent != nil {
+		asked = append(asked, parent)
+	}
+	found, err := r.forge.Renew(ctx, asked...)
 	r.pr = found[c.Branch]
 	return r, err
 }
@@ -142,6 +152,35 @@ func (r *request) findTarget(ctx context.Context) (target, error) {
 		WithHint("Set worktree.base to the branch that takes pull requests")
 }
 
+// onForge is a branch of the repository that takes the pull requests.
+func (r *request) onForge(branch string) git.Upstream {
+	return git.Upstream{Remote: r.forge.Remotes.Target, Ref: git.Heads + branch}
+}
+
+// mergedParent is not nil if the target is the branch of a parent whose own pull request has
+// been merged, of which the base here shows nothing yet. What goes into that branch goes no further.
+func (r *request) mergedParent(to target) *fault.Error {
+	if to.Parent == nil || r.pr.State.Live() && r.pr.Base != to.branch {
+		return nil
+	}
+	pull, merged := cache.Read(r.project.Repo).MergedAt(to.branch, to.Commit)
+	if !merged {
+		return nil
+	}
+	return fault.New(codeNotReady, "%s goes into %s, whose own pull request #%d has been merged", r.checkout.Key, to.branch, pull.Number).
+		WithHint("Run 'iw pr merge %s', 'iw sync %s' and '%s'", run.Quote(to.Parent.Key), run.Quote(r.checkout.Key), r.command("create"))
+}
+
+// isAllMerged reports whether the pull request is merged, and the branch has no work beyond it.
+// Others may have added commits on the forge.
+func (r *request) isAllMerged(ctx context.Context, to target) (bool, error) {
+	if r.pr.State != forge.Merged || r.pr.Head == r.tip {
+		return r.pr.State == forge.Merged, nil
+	}
+	status, err := r.project.Bases().Status(ctx, r.checkout, r.tip, to.Footing)
+	return status == landed.Landed, err
+}
+
 // command is an iw pr command for this issue, to suggest.
 func (r *request) command(verb string) string {
 	return "iw pr " + verb + " " + run.Quote(r.checkout.Key)
@@ -158,9 +197,9 @@ func (r *request) report() Report {
 	return report
 }
 
-func (r *request) warnIfUnpushed() {
+func (r *request) warnIfApart(ctx context.Context) {
 	if r.pr.State.Live() && r.pr.Head != r.tip {
-		r.console.Warn("The pull request is at %s, and the branch here at %s; '%s' pushes it", short(r.pr.Head), short(r.tip), r.command("create"))
+		r.console.Warn("The pull request is at %s, and the branch here at %s. %s", short(r.pr.Head), short(r.tip), r.howToMeet(ctx))
 	}
 }
 
@@ -190,7 +229,7 @@ func Show(ctx context.Context, p *project.Project, console *ui.Console, name str
 	}
 	report := r.report()
 	console.Say("%s", report.page())
-	r.warnIfUnpushed()
+	r.warnIfApart(ctx)
 	return report, nil
 }
 

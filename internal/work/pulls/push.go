@@ -59,17 +59,40 @@ func (c *creation) leaseOn(ctx context.Context, theirs string) (string, error) {
 	if theirs == "" {
 		return "", nil
 	}
-	repo := c.project.Repo
-	if contained, _ := git.IsAncestor(ctx, repo.Root(), theirs, c.tip); contained { // it fails for a commit that is not here
+	if c.project.Repo.History().HoldsFetched(ctx, c.tip, theirs) {
 		return "", nil
 	}
-	seen, err := repo.History().EverHeld(ctx, c.checkout.Branch, theirs)
-	if seen || theirs == c.lastPush().Commit || theirs == c.checkout.Record.Superseded || err != nil {
+	if had, err := c.hasHad(ctx, theirs); had || err != nil {
 		return theirs, err
 	}
-	remote := c.forge.Remotes.Push
-	return "", fault.New(codePushRefused, "'%s' on %s is at %s, which this branch has never had, so nothing was pushed", c.checkout.Branch, remote, short(theirs)).
-		WithHint("Take it in first: git -C %s pull --rebase %s %s", run.Quote(c.checkout.Dir), run.Quote(remote), run.Quote(c.checkout.Branch))
+	return "", fault.New(codePushRefused, "'%s' on %s is at %s, which this branch has never had, so nothing was pushed", c.checkout.Branch, c.forge.Remotes.Push, short(theirs)).
+		WithHint("Take it in first: %s", c.commandToPull())
+}
+
+// hasHad reports whether a commit is, or once was, part of the branch.
+func (r *request) hasHad(ctx context.Context, commit string) (bool, error) {
+	history := r.project.Repo.History()
+	if commit == r.lastPush().Commit || commit == r.checkout.Record.Superseded || history.HoldsFetched(ctx, r.tip, commit) {
+		return true, nil
+	}
+	return history.EverHeld(ctx, r.checkout.Branch, commit)
+}
+
+// howToMeet is the next step for a branch that is not at its pull request's head.
+func (r *request) howToMeet(ctx context.Context) string {
+	if had, _ := r.hasHad(ctx, r.pr.Head); had { // in doubt, pulling is the safe advice
+		return "Push with '" + r.command("create") + "'"
+	}
+	return "Take in what others have pushed: " + r.commandToPull()
+}
+
+// commandToPull names no branch where git knows it, as for a copy of a pull request.
+func (r *request) commandToPull() string {
+	pull := "git -C " + run.Quote(r.checkout.Dir) + " pull --rebase"
+	if r.pr.Number != 0 && r.pr.Branch != r.checkout.Branch {
+		return pull
+	}
+	return pull + " " + run.Quote(r.forge.Remotes.Push, r.checkout.Branch)
 }
 
 func (c *creation) push(ctx context.Context, push git.Push) error {
