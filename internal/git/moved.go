@@ -109,10 +109,27 @@ func linkOf(dir string) string {
 	return ""
 }
 
+// TrashedLink is what the .git file of a worktree in the trash names. It leads
+// nowhere, and git shows it in its error.
+const TrashedLink = "/dev/null/this worktree is in the trash; see iw undo"
+
+// inTrash is the error for a shell that has gone to the trash with its folder.
+func inTrash(ctx context.Context, top string) error {
+	repo, err := Find(ctx, filepath.Dir(top))
+	if err != nil {
+		return err
+	}
+	return fault.New(CodeBrokenLink, "This folder has been moved to the trash").
+		WithHint("Leave it with: cd %s\nFrom there, 'iw undo' brings it back", run.Quote(repo.Root()))
+}
+
 // findFromStranded is Find in a worktree whose repository has moved away. It looks
 // above and beside the worktree for one that is certain to be its own.
 func findFromStranded(ctx context.Context, top string) (*Repo, error) {
 	target := linkOf(top)
+	if target == TrashedLink {
+		return nil, inTrash(ctx, top)
+	}
 	for _, dir := range slices.Concat(ancestors(top), subfolders(filepath.Dir(top))) {
 		for _, common := range []string{AdminOf(dir), dir} {
 			r := &Repo{Common: common, Here: top}

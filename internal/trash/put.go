@@ -275,5 +275,5 @@ func (c *Claim) disconnect() error {
 		c.t.step(".git set aside")
 	}
 	_ = os.Remove(dotGit) // so that the write follows no link
-	return os.WriteFile(dotGit, []byte("gitdir: /dev/null/this worktree is in the trash; see iw undo\n"), 0o644)
+	return os.WriteFile(dotGit, []byte("gitdir: "+git.TrashedLink+"\n"), 0o644)
 }
