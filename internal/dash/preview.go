@@ -128,8 +128,7 @@ func (p *preview) view(wanted subject, width, height int) []ui.Line {
 	}
 	lines := p.lines
 	if !p.of.diff {
-		// The end of a long line may be the very command that an agent asks to run.
-		lines = strings.Split(ansi.Hardwrap(ui.Clean(untabbed(strings.Join(lines, "\n"))), max(1, width-1), true), "\n")
+		lines = fitPane(lines, max(1, width-1))
 	}
 	hidden := max(0, len(lines)-height)
 	p.scroll = max(0, min(p.scroll, hidden))
@@ -147,6 +146,21 @@ func (p *preview) view(wanted subject, width, height int) []ui.Line {
 	}
 	return view
 }
+
+// fitPane wraps the lines of a wider pane, since the end of one may be the very
+// command that an agent asks to run. It cuts off only the rest of a rule or a frame.
+func fitPane(lines []string, width int) (fitted []string) {
+	for _, line := range lines {
+		line = ui.Clean(untabbed(line))
+		if strings.Trim(ansi.TruncateLeft(line, width, ""), frameCharacters) == "" {
+			line = ansi.Truncate(line, width, "")
+		}
+		fitted = append(fitted, strings.Split(ansi.Hardwrap(line, width, true), "\n")...)
+	}
+	return fitted
+}
+
+const frameCharacters = " ─━═╌│┃╮╯┐┘▀▄"
 
 func diffStyle(line string) ui.Style {
 	for _, kind := range []struct {

@@ -26,12 +26,22 @@ func (f *feed) followForge(ctx context.Context) {
 	}
 }
 
-// pullCell is the pull request in a few words, and how old that knowledge is.
+// pullCell is the pull request in a few words, and how old that knowledge is
+// once it is older than a dashboard would let it get.
 func pullCell(r board.Row, now time.Time) ui.Line {
 	if r.PR == nil {
 		return nil
 	}
-	return ui.Join(" ", ui.Text("", fmt.Sprintf("#%d", r.PR.Number)), pullWords(r.PR), ui.Text(ui.Dim, ui.Age(now.Sub(r.PR.AsOf))))
+	var stale ui.Line
+	if age := now.Sub(r.PR.AsOf); age >= 2*forgeInterval {
+		stale = ui.Text(ui.Dim, ui.Age(age))
+	}
+	// Once the checks have passed, the review is all that is left to say.
+	shown := *r.PR
+	if shown.Checks == forge.Passed && shown.Review != forge.NoReview {
+		shown.Checks = forge.NoChecks
+	}
+	return ui.Join(" ", ui.Text("", fmt.Sprintf("#%d", shown.Number)), pullWords(&shown), stale)
 }
 
 // pullWords leave out that a pull request is open where there is more to say.

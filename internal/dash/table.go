@@ -47,10 +47,16 @@ func table(rows []board.Row, withProject bool, width int, now time.Time, selecte
 	if slices.ContainsFunc(rows, func(r board.Row) bool { return r.PR.NeedsUser() }) {
 		pullWorth = 9
 	}
+	// A title says more than the last commit does, and gets half of what the states leave.
+	commitWorth := 5
+	if slices.ContainsFunc(rows, func(r board.Row) bool { return r.Title != nil }) {
+		commitWorth = 1
+	}
+	titleRoom := max(16, (width-40)/2)
 	columns := []ui.Column{
 		column("PROJECT", 8, 10, func(r board.Row) ui.Line { return ui.Text("", r.Project) }),
 		column("KEY", 11, 16, func(r board.Row) ui.Line { return ui.Text(ui.Bold, r.Key) }),
-		column("TITLE", 7, 16, titleCell),
+		column("TITLE", 8, titleRoom, titleCell),
 		column("AGENT", 10, 0, func(r board.Row) ui.Line { return agentCell(r, now) }),
 		column("KIND", 1, 8, kindCell),
 		column("SETUP", setupWorth, 0, setupCell),
@@ -61,7 +67,7 @@ func table(rows []board.Row, withProject bool, width int, now time.Time, selecte
 		column("BRANCH", branchWorth, 14, branchCell),
 		column("PORTS", 2, 10, portsCell),
 		column("AGE", 4, 0, func(r board.Row) ui.Line { return ageCell(r, now) }),
-		column("COMMIT", 5, 18, subjectCell),
+		column("COMMIT", commitWorth, 18, subjectCell),
 	}
 	if !withProject {
 		columns = columns[1:]

@@ -1,10 +1,14 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"time"
 
+	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/service/cache"
 	"github.com/iterative-works/iw/internal/testenv"
 )
 
@@ -17,16 +21,15 @@ agents.codex.run = "actor"
 // actor stands in for an agent, and stays in the state that its prompt names.
 const actor = `#!/bin/sh
 clear
-cat <<'END'
-> The total is a cent off when a coupon meets VAT. Find out why, and fix it.
+[ "$IW_PROMPT" != blocked ] || cat <<'END'
+● The discount was rounded for each line, and again for the order.
+  I have changed total.go to round once, after tax, and added a test.
 
-  The discount is rounded for each line, and again for the order.
-  Edited src/checkout/total.go: round once, after tax
-  Added  src/checkout/coupon_test.go
-
-  Allow this command?   go test ./src/checkout/...
-    1. Yes
-    2. No, and say what to do instead
+────────────────────────────────────────────────────────────────────────────────
+ Bash command: go test ./src/checkout/...
+ Do you want to proceed?
+ ❯ 1. Yes
+   2. No
 END
 iw agent report working
 iw agent report "$IW_PROMPT"
@@ -35,10 +38,12 @@ exec sleep 600
 
 // issue is a row of the picture.
 type issue struct {
-	key, subject string
+	key, title   string
 	commits      int
 	age          time.Duration
 	agent, state string
+	// pull is its pull request, unless it is zero.
+	pull cache.Summary
 	// then is a shell line to run in the worktree.
 	then string
 }
@@ -46,14 +51,53 @@ type issue struct {
 func issues() []issue {
 	const day = 24 * time.Hour
 	return []issue{
-		{"SHOP-97", "Drop the old image resizer", 2, 3 * day, "", "", "iw close SHOP-97; git -C ../shop merge -q --no-ff -m 'Merge SHOP-97' SHOP-97"},
-		{"SHOP-118", "Try a cache for product pages", 1, 2 * day, "", "", "iw close SHOP-118; git -C ../shop commit -q --allow-empty -m 'Release 4.2'"},
-		{"SHOP-124", "Export orders as CSV", 5, 3 * time.Hour, "codex", "idle", "git -C ../shop commit -q --allow-empty -m 'Upgrade the mailer'"},
-		{"SHOP-131", "Search by part of a product's name", 3, 40 * time.Minute, "claude", "working", "echo >>a; echo >>b; echo >>c; git add a"},
-		{"SHOP-135", "Retry a webhook that times out", 1, 18 * time.Minute, "codex", "working", "echo >>a"},
-		{"SHOP-139", "", 0, 0, "", "", "true"},
-		{"SHOP-142", "Reproduce the rounding error", 2, 6 * time.Minute, "claude", "blocked", "echo >>a; echo >new"},
+		{
+			key: "SHOP-97", title: "Drop the old image resizer", commits: 2, age: 3 * day,
+			pull: cache.Summary{Number: 301, State: forge.Merged},
+			then: "iw close SHOP-97; git -C ../shop merge -q --no-ff -m 'Merge SHOP-97' SHOP-97",
+		},
+		{
+			key: "SHOP-118", title: "Cache the product pages", commits: 1, age: 2 * day,
+			pull: cache.Summary{Number: 306, State: forge.Open, Checks: forge.Passed, Review: forge.Approved},
+			then: "iw close SHOP-118; git -C ../shop commit -q --allow-empty -m 'Release 4.2'",
+		},
+		{
+			key: "SHOP-124", title: "Export orders as CSV", commits: 5, age: 3 * time.Hour, agent: "codex", state: "idle",
+			pull: cache.Summary{Number: 309, State: forge.Open, Checks: forge.Failed},
+			then: "git -C ../shop commit -q --allow-empty -m 'Upgrade the mailer'",
+		},
+		{
+			key: "SHOP-131", title: "Search by part of a product's name", commits: 3, age: 40 * time.Minute, agent: "claude", state: "working",
+			then: "echo >>a; echo >>b; echo >>c; git add a",
+		},
+		{
+			key: "SHOP-135", title: "Retry a webhook that times out", commits: 1, age: 18 * time.Minute, agent: "codex", state: "working",
+			pull: cache.Summary{Number: 312, State: forge.Open, Checks: forge.Pending},
+			then: "echo >>a",
+		},
+		{key: "SHOP-139", title: "Move to Postgres 18"},
+		{
+			key: "SHOP-142", title: "Totals are a cent off with a coupon", commits: 2, age: 6 * time.Minute, agent: "claude", state: "blocked",
+			then: "echo >>a; echo >new",
+		},
 	}
+}
+
+// storeHosted stands in for a tracker and a forge, by storing what they would have said.
+func storeHosted(ctx context.Context, dir string) error {
+	repo, err := git.Find(ctx, dir)
+	if err != nil {
+		return err
+	}
+	return cache.Update(ctx, repo, func(c *cache.Cache) {
+		for _, i := range issues() {
+			c.Issues[i.key] = cache.Issue{Title: i.title}
+			if i.pull.Number != 0 {
+				i.pull.AsOf = time.Now()
+				c.Pulls[i.key] = cache.Pull{Summary: i.pull}
+			}
+		}
+	})
 }
 
 // stage makes the repository and its issues, and returns the folder to look from.
@@ -74,7 +118,7 @@ func stage(s *testenv.Server, bin string) string {
 		for n := range i.commits {
 			s.Write(filepath.Join(worktree, i.key), fmt.Sprintln(n))
 			s.Run(worktree, "git", "add", ".")
-			s.Run(worktree, "env", "GIT_COMMITTER_DATE="+time.Now().Add(-i.age).Format(time.RFC3339), "git", "commit", "-qm", i.subject)
+			s.Run(worktree, "env", "GIT_COMMITTER_DATE="+time.Now().Add(-i.age).Format(time.RFC3339), "git", "commit", "-qm", i.title)
 		}
 		s.Run(worktree, "sh", "-ec", i.then)
 	}
