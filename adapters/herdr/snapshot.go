@@ -27,7 +27,7 @@ type snapshot struct {
 }
 
 func (b *backend) snapshot(ctx context.Context) (snapshot, error) {
-	reply, err := b.client.call(ctx, "api", "snapshot")
+	reply, err := b.client.snapshot(ctx)
 	if err != nil {
 		return snapshot{}, err
 	}
@@ -35,6 +35,19 @@ func (b *backend) snapshot(ctx context.Context) (snapshot, error) {
 		return snapshot{}, tooOld(protocol)
 	}
 	return parseSnapshot(reply.Get("snapshot")), nil
+}
+
+// snapshot spares a process once the command has shown that it suits the server.
+// If the socket then fails, the command finds out why.
+func (c *client) snapshot(ctx context.Context) (gjson.Result, error) {
+	if c.answered.Load() {
+		quick, cancel := context.WithTimeout(ctx, pingAfter)
+		defer cancel()
+		if reply, err := c.request(quick, "session.snapshot", object{}); err == nil {
+			return reply, nil
+		}
+	}
+	return c.call(ctx, "api", "snapshot")
 }
 
 func parseSnapshot(reply gjson.Result) snapshot {

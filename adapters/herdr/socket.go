@@ -13,7 +13,7 @@ import (
 )
 
 // The socket serves only where the command line has no way, or is too slow: events,
-// a ping, screens, keys, and text that cannot be an argument.
+// a ping, snapshots, tokens, screens, keys, and text that cannot be an argument.
 
 type object = map[string]any
 
@@ -32,13 +32,18 @@ func (c *client) socket() string {
 // open sends a request and reads its result. The connection, on which events
 // may follow, closes when ctx ends.
 func (c *client) open(ctx context.Context, method string, params object) (gjson.Result, *bufio.Reader, error) {
+	// herdr sleeps for 100 ms unless the request follows the connection at once.
+	request, err := json.Marshal(object{"id": "iw", "method": method, "params": params})
+	if err != nil {
+		return gjson.Result{}, nil, err
+	}
 	conn, err := new(net.Dialer).DialContext(ctx, "unix", c.socket())
 	if err != nil {
 		return gjson.Result{}, nil, cmp.Or(ctx.Err(), notRunning(c.socket()))
 	}
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	_, sendErr := conn.Write(append(request, '\n'))
 	lines := bufio.NewReader(conn)
-	sendErr := json.NewEncoder(conn).Encode(object{"id": "iw", "method": method, "params": params})
 	line, readErr := lines.ReadString('\n')
 	if errors.Join(sendErr, readErr) != nil {
 		return gjson.Result{}, nil, cmp.Or(ctx.Err(), c.hung())

@@ -56,15 +56,14 @@ func readOwner(w *port.Workspace, tokens gjson.Result) {
 // setTokens clears the tokens whose value is empty.
 func (c *client) setTokens(ctx context.Context, workspace string, tokens map[string]string) error {
 	for names := range slices.Chunk(slices.Sorted(maps.Keys(tokens)), tokensPerCall) {
-		args := []string{"workspace", "report-metadata", workspace, "--source", source}
+		patch := object{}
 		for _, name := range names {
-			if tokens[name] == "" {
-				args = append(args, "--clear-token", name)
-			} else {
-				args = append(args, "--token", name+"="+tokens[name])
+			patch[name] = nil
+			if tokens[name] != "" {
+				patch[name] = tokens[name]
 			}
 		}
-		if _, err := c.call(ctx, args...); err != nil {
+		if _, err := c.request(ctx, "workspace.report_metadata", object{"workspace_id": workspace, "source": source, "tokens": patch}); err != nil {
 			return err
 		}
 	}

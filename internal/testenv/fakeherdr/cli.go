@@ -62,8 +62,6 @@ func (s *server) cli(c call) object {
 		s.focus(s.workspace(c.arg(0)))
 	case "workspace close":
 		s.close(s.workspace(c.arg(0)))
-	case "workspace report-metadata":
-		s.workspace(c.arg(0)).setTokens(c.args)
 	case "worktree list":
 		return s.listWorktrees(c.flag("--cwd"))
 	case "worktree open":

@@ -95,6 +95,8 @@ func (s *server) handle(method string, params gjson.Result) (reply object, event
 		result = s.cli(parseCall(params))
 	case "session.snapshot":
 		result = s.snapshot()
+	case "workspace.report_metadata":
+		s.workspace(params.Get("workspace_id").String()).setTokens(params.Get("tokens"))
 	case "pane.send_input":
 		_, p := s.pane(params.Get("pane_id").String())
 		p.paste(params.Get("text").String())

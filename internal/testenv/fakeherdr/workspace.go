@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/paths"
 )
@@ -138,17 +140,14 @@ func (s *server) close(target *workspace) {
 	s.emit("workspace.closed", "")
 }
 
-func (w *workspace) setTokens(args []string) {
+func (w *workspace) setTokens(patch gjson.Result) {
 	if w.tokens == nil {
 		w.tokens = map[string]string{}
 	}
-	for i := 1; i < len(args); i++ {
-		name, value, _ := strings.Cut(args[i], "=")
-		switch args[i-1] {
-		case "--token":
-			runes := []rune(strings.TrimSpace(value))
-			w.tokens[name] = string(runes[:min(len(runes), 80)])
-		case "--clear-token":
+	for name, value := range patch.Map() {
+		runes := []rune(strings.TrimSpace(value.String()))
+		w.tokens[name] = string(runes[:min(len(runes), 80)])
+		if value.Type == gjson.Null {
 			delete(w.tokens, name)
 		}
 	}
