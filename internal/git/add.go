@@ -3,21 +3,7 @@ package git
 import (
 	"context"
 	"os"
-	"strings"
-
-	"github.com/go-git/go-git/v5/plumbing"
 )
-
-// ValidBranch reports whether git accepts name for a branch.
-func ValidBranch(name string) bool {
-	return name != "HEAD" && !strings.HasPrefix(name, "-") && plumbing.NewBranchReferenceName(name).Validate() == nil
-}
-
-// Upstream is a ref of a remote, by its name there.
-type Upstream struct {
-	Remote string `json:"remote"`
-	Ref    string `json:"ref"`
-}
 
 // Addition is a worktree to be made.
 type Addition struct {
@@ -83,9 +69,7 @@ func (a Addition) commands() [][]string {
 		commands = append(commands, []string{"update-ref", "-m", "iw: fast-forward", Heads + a.Branch, a.Commit, a.Behind})
 	}
 	if a.Track != (Upstream{}) {
-		commands = append(commands,
-			[]string{"config", "--", "branch." + a.Branch + ".remote", a.Track.Remote},
-			[]string{"config", "--", "branch." + a.Branch + ".merge", a.Track.Ref})
+		commands = append(commands, a.Track.commandsToTrack(a.Branch)...)
 	}
 	return commands
 }

@@ -52,6 +52,15 @@ func succeeds(ctx context.Context, cmd run.Cmd) (bool, error) {
 	return err == nil, err
 }
 
+// textOrNone runs a git command that says with the exit code 1 that it has found nothing.
+func textOrNone(ctx context.Context, cmd run.Cmd) (string, error) {
+	text, err := textOf(ctx, cmd)
+	if run.ExitCode(err) == 1 {
+		return "", nil
+	}
+	return text, err
+}
+
 func splitNUL(out string) []string {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
 }

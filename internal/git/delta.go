@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"errors"
 	"path"
 	"strings"
 )
@@ -69,22 +68,6 @@ func disturbs(ours, theirs []Delta) bool {
 		}
 	}
 	return false
-}
-
-// Foresee lists the files in which tip's own work conflicts with onto. Cut is as in
-// Combiner. It writes nothing, and fails where a partial clone would have to fetch.
-func (h History) Foresee(ctx context.Context, onto, tip, cut string) ([]string, error) {
-	trial, discard, err := h.Trial(Combiner{Dir: h.repo.Root(), Cut: cut})
-	if err != nil {
-		return nil, err
-	}
-	defer discard()
-	trial.env = append(trial.env, "GIT_NO_LAZY_FETCH=1")
-	_, err = trial.withOwnWork(ctx, onto, tip)
-	if conflict, ok := errors.AsType[*Conflict](err); ok {
-		return conflict.Files, nil
-	}
-	return nil, err
 }
 
 // Paths are those of the deltas.

@@ -2,11 +2,7 @@ package git
 
 import (
 	"context"
-	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/iterative-works/iw/internal/run"
 )
 
 // Fork is where tip's own work begins: its merge base with base, or with cut if
@@ -20,10 +16,7 @@ func (c Combiner) fork(ctx context.Context, onto, tip string) (string, error) {
 	if c.Cut != "" {
 		args = append(args, c.Cut)
 	}
-	out, err := c.text(ctx, args...)
-	if run.ExitCode(err) == 1 {
-		return "", nil
-	}
+	out, err := textOrNone(ctx, c.command(args...))
 	// Beside the cut there may be a commit of onto that tip has merged since.
 	var fork string
 	for id := range strings.FieldsSeq(out) {
@@ -92,46 +85,5 @@ func (c Combiner) standIn(ctx context.Context, files string, parents ...string) 
 
 // ForkPoint is the latest commit of tip at which ref, by its reflog, has ever been. It may be empty.
 func (h History) ForkPoint(ctx context.Context, ref, tip string) (string, error) {
-	id, err := h.repo.Text(ctx, "merge-base", "--fork-point", ref, tip)
-	if run.ExitCode(err) == 1 {
-		return "", nil
-	}
-	return id, err
-}
-
-// Rewritten reports whether each commit that only old has, has a twin that only
-// now has: one with its author, date and subject, as an amend or a rebase leaves.
-func (h History) Rewritten(ctx context.Context, old, now string) (bool, error) {
-	out, err := h.repo.Text(ctx, "rev-list", "--left-right", "--no-merges", "--format=%m%ae %at %s", old+"..."+now, "--")
-	lines := strings.Split(out, "\n")
-	for _, line := range lines {
-		if commit, isOld := strings.CutPrefix(line, "<"); isOld && !slices.Contains(lines, ">"+commit) {
-			return false, err
-		}
-	}
-	return err == nil, err
-}
-
-// CountOwn counts the commits of tip that none of the others has. Empty ones are passed over.
-func (h History) CountOwn(ctx context.Context, tip string, others ...string) (int, error) {
-	out, err := h.repo.Text(ctx, slices.Concat([]string{"rev-list", "--count", tip}, excluding(others...), []string{"--"})...)
-	if err != nil {
-		return 0, err
-	}
-	return strconv.Atoi(out)
-}
-
-// HasMerges reports whether a merge commit is among those that tip adds to onto.
-func (c Combiner) HasMerges(ctx context.Context, onto, tip string) (bool, error) {
-	merge, err := c.text(ctx, slices.Concat([]string{"rev-list", "--merges", "--max-count=1"}, c.own(onto, tip), []string{"--"})...)
-	return merge != "", err
-}
-
-// MergeInto is Merge as the branch at tip would make it, with tip as the first parent.
-func (c Combiner) MergeInto(ctx context.Context, tip, base, message string) (string, error) {
-	tree, err := c.withOwnWork(ctx, base, tip)
-	if err != nil {
-		return "", err
-	}
-	return c.commit(ctx, tree, message, nil, tip, base)
+	return textOrNone(ctx, h.repo.Command("merge-base", "--fork-point", ref, tip))
 }

@@ -1,13 +1,13 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/iterative-works/iw/internal/run"
 )
 
 // Summary is what a list shows of a commit.
@@ -61,15 +61,71 @@ func (h History) HoldsFetched(ctx context.Context, head, commit string) bool {
 
 // MergeBase is where two commits forked. It is empty for unrelated histories.
 func MergeBase(ctx context.Context, dir, one, other string) (string, error) {
-	id, err := Text(ctx, dir, "merge-base", one, other)
-	if run.ExitCode(err) == 1 {
-		return "", nil
-	}
-	return id, err
+	return textOrNone(ctx, Command(dir, "merge-base", one, other))
 }
 
 // VerifySignature fails unless the commit is signed with a key of at least this trust level.
 func VerifySignature(ctx context.Context, dir, commit, level string) error {
 	_, err := Text(ctx, dir, "-c", "gpg.minTrustLevel="+level, "verify-commit", commit)
 	return err
+}
+
+// ChangedBetween lists the files that differ between two commits.
+func (h History) ChangedBetween(ctx context.Context, one, other string) ([]string, error) {
+	if one == other {
+		return nil, nil
+	}
+	return Combiner{Dir: h.repo.Root()}.changed(ctx, one, other)
+}
+
+// EverHeld reports whether commit has been in the branch's history, as far as its reflog goes back.
+func (h History) EverHeld(ctx context.Context, branch, commit string) (bool, error) {
+	if known, err := Commit(ctx, h.repo.Root(), commit); known == "" {
+		return false, err
+	}
+	tips, err := h.repo.Text(ctx, "rev-list", "--walk-reflogs", Heads+branch, "--")
+	if err != nil {
+		return false, err
+	}
+	revisions := commit + "\n"
+	for tip := range strings.FieldsSeq(tips) {
+		revisions += "^" + tip + "\n"
+	}
+	cmd := h.repo.Command("rev-list", "--max-count=1", "--stdin")
+	cmd.Stdin = strings.NewReader(revisions)
+	beyond, err := cmd.Output(ctx)
+	return err == nil && len(beyond) == 0, err
+}
+
+// FirstMessage is the subject and the body of the oldest commit that tip has and base lacks.
+// The subject is empty if there is none.
+func (h History) FirstMessage(ctx context.Context, base, tip string) (subject, body string, err error) {
+	out, err := h.repo.Text(ctx, "rev-list", "--reverse", "--no-merges", "--encoding=UTF-8", "--format=%x00%s%x00%b%x00", base+".."+tip, "--")
+	parts := strings.Split(out, "\x00")
+	if len(parts) < 3 {
+		return "", "", err
+	}
+	return cmp.Or(parts[1], "(no subject)"), strings.TrimSpace(parts[2]), err
+}
+
+// Rewritten reports whether each commit that only old has, has a twin that only
+// now has: one with its author, date and subject, as an amend or a rebase leaves.
+func (h History) Rewritten(ctx context.Context, old, now string) (bool, error) {
+	out, err := h.repo.Text(ctx, "rev-list", "--left-right", "--no-merges", "--format=%m%ae %at %s", old+"..."+now, "--")
+	lines := strings.Split(out, "\n")
+	for _, line := range lines {
+		if commit, isOld := strings.CutPrefix(line, "<"); isOld && !slices.Contains(lines, ">"+commit) {
+			return false, err
+		}
+	}
+	return err == nil, err
+}
+
+// CountOwn counts the commits of tip that none of the others has. Empty ones are passed over.
+func (h History) CountOwn(ctx context.Context, tip string, others ...string) (int, error) {
+	out, err := h.repo.Text(ctx, slices.Concat([]string{"rev-list", "--count", tip}, excluding(others...), []string{"--"})...)
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(out)
 }

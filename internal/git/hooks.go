@@ -106,14 +106,3 @@ func (h Hooks) HooksLeftBehind(ctx context.Context, dir string) string {
 	}
 	return folder
 }
-
-// SharesWorkTree reports whether git applies the main checkout's core.worktree in
-// every worktree, so that a git which is run in any of them acts on the main one.
-func (r *Repo) SharesWorkTree(ctx context.Context) bool {
-	cfg, _ := r.Config(ctx)
-	if !cfg.Bool("extensions.worktreeconfig") || cfg.Get("core.worktree") == "" {
-		return false
-	}
-	shared, _ := r.Text(ctx, "config", "--local", "core.worktree")
-	return shared != ""
-}

@@ -8,13 +8,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 
 	"github.com/iterative-works/iw/internal/paths"
-	"github.com/iterative-works/iw/internal/run"
 )
 
 // The prefixes of refs' full names.
@@ -79,11 +79,7 @@ func namesObjectFormat(common string) bool {
 // Commit resolves rev, as seen from dir, to a commit id. It is empty when rev
 // names none.
 func Commit(ctx context.Context, dir, rev string) (string, error) {
-	id, err := Text(ctx, dir, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+"^{commit}")
-	if run.ExitCode(err) == 1 {
-		return "", nil
-	}
-	return id, err
+	return textOrNone(ctx, Command(dir, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+"^{commit}"))
 }
 
 // Qualify spells out the branch, local or remote, with which rev begins, so that it
@@ -115,4 +111,38 @@ func (r *Repo) RefNames(ctx context.Context, prefixes ...string) ([]string, erro
 	out, err := r.Text(ctx, append([]string{"for-each-ref", "--format=%(refname)"}, prefixes...)...)
 	names := slices.DeleteFunc(strings.Split(out, "\n"), func(ref string) bool { return ref == "" || strings.HasSuffix(ref, "/HEAD") })
 	return names, err
+}
+
+// DeleteRef deletes one of iw's own refs, if it exists.
+func (r *Repo) DeleteRef(ctx context.Context, ref string) error {
+	return r.Command("update-ref", "-d", ref).Run(ctx)
+}
+
+// TipReader gives a Tip for many branches, local or remote, most of which may not
+// exist. It reads packed-refs only once, so it does not see a later gc.
+func (r *Repo) TipReader() func(ctx context.Context, ref string) (string, error) {
+	packed := sync.OnceValue(func() []byte {
+		text, _ := paths.Read(filepath.Join(r.Common, "packed-refs"))
+		return text
+	})
+	reftable := usesReftable(r.Common)
+	return func(ctx context.Context, ref string) (string, error) {
+		loose := readLine(filepath.Join(r.Common, ref))
+		if reftable || strings.HasPrefix(ref, Tags) || strings.HasPrefix(loose, "ref:") {
+			return r.Tip(ctx, ref)
+		}
+		if loose != "" {
+			return loose, nil
+		}
+		before, _, found := bytes.Cut(packed(), []byte(" "+ref+"\n"))
+		if !found {
+			return "", nil
+		}
+		return string(before[bytes.LastIndexByte(before, '\n')+1:]), nil
+	}
+}
+
+// ValidBranch reports whether git accepts name for a branch.
+func ValidBranch(name string) bool {
+	return name != "HEAD" && !strings.HasPrefix(name, "-") && plumbing.NewBranchReferenceName(name).Validate() == nil
 }

@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -195,52 +194,4 @@ func (e Editor) Mend(ctx context.Context, killed Shift) error {
 		return err
 	}
 	return e.finish(ctx, index.command(append([]string{"checkout-index", "--force", "--"}, broken...)...))
-}
-
-// BranchMove is the worktree's branch going from one commit to any other.
-type BranchMove struct {
-	From, To string
-	// Reason goes into the reflog.
-	Reason string
-	// Pin is a ref that is set to Pinned in the same step, so that gc keeps that commit.
-	Pin, Pinned string
-}
-
-// MoveBranch fails if the branch is no longer at From. It touches no file.
-func (e Editor) MoveBranch(ctx context.Context, m BranchMove) error {
-	input, err := unnamedFile(fmt.Appendf(nil, "update %s\x00%s\x00%s\x00update %s\x00%s\x00\x00", Heads+e.Worktree.Branch, m.To, m.From, m.Pin, m.Pinned))
-	if err != nil {
-		return err
-	}
-	defer input.Close()
-	cmd := e.command("update-ref", "-m", m.Reason, "-z", "--stdin")
-	cmd.Stdin = input
-	return e.finish(ctx, cmd)
-}
-
-// command starts no monitor, which would inherit the lock and outlive the command.
-func (e Editor) command(args ...string) run.Cmd {
-	return e.Worktree.Command(append([]string{"-c", "core.fsmonitor=false"}, args...)...)
-}
-
-// finish runs cmd to its end, whatever becomes of iw.
-func (e Editor) finish(ctx context.Context, cmd run.Cmd) error {
-	cmd.Session = true
-	if e.Lock != nil {
-		cmd.Files = []*os.File{e.Lock}
-	}
-	return cmd.Run(context.WithoutCancel(ctx))
-}
-
-// IndexLock is the file that a git at work on the index has made, or one that died. It is empty if there is none.
-func (w Worktree) IndexLock() string {
-	if lock := filepath.Join(w.Admin, "index.lock"); paths.Exists(lock) {
-		return lock
-	}
-	return ""
-}
-
-// DeleteRef deletes one of iw's own refs, if it exists.
-func (r *Repo) DeleteRef(ctx context.Context, ref string) error {
-	return r.Command("update-ref", "-d", ref).Run(ctx)
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/iterative-works/iw/internal/paths"
-	"github.com/iterative-works/iw/internal/run"
 )
 
 // Strays lists the files in a.Dir that a.Commit does not have, or has with
@@ -17,16 +16,13 @@ func (b Builder) Strays(ctx context.Context, a Addition, withIgnored bool) ([]st
 	if !paths.IsDir(a.Dir) {
 		return nil, nil
 	}
-	scratch, err := os.MkdirTemp("", "iw-index-")
+	index, err := Worktree{Dir: a.Dir, Admin: b.repo.Common}.emptyIndex()
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
+	defer index.discard()
 	git := func(args ...string) ([]byte, error) {
-		plain := []string{"-c", "core.sparseCheckout=false"}
-		cmd := Worktree{Dir: a.Dir, Admin: b.repo.Common}.Command(onIndexCopy(append(plain, args...)...)...)
-		cmd.Env = run.With(cmd.Env, "GIT_INDEX_FILE="+filepath.Join(scratch, "index"))
-		return cmd.Output(ctx)
+		return index.command(append([]string{"-c", "core.sparseCheckout=false"}, args...)...).Output(ctx)
 	}
 	if _, err := git("read-tree", a.Commit); err != nil {
 		return nil, err

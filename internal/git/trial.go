@@ -2,11 +2,10 @@ package git
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/iterative-works/iw/internal/run"
 )
 
 // Trial is c with a scratch folder for the objects that it makes, so that it
@@ -43,20 +42,18 @@ func quoteC(path string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path) + `"`
 }
 
-func (c Combiner) command(args ...string) run.Cmd {
-	cmd := Command(c.Dir, args...)
-	cmd.Env = run.With(cmd.Env, c.env...)
-	return cmd
-}
-
-func (c Combiner) text(ctx context.Context, args ...string) (string, error) {
-	return textOf(ctx, c.command(args...))
-}
-
-func (c Combiner) fields(ctx context.Context, args ...string) ([]string, error) {
-	return fieldsOf(ctx, c.command(args...))
-}
-
-func (c Combiner) isAncestor(ctx context.Context, commit, head string) (bool, error) {
-	return succeeds(ctx, c.command("merge-base", "--is-ancestor", commit, head))
+// Foresee lists the files in which tip's own work conflicts with onto. Cut is as in
+// Combiner. It writes nothing, and fails where a partial clone would have to fetch.
+func (h History) Foresee(ctx context.Context, onto, tip, cut string) ([]string, error) {
+	trial, discard, err := h.Trial(Combiner{Dir: h.repo.Root(), Cut: cut})
+	if err != nil {
+		return nil, err
+	}
+	defer discard()
+	trial.env = append(trial.env, "GIT_NO_LAZY_FETCH=1")
+	_, err = trial.withOwnWork(ctx, onto, tip)
+	if conflict, ok := errors.AsType[*Conflict](err); ok {
+		return conflict.Files, nil
+	}
+	return nil, err
 }

@@ -2,8 +2,6 @@ package git
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"strings"
 )
 
@@ -68,67 +66,4 @@ func parseTracked(line string) Edit {
 		edit.Index = Blob{Mode: col[3], ID: col[6]}
 	}
 	return edit
-}
-
-// Head is the commit that the worktree is at.
-func (w Worktree) Head(ctx context.Context) (string, error) {
-	return textOf(ctx, w.Command("rev-parse", "--verify", "HEAD"))
-}
-
-// ChangedBetween lists the files that differ between two commits.
-func (h History) ChangedBetween(ctx context.Context, one, other string) ([]string, error) {
-	if one == other {
-		return nil, nil
-	}
-	return Combiner{Dir: h.repo.Root()}.changed(ctx, one, other)
-}
-
-// Editor changes a worktree's index and files. Each git that it starts holds the
-// lock, and runs to its end even if iw is killed.
-type Editor struct {
-	Worktree Worktree
-	Lock     *os.File
-}
-
-// SetIndex gives the paths these entries, all at once. It touches no file.
-func (e Editor) SetIndex(ctx context.Context, entries map[string]Blob) error {
-	if len(entries) == 0 {
-		return nil
-	}
-	head, err := e.Worktree.Head(ctx)
-	if err != nil {
-		return err
-	}
-	var lines []string
-	for path, blob := range entries {
-		if blob == (Blob{}) {
-			blob = Blob{Mode: "0", ID: strings.Repeat("0", len(head))}
-		}
-		lines = append(lines, fmt.Sprintf("%s %s\t%s", blob.Mode, blob.ID, path))
-	}
-	return e.feed(ctx, lines, "update-index", "-z", "--index-info")
-}
-
-// IntendToAdd is git add -N.
-func (e Editor) IntendToAdd(ctx context.Context, paths []string) error {
-	return e.feed(ctx, paths, "--literal-pathspecs", "add", "--intent-to-add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul")
-}
-
-// RestoreMissing writes files from the index. It fails rather than overwrite one.
-func (e Editor) RestoreMissing(ctx context.Context, paths []string) error {
-	return e.feed(ctx, paths, "checkout-index", "--index", "-z", "--stdin")
-}
-
-func (e Editor) feed(ctx context.Context, lines []string, args ...string) error {
-	if len(lines) == 0 {
-		return nil
-	}
-	input, err := unnamedFile([]byte(strings.Join(lines, "\x00") + "\x00"))
-	if err != nil {
-		return err
-	}
-	defer input.Close()
-	cmd := e.command(args...)
-	cmd.Stdin = input
-	return e.finish(ctx, cmd)
 }

@@ -11,7 +11,10 @@ import (
 const codeTooOld fault.Code = "git_too_old"
 
 // The oldest git that has every option iw passes.
-const oldestMajor, oldestMinor = 2, 31
+const (
+	oldestMajor = 2
+	oldestMinor = 31
+)
 
 // Version is git's own. The error says if it is missing or too old.
 func Version(ctx context.Context) (string, error) {

@@ -117,3 +117,16 @@ func describe(dir, admin, head string) Worktree {
 	}
 	return w
 }
+
+// IndexLock is the file that a git at work on the index has made, or one that died. It is empty if there is none.
+func (w Worktree) IndexLock() string {
+	if lock := filepath.Join(w.Admin, "index.lock"); paths.Exists(lock) {
+		return lock
+	}
+	return ""
+}
+
+// Head is the commit that the worktree is at.
+func (w Worktree) Head(ctx context.Context) (string, error) {
+	return textOf(ctx, w.Command("rev-parse", "--verify", "HEAD"))
+}

@@ -17,24 +17,54 @@ type scratchIndex struct {
 	env []string
 }
 
-func (c Combiner) copyIndexOf(w Worktree) (*scratchIndex, error) {
+// emptyIndex has no entries yet. The caller calls discard.
+func (w Worktree) emptyIndex() (*scratchIndex, error) {
 	dir, err := os.MkdirTemp(tempRoot(), "iw-index-")
+	return &scratchIndex{worktree: w, dir: dir}, err
+}
+
+func (c Combiner) copyIndexOf(w Worktree) (*scratchIndex, error) {
+	index, err := w.emptyIndex()
 	if err != nil {
 		return nil, err
 	}
-	index := &scratchIndex{worktree: w, dir: dir, env: c.env}
-	if err := w.copyIndex(filepath.Join(dir, "index")); err != nil {
+	index.env = c.env
+	if err := index.copyReal(); err != nil {
 		index.discard()
 		return nil, err
 	}
 	return index, nil
 }
 
+func (i *scratchIndex) path() string { return filepath.Join(i.dir, "index") }
+
+// copyReal keeps the time, which tells git which entries to doubt.
+func (i *scratchIndex) copyReal() error {
+	original := filepath.Join(i.worktree.Admin, "index")
+	info, err := os.Stat(original)
+	if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(original)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(i.path(), data, 0o600); err != nil {
+		return err
+	}
+	return os.Chtimes(i.path(), info.ModTime(), info.ModTime())
+}
+
 func (i *scratchIndex) discard() { _ = os.RemoveAll(i.dir) }
+
+// onIndexCopy keeps a git that writes a copy of the index away from the real one's shared part, monitor and hook.
+func onIndexCopy(args ...string) []string {
+	return append(WithoutHooks("-c", "core.splitIndex=false", "-c", "core.fsmonitor=false"), args...)
+}
 
 func (i *scratchIndex) command(args ...string) run.Cmd {
 	cmd := i.worktree.Command(onIndexCopy(args...)...)
-	cmd.Env = run.With(run.With(cmd.Env, i.env...), "GIT_INDEX_FILE="+filepath.Join(i.dir, "index"))
+	cmd.Env = run.With(run.With(cmd.Env, i.env...), "GIT_INDEX_FILE="+i.path())
 	return cmd
 }
 

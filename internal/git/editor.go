@@ -1,0 +1,95 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/run"
+)
+
+// Editor changes a worktree's index and files. Each git that it starts holds the
+// lock, and runs to its end even if iw is killed.
+type Editor struct {
+	Worktree Worktree
+	Lock     *os.File
+}
+
+// SetIndex gives the paths these entries, all at once. It touches no file.
+func (e Editor) SetIndex(ctx context.Context, entries map[string]Blob) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	head, err := e.Worktree.Head(ctx)
+	if err != nil {
+		return err
+	}
+	var lines []string
+	for path, blob := range entries {
+		if blob == (Blob{}) {
+			blob = Blob{Mode: "0", ID: strings.Repeat("0", len(head))}
+		}
+		lines = append(lines, fmt.Sprintf("%s %s\t%s", blob.Mode, blob.ID, path))
+	}
+	return e.feed(ctx, lines, "update-index", "-z", "--index-info")
+}
+
+// IntendToAdd is git add -N.
+func (e Editor) IntendToAdd(ctx context.Context, paths []string) error {
+	return e.feed(ctx, paths, "--literal-pathspecs", "add", "--intent-to-add", "--force", "--pathspec-from-file=-", "--pathspec-file-nul")
+}
+
+// RestoreMissing writes files from the index. It fails rather than overwrite one.
+func (e Editor) RestoreMissing(ctx context.Context, paths []string) error {
+	return e.feed(ctx, paths, "checkout-index", "--index", "-z", "--stdin")
+}
+
+// BranchMove is the worktree's branch going from one commit to any other.
+type BranchMove struct {
+	From, To string
+	// Reason goes into the reflog.
+	Reason string
+	// Pin is a ref that is set to Pinned in the same step, so that gc keeps that commit.
+	Pin, Pinned string
+}
+
+// MoveBranch fails if the branch is no longer at From. It touches no file.
+func (e Editor) MoveBranch(ctx context.Context, m BranchMove) error {
+	input, err := unnamedFile(fmt.Appendf(nil, "update %s\x00%s\x00%s\x00update %s\x00%s\x00\x00", Heads+e.Worktree.Branch, m.To, m.From, m.Pin, m.Pinned))
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	cmd := e.command("update-ref", "-m", m.Reason, "-z", "--stdin")
+	cmd.Stdin = input
+	return e.finish(ctx, cmd)
+}
+
+func (e Editor) feed(ctx context.Context, lines []string, args ...string) error {
+	if len(lines) == 0 {
+		return nil
+	}
+	input, err := unnamedFile([]byte(strings.Join(lines, "\x00") + "\x00"))
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	cmd := e.command(args...)
+	cmd.Stdin = input
+	return e.finish(ctx, cmd)
+}
+
+// command starts no monitor, which would inherit the lock and outlive the command.
+func (e Editor) command(args ...string) run.Cmd {
+	return e.Worktree.Command(append([]string{"-c", "core.fsmonitor=false"}, args...)...)
+}
+
+// finish runs cmd to its end, whatever becomes of iw.
+func (e Editor) finish(ctx context.Context, cmd run.Cmd) error {
+	cmd.Session = true
+	if e.Lock != nil {
+		cmd.Files = []*os.File{e.Lock}
+	}
+	return cmd.Run(context.WithoutCancel(ctx))
+}

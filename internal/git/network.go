@@ -1,0 +1,112 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/iterative-works/iw/internal/run"
+)
+
+// Network asks and fetches from a repository's remotes.
+type Network struct{ repo *Repo }
+
+// Network is that of this repository.
+func (r *Repo) Network() Network { return Network{repo: r} }
+
+// RemoteRefs asks a remote where its refs of these full names are. Those that it
+// lacks are left out.
+func (n Network) RemoteRefs(ctx context.Context, deadline time.Duration, remote string, refs ...string) (map[string]string, error) {
+	args := []string{"ls-remote", "--refs"}
+	if strings.HasPrefix(refs[0], Heads) {
+		args = append(args, "--heads") // spares the list of every pull request
+	}
+	out, err := n.command(deadline, append(append(args, "--", remote), refs...)...).Output(ctx)
+	found := map[string]string{}
+	for line := range strings.Lines(string(out)) {
+		if id, ref, ok := strings.Cut(strings.TrimSpace(line), "\t"); ok {
+			found[ref] = id
+		}
+	}
+	return found, err
+}
+
+// Fetch brings a remote's ref into the local ref dest, or only its objects if
+// dest is empty.
+func (n Network) Fetch(ctx context.Context, deadline time.Duration, from Upstream, dest string) error {
+	spec := from.Ref
+	if dest != "" {
+		spec = "+" + spec + ":" + dest
+	}
+	fetch := n.command(deadline, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc",
+		"--no-recurse-submodules", "--", from.Remote, spec)
+	err := fetch.Run(ctx)
+	if failed, ok := errors.AsType[*run.Error](err); !ok || failed.TimedOut {
+		return err
+	}
+	// A fetch trips over another fetch of the same ref, and over a worktree that
+	// is being registered. Waiting for the network under the lock is the last resort.
+	lock, err := n.repo.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	if fetch.Run(ctx) == nil {
+		return nil
+	}
+	return fetch.Run(ctx)
+}
+
+// FetchAll fetches what a remote is set up to give, and the wanted branches of it even if it is not.
+func (n Network) FetchAll(ctx context.Context, deadline time.Duration, remote string, wanted []Upstream) error {
+	cfg, err := n.repo.Config(ctx)
+	if err != nil {
+		return err
+	}
+	var specs []string
+	for _, branch := range wanted {
+		if branch.Ref != "" && !cfg.Fetches(branch) {
+			specs = append(specs, "+"+branch.Ref+":"+branch.Tracking())
+		}
+	}
+	if len(specs) > 0 {
+		specs = append(specs, cfg["remote."+remote+".fetch"]...)
+	}
+	args := []string{"fetch", "--quiet", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", "--", remote}
+	return n.command(deadline, append(args, specs...)...).Run(ctx)
+}
+
+// Push is an update of a remote's branch.
+type Push struct {
+	To     Upstream
+	Commit string
+	// Replaces, if set, forces the push, provided that the branch is still at this commit.
+	Replaces string
+}
+
+// Push runs in the worktree, where a pre-push hook expects to be.
+func (w Worktree) Push(ctx context.Context, deadline time.Duration, p Push, hookOutput io.Writer) error {
+	args := []string{"push", "--quiet"}
+	if p.Replaces != "" {
+		args = append(args, "--force-with-lease="+p.To.Ref+":"+p.Replaces)
+	}
+	args = append(args, "--", p.To.Remote, p.Commit+":"+p.To.Ref)
+	cmd := unattended(w.Command(args...), deadline)
+	cmd.Stdout = hookOutput
+	return cmd.Run(ctx)
+}
+
+// unattended is for a command that talks to a remote. It has no terminal, so that
+// a question about a password fails instead of outlasting the deadline unseen.
+func unattended(cmd run.Cmd, deadline time.Duration) run.Cmd {
+	cmd.Env = run.With(cmd.Env, "GIT_TERMINAL_PROMPT=0")
+	cmd.Timeout = deadline
+	cmd.Session = true
+	return cmd
+}
+
+func (n Network) command(deadline time.Duration, args ...string) run.Cmd {
+	return unattended(n.repo.Command(args...), deadline)
+}
