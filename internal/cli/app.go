@@ -74,11 +74,3 @@ func runIn(cmd *cobra.Command, p *project.Project, args []string, do operation) 
 	defer remove.SweepLater(cmd.Context(), p)
 	return do(cmd.Context(), p, args)
 }
-
-// optional is the first argument, or empty.
-func optional(args []string) string {
-	if len(args) == 0 {
-		return ""
-	}
-	return args[0]
-}

@@ -25,7 +25,7 @@ and settings. ARGS are options and paths for git diff. Without KEY it takes the 
 			if len(own) > 1 {
 				return errors.New("diff takes one key; put git's options and paths after --")
 			}
-			return keyIfGiven(cmd, own)
+			return keysOrHere(cmd, own)
 		},
 	}
 	cmd.Flags().BoolVar(&stat, "stat", false, "show only the files, and how much of each has changed")
@@ -41,20 +41,4 @@ and settings. ARGS are options and paths for git diff. Without KEY it takes the 
 		return exitCode(report.ExitCode)
 	})
 	return cmd
-}
-
-// splitAtDash gives the arguments before "--", and those after it.
-func splitAtDash(cmd *cobra.Command, args []string) (before, after []string) {
-	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-		return args[:dash], args[dash:]
-	}
-	return args, nil
-}
-
-// keyIfGiven refuses an empty key, and accepts none at all.
-func keyIfGiven(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return nil
-	}
-	return keys(cmd, args)
 }

@@ -31,7 +31,7 @@ exits as it does. No shell reads the words. Without KEY it takes the current wor
 			case len(own) > 1:
 				return errors.New("exec takes one key, or --all")
 			}
-			return keyIfGiven(cmd, own)
+			return keysOrHere(cmd, own)
 		},
 	}
 	cmd.Flags().BoolVarP(&all, "all", "a", false, "run it in each issue in turn, label the output, and exit with 1 if it failed in any")

@@ -26,6 +26,14 @@ type failures []*fault.Error
 
 func (f failures) Error() string { return f[0].Message }
 
+// failureOf ends a command with the error that its report already holds, if any.
+func failureOf(reported *fault.Error) error {
+	if reported == nil {
+		return nil
+	}
+	return failures{reported}
+}
+
 // exit prints err, if there is anything left to print, and is the exit code.
 func (a *app) exit(cmd *cobra.Command, err error) int {
 	if err == nil {
@@ -86,14 +94,6 @@ func (a *app) finish(reports []project.Report, err error) error {
 	return failed
 }
 
-// emit prints, under --json, the result of an operation that has done its own talking.
-func (a *app) emit(result any, err error) error {
-	if err != nil || !a.ui.JSON {
-		return err
-	}
-	return a.ui.Emit(result)
-}
-
 // usageError gives a command line that was not understood its code and usage.
 func usageError(cmd *cobra.Command, err error) error {
 	failed := fault.From(err)
@@ -107,23 +107,4 @@ func usageError(cmd *cobra.Command, err error) error {
 		failed.Hint = fmt.Sprintf("Usage: %s\nSee '%s --help'", cmd.UseLine(), cmd.CommandPath())
 	}
 	return failed
-}
-
-// keyThen checks the arguments of a command whose first is a key.
-func keyThen(rest cobra.PositionalArgs) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) == 0 || strings.TrimSpace(args[0]) == "" {
-			return fault.New(project.CodeMissingKey, "Missing issue ID")
-		}
-		return rest(cmd, args)
-	}
-}
-
-// keys checks the arguments of a command that takes one key or more. An empty
-// one, from an unset variable, must not come to mean the current worktree.
-func keys(cmd *cobra.Command, args []string) error {
-	if slices.ContainsFunc(args, func(arg string) bool { return strings.TrimSpace(arg) == "" }) {
-		args = nil
-	}
-	return keyThen(cobra.ArbitraryArgs)(cmd, args)
 }

@@ -36,22 +36,6 @@ func (a *app) depart(ctx context.Context, p *project.Project, f *leaveFlag) erro
 	return leave.Depart(ctx, p, a.ui, f.task)
 }
 
-// keysOrHere is keys for a command that takes the current issue when it is given none.
-func keysOrHere(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return nil
-	}
-	return keys(cmd, args)
-}
-
-// orHere gives no keys the empty name, which stands for the current issue.
-func orHere(args []string) []string {
-	if len(args) == 0 {
-		return []string{""}
-	}
-	return args
-}
-
 func leaveCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use: leave.Command + " ERRAND", Hidden: true, Args: cobra.ExactArgs(1),

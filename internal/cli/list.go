@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"io"
 	"strings"
 	"time"
 
@@ -76,14 +75,4 @@ func (a *app) onBoard(cmd *cobra.Command, do func(context.Context, *board.Board)
 		}
 		return do(cmd.Context(), b)
 	}
-}
-
-func (a *app) printLines(lines []ui.Line) error {
-	var text strings.Builder
-	styled := ui.Colourful(a.ui.Out)
-	for _, line := range lines {
-		text.WriteString(strings.TrimRight(line.Render(styled), " ") + "\n")
-	}
-	_, err := io.WriteString(a.ui.Out, text.String())
-	return err
 }

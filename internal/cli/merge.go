@@ -37,7 +37,7 @@ unless you add --leave.`,
 			case message && strings.TrimSpace(opts.Message) == "":
 				return errors.New("--message is empty")
 			}
-			return cobra.MatchAll(cobra.MaximumNArgs(1), keysOrHere)(cmd, args)
+			return keyOrHere(cmd, args)
 		},
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			if squash {

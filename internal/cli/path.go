@@ -2,12 +2,10 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
 func pathCommand(a *app) *cobra.Command {
@@ -27,13 +25,4 @@ func pathCommand(a *app) *cobra.Command {
 			return a.printData(checkout.Dir)
 		}),
 	}
-}
-
-// printData writes a line that a script needs byte for byte. Only a terminal gets it cleaned.
-func (a *app) printData(line string) error {
-	if ui.IsTerminal(a.ui.Out) {
-		line = ui.Clean(line)
-	}
-	_, err := fmt.Fprintln(a.ui.Out, line)
-	return err
 }

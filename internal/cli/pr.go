@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -62,10 +63,7 @@ func prWaitCommand(a *app) *cobra.Command {
 		Args: keyOrHere,
 		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
 			report, err := pulls.Wait(ctx, p, a.ui, optional(args), limit)
-			if err := a.emit(report, err); err != nil || report.Error == nil {
-				return err
-			}
-			return failures{report.Error}
+			return cmp.Or(a.emit(report, err), failureOf(report.Error))
 		}),
 	}
 	cmd.Flags().Var((*timeout)(&limit), "timeout", timeoutUsage)
@@ -133,9 +131,4 @@ From inside the issue it keeps the worktree, unless you add --leave.`,
 	flags.BoolVar(&opts.NoHooks, "no-hooks", false, "do not run the cleanup hooks")
 	flags.BoolVar(&opts.DryRun, "dry-run", false, "print the plan, and merge nothing")
 	return cmd
-}
-
-// keyOrHere is keysOrHere for a command that takes one.
-func keyOrHere(cmd *cobra.Command, args []string) error {
-	return cobra.MatchAll(cobra.MaximumNArgs(1), keysOrHere)(cmd, args)
 }

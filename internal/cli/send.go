@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -38,10 +39,7 @@ the agent is waiting for an answer: see 'iw answer'. With --wait it exits as 'iw
 				text = string(read)
 			}
 			report, err := talk.Send(ctx, p, a.ui, args[0], text, opts)
-			if err := a.emit(report, err); err != nil || report.Error == nil {
-				return err
-			}
-			return failures{report.Error}
+			return cmp.Or(a.emit(report, err), failureOf(report.Error))
 		}),
 	}
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {

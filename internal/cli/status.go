@@ -26,10 +26,7 @@ func statusCommand(a *app) *cobra.Command {
 			if lines < 0 {
 				return errors.New("--lines needs a number from 0 up")
 			}
-			if len(args) == 0 {
-				return nil
-			}
-			return keyThen(cobra.ExactArgs(1))(cmd, args)
+			return keyOrHere(cmd, args)
 		},
 		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
 			if refresh {

@@ -66,7 +66,7 @@ func suggestRefs(ctx context.Context, p *project.Project) (all []suggestion) {
 
 func refNames(ctx context.Context, p *project.Project, prefixes ...string) []string {
 	names, _ := p.Repo.RefNames(ctx, prefixes...)
-	return slices.DeleteFunc(names, func(ref string) bool { return strings.HasSuffix(ref, "/HEAD") })
+	return names
 }
 
 func keySuggestion(key, branch string) suggestion {

@@ -44,12 +44,7 @@ func trashEmptyCommand(a *app) *cobra.Command {
 		Long:  "Deletes every entry of the trash, or those of the given keys or ids. It asks first if work\nwould go.",
 		Example: `  iw trash empty
   iw trash empty SHOP-12 --yes`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return nil
-			}
-			return keys(cmd, args)
-		},
+		Args: keysOrHere,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			surviveClosedPipe()
 			return a.emit(remove.EmptyTrash(ctx, p, a.ui, args, opts))

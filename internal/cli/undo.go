@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -25,18 +26,12 @@ never overwrites. An id from 'iw trash' picks one entry.`,
 			if cmd.Flags().Changed("to") && opts.To == "" {
 				return errors.New("--to needs a folder")
 			}
-			if len(args) == 0 {
-				return nil
-			}
-			return keyThen(cobra.ExactArgs(1))(cmd, args)
+			return keyOrHere(cmd, args)
 		},
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			surviveClosedPipe()
 			report, err := restore.Undo(ctx, p, a.ui, optional(args), opts)
-			if err := a.emit(report, err); err != nil || report.Error == nil {
-				return err
-			}
-			return failures{report.Error}
+			return cmp.Or(a.emit(report, err), failureOf(report.Error))
 		}),
 	}
 	flags := cmd.Flags()

@@ -57,13 +57,10 @@ func (i *scratchIndex) copyReal() error {
 
 func (i *scratchIndex) discard() { _ = os.RemoveAll(i.dir) }
 
-// onIndexCopy keeps a git that writes a copy of the index away from the real one's shared part, monitor and hook.
-func onIndexCopy(args ...string) []string {
-	return append(WithoutHooks("-c", "core.splitIndex=false", "-c", "core.fsmonitor=false"), args...)
-}
-
+// command keeps git away from the real index's shared part, monitor and hook.
 func (i *scratchIndex) command(args ...string) run.Cmd {
-	cmd := i.worktree.Command(onIndexCopy(args...)...)
+	apart := WithoutHooks("-c", "core.splitIndex=false", "-c", "core.fsmonitor=false")
+	cmd := i.worktree.Command(append(apart, args...)...)
 	cmd.Env = run.With(run.With(cmd.Env, i.env...), "GIT_INDEX_FILE="+i.path())
 	return cmd
 }
