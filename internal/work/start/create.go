@@ -119,12 +119,11 @@ func (s *starter) planCreation(ctx context.Context, src *source.Source, stale []
 	s.result.Checkout.Dir = src.Dir
 	completion, err := s.planCompletion(ctx, &src.NewWorktree)
 	steps.Append(completion)
-	steps.Append(s.spares(src).PlanRefill())
 	return steps, err
 }
 
-func (s *starter) spares(src *source.Source) warm.Supply {
-	return warm.Supply{Project: s.project, Console: s.console, Worktree: &src.NewWorktree, NoHooks: s.opts.NoHooks}
+func (o opener) spares(made *project.NewWorktree) warm.Supply {
+	return warm.Supply{Project: o.project, Console: o.console, Worktree: made, NoHooks: o.launcher.Options.NoHooks}
 }
 
 // clearStale unregisters a worktree whose folder is gone. Its index and HEAD may
@@ -166,7 +165,7 @@ func (s *starter) createWorktree(ctx context.Context, src *source.Source) error 
 		progress = s.console.Err
 	}
 	fresh := func() error { return repo.Builder().Checkout(ctx, src.Addition, s.held.lock.File(), progress) }
-	if err := s.spares(src).Checkout(ctx, s.held.lock.File(), fresh); err != nil {
+	if err := s.spares(&src.NewWorktree).Checkout(ctx, s.held.lock.File(), fresh); err != nil {
 		return err
 	}
 	s.console.Narrate("Worktree created at %s", src.Dir)
@@ -189,6 +188,7 @@ func (o opener) planCompletion(ctx context.Context, made *project.NewWorktree) (
 	steps.Append(o.planCarry(ctx, c, made))
 	steps.Append(launchSteps)
 	steps.AddLines(func(context.Context) error { return o.project.StartJournal(c.Key).Remove() })
+	steps.Append(o.spares(made).PlanRefill())
 	return steps, nil
 }
 

@@ -77,3 +77,17 @@ func TestALaterStartSeesWhatOthersDidMeanwhile(t *testing.T) {
 		t.Errorf("got %q, %v", codes, err)
 	}
 }
+
+func TestFinishingAKilledStartReplacesItsSpare(t *testing.T) {
+	f := projecttest.New(t, "worktree.spares = 1")
+	f.Trust()
+	f.Sh("git worktree add -q -b IW-1 ../app-IW-1")
+	killed := project.NewWorktree{Addition: git.Addition{Dir: f.Main + "-IW-1", Branch: "IW-1"}}
+	if err := f.Project().StartJournal("IW-1").Write(killed); err != nil {
+		t.Fatal(err)
+	}
+	report := startOne(t, f, "IW-1", Options{DryRun: true})
+	if !slices.Contains(report.Plan, "bring the spare checkouts to 1, in the background") {
+		t.Errorf("got %q, %v", report.Plan, report.Error)
+	}
+}

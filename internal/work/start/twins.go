@@ -50,6 +50,8 @@ func (s *starter) chooseTwin(ctx context.Context, src *source.Source, refs []str
 	}
 	issue := key.Leading(s.target.key)
 	twins := twinsOf(s.project, issue, s.sources.Branches(cfg, refs))
+	// A dry run still sees the branch that a killed run has left.
+	twins = slices.DeleteFunc(twins, func(b source.Branch) bool { return b.Name == s.target.branch })
 	if len(twins) == 0 {
 		return "", nil
 	}
