@@ -5,12 +5,24 @@ import (
 	"maps"
 	"os"
 	"path"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/iterative-works/iw/doctor"
 	"github.com/iterative-works/iw/internal/cli"
+	"github.com/iterative-works/iw/internal/consent"
+	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/initconfig"
+	"github.com/iterative-works/iw/internal/work/issues"
+	"github.com/iterative-works/iw/internal/work/launch"
+	"github.com/iterative-works/iw/internal/work/pulls"
+	"github.com/iterative-works/iw/internal/work/remove"
+	"github.com/iterative-works/iw/internal/work/talk"
+	"github.com/iterative-works/iw/internal/work/visit"
+	"github.com/iterative-works/iw/internal/work/warm"
 )
 
 var project = os.DirFS("../..")
@@ -84,6 +96,58 @@ func TestErrorCodesAreListed(t *testing.T) {
 	_, table, _ := strings.Cut(read(t, page), "## Errors")
 	codes := found(product(t), `\bCode = "(\w+)"`, `fault\.New\("(\w+)"`, `^\tErr\w+ += errors\.New\("([a-z]+_\w+)"\)`)
 	sameNames(t, page, codes, rowNames(table))
+}
+
+func TestJSONFieldsAreListed(t *testing.T) {
+	const page = "docs/scripting.md"
+	listed := found(read(t, page), `"(\w+)"`, "`(\\w+)`")
+	results := []any{
+		board.Detail{}, consent.TrustReport{}, doctor.Report{}, initconfig.Report{}, issues.Report{}, issues.Entry{}, issues.Created{},
+		launch.PaneReport{}, pulls.CreateReport{}, pulls.FeedbackReport{}, pulls.MergeReport{}, pulls.WaitReport{}, remove.Trashed{},
+		talk.Answered{}, talk.Screen{}, visit.DiffReport{}, visit.ExecReport{}, warm.Report{},
+	}
+	for _, result := range results {
+		for _, name := range jsonFields(reflect.TypeOf(result)) {
+			if !listed[name] {
+				t.Errorf("%s lacks the field %s of %T", page, name, result)
+			}
+		}
+	}
+}
+
+// jsonFields are the names in a type's JSON, at any depth.
+func jsonFields(of reflect.Type) (names []string) {
+	switch of.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Map:
+		return jsonFields(of.Elem())
+	case reflect.Struct:
+		for _, field := range reflect.VisibleFields(of) {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if name != "" && name != "-" {
+				names = append(append(names, name), jsonFields(field.Type)...)
+			}
+		}
+	}
+	return names
+}
+
+func TestStoredFilesAreListed(t *testing.T) {
+	const page = "docs/storage.md"
+	code := product(t)
+	files := regexp.MustCompile(`store\.File\[\w+\]\{Path: .*"([a-z.]*\.json)"\), Version: (\w+)\}`).FindAllStringSubmatch(code, -1)
+	if len(files) == 0 {
+		t.Fatal("found no stored file in the code")
+	}
+	for _, file := range files {
+		name := file[1]
+		version := file[2]
+		for value := range found(code, `^const `+version+` = (\d+)`) {
+			version = value
+		}
+		if row := `(?m)^\| [^|]*` + regexp.QuoteMeta(name) + "`[^|]* \\| " + version + ` \|`; !regexp.MustCompile(row).MatchString(read(t, page)) {
+			t.Errorf("%s has no row for %s at version %s", page, name, version)
+		}
+	}
 }
 
 func TestVariablesAreListed(t *testing.T) {
