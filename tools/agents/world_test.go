@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -38,11 +39,31 @@ type world struct {
 	repo    string
 	model   *fakemodel.Server
 	adapter adapter
+	history *history
+}
+
+// history has the latest commands, to show how a failure came about.
+type history struct {
+	mu    sync.Mutex
+	lines []string
+}
+
+func (h *history) add(line string) {
+	const kept = 8
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.lines = append(h.lines[max(len(h.lines)-kept+1, 0):], line)
+}
+
+func (h *history) String() string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return strings.Join(h.lines, "\n")
 }
 
 func newWorld(t *testing.T, kind, backend string) *world {
 	testenv.Need(t, backend)
-	w := &world{t: t, kind: kind, model: &fakemodel.Server{}}
+	w := &world{t: t, kind: kind, model: &fakemodel.Server{}, history: &history{}}
 	server := httptest.NewServer(w.model)
 	t.Cleanup(server.Close)
 	w.Server = testenv.Start(t, backend, variables(server.URL)...)
@@ -70,6 +91,8 @@ func (w *world) try(args ...string) (string, int) {
 	var output strings.Builder
 	cmd := run.Cmd{Name: "iw", Args: args, Dir: w.repo, Env: w.Env, Stdout: &output, Stderr: &output, Timeout: 4 * time.Minute}
 	code := run.ExitCode(cmd.Run(w.t.Context()))
+	firstLine, _, _ := strings.Cut(output.String(), "\n")
+	w.history.add(fmt.Sprintf("%s iw %.40q exited with %d: %.100s", time.Now().Format("15:04:05.000"), args, code, firstLine))
 	return strings.TrimSpace(output.String()), code
 }
 
@@ -83,7 +106,7 @@ func (w *world) iw(code int, args ...string) string {
 	return output
 }
 
-// fail shows every screen.
+// fail shows every screen, and the latest commands.
 func (w *world) fail(format string, args ...any) {
 	w.t.Helper()
 	all, _ := w.adapter.List(w.t.Context())
@@ -91,6 +114,7 @@ func (w *world) fail(format string, args ...any) {
 		screen := w.screen(workspace.Panes[0].ID)
 		w.t.Logf("%s, titled %q:\n%s\n%s", workspace.Name, screen.Title, strings.TrimSpace(ansi.Strip(screen.Text)), w.record(strings.TrimPrefix(workspace.Name, "app-")))
 	}
+	w.t.Log(w.history)
 	w.t.Fatalf(format, args...)
 }
 
