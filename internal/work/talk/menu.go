@@ -3,7 +3,6 @@ package talk
 import (
 	"context"
 	"strconv"
-	"strings"
 
 	"github.com/iterative-works/iw/internal/agent/screen"
 	"github.com/iterative-works/iw/internal/fault"
@@ -99,10 +98,13 @@ func (t terminal) settle(ctx context.Context, q *screen.Question, highlighted in
 	if err := t.press(ctx, keys...); err != nil {
 		return err
 	}
-	gone := false
-	now, _, err = t.await(ctx, t.pace.giveUp, func(r screen.Reading) bool {
-		gone = gone || !q.Same(r.Question) || r.Question.Highlighted != highlighted
-		return gone
+	// The same may be asked again at once, so one sight of what replaced it is enough. A
+	// screen with neither box nor question may be only half drawn.
+	replaced := false
+	now, gone, err := t.await(ctx, t.pace.giveUp, func(r screen.Reading) bool {
+		differs := !q.Same(r.Question) || r.Question.Highlighted != highlighted
+		replaced = replaced || differs && (r.HasInput || r.Question != nil)
+		return differs || replaced
 	})
 	switch {
 	case err != nil:
@@ -139,13 +141,12 @@ func blockedError(key, kind string, q *screen.Question, consequence string) *fau
 }
 
 func answerHint(key string, q *screen.Question) string {
-	var answers []string
+	if len(q.Choices) == 0 {
+		return "Answer it in its pane, close it with 'iw answer " + key + " no', or press keys with --keys"
+	}
+	answers := "no|NUMBER"
 	if q.Yes != screen.None {
-		answers = append(answers, "yes")
+		answers = "yes|" + answers
 	}
-	answers = append(answers, "no")
-	if len(q.Choices) > 0 {
-		answers = append(answers, "NUMBER")
-	}
-	return "Answer it in its pane, or with 'iw answer " + key + " " + strings.Join(answers, "|") + "'"
+	return "Answer it in its pane, or with 'iw answer " + key + " " + answers + "'"
 }

@@ -36,6 +36,8 @@ type robot struct {
 	lose int
 	// asksAt is the number of the look or key before which a question comes up.
 	asksAt, events int
+	// blankAt is that of a look that comes in the middle of a redraw.
+	blankAt int
 
 	messages, chosen []string
 }
@@ -57,6 +59,8 @@ func (r *robot) Screens(context.Context, ...port.PaneID) (map[port.PaneID]port.S
 	r.tick()
 	text := "robot> " + r.box
 	switch {
+	case r.events == r.blankAt:
+		text = ""
 	case r.garbled:
 		text = "Something new. Go on?"
 	case r.question != "":
@@ -190,6 +194,17 @@ func TestNothingIsTypedOnceTheAgentHasLeft(t *testing.T) {
 	d.inFront = func(context.Context) error { return errors.New("a shell") }
 	if err := d.run(t.Context()); err == nil || r.box != "" {
 		t.Errorf("%v; the robot is %+v", err, r)
+	}
+}
+
+func TestARedrawDoesNotPassForAnAnswer(t *testing.T) {
+	for moment := 2; moment < 9; moment++ {
+		r := robot{lose: 1, blankAt: moment}
+		r.ask("Allow ls?")
+		shown, _ := r.terminal().look(t.Context())
+		if _, err := r.terminal().choose(t.Context(), shown.Question, "yes"); err == nil {
+			t.Errorf("at moment %d, a lost Enter went unnoticed", moment)
+		}
 	}
 }
 
