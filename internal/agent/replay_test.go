@@ -19,7 +19,7 @@ var recordedStates = map[port.AgentState]string{
 	port.Unknown: "shell",
 	port.Idle:    "fresh typed answered pasted lookalike long failed interrupted denied",
 	port.Working: "working working-typed sub-agent",
-	port.Blocked: "trust hooks permission permission-moved permission-typed ask picker sub-agent-permission confirm",
+	port.Blocked: "trust hooks permission permission-moved permission-typed ask picker sub-agent-permission confirm held",
 }
 
 // eachRecording gives the screens of the real agents, as 'make record-agents' has kept them.

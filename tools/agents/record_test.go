@@ -44,6 +44,9 @@ func TestRecord(t *testing.T) {
 				r.plainTurns()
 				r.questions()
 				r.subAgents()
+				if kind == "codex" {
+					r.heldByDaemon()
+				}
 				path := fmt.Sprintf("../../internal/agent/profile/testdata/%s-%d.txtar", kind, width)
 				if err := os.WriteFile(path, txtar.Format(&r.screens), 0o644); err != nil {
 					t.Fatal(err)
@@ -175,4 +178,22 @@ func (r *recorder) subAgents() {
 		r.press(r.pane, port.KeyEsc)
 		r.keep("confirm", "Reject permission")
 	}
+}
+
+// heldByDaemon resumes a conversation that a session of codex's daemon has.
+func (r *recorder) heldByDaemon() {
+	for n, command := range []string{"codex", "codex --no-daemon resume --last"} {
+		_, pane := r.Open(fmt.Sprint("app-", n), r.repo)
+		r.pane = port.PaneID(pane)
+		r.sees(r.pane, "$")
+		r.Type(pane, "clear; "+command+"\n")
+		r.sees(r.pane, "Hooks need review")
+		r.press(r.pane, port.KeyEsc)
+		if n == 0 {
+			r.sees(r.pane, "shortcuts")
+			r.say("hello daemon")
+			r.sees(r.pane, "You said: hello")
+		}
+	}
+	r.keep("held", "another app")
 }

@@ -24,6 +24,8 @@ func codex() Profile {
 				`^(?P<text>  (?:Would you like to|Do you want to) .*\n(?:(?: .*)?\n)*› \d+\. .*\n(?:(?: .*)?\n)*)` + footer,
 				`(?:\A\n*|\n\n\n)(?P<text>(?:  .*\n\n?)+\n?(?:[ ↑].*\n)*› \d+\. .*\n` + `(?:(?:[ ↓].*)?\n)*)` + footer,
 				`^(?P<text>(?: .*\n)+\n` + `(?:[ ›↑↓].*\n)+\n?)` + footer,
+				// Its daemon holds a conversation for a minute after the session has ended.
+				`^(?P<text>  🔒 .*\n(?: .*\n)*)\n +r retry .*(?:\n .*)?\z`,
 			},
 			Working:       []string{`^[•◦] .*\(\d.*esc to interrupt\).*` + indented + `\n─{8}`, `^  Waiting for startup.*\z`},
 			WorkingTitle:  []string{`^[⠁-⣿] `},
