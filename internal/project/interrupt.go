@@ -11,20 +11,21 @@ import (
 )
 
 // PlanInterrupt ends the turns that would outlive the located checkout's workspaces:
-// those of agents that work in a daemon which other sessions share. iw launches none so.
+// those of agents that may work in a daemon which other sessions share. Even one that iw
+// launched does, if a wrapper has kept iw's flags from it.
 func (p *Project) PlanInterrupt(c *Checkout, workspaces []Located) plan.Plan {
 	var steps plan.Plan
 	for _, w := range workspaces {
 		keyboard, able := w.Backend.(port.Keyboard)
 		for _, view := range c.Agents(&w.Workspace) {
 			kind := p.Config.Kinds.Of(view.Kind)
-			if !able || !kind.Daemon || !agent.Busy(view.State) || !view.ByScreen || view.Run != nil && view.Run.Followed {
+			if !able || !kind.Daemon || !agent.Busy(view.State) || !view.ByScreen {
 				continue
 			}
 			steps.Add(func(ctx context.Context) error {
 				p.interrupt(ctx, c, view.Pane, func() error { return keyboard.Press(ctx, view.Pane, kind.DeclineKeys()...) })
 				return nil
-			}, "interrupt %s, which would go on working in its daemon", view.Kind)
+			}, "interrupt %s, which may go on working in its daemon", view.Kind)
 		}
 	}
 	return steps
