@@ -15,6 +15,7 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/work/supervise"
+	"github.com/iterative-works/iw/internal/work/talk"
 )
 
 const codeNothingToResume fault.Code = "nothing_to_resume"
@@ -22,7 +23,12 @@ const codeNothingToResume fault.Code = "nothing_to_resume"
 // planResume is planJobs with the action that brings back an agent's conversation. If
 // that cannot be had, the plan fails once the workspace is back.
 func (l *Launcher) planResume(ctx context.Context, r *Result) plan.Plan {
-	was, err := l.runToResume(r.Checkout)
+	coming := talk.ActionOnItsWay(r.Checkout)
+	var was *agent.Run
+	var err error
+	if !coming {
+		was, err = l.runToResume(r.Checkout)
+	}
 	// herdr lists an agent that it is going to resume from the moment it starts.
 	running := slices.ContainsFunc(r.Checkout.Agents(r.Workspace), agent.View.Running)
 	var action *hooks.Action
@@ -36,7 +42,7 @@ func (l *Launcher) planResume(ctx context.Context, r *Result) plan.Plan {
 			return err
 		case action != nil:
 			l.Console.Say("Resuming %s in '%s'...", action.Agent, r.Workspace.Name)
-		case l.Options.Resume && (running || r.Checkout.Hooks().Queued()):
+		case l.Options.Resume && (running || coming):
 			l.Console.Say("An agent is already running in '%s'", r.Workspace.Name)
 		case l.Options.Resume:
 			return fault.New(codeNothingToResume, "%s has no conversation that iw can resume", r.Checkout.Key).
@@ -50,11 +56,11 @@ func (l *Launcher) planResume(ctx context.Context, r *Result) plan.Plan {
 	return steps
 }
 
-// runToResume is nil if there is none, or an action is waiting to start. open --all
-// takes only an agent whose terminal vanished under it.
+// runToResume is nil if there is none. open --all takes only an agent whose terminal
+// vanished under it.
 func (l *Launcher) runToResume(c *project.Checkout) (*agent.Run, error) {
 	record, err := c.AgentSite().Read()
-	if err != nil || c.Hooks().Queued() {
+	if err != nil {
 		return nil, err
 	}
 	for _, was := range slices.Backward(record.Runs) {
@@ -137,7 +143,7 @@ func forgetRun(ctx context.Context, c *project.Checkout, was agent.Run) error {
 func (l *Launcher) planResumeHint(r *Result) plan.Plan {
 	c := r.Checkout
 	views := c.Agents(r.Workspace)
-	if l.action != nil || len(views) == 0 || views[0].Running() || views[0].Run == nil || c.Hooks().Queued() {
+	if l.action != nil || len(views) == 0 || views[0].Running() || views[0].Run == nil || talk.ActionOnItsWay(c) {
 		return nil
 	}
 	was := views[0].Run

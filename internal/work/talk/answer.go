@@ -50,7 +50,7 @@ func Answer(ctx context.Context, p *project.Project, console *ui.Console, name s
 		return Answered{}, err
 	}
 	if s.State == port.Exited || s.Pane == "" {
-		return Answered{}, noAgent(checkout, "%s has exited in %s", s.Kind, checkout.Key)
+		return Answered{}, exitedError(checkout.Key, s.Kind, "")
 	}
 	result := Answered{Key: checkout.Key, Question: project.ReportAgent(s.View).Question}
 	t, err := terminalOf(p, checkout, s)

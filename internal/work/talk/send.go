@@ -75,7 +75,7 @@ func submit(ctx context.Context, p *project.Project, console *ui.Console, checko
 	case err != nil:
 		return s, err
 	case s.State == port.Exited || s.Pane == "":
-		return s, noAgent(checkout, "%s has exited in %s, so nothing was sent", s.Kind, checkout.Key)
+		return s, exitedError(checkout.Key, s.Kind, ", so nothing was sent")
 	case s.ByScreen || s.unlooked(p):
 		return s, submitByScreen(ctx, p, console, checkout, s, text, force)
 	case s.State == port.Blocked && !force:

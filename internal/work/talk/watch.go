@@ -199,17 +199,36 @@ func awaitAgent(ctx context.Context, p *project.Project, console *ui.Console, ch
 	return s, cmp.Or(failed, err)
 }
 
+// ActionOnItsWay reports whether an action is queued, or has been taken by a launcher
+// that has yet to enter it in the record.
+func ActionOnItsWay(checkout *project.Checkout) bool {
+	site := checkout.Hooks()
+	if site.Queued() {
+		return true
+	}
+	launcher, launching := launcherOf(site)
+	record, _ := checkout.AgentSite().Read() // whoever needs more of it tells of a failure
+	return launching && record.Of(launcher) == nil
+}
+
+// launcherOf is the process that took the latest action, and whether that lives and is past setup.
+func launcherOf(site hooks.Site) (proc.ID, bool) {
+	pid, alive := site.LauncherPID(hooks.MainSlot)
+	launcher, _ := proc.Identify(pid)
+	return launcher, alive && site.Setup().State != hooks.SetupRunning
+}
+
 // pendingAction reports whether an action is on its way to the workspace, or else
 // why a queued one is not. The launcher is set once it has taken the action.
 func pendingAction(ctx context.Context, checkout *project.Checkout) (launcher proc.ID, coming bool, stuck error) {
 	site := checkout.Hooks()
 	queued := site.Queued()
 	delivering := queued && site.Progress(hooks.MainSlot) == hooks.Delivering
-	pid, alive := site.LauncherPID(hooks.MainSlot)
-	launcher, _ = proc.Identify(pid)
+	_, alive := site.LauncherPID(hooks.MainSlot)
 	switch {
 	case !queued:
-		return launcher, alive && site.Setup().State != hooks.SetupRunning, nil
+		launcher, coming = launcherOf(site)
+		return launcher, coming, nil
 	case !delivering && site.Setup().State == hooks.SetupFailed:
 		return proc.ID{}, false, site.AwaitSetup(ctx)
 	case delivering || alive || !site.Queued():
@@ -221,4 +240,10 @@ func pendingAction(ctx context.Context, checkout *project.Checkout) (launcher pr
 func noAgent(checkout *project.Checkout, format string, args ...any) error {
 	return fault.New(codeNoAgent, format, args...).
 		WithHint("Start one with 'iw open %s --agent NAME'. One of a kind that iw does not know shows once it runs 'iw agent report'", checkout.Key)
+}
+
+// exitedError is for talking to an agent that has ended. The consequence follows its first words.
+func exitedError(key, kind, consequence string) error {
+	return fault.New(codeNoAgent, "%s has exited in %s%s", kind, key, consequence).
+		WithHint("Go on with its conversation with 'iw open %[1]s --resume', or start anew with 'iw open %[1]s --agent NAME'", key)
 }
