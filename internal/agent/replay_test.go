@@ -16,7 +16,7 @@ import (
 
 // recordedStates are by the name of a screen in profile/testdata.
 var recordedStates = map[port.AgentState]string{
-	port.Unknown: "shell",
+	port.Unknown: "shell restarting",
 	port.Idle:    "fresh typed answered pasted lookalike long failed interrupted denied",
 	port.Working: "working working-typed sub-agent",
 	port.Blocked: "trust hooks permission permission-moved permission-typed ask picker sub-agent-permission confirm held",
@@ -50,7 +50,7 @@ func TestRecordedScreensGiveTheirStateWhateverWasReported(t *testing.T) {
 		for _, title := range []string{shown.Title, ""} {
 			sight := Sight{Taken: time.Now(), HasRules: true, FullScreen: true, Screen: rules.Read(port.Screen{Title: title, Text: shown.Text})}
 			for _, reported := range []port.AgentState{port.Unknown, port.Idle, port.Working, port.Blocked} {
-				if name == "shell" && Busy(reported) {
+				if sight.Screen.State() == port.Unknown && Busy(reported) {
 					continue
 				}
 				got := Evidence{Run: Run{Report: reported, Reported: true}, Listed: reported, Sight: sight}.State()
@@ -90,6 +90,9 @@ func TestRecordedBoxesHoldOnlyTheirText(t *testing.T) {
 		want := name == "typed" || name == "pasted" || name == "working-typed"
 		if name != "permission-typed" && rules.Holds(reading.Input, "hello there") != want {
 			t.Errorf("the box has %q", reading.Input)
+		}
+		if reading.Restarting != (name == "restarting") {
+			t.Errorf("Restarting is %v", reading.Restarting)
 		}
 		if len(rules.Failed) > 0 && name != "interrupted" && reading.State() == port.Idle && reading.Failed != (name == "failed") {
 			t.Errorf("Failed is %v", reading.Failed)

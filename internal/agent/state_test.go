@@ -84,7 +84,9 @@ func TestAPromptIsDueAgainAfterARestartForTrust(t *testing.T) {
 		run.RecordScreen(shown.State(), sight, true)
 	}
 	look(screen.Reading{Question: &screen.Question{Trust: true}}, true)
-	for _, shown := range []screen.Reading{{}, {HasInput: true}, {Working: true}, {HasInput: true}} {
+	look(screen.Reading{Restarting: true}, false)
+	look(screen.Reading{Restarting: true, Working: true}, true)
+	for _, shown := range []screen.Reading{{Restarting: true}, {HasInput: true}, {Working: true}, {HasInput: true}} {
 		look(shown, false)
 	}
 	if !run.Turn.Unanswered {

@@ -25,8 +25,6 @@ type Turn struct {
 	Open bool `json:"open,omitempty"`
 	// Drawn is set once the screen has shown the agent busy with its latest turn.
 	Drawn bool `json:"drawn,omitempty"`
-	// AtTrust is set while a trust dialog shows.
-	AtTrust bool `json:"atTrust,omitempty"`
 	// Background is the turnID of a turn that was over while the agent went on working,
 	// as on a sub-agent. The result of that work may get a turn of its own.
 	Background string `json:"background,omitempty"`
@@ -145,11 +143,10 @@ func (r *Run) RecordScreen(state port.AgentState, sight Sight, live bool) bool {
 	r.Recognised = true
 	r.Kind = cmp.Or(r.Kind, sight.Kind)
 	r.Transcript = cmp.Or(sight.Conversation.Path, r.Transcript)
-	// An agent may run its prompt behind a trust dialog, and again once it has restarted.
-	if r.Turn.AtTrust && sight.Screen.State() == port.Unknown && r.Turn.Sent.Equal(r.Started) {
+	// The prompt's turn from before a restart, as behind a trust dialog, does not count.
+	if sight.Screen.Restarting && r.Turn.Sent.Equal(r.Started) {
 		r.Turn = Turn{Sent: r.Started, Unanswered: true, Owed: 1, Began: sight.Taken, Message: r.Turn.Message}
 	}
-	r.Turn.AtTrust = sight.Screen.Question != nil && sight.Screen.Question.Trust
 	begun := turn.Began.After(r.Turn.Began) && turn.Began.After(r.Started)
 	if begun {
 		r.Turn.Began = turn.Began

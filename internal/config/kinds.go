@@ -26,6 +26,7 @@ func kindRules() []rule {
 		kindList("screen.question", pattern, func(p *p, v []string) { p.Screen.Question = v }),
 		kindList("screen.working", pattern, func(p *p, v []string) { p.Screen.Working = v }),
 		kindList("screen.failed", pattern, func(p *p, v []string) { p.Screen.Failed = v }),
+		kindList("screen.restarting", pattern, func(p *p, v []string) { p.Screen.Restarting = v }),
 		kindList("screen.workingTitle", pattern, func(p *p, v []string) { p.Screen.WorkingTitle = v }),
 		kindList("screen.questionTitle", pattern, func(p *p, v []string) { p.Screen.QuestionTitle = v }),
 		kindList("screen.trust", pattern, func(p *p, v []string) { p.Screen.Trust = v }),

@@ -62,11 +62,16 @@ type recorder struct {
 	screens txtar.Archive
 }
 
-// keep stores the screen once the text shows: its title on the first line, and ␛ for
-// an escape. Colours stay only where they alone show which choice is highlighted.
+// keep stores the screen once the text shows, and the rest has had time to.
 func (r *recorder) keep(name, text string) {
 	r.sees(r.pane, text)
 	time.Sleep(1500 * time.Millisecond)
+	r.store(name)
+}
+
+// store puts the title on the first line, and ␛ for an escape. Colours stay only where
+// they alone show which choice is highlighted.
+func (r *recorder) store(name string) {
 	screen := r.screen(r.pane)
 	if r.kind != "opencode" || !strings.Contains(screen.Text, "select") {
 		screen.Text = ansi.Strip(screen.Text)
@@ -76,7 +81,7 @@ func (r *recorder) keep(name, text string) {
 		screen.Title = ""
 	}
 	home := ("/home/tester/" + strings.Repeat("x", len(r.Root)))[:len(r.Root)]
-	text = strings.NewReplacer("\x1b", "␛", r.Root, home).Replace(screen.Title + "\n" + screen.Text)
+	text := strings.NewReplacer("\x1b", "␛", r.Root, home).Replace(screen.Title + "\n" + screen.Text)
 	text = regexp.MustCompile(`(?m) +$`).ReplaceAllString(text, "")
 	r.screens.Files = append(r.screens.Files, txtar.File{Name: name, Data: []byte(text)})
 }
@@ -108,6 +113,8 @@ func (r *recorder) startUp() {
 	case "gemini":
 		r.keep("trust", "Do you trust")
 		r.press(r.pane, port.KeyEnter)
+		r.sees(r.pane, "is restarting")
+		r.store("restarting")
 		r.keep("fresh", "Type your message")
 	case "opencode":
 		r.keep("fresh", "Ask anything")

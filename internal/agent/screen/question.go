@@ -38,11 +38,12 @@ func (q *Question) Same(other *Question) bool {
 // Within reports whether other is this question, perhaps with more rows of text. A
 // dialog may be drawn without its details at first.
 func (q *Question) Within(other *Question) bool {
-	if other == nil || !slices.Equal(q.Choices, other.Choices) {
-		return q.Same(other)
+	if other == nil {
+		return false
 	}
-	missing := func(row string) bool { return !strings.Contains(squash(other.Text), squash(row)) }
-	return !slices.ContainsFunc(strings.Split(q.Text, "\n"), missing)
+	rows := strings.Split(other.Text, "\n")
+	missing := func(row string) bool { return !slices.Contains(rows, row) }
+	return q.Same(other) || slices.Equal(q.Choices, other.Choices) && !slices.ContainsFunc(strings.Split(q.Text, "\n"), missing)
 }
 
 // String is the text, and then a row for each choice.

@@ -26,6 +26,8 @@ type Rules struct {
 	Question []string
 	// Working matches during a turn, and Failed after one that ended in an error.
 	Working, Failed []string
+	// Restarting matches while the program starts over, to run its launch prompt again.
+	Restarting []string
 	// WorkingTitle and QuestionTitle match the pane's title.
 	WorkingTitle, QuestionTitle []string
 
@@ -46,7 +48,7 @@ type Reading struct {
 	HasInput bool
 	Input    string
 
-	Working, Failed bool
+	Working, Failed, Restarting bool
 	// LastRow is the last that is not blank.
 	LastRow string
 }
@@ -71,9 +73,10 @@ func (r Rules) Exist() bool { return len(r.Input) > 0 }
 func (r Rules) Read(s port.Screen) Reading {
 	p := newPage(s.Text)
 	reading := Reading{
-		Working: matches(r.WorkingTitle, s.Title) || matches(r.Working, p.text),
-		Failed:  matches(r.Failed, p.text),
-		LastRow: strings.TrimSpace(p.text[strings.LastIndexByte(p.text, '\n')+1:]),
+		Working:    matches(r.WorkingTitle, s.Title) || matches(r.Working, p.text),
+		Failed:     matches(r.Failed, p.text),
+		Restarting: matches(r.Restarting, p.text),
+		LastRow:    strings.TrimSpace(p.text[strings.LastIndexByte(p.text, '\n')+1:]),
 	}
 	if box, found := p.find(r.Input); found {
 		reading.HasInput = true

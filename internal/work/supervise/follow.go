@@ -57,7 +57,7 @@ func (p AgentPane) follow(ctx context.Context, self proc.ID, kinds profile.Catal
 			changes = nil
 		}
 		pause = restPause
-		if run.State == port.Working || young && (run.State == port.Unknown || run.Turn.Unanswered) {
+		if run.State == port.Working || young && (run.State != port.Idle || run.Turn.Unanswered) {
 			pause = busyPause
 		}
 	}

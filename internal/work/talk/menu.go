@@ -102,7 +102,7 @@ func (t terminal) settle(ctx context.Context, q *screen.Question, highlighted in
 	// screen with neither box nor question may be only half drawn.
 	replaced := false
 	now, gone, err := t.await(ctx, t.pace.giveUp, func(r screen.Reading) bool {
-		differs := !q.Same(r.Question) || r.Question.Highlighted != highlighted
+		differs := !q.Within(r.Question) || r.Question.Highlighted != highlighted
 		replaced = replaced || differs && (r.HasInput || r.Question != nil)
 		return differs || replaced
 	})

@@ -20,7 +20,7 @@ var robotProfile = profile.Profile{
 	Queue: []string{"tab"},
 	Screen: screen.Rules{
 		Input: []string{`^robot>(?P<text>(?s:.*))\z`}, Working: []string{`\Athinking`},
-		Question: []string{`^(?P<text>Allow .*\?(?:\n[> ] \d\. .*)+)\z`},
+		Question: []string{`^(?P<text>Allow .*\?(?:\nin .*)?(?:\n[> ] \d\. .*)+)\z`},
 		Yes:      []string{"^Once$"}, No: []string{"^Never$"},
 	},
 }
@@ -38,6 +38,8 @@ type robot struct {
 	asksAt, events int
 	// blankAt is that of a look that comes in the middle of a redraw.
 	blankAt int
+	// details are added to the question at the next key.
+	details string
 
 	messages, chosen []string
 }
@@ -87,6 +89,8 @@ func (r *robot) Paste(_ context.Context, _ port.PaneID, text string) error {
 
 func (r *robot) Press(_ context.Context, _ port.PaneID, keys ...port.Key) error {
 	r.tick()
+	r.question += r.details
+	r.details = ""
 	for _, key := range keys {
 		switch {
 		case r.lose > 0:
@@ -224,11 +228,12 @@ func TestChoose(t *testing.T) {
 		"a lost arrow":         {answer: "no", prepare: func(r *robot) { r.lose = 1 }, chosen: "Never"},
 		"every arrow lost":     {answer: "no", prepare: func(r *robot) { r.lose = 9 }, code: codeAnswerNotTaken},
 		"a lost Enter":         {answer: "yes", prepare: func(r *robot) { r.lose = 1 }, code: codeAnswerNotTaken},
+		"details, and no more": {answer: "yes", prepare: func(r *robot) { r.lose = 1 }, meanwhile: func(r *robot) { r.details = "\nin /etc" }, code: codeAnswerNotTaken},
 		"only always":          {answer: "yes", prepare: func(r *robot) { r.choices = r.choices[1:] }, code: codeNoChoice},
 		"no choice refuses":    {answer: "no", prepare: func(r *robot) { r.choices = r.choices[:2] }, chosen: "closed"},
 		"another question":     {answer: "yes", meanwhile: func(r *robot) { r.ask("Allow rm?") }, code: codeQuestionChanged},
-		"no, and details come": {answer: "no", meanwhile: func(r *robot) { r.ask("Allow ls? In /etc?") }, chosen: "Never"},
-		"2, and details come":  {answer: "2", meanwhile: func(r *robot) { r.ask("Allow ls? In /etc?") }, code: codeQuestionChanged},
+		"no, and details come": {answer: "no", prepare: func(r *robot) { r.details = "\nin /etc" }, chosen: "Never"},
+		"2, and details come":  {answer: "2", prepare: func(r *robot) { r.details = "\nin /etc" }, code: codeQuestionChanged},
 		"no to another":        {answer: "no", meanwhile: func(r *robot) { r.ask("Allow rm?") }, code: codeQuestionChanged},
 		"the user has moved":   {answer: "yes", meanwhile: func(r *robot) { r.highlight = 1 }, code: codeQuestionChanged},
 		"answered in the pane": {answer: "no", meanwhile: func(r *robot) { r.question = "" }, code: codeQuestionChanged},
