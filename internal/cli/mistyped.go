@@ -36,10 +36,7 @@ func near(typed, name string) bool {
 	if len(typed) >= 2 && strings.HasPrefix(name, typed) {
 		return true
 	}
-	allowed := 1
-	if len(name) > 6 {
-		allowed = 2
-	}
+	allowed := spelling.Tolerance(name)
 	switch {
 	case len(typed) > len(name)+allowed:
 		return false

@@ -19,11 +19,7 @@ func nearMiss(section, name string) string {
 	best := ""
 	least := 3
 	for _, known := range children(section) {
-		allowed := 1
-		if len(known) > 6 {
-			allowed = 2
-		}
-		if d := spelling.Distance(fold(name), fold(known)); d <= allowed && d < least {
+		if d := spelling.Distance(fold(name), fold(known)); d <= spelling.Tolerance(known) && d < least {
 			best = prefix + known
 			least = d
 		}

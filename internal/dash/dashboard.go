@@ -34,7 +34,9 @@ type dashboard struct {
 }
 
 func newDashboard(ctx context.Context, console *ui.Console, f *feed) *dashboard {
-	return &dashboard{ctx: ctx, console: console, feed: f, list: newList(f.board)}
+	rows := newList(f.board)
+	rows.numbered = true
+	return &dashboard{ctx: ctx, console: console, feed: f, list: rows}
 }
 
 func (d *dashboard) Init() tea.Cmd { return nil }
@@ -99,7 +101,7 @@ func (d *dashboard) pressed(msg tea.KeyPressMsg) tea.Cmd {
 			d.submitted = input
 			return d.submit(input.String())
 		}
-	case d.submit != nil || !d.list.steer(key):
+	case d.submit != nil || !steer(&d.list, key):
 		d.typed(msg)
 	}
 	return nil
@@ -163,7 +165,7 @@ func (d *dashboard) command(key string) tea.Cmd {
 			return d.command("enter")
 		}
 	default:
-		if !d.list.steer(key) && found {
+		if !steer(&d.list, key) && found {
 			return d.commandOn(row, key)
 		}
 	}

@@ -1,6 +1,7 @@
 package dash
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,17 +10,27 @@ import (
 
 // filter keeps the rows that match every word of query, the best first.
 func filter(rows []board.Row, query string) []board.Row {
-	scores := map[string]int{}
-	rows = slices.DeleteFunc(slices.Clone(rows), func(r board.Row) bool {
+	return ranked(rows, func(r board.Row) (int, bool) {
 		agent := valueOf(r.Agent)
 		words := []string{valueOf(r.Commit).Subject, r.Project, agent.Kind, string(agent.State), string(*r.Setup), baseCell(r).Render(false)}
 		words = append(words, valueOf(r.Title), pullWords(r.PR).Render(false))
-		total, ok := score(query, []string{r.Key, valueOf(r.Branch)}, strings.Join(words, "\n"))
-		scores[r.ID()] = total
-		return !ok
+		return score(query, []string{r.Key, valueOf(r.Branch)}, strings.Join(words, "\n"))
 	})
-	slices.SortStableFunc(rows, func(a, b board.Row) int { return scores[b.ID()] - scores[a.ID()] })
-	return rows
+}
+
+// ranked keeps the items that match, the best first.
+func ranked[T any](items []T, match func(T) (score int, ok bool)) []T {
+	byScore := map[int][]T{}
+	for _, item := range items {
+		if score, ok := match(item); ok {
+			byScore[score] = append(byScore[score], item)
+		}
+	}
+	var best []T
+	for _, score := range slices.Backward(slices.Sorted(maps.Keys(byScore))) {
+		best = append(best, byScore[score]...)
+	}
+	return best
 }
 
 // score matches names loosely. In prose it takes only a whole run of letters,

@@ -2,10 +2,6 @@ package dash
 
 import (
 	"context"
-	"fmt"
-	"slices"
-
-	tea "charm.land/bubbletea/v2"
 
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/issues"
@@ -28,82 +24,39 @@ func IssueTable(entries []issues.Entry, width int) []ui.Line {
 
 // PickIssue lets the user choose one of the tracker's issues. Its Key is empty if they chose none.
 func PickIssue(ctx context.Context, console *ui.Console, entries []issues.Entry) (issues.Entry, error) {
-	p := &issuePicker{all: entries, shown: entries, query: field{label: " Start:"}}
+	choices := &issueList{all: entries, shown: entries}
+	p := newPicker("start", choices)
 	ctx, stop := untilHangUp(ctx)
 	defer stop()
-	err := runProgram(newProgram(ctx, console, p))
-	return p.picked, err
+	if err := runProgram(newProgram(ctx, console, p)); err != nil || !p.picked {
+		return issues.Entry{}, err
+	}
+	return choices.shown[choices.cursor], nil
 }
 
-// issuePicker is the picker for issues that may have no worktree yet.
-type issuePicker struct {
-	screen
+// issueList is the tracker's issues, which may have no worktree yet, with a filter and a cursor.
+type issueList struct {
 	all, shown []issues.Entry
-	query      field
 	cursor     int
-	picked     issues.Entry
 }
 
-func (p *issuePicker) Init() tea.Cmd { return nil }
+func (l *issueList) reload() {}
 
-func (p *issuePicker) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	before := p.query.String()
-	switch msg := msg.(type) {
-	case tea.WindowSizeMsg:
-		p.screen = screen{msg.Width, msg.Height}
-	case tea.KeyPressMsg:
-		switch key := msg.String(); {
-		case p.picked.Key != "":
-			return p, nil
-		case key == "enter" && len(p.shown) > 0:
-			p.picked = p.shown[p.cursor]
-			return p, tea.Quit
-		case key == "esc" || key == "ctrl+c":
-			return p, tea.Quit
-		case key == "up" || key == "ctrl+p":
-			p.cursor = max(0, p.cursor-1)
-		case key == "down" || key == "ctrl+n":
-			p.cursor = max(0, min(p.cursor+1, len(p.shown)-1))
-		}
-	}
-	p.query.edit(msg)
-	if query := p.query.String(); query != before {
-		p.shown = filterIssues(p.all, query)
-		p.cursor = 0
-	}
-	return p, nil
-}
+func (l *issueList) count() (shown, all int) { return len(l.shown), len(l.all) }
 
-func filterIssues(entries []issues.Entry, query string) []issues.Entry {
-	scores := map[string]int{}
-	entries = slices.DeleteFunc(slices.Clone(entries), func(entry issues.Entry) bool {
-		total, ok := score(query, []string{entry.Key}, entry.Title+"\n"+entry.Status)
-		scores[entry.Key] = total
-		return !ok
+func (l *issueList) move(by int) { l.cursor = max(0, min(l.cursor+by, len(l.shown)-1)) }
+
+func (l *issueList) search(query string) {
+	l.shown = ranked(l.all, func(entry issues.Entry) (int, bool) {
+		return score(query, []string{entry.Key}, entry.Title+"\n"+entry.Status)
 	})
-	slices.SortStableFunc(entries, func(a, b issues.Entry) int { return scores[b.Key] - scores[a.Key] })
-	return entries
+	l.cursor = 0
 }
 
-func (p *issuePicker) View() tea.View {
-	const margin, frame = 3, 3
-	query, column := p.query.view(p.width)
-	lines := IssueTable(p.shown, p.width-margin)
-	if len(p.shown) == 0 {
-		lines[0] = ui.Text(ui.Dim, "Nothing matches")
+func (l *issueList) view(width, height int) []ui.Line {
+	if len(l.shown) == 0 {
+		return nothingMatches()
 	}
-	body := []ui.Line{
-		p.spread(query, ui.Text(ui.Dim, fmt.Sprintf("%d/%d ", len(p.shown), len(p.all))), " "),
-		ui.Join("", ui.Line{}.Fit(margin), lines[0]),
-	}
-	for n := max(0, p.cursor-max(1, p.height-frame)+1); n < len(p.shown); n++ {
-		var pointer ui.Line
-		if n == p.cursor {
-			pointer = ui.Text(ui.Bold+";"+ui.Cyan, ">")
-		}
-		body = append(body, ui.Join("", pointer.Fit(margin), lines[n+1]))
-	}
-	view := p.render(body, []ui.Line{p.hints("enter", "start", "↑↓", "move", "esc", "cancel")})
-	view.Cursor = tea.NewCursor(column, 0)
-	return view
+	top := max(0, l.cursor-max(1, height-1)+1)
+	return scrolled(IssueTable(l.shown, width-margin), top, height, l.cursor, false)
 }

@@ -17,6 +17,8 @@ type list struct {
 	troubles    []error
 	query       string
 	cursor, top int
+	// numbered shows the digits that jump to the first rows.
+	numbered bool
 }
 
 func newList(b *board.Board) list {
@@ -59,13 +61,15 @@ func (l *list) selected() (board.Row, bool) {
 
 func (l *list) move(by int) { l.cursor = max(0, min(l.cursor+by, len(l.shown)-1)) }
 
+func (l *list) count() (shown, all int) { return len(l.shown), len(l.all) }
+
 // steer handles the keys that move the cursor even while text is being typed.
-func (l *list) steer(key string) (handled bool) {
+func steer(c choices, key string) (handled bool) {
 	switch key {
 	case "up", "ctrl+p":
-		l.move(-1)
+		c.move(-1)
 	case "down", "ctrl+n":
-		l.move(1)
+		c.move(1)
 	default:
 		return false
 	}
@@ -73,27 +77,37 @@ func (l *list) steer(key string) (handled bool) {
 }
 
 // view is the titles and up to height-1 rows, scrolled to the cursor.
-func (l *list) view(width, height int, numbered bool) []ui.Line {
+func (l *list) view(width, height int) []ui.Line {
 	switch {
 	case len(l.all) == 0:
 		return []ui.Line{nil, ui.Text(ui.Dim, "  No worktrees yet")}
 	case len(l.shown) == 0:
-		return []ui.Line{nil, ui.Text(ui.Dim, "  Nothing matches")}
+		return nothingMatches()
 	}
 	room := max(1, height-1)
 	l.top = max(0, min(l.top, l.cursor, len(l.shown)-room), l.cursor-room+1)
-	const margin = 3
 	lines := table(l.shown, l.board.All, width-margin, time.Now(), l.cursor)
-	view := []ui.Line{ui.Join("", ui.Line{}.Fit(margin), lines[0])}
-	for n := l.top; n < min(len(l.shown), l.top+room); n++ {
+	return scrolled(lines, l.top, height, l.cursor, l.numbered)
+}
+
+func nothingMatches() []ui.Line { return []ui.Line{nil, ui.Text(ui.Dim, "  Nothing matches")} }
+
+// margin is the room for the pointer and the row's number.
+const margin = 3
+
+// scrolled is a table's titles and its rows from top on, with a pointer at the cursor.
+func scrolled(table []ui.Line, top, height, cursor int, numbered bool) []ui.Line {
+	rows := table[1:]
+	view := []ui.Line{ui.Join("", ui.Line{}.Fit(margin), table[0])}
+	for n := top; n < min(len(rows), top+max(1, height-1)); n++ {
 		var pointer, number ui.Line
-		if n == l.cursor {
+		if n == cursor {
 			pointer = ui.Text(ui.Bold+";"+ui.Cyan, ">")
 		}
 		if numbered && n < 9 {
 			number = ui.Text(ui.Dim, strconv.Itoa(n+1))
 		}
-		view = append(view, ui.Join("", pointer.Fit(1), number.Fit(margin-1), lines[n+1]))
+		view = append(view, ui.Join("", pointer.Fit(1), number.Fit(margin-1), rows[n]))
 	}
 	return view
 }

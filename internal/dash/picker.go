@@ -6,50 +6,69 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/board"
 )
+
+// choices are rows with a filter and a cursor.
+type choices interface {
+	reload()
+	search(query string)
+	move(by int)
+	count() (shown, all int)
+	view(width, height int) []ui.Line
+}
 
 // picker is a list that is always being filtered.
 type picker struct {
 	screen
-	list   list
-	query  field
-	picked *board.Row
+	choices choices
+	// verb is what Enter does.
+	verb  string
+	query field
+	// picked is set once the user has chosen the row at the cursor, which then stays there.
+	picked bool
+}
+
+func newPicker(verb string, c choices) *picker {
+	return &picker{choices: c, verb: verb, query: field{label: " " + ui.Capitalised(verb) + ":"}}
 }
 
 func (p *picker) Init() tea.Cmd { return nil }
 
 func (p *picker) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	if p.picked {
+		return p, nil
+	}
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		p.screen = screen{msg.Width, msg.Height}
 	case boardChanged:
-		p.list.reload()
+		p.choices.reload()
 	case tea.KeyPressMsg:
-		row, found := p.list.selected()
-		key := msg.String()
-		switch {
-		case p.picked != nil:
-			return p, nil
-		case key == "enter" && found:
-			p.picked = &row
+		shown, _ := p.choices.count()
+		switch key := msg.String(); {
+		case key == "enter" && shown > 0:
+			p.picked = true
 			return p, tea.Quit
 		case key == "esc" || key == "ctrl+c":
 			return p, tea.Quit
-		case p.list.steer(key):
+		case steer(p.choices, key):
 			return p, nil
 		}
 	}
+	before := p.query.String()
 	p.query.edit(msg)
-	p.list.search(p.query.String())
+	if query := p.query.String(); query != before {
+		p.choices.search(query)
+	}
 	return p, nil
 }
 
 func (p *picker) View() tea.View {
 	query, column := p.query.view(p.width)
-	count := ui.Text(ui.Dim, fmt.Sprintf("%d/%d ", len(p.list.shown), len(p.list.all)))
-	body := append([]ui.Line{p.spread(query, count, " ")}, p.list.view(p.width, p.height-2, false)...)
-	view := p.render(body, []ui.Line{p.hints("enter", "open", "↑↓", "move", "esc", "cancel")})
+	shown, all := p.choices.count()
+	count := ui.Text(ui.Dim, fmt.Sprintf("%d/%d ", shown, all))
+	body := append([]ui.Line{p.spread(query, count, " ")}, p.choices.view(p.width, p.height-2)...)
+	view := p.render(body, []ui.Line{p.hints("enter", p.verb, "↑↓", "move", "esc", "cancel")})
 	view.Cursor = tea.NewCursor(column, 0)
 	return view
 }

@@ -37,13 +37,14 @@ func Run(ctx context.Context, console *ui.Console, b *board.Board) error {
 
 // Pick lets the user choose one of the board's issues, which has been refreshed.
 // The row is nil if they chose none.
-func Pick(ctx context.Context, console *ui.Console, b *board.Board) (row *board.Row, err error) {
-	p := &picker{query: field{label: " Open:"}}
-	err = show(ctx, console, b, func(_ context.Context, f *feed) tea.Model {
-		p.list = newList(f.board)
-		return p
-	})
-	return p.picked, err
+func Pick(ctx context.Context, console *ui.Console, b *board.Board) (*board.Row, error) {
+	rows := newList(b)
+	p := newPicker("open", &rows)
+	err := show(ctx, console, b, func(context.Context, *feed) tea.Model { return p })
+	if row, found := rows.selected(); found && p.picked {
+		return &row, err
+	}
+	return nil, err
 }
 
 // show runs a model beside its feed. When it returns, the terminal is as it was

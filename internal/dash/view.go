@@ -30,9 +30,9 @@ func (d *dashboard) View() tea.View {
 	room := d.height - len(body) - len(foot) - len(air)
 	row, selected := d.list.selected()
 	if !selected || room < sliver {
-		body = append(body, d.list.view(d.width, room, true)...)
+		body = append(body, d.list.view(d.width, room)...)
 	} else {
-		body = append(body, d.list.view(d.width, room*3/5, true)...)
+		body = append(body, d.list.view(d.width, room*3/5)...)
 		wanted := subjectOf(row, d.wantDiff)
 		body = append(append(body, air...), d.divider(row, wanted))
 		body = append(body, d.preview.view(wanted, d.width, d.height-len(body)-len(foot))...)

@@ -14,7 +14,10 @@ const codeExhausted fault.Code = "ports_exhausted"
 
 // The range ends below Kubernetes' node ports (30000) and the ports that the
 // kernel gives to outgoing connections (32768 on Linux, 49152 on macOS).
-const first, count = 20000, 10000
+const (
+	first = 20000
+	count = 10000
+)
 
 // assign gives owner a port for each name that has none.
 func (r *registry) assign(owner string, names []string, prefer map[string]int, free func(port int) bool) error {

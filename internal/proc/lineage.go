@@ -2,23 +2,23 @@ package proc
 
 import (
 	"os"
+	"slices"
 	"strings"
 )
 
-// IsAncestor reports whether the process started this one, directly or through others.
-func (id ID) IsAncestor() bool {
+// Ancestors are this process's parent, its parent, and so on.
+func Ancestors() []int {
+	var line []int
 	for pid := os.Getppid(); pid > 0; {
-		s, err := stat(pid)
-		if err != nil {
-			return false
-		}
-		if (ID{PID: pid, Started: s.started}) == id {
-			return true
-		}
+		line = append(line, pid)
+		s, _ := stat(pid)
 		pid = s.parent
 	}
-	return false
+	return line
 }
+
+// IsAncestor reports whether the process started this one, directly or through others.
+func (id ID) IsAncestor() bool { return slices.Contains(Ancestors(), id.PID) && id.Alive() }
 
 // Title is the process's program and its first arguments, up to an option.
 func (id ID) Title() string {

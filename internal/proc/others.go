@@ -80,14 +80,3 @@ func Others(match func(pid int) bool) []Process {
 	}
 	return found
 }
-
-// Ancestors are this process's parent, its parent, and so on.
-func Ancestors() []int {
-	var line []int
-	for pid := os.Getppid(); pid > 1; {
-		line = append(line, pid)
-		s, _ := stat(pid)
-		pid = s.parent
-	}
-	return line
-}

@@ -22,7 +22,10 @@ func All() []int {
 
 // workingDir is proc_pidinfo(PROC_PIDVNODEPATHINFO), whose wrapper needs cgo.
 func workingDir(pid int) string {
-	const callPIDInfo, vnodePathInfo = 2, 9
+	const (
+		callPIDInfo   = 2
+		vnodePathInfo = 9
+	)
 	var info [2]struct {
 		_    [152]byte
 		path [1024]byte

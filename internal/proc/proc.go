@@ -28,6 +28,9 @@ func (id ID) Alive() bool {
 	return ok && now == id
 }
 
+// StartTime is when the process began.
+func (id ID) StartTime() time.Time { return time.Now().Add(-age(id.Started)) }
+
 // status is the part of a process's state that both systems give.
 type status struct {
 	parent     int

@@ -9,7 +9,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const getTermios, setTermiosAndFlush = unix.TIOCGETA, unix.TIOCSETAF
+const (
+	getTermios         = unix.TIOCGETA
+	setTermiosAndFlush = unix.TIOCSETAF
+)
 
 // tick is the unit of a process's start.
 const tick = time.Nanosecond
@@ -17,7 +20,10 @@ const tick = time.Nanosecond
 func age(started uint64) time.Duration { return time.Since(time.Unix(0, int64(started))) }
 
 func stat(pid int) (status, error) {
-	const stoppedState, zombieState = 4, 5
+	const (
+		stoppedState = 4
+		zombieState  = 5
+	)
 	k, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil {
 		return status{}, err

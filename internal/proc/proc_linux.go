@@ -11,7 +11,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const getTermios, setTermiosAndFlush = unix.TCGETS, unix.TCSETSF
+const (
+	getTermios         = unix.TCGETS
+	setTermiosAndFlush = unix.TCSETSF
+)
 
 // tick is the unit of the times in /proc.
 const tick = 10 * time.Millisecond
@@ -60,7 +63,10 @@ func age(started uint64) time.Duration {
 }
 
 func terminalOf(pid int) string {
-	const firstPtsMajor, lastPtsMajor = 136, 143
+	const (
+		firstPtsMajor = 136
+		lastPtsMajor  = 143
+	)
 	fields, err := statFields(pid)
 	if err != nil {
 		return ""

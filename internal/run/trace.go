@@ -38,3 +38,10 @@ func trace(ctx context.Context, c Cmd, took time.Duration, err error) {
 	}
 	fmt.Fprintf(w, "+ %s  (%.1f ms%s)\n", strings.Join(words, " "), took.Seconds()*1000, outcome)
 }
+
+// Trace adds a line to the trace for something that is not a program, such as a request.
+func Trace(ctx context.Context, what string, took time.Duration) {
+	if w, ok := ctx.Value(traceKey{}).(io.Writer); ok {
+		fmt.Fprintf(w, "+ %s  (%.1f ms)\n", what, took.Seconds()*1000)
+	}
+}

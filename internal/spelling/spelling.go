@@ -24,3 +24,11 @@ func Distance(a, b string) int {
 	}
 	return d[len(d)-1]
 }
+
+// Tolerance is the Distance up to which a word may have been meant for known.
+func Tolerance(known string) int {
+	if len(known) > 6 {
+		return 2
+	}
+	return 1
+}

@@ -125,7 +125,8 @@ func uncleanText(t *testing.T, h *mock.Host, issues tracker.Tracker) {
 }
 
 func create(t *testing.T, h *mock.Host, issues tracker.Tracker) {
-	const title, description = `--web "quoted" \ }) $(date)`, "@file 100% 'sure'"
+	const title = `--web "quoted" \ }) $(date)`
+	const description = "@file 100% 'sure'"
 	made, err := issues.Create(t.Context(), title, description)
 	mock.Equal(t, []any{made.Key, strings.HasSuffix(made.URL, made.ID)}, err, []any{"SHOP-1", true})
 	h.With(func(w *mock.World) {
