@@ -48,7 +48,7 @@ func (p *Project) DestinationOf(ctx context.Context, c *Checkout, restoring bool
 	}
 	answer := survey.of(to.place)
 	if answer == nil {
-		answer = &listing{server: to}
+		answer = newListing(p, to)
 		answer.ask(ctx)
 	}
 	p.bind(c, to.Backend)

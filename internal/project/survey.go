@@ -31,6 +31,10 @@ type listing struct {
 	sights   agent.Sights
 }
 
+func newListing(p *Project, at server) *listing {
+	return &listing{server: at, observer: p.servers.observerOf(at, p.Config.Kinds)}
+}
+
 // coveredCheckout is what it takes to find a checkout's agents on one server.
 type coveredCheckout struct {
 	ref  port.Ref
@@ -41,7 +45,7 @@ type coveredCheckout struct {
 func (s *Survey) Add(p *Project, c *Checkout) {
 	for _, server := range p.servers.of(c) {
 		if s.of(server.place) == nil {
-			s.listings = append(s.listings, &listing{server: server, observer: p.servers.observerOf(server, p.Config.Kinds)})
+			s.listings = append(s.listings, newListing(p, server))
 		}
 		l := s.of(server.place)
 		l.covered = append(l.covered, coveredCheckout{ref: p.refIn(server.Backend, c), site: c.AgentSite()})
