@@ -62,6 +62,7 @@ var wrappers = map[string]string{
 // sampled are the cases that run without IW_TEST_FULL, on tmux.
 var sampled = map[string]bool{
 	"bash/vi": true, "zsh/rebound": true, "fish/background-job": true, "dash/behind-named-like-a-shell": true,
+	"bash/no-job-control": true,
 }
 
 const shellsConfig = `hooks.action = """echo "$IW_PROMPT" >>~/got"""
