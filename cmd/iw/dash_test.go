@@ -217,12 +217,12 @@ func TestPicker(t *testing.T) {
 		s.press("\x15log\x0e")
 		s.shows(`(?s)Open: log +2/3.*^> +IW-3`)
 		s.press("\r")
-		s.shows(`'app-IW-3' is ready`)
+		s.shows(`'app-IW-3' is open`)
 		if _, open := workspaceNamed(p.Server, "app-IW-3"); !open {
 			t.Error("the picked issue has no workspace")
 		}
 
 		s.press("cd ../app-IW-1; iw open --no-focus\r")
-		s.shows(`'app-IW-1' is ready`)
+		s.shows(`'app-IW-1' is open`)
 	})
 }

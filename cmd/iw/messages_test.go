@@ -26,20 +26,20 @@ func TestATerminalGetsFewLines(t *testing.T) {
 	p := newProject(t, testenv.Tmux, "agents.robot.run = standin")
 	p.onTerminal("start IW-1 --no-focus",
 		`Creating /.*/app-IW-1 on the new branch 'IW-1', from main\.\.\.`,
-		"IW-1 is open. Go there with: iw open IW-1")
+		"Session 'app-IW-1' is open. Go there with: iw open IW-1")
 	p.onTerminal("open IW-1 --prompt lost",
 		"Warning: the prompt was not used, since no agent was launched",
 		"(Installed agents|None of).*",
-		"IW-1 is open.*")
-	p.onTerminal("open IW-1 --agent robot --prompt go", "IW-1 is open.*", "robot is starting in IW-1")
+		"Session 'app-IW-1' is open.*")
+	p.onTerminal("open IW-1 --agent robot --prompt go", "Session 'app-IW-1' is open.*", "robot is starting in IW-1")
 	p.onTerminal("rm IW-1 --yes", `Moved IW-1 \(but not its branch\) to the trash. Undo with: iw undo IW-1`)
-	p.onTerminal("undo", "Restored IW-1 to /.*/app-IW-1", "IW-1 is open.*")
+	p.onTerminal("undo", "Restored IW-1 to /.*/app-IW-1", "Session 'app-IW-1' is open.*")
 	p.onTerminal("rm IW-1 --purge --yes", `Deleted IW-1 \(but not its branch\) for good`)
 
 	p.Write(".config/iw/config.conf", `hooks.setup = "read answer"`)
 	p.onTerminal("start IW-1 --agent robot --prompt go",
 		`Creating /.*/app-IW-1 on the existing branch 'IW-1'\.\.\.`,
-		"IW-1 is open.*",
+		"Session 'app-IW-1' is open.*",
 		"robot starts in IW-1 once setup has succeeded")
 	p.onTerminal("rm IW-1 --delete-branch --yes", "(.*prompt.*\n)?Moved IW-1 and its branch to the trash. Undo with: iw undo IW-1")
 }

@@ -14,7 +14,7 @@ func TestPickFromAnywhere(t *testing.T) {
 		s.press("IW-2")
 		s.shows(`1/2`)
 		s.press("\r")
-		s.shows(`'app-IW-2' is ready(?s:.*)\nready\$`)
+		s.shows(`'app-IW-2' is open(?s:.*)\nready\$`)
 
 		// The row's repository counts, though another has the same key.
 		s.press("cd; iw open --pick --no-focus\r")
@@ -22,6 +22,6 @@ func TestPickFromAnywhere(t *testing.T) {
 		s.press("api")
 		s.shows(`1/3`)
 		s.press("\r")
-		s.shows(`'api-IW-1' is ready`)
+		s.shows(`'api-IW-1' is open`)
 	})
 }

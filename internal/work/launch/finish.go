@@ -89,7 +89,7 @@ func (f finisher) focus(ctx context.Context, results []*Result) (attach *Result)
 
 func (f finisher) sayHowToReach(r *Result) {
 	info := r.to.Backend.Describe()
-	f.Console.Brief("%s is open. Go there with: iw open %s", r.Checkout.Key, run.Quote(r.Checkout.Key))
+	f.Console.Brief("%s '%s' is open. Go there with: iw open %s", ui.Capitalised(info.Noun), r.Workspace.Name, run.Quote(r.Checkout.Key))
 	f.Console.Narrate("%s '%s' is ready. Get there with 'iw open %s', or: %s", ui.Capitalised(info.Noun), r.Workspace.Name, r.Checkout.Key, info.Reach(*r.Workspace))
 }
 
