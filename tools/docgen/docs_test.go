@@ -127,8 +127,10 @@ func jsonFields(of reflect.Type) (names []string) {
 				names = append(append(names, name), jsonFields(field.Type)...)
 			}
 		}
+		return names
+	default:
+		return nil
 	}
-	return names
 }
 
 func TestStoredFilesAreListed(t *testing.T) {
