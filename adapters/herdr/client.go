@@ -133,7 +133,7 @@ func (c *client) serverError(problem gjson.Result) error {
 }
 
 func (c *client) hung() error {
-	return port.Fail(port.ErrUnavailable, "On a busy machine, try again. Restart it with 'herdr server stop' and 'herdr' if it stays silent, or pass --backend tmux",
+	return port.Fail(port.ErrUnavailable, "On a busy machine, try again. Restart it with 'herdr server stop' and 'herdr' if it stays silent",
 		"The herdr server at %s does not answer", c.socket())
 }
 

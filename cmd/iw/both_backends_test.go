@@ -151,6 +151,9 @@ func (b bothBackends) checkOpenAndClose(s shell, key, backend string) {
 	if got := b.openIn(key); !slices.Equal(got, want) || strings.Contains(said, "also open in the "+backend) != (len(want) > 1) {
 		b.t.Errorf("in %q, %s is open in %q, want %q; iw said: %s", s.inside, key, got, want, said)
 	}
+	if said := s.run("iw open " + key + " --no-focus --resume 2>&1"); !strings.Contains(said, "already running") {
+		b.t.Errorf("in %q, a resume of %s missed its agent: %s", s.inside, key, said)
+	}
 	s.expect("send "+key+" y --force --wait", 0, "agent.state", "idle", "workspace.backend", backend)
 	if runs := read(b.Dir, "dev-"+key); runs != "ran\n" {
 		b.t.Errorf("in %q, the pane of %s has logged %q", s.inside, key, runs)
@@ -205,6 +208,10 @@ func TestABackendThatIsDownSpoilsOnlyItsOwnIssues(t *testing.T) {
 	b.Stop() // and tmux with it
 	s.expect("open T-1 --no-focus", 0, "0.workspace.backend", "tmux")
 	s.expect("list", 0, unknown...)
+	s.expect("open --all", 1, "#.error.code", `["backend_unavailable","backend_unavailable"]`)
+	if said := s.run("iw doctor"); !strings.Contains(said, "No herdr server is running") {
+		t.Errorf("doctor said:\n%s", said)
+	}
 	s.expect("rm H-1", 0)
 	s.expect("open H-2 --no-focus", 0, "0.workspace.backend", "tmux")
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -34,13 +36,18 @@ func (p *Project) FirstDestination() Destination {
 
 // DestinationOf is the caller's backend if they have named it, or run inside it and
 // are not restoring. Otherwise it is where the checkout is, or else where it was,
-// if that server still runs. The destination becomes the checkout's backend.
+// if that server still runs. Restoring moves nothing off a stopped server, which brings
+// its own workspaces and agents back when it starts. The destination becomes the
+// checkout's backend.
 func (p *Project) DestinationOf(ctx context.Context, c *Checkout, restoring bool) (Destination, error) {
 	var survey Survey
 	survey.Add(p, c)
 	survey.Ask(ctx)
 	where := survey.Locate(p, c)
 
+	if restoring && !p.servers.Named && where.Stopped != nil && where.Err == nil {
+		return Destination{}, fault.From(where.Stopped).WithHint("Start it and run this again, or move the issue here with: iw open %s", run.Quote(c.Key))
+	}
 	to := p.servers.callers()
 	moves := p.servers.Named || to.Describe().Inside && !restoring
 	if !moves && (len(where.Open) > 0 || !port.Stopped(c.backend)) {

@@ -2,17 +2,20 @@ package launch
 
 import (
 	"context"
+	"slices"
 
+	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/port"
 )
 
 // Locate settles where the result's checkout is opened, and finds its workspace there.
 func (l *Launcher) Locate(ctx context.Context, r *Result) (err error) {
 	r.to, err = l.Project.DestinationOf(ctx, r.Checkout, l.Restoring)
 	r.Workspace = r.to.Workspace
-	if err == nil && (l.Options.Prompt != nil || l.Options.Agent != "") {
+	if err == nil && (l.Options.Prompt != nil || l.Options.Agent != "" || l.Options.Resume) {
 		return r.to.Unknown // an agent may be running there
 	}
 	return err
@@ -38,6 +41,12 @@ func (l *Launcher) planHandOverElsewhere(r *Result) plan.Plan {
 		}
 	}
 	return nil
+}
+
+// agentRuns reports whether one does in any of the checkout's workspaces.
+func (r *Result) agentRuns() bool {
+	runsIn := func(w *port.Workspace) bool { return slices.ContainsFunc(r.Checkout.Agents(w), agent.View.Running) }
+	return runsIn(r.Workspace) || slices.ContainsFunc(r.to.Others, func(other project.Located) bool { return runsIn(&other.Workspace) })
 }
 
 // sayOthers tells of the checkout's workspaces on other servers.

@@ -30,7 +30,7 @@ func (l *Launcher) planResume(ctx context.Context, r *Result) plan.Plan {
 		was, err = l.runToResume(r.Checkout)
 	}
 	// herdr lists an agent that it is going to resume from the moment it starts.
-	running := slices.ContainsFunc(r.Checkout.Agents(r.Workspace), agent.View.Running)
+	running := r.agentRuns()
 	var action *hooks.Action
 	if was != nil && !running {
 		action, err = l.resumeAction(ctx, r, *was)
@@ -43,7 +43,7 @@ func (l *Launcher) planResume(ctx context.Context, r *Result) plan.Plan {
 		case action != nil:
 			l.Console.Say("Resuming %s in '%s'...", action.Agent, r.Workspace.Name)
 		case l.Options.Resume && (running || coming):
-			l.Console.Say("An agent is already running in '%s'", r.Workspace.Name)
+			l.Console.Say("An agent is already running in %s", r.Checkout.Key)
 		case l.Options.Resume:
 			return fault.New(codeNothingToResume, "%s has no conversation that iw can resume", r.Checkout.Key).
 				WithHint("Start one with 'iw open %s --agent NAME'", r.Checkout.Key)
