@@ -9,6 +9,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/proc"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -94,7 +95,7 @@ func (s sender) typeUntilClaimed(ctx context.Context) error {
 				return err
 			}
 		}
-		if err := pause(ctx, min(pollInterval+time.Since(began)/50, 250*time.Millisecond)); err != nil {
+		if err := run.Pause(ctx, min(pollInterval+time.Since(began)/50, 250*time.Millisecond)); err != nil {
 			return err
 		}
 	}
@@ -137,7 +138,7 @@ func (s sender) prepareLine(ctx context.Context, m move) error {
 func (s Site) AwaitClaim(ctx context.Context, backend port.Backend, slot string, limit time.Duration) error {
 	deadline := time.Now().Add(limit)
 	for s.Progress(slot) == Delivering && time.Now().Before(deadline) {
-		if err := pause(ctx, pollInterval); err != nil {
+		if err := run.Pause(ctx, pollInterval); err != nil {
 			return err
 		}
 	}

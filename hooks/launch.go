@@ -98,7 +98,7 @@ func (s Site) awaitSuccess(ctx context.Context) error {
 		if !told {
 			fmt.Fprintln(os.Stderr, "iw: waiting for setup to succeed (Ctrl-C gives you the shell)")
 		}
-		if err := pause(ctx, 100*time.Millisecond); err != nil {
+		if err := run.Pause(ctx, 100*time.Millisecond); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/internal/proc"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -51,7 +52,7 @@ func showsSoon(ctx context.Context, backend port.Backend, pane port.PaneID, want
 		if fg, err := foreground(ctx, backend, pane); err == nil && wanted(fg) {
 			return true
 		}
-		if pause(ctx, 30*time.Millisecond) != nil {
+		if run.Pause(ctx, 30*time.Millisecond) != nil {
 			break
 		}
 	}

@@ -211,7 +211,7 @@ func (s Site) AwaitSetup(ctx context.Context) error {
 			failed := setupFailed(setup.Failure)
 			return failed.WithHint("%s. The output is in %s", failed.Hint, s.Log())
 		case SetupRunning:
-			if err := pause(ctx, 3*pollInterval); err != nil {
+			if err := run.Pause(ctx, 3*pollInterval); err != nil {
 				return err
 			}
 		default:

@@ -52,12 +52,3 @@ func (s Site) locked(ctx context.Context, slot string, do func() error) error {
 	defer lock.Release()
 	return do()
 }
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
-}

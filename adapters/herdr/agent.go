@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/iterative-works/iw/internal/adapterkit"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -46,7 +47,7 @@ func (b *backend) Prompt(ctx context.Context, ref port.Ref, id port.PaneID, text
 		case err == nil:
 			// herdr presses Enter after it has answered. A second message
 			// before then would join this one.
-			return adapterkit.Pause(ctx, adapterkit.SubmitDelay+30*time.Millisecond)
+			return run.Pause(ctx, adapterkit.SubmitDelay+30*time.Millisecond)
 		case refused(err, "agent_blocked"):
 			if !force {
 				return adapterkit.Blocked(pane.ID)

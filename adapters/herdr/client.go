@@ -11,7 +11,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/iterative-works/iw/internal/adapterkit"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/port"
@@ -68,7 +67,7 @@ func (c *client) output(ctx context.Context, args ...string) (string, error) {
 	watched, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() {
-		if adapterkit.Pause(watched, pingAfter) == nil && !c.alive(watched) {
+		if run.Pause(watched, pingAfter) == nil && !c.alive(watched) {
 			stop(errHung)
 		}
 	}()

@@ -12,6 +12,7 @@ import (
 	"github.com/iterative-works/iw/internal/adapterkit"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -79,7 +80,7 @@ func hasNoWorkspaceIn(list gjson.Result, dir string) bool {
 func (c *client) callGit(ctx context.Context, args ...string) (gjson.Result, error) {
 	for pause := 20 * time.Millisecond; ; pause *= 2 {
 		reply, err := c.call(ctx, args...)
-		if !refused(err, "worktree_list_failed") || pause > 100*time.Millisecond || adapterkit.Pause(ctx, pause) != nil {
+		if !refused(err, "worktree_list_failed") || pause > 100*time.Millisecond || run.Pause(ctx, pause) != nil {
 			return reply, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/internal/adapterkit"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/store"
 	"github.com/iterative-works/iw/port"
 )
@@ -89,7 +90,7 @@ func (b *backend) Watch(ctx context.Context) <-chan struct{} {
 	go func() {
 		defer close(signals)
 		lastSignal := time.Now()
-		for adapterkit.Pause(ctx, 100*time.Millisecond) == nil {
+		for run.Pause(ctx, 100*time.Millisecond) == nil {
 			report := modTime(file)
 			if !report.Equal(lastReport) || time.Since(lastSignal) >= b.tick {
 				lastReport = report

@@ -37,7 +37,7 @@ func (b *backend) Create(ctx context.Context, ref port.Ref) (port.Workspace, err
 		case made.session != "":
 			return b.confirm(ctx, ref, name, made)
 		case errors.Is(err, errLost), errors.Is(err, errNoServer):
-			if err := adapterkit.Pause(ctx, time.Duration(attempt)*20*time.Millisecond); err != nil {
+			if err := run.Pause(ctx, time.Duration(attempt)*20*time.Millisecond); err != nil {
 				return port.Workspace{}, err
 			}
 			continue
@@ -147,7 +147,7 @@ func (b *backend) confirm(ctx context.Context, ref port.Ref, name string, made c
 	if !made.claimed {
 		_, _ = b.cli.call(ctx, nil, claim(made.session, ref)...) // a failure shows in the look below
 	}
-	if err := adapterkit.Pause(ctx, wait); err != nil {
+	if err := run.Pause(ctx, wait); err != nil {
 		return port.Workspace{}, err
 	}
 	w, err := b.resolve(ctx, ref)

@@ -2,7 +2,6 @@
 package adapterkit
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"time"
@@ -60,16 +59,6 @@ func Tail(screen string, n int) (text string, more bool) {
 		lines[i] = strings.TrimRight(line, " \r")
 	}
 	return strings.Join(lines, "\n"), more
-}
-
-// Pause waits for d, or for ctx to end.
-func Pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }
 
 // Signal never blocks: if a signal is still waiting in c, the two merge.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -103,7 +104,7 @@ func CheckPrompt(pane port.Pane, force bool) error {
 // AwaitSubmit waits for SubmitDelay after a paste, and then looks at the pane again: a
 // question that has come up meanwhile would take the Enter for its answer.
 func AwaitSubmit(ctx context.Context, force bool, look func() (port.Pane, error)) error {
-	if err := Pause(ctx, SubmitDelay); err != nil || force {
+	if err := run.Pause(ctx, SubmitDelay); err != nil || force {
 		return err
 	}
 	pane, err := look()

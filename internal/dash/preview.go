@@ -9,6 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/board"
 )
@@ -75,10 +76,8 @@ func (p *preview) follow(ctx context.Context, f *feed, of subject) {
 			if of.diff {
 				pace = max(slowRead, pause(time.Since(began))/2)
 			}
-			select {
-			case <-ctx.Done():
+			if run.Pause(ctx, pace) != nil {
 				return
-			case <-time.After(pace):
 			}
 		}
 	})

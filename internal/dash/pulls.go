@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/service/cache"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/board"
@@ -19,10 +20,7 @@ func (f *feed) followForge(ctx context.Context) {
 	for ctx.Err() == nil {
 		f.board.AskForgesEvery(ctx, forgeInterval)
 		nudge(f.refresh)
-		select {
-		case <-ctx.Done():
-		case <-time.After(forgeInterval):
-		}
+		_ = run.Pause(ctx, forgeInterval)
 	}
 }
 

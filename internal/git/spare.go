@@ -116,9 +116,9 @@ func (d Draft) Settle(ctx context.Context) error {
 		return err
 	}
 	const clockTick = 20 * time.Millisecond // by which the times of files may lag
-	select {
-	case <-ctx.Done():
-	case <-time.After(min(time.Until(index.ModTime().Truncate(time.Second).Add(time.Second)), time.Second) + clockTick):
+	nextSecond := index.ModTime().Truncate(time.Second).Add(time.Second)
+	if err := run.Pause(ctx, min(time.Until(nextSecond), time.Second)+clockTick); err != nil {
+		return err
 	}
 	return d.command("update-index", "-q", "--ignore-submodules", "--refresh", "--force-write-index").Run(ctx)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/store"
 )
 
@@ -47,10 +48,8 @@ func (p Pool) Serve(ctx context.Context, refill func(context.Context)) error {
 
 func (p Pool) watchUrgent(ctx context.Context, giveWay func()) {
 	for !store.Held(p.urgentLock()) {
-		select {
-		case <-ctx.Done():
+		if run.Pause(ctx, 100*time.Millisecond) != nil {
 			return
-		case <-time.After(100 * time.Millisecond):
 		}
 	}
 	giveWay()

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/iterative-works/iw/internal/proc"
+	"github.com/iterative-works/iw/internal/run"
 )
 
 // Lock is an exclusive flock(2) on a file, so it dies with its holder. It calls
@@ -69,10 +70,8 @@ func Acquire(ctx context.Context, path string) (*Lock, error) {
 			announced = true
 			announceWait(ctx, path)
 		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(pause):
+		if err := run.Pause(ctx, pause); err != nil {
+			return nil, err
 		}
 	}
 }

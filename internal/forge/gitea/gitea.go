@@ -14,6 +14,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/service"
 )
 
@@ -148,10 +149,8 @@ func (f pulls) patiently(ctx context.Context, method, path string, body service.
 		if err == nil || !early(err) || pause > longestPause {
 			return reply, err
 		}
-		select {
-		case <-ctx.Done():
-			return reply, ctx.Err()
-		case <-time.After(pause):
+		if err := run.Pause(ctx, pause); err != nil {
+			return reply, err
 		}
 	}
 }

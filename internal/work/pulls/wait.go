@@ -8,6 +8,7 @@ import (
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/service"
 	"github.com/iterative-works/iw/internal/service/cache"
 	"github.com/iterative-works/iw/internal/ui"
@@ -107,10 +108,8 @@ func (w *waiting) follow(ctx context.Context) error {
 		if done, err := w.judge(time.Now()); done {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause):
+		if err := run.Pause(ctx, pause); err != nil {
+			return err
 		}
 		err := w.poll(ctx)
 		failures++

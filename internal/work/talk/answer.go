@@ -8,6 +8,7 @@ import (
 	"github.com/iterative-works/iw/internal/agent/screen"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
 )
@@ -114,7 +115,7 @@ func pressKeys(ctx context.Context, checkout *project.Checkout, s observation, t
 		if err := t.press(ctx, key); err != nil {
 			return err
 		}
-		if err := pause(ctx, 200*time.Millisecond); err != nil {
+		if err := run.Pause(ctx, 200*time.Millisecond); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/agent/screen"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -65,7 +66,7 @@ func (t terminal) pick(ctx context.Context, q *screen.Question, index int) error
 	}
 	// A key that seemed lost may be late, and would carry the highlight further.
 	if misses > 0 {
-		if err := pause(ctx, t.pace.retry); err != nil {
+		if err := run.Pause(ctx, t.pace.retry); err != nil {
 			return err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
 )
@@ -164,7 +165,7 @@ func Follow(ctx context.Context, p *project.Project, console *ui.Console, name s
 			return nil
 		}
 		ran = runs
-		if pause(ctx, interval) != nil {
+		if run.Pause(ctx, interval) != nil {
 			return nil
 		}
 	}

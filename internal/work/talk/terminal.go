@@ -7,6 +7,7 @@ import (
 	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/agent/screen"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -60,7 +61,7 @@ func (t terminal) await(ctx context.Context, limit time.Duration, done func(scre
 			return now, holds, err
 		}
 		held = holds
-		if err := pause(ctx, t.pace.look); err != nil {
+		if err := run.Pause(ctx, t.pace.look); err != nil {
 			return now, false, err
 		}
 	}
@@ -78,13 +79,4 @@ func (t terminal) paste(ctx context.Context, text string) error {
 		return err
 	}
 	return t.keyboard.Paste(ctx, t.pane, text)
-}
-
-func pause(ctx context.Context, length time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(length):
-		return nil
-	}
 }
