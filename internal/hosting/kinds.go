@@ -24,6 +24,8 @@ type kind struct {
 	onlyPublic bool
 	// hostVariable is where the user names a server to the service's CLI.
 	hostVariable string
+	// cli is set for a service whose own program holds the login.
+	cli func(site service.Site, env []string) *service.CLIClient
 	// prefix starts the keys of numbered issues when none is configured.
 	prefix string
 	// The team is the keys' prefix, for a tracker that has repositories.
@@ -35,7 +37,7 @@ func kindOf(t config.TrackerType) kind {
 	switch t {
 	case config.GitHub:
 		return kind{
-			name: "GitHub", public: service.Site{Scheme: "https", Host: "github.com"}, hostVariable: "GH_HOST", prefix: "GH",
+			name: "GitHub", public: service.Site{Scheme: "https", Host: "github.com"}, hostVariable: "GH_HOST", prefix: "GH", cli: service.GitHub,
 			tracker: func(at service.Repo, team string, env []string) (tracker.Tracker, error) {
 				return github.New(service.GitHub(at.Site, env), at, team), nil
 			},
@@ -45,7 +47,7 @@ func kindOf(t config.TrackerType) kind {
 		}
 	case config.GitLab:
 		return kind{
-			name: "GitLab", public: service.Site{Scheme: "https", Host: "gitlab.com"}, hostVariable: "GITLAB_HOST", prefix: "GL",
+			name: "GitLab", public: service.Site{Scheme: "https", Host: "gitlab.com"}, hostVariable: "GITLAB_HOST", prefix: "GL", cli: service.GitLab,
 			tracker: func(at service.Repo, team string, env []string) (tracker.Tracker, error) {
 				return gitlab.New(service.GitLab(at.Site, env), at, team), nil
 			},

@@ -50,6 +50,17 @@ func (t Tracker) Connect(ctx context.Context, console *ui.Console) (tracker.Trac
 	return issues, nil
 }
 
+// Ready fails if the tracker's program, its token or the trust in its host is missing. It contacts nothing.
+func (t Tracker) Ready(ctx context.Context) error {
+	if login := kindOf(t.Type).cli; login != nil {
+		if err := login(t.Site, t.clues.env).CLI.Installed(); err != nil {
+			return err
+		}
+	}
+	_, err := t.Connect(ctx, ui.Unattended())
+	return err
+}
+
 // Owns reports whether a key is one of the tracker's, for certain. A tracker that
 // goes by numbers would answer for any key, with another issue, so it owns other
 // prefixes only where the configuration names it and no prefix.

@@ -66,10 +66,22 @@ func (c *CLI) run(ctx context.Context, args []string, stdin []byte, stdout io.Wr
 		return err
 	}
 	if failed.Missing {
-		return fault.New(CodeNoCLI, "%s CLI is not installed", c.Program).
-			WithHint("Install it from %s, then run '%s auth login'", c.Homepage, c.Program)
+		return c.notInstalled()
 	}
 	return c.explain(failed.Code, redact(stderr.String(), c.Secrets()))
+}
+
+// Installed fails if the program is not on PATH.
+func (c *CLI) Installed() error {
+	if _, found := run.LookPath(c.Program); !found {
+		return c.notInstalled()
+	}
+	return nil
+}
+
+func (c *CLI) notInstalled() error {
+	return fault.New(CodeNoCLI, "%s CLI is not installed", c.Program).
+		WithHint("Install it from %s, then run '%s auth login'", c.Homepage, c.Program)
 }
 
 // explain reads the program's complaint, which is all that it gives of a failure.

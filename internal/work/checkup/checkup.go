@@ -39,7 +39,7 @@ func Run(ctx context.Context, console *ui.Console, dir string, connect project.C
 	}
 	checks = append(checks, checkDirenv(main), checkMise(main), checkBackend(connect, configured), checkSettings(connect, configured))
 	if p, err := project.Load(ctx, dir, connect); err == nil {
-		checks = append(checks, checkOtherServers(p), checkAgents(p), checkScalaHooks(p.Repo), checkGitHooks(p), checkLeftovers(p, console, fix))
+		checks = append(checks, checkOtherServers(p), checkAgents(p), checkTracker(p), checkScalaHooks(p.Repo), checkGitHooks(p), checkLeftovers(p, console, fix))
 	}
 	return doctor.Run(ctx, checks)
 }

@@ -107,3 +107,15 @@ func TestFixTakesBackOnlyWhatCanHoldNoWork(t *testing.T) {
 		t.Error("the repair took a worktree away")
 	}
 }
+
+func TestATrackerNeedsItsLogin(t *testing.T) {
+	f := projecttest.New(t, "tracker { type = linear, team = ENG }")
+	t.Setenv("LINEAR_API_TOKEN", "")
+	examine(t, f, false).want(t, "Tracker", doctor.Warning, "LINEAR_API_TOKEN")
+	t.Setenv("LINEAR_API_TOKEN", "made-up")
+	examine(t, f, false).want(t, "Tracker", doctor.OK, "api.linear.app")
+
+	f.Write(filepath.Join(f.Main, ".iw/config.conf"), `tracker { type = youtrack, team = ENG, baseUrl = "https://issues.example.com" }`)
+	t.Setenv("YOUTRACK_API_TOKEN", "made-up")
+	examine(t, f, false).want(t, "Tracker", doctor.Warning, "https://issues.example.com")
+}
