@@ -2,6 +2,7 @@ package service
 
 import (
 	"cmp"
+	"math"
 	"net/http"
 	"strconv"
 	"strings"
@@ -10,7 +11,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/iterative-works/iw/internal/fault"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
 // The ways in which a request fails.
@@ -57,7 +57,7 @@ func (c *Client) judge(head Head, body string, now time.Time) error {
 	case head.Status == http.StatusTooManyRequests, head.Status == http.StatusForbidden && exhausted,
 		kind == "RATE_LIMITED", kind == "RATELIMITED":
 		return fault.New(CodeRateLimited, "%s is limiting your requests", c.Name).
-			WithHint("Try again in %s", ui.Age(retryAfter(head.Header, now)))
+			WithHint("Try again in %s", inMinutes(retryAfter(head.Header, now)))
 	case head.Status == http.StatusUnauthorized, kind == "AUTHENTICATION_ERROR":
 		return c.Transport.LoggedOut()
 	case head.Status == http.StatusNotFound, kind == "NOT_FOUND", strings.HasPrefix(detail, "Entity not found"):
@@ -95,6 +95,11 @@ func retryAfter(header http.Header, now time.Time) time.Duration {
 		return time.UnixMilli(at).Sub(now)
 	}
 	return time.Minute
+}
+
+// inMinutes rounds up, so that whoever waits that long is not early. The clocks may differ, so it is never zero.
+func inMinutes(wait time.Duration) string {
+	return strconv.Itoa(max(1, int(math.Ceil(wait.Minutes())))) + "m"
 }
 
 func aside(detail string) string {

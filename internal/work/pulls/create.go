@@ -142,7 +142,7 @@ func (c *creation) checkBranch(ctx context.Context) error {
 		return fault.New(project.CodeBadBranch, "'%s' is the branch that pull requests go to", branch).WithHint("Give the work a branch of its own with 'iw start KEY'")
 	case key.PullNumber(cfg.Upstream(branch).Ref) > 0:
 		return fault.New(codePushRefused, "%s is a copy of a pull request, and cannot be pushed back to it", c.checkout.Key).
-			WithHint("Work on the pull request's own branch: iw start --branch %s", run.Quote(c.pr.Branch))
+			WithHint("Unless it comes from a fork, work on its own branch: iw start --branch %s", run.Quote(c.pr.Branch))
 	}
 	return err
 }
