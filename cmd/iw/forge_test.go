@@ -59,6 +59,33 @@ func TestForgeFromIssueToMerge(t *testing.T) {
 	}
 }
 
+func TestPullRequestIsMergedFromInside(t *testing.T) {
+	t.Parallel()
+	eachBackend(t, func(t *testing.T, backend string) {
+		service := startMock(t, mock.Gitea())
+		p := newProject(t, backend, "tracker { type = gitea, teamPrefix = SHOP }", service.login()...)
+		service.adopt(p)
+		p.iw("trust", "--yes")
+		p.iw("start", "SHOP-1")
+		journey{project: p}.commit("0.3")
+		p.iw("pr", "create", "SHOP-1")
+		issue, _ := workspaceNamed(p.Server, "app-SHOP-1")
+		p.Attach(issue.ID)
+		pane := string(issue.Panes[0].ID)
+		p.Shell(pane, "true")
+
+		p.Type(pane, "iw pr merge --leave\r")
+		testenv.Eventually(t, "the issue to go", func() bool {
+			_, open := workspaceNamed(p.Server, "app-SHOP-1")
+			return !open && p.git("branch", "--list", "SHOP-1") == ""
+		})
+		if name := focusedName(p.Server); name != "app" || !service.issueIsClosed() {
+			t.Errorf("the client shows %q, and the issue is closed: %t", name, service.issueIsClosed())
+		}
+		p.iw("undo", "SHOP-1")
+	})
+}
+
 // journey is one issue's way through a hosted service.
 type journey struct {
 	*project
