@@ -13,7 +13,8 @@ import (
 func hasOwnCommits(ctx context.Context, dir string, b Branch, base string, relation Relation) (bool, error) {
 	var past history
 	if b.Name != "" {
-		log, err := git.Text(ctx, dir, "log", "--walk-reflogs", "--no-show-signature", "--max-count=500", "--format=%H %gs", git.Heads+b.Name, "--")
+		// The branch of a parent in the trash may have been deleted, and its log with it.
+		log, err := git.Text(ctx, dir, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--max-count=500", "--format=%H %gs", git.Heads+b.Name, "--")
 		if err != nil {
 			return false, err
 		}
