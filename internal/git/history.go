@@ -129,3 +129,15 @@ func (h History) CountOwn(ctx context.Context, tip string, others ...string) (in
 	}
 	return strconv.Atoi(out)
 }
+
+// RenamedFrom is the one of the branches whose reflog says that it once had the name ref. It is empty if there is none.
+func (h History) RenamedFrom(ctx context.Context, ref string, branches []string) (string, error) {
+	args := []string{"log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--max-count=1", "--format=%gD",
+		"--fixed-strings", "--grep-reflog=Branch: renamed " + ref + " to "}
+	for _, branch := range branches {
+		args = append(args, Heads+branch)
+	}
+	entry, err := h.repo.Text(ctx, append(args, "--")...)
+	name, _, _ := strings.Cut(entry, "@{")
+	return strings.TrimPrefix(name, Heads), err
+}

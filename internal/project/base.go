@@ -42,6 +42,7 @@ type Bases struct {
 	defaultsKnown bool
 	all           []*Checkout
 
+	renames  memo.Table[[2]string, string]
 	ancestry memo.Table[[2]string, bool]
 	footings memo.Table[[2]string, Footing]
 	statuses memo.Table[landingQuestion, landed.Status]
@@ -56,9 +57,13 @@ func (p *Project) Bases() *Bases {
 // Of is the checkout's recorded base if that still exists, else worktree.base,
 // else the default branch.
 func (b *Bases) Of(ctx context.Context, c *Checkout) (Base, error) {
+	recorded, err := b.Recorded(ctx, c)
+	if err != nil {
+		return Base{}, err
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for _, name := range []string{c.Record.Base, b.configured} {
+	for _, name := range []string{recorded, b.configured} {
 		if name == "" || name == "HEAD" {
 			continue
 		}

@@ -13,9 +13,51 @@ import (
 	"github.com/iterative-works/iw/internal/trash"
 )
 
+// Recorded is the full name of c's recorded base, as it is called now: git does not tell iw
+// when a parent's branch is renamed. While the recorded name exists it runs no git.
+func (b *Bases) Recorded(ctx context.Context, c *Checkout) (string, error) {
+	recorded := c.Record.Base
+	if !strings.HasPrefix(recorded, git.Heads) || c.Record.BaseCommit == "" {
+		return recorded, nil
+	}
+	return b.renames.Get([2]string{recorded, c.Record.BaseCommit}, func() (string, error) {
+		if exists, err := b.repo.HasRef(ctx, recorded); exists || err != nil {
+			return recorded, err
+		}
+		renamed, err := b.renamedFrom(ctx, recorded)
+		if err != nil || renamed == "" {
+			return recorded, err
+		}
+		// The name may have been another branch's since.
+		if held, err := b.repo.History().EverHeld(ctx, renamed, c.Record.BaseCommit); !held {
+			return recorded, err
+		}
+		return git.Heads + renamed, nil
+	})
+}
+
+// renamedFrom is the issue's branch that once had the name ref, or empty.
+func (b *Bases) renamedFrom(ctx context.Context, ref string) (string, error) {
+	all, err := b.checkouts(ctx)
+	var branches []string
+	for _, c := range all {
+		if c.Branch != "" {
+			branches = append(branches, c.Branch)
+		}
+	}
+	if len(branches) == 0 {
+		return "", err
+	}
+	return b.repo.History().RenamedFrom(ctx, ref, branches)
+}
+
 // Parent is the live issue that c is stacked on, or nil. As a rule it runs no git.
 func (b *Bases) Parent(ctx context.Context, c *Checkout) (*Checkout, error) {
-	branch, err := b.issueBranch(ctx, c.Record.Base)
+	recorded, err := b.Recorded(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	branch, err := b.issueBranch(ctx, recorded)
 	if branch == "" || branch == c.Branch {
 		return nil, err
 	}
@@ -71,7 +113,7 @@ func (b *Bases) destination(ctx context.Context, c *Checkout, tip string, descen
 		return f, err
 	}
 	onto.LandedParent = parent.Key
-	onto.Cut, err = b.cutFromParent(ctx, c, tip, Base{Ref: c.Record.Base, Commit: parentTip}, onto.Commit)
+	onto.Cut, err = b.cutFromParent(ctx, c, tip, Base{Ref: git.Heads + parent.Branch, Commit: parentTip}, onto.Commit)
 	return onto, err
 }
 

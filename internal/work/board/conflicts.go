@@ -37,7 +37,7 @@ func (s side) commits() string { return s.head + " " + s.BaseCommit + " " + s.Cu
 // rivals is false for a parent and its child, which is a conflict with the base,
 // and for attempts at one issue, of which only one will land.
 func rivals(a, b side) bool {
-	stacked := a.checkout.Record.Base == git.Heads+b.checkout.Branch || b.checkout.Record.Base == git.Heads+a.checkout.Branch
+	stacked := a.Base == b.checkout.Branch || b.Base == a.checkout.Branch
 	attempts := a.checkout.Record.AttemptAt != "" && a.checkout.Record.AttemptAt == b.checkout.Record.AttemptAt
 	return a.head != b.head && a.hasWorkToLand() && b.hasWorkToLand() && !stacked && !attempts
 }

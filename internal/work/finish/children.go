@@ -24,16 +24,20 @@ type HandOver struct {
 // PlanHandOver has a step for each child.
 func PlanHandOver(ctx context.Context, p *project.Project, console *ui.Console, h HandOver) (plan.Plan, error) {
 	all, err := p.Checkouts(ctx)
+	bases := p.Bases()
 	var steps plan.Plan
-	for _, child := range slices.DeleteFunc(all, func(c *project.Checkout) bool { return !h.isChild(c) }) {
+	for _, child := range slices.DeleteFunc(all, func(c *project.Checkout) bool { return !h.isChild(ctx, bases, c) }) {
 		steps.Add(func(ctx context.Context) error { return h.move(ctx, p, console, child) },
 			"make %s the base of %s, which is stacked on it", h.Onto().Name(), child.Key)
 	}
 	return steps, err
 }
 
-func (h HandOver) isChild(c *project.Checkout) bool {
-	return c.Record.Base == git.Heads+h.Parent.Branch && c.Branch != "" && c.Branch != h.Parent.Branch
+func (h HandOver) parentRef() string { return git.Heads + h.Parent.Branch }
+
+func (h HandOver) isChild(ctx context.Context, bases *project.Bases, c *project.Checkout) bool {
+	base, _ := bases.Recorded(ctx, c) // it then gives the name as it was recorded
+	return base == h.parentRef() && c.Branch != "" && c.Branch != h.Parent.Branch
 }
 
 func (h HandOver) move(ctx context.Context, p *project.Project, console *ui.Console, seen *project.Checkout) error {
@@ -44,17 +48,18 @@ func (h HandOver) move(ctx context.Context, p *project.Project, console *ui.Cons
 	defer lock.Release()
 	worktree, present := p.Repo.WorktreeAt(ctx, seen.Admin)
 	child := p.CheckoutOf(seen.Key, worktree)
-	if !present || !h.isChild(child) {
+	bases := p.Bases()
+	if !present || !h.isChild(ctx, bases, child) {
 		return nil
 	}
-	if now, err := p.Repo.Tip(ctx, child.Record.Base); err != nil || now != "" && now != h.Tip {
+	if now, err := p.Repo.Tip(ctx, h.parentRef()); err != nil || now != "" && now != h.Tip {
 		return err // the parent has more to land, and stays
 	}
 	tip, err := p.Repo.Tip(ctx, git.Heads+child.Branch)
 	if err != nil || tip == "" {
 		return err
 	}
-	inherited, err := p.Bases().LastInherited(ctx, child, tip, project.Base{Ref: child.Record.Base, Commit: h.Tip})
+	inherited, err := bases.LastInherited(ctx, child, tip, project.Base{Ref: h.parentRef(), Commit: h.Tip})
 	if err != nil {
 		return err
 	}

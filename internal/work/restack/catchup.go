@@ -164,7 +164,8 @@ func (c *catchUp) combine(ctx context.Context) (string, error) {
 // standingAfter keeps the cut of a branch that is merged into, since it keeps those commits.
 func (c *catchUp) standingAfter(to string) standing {
 	after := standing{Base: c.checkout.Record.Base, BaseCommit: c.onto.Commit}
-	if c.destination.LandedParent != "" {
+	// A parent may have been renamed.
+	if c.destination.LandedParent != "" || c.destination.Parent != nil {
 		after.Base = c.destination.Named.Ref
 	}
 	keepsHistory := len(c.series) > 0 && (c.opts.Merge || to == c.tip && c.series.Start() == "")

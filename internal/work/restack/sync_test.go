@@ -8,6 +8,7 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/work/remove"
 )
 
 // prelude has "put N TEXT FILE", which changes one line, and "save", which commits all.
@@ -133,6 +134,8 @@ func TestWhichCommitsAreAnIssuesOwn(t *testing.T) {
 		"and its lines are moved since": {squash + "sed -n 1p f >>g; put 1 1 f; save moved", "landed ok", "child moved squashed files"},
 		"and is deleted without iw":     {squash + remove, "ok", "child squashed files"},
 		"it is deleted, not landed":     {"put 1 x g; save base;" + remove, "ok", "child parent base files"},
+		"the parent is renamed":         {"cd ../app-IW-1; git branch -m better; put 1 other f; git commit -qam amended --amend", "ok ok", "child amended files"},
+		"and then squashed":             {"cd ../app-IW-1; git branch -m better; put 1 later f; save later; cd ../app; git merge -q --squash better; save squashed", "landed ok", "child squashed files"},
 		"the parent is fast-forwarded":  {"git merge -q IW-1; put 1 x g; save base", "landed ok", "child base parent files"},
 		"the parent conflicts":          {"put 1 x f; save base", "sync_conflict ok", "child parent files"},
 	} {
@@ -270,4 +273,26 @@ func TestCommitsAreSignedAsTheirWorktreeAsks(t *testing.T) {
 			f.expect("undo", f.undo(), "ok ok")
 		}
 	}
+}
+
+func TestAParentInTheTrashNeedsNoBranch(t *testing.T) {
+	f := newFixture(t)
+	f.start("IW-1", "main", "put 1 parent f; save parent")
+	f.start("IW-2", "IW-1", "put 30 child f; save child")
+	f.in("IW-1", "put 1 later f; save later")
+	f.in("", "git merge -q --squash IW-1; save squashed")
+	f.expect("rm", f.outcomes(remove.Remove(t.Context(), f.Project(), f.Console(), []string{"IW-1"}, remove.Options{Yes: true}), nil), "ok")
+	f.in("", "git branch -qD IW-1")
+	f.expect("sync", f.sync(Options{}), "ok")
+	f.expect("history", f.in("IW-2", "echo $(git log --format=%s)"), "child squashed files Begin")
+}
+
+func TestAnEarlierBranchOfTheSameNameIsNoParent(t *testing.T) {
+	f := newFixture(t)
+	f.start("IW-1", "main", "put 1 unrelated g; save unrelated; git branch -m better")
+	f.in("", "git switch -qc IW-1; put 1 parent f; save parent; git switch -q main")
+	f.start("IW-2", "IW-1", "put 30 child f; save child")
+	f.in("", "git branch -qD IW-1")
+	f.expect("sync", f.sync(Options{}), "ok ok")
+	f.expect("history", f.in("IW-2", "echo $(git log --format=%s)"), "child parent files Begin")
 }
