@@ -131,13 +131,22 @@ func (t *Trash) load(id string) (Entry, bool, error) {
 		return Entry{}, false, fault.New(store.CodeDamaged, "%s does not say what was removed", t.entryFile(id).Path).
 			WithHint("The worktree's files are in %s", e.Files())
 	}
-	// If the repository has moved, and the worktree's old parent folder is gone, the
-	// worktree belongs at the same place relative to the repository.
-	if rel, err := filepath.Rel(e.Repo, e.Dir); err == nil && e.Repo != t.repo.Common && !paths.Exists(filepath.Dir(e.Dir)) {
+	if rel, err := filepath.Rel(e.Repo, e.Dir); err == nil && e.followsRepo(t.repo.Common) {
 		e.Dir = filepath.Join(t.repo.Common, rel)
 		e.Repo = t.repo.Common
 	}
 	return e, true, nil
+}
+
+// followsRepo reports whether the worktree belongs at the same place relative to a git
+// folder that is now at common. It does if the folder that held both was moved or copied.
+func (e Entry) followsRepo(common string) bool {
+	if e.Repo == common {
+		return false
+	}
+	copied := paths.Exists(e.Repo) && !paths.Same(e.Repo, common)
+	aboveMain := filepath.Dir(filepath.Dir(e.Repo))
+	return !paths.Exists(filepath.Dir(e.Dir)) || copied && paths.Within(aboveMain, e.Dir)
 }
 
 func (e *Entry) names() []*string { return []*string{&e.Repo, &e.Dir, &e.Admin, &e.Branch} }

@@ -43,7 +43,7 @@ func (t *Trash) Preview(ctx context.Context, e Entry, to string) (p Preview, err
 	p.Dir = found.Dir
 	p.Branch = found.Branch
 	p.FinalAdmin = t.registered(found.Admin)
-	p.Incomplete = len(e.Discarded) > 0 || e.Missing && !t.cameBack(e, p.Dir)
+	p.Incomplete = len(e.Discarded) > 0 || e.Missing && !t.cameBack(ctx, e, p.Dir)
 	return p, err
 }
 
@@ -150,8 +150,12 @@ func (c restoration) completeAdmin() error {
 
 func (c restoration) restoreFiles(ctx context.Context) error {
 	dir := c.journal.Target.Dir
+	admin := c.t.registered(c.journal.Target.Admin)
 	if !paths.Exists(c.Files()) {
-		if paths.Same(git.AdminOf(dir), c.t.registered(c.journal.Target.Admin)) { // it cameBack
+		if paths.Same(git.AdminOf(dir), admin) || c.t.cameBack(ctx, c.Entry, dir) {
+			if err := writePointer(filepath.Join(dir, ".git"), "gitdir: ", dir, admin); err != nil {
+				return err
+			}
 			c.Missing = false
 			return nil
 		}
@@ -163,7 +167,7 @@ func (c restoration) restoreFiles(ctx context.Context) error {
 		return err
 	}
 	c.t.step(".git put back")
-	if err := writePointer(filepath.Join(c.Files(), ".git"), "gitdir: ", dir, c.t.registered(c.journal.Target.Admin)); err != nil {
+	if err := writePointer(filepath.Join(c.Files(), ".git"), "gitdir: ", dir, admin); err != nil {
 		return err
 	}
 	vacate(dir)

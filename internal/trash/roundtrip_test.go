@@ -267,6 +267,32 @@ func TestRepositoryMovedMeanwhile(t *testing.T) {
 	want(t, w.sh("x/lib", "git status --short"), "M lib.txt")
 }
 
+func TestACopyOfTheRepositoryRestoresBesideItself(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	w.sh(".", "mkdir old; mv main old")
+	w = open(t, filepath.Join(w.root, "old"), "main")
+	e := w.put(w.add("x", "echo work >new"), false)
+	w.sh("..", "cp -a old copy")
+	for _, each := range []*world{open(t, filepath.Join(w.root, "../copy"), "main"), w} {
+		want(t, each.restore(e, "").Dir, filepath.Join(each.root, "x"))
+	}
+}
+
+func TestAMovedFolderComesBackAfterANewOneTookItsName(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	w.add("x", "echo staged >new; git add new; echo edited >new")
+	w.sh(".", "mv x away")
+	e := w.put(w.worktree("x"), false)
+	w.sh(w.main, "git worktree add -q ../x x")
+	_, _, err := w.tryRestore(e.ID, filepath.Join(w.root, "x"))
+	wantCode(t, err, CodePathInUse)
+	w.restore(e, filepath.Join(w.root, "away"))
+	want(t, w.sh("away", "git status --short --branch"), "## restored-x\nAM new")
+	want(t, w.sh("x", "git status --short --branch"), "## x")
+}
+
 func TestNamesThatAreNotUTF8(t *testing.T) {
 	for _, name := range []string{"", "plain", "caf\xe9", `"quoted"`, "`raw`"} {
 		want(t, unescape(strings.ToValidUTF8(escape(name), "?")), name)

@@ -51,7 +51,7 @@ func (t *Trash) targetFor(ctx context.Context, e Entry, to string) (target, erro
 
 // checkPathFree says why the entry cannot be restored to dir, if it cannot.
 func (t *Trash) checkPathFree(ctx context.Context, e Entry, dir string) error {
-	if !Vacant(dir) && !t.cameBack(e, dir) {
+	if !Vacant(dir) && !t.cameBack(ctx, e, dir) {
 		return cannotRestore(e, CodePathInUse, ": %s is in use", dir)
 	}
 	if paths.Inside(t.dir, dir) || paths.Inside(t.repo.StateDir(), dir) || paths.Inside(t.registered(""), dir) {
@@ -80,9 +80,17 @@ func cannotRestore(e Entry, code fault.Code, format string, args ...any) error {
 
 // cameBack reports whether dir is the very folder that was missing when the entry
 // was made: its disk is mounted again, or it had only been moved.
-func (t *Trash) cameBack(e Entry, dir string) bool {
+func (t *Trash) cameBack(ctx context.Context, e Entry, dir string) bool {
 	admin := t.registered(e.Admin)
-	return e.Missing && !paths.Exists(e.Files()) && !paths.Exists(admin) && samePlace(git.AdminOf(dir), admin)
+	if !e.Missing || paths.Exists(e.Files()) || !samePlace(git.AdminOf(dir), admin) {
+		return false
+	}
+	if !paths.Exists(admin) {
+		return true
+	}
+	// A new start of the key has been given the same admin name.
+	successor, ok := t.repo.WorktreeAt(ctx, admin)
+	return ok && !successor.Missing && !paths.Same(successor.Dir, dir)
 }
 
 // samePlace is paths.Same for paths at which nothing need exist.
