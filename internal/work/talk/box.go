@@ -24,9 +24,6 @@ type delivery struct {
 	text string
 	// busy is set when a turn is under way, whether or not the screen shows it.
 	busy bool
-	// earlier is the fingerprint of iw's last text. Agents put a message back into the
-	// box when its turn is interrupted.
-	earlier string
 	// replaceDraft lets the message take the place of what the user has typed.
 	replaceDraft bool
 
@@ -179,16 +176,16 @@ func (d *delivery) withdraw(ctx context.Context, filled screen.Reading) {
 }
 
 // clear empties the box. Only an empty one stays as it is under Backspace.
-func (d *delivery) clear(ctx context.Context, now screen.Reading) (screen.Reading, error) {
+func (t terminal) clear(ctx context.Context, now screen.Reading) (screen.Reading, error) {
 	for now.HasInput && now.Input != "" {
 		before := now.Input
 		const hiddenBlanks = 8
-		if err := d.backspace(ctx, utf8.RuneCountInString(before)+hiddenBlanks); err != nil {
+		if err := t.backspace(ctx, utf8.RuneCountInString(before)+hiddenBlanks); err != nil {
 			return now, err
 		}
 		var changed bool
 		var err error
-		now, changed, err = d.await(ctx, d.pace.retry/2, func(r screen.Reading) bool { return r.Input != before })
+		now, changed, err = t.await(ctx, t.pace.retry/2, func(r screen.Reading) bool { return r.Input != before })
 		if err != nil || !changed {
 			return now, err
 		}
@@ -196,8 +193,8 @@ func (d *delivery) clear(ctx context.Context, now screen.Reading) (screen.Readin
 	return now, nil
 }
 
-func (d *delivery) backspace(ctx context.Context, times int) error {
-	return d.press(ctx, slices.Repeat([]port.Key{port.KeyBackspace}, times)...)
+func (t terminal) backspace(ctx context.Context, times int) error {
+	return t.press(ctx, slices.Repeat([]port.Key{port.KeyBackspace}, times)...)
 }
 
 // notTaken shows the end of the screen, since iw cannot say what is on it. The

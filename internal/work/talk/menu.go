@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/screen"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/run"
@@ -19,6 +20,10 @@ const (
 // choose gives the answer yes, no or a choice's number. It returns the choice, or
 // nil if a no has closed a dialog that offers none.
 func (t terminal) choose(ctx context.Context, q *screen.Question, answer string) (*screen.Choice, error) {
+	q, err := t.activate(ctx, q)
+	if err != nil {
+		return nil, err
+	}
 	index := q.Yes
 	if answer == "no" {
 		index = q.No
@@ -33,6 +38,30 @@ func (t terminal) choose(ctx context.Context, q *screen.Question, answer string)
 	}
 	return nil, fault.New(codeNoChoice, "The question has no choice that is plainly '%s':\n%s", answer, q).
 		WithHint("Give a choice's number, 'no' to close it, or --keys")
+}
+
+// activate gives the question once it takes keys. One that shows above the box has no
+// highlight while there is text in that, so iw takes its own out.
+func (t terminal) activate(ctx context.Context, q *screen.Question) (*screen.Question, error) {
+	if q.Highlighted != screen.None || len(q.Choices) == 0 {
+		return q, nil
+	}
+	now, err := t.look(ctx)
+	switch {
+	case err != nil || now.Input == "" || !q.Same(now.Question):
+		return q, err
+	case agent.Fingerprint(now.Input) != t.earlier:
+		return q, fault.New(codeDraft, "%s takes no answer in %s while this unsent text is in its box:\n%s", t.kind, t.key, now.Input).
+			WithHint("Send or clear it in the pane")
+	}
+	if _, err := t.clear(ctx, now); err != nil {
+		return q, err
+	}
+	now, _, err = t.await(ctx, t.pace.retry, func(r screen.Reading) bool { return q.Same(r.Question) && r.Question.Highlighted != screen.None })
+	if err == nil && !q.Same(now.Question) {
+		err = t.changed(now.Question)
+	}
+	return now.Question, err
 }
 
 // pick moves the highlight one choice at a time, and presses Enter only on seeing it on the wanted one.

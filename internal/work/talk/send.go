@@ -122,7 +122,7 @@ func submitByScreen(ctx context.Context, p *project.Project, console *ui.Console
 	if err != nil {
 		return err
 	}
-	d := delivery{terminal: t, text: text, busy: s.State != port.Idle, earlier: note.before.Message, replaceDraft: force}
+	d := delivery{terminal: t, text: text, busy: s.State != port.Idle, replaceDraft: force}
 	err = d.run(ctx)
 	if d.draft != "" {
 		console.Warn("This unsent text was in the box of %s, and has been replaced:\n%s", s.Kind, ui.Clean(d.draft))

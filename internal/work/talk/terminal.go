@@ -19,6 +19,9 @@ type terminal struct {
 	profile  profile.Profile
 	// key and kind name the agent in messages.
 	key, kind string
+	// earlier is the fingerprint of iw's last text. That may be in the box still, as a
+	// question came just then, or again, as its turn was interrupted.
+	earlier string
 	// inFront fails unless the agent is what reads the pane.
 	inFront func(context.Context) error
 	pace    pace
@@ -38,8 +41,12 @@ func terminalOf(p *project.Project, c *project.Checkout, s observation) (termina
 		return terminal{}, err
 	}
 	keyboard, err := port.Need[port.Keyboard](s.agentPane.Backend, "press keys")
+	var earlier string
+	if s.Run != nil {
+		earlier = s.Run.Turn.Message
+	}
 	return terminal{
-		Viewer: viewer, keyboard: keyboard, pane: s.Pane, profile: p.Config.Kinds.Of(s.Kind), key: c.Key, kind: s.Kind,
+		Viewer: viewer, keyboard: keyboard, pane: s.Pane, profile: p.Config.Kinds.Of(s.Kind), key: c.Key, kind: s.Kind, earlier: earlier,
 		inFront: func(ctx context.Context) error { return s.stillInFront(ctx, c.Key) },
 		pace:    pace{look: 50 * time.Millisecond, retry: 2 * time.Second, giveUp: max(Patience(), 2*time.Second)},
 	}, err

@@ -20,7 +20,7 @@ var robotProfile = profile.Profile{
 	Queue: []string{"tab"},
 	Screen: screen.Rules{
 		Input: []string{`^robot>(?P<text>(?s:.*))\z`}, Working: []string{`\Athinking`},
-		Question: []string{`^(?P<text>Allow .*\?(?:\nin .*)?(?:\n[> ] \d\. .*)+)\z`},
+		Question: []string{`^(?P<text>Allow .*\?(?:\nin .*)?(?:\n[> ] \d\. .*)+)(?:\nrobot>.*)?\z`},
 		Yes:      []string{"^Once$"}, No: []string{"^Never$"},
 	},
 }
@@ -38,6 +38,8 @@ type robot struct {
 	asksAt, events int
 	// blankAt is that of a look that comes in the middle of a redraw.
 	blankAt int
+	// boxFirst keeps the keys from a question while the box has text.
+	boxFirst bool
 	// details are added to the question at the next key.
 	details string
 
@@ -49,6 +51,8 @@ func (r *robot) ask(question string) {
 	r.choices = []string{"Once", "Always", "Never"}
 	r.highlight = 0
 }
+
+func (r *robot) inMenu() bool { return r.question != "" && (!r.boxFirst || r.box == "") }
 
 func (r *robot) tick() {
 	r.events++
@@ -68,7 +72,10 @@ func (r *robot) Screens(context.Context, ...port.PaneID) (map[port.PaneID]port.S
 	case r.question != "":
 		text = r.question
 		for n, choice := range r.choices {
-			text += fmt.Sprintf("\n%s %d. %s", map[bool]string{true: ">", false: " "}[n == r.highlight], n+1, choice)
+			text += fmt.Sprintf("\n%s %d. %s", map[bool]string{true: ">", false: " "}[n == r.highlight && r.inMenu()], n+1, choice)
+		}
+		if !r.inMenu() {
+			text += "\nrobot> " + r.box
 		}
 	case r.box == "":
 		text = "robot> Type here"
@@ -95,7 +102,7 @@ func (r *robot) Press(_ context.Context, _ port.PaneID, keys ...port.Key) error 
 		switch {
 		case r.lose > 0:
 			r.lose--
-		case r.question != "":
+		case r.inMenu():
 			r.pressInMenu(key)
 		case key == port.KeyBackspace && r.box != "":
 			r.box = r.box[:len(r.box)-1]
@@ -125,7 +132,7 @@ func (r *robot) pressInMenu(key port.Key) {
 
 func (r *robot) terminal() terminal {
 	return terminal{
-		Viewer: r, keyboard: r, pane: "p", profile: robotProfile, key: "A-1", kind: "robot",
+		Viewer: r, keyboard: r, pane: "p", profile: robotProfile, key: "A-1", kind: "robot", earlier: agent.Fingerprint("earlier"),
 		inFront: func(context.Context) error { return nil },
 		pace:    pace{retry: time.Millisecond, giveUp: time.Millisecond},
 	}
@@ -154,7 +161,7 @@ func TestDelivery(t *testing.T) {
 		"an unknown screen":        {robot: robot{garbled: true}, code: codeNotTaken},
 		"the user's draft":         {robot: robot{box: "mine"}, code: codeDraft, box: "mine"},
 		"a draft, forced":          {robot: robot{box: "mine"}, delivery: delivery{replaceDraft: true}, sent: "hello"},
-		"iw's own, back after Esc": {robot: robot{box: "hello"}, delivery: delivery{earlier: agent.Fingerprint("hello")}, sent: "hello"},
+		"iw's own, back after Esc": {robot: robot{box: "earlier"}, sent: "hello"},
 	} {
 		c.delivery.terminal = c.robot.terminal()
 		c.delivery.text = "hello"
@@ -229,6 +236,8 @@ func TestChoose(t *testing.T) {
 		"every arrow lost":     {answer: "no", prepare: func(r *robot) { r.lose = 9 }, code: codeAnswerNotTaken},
 		"a lost Enter":         {answer: "yes", prepare: func(r *robot) { r.lose = 1 }, code: codeAnswerNotTaken},
 		"details, and no more": {answer: "yes", prepare: func(r *robot) { r.lose = 1 }, meanwhile: func(r *robot) { r.details = "\nin /etc" }, code: codeAnswerNotTaken},
+		"above iw's own text":  {answer: "no", prepare: func(r *robot) { r.box = "earlier" }, chosen: "Never"},
+		"above a draft":        {answer: "no", prepare: func(r *robot) { r.box = "mine" }, code: codeDraft},
 		"only always":          {answer: "yes", prepare: func(r *robot) { r.choices = r.choices[1:] }, code: codeNoChoice},
 		"no choice refuses":    {answer: "no", prepare: func(r *robot) { r.choices = r.choices[:2] }, chosen: "closed"},
 		"another question":     {answer: "yes", meanwhile: func(r *robot) { r.ask("Allow rm?") }, code: codeQuestionChanged},
@@ -238,7 +247,7 @@ func TestChoose(t *testing.T) {
 		"the user has moved":   {answer: "yes", meanwhile: func(r *robot) { r.highlight = 1 }, code: codeQuestionChanged},
 		"answered in the pane": {answer: "no", meanwhile: func(r *robot) { r.question = "" }, code: codeQuestionChanged},
 	} {
-		var r robot
+		r := robot{boxFirst: true}
 		r.ask("Allow ls?")
 		if c.prepare != nil {
 			c.prepare(&r)
