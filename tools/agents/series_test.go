@@ -73,7 +73,10 @@ func (w *world) race(n int) {
 		w.contains(said, "waiting for an answer")
 	}
 	if _, code := w.try("wait", first); code == 3 {
-		w.iw(0, "answer", first, "no")
+		// The keys that queue a message in opencode may have refused the question already.
+		if said, code := w.try("answer", first, "no"); code != 0 && w.kind != "opencode" {
+			w.fail("%s", said)
+		}
 	}
 	w.iw(0, "wait", first)
 }
