@@ -86,6 +86,28 @@ func (s Site) Post(ctx context.Context, backend port.Backend, job Job) error {
 	return run.Cmd{Name: self, Args: hiddenArgs("__deliver"), Files: []*os.File{alive.File()}}.Detach(ctx)
 }
 
+// Amend gives another command and variables to a slot's job that waits for setup.
+// It does not affect one whose command has started.
+func (s Site) Amend(ctx context.Context, slot, command string, env []string) error {
+	return s.locked(ctx, slot, func() error {
+		for _, file := range []store.File[posted]{s.pending(slot), s.claimed(slot)} {
+			job, _, err := file.Read()
+			if err != nil {
+				return err
+			}
+			if !job.AfterSetup {
+				continue
+			}
+			job.Command = command
+			job.Env = env
+			if err := file.Write(job); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
 // Progress is how far the latest job of a slot has come.
 type Progress int
 

@@ -27,6 +27,10 @@ func (s Site) Launch(ctx context.Context, slot, stub string, settled func(Job)) 
 		if err := s.awaitSuccess(ctx); err != nil {
 			return err
 		}
+		// Amend may have changed it meanwhile.
+		if job, _, err = s.claimed(slot).Read(); err != nil {
+			return err
+		}
 	}
 	return shell(ctx, job.Ref.Dir, job.Command, job.Env).Replace()
 }

@@ -200,7 +200,7 @@ func (s Site) finishSetup(ctx context.Context, job Job, failure error) (action *
 
 func setupFailed(failure string) *fault.Error {
 	return fault.New(codeSetupFailed, "Setup failed: %s", failure).
-		WithHint("Fix the cause; 'iw open' then goes on from that step")
+		WithHint("Fix the cause; 'iw open KEY' then goes on from that step")
 }
 
 // AwaitSetup waits for a setup that has been claimed to end, and fails if it did.

@@ -46,6 +46,9 @@ func (l *Launcher) planJobs(r *Result, action *hooks.Action) plan.Plan {
 		vars, err = l.Project.Variables(ctx, r.Checkout, r.Workspace)
 		return err
 	})
+	if job.setupDue && !job.newWorkspace {
+		add(func(ctx context.Context) error { return l.amendWaitingPanes(ctx, r, vars) })
+	}
 	add(func(ctx context.Context) error { return l.postMain(ctx, r, job, vars) }, job.lines()...)
 	for _, pane := range l.duePanes(r) {
 		add(func(ctx context.Context) error {
@@ -65,6 +68,22 @@ func (l *Launcher) planJobs(r *Result, action *hooks.Action) plan.Plan {
 		})
 	}
 	return steps
+}
+
+// amendWaitingPanes has the panes that wait for setup run what is configured now,
+// since the edit that mends a failed setup may have changed them too.
+func (l *Launcher) amendWaitingPanes(ctx context.Context, r *Result, vars []string) error {
+	site := r.Checkout.Hooks()
+	for _, pane := range r.Workspace.Panes {
+		slot := paneSlot(pane.Label)
+		if site.Progress(slot) == hooks.Absent {
+			continue
+		}
+		if err := site.Amend(ctx, slot, paneNamed(l.Project.Config, site, pane.Label).Run, vars); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (l *Launcher) postMain(ctx context.Context, r *Result, job mainJob, vars []string) error {
