@@ -23,6 +23,9 @@ type interview struct {
 	earlier config.Tracker
 }
 
+// tries is how often a question is asked. The limit ends 'yes | iw init'.
+const tries = 3
+
 // trackerMenu is in the order of its numbers.
 var trackerMenu = []string{"Linear", "YouTrack", "GitHub", "GitLab", "Gitea", "Jira"}
 
@@ -45,11 +48,11 @@ func (i interview) tracker(ctx context.Context) (t config.Tracker, err error) {
 	}
 	switch t.Type {
 	case config.Linear:
-		err = i.askIfEmpty(ctx, &t.Team, "--team", "Enter team/project identifier (e.g., IWLE, TEST)", i.earlier.Team)
+		err = i.settle(ctx, &t, &t.Team, "--team", "Enter team/project identifier (e.g., IWLE, TEST)", i.earlier.Team)
 	case config.YouTrack, config.Jira:
-		if err = i.askIfEmpty(ctx, &t.Team, "--team", "Enter team/project identifier (e.g., IWLE, TEST)", i.earlier.Team); err == nil {
+		if err = i.settle(ctx, &t, &t.Team, "--team", "Enter team/project identifier (e.g., IWLE, TEST)", i.earlier.Team); err == nil {
 			question := fmt.Sprintf("Enter %s base URL (e.g., https://%s.example.com)", trackerTitle(t.Type), t.Type)
-			err = i.askIfEmpty(ctx, &t.BaseURL, "--base-url", question, i.earlierURL(t))
+			err = i.settle(ctx, &t, &t.BaseURL, "--base-url", question, i.earlierURL(t))
 		}
 	default:
 		err = i.forge(ctx, &t)
@@ -77,8 +80,7 @@ func (i interview) trackerType(ctx context.Context) (config.TrackerType, error) 
 	} else {
 		i.console.Say("Could not detect tracker from git remote")
 	}
-	// The limit ends 'yes | iw init'.
-	for range 3 {
+	for range tries {
 		i.console.Say("Available trackers:")
 		for n, title := range trackerMenu {
 			i.console.Say("  %d. %s", n+1, title)
@@ -107,18 +109,18 @@ func (i interview) forge(ctx context.Context, t *config.Tracker) error {
 	if t.Type == config.GitLab {
 		question = "Enter GitLab repository (owner/repo or group/subgroup/project format)"
 	}
-	if err := cmp.Or(i.askIfEmpty(ctx, &t.Repository, "--repository", question, i.earlier.Repository), i.check(*t)); err != nil {
+	if err := i.settle(ctx, t, &t.Repository, "--repository", question, i.earlier.Repository); err != nil {
 		return err
 	}
 	suggested := cmp.Or(i.earlier.TeamPrefix, suggestPrefix(t.Repository))
 	if t.TeamPrefix == "" && suggested != "" {
 		i.console.Say("Suggested team prefix: %s", suggested)
 	}
-	if err := cmp.Or(i.askIfEmpty(ctx, &t.TeamPrefix, "--team-prefix", "Enter team prefix (2-10 uppercase letters)", suggested), i.check(*t)); err != nil {
+	if err := i.settle(ctx, t, &t.TeamPrefix, "--team-prefix", "Enter team prefix (2-10 uppercase letters)", suggested); err != nil {
 		return err
 	}
 	if t.Type == config.Gitea {
-		return i.askIfEmpty(ctx, &t.BaseURL, "--base-url", "Enter Gitea base URL", cmp.Or(i.earlierURL(*t), i.remote.site))
+		return i.settle(ctx, t, &t.BaseURL, "--base-url", "Enter Gitea base URL", cmp.Or(i.earlierURL(*t), i.remote.site))
 	}
 	selfHosted := t.Type == config.GitLab && i.remote.repository(t.Type) != "" && i.remote.host != "gitlab.com"
 	if t.BaseURL != "" || !selfHosted {
@@ -126,7 +128,7 @@ func (i interview) forge(ctx context.Context, t *config.Tracker) error {
 		return nil
 	}
 	i.console.Say("Detected self-hosted GitLab at %s", i.remote.host)
-	return i.askIfEmpty(ctx, &t.BaseURL, "--base-url", "Enter GitLab base URL", cmp.Or(i.earlierURL(*t), i.remote.site))
+	return i.settle(ctx, t, &t.BaseURL, "--base-url", "Enter GitLab base URL", cmp.Or(i.earlierURL(*t), i.remote.site))
 }
 
 // earlierURL is the configured server, if it is still for the same tracker.
@@ -135,6 +137,22 @@ func (i interview) earlierURL(t config.Tracker) string {
 		return ""
 	}
 	return i.earlier.BaseURL
+}
+
+// settle is askIfEmpty for a field of t, whose answer it checks. A person is asked
+// again after a slip. A pipe is not, since its next line answers the next question.
+func (i interview) settle(ctx context.Context, t *config.Tracker, field *string, flag, question, proposal string) error {
+	for try := 1; ; try++ {
+		if err := i.askIfEmpty(ctx, field, flag, question, proposal); err != nil {
+			return err
+		}
+		err := i.check(*t)
+		if err == nil || try == tries || !i.console.Interactive() {
+			return err
+		}
+		i.console.Note("%s", err)
+		*field = ""
+	}
 }
 
 // askIfEmpty asks for value unless it is set. An empty answer, or none, takes the proposal.

@@ -75,3 +75,16 @@ func TestInterviewWithoutAUsableAnswerWritesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestAPersonIsAskedAgainAfterASlip(t *testing.T) {
+	f := projecttest.New(t, "")
+	f.User.Present = true
+	f.User.Answers = []string{"gitea", "acme/shop", "s1", "SHOP", "git.example.com", "https://git.example.com"}
+	if _, err := initconfig.Write(t.Context(), f.Console(), f.Main, initconfig.Options{}); err != nil {
+		t.Fatal(err)
+	}
+	want := config.Tracker{Type: config.Gitea, Repository: "acme/shop", TeamPrefix: "SHOP", BaseURL: "https://git.example.com"}
+	if got := f.Project().Config.Tracker; got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
