@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/checkup"
 )
 
@@ -22,6 +23,9 @@ func doctorCommand(a *app) *cobra.Command {
 			}
 			report := checkup.Run(cmd.Context(), a.ui, dir, a.connector(cmd.Context()), fix)
 			if !a.ui.JSON {
+				if ui.IsTerminal(a.ui.Out) {
+					report = checkup.Brief(report)
+				}
 				report.Print(a.ui.Files.Out)
 			}
 			if err := a.emit(report, nil); err != nil || !report.Failed() {

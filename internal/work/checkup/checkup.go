@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/iterative-works/iw/doctor"
@@ -42,6 +43,14 @@ func Run(ctx context.Context, console *ui.Console, dir string, connect project.C
 		checks = append(checks, checkOtherServers(p), checkAgents(p), checkTracker(p), checkScalaHooks(p.Repo), checkGitHooks(p), checkLeftovers(p, console, fix))
 	}
 	return doctor.Run(ctx, checks)
+}
+
+const capabilities = "Capabilities"
+
+// Brief is the report for a terminal. The backend's capabilities are names for scripts.
+func Brief(report doctor.Report) doctor.Report {
+	isForScripts := func(r doctor.Result) bool { return r.Name == capabilities }
+	return doctor.Report{Checks: slices.DeleteFunc(slices.Clone(report.Checks), isForScripts)}
 }
 
 func passed(name, format string, args ...any) doctor.Result {
@@ -152,6 +161,6 @@ func checkBackend(connect project.Connect, configured string) doctor.Check {
 		if status.Oldest != "" {
 			server = warned(choice.Name, server.Detail+", which is older than iw supports", "Update it to "+status.Oldest+" or later")
 		}
-		return append(results, server, passed("Capabilities", "%s", strings.Join(status.Capabilities, ", ")))
+		return append(results, server, passed(capabilities, "%s", strings.Join(status.Capabilities, ", ")))
 	}
 }

@@ -45,6 +45,15 @@ func TestOneFailureHidesNoOther(t *testing.T) {
 	found.want(t, "memory", doctor.Failed, "server")
 }
 
+func TestBriefLeavesOutOnlyTheCapabilities(t *testing.T) {
+	all := examine(t, projecttest.New(t, ""), false)
+	brief := checkup.Brief(doctor.Report{Checks: all}).Checks
+	all.want(t, "Capabilities", doctor.OK, "")
+	if len(brief) != len(all)-1 || slices.ContainsFunc(brief, func(r doctor.Result) bool { return r.Name == "Capabilities" }) {
+		t.Errorf("got %+v", brief)
+	}
+}
+
 func TestWhatAWorktreeHasLost(t *testing.T) {
 	f := projecttest.New(t, "")
 	dir := f.AddCheckout("IW-1")
