@@ -44,6 +44,7 @@ var rows = []struct {
 }
 
 func TestRows(t *testing.T) {
+	t.Parallel()
 	for _, kind := range kinds {
 		for _, backend := range []string{testenv.Tmux, testenv.Herdr} {
 			for setup, mark := range map[string]string{"plain": "", "installed": "+"} {

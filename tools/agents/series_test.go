@@ -38,6 +38,7 @@ var series = []struct {
 }
 
 func TestRefusals(t *testing.T) {
+	t.Parallel()
 	for _, kind := range kinds {
 		for _, backend := range []string{testenv.Tmux, testenv.Herdr} {
 			t.Run(kind+"/"+backend, func(t *testing.T) {
