@@ -184,8 +184,12 @@ func (c *creation) checkTarget(ctx context.Context, to target) error {
 	if stranded := c.mergedParent(to); stranded != nil {
 		return stranded
 	}
-	return fault.New(project.CodeBadBase, "%s is based on '%s', which %s does not have", c.checkout.Key, to.branch, c.forge.Remotes.Target).
-		WithHint("Push that first: %s", c.commandToPush(to))
+	remotes := c.forge.Remotes
+	lacking := fault.New(project.CodeBadBase, "%s is based on '%s', which %s does not have", c.checkout.Key, to.branch, remotes.Target)
+	if to.Parent != nil && remotes.Target != remotes.Push {
+		return lacking.WithHint("A fork's branch cannot be the target. Open this one once %s has been merged", to.Parent.Key)
+	}
+	return lacking.WithHint("Push that first: %s", c.commandToPush(to))
 }
 
 func (c *creation) planOpening(ctx context.Context, to target) (steps plan.Plan, err error) {

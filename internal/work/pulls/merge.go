@@ -129,12 +129,15 @@ func (m *merging) plan(ctx context.Context) (steps plan.Plan, err error) {
 	return slices.Concat(question, steps, children, removal), err
 }
 
-// baseOfChildren is the issue's own base, unless the pull request went elsewhere.
+// baseOfChildren is the issue's own base, unless that does not follow the branch that
+// took the pull request, as a fork's main does not.
 func (m *merging) baseOfChildren() project.Base {
-	if m.pr.Base == m.to.branch {
+	merged := m.onForge(m.pr.Base).Tracking()
+	intoParent := m.to.Parent != nil && m.pr.Base == m.to.branch
+	if intoParent || m.to.Upstream.Ref == merged {
 		return project.Base{Ref: m.to.Named.Ref, Commit: m.fetched}
 	}
-	return project.Base{Ref: m.onForge(m.pr.Base).Tracking(), Commit: m.fetched}
+	return project.Base{Ref: merged, Commit: m.fetched}
 }
 
 func (m *merging) planMerge(ctx context.Context) (steps plan.Plan, err error) {

@@ -110,3 +110,13 @@ func TestMergeRemovesAnIssueThatOthersHaveFinished(t *testing.T) {
 	s.must(s.merge("SHOP-1", MergeOptions{}))
 	mock.Equal(t, s.exists("SHOP-1"), nil, false)
 }
+
+func TestChildrenFollowTheMergeWhereMainFollowsAFork(t *testing.T) {
+	s := newScene(t, "")
+	s.Sh("git clone -q --bare . ../fork.git; git remote add fork ../fork.git; git fetch -q fork; git branch -qu fork/main main")
+	s.stack()
+	s.create("SHOP-1")
+	s.must(s.merge("SHOP-1", MergeOptions{}))
+	_, err := restack.Sync(t.Context(), s.Project(), s.Console(), []string{"SHOP-2"}, restack.Options{})
+	mock.Equal(t, s.tip("SHOP-2~"), err, s.Sh("git -C ../origin.git rev-parse main"))
+}
