@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/iterative-works/iw/internal/agent/profile"
@@ -96,6 +97,19 @@ func TestRecordedBoxesHoldOnlyTheirText(t *testing.T) {
 		}
 		if len(rules.Failed) > 0 && name != "interrupted" && reading.State() == port.Idle && reading.Failed != (name == "failed") {
 			t.Errorf("Failed is %v", reading.Failed)
+		}
+	})
+}
+
+// herdr narrows a new pane while claude may be starting in it.
+func TestClaudesTrustDialogIsReadInAPaneThatHasNarrowed(t *testing.T) {
+	eachRecording(t, func(t *testing.T, _ string, rules screen.Rules, shown port.Screen) {
+		if !strings.HasSuffix(t.Name(), "/claude-120/trust") {
+			return
+		}
+		shown.Text = ansi.Hardwrap(shown.Text, 93, true)
+		if q := rules.Read(shown).Question; q == nil || !q.Trust || q.Yes != 1 {
+			t.Errorf("got %+v from:\n%s", q, shown.Text)
 		}
 	})
 }

@@ -12,7 +12,9 @@ func claude() Profile {
 		// The conversation's entries begin in the first column, and all else is indented.
 		indented = `(?:\n(?: .*)?)*`
 		dialog   = `(?:(?:[ ╌].*)?\n)*`
-		box      = rule + `(?:❯|!).*` + indented + `\n─{8}.*`
+		// A dialog at start-up may be drawn for a wider pane, and so wrap into the first column.
+		wrapped = `(?:(?:[^─▔❯●\n].*)?\n)*`
+		box     = rule + `(?:❯|!).*` + indented + `\n─{8}.*`
 		// newest follows an entry that is the conversation's last.
 		newest = indented + `\n` + box + indented + `\z`
 		escape = ` .*\b[eE]sc to\s+(?:cancel|close|exit|go|clear|skip|dismiss|continue)` + indented + `\z`
@@ -25,7 +27,7 @@ func claude() Profile {
 			Pasted: []string{`\[(?:Pasted text|Image) #\d+[^\]]*\]`},
 			Question: []string{
 				rule + `(?P<text>` + dialog + `)  Send or clear your message to answer`,
-				rule + `(?P<text>` + dialog + `)\n(?P<list>(?:   \D.*\n)* ❯ \D.*\n(?:   \D.*\n)*)\n` + escape,
+				rule + `(?P<text>` + wrapped + `)\n(?P<list>(?:   \D.*\n)* ❯ \D.*\n(?:   \D.*\n)*)\n` + escape,
 				rule + `(?P<text>` + dialog + `)` + escape,
 				rule + `(?P<text>` + dialog + ` +❯ \d+\. .*` + indented + `)\z`,
 			},
