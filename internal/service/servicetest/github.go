@@ -19,7 +19,7 @@ func GitHub() Service {
 		tls:    true,
 		limit: func(w http.ResponseWriter) {
 			w.Header().Set("X-RateLimit-Remaining", "0")
-			w.Header().Set("X-RateLimit-Reset", strconv.FormatInt(time.Now().Unix()+330, 10))
+			w.Header().Set("X-RateLimit-Reset", strconv.FormatInt(time.Now().Unix()+300, 10))
 			write(w, failure{http.StatusForbidden, "API rate limit exceeded"})
 		},
 	}

@@ -18,7 +18,7 @@ func Linear() Service {
 		value:  Token,
 		login:  []string{"LINEAR_API_TOKEN=" + Token},
 		limit: func(w http.ResponseWriter) {
-			w.Header().Set("X-RateLimit-Requests-Reset", strconv.FormatInt(time.Now().UnixMilli()+330_000, 10))
+			w.Header().Set("X-RateLimit-Requests-Reset", strconv.FormatInt(time.Now().UnixMilli()+300_000, 10))
 			w.WriteHeader(http.StatusBadRequest)
 			write(w, object{"errors": []object{{"message": "Slow down", "extensions": object{"code": "RATELIMITED"}}}})
 		},
