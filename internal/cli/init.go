@@ -26,7 +26,7 @@ func initCommand(a *app) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Tracker, "tracker", "", "the tracker's `TYPE`: github, gitlab, gitea, linear, youtrack or jira")
-	flags.StringVar(&opts.Repository, "repository", "", "`OWNER/REPO` on GitHub or GitLab")
+	flags.StringVar(&opts.Repository, "repository", "", "`OWNER/REPO` on GitHub, GitLab or Gitea")
 	flags.StringVar(&opts.TeamPrefix, "team-prefix", "", "the `PREFIX` that makes 12 into PREFIX-12")
 	flags.StringVar(&opts.Team, "team", "", "the `TEAM` or project on Linear, YouTrack or Jira")
 	flags.StringVar(&opts.BaseURL, "base-url", "", "the `URL` of your own tracker server")
