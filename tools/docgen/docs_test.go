@@ -36,13 +36,16 @@ func read(t *testing.T, name string) string {
 	return string(data)
 }
 
+// testSupport matches the packages that only tests import.
+var testSupport = regexp.MustCompile(`/(testenv|\w+test)/`)
+
 // product is the text of all Go that goes into the binary.
 func product(t *testing.T) string {
 	t.Helper()
 	var all strings.Builder
 	for _, top := range []string{"adapters", "cmd", "doctor", "hooks", "internal", "port"} {
 		err := fs.WalkDir(project, top, func(name string, _ fs.DirEntry, err error) error {
-			if path.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go") && !strings.Contains(name, "/testenv/") {
+			if path.Ext(name) == ".go" && !strings.HasSuffix(name, "_test.go") && !testSupport.MatchString(name) {
 				all.WriteString(read(t, name))
 			}
 			return err
