@@ -227,6 +227,8 @@ func (c restoration) finish(ctx context.Context) error {
 	if admin := c.t.registered(c.journal.Target.Admin); c.hasAdminLock(admin) {
 		err := errors.Join(c.relink(ctx, admin), c.switchBranch(ctx, admin))
 		if err == nil && c.Head != "" && !paths.Exists(filepath.Join(admin, "index")) {
+			// A checkout that was killed before it had an index has left its lock.
+			_ = os.Remove(filepath.Join(admin, "index.lock"))
 			err = c.write(ctx, plumbing(admin, "read-tree", "HEAD"))
 		}
 		if err == nil && c.readOnly() {

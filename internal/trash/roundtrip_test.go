@@ -293,6 +293,15 @@ func TestAMovedFolderComesBackAfterANewOneTookItsName(t *testing.T) {
 	want(t, w.sh("x", "git status --short --branch"), "## x")
 }
 
+func TestAKilledCheckoutComesBack(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	killed := w.add("x", "echo work >new; cd ../main/.git/worktrees/x; mv index index.lock")
+	w.restore(w.put(killed, false), "")
+	want(t, w.sh("x", "git status --short"), "?? new")
+	w.wantEmpty()
+}
+
 func TestNamesThatAreNotUTF8(t *testing.T) {
 	for _, name := range []string{"", "plain", "caf\xe9", `"quoted"`, "`raw`"} {
 		want(t, unescape(strings.ToValidUTF8(escape(name), "?")), name)
