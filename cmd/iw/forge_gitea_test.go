@@ -131,6 +131,11 @@ func (g giteaService) adopt(p *project) {
 	p.git("config", "http.extraHeader", "Authorization: token "+g.token)
 	p.git("remote", "add", "origin", g.site+"/"+mock.Repo+".git")
 	p.git("push", "-qu", "origin", "main")
+	// Gitea hears of a push through a queue, and a repository that it takes for empty has no pull requests.
+	testenv.Eventually(g.t, "Gitea to see the first push", func() bool {
+		_, err := g.try(mock.Me, "GET", giteaRepo+"/pulls", nil)
+		return err == nil
+	})
 }
 
 func (g giteaService) setCheck(commit string, outcome forge.Outcome) {
