@@ -114,7 +114,7 @@ func (d *delivery) submit(ctx context.Context, empty screen.Reading) error {
 		case attempt > 0 && (taken(now) && now.Question == nil || d.inFront(ctx) != nil):
 			return nil // it was only slow, or the message made it quit
 		case now.Question != nil:
-			return d.overtaken(ctx, now)
+			return d.overtaken(ctx, now.Question)
 		case !d.holds(now):
 			return d.notTaken(ctx, "The input box of %s does not show the text, so it was not submitted")
 		}
@@ -153,12 +153,14 @@ func (d *delivery) awaitTaken(ctx context.Context, taken func(screen.Reading) bo
 }
 
 // overtaken is the error for a question that has come up since the paste.
-func (d *delivery) overtaken(ctx context.Context, now screen.Reading) error {
-	if !d.holds(now) {
-		return blockedError(d.key, d.kind, now.Question, ", so nothing was sent. The text may be left in its box, where the next send replaces it")
+func (d *delivery) overtaken(ctx context.Context, q *screen.Question) error {
+	// The paste may still land, in a box that then shows below the question.
+	now, landed, _ := d.await(ctx, d.pace.retry/2, d.holds)
+	if !landed {
+		return blockedError(d.key, d.kind, q, ", so nothing was sent. The text may be left in its box, where the next send replaces it")
 	}
 	d.withdraw(ctx, now)
-	return blockedError(d.key, d.kind, now.Question, ", so nothing was sent")
+	return blockedError(d.key, d.kind, q, ", so nothing was sent")
 }
 
 func (d *delivery) holds(r screen.Reading) bool {

@@ -90,7 +90,9 @@ func (t terminal) pick(ctx context.Context, q *screen.Question, index int) error
 		if !moved {
 			misses++
 		}
-		q = now.Question
+		if q, err = t.activate(ctx, now.Question); err != nil {
+			return err
+		}
 		at = q.Highlighted
 	}
 	// A key that seemed lost may be late, and would carry the highlight further.

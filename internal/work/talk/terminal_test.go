@@ -237,6 +237,7 @@ func TestChoose(t *testing.T) {
 		"a lost Enter":         {answer: "yes", prepare: func(r *robot) { r.lose = 1 }, code: codeAnswerNotTaken},
 		"details, and no more": {answer: "yes", prepare: func(r *robot) { r.lose = 1 }, meanwhile: func(r *robot) { r.details = "\nin /etc" }, code: codeAnswerNotTaken},
 		"above iw's own text":  {answer: "no", prepare: func(r *robot) { r.box = "earlier" }, chosen: "Never"},
+		"its own text is late": {answer: "no", meanwhile: func(r *robot) { r.box = "earlier" }, chosen: "Never"},
 		"above a draft":        {answer: "no", prepare: func(r *robot) { r.box = "mine" }, code: codeDraft},
 		"only always":          {answer: "yes", prepare: func(r *robot) { r.choices = r.choices[1:] }, code: codeNoChoice},
 		"no choice refuses":    {answer: "no", prepare: func(r *robot) { r.choices = r.choices[:2] }, chosen: "closed"},
