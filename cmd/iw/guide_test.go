@@ -20,15 +20,19 @@ STANDIN_REPORT=act exec standin
 `
 
 // guideAct commits in each turn. In SHOP-13 it also draws Claude's dialog and input box.
+// It has no transcript, so it draws no box before its first turn: from then on the screen
+// would outrank its reports, and a short turn could go unseen.
 const guideAct = `#!/bin/sh
 rule='────────────────────────────────────────'
 case $IW_KEY/$1 in
 */working)
+	iw agent report working
 	printf '\033[H\033[2J'
 	echo turn >>"$IW_KEY.txt"
-	git add . && git commit -qm "Work on $IW_KEY" ;;
+	git add . && git commit -qm "Work on $IW_KEY"
+	exit ;;
 SHOP-13/blocked) printf '%s\n' "$rule" ' Bash command' '' ' Do you want to proceed?' ' ❯ 1. Yes' '   2. No' '' ' Esc to cancel' ;;
-SHOP-13/idle) printf '%s\n' "$rule" '❯ ' "$rule" '  ? for shortcuts' ;;
+SHOP-13/idle) [ ! -e "$IW_KEY.txt" ] || printf '%s\n' "$rule" '❯ ' "$rule" '  ? for shortcuts' ;;
 esac
 exec iw agent report "$1"
 `
