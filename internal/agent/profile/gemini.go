@@ -25,7 +25,7 @@ func gemini() Profile {
 			WorkingTitle:  []string{`^[✦⏲] `},
 			QuestionTitle: []string{`^✋`},
 			Failed:        []string{`^✕ \[API Error.*(?:\n(?:(?:  |ℹ).*)?)*\n─{8}`},
-			Restarting:    []string{`^ Gemini CLI is restarting.*\z`},
+			Restarting:    []string{`^ Gemini CLI is restarting.*\z`, `^ ?[⠁-⣿] Resuming session\.\.\.(?:\n(?:[ ─].*)?)*\z`},
 			Trust:         []string{`Do you trust`},
 			Yes:           []string{`^Allow once$`, `^Yes$`, `^Trust folder\b`},
 			No:            []string{`^No\b`, `^Don't trust`},

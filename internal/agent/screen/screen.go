@@ -26,7 +26,8 @@ type Rules struct {
 	Question []string
 	// Working matches during a turn, and Failed after one that ended in an error.
 	Working, Failed []string
-	// Restarting matches while the program starts over, to run its launch prompt again.
+	// Restarting matches while the program starts over. It takes no keys then, and runs
+	// its launch prompt again.
 	Restarting []string
 	// WorkingTitle and QuestionTitle match the pane's title.
 	WorkingTitle, QuestionTitle []string

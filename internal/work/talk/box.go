@@ -105,9 +105,12 @@ func (d *delivery) pasted() string {
 // submit presses the keys that send the box's text, again if the agent has missed them.
 func (d *delivery) submit(ctx context.Context, empty screen.Reading) error {
 	const attempts = 3
-	taken := func(r screen.Reading) bool { return !d.holds(r) || r.Input == empty.Input }
+	taken := func(r screen.Reading) bool { return !r.Restarting && (!d.holds(r) || r.Input == empty.Input) }
 	for attempt := range attempts {
 		now, err := d.look(ctx)
+		if now.Restarting { // which hides the box, and keeps its text
+			now, _, err = d.await(ctx, slowStart*d.pace.giveUp, func(r screen.Reading) bool { return r.HasInput || r.Question != nil })
+		}
 		switch {
 		case err != nil:
 			return err
@@ -143,7 +146,7 @@ func (d *delivery) awaitTaken(ctx context.Context, taken func(screen.Reading) bo
 	}
 	now, done, err := d.await(ctx, d.pace.retry, watch)
 	// An agent that is still starting up takes the keys at once, and the text later.
-	if err == nil && !done && now.Working && !queued {
+	if err == nil && !done && now.Working && !now.Restarting && !queued {
 		now, done, err = d.await(ctx, slowStart*d.pace.giveUp, watch)
 	}
 	if done && queued && !emptied && now.Question != nil && !agent.IsCommand(d.text) {

@@ -19,7 +19,7 @@ import (
 var robotProfile = profile.Profile{
 	Queue: []string{"tab"},
 	Screen: screen.Rules{
-		Input: []string{`^robot>(?P<text>(?s:.*))\z`}, Working: []string{`\Athinking`},
+		Input: []string{`^robot>(?P<text>(?s:.*))\z`}, Working: []string{`\Athinking`}, Restarting: []string{`^loading`},
 		Question: []string{`^(?P<text>Allow .*\?(?:\nin .*)?(?:\n[> ] \d\. .*)+)(?:\nrobot>.*)?\z`},
 		Yes:      []string{"^Once$"}, No: []string{"^Never$"},
 	},
@@ -38,6 +38,8 @@ type robot struct {
 	asksAt, events int
 	// blankAt is that of a look that comes in the middle of a redraw.
 	blankAt int
+	// loadsAt is that of the first of three in which it hides its box, and takes no keys.
+	loadsAt int
 	// boxFirst keeps the keys from a question while the box has text.
 	boxFirst bool
 	// details are added to the question at the next key.
@@ -54,6 +56,10 @@ func (r *robot) ask(question string) {
 
 func (r *robot) inMenu() bool { return r.question != "" && (!r.boxFirst || r.box == "") }
 
+func (r *robot) loading() bool {
+	return r.loadsAt > 0 && r.events >= r.loadsAt && r.events < r.loadsAt+3
+}
+
 func (r *robot) tick() {
 	r.events++
 	if r.events == r.asksAt {
@@ -67,6 +73,8 @@ func (r *robot) Screens(context.Context, ...port.PaneID) (map[port.PaneID]port.S
 	switch {
 	case r.events == r.blankAt:
 		text = ""
+	case r.loading():
+		text = "loading"
 	case r.garbled:
 		text = "Something new. Go on?"
 	case r.question != "":
@@ -100,6 +108,7 @@ func (r *robot) Press(_ context.Context, _ port.PaneID, keys ...port.Key) error 
 	r.details = ""
 	for _, key := range keys {
 		switch {
+		case r.loading():
 		case r.lose > 0:
 			r.lose--
 		case r.inMenu():
@@ -182,6 +191,17 @@ func TestNoMomentOfAQuestionTurnsASendIntoAnAnswer(t *testing.T) {
 		}
 		if r.box != "" && d.left != r.box {
 			t.Errorf("at moment %d, %q is left in the box, and %q is noted", moment, r.box, d.left)
+		}
+	}
+}
+
+func TestABoxThatHidesForAWhileHasNotTakenTheText(t *testing.T) {
+	for moment := 1; moment < 10; moment++ {
+		r := robot{loadsAt: moment}
+		d := delivery{terminal: r.terminal(), text: "hello"}
+		d.pace = pace{retry: 50 * time.Millisecond, giveUp: time.Minute}
+		if err := d.run(t.Context()); err != nil || !slices.Equal(r.messages, []string{"hello"}) {
+			t.Errorf("at moment %d: %v; the robot is %+v", moment, err, r)
 		}
 	}
 }
