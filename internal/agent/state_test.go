@@ -98,6 +98,15 @@ func TestAPromptIsDueAgainAfterARestartForTrust(t *testing.T) {
 	}
 }
 
+func TestATrustDialogIsGivenAMomentBeforeItsAnswer(t *testing.T) {
+	now := time.Now()
+	shown := screen.Reading{Question: &screen.Question{Trust: true}}
+	v := View{State: port.Blocked, ByScreen: true, Run: &Run{Started: now, Learnt: now}, Sight: Sight{Screen: shown}}
+	if v.ReadyForMessage(now, time.Minute) || !v.ReadyForMessage(now.Add(startUpLag), time.Minute) {
+		t.Error("it is ready too soon, or too late")
+	}
+}
+
 func TestWhenAWaitByTheScreenEnds(t *testing.T) {
 	for events, want := range map[string]Verdict{
 		"idle text 5s":                                  Pending,

@@ -41,6 +41,8 @@ func (v View) ReadyForMessage(now time.Time, patience time.Duration) bool {
 		return true
 	case v.ByScreen && (v.State == port.Unknown || v.State == port.Idle && r.Turn.Unanswered):
 		return v.overdue(now, patience)
+	case v.Question() != nil && v.Question().Trust: // claude draws it anew at first, which resets the highlight
+		return now.Sub(r.Learnt) >= startUpLag
 	case v.ByScreen:
 		return !v.startingUp(now)
 	case v.State == port.Unknown:
