@@ -160,6 +160,7 @@ func (m *merging) refusal(ctx context.Context) error {
 	notReady := func(format string, args ...any) *fault.Error {
 		return fault.New(codeNotReady, "Pull request #%d %s", m.pr.Number, fmt.Sprintf(format, args...))
 	}
+	stranded := m.mergedParent(m.to)
 	switch {
 	case m.pr.State == forge.Closed:
 		return m.closed()
@@ -172,8 +173,8 @@ func (m *merging) refusal(ctx context.Context) error {
 		return notReady("is at %s, and the branch here at %s", short(m.pr.Head), short(m.tip)).WithHint("%s", m.howToMeet(ctx))
 	case m.outgrewTarget(m.to):
 		return notReady("still goes into %s, and the issue's base is now %s", m.pr.Base, m.to.branch).WithHint("Run 'iw sync', and then '%s'", m.command("create"))
-	case m.mergedParent(m.to) != nil:
-		return m.mergedParent(m.to)
+	case stranded != nil:
+		return stranded
 	case m.pr.Checks == forge.Failed:
 		return m.failedChecks()
 	case m.pr.Checks == forge.Pending:

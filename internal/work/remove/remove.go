@@ -71,7 +71,11 @@ func (r *removal) planWithRecovery(ctx context.Context, name string) (plan.Plan,
 		return r.planNamed(ctx, name)
 	}
 	r.report = r.project.Failure(name, nil)
-	if forecast := recovery.Forecast(name); r.opts.DryRun && forecast.Known {
+	var forecast Forecast
+	if r.opts.DryRun {
+		forecast = recovery.Forecast(name)
+	}
+	if forecast.Known {
 		if forecast.Gone != nil {
 			r.report = recovery.reportOf(*forecast.Gone)
 			return steps, nil

@@ -205,8 +205,11 @@ func (s *starter) plan(ctx context.Context) (plan.Plan, error) {
 	if len(steps) == 0 {
 		return s.planAfterRemovals(ctx)
 	}
-	forecast := remove.NewRecovery(s.project, s.console, remove.Options{}).Forecast(key)
-	if !s.opts.DryRun || !forecast.Known {
+	var forecast remove.Forecast
+	if s.opts.DryRun {
+		forecast = remove.NewRecovery(s.project, s.console, remove.Options{}).Forecast(key)
+	}
+	if !forecast.Known {
 		steps.AddLater(s.planAfterRemovals, "then look at %s again", key)
 		return steps, nil
 	}
