@@ -72,6 +72,8 @@ type PullRequest struct {
 	Reviews []Review
 	// NeedsApproval is set when the forge's rules ask for more approvals.
 	NeedsApproval bool
+	// Blocked says why the forge's rules do not allow a merge now. It is empty if they do.
+	Blocked string
 }
 
 // Proposal is a pull request to be opened.

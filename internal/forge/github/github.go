@@ -33,7 +33,7 @@ func (f pulls) variables(more service.Object) service.Object {
 const fragmentPull = `
 fragment pull on PullRequest {
   number url title state isDraft headRefName baseRefName headRefOid headRepositoryOwner { login } mergeCommit { oid }
-  reviewDecision commits(last: 1) { nodes { commit { statusCheckRollup { state } } } }
+  mergeStateStatus reviewDecision commits(last: 1) { nodes { commit { statusCheckRollup { state } } } }
   latestOpinionatedReviews(first: 30, writersOnly: true) { nodes { author { login } state body } }
 }`
 
@@ -91,6 +91,7 @@ func pullOf(node gjson.Result) forge.PullRequest {
 		MergeCommit:   service.CommitAt(node, "mergeCommit.oid"),
 		Checks:        forge.NoChecks,
 		NeedsApproval: node.Get("reviewDecision").String() == "REVIEW_REQUIRED",
+		Blocked:       whyBlocked(node),
 	}
 	if pr.State == forge.Open && node.Get("isDraft").Bool() {
 		pr.State = forge.Draft
@@ -105,6 +106,24 @@ func pullOf(node gjson.Result) forge.PullRequest {
 		}
 	}
 	return pr
+}
+
+// whyBlocked is the only guard for an admin, whose merge GitHub itself does not refuse.
+func whyBlocked(node gjson.Result) string {
+	switch node.Get("mergeStateStatus").String() {
+	case "BLOCKED":
+		if node.Get("reviewDecision").String() == "REVIEW_REQUIRED" {
+			return "it needs an approving review"
+		}
+		return "the rules of its base do not allow the merge"
+	case "BEHIND":
+		return "it is behind its base"
+	case "DIRTY":
+		return "it conflicts with its base"
+	case "UNKNOWN":
+		return "GitHub has not yet worked out whether it may be merged"
+	}
+	return ""
 }
 
 func (f pulls) Create(ctx context.Context, p forge.Proposal) (int, error) {

@@ -179,6 +179,8 @@ func (m *merging) refusal(ctx context.Context) error {
 		return m.failedChecks()
 	case m.pr.Checks == forge.Pending:
 		return notReady("is still being checked: %s", namesOf(m.checks, forge.Pending)).WithHint("Wait for that with '%s'", m.command("wait"))
+	case m.pr.Blocked != "":
+		return notReady("is blocked: %s", m.pr.Blocked).WithHint("See %s", m.pr.URL)
 	}
 	return nil
 }

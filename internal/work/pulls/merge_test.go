@@ -120,3 +120,9 @@ func TestChildrenFollowTheMergeWhereMainFollowsAFork(t *testing.T) {
 	_, err := restack.Sync(t.Context(), s.Project(), s.Console(), []string{"SHOP-2"}, restack.Options{})
 	mock.Equal(t, s.tip("SHOP-2~"), err, s.Sh("git -C ../origin.git rev-parse main"))
 }
+
+func TestMergeRefusesWhatTheForgeBlocks(t *testing.T) {
+	blocked := forge.PullRequest{Number: 1, State: forge.Open, Checks: forge.Passed, Blocked: "it needs an approving review"}
+	m := merging{request: &request{pr: blocked}, opts: MergeOptions{Options: finish.Options{Yes: true}}}
+	scene{t: t}.fails(m.refusal(t.Context()), codeNotReady, "approving review")
+}
