@@ -75,7 +75,10 @@ const (
 	madeLine   = "iw-made "
 	madeFormat = madeLine + sessionID + " " + paneID +
 		" #{?exit-unattached,#{?#{m:*[1-9]*,#{S:#{session_attached}}},,doomed},}" +
-		" #{?#{==:#{@continuum-restore},on},continuum,} #{?default-command,command,} #{?destroy-unattached,destroy,}"
+		" #{?#{==:#{@continuum-restore},on},continuum,} #{?default-command,command,}" +
+		" #{?" + keepsUnattached + ",,destroy}"
+	// keepsUnattached tests for both spellings of "off": the option is a flag up to tmux 3.3, and a choice since.
+	keepsUnattached = "#{||:#{==:#{destroy-unattached},0},#{==:#{destroy-unattached},off}}"
 )
 
 // createIfFree makes and tags the session. If one is bound to the worktree or
