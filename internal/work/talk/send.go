@@ -62,8 +62,9 @@ func submit(ctx context.Context, p *project.Project, console *ui.Console, checko
 	switch {
 	case len(raw) > hooks.MaxPrompt:
 		return observation{}, hooks.Action{Prompt: []byte(raw)}.Check()
-	case strings.TrimSpace(text) == "" && !force:
-		return observation{}, fault.New(fault.Usage, "The message is empty").WithHint("Give some text, or add --force to press Enter alone")
+	case strings.TrimSpace(text) == "":
+		return observation{}, fault.New(fault.Usage, "The message is empty").
+			WithHint("Give some text. To press Enter alone, use 'iw answer %s --keys enter'", checkout.Key)
 	}
 	lock, err := checkout.AgentSite().LockInput(ctx)
 	if err != nil {
@@ -101,14 +102,11 @@ func submitLine(ctx context.Context, checkout *project.Checkout, s observation, 
 	return note.amend(ctx, func(run *agent.Run) { run.Turn.Sent = time.Now() })
 }
 
-// submitByScreen never presses Enter at a menu, unless it is told to press nothing else.
+// submitByScreen never presses Enter at a menu.
 func submitByScreen(ctx context.Context, p *project.Project, console *ui.Console, checkout *project.Checkout, s observation, text string, force bool) error {
 	t, err := terminalOf(p, checkout, s)
 	if err != nil {
 		return err
-	}
-	if strings.TrimSpace(text) == "" {
-		return pressKeys(ctx, checkout, s, t, []port.Key{port.KeyEnter})
 	}
 	if q := s.Question(); q != nil {
 		if !force || q.Trust {
