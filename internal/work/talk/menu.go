@@ -40,6 +40,16 @@ func (t terminal) choose(ctx context.Context, q *screen.Question, answer string)
 		WithHint("Give a choice's number, 'no' to close it, or --keys")
 }
 
+// dismiss closes the question with the agent's key for that. It picks no choice, since
+// the model may have written them.
+func (t terminal) dismiss(ctx context.Context, q *screen.Question) error {
+	q, err := t.activate(ctx, q)
+	if err != nil {
+		return err
+	}
+	return t.settle(ctx, q, q.Highlighted, t.profile.DeclineKeys())
+}
+
 // activate gives the question once it takes keys. One that shows above the box has no
 // highlight while there is text in that, so iw takes its own out.
 func (t terminal) activate(ctx context.Context, q *screen.Question) (*screen.Question, error) {

@@ -141,7 +141,7 @@ func submitByScreen(ctx context.Context, p *project.Project, console *ui.Console
 
 // decline refuses the open question, and observes the agent once it has taken that in.
 func decline(ctx context.Context, p *project.Project, console *ui.Console, checkout *project.Checkout, s observation, t terminal) (observation, error) {
-	if _, err := t.choose(ctx, s.Question(), "no"); err != nil {
+	if err := t.dismiss(ctx, s.Question()); err != nil {
 		return s, err
 	}
 	console.Note("Declined the question in %s", checkout.Key)

@@ -239,6 +239,15 @@ func TestARedrawDoesNotPassForAnAnswer(t *testing.T) {
 	}
 }
 
+func TestDismissPicksNoChoice(t *testing.T) {
+	var r robot
+	r.ask("Allow ls?")
+	shown, _ := r.terminal().look(t.Context())
+	if err := r.terminal().dismiss(t.Context(), shown.Question); err != nil || !slices.Equal(r.chosen, []string{"closed"}) {
+		t.Errorf("%v; the robot is %+v", err, r)
+	}
+}
+
 func TestChoose(t *testing.T) {
 	for name, c := range map[string]struct {
 		answer  string
