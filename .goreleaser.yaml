@@ -20,6 +20,7 @@ archives:
   - formats: [tar.gz]
     files:
       - README.md
+      - CHANGELOG.md
       - docs/*
       - { src: build/share, dst: share }
 

@@ -55,14 +55,6 @@ func EnvrcAllowed(ctx context.Context, dir string) bool {
 	return usesDirenv(dir) && direnvVerdict(ctx, dir) == trusted
 }
 
-// AllowEnvrc runs direnv allow in dir if the user has allowed an identical
-// .envrc in the main checkout. The error says why it did not.
-//
-// Deprecated: With direnv before 2.33 it undoes a direnv deny. Use [Site.InheritTrust].
-func AllowEnvrc(ctx context.Context, main, dir string) error {
-	return direnvGate().inherit(ctx, main, dir, true)
-}
-
 // withDirenv applies dir's .envrc to env, whether or not the user's shell has
 // direnv's hook. One that is blocked or broken says so on stderr.
 func withDirenv(ctx context.Context, dir string, env []string) []string {

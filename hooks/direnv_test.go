@@ -24,7 +24,7 @@ func installDirenv(t *testing.T) {
 	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
 }
 
-func TestAllowEnvrc(t *testing.T) {
+func TestDirenvInheritsTrust(t *testing.T) {
 	installDirenv(t)
 	for name, c := range map[string]struct {
 		mainVerdict, envrc string
@@ -40,7 +40,7 @@ func TestAllowEnvrc(t *testing.T) {
 		openFile(t, main, ".envrc", "use nix")
 		openFile(t, main, "allowed", c.mainVerdict)
 		openFile(t, dir, ".envrc", c.envrc)
-		err := AllowEnvrc(t.Context(), main, dir)
+		err := direnvGate().inherit(t.Context(), main, dir, true)
 		if (err == nil) != c.allowed || EnvrcAllowed(t.Context(), dir) != c.allowed {
 			t.Errorf("%s: got %v", name, err)
 		}
@@ -50,7 +50,7 @@ func TestAllowEnvrc(t *testing.T) {
 func TestNothingIsAllowedWithoutAnEnvrc(t *testing.T) {
 	installDirenv(t)
 	dir := t.TempDir()
-	must(t, AllowEnvrc(t.Context(), t.TempDir(), dir))
+	must(t, direnvGate().inherit(t.Context(), t.TempDir(), dir, true))
 	if paths.Exists(filepath.Join(dir, "allowed")) {
 		t.Error("direnv allow ran")
 	}

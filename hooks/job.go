@@ -145,16 +145,6 @@ func (s Site) Progress(slot string) Progress {
 // LauncherPID returns the process that claimed the slot's latest job, and
 // whether it still runs. A later process that was given the same pid does not count.
 func (s Site) LauncherPID(slot string) (pid int, alive bool) {
-	launcher, alive := s.launcher(slot)
-	return launcher.PID, alive
-}
-
-// Launcher is the process that claimed the slot's latest job, if it still runs.
-//
-// Deprecated: Its result has an internal type. Use [Site.LauncherPID].
-func (s Site) Launcher(slot string) (proc.ID, bool) { return s.launcher(slot) }
-
-func (s Site) launcher(slot string) (proc.ID, bool) {
 	job, found, _ := s.claimed(slot).Read()
-	return job.Launcher, found && job.Launcher.Alive()
+	return job.Launcher.PID, found && job.Launcher.Alive()
 }

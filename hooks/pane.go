@@ -16,13 +16,7 @@ func LeaderOf(ctx context.Context, backend port.Backend, pane port.PaneID) (pid 
 	return fg.Leader, err
 }
 
-// Foreground describes the program that would read what is typed into the pane.
-//
-// Deprecated: Its result has an internal type. Use [LeaderOf] or [Occupied].
-func Foreground(ctx context.Context, backend port.Backend, pane port.PaneID) (proc.Foreground, error) {
-	return foreground(ctx, backend, pane)
-}
-
+// foreground describes the program that would read what is typed into the pane.
 func foreground(ctx context.Context, backend port.Backend, pane port.PaneID) (proc.Foreground, error) {
 	inspector, err := port.Need[port.Inspector](backend, "inspect a pane")
 	if err != nil {

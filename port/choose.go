@@ -28,11 +28,13 @@ type Choice struct{ Name, Reason string }
 // order of precedence: the flag, IW_BACKEND, the backend that iw runs inside,
 // the config, and the first adapter.
 func Select(ctx context.Context, prefs Preferences, adapters []Adapter) (Adapter, Choice, error) {
-	choice, err := validate(preferred(ctx, prefs, adapters), Names(adapters))
-	if err != nil {
-		return Adapter{}, choice, err
-	}
+	choice := preferred(ctx, prefs, adapters)
+	choice.Name = strings.ToLower(strings.TrimSpace(choice.Name))
 	i := slices.IndexFunc(adapters, func(a Adapter) bool { return a.Name == choice.Name })
+	if i < 0 {
+		return Adapter{}, choice, fault.New(codeUnknownBackend, "Unknown backend '%s' (from %s)", choice.Name, choice.Reason).
+			WithHint("Use one of: %s", strings.Join(Names(adapters), ", "))
+	}
 	return adapters[i], choice, nil
 }
 
@@ -88,14 +90,4 @@ func terminalOwner(ctx context.Context, adapters []Adapter, except string) strin
 		}
 	}
 	return ""
-}
-
-// validate normalises the chosen name, and refuses one that is not known.
-func validate(choice Choice, known []string) (Choice, error) {
-	choice.Name = strings.ToLower(strings.TrimSpace(choice.Name))
-	if !slices.Contains(known, choice.Name) {
-		return choice, fault.New(codeUnknownBackend, "Unknown backend '%s' (from %s)", choice.Name, choice.Reason).
-			WithHint("Use one of: %s", strings.Join(known, ", "))
-	}
-	return choice, nil
 }

@@ -56,10 +56,7 @@ func insideVariable(getenv func(string) string) string {
 	return ""
 }
 
-// New is the backend for this process. It does no I/O.
-func New() port.Backend { return NewWithEnv(os.Environ()) }
-
-// NewWithEnv is the backend for a process whose environment is env.
+// NewWithEnv is the backend for a process whose environment is env. It does no I/O.
 func NewWithEnv(env []string) port.Backend { return newBackend(env) }
 
 func newBackend(env []string) *backend {

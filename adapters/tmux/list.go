@@ -169,9 +169,9 @@ func (b *backend) Current(ctx context.Context) (port.Workspace, port.PaneID, err
 	return all[0], here.pane, nil
 }
 
-// InPane reports whether this process's controlling terminal is that of
+// inPane reports whether this process's controlling terminal is that of
 // $TMUX_PANE, on the server that $TMUX names, or of a wrapper there.
-func InPane(ctx context.Context) bool {
+func inPane(ctx context.Context) bool {
 	b := newBackend(run.Environ())
 	b.cli.socket = ""
 	pane := b.cli.here().pane

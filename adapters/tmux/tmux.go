@@ -25,13 +25,10 @@ type backend struct {
 // Adapter presents tmux to the program that wires it in. It has no
 // InsideVariable, so in a tmux pane the user's config still decides.
 func Adapter() port.Adapter {
-	return port.Adapter{Name: backendName, New: func() port.Required { return newBackend(os.Environ()) }, OwnsTerminal: InPane, IsPaneID: isPaneID}
+	return port.Adapter{Name: backendName, New: func() port.Required { return newBackend(os.Environ()) }, OwnsTerminal: inPane, IsPaneID: isPaneID}
 }
 
-// New is the backend for this process. It does no I/O.
-func New() port.Backend { return NewWithEnv(os.Environ()) }
-
-// NewWithEnv is the backend for a process whose environment is env.
+// NewWithEnv is the backend for a process whose environment is env. It does no I/O.
 func NewWithEnv(env []string) port.Backend { return newBackend(env) }
 
 func newBackend(env []string) *backend {

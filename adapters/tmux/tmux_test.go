@@ -19,7 +19,7 @@ import (
 
 func TestMain(m *testing.M) {
 	if len(os.Args) == 2 && os.Args[1] == "in-pane" {
-		fmt.Println(InPane(context.Background()))
+		fmt.Println(inPane(context.Background()))
 		return
 	}
 	testenv.DefaultParallel(6)

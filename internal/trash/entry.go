@@ -42,10 +42,11 @@ type Entry struct {
 	// Policy is nil in an entry that an earlier iw wrote, until a sweep has seen it.
 	Policy *Policy `json:"policy,omitempty"`
 
-	// Workspaces, Ports and Stacks are kept for the caller. Workspace is the first one's name.
+	// Workspaces, Ports and Stacks are kept for the caller.
 	Workspaces []Workspace    `json:"workspaces,omitempty"`
-	Workspace  string         `json:"workspace,omitempty"`
 	Ports      map[string]int `json:"ports,omitempty"`
+	// Workspace is only read: an entry from before Workspaces has just this name.
+	Workspace string `json:"workspace,omitempty"`
 	// Stacks are the docker compose projects that were stopped, to be taken down when the entry goes.
 	Stacks []string `json:"stacks,omitempty"`
 

@@ -20,7 +20,6 @@ import (
 // Removal is what Put needs besides the worktree.
 type Removal struct {
 	Key        string
-	Workspace  string
 	Workspaces []Workspace
 	Ports      map[string]int
 	Stacks     []string
@@ -142,7 +141,7 @@ func replaced(dir string) error {
 func (t *Trash) create(ctx context.Context, w git.Worktree, r Removal) (*Claim, error) {
 	now := time.Now().UTC()
 	e := Entry{ID: newID(now), Key: r.Key, RemovedAt: now, Repo: t.repo.Common, Dir: w.Dir, Admin: filepath.Base(w.Admin),
-		Mode: 0o755, Missing: w.Missing, Work: r.Work.Items, Workspace: r.Workspace, Workspaces: r.Workspaces, Ports: r.Ports,
+		Mode: 0o755, Missing: w.Missing, Work: r.Work.Items, Workspaces: r.Workspaces, Ports: r.Ports,
 		Stacks: r.Stacks, Policy: &r.Policy}
 	e.home = filepath.Join(t.dir, e.ID)
 	if info, err := os.Lstat(w.Dir); err == nil && !w.Missing {

@@ -29,8 +29,6 @@ func (r remoteURL) tracker() config.TrackerType {
 	switch {
 	case r.host == "github.com":
 		return config.GitHub
-	case r.host == "gitlab.e-bs.cz": // its projects keep their issues in YouTrack, as the Scala iw knows
-		return config.YouTrack
 	case strings.Contains(r.host, "gitlab"):
 		return config.GitLab
 	}

@@ -148,9 +148,6 @@ func (r *removal) moveToTrash(ctx context.Context, end *conclusion) (*trash.Clai
 		EndPrograms: func(e trash.Entry) { end.endPrograms(ctx, e) },
 		Spare:       func(dir string) bool { return !r.stillPurgesFolder(ctx, dir) },
 	}
-	if r.workspace != nil {
-		put.Workspace = r.workspace.Name
-	}
 	for _, w := range r.where.Open {
 		put.Workspaces = append(put.Workspaces, trash.Workspace{Backend: w.Place.Backend, Server: w.Place.Server, Name: w.Name})
 	}

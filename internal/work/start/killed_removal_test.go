@@ -28,7 +28,7 @@ func TestADryRunAfterARemovalThatHadMovedTheFolder(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	claim, err := trash.Of(f.Project().Repo).Put(t.Context(), c.Worktree, trash.Removal{Key: "IW-1", Workspace: "app-IW-1", DeleteBranch: true})
+	claim, err := trash.Of(f.Project().Repo).Put(t.Context(), c.Worktree, trash.Removal{Key: "IW-1", Workspaces: []trash.Workspace{{Name: "app-IW-1"}}, DeleteBranch: true})
 	if err != nil {
 		t.Fatal(err)
 	}
