@@ -1,18 +1,13 @@
 package git
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 
 	"github.com/iterative-works/iw/internal/paths"
 )
@@ -23,10 +18,6 @@ const (
 	Remotes = "refs/remotes/"
 	Tags    = "refs/tags/"
 )
-
-// packedLimit is the size of packed-refs beyond which go-git, which parses
-// every line, is slower than starting git.
-const packedLimit = 128 << 10
 
 // ShortName is a branch, a remote's branch or a tag as a user would type it.
 func ShortName(ref string) string {
@@ -44,36 +35,56 @@ func (r *Repo) HasRef(ctx context.Context, name string) (bool, error) {
 	return id != "", err
 }
 
-// Tip is Commit for the repository as a whole. A branch, local or remote, as a
-// rule costs no subprocess.
+// Tip resolves rev to a commit id, or to nothing if it names none. A local or remote
+// branch usually costs no subprocess.
 func (r *Repo) Tip(ctx context.Context, rev string) (string, error) {
-	if r.goGitReads(rev) {
-		ref, err := dotgit.New(osfs.New(r.Common)).Ref(plumbing.ReferenceName(rev))
-		if errors.Is(err, plumbing.ErrReferenceNotFound) {
-			return "", nil
-		}
-		if err == nil && !ref.Hash().IsZero() {
-			return ref.Hash().String(), nil
+	if isBranchRef(rev) && r.goGitReadsIDs() {
+		if id, ok := r.goGitTip(r.Common, rev); ok {
+			return id, nil
 		}
 	}
 	return Commit(ctx, r.Root(), rev)
 }
 
-// goGitReads reports whether go-git is right and quick about rev. It peels no
-// tag, knows no reftable, and cuts sha256 ids short.
-func (r *Repo) goGitReads(rev string) bool {
-	isBranch := strings.HasPrefix(rev, Heads) || strings.HasPrefix(rev, Remotes)
-	if !isBranch || plumbing.ReferenceName(rev).Validate() != nil || usesReftable(r.Common) || namesObjectFormat(r.Common) {
-		return false
+// HeadCommit is the commit of a worktree's HEAD, or empty on a branch without commits.
+// It needs only the worktree's git folder.
+func (r *Repo) HeadCommit(ctx context.Context, w Worktree) (string, error) {
+	if r.goGitReadsIDs() {
+		if id, ok := r.goGitTip(w.Admin, "HEAD"); ok {
+			return id, nil
+		}
 	}
-	packed, err := os.Stat(filepath.Join(r.Common, "packed-refs"))
-	return err != nil || packed.Size() < packedLimit || readLine(filepath.Join(r.Common, rev)) != ""
+	return textOrNone(ctx, rawCommand(w.Admin, "rev-parse", "--verify", "--quiet", "HEAD"))
 }
 
-// namesObjectFormat needs no parser, since git takes extensions from this one file.
-func namesObjectFormat(common string) bool {
-	config, _ := paths.Read(filepath.Join(common, "config"))
-	return bytes.Contains(bytes.ToLower(config), []byte("objectformat"))
+// Tips has the commit of each of these local or remote branches that exists, by its
+// full name. It costs one subprocess at most.
+func (r *Repo) Tips(ctx context.Context, refs ...string) (map[string]string, error) {
+	if !r.goGitReadsIDs() {
+		return r.listTips(ctx, refs...)
+	}
+	tips := map[string]string{}
+	for _, ref := range refs {
+		id, ok := r.goGitTip(r.Common, ref)
+		if !ok {
+			return r.listTips(ctx, refs...)
+		}
+		if id != "" {
+			tips[ref] = id
+		}
+	}
+	return tips, nil
+}
+
+// listTips asks git for the id of each ref that has one of these names, or lies below one.
+func (r *Repo) listTips(ctx context.Context, names ...string) (map[string]string, error) {
+	out, err := r.Text(ctx, append([]string{"for-each-ref", "--format=%(objectname) %(refname)"}, names...)...)
+	tips := map[string]string{}
+	for line := range strings.Lines(out) {
+		id, ref, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		tips[ref] = id
+	}
+	return tips, err
 }
 
 // Commit resolves rev, as seen from dir, to a commit id. It is empty when rev
@@ -118,27 +129,28 @@ func (r *Repo) DeleteRef(ctx context.Context, ref string) error {
 	return r.Command("update-ref", "-d", ref).Run(ctx)
 }
 
-// TipReader gives a Tip for many branches, local or remote, most of which may not
-// exist. It reads packed-refs only once, so it does not see a later gc.
+// TipReader gives a Tip for asking about many branches, most of which may not exist. It
+// reads the list of refs once, so it may miss a later change.
 func (r *Repo) TipReader() func(ctx context.Context, ref string) (string, error) {
-	packed := sync.OnceValue(func() []byte {
-		text, _ := paths.Read(filepath.Join(r.Common, "packed-refs"))
-		return text
-	})
-	reftable := usesReftable(r.Common)
+	goGit := r.goGitReadsIDs()
+	var (
+		once    sync.Once
+		listed  map[string]string
+		listErr error
+	)
 	return func(ctx context.Context, ref string) (string, error) {
-		loose := readLine(filepath.Join(r.Common, ref))
-		if reftable || strings.HasPrefix(ref, Tags) || strings.HasPrefix(loose, "ref:") {
+		isLoose := goGit && paths.Exists(filepath.Join(r.Common, ref))
+		if isLoose || !isBranchRef(ref) {
 			return r.Tip(ctx, ref)
 		}
-		if loose != "" {
-			return loose, nil
-		}
-		before, _, found := bytes.Cut(packed(), []byte(" "+ref+"\n"))
-		if !found {
-			return "", nil
-		}
-		return string(before[bytes.LastIndexByte(before, '\n')+1:]), nil
+		once.Do(func() {
+			if goGit {
+				listed, listErr = r.packedTips()
+			} else {
+				listed, listErr = r.listTips(ctx, Heads, Remotes)
+			}
+		})
+		return listed[ref], listErr
 	}
 }
 

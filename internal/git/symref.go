@@ -3,9 +3,10 @@ package git
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/iterative-works/iw/internal/paths"
 )
 
 // BranchAt is the branch that the worktree or git folder dir is on, or empty.
@@ -23,18 +24,17 @@ func (r *Repo) Target(ctx context.Context, ref string) string {
 	return r.symbolicRef(ctx, r.Common, ref)
 }
 
-// symbolicRef reads the file itself: such refs are never packed, most commands
-// ask about every worktree, and go-git resolves each folder of the path several times.
+// symbolicRef is the target of a symbolic ref in gitDir, or empty if there is no such ref.
 func (r *Repo) symbolicRef(ctx context.Context, gitDir, name string) string {
-	if usesReftable(r.Common) {
-		target, _ := Text(ctx, gitDir, "--git-dir=.", "symbolic-ref", "--quiet", name)
-		return target
+	if !usesReftable(r.Common) {
+		if !paths.Exists(filepath.Join(gitDir, name)) { // symbolic refs are never packed
+			return ""
+		}
+		if ref, err := readRef(gitDir, name); err == nil {
+			return ref.Target().String()
+		}
 	}
-	path := filepath.Join(gitDir, name)
-	if target, ok := strings.CutPrefix(readLine(path), "ref:"); ok {
-		return strings.TrimSpace(target)
-	}
-	target, _ := os.Readlink(path) // core.preferSymlinkRefs
+	target, _ := Text(ctx, gitDir, "--git-dir=.", "symbolic-ref", "--quiet", name)
 	return target
 }
 
