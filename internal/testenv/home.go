@@ -32,10 +32,7 @@ type Home struct {
 
 // NewHome makes a scratch home. The NAME=value entries of env win over its own.
 func NewHome(t T, env ...string) *Home {
-	root, err := os.MkdirTemp("/tmp", "iw")
-	check(t, err)
-	root = paths.Real(root)
-	t.Cleanup(func() { removeAll(root) })
+	root := newRoot(t)
 	h := &Home{Root: root, Dir: filepath.Join(root, "home"), t: t}
 	h.Setenv("PATH="+os.Getenv("PATH"), "HOME="+h.Dir, "USER=tester", "SHELL=/bin/bash", "TERM=xterm-256color", "LANG=C.UTF-8",
 		"TMPDIR="+filepath.Join(root, "tmp"), "TMUX_TMPDIR="+filepath.Join(root, "tmp"),
@@ -57,6 +54,14 @@ func NewHome(t T, env ...string) *Home {
 	h.Write(".zshrc", "PS1='"+Prompt+"'\n")
 	h.Write(".hushlogin", "")
 	return h
+}
+
+func newRoot(t T) string {
+	root, err := os.MkdirTemp("/tmp", "iw")
+	check(t, err)
+	root = paths.Real(root)
+	t.Cleanup(func() { removeAll(root) })
+	return root
 }
 
 // HomeOf is the scratch home whose Env this is.

@@ -1,6 +1,6 @@
 // Package testenv gives tests a scratch home and a private tmux or herdr
-// server. It changes nothing in the test's own process, so tests that use it
-// may run in parallel: pass Env to children, and to an adapter's NewWithEnv.
+// server. Tests that use it may run in parallel: pass Env to children, and to an
+// adapter's NewWithEnv. Only ProcessHome changes the test's own environment.
 package testenv
 
 import (

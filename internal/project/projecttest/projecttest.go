@@ -1,6 +1,10 @@
 // Package projecttest gives an operation's tests a real repository, with a backend
-// and a console in memory. It sets the process's environment, so such tests do not
-// run in parallel.
+// and a console in memory.
+//
+// Tests may run in parallel. Those that do share one scratch home, since a process has
+// only one environment. So a test must not call t.Parallel if it changes the home (the
+// user's configuration, global git settings), or depends on the user's list of
+// repositories or visits. It then has a fresh home to itself.
 package projecttest
 
 import (
@@ -38,11 +42,7 @@ type Fixture struct {
 // New writes config as the project's file, unless it is empty. It is not trusted.
 func New(t *testing.T, config string) *Fixture {
 	t.Helper()
-	home := testenv.NewHome(t)
-	for _, entry := range home.Env {
-		name, value, _ := strings.Cut(entry, "=")
-		t.Setenv(name, value)
-	}
+	home := testenv.ProcessHome(t)
 	f := &Fixture{Home: home, Main: home.Repo("app"), Backend: &Backend{}, User: &uitest.User{}, t: t}
 	if config != "" {
 		f.Write(filepath.Join(f.Main, ".iw/config.conf"), config)
