@@ -67,7 +67,7 @@ linters:
         # Each family of operations names the others that it may import.
         work-first:
           list-mode: lax
-          files: ["**/internal/work/supervise/**", "**/internal/work/source/**", "**/internal/work/remove/**", "**/internal/work/board/**", "**/internal/work/initconfig/**", "**/internal/work/visit/**", "**/internal/work/restack/**", "**/internal/work/warm/**", "**/internal/work/issues/**", "!$test"]
+          files: ["**/internal/work/supervise/**", "**/internal/work/source/**", "**/internal/work/remove/**", "**/internal/work/list/**", "**/internal/work/initconfig/**", "**/internal/work/exec/**", "**/internal/work/sync/**", "**/internal/work/warm/**", "**/internal/work/issues/**", "!$test"]
           deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
         work-talk:
           list-mode: lax
@@ -84,7 +84,7 @@ linters:
           deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
         work-start:
           list-mode: lax
-          files: ["**/internal/work/start/**", "**/internal/work/restore/**", "!$test"]
+          files: ["**/internal/work/start/**", "**/internal/work/undo/**", "!$test"]
           allow:
             - github.com/iterative-works/iw/internal/work/launch
             - github.com/iterative-works/iw/internal/work/remove
@@ -93,7 +93,7 @@ linters:
           deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
         work-finish:
           list-mode: lax
-          files: ["**/internal/work/finish/**", "!$test"]
+          files: ["**/internal/work/merge/**", "!$test"]
           allow:
             - github.com/iterative-works/iw/internal/work/remove
           deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
@@ -111,11 +111,11 @@ linters:
           allow:
             - github.com/iterative-works/iw/internal/work/talk
             - github.com/iterative-works/iw/internal/work/remove
-            - github.com/iterative-works/iw/internal/work/finish
+            - github.com/iterative-works/iw/internal/work/merge
           deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
         work-checkup:
           list-mode: lax
-          files: ["**/internal/work/checkup/**", "!$test"]
+          files: ["**/internal/work/doctor/**", "!$test"]
           allow:
             - github.com/iterative-works/iw/internal/work/supervise
             - github.com/iterative-works/iw/internal/work/talk

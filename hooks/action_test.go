@@ -32,7 +32,7 @@ func TestCheckPrompt(t *testing.T) {
 // queuedCommand is what the launcher would run for the action.
 func queuedCommand(t *testing.T, action Action) run.Cmd {
 	t.Helper()
-	site := newSite(t)
+	site := newStateDir(t)
 	_, err := site.Queue(t.Context(), action)
 	must(t, err)
 	stored, _, err := site.finishSetup(t.Context(), Job{}, nil)

@@ -16,7 +16,7 @@ import (
 // claim takes the job that was posted with stub, and returns once every copy of
 // the launcher line has been removed from the terminal's input. It finds
 // nothing if another launcher was first.
-func (s Site) claim(ctx context.Context, slot, stub string) (job posted, won bool, err error) {
+func (s StateDir) claim(ctx context.Context, slot, stub string) (job posted, won bool, err error) {
 	input := int(os.Stdin.Fd())
 	var cooked *term.State
 	err = s.locked(ctx, slot, func() error {
@@ -47,7 +47,7 @@ func (s Site) claim(ctx context.Context, slot, stub string) (job posted, won boo
 
 // recordLauncher notes this process in the job, and in the setup that it is
 // about to run. It needs the slot's lock.
-func (s Site) recordLauncher(slot string, job *posted) error {
+func (s StateDir) recordLauncher(slot string, job *posted) error {
 	if leader, err := unix.Getsid(0); err == nil {
 		job.Terminal, _ = proc.Identify(leader)
 	}

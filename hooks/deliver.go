@@ -32,7 +32,7 @@ func sentinel(stub string) string { return ": iw-fence-" + filepath.Base(stub) }
 
 // Deliver types the launcher line of the job that was posted with stub into its
 // pane. It returns when the job is claimed or replaced, or the pane is gone.
-func (s Site) Deliver(ctx context.Context, backend port.Backend, slot, stub string) error {
+func (s StateDir) Deliver(ctx context.Context, backend port.Backend, slot, stub string) error {
 	job, found, err := s.pending(slot).Read()
 	if err != nil || !found || job.Stub != stub {
 		return err
@@ -47,7 +47,7 @@ func (s Site) Deliver(ctx context.Context, backend port.Backend, slot, stub stri
 
 // sender types one job's launcher line.
 type sender struct {
-	site      Site
+	site      StateDir
 	backend   port.Backend
 	inspector port.Inspector
 	job       posted
@@ -135,7 +135,7 @@ func (s sender) prepareLine(ctx context.Context, m move) error {
 
 // AwaitClaim waits until the slot's job has started. If it has not within
 // limit, the error says why; the job is kept, and its sender goes on.
-func (s Site) AwaitClaim(ctx context.Context, backend port.Backend, slot string, limit time.Duration) error {
+func (s StateDir) AwaitClaim(ctx context.Context, backend port.Backend, slot string, limit time.Duration) error {
 	deadline := time.Now().Add(limit)
 	for s.Progress(slot) == Delivering && time.Now().Before(deadline) {
 		if err := run.Pause(ctx, pollInterval); err != nil {

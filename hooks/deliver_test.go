@@ -64,7 +64,7 @@ func (p *fakePane) foregroundOf(int) (proc.Foreground, error) {
 }
 
 func newSender(t *testing.T, programs ...proc.Foreground) (sender, *fakePane) {
-	site := newSite(t)
+	site := newStateDir(t)
 	pane := &fakePane{programs: programs}
 	job := post(t, site, Job{Slot: MainSlot})
 	return sender{site: site, backend: pane, inspector: pane, job: job, foregroundOf: pane.foregroundOf}, pane
@@ -142,7 +142,7 @@ func TestAwaitClaimNamesTheCauseAndKeepsTheJob(t *testing.T) {
 }
 
 func TestProgressFollowsAJob(t *testing.T) {
-	site := newSite(t)
+	site := newStateDir(t)
 	check := func(want Progress, launcherAlive bool) {
 		t.Helper()
 		pid, alive := site.LauncherPID(MainSlot)

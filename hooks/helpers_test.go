@@ -8,7 +8,7 @@ import (
 	"github.com/iterative-works/iw/internal/fault"
 )
 
-func newSite(t *testing.T) Site { return Site(filepath.Join(t.TempDir(), "iw")) }
+func newStateDir(t *testing.T) StateDir { return StateDir(filepath.Join(t.TempDir(), "iw")) }
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -44,7 +44,7 @@ func openFile(t *testing.T, dir, name, text string) *os.File {
 }
 
 // post stores a job as Post does, but starts no sender.
-func post(t *testing.T, site Site, job Job) posted {
+func post(t *testing.T, site StateDir, job Job) posted {
 	t.Helper()
 	stored := posted{Job: job, Stub: filepath.Join(t.TempDir(), "run-test")}
 	must(t, site.pending(job.Slot).Write(stored))

@@ -46,16 +46,16 @@ type posted struct {
 	Launcher proc.ID `json:"launcher,omitzero"`
 }
 
-func (s Site) pending(slot string) store.File[posted] {
+func (s StateDir) pending(slot string) store.File[posted] {
 	return store.File[posted]{Path: s.path("jobs", slot+".json"), Version: formatVersion}
 }
 
-func (s Site) claimed(slot string) store.File[posted] {
+func (s StateDir) claimed(slot string) store.File[posted] {
 	return store.File[posted]{Path: s.path("jobs", slot+".claimed.json"), Version: formatVersion}
 }
 
 // Post stores the job and starts its sender, without waiting for either.
-func (s Site) Post(ctx context.Context, backend port.Backend, job Job) error {
+func (s StateDir) Post(ctx context.Context, backend port.Backend, job Job) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -64,9 +64,9 @@ func (s Site) Post(ctx context.Context, backend port.Backend, job Job) error {
 	if err != nil {
 		return err
 	}
-	place := port.PlaceOf(backend)
+	place := port.ServerOf(backend)
 	hiddenArgs := func(command string) []string {
-		return []string{command, "--backend", place.Backend, "--server", place.Server, "--", string(s), job.Slot, stub}
+		return []string{command, "--backend", place.Backend, "--server", place.Address, "--", string(s), job.Slot, stub}
 	}
 	job.Backend = place.Backend
 	runner, err := writeStub(stub, self, hiddenArgs("__launch"))
@@ -88,7 +88,7 @@ func (s Site) Post(ctx context.Context, backend port.Backend, job Job) error {
 
 // Amend gives another command and variables to a slot's job that waits for setup.
 // It does not affect one whose command has started.
-func (s Site) Amend(ctx context.Context, slot, command string, env []string) error {
+func (s StateDir) Amend(ctx context.Context, slot, command string, env []string) error {
 	return s.locked(ctx, slot, func() error {
 		for _, file := range []store.File[posted]{s.pending(slot), s.claimed(slot)} {
 			job, _, err := file.Read()
@@ -122,7 +122,7 @@ const (
 )
 
 // Progress looks at a slot, and changes nothing.
-func (s Site) Progress(slot string) Progress {
+func (s StateDir) Progress(slot string) Progress {
 	if job, found, _ := s.pending(slot).Read(); found {
 		if store.Held(job.Stub) {
 			return Delivering
@@ -144,7 +144,7 @@ func (s Site) Progress(slot string) Progress {
 
 // LauncherPID returns the process that claimed the slot's latest job, and
 // whether it still runs. A later process that was given the same pid does not count.
-func (s Site) LauncherPID(slot string) (pid int, alive bool) {
+func (s StateDir) LauncherPID(slot string) (pid int, alive bool) {
 	job, found, _ := s.claimed(slot).Read()
 	return job.Launcher.PID, found && job.Launcher.Alive()
 }

@@ -15,7 +15,7 @@ import (
 // Launch is the launcher: it claims the job that was posted with stub and runs
 // it in this terminal. It calls settled when setup ends, well or not. If there
 // is then a command or an action, this process becomes it.
-func (s Site) Launch(ctx context.Context, slot, stub string, settled func(Job)) error {
+func (s StateDir) Launch(ctx context.Context, slot, stub string, settled func(Job)) error {
 	job, won, err := s.claim(ctx, slot, stub)
 	if err != nil || !won {
 		return err
@@ -36,7 +36,7 @@ func (s Site) Launch(ctx context.Context, slot, stub string, settled func(Job)) 
 }
 
 // launchMain runs the job's setup, if it has one, and then the queued actions.
-func (s Site) launchMain(ctx context.Context, job Job, settled func(Job)) error {
+func (s StateDir) launchMain(ctx context.Context, job Job, settled func(Job)) error {
 	var failure error
 	if len(job.Setup) > 0 {
 		failure = s.runSetup(ctx, job)
@@ -62,7 +62,7 @@ func (s Site) launchMain(ctx context.Context, job Job, settled func(Job)) error 
 
 // runAction becomes the action or, with more to come, waits for it to end. It
 // fails only if the action did not start.
-func (s Site) runAction(ctx context.Context, job Job, action storedAction, more bool) error {
+func (s StateDir) runAction(ctx context.Context, job Job, action storedAction, more bool) error {
 	cmd, err := action.command(ctx, job)
 	if err != nil {
 		return err
@@ -83,7 +83,7 @@ func (s Site) runAction(ctx context.Context, job Job, action storedAction, more 
 }
 
 // noteLauncher has LauncherPID give pid. It needs the lock for MainSlot.
-func (s Site) noteLauncher(pid int) error {
+func (s StateDir) noteLauncher(pid int) error {
 	job, _, err := s.claimed(MainSlot).Read()
 	if err != nil {
 		return err
@@ -94,7 +94,7 @@ func (s Site) noteLauncher(pid int) error {
 
 // awaitSuccess keeps waiting after a failed setup, so that this pane's command
 // still starts when a later try succeeds.
-func (s Site) awaitSuccess(ctx context.Context) error {
+func (s StateDir) awaitSuccess(ctx context.Context) error {
 	for told := false; ; told = true {
 		if state := s.Setup().State; state == SetupDone || state == SetupNone {
 			return nil

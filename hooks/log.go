@@ -12,14 +12,14 @@ import (
 )
 
 // Log is the file that holds setup's output.
-func (s Site) Log() string { return s.path("setup.log") }
+func (s StateDir) Log() string { return s.path("setup.log") }
 
 // teeToLog returns a terminal whose output shows on stdout and is added to the
 // log, so that steps keep their colours and progress bars. The copying is done
 // by a process of its own, because a server that a step leaves in the
 // background must still be able to write after the launcher has gone. Where any
 // of this fails, steps write straight to stdout.
-func (s Site) teeToLog(ctx context.Context) (output *os.File, finish func()) {
+func (s StateDir) teeToLog(ctx context.Context) (output *os.File, finish func()) {
 	direct := func() (*os.File, func()) { return os.Stdout, func() {} }
 	log, err := os.OpenFile(s.Log(), os.O_CREATE|os.O_WRONLY, 0o600)
 	if err != nil {

@@ -30,9 +30,9 @@ type storedQueue struct {
 }
 
 // actionQueue is a site's stored queue.
-type actionQueue struct{ site Site }
+type actionQueue struct{ site StateDir }
 
-func (s Site) actions() actionQueue { return actionQueue{site: s} }
+func (s StateDir) actions() actionQueue { return actionQueue{site: s} }
 
 func (a actionQueue) file() store.File[queue] {
 	return store.File[queue]{Path: a.site.path("action.json"), Version: queueVersion}
@@ -78,7 +78,7 @@ const (
 // Enqueue stores the action after those that are waiting. If a launcher is at
 // work that will come to it, taken is true; otherwise the caller posts a job in
 // MainSlot.
-func (s Site) Enqueue(ctx context.Context, action Action) (at Position, taken bool, err error) {
+func (s StateDir) Enqueue(ctx context.Context, action Action) (at Position, taken bool, err error) {
 	err = s.locked(ctx, MainSlot, func() error {
 		return s.actions().update(func(q *queue) error {
 			taken = s.Setup().State == SetupRunning || q.Runner.Alive()
@@ -91,20 +91,20 @@ func (s Site) Enqueue(ctx context.Context, action Action) (at Position, taken bo
 }
 
 // Queue is Enqueue without the position.
-func (s Site) Queue(ctx context.Context, action Action) (taken bool, err error) {
+func (s StateDir) Queue(ctx context.Context, action Action) (taken bool, err error) {
 	_, taken, err = s.Enqueue(ctx, action)
 	return taken, err
 }
 
 // Queued reports whether an action is waiting for setup or for a launcher. One that
 // only waits for an earlier action to end does not count.
-func (s Site) Queued() bool {
+func (s StateDir) Queued() bool {
 	q, err := s.actions().read()
 	return err != nil || len(q.Actions) > 0 && !q.Runner.Alive()
 }
 
 // PromptWaits reports whether an action that has not started has a prompt.
-func (s Site) PromptWaits() bool {
+func (s StateDir) PromptWaits() bool {
 	q, _ := s.actions().read()
 	return slices.ContainsFunc(q.Actions, func(a storedAction) bool { return a.PromptFile != "" })
 }

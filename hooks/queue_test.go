@@ -11,7 +11,7 @@ import (
 )
 
 // drain takes every action, and gives each as COMMAND:PROMPT.
-func drain(t *testing.T, site Site) (ran []string) {
+func drain(t *testing.T, site StateDir) (ran []string) {
 	t.Helper()
 	for more := true; more; {
 		var stored *storedAction
@@ -48,7 +48,7 @@ func TestEveryPromptRunsInOrder(t *testing.T) {
 		"then none":              {[]Action{agent("pi", "a"), bare}, Repeated, []string{"pi $IW_PROMPT:a"}},
 		"too long to join":       {[]Action{agent("pi", half), agent("pi", half+"y")}, Behind, []string{"pi $IW_PROMPT:" + half, "pi $IW_PROMPT:" + half + "y"}},
 	} {
-		site := newSite(t)
+		site := newStateDir(t)
 		var at Position
 		for _, action := range c.given {
 			var err error
@@ -62,7 +62,7 @@ func TestEveryPromptRunsInOrder(t *testing.T) {
 }
 
 func TestAnActionNeedsAJobUnlessALauncherComesToIt(t *testing.T) {
-	site := newSite(t)
+	site := newStateDir(t)
 	add := func(command string, want bool) {
 		t.Helper()
 		if taken, err := site.Queue(t.Context(), Action{Command: command}); taken != want || err != nil {
@@ -86,7 +86,7 @@ func TestAnActionNeedsAJobUnlessALauncherComesToIt(t *testing.T) {
 }
 
 func TestAnActionThatCannotStartIsKept(t *testing.T) {
-	site := newSite(t)
+	site := newStateDir(t)
 	_, err := site.Queue(t.Context(), Action{Command: "agent", Prompt: []byte("a"), Wrapper: []string{"/no/such/wrapper"}})
 	must(t, err)
 	_, err = site.Queue(t.Context(), Action{Command: "other"})
@@ -98,7 +98,7 @@ func TestAnActionThatCannotStartIsKept(t *testing.T) {
 }
 
 func TestAnActionOfVersion1RunsUnderTodaysIW(t *testing.T) {
-	site := newSite(t)
+	site := newStateDir(t)
 	old := `{"version":1,"command":"agent","wrapper":["/gone/iw","__agent","--backend=tmux","--","/gone/iw","bridge","--backend=tmux","--"]}`
 	must(t, store.WriteAtomic(site.actions().file().Path, []byte(old), 0o600))
 	_, err := site.Queue(t.Context(), Action{Command: "later"})

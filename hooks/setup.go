@@ -42,12 +42,12 @@ type setupRecord struct {
 	Launcher proc.ID `json:"launcher,omitzero"`
 }
 
-func (s Site) setupFile() store.File[setupRecord] {
+func (s StateDir) setupFile() store.File[setupRecord] {
 	return store.File[setupRecord]{Path: s.path("setup.json"), Version: formatVersion}
 }
 
 // Setup reads the state. One that cannot be read shows as failed, with the cause.
-func (s Site) Setup() Setup {
+func (s StateDir) Setup() Setup {
 	r, found, err := s.setupFile().Read()
 	if err == nil && r.State == SetupRunning && !r.Launcher.Alive() {
 		// It may have written its result, and ended, since the first look.
@@ -68,7 +68,7 @@ func (s Site) Setup() Setup {
 
 // ExpectSetup marks setup as pending, so that panes wait for it. With afresh,
 // it will run from the first step.
-func (s Site) ExpectSetup(ctx context.Context, afresh bool) error {
+func (s StateDir) ExpectSetup(ctx context.Context, afresh bool) error {
 	return s.locked(ctx, MainSlot, func() error {
 		if state := s.Setup().State; !afresh && (state == SetupRunning || state == SetupDone) {
 			return nil
@@ -84,7 +84,7 @@ func (s Site) ExpectSetup(ctx context.Context, afresh bool) error {
 }
 
 // ForgetSetup drops a pending or failed setup whose steps are no longer configured.
-func (s Site) ForgetSetup(ctx context.Context) error {
+func (s StateDir) ForgetSetup(ctx context.Context) error {
 	if s.Setup().State == SetupNone {
 		return nil
 	}
@@ -92,7 +92,7 @@ func (s Site) ForgetSetup(ctx context.Context) error {
 }
 
 // changeSetup needs the lock for MainSlot.
-func (s Site) changeSetup(change func(*setupRecord)) error {
+func (s StateDir) changeSetup(change func(*setupRecord)) error {
 	r, _, err := s.setupFile().Read()
 	if err != nil {
 		return err
@@ -102,7 +102,7 @@ func (s Site) changeSetup(change func(*setupRecord)) error {
 }
 
 // beginSetup needs the lock for MainSlot.
-func (s Site) beginSetup() error {
+func (s StateDir) beginSetup() error {
 	return s.changeSetup(func(r *setupRecord) {
 		r.State = SetupRunning
 		r.Failure = ""
@@ -119,7 +119,7 @@ func resumeAt(steps, finished []string) int {
 	return i
 }
 
-func (s Site) runSetup(ctx context.Context, job Job) error {
+func (s StateDir) runSetup(ctx context.Context, job Job) error {
 	output, closeOutput := s.teeToLog(ctx)
 	defer closeOutput()
 	prompt, err := s.firstPromptEnv()
@@ -143,7 +143,7 @@ func (s Site) runSetup(ctx context.Context, job Job) error {
 	return nil
 }
 
-func (s Site) firstPromptEnv() ([]string, error) {
+func (s StateDir) firstPromptEnv() ([]string, error) {
 	q, err := s.actions().read()
 	if err != nil || len(q.Actions) == 0 {
 		return nil, err
@@ -174,7 +174,7 @@ func runStep(ctx context.Context, job Job, i int, promptEnv []string, output *os
 
 // finishSetup records the outcome and, after a success, does take.
 // One lock covers both, so an action queued during setup is never missed.
-func (s Site) finishSetup(ctx context.Context, job Job, failure error) (action *storedAction, more bool, err error) {
+func (s StateDir) finishSetup(ctx context.Context, job Job, failure error) (action *storedAction, more bool, err error) {
 	err = s.locked(ctx, MainSlot, func() error {
 		if len(job.Setup) > 0 {
 			err := s.changeSetup(func(r *setupRecord) {
@@ -204,7 +204,7 @@ func setupFailed(failure string) *fault.Error {
 }
 
 // AwaitSetup waits for a setup that has been claimed to end, and fails if it did.
-func (s Site) AwaitSetup(ctx context.Context) error {
+func (s StateDir) AwaitSetup(ctx context.Context) error {
 	for {
 		switch setup := s.Setup(); setup.State {
 		case SetupFailed:

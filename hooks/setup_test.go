@@ -15,7 +15,7 @@ import (
 
 // launchSetup posts the steps and runs their launcher in this process. With an
 // action queued they must fail, or the process would become the action.
-func launchSetup(t *testing.T, site Site, dir string, steps ...string) error {
+func launchSetup(t *testing.T, site StateDir, dir string, steps ...string) error {
 	t.Helper()
 	stdin, stdout := os.Stdin, os.Stdout
 	defer func() { os.Stdin, os.Stdout = stdin, stdout }()
@@ -32,7 +32,7 @@ func launchSetup(t *testing.T, site Site, dir string, steps ...string) error {
 }
 
 func TestSetupResumesAtTheFailedStep(t *testing.T) {
-	site, dir := newSite(t), t.TempDir()
+	site, dir := newStateDir(t), t.TempDir()
 	steps := []string{"echo $IW_KEY >>ran", "test -e fixed || exit 3", "echo last >>ran"}
 	wantCode(t, launchSetup(t, site, dir, steps...), codeSetupFailed)
 	got := site.Setup()
@@ -55,7 +55,7 @@ func TestSetupResumesAtTheFailedStep(t *testing.T) {
 }
 
 func TestFailedSetupSeesThePromptAndKeepsTheAction(t *testing.T) {
-	site, dir := newSite(t), t.TempDir()
+	site, dir := newStateDir(t), t.TempDir()
 	_, err := site.Queue(t.Context(), Action{Command: "exit 1", Prompt: []byte("$(hello)")})
 	must(t, err)
 	wantCode(t, launchSetup(t, site, dir, `printf %s "$IW_PROMPT" >seen; exit 130`), codeSetupFailed)
@@ -82,7 +82,7 @@ func TestExpectSetup(t *testing.T) {
 		{SetupFailed, true, SetupPending, 0},
 		{SetupDone, true, SetupPending, 0},
 	} {
-		site := newSite(t)
+		site := newStateDir(t)
 		must(t, site.setupFile().Write(setupRecord{Setup{State: c.before, Finished: []string{"a"}}, self}))
 		must(t, site.ExpectSetup(t.Context(), c.afresh))
 		if got := site.Setup(); got.State != c.want || len(got.Finished) != c.finished {
@@ -96,7 +96,7 @@ func TestSetupThatCannotGoOnShowsAsFailed(t *testing.T) {
 		`{"version":1,"state":"running","launcher":{"pid":-1,"started":1}}`: "ended before it finished",
 		`{"version":1,`: "is damaged",
 	} {
-		site := Site(t.TempDir())
+		site := StateDir(t.TempDir())
 		openFile(t, string(site), "setup.json", stored)
 		if got := site.Setup(); got.State != SetupFailed || !strings.Contains(got.Failure, cause) {
 			t.Errorf("%s: got %+v", stored, got)
@@ -110,8 +110,8 @@ func TestSetupThatCannotGoOnShowsAsFailed(t *testing.T) {
 
 func TestRemovedWorktreeIsNotRecreated(t *testing.T) {
 	admin := filepath.Join(t.TempDir(), "removed")
-	err := Site(filepath.Join(admin, "iw")).ExpectSetup(t.Context(), false)
-	if !errors.Is(err, errSiteGone) || paths.Exists(admin) {
+	err := StateDir(filepath.Join(admin, "iw")).ExpectSetup(t.Context(), false)
+	if !errors.Is(err, errStateDirGone) || paths.Exists(admin) {
 		t.Errorf("got %v; the folder exists: %v", err, paths.Exists(admin))
 	}
 }

@@ -69,7 +69,7 @@ type trustRecord struct {
 	Due bool `json:"due"`
 }
 
-func (s Site) trustFile() store.File[trustRecord] {
+func (s StateDir) trustFile() store.File[trustRecord] {
 	return store.File[trustRecord]{Path: s.path("trust.json"), Version: formatVersion}
 }
 
@@ -84,7 +84,7 @@ func needsTrust(dir string) bool {
 
 // ExpectTrust notes that the worktree at dir is new to iw, so that the next
 // InheritTrust passes trust on. It does nothing for one that has had its turn.
-func (s Site) ExpectTrust(dir string) error {
+func (s StateDir) ExpectTrust(dir string) error {
 	if !needsTrust(dir) {
 		return nil
 	}
@@ -99,7 +99,7 @@ func (s Site) ExpectTrust(dir string) error {
 //
 // It does so once after ExpectTrust, and later only warns. Trust that the user has
 // withdrawn looks like trust that was never given, to mise and to direnv before 2.33.
-func (s Site) InheritTrust(ctx context.Context, main, dir string) (warnings []string, err error) {
+func (s StateDir) InheritTrust(ctx context.Context, main, dir string) (warnings []string, err error) {
 	if !needsTrust(dir) {
 		return nil, nil
 	}

@@ -27,7 +27,7 @@ func TestTrustIsInheritedOnceAndOnlyForTheSameBytes(t *testing.T) {
 				return dir
 			}
 			main := folder("main", "# known\n")
-			launch := func(site Site, dir, warning string) {
+			launch := func(site StateDir, dir, warning string) {
 				t.Helper()
 				must(t, site.ExpectTrust(dir))
 				warnings, err := site.InheritTrust(t.Context(), main, dir)
@@ -37,11 +37,11 @@ func TestTrustIsInheritedOnceAndOnlyForTheSameBytes(t *testing.T) {
 					t.Errorf("%s: trusted is %v, with %q", dir, isTrusted, warnings)
 				}
 			}
-			launch(newSite(t), folder("early", "# known\n"), "neither is one in the main checkout")
+			launch(newStateDir(t), folder("early", "# known\n"), "neither is one in the main checkout")
 			must(t, c.gate.trust(t.Context(), main))
-			launch(newSite(t), folder("changed", "# other\n"), "differs")
+			launch(newStateDir(t), folder("changed", "# other\n"), "differs")
 
-			site := newSite(t)
+			site := newStateDir(t)
 			same := folder("same", "# known\n")
 			launch(site, same, "")
 			must(t, run.Cmd{Name: tool, Args: c.withdraw, Dir: same}.Run(t.Context()))
@@ -50,10 +50,10 @@ func TestTrustIsInheritedOnceAndOnlyForTheSameBytes(t *testing.T) {
 			if tool == "mise" {
 				added := folder("added", "# known\n")
 				openFile(t, added, "mise.local.toml", "# the branch's own\n")
-				launch(newSite(t), added, "differs")
+				launch(newStateDir(t), added, "differs")
 				ignored := folder("ignored", "# known\n")
 				must(t, mise(ignored, "trust", "--ignore").Run(t.Context()))
-				launch(newSite(t), ignored, "you have refused it")
+				launch(newStateDir(t), ignored, "you have refused it")
 			}
 		})
 	}

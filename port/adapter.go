@@ -33,12 +33,12 @@ func Names(adapters []Adapter) []string {
 	return names
 }
 
-// PlaceOfPane is the usual server of the backend whose ids look like this one.
-func PlaceOfPane(pane PaneID, adapters []Adapter) (Place, bool) {
+// ServerOfPane is the usual server of the backend whose ids look like this one.
+func ServerOfPane(pane PaneID, adapters []Adapter) (Server, bool) {
 	for _, adapter := range adapters {
 		if adapter.IsPaneID != nil && adapter.IsPaneID(pane) {
-			return Place{Backend: adapter.Name}, true
+			return Server{Backend: adapter.Name}, true
 		}
 	}
-	return Place{}, false
+	return Server{}, false
 }

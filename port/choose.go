@@ -68,7 +68,7 @@ func preferred(ctx context.Context, prefs Preferences, adapters []Adapter) Choic
 
 // Reach is the backend for a place, or nil if none of the adapters has its name.
 // The caller is not inside a backend whose variables it has only inherited.
-func Reach(ctx context.Context, place Place, getenv func(string) string, adapters []Adapter) Backend {
+func Reach(ctx context.Context, place Server, getenv func(string) string, adapters []Adapter) Backend {
 	i := slices.IndexFunc(adapters, func(a Adapter) bool { return a.Name == place.Backend })
 	if i < 0 {
 		return nil
@@ -77,9 +77,9 @@ func Reach(ctx context.Context, place Place, getenv func(string) string, adapter
 	backend := adapter.New()
 	claimsInside := adapter.InsideVariable != nil && adapter.InsideVariable(getenv) != ""
 	if locator, ok := backend.(Locator); ok && claimsInside && terminalOwner(ctx, adapters, adapter.Name) != "" {
-		return locator.At(place.Server)
+		return locator.At(place.Address)
 	}
-	return At(backend, place.Server)
+	return At(backend, place.Address)
 }
 
 // terminalOwner names the adapter, other than except, whose pane is iw's terminal.

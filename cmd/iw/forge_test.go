@@ -7,8 +7,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	mock "github.com/iterative-works/iw/internal/apiclient/apitest"
 	"github.com/iterative-works/iw/internal/forge"
-	mock "github.com/iterative-works/iw/internal/service/servicetest"
 	"github.com/iterative-works/iw/internal/testenv"
 )
 

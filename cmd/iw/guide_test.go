@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	mock "github.com/iterative-works/iw/internal/apiclient/apitest"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/run"
-	mock "github.com/iterative-works/iw/internal/service/servicetest"
 	"github.com/iterative-works/iw/internal/testenv"
 )
 

@@ -49,7 +49,7 @@ func TestViews(t *testing.T) {
 
 func TestStoredFormat(t *testing.T) {
 	admin := t.TempDir()
-	site := Site(filepath.Join(admin, "iw"))
+	site := StateDir(filepath.Join(admin, "iw"))
 	keep := func(*Record) error { return nil }
 	if err := site.Update(t.Context(), keep); !errors.Is(err, ErrGone) || paths.Exists(string(site)) {
 		t.Fatalf("an update without a worktree: %v", err)

@@ -27,8 +27,8 @@ func (c Conversation) turnID() string {
 }
 
 // ConversationOf finds that of a run in the worktree dir, whether or not the run is over.
-func ConversationOf(kinds profile.Catalog, site Site, dir string, run Run) Conversation {
-	query := conversationQuery{rules: kinds.Of(run.Kind).Transcript, run: run, subject: Subject{Site: site, Dir: dir}}
+func ConversationOf(kinds profile.Catalog, site StateDir, dir string, run Run) Conversation {
+	query := conversationQuery{rules: kinds.Of(run.Kind).Transcript, run: run, subject: Subject{StateDir: site, Dir: dir}}
 	// What was recorded stands, since a later file may be that of a later agent.
 	query.keepKnown = !run.Owner.Alive() && run.Followed
 	return query.find(new(transcript.Finder), new(searchMemory))
@@ -56,7 +56,7 @@ type searchMemory struct {
 func (q conversationQuery) find(finder *transcript.Finder, memory *searchMemory) Conversation {
 	search := transcript.Search{Globs: q.run.Globs, Dir: q.subject.Dir, Since: q.run.Started, Known: cmp.Or(memory.last.Path, q.run.Transcript)}
 	if search.Globs == nil {
-		search.Globs = q.rules.Globs(string(q.subject.Site))
+		search.Globs = q.rules.Globs(string(q.subject.StateDir))
 	}
 	// Looking everywhere costs a stat for each conversation that the user ever had.
 	unexplained := (q.busy || q.run.Turn.Unanswered) && !memory.last.InTurn() || search.Known == "" && memory.searchedAll.IsZero()

@@ -52,9 +52,9 @@ func (s Sight) changeTime(state port.AgentState, live bool) time.Time {
 
 // Subject is a worktree with the panes of its workspace.
 type Subject struct {
-	Site  Site
-	Dir   string
-	Panes []port.Pane
+	StateDir StateDir
+	Dir      string
+	Panes    []port.Pane
 }
 
 // Observer looks at the agents on one server. It writes nothing, and sends them
@@ -102,7 +102,7 @@ func (o *Observer) Look(ctx context.Context, subjects ...Subject) Sights {
 	sights := Sights{}
 	o.remember(subjects)
 	for _, subject := range subjects {
-		record, _ := subject.Site.Read() // without it, the processes and the backend are all there is
+		record, _ := subject.StateDir.Read() // without it, the processes and the backend are all there is
 		for _, pane := range subject.Panes {
 			sights[pane.ID] = o.inspectProcesses(ctx, pane, record.In(pane.ID))
 		}

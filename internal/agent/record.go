@@ -94,25 +94,25 @@ func (r Run) Interrupted() bool {
 	return r.Launched && r.Kind != "" && !r.Quit && !r.Owner.Alive() && !r.Terminal.Alive()
 }
 
-// Site is the folder that holds a worktree's Record.
-type Site string
+// StateDir is the folder that holds a worktree's Record.
+type StateDir string
 
 // ErrGone is a change to the record of a worktree that has been removed.
 var ErrGone = errors.New("the worktree has been removed")
 
-func (s Site) file() store.File[Record] {
+func (s StateDir) file() store.File[Record] {
 	return store.File[Record]{Path: filepath.Join(string(s), "agents.json"), Version: 1}
 }
 
 // Read takes no lock.
-func (s Site) Read() (Record, error) {
+func (s StateDir) Read() (Record, error) {
 	r, _, err := s.file().Read()
 	return r, err
 }
 
 // Update changes the record under its lock. It refuses a worktree that went to
 // the trash, whose folder a write would bring back.
-func (s Site) Update(ctx context.Context, change func(*Record) error) error {
+func (s StateDir) Update(ctx context.Context, change func(*Record) error) error {
 	if !s.exists() {
 		return ErrGone
 	}
@@ -126,7 +126,7 @@ func (s Site) Update(ctx context.Context, change func(*Record) error) error {
 
 // MarkSeen notes that the user has looked at the worktree's agents. It is a
 // courtesy, so a failure is dropped.
-func (s Site) MarkSeen(ctx context.Context) {
+func (s StateDir) MarkSeen(ctx context.Context) {
 	_ = s.Update(ctx, func(r *Record) error {
 		r.Looked = time.Now()
 		return nil
@@ -134,11 +134,11 @@ func (s Site) MarkSeen(ctx context.Context) {
 }
 
 // LockInput lets only the caller type to the worktree's agents, so that two messages cannot mix.
-func (s Site) LockInput(ctx context.Context) (*store.Lock, error) {
+func (s StateDir) LockInput(ctx context.Context) (*store.Lock, error) {
 	if !s.exists() {
 		return nil, ErrGone
 	}
 	return store.Acquire(ctx, filepath.Join(string(s), "agents.input.lock"))
 }
 
-func (s Site) exists() bool { return paths.Exists(filepath.Join(filepath.Dir(string(s)), "HEAD")) }
+func (s StateDir) exists() bool { return paths.Exists(filepath.Join(filepath.Dir(string(s)), "HEAD")) }

@@ -92,7 +92,7 @@ func superviseCommand(a *app) *cobra.Command {
 		Use: supervise.Command + " -- COMMAND...", Hidden: true, Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			connect := a.connector(context.WithoutCancel(cmd.Context()))
-			code, err := supervise.Run(cmd.Context(), a.ui, a.uncheckedDir(), connect, s, args)
+			code, err := supervise.Run(cmd.Context(), a.caller(), a.uncheckedDir(), connect, s, args)
 			if err != nil {
 				return err
 			}

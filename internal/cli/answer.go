@@ -41,7 +41,7 @@ once, never always. iw checks that the question is still the same, and that it g
 			return err
 		}),
 		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
-			return a.emit(talk.Answer(ctx, p, a.ui, args[0], opts))
+			return a.emit(talk.Answer(ctx, p, a.caller(), args[0], opts))
 		}),
 	}
 	cmd.Flags().StringArrayVar(&keys, "keys", nil, "press the keys `NAME...`: "+port.KeyNames)

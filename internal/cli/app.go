@@ -7,10 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/service/cache"
 	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/wording"
 	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/port"
 )
@@ -26,6 +28,12 @@ type app struct {
 	// parsed is set once the command line has been understood.
 	parsed bool
 }
+
+// caller is the user, as operations see them.
+func (a *app) caller() *op.Caller { return wording.Caller(a.ui) }
+
+// words prints the results of operations.
+func (a *app) words() wording.Console { return wording.Console{Console: a.ui} }
 
 // uncheckedDir is workDir for a command that must work even where its folder is gone.
 func (a *app) uncheckedDir() string { return paths.Real(cmp.Or(a.dir, ".")) }
@@ -68,7 +76,7 @@ func (a *app) inProject(do operation) func(*cobra.Command, []string) error {
 
 func runIn(cmd *cobra.Command, p *project.Project, args []string, do operation) error {
 	if dry, _ := cmd.Flags().GetBool("dry-run"); dry {
-		return do(cache.ReadOnly(cmd.Context()), p, args)
+		return do(plan.DryRun(cmd.Context()), p, args)
 	}
 	p.MayMend = true
 	defer remove.SweepLater(cmd.Context(), p)

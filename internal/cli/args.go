@@ -65,3 +65,6 @@ func splitAtDash(cmd *cobra.Command, args []string) (before, after []string) {
 	}
 	return args, nil
 }
+
+// addDryRunFlag declares --dry-run, which runIn turns into a context of plan.DryRun.
+func addDryRunFlag(cmd *cobra.Command, usage string) { cmd.Flags().Bool("dry-run", false, usage) }

@@ -24,7 +24,7 @@ COMMAND is ssh, iw forwards the socket and sets the variables itself. It exits a
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			code, err := supervise.Bridge(cmd.Context(), a.ui, a.uncheckedDir(), a.connector(cmd.Context()), args)
+			code, err := supervise.Bridge(cmd.Context(), a.caller(), a.uncheckedDir(), a.connector(cmd.Context()), args)
 			if err != nil {
 				return err
 			}

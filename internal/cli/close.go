@@ -25,7 +25,7 @@ func closeCommand(a *app) *cobra.Command {
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 		surviveClosedPipe()
 		opts.Leave = leaving.option()
-		reports := remove.Close(ctx, p, a.ui, orHere(args), opts)
+		reports := remove.Close(ctx, p, a.caller(), orHere(args), opts)
 		return a.finish(reports, a.depart(ctx, p, leaving))
 	})
 	cmd.Flags().BoolVarP(&opts.Yes, "yes", "y", false, "close it even if an agent is busy")

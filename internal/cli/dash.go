@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/dash"
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/list"
 )
 
 func dashCommand(a *app) *cobra.Command {
@@ -20,6 +20,6 @@ Keys jump, start, send, close, remove and undo; ? lists them. Looking moves no f
   tmux display-popup -E -w 90% -h 80% "iw dash --all"`,
 		Args: cobra.NoArgs,
 	}
-	a.onBoard(cmd, func(ctx context.Context, b *board.Board) error { return dash.Run(ctx, a.ui, b) })
+	a.onBoard(cmd, func(ctx context.Context, b *list.Board) error { return dash.Run(ctx, a.ui, b) })
 	return cmd
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/work/visit"
+	"github.com/iterative-works/iw/internal/work/diff"
 )
 
 func diffCommand(a *app) *cobra.Command {
@@ -34,7 +34,7 @@ and settings. ARGS are options and paths for git diff. Without KEY it takes the 
 		if stat {
 			forGit = append([]string{"--stat"}, forGit...)
 		}
-		report, err := visit.Diff(ctx, p, a.ui, optional(own), forGit)
+		report, err := diff.Diff(ctx, p, a.caller(), optional(own), forGit)
 		if err := a.emit(report, err); err != nil {
 			return err
 		}

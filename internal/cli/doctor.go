@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/checkup"
+	"github.com/iterative-works/iw/internal/work/doctor"
 )
 
 func doctorCommand(a *app) *cobra.Command {
@@ -21,10 +21,10 @@ func doctorCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report := checkup.Run(cmd.Context(), a.ui, dir, a.connector(cmd.Context()), fix)
+			report := doctor.Run(cmd.Context(), a.caller(), dir, a.connector(cmd.Context()), fix)
 			if !a.ui.JSON {
 				if ui.IsTerminal(a.ui.Out) {
-					report = checkup.Brief(report)
+					report = doctor.Brief(report)
 				}
 				report.Print(a.ui.Files.Out)
 			}

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/work/visit"
+	"github.com/iterative-works/iw/internal/work/exec"
 )
 
 func execCommand(a *app) *cobra.Command {
@@ -38,17 +38,17 @@ exits as it does. No shell reads the words. Without KEY it takes the current wor
 	cmd.RunE = a.inProjectOfKeyBeforeDash(func(ctx context.Context, p *project.Project, args []string) error {
 		own, command := splitAtDash(cmd, args)
 		if all {
-			reports, err := visit.ExecAll(ctx, p, a.ui, command)
-			if err := a.emit(reports, err); err != nil || !slices.ContainsFunc(reports, visit.ExecReport.Failed) {
+			reports, err := exec.ExecAll(ctx, p, a.caller(), command)
+			if err := a.emit(reports, err); err != nil || !slices.ContainsFunc(reports, exec.ExecReport.Failed) {
 				return err
 			}
 			return exitCode(1)
 		}
-		report, err := visit.Exec(ctx, p, a.ui, optional(own), command)
+		report, err := exec.Exec(ctx, p, a.caller(), optional(own), command)
 		if err == nil && report.Error != nil {
 			err = report.Error
 		}
-		if err := a.emit([]visit.ExecReport{report}, err); err != nil {
+		if err := a.emit([]exec.ExecReport{report}, err); err != nil {
 			return err
 		}
 		return exitCode(*report.ExitCode)

@@ -21,7 +21,7 @@ func initCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.emit(initconfig.Write(cmd.Context(), a.ui, dir, opts))
+			return a.emit(initconfig.Write(cmd.Context(), a.caller(), dir, opts))
 		},
 	}
 	flags := cmd.Flags()

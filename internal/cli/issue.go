@@ -8,6 +8,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/dash"
 	"github.com/iterative-works/iw/internal/hosting"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/issues"
@@ -27,7 +28,7 @@ func issueCommand(a *app) *cobra.Command {
 			if len(args) > 1 {
 				a.ui.Warn("Only the first key is shown")
 			}
-			report, err := issues.Show(ctx, p, a.ui, optional(args), comments)
+			report, err := issues.Show(ctx, p, a.caller(), optional(args), comments)
 			if err == nil {
 				a.ui.Say("%s", report)
 			}
@@ -48,7 +49,7 @@ func issueListCommand(a *app) *cobra.Command {
   iw issue list --json`,
 		Args: cobra.NoArgs,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-			entries, err := issues.List(ctx, p, a.ui)
+			entries, err := issues.List(ctx, p, a.caller())
 			switch {
 			case err != nil || a.ui.JSON:
 				return a.emit(entries, err)
@@ -79,7 +80,7 @@ func titlesCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return hosting.FetchTitles(cmd.Context(), p, ui.Unattended(), keys...)
+			return hosting.FetchTitles(cmd.Context(), p, op.Unattended(), keys...)
 		},
 	}
 }

@@ -52,7 +52,7 @@ func issueCreateCommand(a *app) *cobra.Command {
 	cmd.Flags().StringVar(&description, "description", "", "its `TEXT`")
 	cmd.SetHelpFunc(func(*cobra.Command, []string) { fmt.Fprintln(a.ui.Out, createHelp) })
 	create := a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-		return a.emit(issues.Create(ctx, p, a.ui, title, description))
+		return a.emit(issues.Create(ctx, p, a.caller(), title, description))
 	})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if wantsHelp(args) {

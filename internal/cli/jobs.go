@@ -10,11 +10,11 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// launchCommand and deliverCommand are the processes that hooks.Site.Post starts.
+// launchCommand and deliverCommand are the processes that hooks.StateDir.Post starts.
 func launchCommand(a *app) *cobra.Command { return a.jobCommand("__launch", launch.RunJob) }
 
 func deliverCommand(a *app) *cobra.Command {
-	return a.jobCommand("__deliver", func(ctx context.Context, backend port.Backend, site hooks.Site, slot, stub string) error {
+	return a.jobCommand("__deliver", func(ctx context.Context, backend port.Backend, site hooks.StateDir, slot, stub string) error {
 		return site.Deliver(ctx, backend, slot, stub)
 	})
 }
@@ -26,7 +26,7 @@ func stubCommand() *cobra.Command {
 	}
 }
 
-func (a *app) jobCommand(name string, do func(ctx context.Context, backend port.Backend, site hooks.Site, slot, stub string) error) *cobra.Command {
+func (a *app) jobCommand(name string, do func(ctx context.Context, backend port.Backend, site hooks.StateDir, slot, stub string) error) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: name + " SITE SLOT STUB", Hidden: true, Args: cobra.ExactArgs(3),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -34,7 +34,7 @@ func (a *app) jobCommand(name string, do func(ctx context.Context, backend port.
 			if err != nil {
 				return err
 			}
-			return do(cmd.Context(), backend, hooks.Site(args[0]), args[1], args[2])
+			return do(cmd.Context(), backend, hooks.StateDir(args[0]), args[1], args[2])
 		},
 	}
 	cmd.Flags().StringVar(&a.server, "server", "", "the backend's server")

@@ -33,7 +33,7 @@ func (f *leaveFlag) option() *remove.Deferred {
 }
 
 func (a *app) depart(ctx context.Context, p *project.Project, f *leaveFlag) error {
-	return leave.Depart(ctx, p, a.ui, f.task)
+	return leave.Depart(ctx, p, a.caller(), f.task)
 }
 
 func leaveCommand(a *app) *cobra.Command {

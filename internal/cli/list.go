@@ -10,7 +10,7 @@ import (
 	"github.com/iterative-works/iw/internal/dash"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/list"
 )
 
 func listCommand(a *app) *cobra.Command {
@@ -27,9 +27,9 @@ and * marks the one that you are in. Changes are +staged, ~modified, ?untracked 
 		Args: cobra.NoArgs,
 	}
 	refresh := cmd.Flags().Bool("refresh", false, "ask the forge about pull requests first")
-	a.onBoard(cmd, func(ctx context.Context, b *board.Board) error {
+	a.onBoard(cmd, func(ctx context.Context, b *list.Board) error {
 		if *refresh {
-			b.AskServices(ctx, a.ui)
+			b.AskServices(ctx, a.caller())
 		}
 		rows, troubles := b.List(ctx)
 		if err := ctx.Err(); err != nil {
@@ -57,19 +57,19 @@ and * marks the one that you are in. Changes are +staged, ~modified, ?untracked 
 }
 
 // onBoard gives cmd the flag --all, and makes its RunE of a function that needs the board.
-func (a *app) onBoard(cmd *cobra.Command, do func(context.Context, *board.Board) error) {
+func (a *app) onBoard(cmd *cobra.Command, do func(context.Context, *list.Board) error) {
 	all := cmd.Flags().BoolP("all", "a", false, "cover every repository that iw has seen")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !*all {
 			return a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-				return do(ctx, board.New(ctx, p, a.connector(ctx)))
+				return do(ctx, list.New(ctx, p, a.connector(ctx)))
 			})(cmd, args)
 		}
 		dir, err := a.workDir()
 		if err != nil {
 			return err
 		}
-		b, err := board.OfAll(cmd.Context(), dir, a.connector(cmd.Context()))
+		b, err := list.OfAll(cmd.Context(), dir, a.connector(cmd.Context()))
 		if err != nil {
 			return err
 		}

@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/work/finish"
+	"github.com/iterative-works/iw/internal/work/merge"
 )
 
 func mergeCommand(a *app) *cobra.Command {
-	opts := finish.MergeOptions{Method: project.ByMerge}
+	opts := merge.MergeOptions{Method: project.ByMerge}
 	var squash, rebase bool
 	var leaving *leaveFlag
 	cmd := &cobra.Command{
@@ -47,7 +47,7 @@ unless you add --leave.`,
 			}
 			surviveClosedPipe()
 			opts.Leave = leaving.option()
-			report, err := finish.Merge(ctx, p, a.ui, optional(args), opts)
+			report, err := merge.Merge(ctx, p, a.caller(), optional(args), opts)
 			if err != nil {
 				return err
 			}

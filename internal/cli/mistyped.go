@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/spelling"
+	"github.com/iterative-works/iw/internal/suggest"
 )
 
 // withNearCommands adds to cobra's error for an unknown command those that may have been meant.
@@ -36,12 +36,12 @@ func near(typed, name string) bool {
 	if len(typed) >= 2 && strings.HasPrefix(name, typed) {
 		return true
 	}
-	allowed := spelling.Tolerance(name)
+	allowed := suggest.Tolerance(name)
 	switch {
 	case len(typed) > len(name)+allowed:
 		return false
 	case len(typed) <= 2:
 		return len(typed) == 2 && name == typed[1:]+typed[:1]
 	}
-	return spelling.Distance(typed, name) <= allowed
+	return suggest.Distance(typed, name) <= allowed
 }

@@ -53,15 +53,15 @@ a terminal, it lets you pick one. - is the issue that you were in before.`,
 		}
 		opts.Resume = resume
 		open := func(ctx context.Context, p *project.Project, args []string) error {
-			return a.finish(start.Open(ctx, p, a.ui, optional(args), opts), nil)
+			return a.finish(start.Open(ctx, p, a.caller(), optional(args), opts), nil)
 		}
 		var chosen project.Match
 		switch {
 		case all && everywhere:
-			return a.finish(start.OpenEverywhere(ctx, a.connector(ctx), a.ui, opts))
+			return a.finish(start.OpenEverywhere(ctx, a.connector(ctx), a.caller(), opts))
 		case all:
 			return a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-				return a.finish(start.OpenAll(ctx, p, a.ui, opts))
+				return a.finish(start.OpenAll(ctx, p, a.caller(), opts))
 			})(cmd, args)
 		case optional(args) == "-":
 			chosen, err = project.Previous(ctx, a.connector(ctx))

@@ -27,9 +27,9 @@ git (lazygit) and logs (the setup log). Focus stays where it is.`,
 		}),
 		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
 			if closing {
-				return a.emit(launch.ClosePane(ctx, p, a.ui, args[0], args[1]))
+				return a.emit(launch.ClosePane(ctx, p, a.caller(), args[0], args[1]))
 			}
-			return a.emit(launch.Pane(ctx, p, a.ui, args[0], args[1]))
+			return a.emit(launch.Pane(ctx, p, a.caller(), args[0], args[1]))
 		}),
 	}
 	cmd.Flags().BoolVar(&closing, "close", false, "close the pane, if iw made it")

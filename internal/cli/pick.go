@@ -7,7 +7,7 @@ import (
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/list"
 )
 
 // pick asks which issue is meant.
@@ -48,14 +48,14 @@ func (a *app) pickIfUnclear(ctx context.Context) (project.Match, error) {
 }
 
 // boardToPickFrom is refreshed. Outside a repository it covers them all.
-func (a *app) boardToPickFrom(ctx context.Context, everywhere bool) (*board.Board, error) {
-	var b *board.Board
+func (a *app) boardToPickFrom(ctx context.Context, everywhere bool) (*list.Board, error) {
+	var b *list.Board
 	p, err := a.project(ctx)
 	switch {
 	case everywhere || fault.Is(err, git.CodeNoRepo):
-		b, err = board.OfAll(ctx, a.uncheckedDir(), a.connector(ctx))
+		b, err = list.OfAll(ctx, a.uncheckedDir(), a.connector(ctx))
 	case err == nil:
-		b = board.New(ctx, p, a.connector(ctx))
+		b = list.New(ctx, p, a.connector(ctx))
 	}
 	if err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func (a *app) boardToPickFrom(ctx context.Context, everywhere bool) (*board.Boar
 	return b, nil
 }
 
-func (a *app) pickFrom(ctx context.Context, b *board.Board) (project.Match, error) {
+func (a *app) pickFrom(ctx context.Context, b *list.Board) (project.Match, error) {
 	row, err := dash.Pick(ctx, a.ui, b)
 	if err != nil {
 		return project.Match{}, err

@@ -23,7 +23,7 @@ func prCommand(a *app) *cobra.Command {
   iw pr create && iw pr wait && iw pr merge --squash`,
 		Args: keyOrHere,
 		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
-			return a.emit(pulls.Show(ctx, p, a.ui, optional(args)))
+			return a.emit(pulls.Show(ctx, p, a.caller(), optional(args)))
 		}),
 	}
 	cmd.AddCommand(prCreateCommand(a), prWaitCommand(a), prFeedbackCommand(a), prMergeCommand(a))
@@ -42,7 +42,7 @@ over a commit that the branch has not had.`,
   iw pr create SHOP-12 --draft`,
 		Args: keyOrHere,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			return a.emit(pulls.Create(ctx, p, a.ui, optional(args), opts))
+			return a.emit(pulls.Create(ctx, p, a.caller(), optional(args), opts))
 		}),
 	}
 	flags := cmd.Flags()
@@ -62,7 +62,7 @@ func prWaitCommand(a *app) *cobra.Command {
   iw pr wait SHOP-12 --timeout 30m || iw pr feedback SHOP-12 --send`,
 		Args: keyOrHere,
 		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
-			report, err := pulls.Wait(ctx, p, a.ui, optional(args), limit)
+			report, err := pulls.Wait(ctx, p, a.caller(), optional(args), limit)
 			return cmp.Or(a.emit(report, err), failureOf(report.Error))
 		}),
 	}
@@ -80,7 +80,7 @@ func prFeedbackCommand(a *app) *cobra.Command {
   iw pr feedback SHOP-12 --send`,
 		Args: keyOrHere,
 		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
-			return a.emit(pulls.Feedback(ctx, p, a.ui, optional(args), send))
+			return a.emit(pulls.Feedback(ctx, p, a.caller(), optional(args), send))
 		}),
 	}
 	cmd.Flags().BoolVar(&send, "send", false, "give the message to the issue's agent")
@@ -115,7 +115,7 @@ From inside the issue it keeps the worktree, unless you add --leave.`,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			surviveClosedPipe()
 			opts.Leave = leaving.option()
-			report, err := pulls.Merge(ctx, p, a.ui, optional(args), opts)
+			report, err := pulls.Merge(ctx, p, a.caller(), optional(args), opts)
 			if err != nil {
 				return err
 			}

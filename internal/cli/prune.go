@@ -6,11 +6,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/work/finish"
+	"github.com/iterative-works/iw/internal/work/merge"
 )
 
 func pruneCommand(a *app) *cobra.Command {
-	var opts finish.Options
+	var opts merge.Options
 	cmd := &cobra.Command{
 		Use:   "prune",
 		Short: "Remove the issues whose branch has landed",
@@ -22,14 +22,14 @@ by merge, rebase or squash. It shows the plan, asks, and removes them with their
 		Args: cobra.NoArgs,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
 			surviveClosedPipe()
-			return a.finish(finish.Prune(ctx, p, a.ui, opts))
+			return a.finish(merge.Prune(ctx, p, a.caller(), opts))
 		}),
 	}
 	addFinishFlags(cmd, &opts, "remove without a question")
 	return cmd
 }
 
-func addFinishFlags(cmd *cobra.Command, opts *finish.Options, yes string) {
+func addFinishFlags(cmd *cobra.Command, opts *merge.Options, yes string) {
 	flags := cmd.Flags()
 	flags.BoolVarP(&opts.Yes, "yes", "y", false, yes)
 	flags.BoolVar(&opts.NoHooks, "no-hooks", false, "run no hooks")

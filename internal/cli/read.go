@@ -37,12 +37,12 @@ func readCommand(a *app) *cobra.Command {
 		},
 		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
 			if follow {
-				return talk.Follow(ctx, p, a.ui, args[0], opts)
+				return talk.Follow(ctx, p, a.caller(), args[0], opts)
 			}
 			var screen talk.Screen
 			var err error
 			if answer {
-				screen, err = talk.ReadAnswer(ctx, p, a.ui, args[0])
+				screen, err = talk.ReadAnswer(ctx, p, a.caller(), args[0])
 			} else {
 				screen, err = talk.Read(ctx, p, args[0], opts)
 			}

@@ -35,7 +35,7 @@ first if the worktree holds work or an agent is busy there. The branch stays, an
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 		surviveClosedPipe()
 		opts.Leave = leaving.option()
-		reports := remove.Remove(ctx, p, a.ui, orHere(args), opts)
+		reports := remove.Remove(ctx, p, a.caller(), orHere(args), opts)
 		return a.finish(reports, a.depart(ctx, p, leaving))
 	})
 	flags := cmd.Flags()

@@ -38,7 +38,7 @@ the agent is waiting for an answer: see 'iw answer'. With --wait it exits as 'iw
 				}
 				text = string(read)
 			}
-			report, err := talk.Send(ctx, p, a.ui, args[0], text, opts)
+			report, err := talk.Send(ctx, p, a.caller(), args[0], text, opts)
 			return cmp.Or(a.emit(report, err), failureOf(report.Error))
 		}),
 	}

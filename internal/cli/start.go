@@ -85,14 +85,14 @@ Without one, on a terminal, you pick from your open issues in the tracker.`,
 				return err
 			}
 			if picked.Worktree != "" && !opts.DryRun {
-				return a.finish(start.Open(ctx, p, a.ui, picked.Worktree, opts.Options), nil)
+				return a.finish(start.Open(ctx, p, a.caller(), picked.Worktree, opts.Options), nil)
 			}
 			args = []string{picked.Key}
 		}
 		if fromIssue {
 			return a.finish(a.startFromIssues(ctx, p, args, opts))
 		}
-		return a.finish(start.Start(ctx, p, a.ui, args, opts))
+		return a.finish(start.Start(ctx, p, a.caller(), args, opts))
 	})
 	return cmd
 }

@@ -49,7 +49,7 @@ func (a *app) pickIssue(ctx context.Context, p *project.Project, missing error) 
 	if _, err := hosting.FindTracker(ctx, p); err != nil {
 		return issues.Entry{}, missing
 	}
-	entries, err := issues.List(ctx, p, a.ui)
+	entries, err := issues.List(ctx, p, a.caller())
 	if err != nil {
 		return issues.Entry{}, fault.New(project.CodeMissingKey, "Missing issue ID, and the tracker gave none to choose from (%s)", ui.FirstLine(err)).
 			WithHint("Give a key; 'iw issue list' says more")
@@ -69,7 +69,7 @@ func (a *app) pickIssue(ctx context.Context, p *project.Project, missing error) 
 func (a *app) startFromIssues(ctx context.Context, p *project.Project, names []string, opts start.Options) ([]project.Report, error) {
 	var tasks []issues.Task
 	for _, name := range names {
-		task, err := issues.TaskOf(ctx, p, a.ui, name, opts.Prompt)
+		task, err := issues.TaskOf(ctx, p, a.caller(), name, opts.Prompt)
 		if err != nil {
 			return nil, err
 		}
@@ -78,7 +78,7 @@ func (a *app) startFromIssues(ctx context.Context, p *project.Project, names []s
 	var reports []project.Report
 	for _, task := range tasks {
 		opts.Prompt = task.Prompt
-		started, err := start.Start(ctx, p, a.ui, []string{task.Name}, opts)
+		started, err := start.Start(ctx, p, a.caller(), []string{task.Name}, opts)
 		if err != nil && len(reports) == 0 {
 			return nil, err
 		}

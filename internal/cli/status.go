@@ -9,7 +9,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/dash"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/list"
 )
 
 func statusCommand(a *app) *cobra.Command {
@@ -30,9 +30,9 @@ func statusCommand(a *app) *cobra.Command {
 		},
 		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
 			if refresh {
-				board.AskServicesAbout(ctx, p, a.ui, optional(args))
+				list.AskServicesAbout(ctx, p, a.caller(), optional(args))
 			}
-			detail, err := board.Status(ctx, p, a.ui, optional(args), lines)
+			detail, err := list.Status(ctx, p, a.caller(), optional(args), lines)
 			if err != nil || a.ui.JSON {
 				return a.emit(detail, err)
 			}

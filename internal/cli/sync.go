@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/work/restack"
+	"github.com/iterative-works/iw/internal/work/sync"
 )
 
 func syncCommand(a *app) *cobra.Command {
-	var opts restack.Options
+	var opts sync.Options
 	var undo bool
 	cmd := &cobra.Command{
 		Use:   "sync [KEY...]",
@@ -35,12 +35,12 @@ Without KEY it takes the current worktree; --undo then takes all of the last syn
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 		surviveClosedPipe()
 		if undo {
-			return a.finish(restack.Undo(ctx, p, a.ui, args, opts))
+			return a.finish(sync.Undo(ctx, p, a.caller(), args, opts))
 		}
 		if !cmd.Flags().Changed("merge") {
 			opts.Merge = p.Config.SyncByMerge
 		}
-		return a.finish(restack.Sync(ctx, p, a.ui, orHere(args), opts))
+		return a.finish(sync.Sync(ctx, p, a.caller(), orHere(args), opts))
 	})
 	flags := cmd.Flags()
 	flags.BoolVarP(&opts.All, "all", "a", false, "sync every issue of this repository")

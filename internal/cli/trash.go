@@ -25,7 +25,7 @@ func trashCommand(a *app) *cobra.Command {
   iw trash empty`,
 		Args: cobra.NoArgs,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-			entries, err := remove.ListTrash(ctx, p, a.ui)
+			entries, err := remove.ListTrash(ctx, p, a.caller())
 			if err == nil {
 				a.ui.Say("%s", trashTable(entries, time.Now()))
 			}
@@ -47,7 +47,7 @@ func trashEmptyCommand(a *app) *cobra.Command {
 		Args: keysOrHere,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			surviveClosedPipe()
-			return a.emit(remove.EmptyTrash(ctx, p, a.ui, args, opts))
+			return a.emit(remove.EmptyTrash(ctx, p, a.caller(), args, opts))
 		}),
 	}
 	cmd.Flags().BoolVarP(&opts.Yes, "yes", "y", false, "delete work without a question")
@@ -64,7 +64,7 @@ func sweepCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return remove.Sweep(cmd.Context(), p, a.ui)
+			return remove.Sweep(cmd.Context(), p, a.caller())
 		},
 	}
 }

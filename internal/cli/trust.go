@@ -21,11 +21,16 @@ func trustCommand(a *app) *cobra.Command {
   iw trust --revoke`,
 		Args: cobra.NoArgs,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-			gate, err := hosting.Consent(ctx, p, a.ui)
+			gate, err := hosting.Consent(ctx, p, a.caller())
 			if err != nil {
 				return err
 			}
-			return a.emit(gate.Trust(ctx, opts))
+			report, err := gate.Trust(ctx, opts)
+			if err != nil {
+				return err
+			}
+			a.words().Trust(p.Name(), opts, report)
+			return a.emit(report, nil)
 		}),
 	}
 	cmd.Flags().BoolVarP(&opts.Yes, "yes", "y", false, "allow without a question")

@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/work/restore"
+	"github.com/iterative-works/iw/internal/work/undo"
 )
 
 func undoCommand(a *app) *cobra.Command {
-	var opts restore.Options
+	var opts undo.Options
 	cmd := &cobra.Command{
 		Use:   "undo [KEY]",
 		Short: "Bring a removed worktree back from the trash",
@@ -30,7 +30,7 @@ never overwrites. An id from 'iw trash' picks one entry.`,
 		},
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			surviveClosedPipe()
-			report, err := restore.Undo(ctx, p, a.ui, optional(args), opts)
+			report, err := undo.Undo(ctx, p, a.caller(), optional(args), opts)
 			return cmp.Or(a.emit(report, err), failureOf(report.Error))
 		}),
 	}

@@ -43,7 +43,7 @@ a timeout, and 1 if the turn failed, there is no agent, or no state will come.`,
 			if err != nil {
 				return err
 			}
-			return a.finish(talk.WaitAcross(cmd.Context(), groups, a.ui, opts), nil)
+			return a.finish(talk.WaitAcross(cmd.Context(), groups, a.caller(), opts), nil)
 		},
 	}
 	flags := cmd.Flags()

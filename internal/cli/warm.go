@@ -20,7 +20,7 @@ each. 'iw start' moves one into place, and replaces it in the background.`,
   iw warm --clear`,
 		Args: cobra.NoArgs,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-			return a.emit(warm.Warm(ctx, p, a.ui, opts))
+			return a.emit(warm.Warm(ctx, p, a.caller(), opts))
 		}),
 	}
 	cmd.Flags().BoolVar(&opts.Clear, "clear", false, "delete the spares; the next start makes new ones, unless worktree.spares is 0")

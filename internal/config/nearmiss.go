@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/iterative-works/iw/internal/spelling"
+	"github.com/iterative-works/iw/internal/suggest"
 )
 
 // nearMiss guesses which key was meant by an unknown name in a section: a
@@ -19,7 +19,7 @@ func nearMiss(section, name string) string {
 	best := ""
 	least := 3
 	for _, known := range children(section) {
-		if d := spelling.Distance(fold(name), fold(known)); d <= spelling.Tolerance(known) && d < least {
+		if d := suggest.Distance(fold(name), fold(known)); d <= suggest.Tolerance(known) && d < least {
 			best = prefix + known
 			least = d
 		}

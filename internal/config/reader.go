@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/iterative-works/iw/internal/hocon"
-	"github.com/iterative-works/iw/internal/ports"
+	"github.com/iterative-works/iw/internal/tcpports"
 )
 
 // reader checks a key's value, and returns what it does to a Config.
@@ -77,7 +77,7 @@ func scalar[T any](v *hocon.Value, key string, parse check[T]) (value T, err err
 func portNames(v *hocon.Value, at place) (func(*Config), error) {
 	taken := map[string]string{}
 	unique := func(name string) (string, *problem) {
-		variable := ports.Variable(name)
+		variable := tcpports.Variable(name)
 		switch {
 		case !validName(name) || !isLetter(rune(name[0])):
 			return "", &problem{"is not a port name", "List names that start with a letter, as in ports = [web, db]; iw picks the numbers"}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/ui"
 )
@@ -21,7 +22,7 @@ type Gate struct {
 	// Repo is the common git folder, and Project is what the user calls it.
 	Repo, Project string
 	Config        *config.Effective
-	Console       *ui.Console
+	Caller        *op.Caller
 	// Derived are settings that the caller has worked out, such as the host that
 	// would get a token. Each is agreed by itself, and asked for when a scope has its key.
 	Derived []config.Setting
@@ -36,26 +37,34 @@ func (g Gate) Essential() Gate {
 }
 
 // Require puts the guarded settings in force if one of them is in scopes. It asks
-// for consent on a terminal, and fails elsewhere.
+// for consent on a terminal, and fails elsewhere. A dry run asks and stores nothing:
+// it lists the question, and goes on as after a yes.
 func (g Gate) Require(ctx context.Context, scopes ...config.Scope) error {
-	question, err := g.question(scopes)
-	if err != nil {
+	r, err := g.pending(scopes)
+	if err != nil || len(r.settings()) == 0 {
 		return err
 	}
-	return question.Run(ctx)
-}
-
-// Settle is Require, unless this is a dry run. That asks and stores nothing: it
-// goes on as after a yes, and gets the question as the start of its plan.
-func (g Gate) Settle(ctx context.Context, dryRun bool, scopes ...config.Scope) (plan.Plan, error) {
-	if !dryRun {
-		return nil, g.Require(ctx, scopes...)
+	if !g.Caller.Interactive() {
+		return g.refusal(r, "This project's settings need your consent:\n"+Describe(r.settings()))
 	}
-	question, err := g.question(scopes)
-	if len(question) > 0 && g.Config.Withholds(scopes...) {
+	var question plan.Plan
+	question.Add(func(ctx context.Context) error { return g.obtain(ctx, r) }, "ask for consent to the project's settings")
+	if err := question.RunUnlessDry(ctx); err != nil {
+		return err
+	}
+	if len(r.guarded) > 0 {
 		g.Config.Allow()
 	}
-	return question, err
+	return nil
+}
+
+// Settle is only for operations that do not go through the driver yet.
+func (g Gate) Settle(ctx context.Context, dryRun bool, scopes ...config.Scope) (plan.Plan, error) {
+	if dryRun && !plan.IsDryRun(ctx) {
+		ctx = plan.DryRun(ctx)
+	}
+	err := g.Require(ctx, scopes...)
+	return plan.TakeListed(ctx), err
 }
 
 // request is what one question is about: the whole file or none of it, and derived settings.
@@ -91,20 +100,6 @@ func (g Gate) pending(scopes []config.Scope) (request, error) {
 	return r, nil
 }
 
-// question is empty if the scopes need no consent.
-func (g Gate) question(scopes []config.Scope) (plan.Plan, error) {
-	r, err := g.pending(scopes)
-	if err != nil || len(r.settings()) == 0 {
-		return nil, err
-	}
-	if !g.Console.Interactive() {
-		return nil, g.refusal(r, "This project's settings need your consent:\n"+describe(r.settings()))
-	}
-	var question plan.Plan
-	question.Add(func(ctx context.Context) error { return g.obtain(ctx, r) }, "ask for consent to the project's settings")
-	return question, nil
-}
-
 func (g Gate) obtain(ctx context.Context, r request) error {
 	agreed, err := g.ask(ctx, r)
 	if err != nil && !errors.Is(err, ui.ErrNoAnswer) {
@@ -113,26 +108,11 @@ func (g Gate) obtain(ctx context.Context, r request) error {
 	if !agreed {
 		return g.refusal(r, "The project's settings were not allowed, and nothing was changed")
 	}
-	return g.give(ctx, r)
+	return Give(ctx, g.Repo, r.guarded, r.derived...)
 }
 
 func (g Gate) ask(ctx context.Context, r request) (bool, error) {
-	asker := g.Project
-	if len(r.derived) == 0 {
-		asker += "'s " + config.ProjectFile
-	}
-	g.Console.Say("%s wants to run or set:\n%s", asker, describe(r.settings()))
-	return g.Console.Confirm(ctx, "Allow this?")
-}
-
-func (g Gate) give(ctx context.Context, r request) error {
-	if err := Give(ctx, g.Repo, r.guarded, r.derived...); err != nil {
-		return err
-	}
-	if len(r.guarded) > 0 {
-		g.Config.Allow()
-	}
-	return nil
+	return g.Caller.Confirm(ctx, AllowSettings{Project: g.Project, Settings: r.settings(), OnlyFromFile: len(r.derived) == 0})
 }
 
 func (g Gate) refusal(r request, message string) error {
@@ -143,9 +123,9 @@ func (g Gate) refusal(r request, message string) error {
 	return refused.WithHint("Run 'iw trust' to allow them, or add --no-hooks to go without")
 }
 
-// describe shows settings in full. A value that could hide part of itself, or
+// Describe shows settings in full. A value that could hide part of itself, or
 // pass for several, is quoted.
-func describe(settings []config.Setting) string {
+func Describe(settings []config.Setting) string {
 	var lines []string
 	for _, s := range settings {
 		for _, value := range s.Values {

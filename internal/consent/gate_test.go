@@ -39,7 +39,7 @@ func TestSettle(t *testing.T) {
 			f.User.Present = c.present
 			f.User.Answers = c.answers
 			p := f.Project()
-			question, err := p.Consent(f.Console()).Settle(t.Context(), c.dryRun, c.scope)
+			question, err := p.Consent(f.Caller()).Settle(t.Context(), c.dryRun, c.scope)
 			got := outcome{
 				refused: fault.Is(err, consent.CodeUntrusted), inForce: len(p.Config.Hooks.Setup) > 0, stored: f.Project().Config.Allowed(),
 				asked: len(f.User.Questions), planned: len(question),
@@ -54,7 +54,7 @@ func TestSettle(t *testing.T) {
 func TestConsentEndsWithAChangeOrARevocation(t *testing.T) {
 	f := projecttest.New(t, withSetup)
 	trust := func(opts consent.TrustOptions) {
-		if _, err := f.Project().Consent(f.Console()).Trust(t.Context(), opts); err != nil {
+		if _, err := f.Project().Consent(f.Caller()).Trust(t.Context(), opts); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -82,10 +82,10 @@ func TestConsentOfTheFirstReleaseCoversWhatItShowed(t *testing.T) {
 	f := projecttest.New(t, withSetup+`, project.name = ".x", worktree.path = ".git/worktrees/{key}"`)
 	f.Write(".local/state/iw/consent.json", fmt.Sprintf(`{"version":1,"repositories":{%q:%q}}`, f.Project().Repo.Common, shown))
 	p := f.Project()
-	if err := p.Consent(f.Console()).Require(t.Context(), config.ScopeHooks); err != nil || len(p.Config.Hooks.Setup) == 0 {
+	if err := p.Consent(f.Caller()).Require(t.Context(), config.ScopeHooks); err != nil || len(p.Config.Hooks.Setup) == 0 {
 		t.Errorf("the setup is no longer allowed: %v", err)
 	}
-	err := p.Consent(f.Console()).Require(t.Context(), config.ScopeWorktreePath)
+	err := p.Consent(f.Caller()).Require(t.Context(), config.ScopeWorktreePath)
 	if !fault.Is(err, consent.CodeUntrusted) || p.DirFor("K-1") != f.Main+"-K-1" {
 		t.Errorf("a worktree would go to %s: %v", p.DirFor("K-1"), err)
 	}
@@ -98,7 +98,7 @@ func TestConsentOfTheFirstReleaseCoversWhatItShowed(t *testing.T) {
 func TestADerivedSettingIsAgreedByItself(t *testing.T) {
 	f := projecttest.New(t, withSetup)
 	gate := func(host string) consent.Gate {
-		g := f.Project().Consent(f.Console())
+		g := f.Project().Consent(f.Caller())
 		g.Derived = []config.Setting{{Key: "token.host", Values: []string{host}}}
 		return g
 	}

@@ -23,14 +23,9 @@ func (g Gate) Trust(ctx context.Context, opts TrustOptions) (TrustReport, error)
 	all := request{guarded: g.Config.Guarded, derived: g.Derived}
 	report := TrustReport{Settings: append([]config.Setting{}, all.settings()...)}
 	if opts.Revoke {
-		if err := Revoke(ctx, g.Repo); err != nil {
-			return report, err
-		}
-		g.Console.Say("Consent for %s revoked", g.Project)
-		return report, nil
+		return report, Revoke(ctx, g.Repo)
 	}
 	if len(report.Settings) == 0 {
-		g.Console.Say("Nothing in %s needs consent", g.Project)
 		report.Trusted = true
 		return report, nil
 	}
@@ -38,10 +33,9 @@ func (g Gate) Trust(ctx context.Context, opts TrustOptions) (TrustReport, error)
 	if !agreed {
 		return report, err
 	}
-	if err := g.give(ctx, all); err != nil {
+	if err := Give(ctx, g.Repo, all.guarded, all.derived...); err != nil {
 		return report, err
 	}
-	g.Console.Say("Trusted for %s, until any of this text changes", g.Project)
 	report.Trusted = true
 	return report, nil
 }
@@ -57,15 +51,12 @@ func (g Gate) review(ctx context.Context, all request, yes bool) (agreed bool, e
 		return false, err
 	}
 	if yes || len(pending.settings()) == 0 {
-		g.Console.Say("%s", describe(all.settings()))
+		g.Caller.Emit(SettingsShown{Settings: all.settings()})
 		return true, nil
 	}
 	agreed, err = g.ask(ctx, all)
 	if errors.Is(err, ui.ErrNoAnswer) {
 		return false, fault.New(CodeUntrusted, "No answer, so nothing was allowed").WithHint("Run 'iw trust --yes' to allow it without a question")
-	}
-	if err == nil && !agreed {
-		g.Console.Say("Not trusted")
 	}
 	return agreed, err
 }

@@ -7,20 +7,21 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/wording"
 	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/internal/work/leave"
+	"github.com/iterative-works/iw/internal/work/list"
 	"github.com/iterative-works/iw/internal/work/remove"
-	"github.com/iterative-works/iw/internal/work/restore"
 	"github.com/iterative-works/iw/internal/work/start"
 	"github.com/iterative-works/iw/internal/work/talk"
+	"github.com/iterative-works/iw/internal/work/undo"
 )
 
 // action is a command's own operation. It has the terminal while it runs, so its
 // questions, its hooks and attaching work as they do for the command.
-type action func(ctx context.Context, p *project.Project, console *ui.Console, row board.Row) outcome
+type action func(ctx context.Context, p *project.Project, caller *op.Caller, row list.Row) outcome
 
 // outcome is what the dashboard says of an action.
 type outcome struct {
@@ -31,7 +32,7 @@ type outcome struct {
 }
 
 // act ignores a key that comes while another action is on its way.
-func (d *dashboard) act(row board.Row, do action) tea.Cmd {
+func (d *dashboard) act(row list.Row, do action) tea.Cmd {
 	if d.acting {
 		return nil
 	}
@@ -40,7 +41,7 @@ func (d *dashboard) act(row board.Row, do action) tea.Cmd {
 	return tea.Exec(released(func() error {
 		p, err := d.feed.board.Project(d.ctx, row)
 		if err == nil {
-			result = do(d.ctx, p, d.console, row)
+			result = do(d.ctx, p, wording.Caller(d.console), row)
 		}
 		return err
 	}), func(err error) tea.Msg {
@@ -51,7 +52,7 @@ func (d *dashboard) act(row board.Row, do action) tea.Cmd {
 	})
 }
 
-// released is a function as a tea.ExecCommand. Operations use the console.
+// released is a function as a tea.ExecCommand. Operations use the caller.
 type released func() error
 
 func (r released) Run() error        { return r() }
@@ -69,8 +70,8 @@ func outcomeOf(report project.Report, err error, verb string) outcome {
 
 // jump leaves a popup, which is inside the backend but in no pane of it, since
 // that would go on covering the workspace.
-func jump(ctx context.Context, p *project.Project, console *ui.Console, row board.Row) outcome {
-	result := outcomeOf(start.Open(ctx, p, console, row.Key, launch.Options{})[0], nil, "Opened")
+func jump(ctx context.Context, p *project.Project, caller *op.Caller, row list.Row) outcome {
+	result := outcomeOf(start.Open(ctx, p, caller, row.Key, launch.Options{})[0], nil, "Opened")
 	if result.err == nil && p.Backend.Describe().Inside {
 		_, _, err := p.Backend.Current(ctx)
 		result.leave = err != nil
@@ -79,13 +80,13 @@ func jump(ctx context.Context, p *project.Project, console *ui.Console, row boar
 }
 
 func startIssue(text string) action {
-	return func(ctx context.Context, p *project.Project, console *ui.Console, _ board.Row) outcome {
+	return func(ctx context.Context, p *project.Project, caller *op.Caller, _ list.Row) outcome {
 		opts := start.Options{Options: launch.Options{NoFocus: true}}
 		name := strings.Fields(text)[0]
 		if _, prompt, _ := strings.Cut(text, name); strings.TrimSpace(prompt) != "" {
 			opts.Prompt = []byte(strings.TrimSpace(prompt))
 		}
-		reports, err := start.Start(ctx, p, console, []string{name}, opts)
+		reports, err := start.Start(ctx, p, caller, []string{name}, opts)
 		if err != nil {
 			return outcome{err: err}
 		}
@@ -95,17 +96,17 @@ func startIssue(text string) action {
 
 // send answers a blocked agent only if the user knew that it was one.
 func send(text string) action {
-	return func(ctx context.Context, p *project.Project, console *ui.Console, row board.Row) outcome {
-		report, err := talk.Send(ctx, p, console, row.Key, text, talk.SendOptions{Force: row.Blocked()})
+	return func(ctx context.Context, p *project.Project, caller *op.Caller, row list.Row) outcome {
+		report, err := talk.Send(ctx, p, caller, row.Key, text, talk.SendOptions{Force: row.Blocked()})
 		return outcomeOf(report, err, "Sent to")
 	}
 }
 
-func closeWorkspace(ctx context.Context, p *project.Project, console *ui.Console, row board.Row) outcome {
+func closeWorkspace(ctx context.Context, p *project.Project, caller *op.Caller, row list.Row) outcome {
 	var task remove.Deferred
-	report := remove.Close(ctx, p, console, []string{row.Key}, remove.CloseOptions{Leave: &task})[0]
+	report := remove.Close(ctx, p, caller, []string{row.Key}, remove.CloseOptions{Leave: &task})[0]
 	if report.Leaving {
-		return depart(ctx, p, console, task)
+		return depart(ctx, p, caller, task)
 	}
 	if valueOf(valueOf(report.Workspace).Open) {
 		return outcomeOf(report, nil, "Kept")
@@ -113,12 +114,12 @@ func closeWorkspace(ctx context.Context, p *project.Project, console *ui.Console
 	return outcomeOf(report, nil, "Closed")
 }
 
-func removeIssue(ctx context.Context, p *project.Project, console *ui.Console, row board.Row) outcome {
+func removeIssue(ctx context.Context, p *project.Project, caller *op.Caller, row list.Row) outcome {
 	defer remove.SweepLater(ctx, p)
 	var task remove.Deferred
-	report := remove.Remove(ctx, p, console, []string{row.Key}, remove.Options{Leave: &task})[0]
+	report := remove.Remove(ctx, p, caller, []string{row.Key}, remove.Options{Leave: &task})[0]
 	if report.Leaving {
-		return depart(ctx, p, console, task)
+		return depart(ctx, p, caller, task)
 	}
 	if !valueOf(report.Removal).Removed {
 		return outcomeOf(report, nil, "Kept")
@@ -131,12 +132,12 @@ func removeIssue(ctx context.Context, p *project.Project, console *ui.Console, r
 }
 
 // depart ends a dashboard whose own workspace is about to go.
-func depart(ctx context.Context, p *project.Project, console *ui.Console, task remove.Deferred) outcome {
-	err := leave.Depart(ctx, p, console, task)
+func depart(ctx context.Context, p *project.Project, caller *op.Caller, task remove.Deferred) outcome {
+	err := leave.Depart(ctx, p, caller, task)
 	return outcome{err: err, leave: err == nil}
 }
 
-func undo(ctx context.Context, p *project.Project, console *ui.Console, _ board.Row) outcome {
-	report, err := restore.Undo(ctx, p, console, "", restore.Options{})
+func undoRemoval(ctx context.Context, p *project.Project, caller *op.Caller, _ list.Row) outcome {
+	report, err := undo.Undo(ctx, p, caller, "", undo.Options{})
 	return outcomeOf(report, err, "Restored")
 }

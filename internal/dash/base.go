@@ -4,10 +4,10 @@ import (
 	"fmt"
 
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/list"
 )
 
-func baseCell(r board.Row) ui.Line {
+func baseCell(r list.Row) ui.Line {
 	var parent ui.Line
 	if r.Parent != nil {
 		parent = ui.Text(ui.Cyan, "on "+*r.Parent)
@@ -24,7 +24,7 @@ func baseCell(r board.Row) ui.Line {
 }
 
 // conflictMark names the first conflict, and counts the rest.
-func conflictMark(r board.Row) ui.Line {
+func conflictMark(r list.Row) ui.Line {
 	if len(r.Conflicts) == 0 {
 		return nil
 	}
@@ -35,7 +35,7 @@ func conflictMark(r board.Row) ui.Line {
 	return ui.Join("", first, counted(ui.Yellow, "+%d", len(r.Conflicts)-1))
 }
 
-func baseWords(r board.Row) string {
+func baseWords(r list.Row) string {
 	if r.Base == nil || r.Git.Ahead == nil {
 		return valueOf(r.Base)
 	}

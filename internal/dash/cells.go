@@ -10,7 +10,7 @@ import (
 	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/list"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -30,7 +30,7 @@ func stateStyle(state port.AgentState) ui.Style {
 	}
 }
 
-func agentCell(r board.Row, now time.Time) ui.Line {
+func agentCell(r list.Row, now time.Time) ui.Line {
 	if r.Agent == nil {
 		return nil
 	}
@@ -50,14 +50,14 @@ func agentCell(r board.Row, now time.Time) ui.Line {
 	return ui.Text(style, state)
 }
 
-func kindCell(r board.Row) ui.Line {
+func kindCell(r list.Row) ui.Line {
 	if r.Agent == nil {
 		return nil
 	}
 	return ui.Text("", r.Agent.Kind)
 }
 
-func setupCell(r board.Row) ui.Line {
+func setupCell(r list.Row) ui.Line {
 	switch state := *r.Setup; state {
 	case hooks.SetupNone:
 		return nil
@@ -78,7 +78,7 @@ func counted(style ui.Style, format string, n int) ui.Line {
 	return ui.Text(style, fmt.Sprintf(format, n))
 }
 
-func changesCell(r board.Row) ui.Line {
+func changesCell(r list.Row) ui.Line {
 	c := r.Changes
 	switch {
 	case c == nil && r.Problem == nil:
@@ -92,7 +92,7 @@ func changesCell(r board.Row) ui.Line {
 		counted(ui.Green, "+%d", c.Staged), counted(ui.Yellow, "~%d", c.Modified), counted(ui.Cyan, "?%d", c.Untracked))
 }
 
-func branchCell(r board.Row) ui.Line {
+func branchCell(r list.Row) ui.Line {
 	if r.Branch == nil {
 		return ui.Text(ui.Dim, "(detached)")
 	}
@@ -100,7 +100,7 @@ func branchCell(r board.Row) ui.Line {
 }
 
 // workspaceCell spells out only a name that the key does not imply.
-func workspaceCell(r board.Row) ui.Line {
+func workspaceCell(r list.Row) ui.Line {
 	w := r.Workspace
 	switch {
 	case w.Open == nil:
@@ -115,7 +115,7 @@ func workspaceCell(r board.Row) ui.Line {
 	return ui.Text("", "open")
 }
 
-func portsCell(r board.Row) ui.Line {
+func portsCell(r list.Row) ui.Line {
 	var each []ui.Line
 	for _, name := range slices.Sorted(maps.Keys(r.Ports)) {
 		each = append(each, ui.Join("", ui.Text(ui.Dim, name+":"), ui.Text("", strconv.Itoa(r.Ports[name]))))
@@ -123,14 +123,14 @@ func portsCell(r board.Row) ui.Line {
 	return ui.Join(" ", each...)
 }
 
-func ageCell(r board.Row, now time.Time) ui.Line {
+func ageCell(r list.Row, now time.Time) ui.Line {
 	if r.Commit == nil {
 		return nil
 	}
 	return ui.Text(ui.Dim, ui.Age(now.Sub(r.Commit.Time)))
 }
 
-func subjectCell(r board.Row) ui.Line { return ui.Text("", valueOf(r.Commit).Subject) }
+func subjectCell(r list.Row) ui.Line { return ui.Text("", valueOf(r.Commit).Subject) }
 
 func valueOf[T any](pointer *T) (value T) {
 	if pointer != nil {

@@ -7,7 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/list"
 )
 
 // dashboard is the model of iw dash.
@@ -16,7 +16,7 @@ type dashboard struct {
 	ctx     context.Context
 	console *ui.Console
 	feed    *feed
-	list    list
+	list    rowList
 	preview preview
 	// wantDiff shows the diff even of an issue that has a pane.
 	wantDiff, help bool
@@ -30,7 +30,7 @@ type dashboard struct {
 	acting  bool
 	outcome outcome
 	// undoIn is the last row removed here. Its repository is the one whose latest removal u undoes.
-	undoIn board.Row
+	undoIn list.Row
 }
 
 func newDashboard(ctx context.Context, console *ui.Console, f *feed) *dashboard {
@@ -158,7 +158,7 @@ func (d *dashboard) command(key string) tea.Cmd {
 		if d.undoIn.Key != "" {
 			row = d.undoIn
 		}
-		return d.act(row, undo)
+		return d.act(row, undoRemoval)
 	case "1", "2", "3", "4", "5", "6", "7", "8", "9":
 		if n := int(key[0] - '1'); n < len(d.list.shown) {
 			d.list.cursor = n
@@ -172,7 +172,7 @@ func (d *dashboard) command(key string) tea.Cmd {
 	return nil
 }
 
-func (d *dashboard) commandOn(row board.Row, key string) tea.Cmd {
+func (d *dashboard) commandOn(row list.Row, key string) tea.Cmd {
 	switch key {
 	case "enter":
 		return d.act(row, jump)
@@ -202,7 +202,7 @@ func (d *dashboard) commandOn(row board.Row, key string) tea.Cmd {
 }
 
 // ask reads a line, and then acts on the row that was selected when it began.
-func (d *dashboard) ask(label string, row board.Row, with func(text string) action) {
+func (d *dashboard) ask(label string, row list.Row, with func(text string) action) {
 	d.input = &field{label: " " + label}
 	d.submit = func(text string) tea.Cmd { return d.act(row, with(text)) }
 }

@@ -11,7 +11,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/list"
 )
 
 // boardChanged tells a model to read the board again.
@@ -21,7 +21,7 @@ type boardChanged struct{}
 // Git is asked at once about rows whose fingerprint has changed, and about the
 // others one at a time, since an edited file gives no sign.
 type feed struct {
-	board *board.Board
+	board *list.Board
 	// selected is the id of the row that gets every other turn.
 	selected atomic.Value
 	// everything is set when the user wants all rows inspected now.
@@ -34,7 +34,7 @@ type feed struct {
 	announced atomic.Value
 }
 
-func newFeed(b *board.Board) *feed {
+func newFeed(b *list.Board) *feed {
 	return &feed{board: b, refresh: make(chan struct{}, 1), inspect: make(chan struct{}, 1)}
 }
 
@@ -105,12 +105,12 @@ func (f *feed) followGit(ctx context.Context) {
 }
 
 // next is the selected row, or the one that was inspected longest ago.
-func (f *feed) next(selected bool) []board.Row {
+func (f *feed) next(selected bool) []list.Row {
 	rows, _ := f.board.Rows()
-	if n := slices.IndexFunc(rows, func(r board.Row) bool { return r.ID() == f.selected.Load() }); selected && n >= 0 {
+	if n := slices.IndexFunc(rows, func(r list.Row) bool { return r.ID() == f.selected.Load() }); selected && n >= 0 {
 		return rows[n : n+1]
 	}
-	slices.SortFunc(rows, func(a, b board.Row) int { return a.Inspected().Compare(b.Inspected()) })
+	slices.SortFunc(rows, func(a, b list.Row) int { return a.Inspected().Compare(b.Inspected()) })
 	return rows[:min(1, len(rows))]
 }
 

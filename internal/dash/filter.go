@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/list"
 )
 
 // filter keeps the rows that match every word of query, the best first.
-func filter(rows []board.Row, query string) []board.Row {
-	return ranked(rows, func(r board.Row) (int, bool) {
+func filter(rows []list.Row, query string) []list.Row {
+	return ranked(rows, func(r list.Row) (int, bool) {
 		agent := valueOf(r.Agent)
 		words := []string{valueOf(r.Commit).Subject, r.Project, agent.Kind, string(agent.State), string(*r.Setup), baseCell(r).Render(false)}
 		words = append(words, valueOf(r.Title), pullWords(r.PR).Render(false))

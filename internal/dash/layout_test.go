@@ -7,17 +7,17 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/hooks"
+	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/service/cache"
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/list"
 )
 
 const longTitle = "Totals are a cent off with a coupon"
 
 // busyRow has something in most columns.
-func busyRow(pr cache.Summary) board.Row {
-	var r board.Row
+func busyRow(pr cache.Summary) list.Row {
+	var r list.Row
 	r.Key = "SHOP-142"
 	r.Branch = new(r.Key)
 	r.Title = new(longTitle)
@@ -26,8 +26,8 @@ func busyRow(pr cache.Summary) board.Row {
 	r.Ports = map[string]int{"web": 20412}
 	r.Workspace = &project.WorkspaceReport{Open: new(false)}
 	r.Git = &project.GitReport{Ahead: new(12), Behind: new(30)}
-	r.Changes = &board.Changes{Staged: 1, Modified: 2, Untracked: 3}
-	r.Commit = &board.CommitReport{Subject: "Reproduce the rounding error", Time: pr.AsOf}
+	r.Changes = &list.Changes{Staged: 1, Modified: 2, Untracked: 3}
+	r.Commit = &list.CommitReport{Subject: "Reproduce the rounding error", Time: pr.AsOf}
 	return r
 }
 
@@ -35,7 +35,7 @@ func TestTitleOutlastsLesserColumns(t *testing.T) {
 	now := time.Now()
 	row := busyRow(cache.Summary{Number: 309, State: forge.Open, Checks: forge.Failed, Review: forge.ChangesRequested, AsOf: now})
 	for width, title := range map[int]string{64: longTitle[:15], 80: longTitle[:19], 120: longTitle} {
-		line := Table([]board.Row{row}, false, width, now)[1].Render(false)
+		line := Table([]list.Row{row}, false, width, now)[1].Render(false)
 		if !strings.Contains(line, title) || !strings.Contains(line, "#309 failed changes") {
 			t.Errorf("%d columns: %s", width, line)
 		}

@@ -6,14 +6,14 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/list"
 )
 
-// list is the board's rows with a filter and a cursor. The cursor stays with its
+// rowList is the board's rows with a filter and a cursor. The cursor stays with its
 // issue when rows change places, so that a key never acts on another.
-type list struct {
-	board       *board.Board
-	all, shown  []board.Row
+type rowList struct {
+	board       *list.Board
+	all, shown  []list.Row
 	troubles    []error
 	query       string
 	cursor, top int
@@ -21,25 +21,25 @@ type list struct {
 	numbered bool
 }
 
-func newList(b *board.Board) list {
-	l := list{board: b}
+func newList(b *list.Board) rowList {
+	l := rowList{board: b}
 	l.reload()
 	return l
 }
 
-func (l *list) reload() {
+func (l *rowList) reload() {
 	before, had := l.selected()
 	// The first order is a guess made without git, and a merged issue must not take the cursor down with it.
 	had = had && (l.cursor > 0 || !before.Inspected().IsZero())
 	l.all, l.troubles = l.board.Rows()
 	l.shown = filter(l.all, l.query)
-	if n := slices.IndexFunc(l.shown, func(r board.Row) bool { return had && r.ID() == before.ID() }); n >= 0 {
+	if n := slices.IndexFunc(l.shown, func(r list.Row) bool { return had && r.ID() == before.ID() }); n >= 0 {
 		l.cursor = n
 	}
 	l.move(0)
 }
 
-func (l *list) search(query string) {
+func (l *rowList) search(query string) {
 	switch query {
 	case l.query:
 	case "":
@@ -52,16 +52,16 @@ func (l *list) search(query string) {
 	}
 }
 
-func (l *list) selected() (board.Row, bool) {
+func (l *rowList) selected() (list.Row, bool) {
 	if l.cursor >= len(l.shown) {
-		return board.Row{}, false
+		return list.Row{}, false
 	}
 	return l.shown[l.cursor], true
 }
 
-func (l *list) move(by int) { l.cursor = max(0, min(l.cursor+by, len(l.shown)-1)) }
+func (l *rowList) move(by int) { l.cursor = max(0, min(l.cursor+by, len(l.shown)-1)) }
 
-func (l *list) count() (shown, all int) { return len(l.shown), len(l.all) }
+func (l *rowList) count() (shown, all int) { return len(l.shown), len(l.all) }
 
 // steer handles the keys that move the cursor even while text is being typed.
 func steer(c choices, key string) (handled bool) {
@@ -77,7 +77,7 @@ func steer(c choices, key string) (handled bool) {
 }
 
 // view is the titles and up to height-1 rows, scrolled to the cursor.
-func (l *list) view(width, height int) []ui.Line {
+func (l *rowList) view(width, height int) []ui.Line {
 	switch {
 	case len(l.all) == 0:
 		return []ui.Line{nil, ui.Text(ui.Dim, "  No worktrees yet")}

@@ -7,11 +7,11 @@ import (
 
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/list"
 )
 
 // Page is what iw status prints. What there is nothing to say about is left out.
-func Page(d board.Detail, now time.Time) []ui.Line {
+func Page(d list.Detail, now time.Time) []ui.Line {
 	lines := []ui.Line{ui.Join("  ", ui.Text(ui.Bold, d.Key), ui.Text(ui.Cyan, valueOf(d.URL)))}
 	field := func(name string, parts ...ui.Line) {
 		if value := ui.Join(" ", parts...); len(value) > 0 {
@@ -74,7 +74,7 @@ func workspaceWords(w *project.WorkspaceReport) string {
 	return fmt.Sprintf("%s (%s, %s)", w.Name, w.Backend, state)
 }
 
-func changeWords(c board.Changes) ui.Line {
+func changeWords(c list.Changes) ui.Line {
 	var operation ui.Line
 	if c.Operation != nil {
 		operation = ui.Text(ui.Magenta, *c.Operation+" in progress")

@@ -11,7 +11,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/list"
 )
 
 // A pane is read often while its text changes, and seldom once it rests.
@@ -29,7 +29,7 @@ type subject struct {
 	version string
 }
 
-func subjectOf(row board.Row, wantDiff bool) subject {
+func subjectOf(row list.Row, wantDiff bool) subject {
 	if wantDiff || !row.HasScreen() {
 		return subject{row.ID(), true, valueOf(row.Commit).ID + valueOf(row.Base) + changesCell(row).Render(false)}
 	}
@@ -83,10 +83,10 @@ func (p *preview) follow(ctx context.Context, f *feed, of subject) {
 	})
 }
 
-func read(ctx context.Context, b *board.Board, of subject) content {
+func read(ctx context.Context, b *list.Board, of subject) content {
 	c := content{of: of}
 	rows, _ := b.Rows()
-	n := slices.IndexFunc(rows, func(r board.Row) bool { return r.ID() == of.id })
+	n := slices.IndexFunc(rows, func(r list.Row) bool { return r.ID() == of.id })
 	switch {
 	case n < 0:
 	case of.diff:

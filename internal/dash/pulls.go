@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/service/cache"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/list"
 )
 
 // forgeInterval is how often a dashboard may ask the forge.
@@ -26,7 +26,7 @@ func (f *feed) followForge(ctx context.Context) {
 
 // pullCell is the pull request in a few words, and how old that knowledge is
 // once it is older than a dashboard would let it get.
-func pullCell(r board.Row, now time.Time) ui.Line {
+func pullCell(r list.Row, now time.Time) ui.Line {
 	if r.PR == nil {
 		return nil
 	}
@@ -63,7 +63,7 @@ func pullWords(pr *cache.Summary) ui.Line {
 }
 
 // pullField is pullCell with room to spell it out.
-func pullField(r board.Row, now time.Time) ui.Line {
+func pullField(r list.Row, now time.Time) ui.Line {
 	pr := r.PR
 	if pr == nil {
 		return nil
@@ -91,4 +91,4 @@ func reviewStyle(review forge.Verdict) ui.Style {
 	return map[forge.Verdict]ui.Style{forge.ChangesRequested: ui.Bold + ";" + ui.Red, forge.Approved: ui.Green}[review]
 }
 
-func titleCell(r board.Row) ui.Line { return ui.Text("", valueOf(r.Title)) }
+func titleCell(r list.Row) ui.Line { return ui.Text("", valueOf(r.Title)) }

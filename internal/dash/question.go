@@ -7,16 +7,17 @@ import (
 	"strings"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/list"
 	"github.com/iterative-works/iw/internal/work/talk"
 )
 
 // questionOf is nil unless the row's agent is known to ask one.
-func questionOf(row board.Row) *project.QuestionReport { return valueOf(row.Agent).Question }
+func questionOf(row list.Row) *project.QuestionReport { return valueOf(row.Agent).Question }
 
-func hasMenu(row board.Row) bool { return len(valueOf(questionOf(row)).Choices) > 0 }
+func hasMenu(row list.Row) bool { return len(valueOf(questionOf(row)).Choices) > 0 }
 
 // questionLines are the question's text, and then a line for each choice.
 func questionLines(q *project.QuestionReport) (lines []ui.Line) {
@@ -34,7 +35,7 @@ func questionLines(q *project.QuestionReport) (lines []ui.Line) {
 
 // answer gives yes, no or a number to the question that the row showed, and to no other.
 func answer(choice string) action {
-	return func(ctx context.Context, p *project.Project, console *ui.Console, row board.Row) outcome {
+	return func(ctx context.Context, p *project.Project, caller *op.Caller, row list.Row) outcome {
 		choice = strings.TrimSpace(choice)
 		if _, err := strconv.Atoi(choice); err != nil && choice != "yes" && choice != "no" {
 			return outcome{err: fault.New(fault.Usage, "'%s' is not a choice", choice).WithHint("Type its number")}
@@ -42,7 +43,7 @@ func answer(choice string) action {
 		if questionOf(row) == nil {
 			return outcome{err: fault.New(fault.Usage, "%s shows no question", row.Key)}
 		}
-		_, err := talk.Answer(ctx, p, console, row.Key, talk.AnswerOptions{Choice: choice, To: questionOf(row)})
+		_, err := talk.Answer(ctx, p, caller, row.Key, talk.AnswerOptions{Choice: choice, To: questionOf(row)})
 		return outcome{done: "Answered " + choice + " in " + row.Key, err: err}
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/list"
 )
 
 // CodeNoTerminal is a full screen that there is nobody to show to.
@@ -24,7 +24,7 @@ const frameRate = 20
 func Possible(console *ui.Console) bool { return console.Interactive() && os.Getenv("TERM") != "dumb" }
 
 // Run shows the dashboard until the user leaves it.
-func Run(ctx context.Context, console *ui.Console, b *board.Board) error {
+func Run(ctx context.Context, console *ui.Console, b *list.Board) error {
 	if !Possible(console) {
 		return fault.New(CodeNoTerminal, "The dashboard needs a terminal, and has no JSON").WithHint("Use 'iw list' instead")
 	}
@@ -37,7 +37,7 @@ func Run(ctx context.Context, console *ui.Console, b *board.Board) error {
 
 // Pick lets the user choose one of the board's issues, which has been refreshed.
 // The row is nil if they chose none.
-func Pick(ctx context.Context, console *ui.Console, b *board.Board) (*board.Row, error) {
+func Pick(ctx context.Context, console *ui.Console, b *list.Board) (*list.Row, error) {
 	rows := newList(b)
 	p := newPicker("open", &rows)
 	err := show(ctx, console, b, func(context.Context, *feed) tea.Model { return p })
@@ -49,7 +49,7 @@ func Pick(ctx context.Context, console *ui.Console, b *board.Board) (*board.Row,
 
 // show runs a model beside its feed. When it returns, the terminal is as it was
 // and the feed has ended.
-func show(ctx context.Context, console *ui.Console, b *board.Board, model func(context.Context, *feed) tea.Model) error {
+func show(ctx context.Context, console *ui.Console, b *list.Board, model func(context.Context, *feed) tea.Model) error {
 	ctx, stop := untilHangUp(ctx)
 	f := newFeed(b)
 	defer f.running.Wait()

@@ -10,16 +10,16 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/list"
 )
 
 // Table is a line of titles, then a line for each row, within width.
-func Table(rows []board.Row, withProject bool, width int, now time.Time) []ui.Line {
+func Table(rows []list.Row, withProject bool, width int, now time.Time) []ui.Line {
 	return table(rows, withProject, width, now, -1)
 }
 
-func table(rows []board.Row, withProject bool, width int, now time.Time, selected int) []ui.Line {
-	column := func(title string, worth, narrowest int, cell func(board.Row) ui.Line) ui.Column {
+func table(rows []list.Row, withProject bool, width int, now time.Time, selected int) []ui.Line {
+	column := func(title string, worth, narrowest int, cell func(list.Row) ui.Line) ui.Column {
 		c := ui.Column{Title: title, Worth: worth, Narrowest: narrowest, Cells: make([]ui.Line, len(rows))}
 		for n, r := range rows {
 			c.Cells[n] = cell(r)
@@ -36,37 +36,37 @@ func table(rows []board.Row, withProject bool, width int, now time.Time, selecte
 	}
 	// A branch that merely repeats the key is the first thing to go.
 	branchWorth := 0
-	if slices.ContainsFunc(rows, func(r board.Row) bool { return valueOf(r.Branch) != r.Key }) {
+	if slices.ContainsFunc(rows, func(r list.Row) bool { return valueOf(r.Branch) != r.Key }) {
 		branchWorth = 3
 	}
 	setupWorth := 2
-	if slices.ContainsFunc(rows, board.Row.SetupFailed) {
+	if slices.ContainsFunc(rows, list.Row.SetupFailed) {
 		setupWorth = 9
 	}
 	pullWorth := 7
-	if slices.ContainsFunc(rows, func(r board.Row) bool { return r.PR.NeedsUser() }) {
+	if slices.ContainsFunc(rows, func(r list.Row) bool { return r.PR.NeedsUser() }) {
 		pullWorth = 9
 	}
 	// A title says more than the last commit does, and gets half of what the states leave.
 	commitWorth := 5
-	if slices.ContainsFunc(rows, func(r board.Row) bool { return r.Title != nil }) {
+	if slices.ContainsFunc(rows, func(r list.Row) bool { return r.Title != nil }) {
 		commitWorth = 1
 	}
 	titleRoom := max(16, (width-40)/2)
 	columns := []ui.Column{
-		column("PROJECT", 8, 10, func(r board.Row) ui.Line { return ui.Text("", r.Project) }),
-		column("KEY", 11, 16, func(r board.Row) ui.Line { return ui.Text(ui.Bold, r.Key) }),
+		column("PROJECT", 8, 10, func(r list.Row) ui.Line { return ui.Text("", r.Project) }),
+		column("KEY", 11, 16, func(r list.Row) ui.Line { return ui.Text(ui.Bold, r.Key) }),
 		column("TITLE", 8, titleRoom, titleCell),
-		column("AGENT", 10, 0, func(r board.Row) ui.Line { return agentCell(r, now) }),
+		column("AGENT", 10, 0, func(r list.Row) ui.Line { return agentCell(r, now) }),
 		column("KIND", 1, 8, kindCell),
 		column("SETUP", setupWorth, 0, setupCell),
 		column("CHANGES", 8, 12, changesCell),
 		column("BASE", 7, 0, baseCell),
-		column("PR", pullWorth, 0, func(r board.Row) ui.Line { return pullCell(r, now) }),
+		column("PR", pullWorth, 0, func(r list.Row) ui.Line { return pullCell(r, now) }),
 		column("WORKSPACE", 6, 9, workspaceCell),
 		column("BRANCH", branchWorth, 14, branchCell),
 		column("PORTS", 2, 10, portsCell),
-		column("AGE", 4, 0, func(r board.Row) ui.Line { return ageCell(r, now) }),
+		column("AGE", 4, 0, func(r list.Row) ui.Line { return ageCell(r, now) }),
 		column("COMMIT", commitWorth, 18, subjectCell),
 	}
 	if !withProject {
@@ -85,7 +85,7 @@ func table(rows []board.Row, withProject bool, width int, now time.Time, selecte
 }
 
 // Plain is a row for a pipe: always the same fields, whole, between tabs.
-func Plain(r board.Row, now time.Time) string {
+func Plain(r list.Row, now time.Time) string {
 	number := func(n *int) string {
 		if n == nil {
 			return unknown

@@ -9,7 +9,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/list"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -66,7 +66,7 @@ func (d *dashboard) head() ui.Line {
 	return d.spread(ui.Join("  ", append(parts, query)...), ui.Text(ui.Dim, place), " ")
 }
 
-func (d *dashboard) divider(row board.Row, showing subject) ui.Line {
+func (d *dashboard) divider(row list.Row, showing subject) ui.Line {
 	title := "pane"
 	other := " tab: diff ─"
 	switch {

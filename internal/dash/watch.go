@@ -11,7 +11,7 @@ import (
 
 // watch follows the servers that the board's issues are on, and no others.
 type watch struct {
-	places  []port.Place
+	places  []port.Server
 	signals <-chan struct{}
 	// tick stands in when there is no server to follow, or one cannot be watched.
 	tick <-chan time.Time
@@ -20,9 +20,9 @@ type watch struct {
 
 // follow starts anew if the servers have changed, and reports whether they have.
 func (w *watch) follow(ctx context.Context, backends []port.Backend) (changed bool) {
-	var places []port.Place
+	var places []port.Server
 	for _, backend := range backends {
-		places = append(places, port.PlaceOf(backend))
+		places = append(places, port.ServerOf(backend))
 	}
 	if w.stop != nil {
 		if slices.Equal(places, w.places) {

@@ -5,11 +5,11 @@ package forge
 import (
 	"context"
 
-	"github.com/iterative-works/iw/internal/service"
+	"github.com/iterative-works/iw/internal/apiclient"
 )
 
 // Forge is one repository's pull requests. All text that it returns has been
-// through service.Text or service.Line.
+// through apiclient.Text or apiclient.Line.
 type Forge interface {
 	// Find gives each branch of the source repository its open pull request, or
 	// else its newest. A branch that has none is left out.
@@ -29,7 +29,7 @@ type Forge interface {
 }
 
 // Repos are the two ends of a pull request. They differ only for a fork.
-type Repos struct{ Target, Source service.Repo }
+type Repos struct{ Target, Source apiclient.Repo }
 
 // Head names a branch as GitHub and Gitea want it for a new pull request.
 func (r Repos) Head(branch string) string {
@@ -101,6 +101,6 @@ func Prefer(found map[string]PullRequest, pr PullRequest) {
 }
 
 // Missing names the pull request that a request did not find.
-func Missing(err error, number int, repo service.Repo) error {
-	return service.Missing(err, "Pull request %d not found in repository %s", number, repo.Path)
+func Missing(err error, number int, repo apiclient.Repo) error {
+	return apiclient.Missing(err, "Pull request %d not found in repository %s", number, repo.Path)
 }

@@ -6,27 +6,27 @@ import (
 	"slices"
 	"time"
 
+	"github.com/iterative-works/iw/internal/apiclient"
+	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/key"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/service"
-	"github.com/iterative-works/iw/internal/service/cache"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
 // Forge is a project's forge.
 type Forge struct {
 	forge.Forge
-	Repo    service.Repo
+	Repo    apiclient.Repo
 	Remotes Remotes
 
 	project *project.Project
 }
 
-// ConnectForge fails if there is no login, or if the host is not trusted and console cannot ask.
-func ConnectForge(ctx context.Context, p *project.Project, console *ui.Console) (*Forge, error) {
+// ConnectForge fails if there is no login, or if the host is not trusted and caller cannot ask.
+func ConnectForge(ctx context.Context, p *project.Project, caller *op.Caller) (*Forge, error) {
 	c, remotes, err := gather(ctx, p)
 	if err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func ConnectForge(ctx context.Context, p *project.Project, console *ui.Console) 
 	if err != nil {
 		return nil, err
 	}
-	if err := c.requireTrust(ctx, p, console, target); err != nil {
+	if err := c.requireTrust(ctx, p, caller, target); err != nil {
 		return nil, err
 	}
 	return &Forge{Forge: pulls, Repo: target.Repo, Remotes: remotes, project: p}, nil
@@ -75,7 +75,7 @@ func (f *Forge) Renew(ctx context.Context, checkouts ...*project.Checkout) (map[
 			continue
 		}
 		pr, err := f.Get(ctx, numbers[branch])
-		if err != nil && !service.IsMissing(err) {
+		if err != nil && !apiclient.IsMissing(err) {
 			return nil, err
 		}
 		// The cached number is another branch's if the remote has been changed since.
@@ -103,17 +103,17 @@ func (f *Forge) Reread(ctx context.Context, branch string, number int) (forge.Pu
 }
 
 // Refresh renews the cached pull requests of all the project's checkouts.
-func Refresh(ctx context.Context, p *project.Project, console *ui.Console) error {
-	return RefreshEvery(ctx, p, console, 0)
+func Refresh(ctx context.Context, p *project.Project, caller *op.Caller) error {
+	return RefreshEvery(ctx, p, caller, 0)
 }
 
 // RefreshEvery is Refresh, unless any iw has asked within the interval.
-func RefreshEvery(ctx context.Context, p *project.Project, console *ui.Console, interval time.Duration) error {
+func RefreshEvery(ctx context.Context, p *project.Project, caller *op.Caller, interval time.Duration) error {
 	checkouts, err := p.Checkouts(ctx)
 	if err != nil || len(checkouts) == 0 {
 		return err
 	}
-	f, err := ConnectForge(ctx, p, console)
+	f, err := ConnectForge(ctx, p, caller)
 	if err != nil {
 		return err
 	}
@@ -138,7 +138,7 @@ func RefreshInPassing(ctx context.Context, p *project.Project, interval time.Dur
 	if run.Enabled("IW_NO_FETCH") {
 		return nil
 	}
-	err := RefreshEvery(ctx, p, ui.Unattended(), interval)
+	err := RefreshEvery(ctx, p, op.Unattended(), interval)
 	if err == nil || fault.Is(err, CodeNoForge) || len(cache.Read(p.Repo).Pulls) == 0 {
 		return nil
 	}

@@ -10,12 +10,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/iterative-works/iw/internal/apiclient"
+	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/service"
-	"github.com/iterative-works/iw/internal/service/cache"
 )
 
 // Remotes are the git remotes at the two ends of a pull request.
@@ -47,15 +47,15 @@ func gather(ctx context.Context, p *project.Project) (clues, Remotes, error) {
 }
 
 // repoOf sees through the ways of giving github.com and gitlab.com another name.
-func repoOf(ctx context.Context, cfg git.Config, remote string) service.Repo {
+func repoOf(ctx context.Context, cfg git.Config, remote string) apiclient.Repo {
 	written, rewritten := cfg.RemoteAddresses(remote)
-	if repo := service.ParseRemote(written); publicType(repo.Site) != "" {
+	if repo := apiclient.ParseRemote(written); publicType(repo.Site) != "" {
 		return repo
 	}
-	repo := cmp.Or(service.ParseRemote(rewritten), service.ParseRemote(written))
-	overSSH := service.ParseRemote(rewritten).Path != "" && !strings.HasPrefix(rewritten, "http")
+	repo := cmp.Or(apiclient.ParseRemote(rewritten), apiclient.ParseRemote(written))
+	overSSH := apiclient.ParseRemote(rewritten).Path != "" && !strings.HasPrefix(rewritten, "http")
 	if overSSH && publicType(repo.Site) == "" {
-		if actual := service.ParseRemote(sshHostname(ctx, repo.Site.Host) + ":" + repo.Path); publicType(actual.Site) != "" {
+		if actual := apiclient.ParseRemote(sshHostname(ctx, repo.Site.Host) + ":" + repo.Path); publicType(actual.Site) != "" {
 			return actual
 		}
 	}

@@ -7,12 +7,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/iterative-works/iw/internal/apiclient"
+	mock "github.com/iterative-works/iw/internal/apiclient/apitest"
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/consent"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/project/projecttest"
-	"github.com/iterative-works/iw/internal/service"
-	mock "github.com/iterative-works/iw/internal/service/servicetest"
 )
 
 func describe(place Place, err error) string {
@@ -65,10 +65,10 @@ func TestWhereServicesAreAndWhichNeedTrust(t *testing.T) {
 			remote: hub, clues: clues{tracker: config.Tracker{Type: config.Jira, BaseURL: youtrack.BaseURL}, userTracker: youtrack},
 			tracker: "jira https://yt.example.com", forge: onHub, foreign: "{send-token-to.jira [https://yt.example.com]}",
 		},
-		"a fork": {remote: "git@github.com:me/shop", clues: clues{upstream: service.ParseRemote(hub)}, tracker: onHub, forge: onHub},
+		"a fork": {remote: "git@github.com:me/shop", clues: clues{upstream: apiclient.ParseRemote(hub)}, tracker: onHub, forge: onHub},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c.clues.origin = service.ParseRemote(c.remote)
+			c.clues.origin = apiclient.ParseRemote(c.remote)
 			forge, _, err := c.clues.locateForge()
 			got := []string{describe(c.clues.locateTracker()), describe(forge, err), fmt.Sprint(c.clues.foreignServers())}
 			mock.Equal(t, got, nil, []string{c.tracker, c.forge, "[" + c.foreign + "]"})
@@ -91,7 +91,7 @@ func onGitea(t *testing.T, config string) (*projecttest.Fixture, *mock.Host, fun
 func TestTokenWaitsForTrustAndEarlierConsentHolds(t *testing.T) {
 	f, _, requests := onGitea(t, `hooks.setup = "make"`)
 	f.Trust()
-	refresh := func() error { return Refresh(t.Context(), f.Project(), f.Console()) }
+	refresh := func() error { return Refresh(t.Context(), f.Project(), f.Caller()) }
 	mock.Equal(t, []any{fault.Is(refresh(), consent.CodeUntrusted), requests(), f.Project().Config.Allowed()}, nil, []any{true, 0, true})
 
 	f.User.Present = true

@@ -1,12 +1,12 @@
 package hosting
 
 import (
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/forge"
 	giteaforge "github.com/iterative-works/iw/internal/forge/gitea"
 	githubforge "github.com/iterative-works/iw/internal/forge/github"
 	gitlabforge "github.com/iterative-works/iw/internal/forge/gitlab"
-	"github.com/iterative-works/iw/internal/service"
 	"github.com/iterative-works/iw/internal/tracker"
 	"github.com/iterative-works/iw/internal/tracker/gitea"
 	"github.com/iterative-works/iw/internal/tracker/github"
@@ -20,16 +20,16 @@ import (
 type kind struct {
 	name string
 	// public is the server that may have the token unasked. With onlyPublic there is no other.
-	public     service.Site
+	public     apiclient.Site
 	onlyPublic bool
 	// hostVariable is where the user names a server to the service's CLI.
 	hostVariable string
 	// cli is set for a service whose own program holds the login.
-	cli func(site service.Site, env []string) *service.CLIClient
+	cli func(site apiclient.Site, env []string) *apiclient.CLIClient
 	// prefix starts the keys of numbered issues when none is configured.
 	prefix string
 	// The team is the keys' prefix, for a tracker that has repositories.
-	tracker func(at service.Repo, team string, env []string) (tracker.Tracker, error)
+	tracker func(at apiclient.Repo, team string, env []string) (tracker.Tracker, error)
 	forge   func(repos forge.Repos, env []string) (forge.Forge, error)
 }
 
@@ -37,40 +37,40 @@ func kindOf(t config.TrackerType) kind {
 	switch t {
 	case config.GitHub:
 		return kind{
-			name: "GitHub", public: service.Site{Scheme: "https", Host: "github.com"}, hostVariable: "GH_HOST", prefix: "GH", cli: service.GitHub,
-			tracker: func(at service.Repo, team string, env []string) (tracker.Tracker, error) {
-				return github.New(service.GitHub(at.Site, env), at, team), nil
+			name: "GitHub", public: apiclient.Site{Scheme: "https", Host: "github.com"}, hostVariable: "GH_HOST", prefix: "GH", cli: apiclient.GitHub,
+			tracker: func(at apiclient.Repo, team string, env []string) (tracker.Tracker, error) {
+				return github.New(apiclient.GitHub(at.Site, env), at, team), nil
 			},
 			forge: func(repos forge.Repos, env []string) (forge.Forge, error) {
-				return githubforge.New(&service.GitHub(repos.Target.Site, env).Client, repos), nil
+				return githubforge.New(&apiclient.GitHub(repos.Target.Site, env).Client, repos), nil
 			},
 		}
 	case config.GitLab:
 		return kind{
-			name: "GitLab", public: service.Site{Scheme: "https", Host: "gitlab.com"}, hostVariable: "GITLAB_HOST", prefix: "GL", cli: service.GitLab,
-			tracker: func(at service.Repo, team string, env []string) (tracker.Tracker, error) {
-				return gitlab.New(service.GitLab(at.Site, env), at, team), nil
+			name: "GitLab", public: apiclient.Site{Scheme: "https", Host: "gitlab.com"}, hostVariable: "GITLAB_HOST", prefix: "GL", cli: apiclient.GitLab,
+			tracker: func(at apiclient.Repo, team string, env []string) (tracker.Tracker, error) {
+				return gitlab.New(apiclient.GitLab(at.Site, env), at, team), nil
 			},
 			forge: func(repos forge.Repos, env []string) (forge.Forge, error) {
-				return gitlabforge.New(&service.GitLab(repos.Target.Site, env).Client, repos), nil
+				return gitlabforge.New(&apiclient.GitLab(repos.Target.Site, env).Client, repos), nil
 			},
 		}
 	case config.Gitea:
 		return kind{
 			name: "Gitea", prefix: "GT",
-			tracker: func(at service.Repo, team string, env []string) (tracker.Tracker, error) {
-				client, err := service.Gitea(at.Site, env)
+			tracker: func(at apiclient.Repo, team string, env []string) (tracker.Tracker, error) {
+				client, err := apiclient.Gitea(at.Site, env)
 				return gitea.New(client, at, team), err
 			},
 			forge: func(repos forge.Repos, env []string) (forge.Forge, error) {
-				client, err := service.Gitea(repos.Target.Site, env)
+				client, err := apiclient.Gitea(repos.Target.Site, env)
 				return giteaforge.New(client, repos), err
 			},
 		}
 	case config.Linear:
 		return kind{
-			name: "Linear", public: service.Site{Scheme: "https", Host: "api.linear.app"}, onlyPublic: true,
-			tracker: func(at service.Repo, team string, env []string) (tracker.Tracker, error) {
+			name: "Linear", public: apiclient.Site{Scheme: "https", Host: "api.linear.app"}, onlyPublic: true,
+			tracker: func(at apiclient.Repo, team string, env []string) (tracker.Tracker, error) {
 				client, err := linear.Client(at.Site, env)
 				return linear.New(client, team), err
 			},
@@ -78,7 +78,7 @@ func kindOf(t config.TrackerType) kind {
 	case config.YouTrack:
 		return kind{
 			name: "YouTrack",
-			tracker: func(at service.Repo, team string, env []string) (tracker.Tracker, error) {
+			tracker: func(at apiclient.Repo, team string, env []string) (tracker.Tracker, error) {
 				client, err := youtrack.Client(at.Site, env)
 				return youtrack.New(client, at.Site, team), err
 			},
@@ -86,7 +86,7 @@ func kindOf(t config.TrackerType) kind {
 	case config.Jira:
 		return kind{
 			name: "Jira",
-			tracker: func(at service.Repo, team string, env []string) (tracker.Tracker, error) {
+			tracker: func(at apiclient.Repo, team string, env []string) (tracker.Tracker, error) {
 				client, err := jira.Client(at.Site, env)
 				return jira.New(client, at.Site, team), err
 			},

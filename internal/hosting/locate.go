@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/service"
 	"github.com/iterative-works/iw/internal/tracker"
 )
 
@@ -17,7 +17,7 @@ const CodeNoForge fault.Code = "forge_unknown"
 // Place is where a tracker or a forge is. Path is empty for a tracker without repositories.
 type Place struct {
 	Type config.TrackerType
-	service.Repo
+	apiclient.Repo
 }
 
 // clues are all that says where a project's services are.
@@ -25,15 +25,15 @@ type clues struct {
 	tracker, userTracker config.Tracker
 	forgeType            config.TrackerType
 	// origin is the remote that takes pushes. upstream is zero unless that is a fork of it.
-	origin, upstream service.Repo
+	origin, upstream apiclient.Repo
 	env              []string
 	hasProjectFile   bool
 }
 
-func (c clues) target() service.Repo { return cmp.Or(c.upstream, c.origin) }
+func (c clues) target() apiclient.Repo { return cmp.Or(c.upstream, c.origin) }
 
 // publicType is the service that runs a host for everybody, or empty.
-func publicType(site service.Site) config.TrackerType {
+func publicType(site apiclient.Site) config.TrackerType {
 	for _, t := range []config.TrackerType{config.GitHub, config.GitLab} {
 		if site.Host == kindOf(t).public.Host {
 			return t
@@ -59,15 +59,15 @@ func (c clues) locateTracker() (Place, error) {
 		return place, c.noTracker()
 	}
 	kind := kindOf(place.Type)
-	base := service.ParseSite(c.tracker.BaseURL)
+	base := apiclient.ParseStateDir(c.tracker.BaseURL)
 	if !c.remoteMayBe(place.Type) {
-		remote = service.Repo{}
+		remote = apiclient.Repo{}
 	}
 	place.Site = cmp.Or(base, remote.Site, c.siteInEnv(kind), kind.public)
 	if kind.onlyPublic || publicType(place.Site) == place.Type {
 		place.Site = kind.public
 	}
-	if place.Site == (service.Site{}) {
+	if place.Site == (apiclient.Site{}) {
 		return place, fault.New(tracker.CodeNotConfigured, "%s base URL not configured. Add 'baseUrl' to tracker section in %s", kind.name, config.ProjectFile)
 	}
 	if !place.Type.HasRepositories() {
@@ -93,13 +93,13 @@ func (c clues) remoteMayBe(t config.TrackerType) bool {
 	return t.HasRepositories()
 }
 
-func (c clues) siteInEnv(k kind) service.Site {
+func (c clues) siteInEnv(k kind) apiclient.Site {
 	host := run.Getenv(c.env, k.hostVariable)
-	return cmp.Or(service.ParseSite(host), service.ParseSite("https://"+host))
+	return cmp.Or(apiclient.ParseStateDir(host), apiclient.ParseStateDir("https://"+host))
 }
 
 // pathOn is a remote's repository on site, or empty if it is on another host or is no such name.
-func pathOn(site service.Site, remote service.Repo) string {
+func pathOn(site apiclient.Site, remote apiclient.Repo) string {
 	path := strings.TrimPrefix(strings.TrimPrefix("/"+remote.Path, site.Path+"/"), "/")
 	if remote.Site.Hostname() != site.Hostname() || config.Check("tracker.repository", path) != nil {
 		return ""
@@ -108,14 +108,14 @@ func pathOn(site service.Site, remote service.Repo) string {
 }
 
 // locateForge gives the repository that takes pull requests, and the one that they come from.
-func (c clues) locateForge() (target Place, source service.Repo, err error) {
+func (c clues) locateForge() (target Place, source apiclient.Repo, err error) {
 	remote := c.target()
 	issues, trackerErr := c.locateTracker()
 	trackerIsForge := trackerErr == nil && issues.Type.HasRepositories()
-	if remote == (service.Repo{}) && trackerIsForge { // a mirror on disk says nothing
+	if remote == (apiclient.Repo{}) && trackerIsForge { // a mirror on disk says nothing
 		return issues, issues.Repo, nil
 	}
-	if remote == (service.Repo{}) {
+	if remote == (apiclient.Repo{}) {
 		return target, source, fault.New(CodeNoForge, "This repository has no remote on a forge").WithHint("Add one with 'git remote add origin URL'")
 	}
 	target = Place{Type: cmp.Or(publicType(remote.Site), c.forgeType), Repo: remote}
@@ -131,7 +131,7 @@ func (c clues) locateForge() (target Place, source service.Repo, err error) {
 			WithHint("Set forge.type to github, gitlab or gitea in %s", config.ProjectFile)
 	}
 	target.Path = pathOn(target.Site, remote)
-	source = service.Repo{Site: target.Site, Path: pathOn(target.Site, c.origin)}
+	source = apiclient.Repo{Site: target.Site, Path: pathOn(target.Site, c.origin)}
 	if target.Path == "" || source.Path == "" {
 		return target, source, fault.New(CodeNoForge, "The git remote's address names no repository on %s", target.Site.Host).WithHint("Check 'git remote -v'")
 	}

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/iterative-works/iw/internal/apiclient"
+	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/service"
-	"github.com/iterative-works/iw/internal/service/cache"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
 // TitlesCommand is the hidden command that calls FetchTitles.
@@ -49,7 +49,7 @@ func Untitled(p *project.Project, issueKeys []string) []string {
 }
 
 // FetchTitles caches the titles of those of the issues that the tracker owns.
-func FetchTitles(ctx context.Context, p *project.Project, console *ui.Console, issueKeys ...string) error {
+func FetchTitles(ctx context.Context, p *project.Project, caller *op.Caller, issueKeys ...string) error {
 	t, err := FindTracker(ctx, p)
 	if err != nil {
 		return err
@@ -60,7 +60,7 @@ func FetchTitles(ctx context.Context, p *project.Project, console *ui.Console, i
 			continue
 		}
 		asked[issueKey] = true
-		if _, err := t.Fetch(ctx, console, issueKey); err != nil && !service.IsMissing(err) {
+		if _, err := t.Fetch(ctx, caller, issueKey); err != nil && !apiclient.IsMissing(err) {
 			return err
 		}
 	}

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/iterative-works/iw/internal/apiclient"
+	"github.com/iterative-works/iw/internal/apiclient/cache"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/service"
-	"github.com/iterative-works/iw/internal/service/cache"
 	"github.com/iterative-works/iw/internal/tracker"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
 // Tracker is a project's tracker, which has not been asked anything yet.
@@ -34,8 +34,8 @@ func FindTracker(ctx context.Context, p *project.Project) (Tracker, error) {
 	return Tracker{Place: place, Prefix: strings.ToUpper(prefix), project: p, clues: c}, err
 }
 
-// Connect fails if there is no login, or if the host is not trusted and console cannot ask.
-func (t Tracker) Connect(ctx context.Context, console *ui.Console) (tracker.Tracker, error) {
+// Connect fails if there is no login, or if the host is not trusted and caller cannot ask.
+func (t Tracker) Connect(ctx context.Context, caller *op.Caller) (tracker.Tracker, error) {
 	team := cmp.Or(t.project.Config.Tracker.Team, t.Prefix)
 	if t.Type.HasRepositories() {
 		team = t.Prefix
@@ -44,7 +44,7 @@ func (t Tracker) Connect(ctx context.Context, console *ui.Console) (tracker.Trac
 	if err != nil {
 		return nil, err
 	}
-	if err := t.clues.requireTrust(ctx, t.project, console, t.Place); err != nil {
+	if err := t.clues.requireTrust(ctx, t.project, caller, t.Place); err != nil {
 		return nil, err
 	}
 	return issues, nil
@@ -57,7 +57,7 @@ func (t Tracker) Ready(ctx context.Context) error {
 			return err
 		}
 	}
-	_, err := t.Connect(ctx, ui.Unattended())
+	_, err := t.Connect(ctx, op.Unattended())
 	return err
 }
 
@@ -93,7 +93,7 @@ func (t Tracker) Remember(ctx context.Context, issues ...tracker.Issue) error {
 
 // Closing is the text with which a pull request to repo closes an issue. Trackers
 // without repositories read it through their own integration.
-func (t Tracker) Closing(issueKey, url string, repo service.Repo) string {
+func (t Tracker) Closing(issueKey, url string, repo apiclient.Repo) string {
 	switch {
 	case t.Type.HasRepositories() && t.Same(repo):
 		return "Closes #" + tracker.Number(issueKey)
@@ -104,8 +104,8 @@ func (t Tracker) Closing(issueKey, url string, repo service.Repo) string {
 }
 
 // Fetch asks for an issue, and caches its title.
-func (t Tracker) Fetch(ctx context.Context, console *ui.Console, issueKey string) (tracker.Issue, error) {
-	issues, err := t.Connect(ctx, console)
+func (t Tracker) Fetch(ctx context.Context, caller *op.Caller, issueKey string) (tracker.Issue, error) {
+	issues, err := t.Connect(ctx, caller)
 	if err != nil {
 		return tracker.Issue{}, err
 	}

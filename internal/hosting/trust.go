@@ -4,27 +4,27 @@ import (
 	"context"
 	"slices"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/consent"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/service"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
 // Consent is the project's gate, which also guards the servers that would get a token.
-func Consent(ctx context.Context, p *project.Project, console *ui.Console) (consent.Gate, error) {
+func Consent(ctx context.Context, p *project.Project, caller *op.Caller) (consent.Gate, error) {
 	c, _, err := gather(ctx, p)
-	gate := p.Consent(console)
+	gate := p.Consent(caller)
 	gate.Derived = c.foreignServers()
 	return gate, err
 }
 
 // requireTrust lets a token go to a place that the user has named, or agrees to now.
-func (c clues) requireTrust(ctx context.Context, p *project.Project, console *ui.Console, place Place) error {
+func (c clues) requireTrust(ctx context.Context, p *project.Project, caller *op.Caller, place Place) error {
 	if c.isUsersOwn(place) {
 		return nil
 	}
-	gate := p.Consent(console)
+	gate := p.Consent(caller)
 	gate.Derived = c.foreignServers()
 	return gate.Require(ctx, config.Scope(tokenKey(place.Type)))
 }
@@ -58,9 +58,9 @@ func (c clues) foreignServers() []config.Setting {
 // file or environment names.
 func (c clues) isUsersOwn(place Place) bool {
 	kind := kindOf(place.Type)
-	own := []service.Site{kind.public, c.siteInEnv(kind)}
+	own := []apiclient.Site{kind.public, c.siteInEnv(kind)}
 	if c.userTracker.Type == "" || c.userTracker.Type == place.Type {
-		own = append(own, service.ParseSite(c.userTracker.BaseURL))
+		own = append(own, apiclient.ParseStateDir(c.userTracker.BaseURL))
 	}
-	return slices.ContainsFunc(own, func(site service.Site) bool { return site.Origin() == place.Site.Origin() })
+	return slices.ContainsFunc(own, func(site apiclient.Site) bool { return site.Origin() == place.Site.Origin() })
 }

@@ -48,13 +48,13 @@ func ReportAgent(view agent.View) *AgentReport {
 // Busy reports whether the agent is working or blocked. A nil one is not.
 func (a *AgentReport) Busy() bool { return a != nil && agent.Busy(a.State) }
 
-// AgentSite is where the checkout's agents are recorded.
-func (c *Checkout) AgentSite() agent.Site { return agent.Site(c.StateDir()) }
+// AgentDir is where the checkout's agents are recorded.
+func (c *Checkout) AgentDir() agent.StateDir { return agent.StateDir(c.StateDir()) }
 
 // Agents lists the checkout's agents, its own first. The workspace is nil if it
 // is closed. Their screens are as they were when the checkout was last located.
 func (c *Checkout) Agents(workspace *port.Workspace) []agent.View {
-	record, _ := c.AgentSite().Read() // without it, the backend and the screens are all there is
+	record, _ := c.AgentDir().Read() // without it, the backend and the screens are all there is
 	return c.AgentsIn(record, workspace)
 }
 

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/landed"
 	"github.com/iterative-works/iw/internal/memo"
-	"github.com/iterative-works/iw/internal/service/cache"
 )
 
 // Base is what a branch is compared with, and lands on. The zero value is none.
@@ -44,7 +44,7 @@ type Bases struct {
 
 	renames  memo.Table[[2]string, string]
 	ancestry memo.Table[[2]string, bool]
-	footings memo.Table[[2]string, Footing]
+	footings memo.Table[[2]string, EffectiveBase]
 	statuses memo.Table[landingQuestion, landed.Status]
 }
 

@@ -56,8 +56,8 @@ type Record struct {
 	Untrusted bool `json:"stranger,omitempty"`
 	// Open is whether iw open --all brings the workspace back.
 	Open bool `json:"open,omitempty"`
-	// Places are the servers on which iw has opened a workspace for it, and not closed it.
-	Places []port.Place `json:"places,omitempty"`
+	// Servers are the servers on which iw has opened a workspace for it, and not closed it.
+	Servers []port.Server `json:"places,omitempty"`
 	// OpenedPanes were opened on demand. ClosedPanes were closed though they are automatic.
 	OpenedPanes []string `json:"panes,omitempty"`
 	ClosedPanes []string `json:"shut,omitempty"`
@@ -88,7 +88,7 @@ func (c *Checkout) Amend(change func(*Record)) error {
 }
 
 // Hooks is where the checkout's jobs and setup state are kept.
-func (c *Checkout) Hooks() hooks.Site { return hooks.Site(c.StateDir()) }
+func (c *Checkout) Hooks() hooks.StateDir { return hooks.StateDir(c.StateDir()) }
 
 // BranchAt describes the checkout's branch, whose HEAD is tip, to package landed.
 func (c *Checkout) BranchAt(tip string) landed.Branch {

@@ -22,7 +22,7 @@ type Destination struct {
 	Inherits bool
 
 	// places are what to record.
-	places []port.Place
+	places []port.Server
 }
 
 // Shared reports whether the checkout has, or may have, a workspace elsewhere too.
@@ -31,7 +31,7 @@ func (d Destination) Shared() bool { return len(d.Others) > 0 || d.Unknown != ni
 // FirstDestination is that of a worktree that is being made: the caller's backend.
 func (p *Project) FirstDestination() Destination {
 	own := p.servers.callers()
-	return Destination{Backend: own.Backend, places: []port.Place{own.place}}
+	return Destination{Backend: own.Backend, places: []port.Server{own.place}}
 }
 
 // DestinationOf is the caller's backend if they have named it, or run inside it and
@@ -40,10 +40,10 @@ func (p *Project) FirstDestination() Destination {
 // its own workspaces and agents back when it starts. The destination becomes the
 // checkout's backend.
 func (p *Project) DestinationOf(ctx context.Context, c *Checkout, restoring bool) (Destination, error) {
-	var survey Survey
-	survey.Add(p, c)
-	survey.Ask(ctx)
-	where := survey.Locate(p, c)
+	var snapshot Snapshot
+	snapshot.Add(p, c)
+	snapshot.Ask(ctx)
+	where := snapshot.Locate(p, c)
 
 	if restoring && !p.servers.Named && where.Stopped != nil && where.Err == nil {
 		return Destination{}, fault.From(where.Stopped).WithHint("Start it and run this again, or move the issue here with: iw open %s", run.Quote(c.Key))
@@ -51,9 +51,9 @@ func (p *Project) DestinationOf(ctx context.Context, c *Checkout, restoring bool
 	to := p.servers.callers()
 	moves := p.servers.Named || to.Describe().Inside && !restoring
 	if !moves && (len(where.Open) > 0 || !port.Stopped(c.backend)) {
-		to = server{c.backend, where.Place}
+		to = server{c.backend, where.Server}
 	}
-	answer := survey.of(to.place)
+	answer := snapshot.of(to.place)
 	if answer == nil {
 		answer = newListing(p, to)
 		answer.ask(ctx)
@@ -66,27 +66,27 @@ func (p *Project) DestinationOf(ctx context.Context, c *Checkout, restoring bool
 		return Destination{}, err
 	}
 	d := Destination{Backend: to.Backend, Workspace: workspace, Unknown: where.Err}
-	d.Others = slices.DeleteFunc(slices.Clone(where.Open), func(w Located) bool { return w.Place == to.place })
+	d.Others = slices.DeleteFunc(slices.Clone(where.Open), func(w Located) bool { return w.Server == to.place })
 	d.places = placesAfter(c.Record, where, to.place)
-	d.Inherits = !d.Shared() && slices.Index(c.Record.Places, to.place) > 0
+	d.Inherits = !d.Shared() && slices.Index(c.Record.Servers, to.place) > 0
 	return d, nil
 }
 
 // placesAfter is what to record once the checkout is open at to. The oldest
 // workspace comes first. A server that does not run stays on the list, since it may
 // bring its workspace back.
-func placesAfter(before Record, where Whereabouts, to port.Place) []port.Place {
-	var open []port.Place
+func placesAfter(before Record, where Whereabouts, to port.Server) []port.Server {
+	var open []port.Server
 	for _, w := range where.Open {
-		open = append(open, w.Place)
+		open = append(open, w.Server)
 	}
-	recorded := before.Places
+	recorded := before.Servers
 	if before.Open && len(recorded) == 0 {
-		recorded = []port.Place{callersPlace}
+		recorded = []port.Server{callersServer}
 	}
-	var first, last []port.Place
+	var first, last []port.Server
 	for _, place := range open {
-		if !slices.Contains(recorded, place) { // callersPlace has turned out to be this one
+		if !slices.Contains(recorded, place) { // callersServer has turned out to be this one
 			first = append(first, place)
 		}
 	}
@@ -95,7 +95,7 @@ func placesAfter(before Record, where Whereabouts, to port.Place) []port.Place {
 		switch {
 		case slices.Contains(open, place):
 			first = append(first, place)
-		case place == to, slices.Contains(where.empty, place), place == callersPlace && found:
+		case place == to, slices.Contains(where.empty, place), place == callersServer && found:
 		case where.Err != nil:
 			first = append(first, place)
 		default:
@@ -112,23 +112,23 @@ func placesAfter(before Record, where Whereabouts, to port.Place) []port.Place {
 // is made, so that no kill leaves one that iw cannot find. The caller holds the key's lock.
 func (p *Project) RecordOpen(c *Checkout, d Destination) error {
 	p.bind(c, d.Backend)
-	if c.Record.Open && slices.Equal(c.Record.Places, d.places) {
+	if c.Record.Open && slices.Equal(c.Record.Servers, d.places) {
 		return nil
 	}
 	return c.Amend(func(record *Record) {
 		record.Open = true
-		record.Places = d.places
+		record.Servers = d.places
 	})
 }
 
 // RecordClosed notes that the checkout is to stay closed, and where it may still
 // have workspaces. The caller holds the key's lock.
-func (c *Checkout) RecordClosed(remaining []port.Place) error {
-	if !c.Record.Open && slices.Equal(c.Record.Places, remaining) {
+func (c *Checkout) RecordClosed(remaining []port.Server) error {
+	if !c.Record.Open && slices.Equal(c.Record.Servers, remaining) {
 		return nil
 	}
 	return c.Amend(func(record *Record) {
 		record.Open = false
-		record.Places = remaining
+		record.Servers = remaining
 	})
 }

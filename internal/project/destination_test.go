@@ -9,23 +9,23 @@ import (
 )
 
 func TestPlacesAfter(t *testing.T) {
-	a := port.Place{Backend: "a"}
-	b := port.Place{Backend: "b"}
-	wasIn := func(places ...port.Place) Record { return Record{Open: true, Places: places} }
-	openInA := Whereabouts{Open: []Located{{Place: a}}}
+	a := port.Server{Backend: "a"}
+	b := port.Server{Backend: "b"}
+	wasIn := func(places ...port.Server) Record { return Record{Open: true, Servers: places} }
+	openInA := Whereabouts{Open: []Located{{Server: a}}}
 	for name, c := range map[string]struct {
 		before Record
 		where  Whereabouts
-		to     port.Place
-		want   []port.Place
+		to     port.Server
+		want   []port.Server
 	}{
-		"where it is":                  {wasIn(a), openInA, a, []port.Place{a}},
-		"a second workspace":           {wasIn(a), openInA, b, []port.Place{a, b}},
-		"the first was closed by hand": {wasIn(a), Whereabouts{empty: []port.Place{a}}, b, []port.Place{b}},
-		"its server is stopped":        {wasIn(a), Whereabouts{}, b, []port.Place{b, a}},
-		"its server does not answer":   {wasIn(a), Whereabouts{Err: errors.New("hangs")}, b, []port.Place{a, b}},
-		"found without a record":       {wasIn(), openInA, b, []port.Place{a, b}},
-		"not found, without a record":  {wasIn(), Whereabouts{empty: []port.Place{b}}, b, []port.Place{b, callersPlace}},
+		"where it is":                  {wasIn(a), openInA, a, []port.Server{a}},
+		"a second workspace":           {wasIn(a), openInA, b, []port.Server{a, b}},
+		"the first was closed by hand": {wasIn(a), Whereabouts{empty: []port.Server{a}}, b, []port.Server{b}},
+		"its server is stopped":        {wasIn(a), Whereabouts{}, b, []port.Server{b, a}},
+		"its server does not answer":   {wasIn(a), Whereabouts{Err: errors.New("hangs")}, b, []port.Server{a, b}},
+		"found without a record":       {wasIn(), openInA, b, []port.Server{a, b}},
+		"not found, without a record":  {wasIn(), Whereabouts{empty: []port.Server{b}}, b, []port.Server{b, callersServer}},
 	} {
 		if got := placesAfter(c.before, c.where, c.to); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)

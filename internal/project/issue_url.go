@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/key"
-	"github.com/iterative-works/iw/internal/service"
 )
 
 const codeForeignIssue fault.Code = "foreign_issue"
@@ -29,7 +29,7 @@ func CheckIssueURL(ctx context.Context, p *Project, raw string) error {
 		return nil
 	}
 	tracker := p.Config.Tracker
-	site := service.ParseSite(tracker.BaseURL)
+	site := apiclient.ParseStateDir(tracker.BaseURL)
 	otherHost := site.Host != "" && site.Hostname() != issue.Host
 
 	if whole := key.Leading(issue.ID); whole != "" {
@@ -72,7 +72,7 @@ func ownRepositories(ctx context.Context, p *Project) ([]string, error) {
 	cfg, err := p.Repo.Config(ctx)
 	var own []string
 	for _, remote := range cfg.Remotes() {
-		if path := service.ParseRemote(cfg.Get("remote." + remote + ".url")).Path; path != "" {
+		if path := apiclient.ParseRemote(cfg.Get("remote." + remote + ".url")).Path; path != "" {
 			own = append(own, path)
 		}
 	}

@@ -18,6 +18,15 @@ func (p *Project) keyLockPath(key string) string {
 	return filepath.Join(p.Repo.StateDir(), "locks", key+".lock")
 }
 
+// Reread is the checkout as it is now, for an operation that has just got the key's lock.
+func (p *Project) Reread(ctx context.Context, c *Checkout) (*Checkout, error) {
+	now, err := p.Find(ctx, c.ExactName())
+	if err != nil {
+		return nil, err
+	}
+	return now, now.RecordErr
+}
+
 // FindLocked finds a checkout as Find does, and locks its key. The caller releases the lock.
 func (p *Project) FindLocked(ctx context.Context, name string) (*Checkout, *store.Lock, error) {
 	seen, err := p.Find(ctx, name)

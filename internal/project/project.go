@@ -12,8 +12,8 @@ import (
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/key"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/paths"
-	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -86,7 +86,7 @@ func (p *Project) DirFor(key string) string {
 	return paths.Real(p.Config.Worktree.Dir(p.Repo.Root(), p.Name(), key))
 }
 
-// Consent is the gate to the project's guarded settings, which asks on console.
-func (p *Project) Consent(console *ui.Console) consent.Gate {
-	return consent.Gate{Repo: p.Repo.Common, Project: p.Name(), Config: p.Config, Console: console}
+// Consent is the gate to the project's guarded settings, which asks on caller.
+func (p *Project) Consent(caller *op.Caller) consent.Gate {
+	return consent.Gate{Repo: p.Repo.Common, Project: p.Name(), Config: p.Config, Caller: caller}
 }

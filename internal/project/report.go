@@ -6,7 +6,7 @@ import (
 	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
-	"github.com/iterative-works/iw/internal/ports"
+	"github.com/iterative-works/iw/internal/tcpports"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/port"
 )
@@ -146,7 +146,7 @@ type Ports struct {
 
 // ReservedPorts reads them.
 func ReservedPorts() (Ports, error) {
-	all, err := ports.All()
+	all, err := tcpports.All()
 	return Ports{byAdmin: all, known: err == nil}, err
 }
 

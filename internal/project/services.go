@@ -5,10 +5,10 @@ import (
 	"context"
 	"strings"
 
+	"github.com/iterative-works/iw/internal/apiclient"
+	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/key"
-	"github.com/iterative-works/iw/internal/service"
-	"github.com/iterative-works/iw/internal/service/cache"
 )
 
 // CodeNoPullRequest is a pull request that does not exist, or not here.
@@ -47,7 +47,7 @@ func RemoteOf(ctx context.Context, p *Project, pull key.PullURL) (string, error)
 	for _, remote := range cfg.Remotes() {
 		written, rewritten := cfg.RemoteAddresses(remote)
 		for _, address := range []string{written, rewritten} {
-			repo := service.ParseRemote(address)
+			repo := apiclient.ParseRemote(address)
 			if pull.In(repo.Path) && mayBeOn(address, repo.Site, pull.Host) {
 				return remote, nil
 			}
@@ -62,7 +62,7 @@ func RemoteOf(ctx context.Context, p *Project, pull key.PullURL) (string, error)
 }
 
 // mayBeOn allows that the host of an ssh address is an alias, or a server's second name.
-func mayBeOn(address string, site service.Site, host string) bool {
+func mayBeOn(address string, site apiclient.Site, host string) bool {
 	certain := strings.HasPrefix(address, "http") || site.Host == "github.com" || site.Host == "gitlab.com"
 	return site.Hostname() == host || !certain
 }

@@ -92,15 +92,15 @@ func (b *Bases) checkouts(ctx context.Context) (all []*Checkout, err error) {
 	return b.all, err
 }
 
-// Destination is the Footing on which the branch belongs: that of its parent's
+// Destination is the EffectiveBase on which the branch belongs: that of its parent's
 // base, if the parent has landed there, and otherwise its own.
-func (b *Bases) Destination(ctx context.Context, c *Checkout, tip string) (Footing, error) {
+func (b *Bases) Destination(ctx context.Context, c *Checkout, tip string) (EffectiveBase, error) {
 	return b.destination(ctx, c, tip, nil)
 }
 
 // destination stops at a branch that is among its own descendants.
-func (b *Bases) destination(ctx context.Context, c *Checkout, tip string, descendants []string) (Footing, error) {
-	f, err := b.Footing(ctx, c, tip)
+func (b *Bases) destination(ctx context.Context, c *Checkout, tip string, descendants []string) (EffectiveBase, error) {
+	f, err := b.EffectiveBase(ctx, c, tip)
 	if err != nil || tip == "" {
 		return f, err
 	}
@@ -118,7 +118,7 @@ func (b *Bases) destination(ctx context.Context, c *Checkout, tip string, descen
 }
 
 // parentLiveOrRemoved also looks in the trash, which knows a removed parent's base and last commit.
-func (b *Bases) parentLiveOrRemoved(ctx context.Context, c *Checkout, f Footing) (parent *Checkout, tip string, err error) {
+func (b *Bases) parentLiveOrRemoved(ctx context.Context, c *Checkout, f EffectiveBase) (parent *Checkout, tip string, err error) {
 	if f.Parent != nil {
 		return f.Parent, f.Commit, nil
 	}
@@ -141,8 +141,8 @@ func (b *Bases) parentLiveOrRemoved(ctx context.Context, c *Checkout, f Footing)
 }
 
 // landing is where the work of a parent is to be found, if it has landed.
-func (b *Bases) landing(ctx context.Context, parent *Checkout, tip string, descendants []string) (onto Footing, hasLanded bool, err error) {
-	own, err := b.Footing(ctx, parent, tip)
+func (b *Bases) landing(ctx context.Context, parent *Checkout, tip string, descendants []string) (onto EffectiveBase, hasLanded bool, err error) {
+	own, err := b.EffectiveBase(ctx, parent, tip)
 	if err != nil || own.Commit == "" {
 		return onto, false, err
 	}
@@ -152,7 +152,7 @@ func (b *Bases) landing(ctx context.Context, parent *Checkout, tip string, desce
 	if status, err := b.Status(ctx, parent, tip, own); err != nil || status == landed.Landed {
 		return onto, err == nil, err
 	}
-	places := []Footing{onto}
+	places := []EffectiveBase{onto}
 	if onto.Diverged.Commit != "" {
 		other := onto
 		other.Base = onto.Diverged
@@ -160,7 +160,7 @@ func (b *Bases) landing(ctx context.Context, parent *Checkout, tip string, desce
 		places = append(places, other)
 	}
 	if onto.Parent != nil { // it may have gone in together with its own parent
-		root, err := b.Footing(ctx, &Checkout{}, tip)
+		root, err := b.EffectiveBase(ctx, &Checkout{}, tip)
 		if err != nil {
 			return onto, false, err
 		}

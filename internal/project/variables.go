@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/iterative-works/iw/internal/ports"
+	"github.com/iterative-works/iw/internal/tcpports"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -26,9 +26,9 @@ func (p *Project) Variables(ctx context.Context, c *Checkout, workspace *port.Wo
 		"IW_WORKSPACE=" + workspaceName,
 	}
 	vars = append(vars, issueVariables(p, c)...)
-	reserved, err := ports.Reserve(ctx, c.Admin, p.Config.Ports, nil)
+	reserved, err := tcpports.Reserve(ctx, c.Admin, p.Config.Ports, nil)
 	for _, name := range slices.Sorted(maps.Keys(reserved)) {
-		vars = append(vars, ports.Variable(name)+"="+strconv.Itoa(reserved[name]))
+		vars = append(vars, tcpports.Variable(name)+"="+strconv.Itoa(reserved[name]))
 	}
 	return vars, err
 }

@@ -20,12 +20,12 @@ func Workspaces(ctx context.Context, backend port.Backend) ([]port.Workspace, er
 	return lister.List(ctx)
 }
 
-// Locate asks the checkout's servers for its workspaces, as Survey.Locate does.
+// Locate asks the checkout's servers for its workspaces, as Snapshot.Locate does.
 func (p *Project) Locate(ctx context.Context, c *Checkout) Whereabouts {
-	var survey Survey
-	survey.Add(p, c)
-	survey.Ask(ctx)
-	return survey.Locate(p, c)
+	var snapshot Snapshot
+	snapshot.Add(p, c)
+	snapshot.Ask(ctx)
+	return snapshot.Locate(p, c)
 }
 
 // WorkspaceOf is the checkout's main workspace as it is now, or port.ErrNotFound.

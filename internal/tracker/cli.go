@@ -6,13 +6,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/fault"
-	"github.com/iterative-works/iw/internal/service"
 )
 
 // CLI runs 'issue' commands of gh or glab, with the Scala iw's calls and words.
 type CLI struct {
-	Client *service.CLIClient
+	Client *apiclient.CLIClient
 	// Purpose completes "You need to authenticate before ...".
 	Purpose string
 }
@@ -32,20 +32,20 @@ func (c CLI) Create(ctx context.Context, prefix string, args ...string) (Issue, 
 	if err != nil {
 		return Issue{}, err
 	}
-	words := strings.Fields(service.Text(out))
+	words := strings.Fields(apiclient.Text(out))
 	if len(words) == 0 {
 		return Issue{}, c.unexpected("Empty response from " + c.Client.CLI.Program + " CLI")
 	}
 	address := words[len(words)-1]
 	number := path.Base(address)
 	if _, err := strconv.Atoi(number); err != nil || !strings.Contains(address, "://") {
-		return Issue{}, c.unexpected("Unexpected response format: " + service.Line(out))
+		return Issue{}, c.unexpected("Unexpected response format: " + apiclient.Line(out))
 	}
 	return Issue{Key: prefix + "-" + number, ID: number, URL: address}, nil
 }
 
 func (c CLI) unexpected(message string) error {
-	return fault.New(service.CodeFailed, "%s", message).WithHint("See on %s whether the issue was made before you try again", c.Client.Name)
+	return fault.New(apiclient.CodeFailed, "%s", message).WithHint("See on %s whether the issue was made before you try again", c.Client.Name)
 }
 
 const (
@@ -70,9 +70,9 @@ Follow the prompts to sign in with your %[1]s account.`
 func (c CLI) advise(err error) error {
 	program := c.Client.CLI
 	switch {
-	case fault.Is(err, service.CodeNoCLI):
+	case fault.Is(err, apiclient.CodeNoCLI):
 		return fault.From(err).WithHint(adviceInstall, c.Client.Name, program.Program, program.Homepage)
-	case fault.Is(err, service.CodeLoggedOut):
+	case fault.Is(err, apiclient.CodeLoggedOut):
 		return fault.From(err).WithHint(adviceLogIn, c.Client.Name, program.Program, c.Purpose)
 	}
 	return err

@@ -113,7 +113,7 @@ func (b branches) nameClash(ctx context.Context, branch string) (string, error) 
 }
 
 // setBranchConfig replaces the branch's section. The repository must be locked.
-func (c *Claim) setBranchConfig(ctx context.Context, branch string, settings []setting) error {
+func (c *LockedEntry) setBranchConfig(ctx context.Context, branch string, settings []setting) error {
 	common := c.t.repo.Common
 	old, err := c.t.branches.config(ctx, branch)
 	if len(old) > 0 {

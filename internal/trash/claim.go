@@ -14,11 +14,11 @@ import (
 	"github.com/iterative-works/iw/internal/store"
 )
 
-// Claim is an entry whose lock this process holds. Put and Restore return one
+// LockedEntry is an entry whose lock this process holds. Put and Restore return one
 // with git's part done and the journal still there, so that a kill during the
 // caller's own steps also leaves the entry Unfinished. The caller ends it with
 // Done, or with Release to leave it so.
-type Claim struct {
+type LockedEntry struct {
 	Entry
 	// A branch that was to be deleted is BranchDeleted, or BranchKept says why not.
 	BranchDeleted bool
@@ -31,7 +31,7 @@ type Claim struct {
 func (t *Trash) lockPath(id string) string { return filepath.Join(t.dir, id, "lock") }
 
 // Claim waits for an entry's lock, and then reads the entry.
-func (t *Trash) Claim(ctx context.Context, id string) (*Claim, error) {
+func (t *Trash) Claim(ctx context.Context, id string) (*LockedEntry, error) {
 	lock, err := store.Acquire(ctx, t.lockPath(id))
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func (t *Trash) Claim(ctx context.Context, id string) (*Claim, error) {
 		lock.Release()
 		return nil, err
 	}
-	c := &Claim{Entry: e, t: t, lock: lock}
+	c := &LockedEntry{Entry: e, t: t, lock: lock}
 	if e.State != Kept {
 		c.clearGitLocks()
 	}
@@ -91,10 +91,10 @@ func (t *Trash) Tidy(ctx context.Context) {
 }
 
 // Release gives up the lock. It may be called again, and after Done.
-func (c *Claim) Release() { c.lock.Release() }
+func (c *LockedEntry) Release() { c.lock.Release() }
 
 // Done ends the removal or the restoration.
-func (c *Claim) Done() error {
+func (c *LockedEntry) Done() error {
 	defer c.Release()
 	if c.State == Restoring {
 		return c.forget()
@@ -102,14 +102,14 @@ func (c *Claim) Done() error {
 	return c.settle()
 }
 
-func (c *Claim) save() error {
+func (c *LockedEntry) save() error {
 	e := c.Entry
 	recode(escape, e.names()...)
 	defer c.t.step("entry written")
 	return c.t.entryFile(c.ID).Write(e)
 }
 
-func (c *Claim) begin(j journal) error {
+func (c *LockedEntry) begin(j journal) error {
 	c.State = j.State
 	c.journal = j
 	recode(escape, j.names()...)
@@ -118,14 +118,14 @@ func (c *Claim) begin(j journal) error {
 }
 
 // settle removes the journal, which leaves the entry Kept.
-func (c *Claim) settle() error {
+func (c *LockedEntry) settle() error {
 	c.State = Kept
 	c.journal = journal{}
 	return c.t.journalFile(c.ID).Remove()
 }
 
 // forget drops an entry whose files, admin folder and pin have gone.
-func (c *Claim) forget() error {
+func (c *LockedEntry) forget() error {
 	if err := c.t.entryFile(c.ID).Remove(); err != nil {
 		return err
 	}
@@ -142,16 +142,16 @@ const lockReason = "iw is moving this worktree; run 'iw doctor --fix' if it was 
 func lockedByTrash(w git.Worktree) bool { return strings.HasPrefix(w.LockReason, lockReason) }
 
 // lockAdmin locks the admin folder in this entry's name, as git worktree lock would.
-func (c *Claim) lockAdmin(admin string) error {
+func (c *LockedEntry) lockAdmin(admin string) error {
 	defer c.t.step("admin folder locked")
 	return writeLine(filepath.Join(admin, "locked"), lockReason+c.ID)
 }
 
-func (c *Claim) hasAdminLock(admin string) bool {
+func (c *LockedEntry) hasAdminLock(admin string) bool {
 	return firstLine(filepath.Join(admin, "locked")) == lockReason+c.ID
 }
 
-func (c *Claim) unlockAdmin(admin string) error {
+func (c *LockedEntry) unlockAdmin(admin string) error {
 	_ = os.Remove(filepath.Join(admin, "locked"+draft)) // there only after a kill
 	if !c.hasAdminLock(admin) {
 		return nil
@@ -172,7 +172,7 @@ func firstLine(path string) string {
 }
 
 // whileClaimed calls do with the entry held, and does nothing if it is gone.
-func (t *Trash) whileClaimed(ctx context.Context, id string, do func(*Claim) error) error {
+func (t *Trash) whileClaimed(ctx context.Context, id string, do func(*LockedEntry) error) error {
 	c, err := t.Claim(ctx, id)
 	if fault.Is(err, CodeNotFound) {
 		return nil

@@ -28,7 +28,7 @@ func split(out []byte, end rune) []string {
 // write runs a git command that takes lock files. Neither Ctrl-C nor a kill of
 // iw's process group reaches it, and it holds the entry until it ends, so a rerun
 // waits for it instead of tripping over it.
-func (c *Claim) write(ctx context.Context, cmd run.Cmd, input ...string) error {
+func (c *LockedEntry) write(ctx context.Context, cmd run.Cmd, input ...string) error {
 	now := time.Now()
 	_ = os.Chtimes(c.t.journalFile(c.ID).Path, now, now) // tells clearGitLocks when git started; best effort
 	cmd.Session = true
@@ -40,13 +40,13 @@ func (c *Claim) write(ctx context.Context, cmd run.Cmd, input ...string) error {
 
 // clearGitLocks removes the lock files of a git that was killed along with the
 // run before this one.
-func (c *Claim) clearGitLocks() {
+func (c *LockedEntry) clearGitLocks() {
 	c.clearPinLocks()
 	c.clearSharedLocks()
 }
 
 // clearPinLocks needs no check, since only the entry's holder writes its pins.
-func (c *Claim) clearPinLocks() {
+func (c *LockedEntry) clearPinLocks() {
 	common := c.t.repo.Common
 	pins, _ := os.ReadDir(filepath.Join(common, pinPrefix))
 	for _, pin := range pins {
@@ -59,7 +59,7 @@ func (c *Claim) clearPinLocks() {
 // clearSharedLocks handles lock files that any git may have made. It removes one
 // only if it appeared just as the killed run started git, and is still unchanged
 // after a wait.
-func (c *Claim) clearSharedLocks() {
+func (c *LockedEntry) clearSharedLocks() {
 	const (
 		coarseClock = 20 * time.Millisecond
 		startUp     = 2 * time.Second

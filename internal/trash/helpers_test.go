@@ -151,7 +151,7 @@ func want[T comparable](t *testing.T, got, wanted T) {
 }
 
 // tryRestore holds the entry afterwards only if it succeeds.
-func (w *world) tryRestore(id, to string) (*Claim, git.Worktree, error) {
+func (w *world) tryRestore(id, to string) (*LockedEntry, git.Worktree, error) {
 	c, err := w.Claim(w.t.Context(), id)
 	if err != nil {
 		return nil, git.Worktree{}, err

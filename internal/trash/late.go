@@ -16,7 +16,7 @@ const lateSuffix = ".iw-late"
 
 // TakeLateFiles moves into the entry what programs wrote to the worktree's path
 // after it had gone, and names those files. Call it once the programs have ended.
-func (c *Claim) TakeLateFiles() ([]string, error) {
+func (c *LockedEntry) TakeLateFiles() ([]string, error) {
 	info, err := os.Lstat(c.Dir)
 	if err != nil || !info.IsDir() || paths.Exists(filepath.Join(c.Dir, ".git")) || !paths.Exists(c.Files()) {
 		return nil, nil

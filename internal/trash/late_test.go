@@ -81,7 +81,7 @@ func TestAPurgeThatIsCalledOffCopies(t *testing.T) {
 func TestTakeLateFiles(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "")
-	take := func(name, script string) (*Claim, []string, error) {
+	take := func(name, script string) (*LockedEntry, []string, error) {
 		c, err := w.Put(t.Context(), w.add(name, "ln -s "+w.root+"/outside out"), Removal{Key: name})
 		must(t, err)
 		w.sh(".", "mkdir -p outside "+name+"; cd "+name+"; "+script)

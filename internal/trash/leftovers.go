@@ -81,9 +81,9 @@ func (t *Trash) leftoversOf(id string) []Leftover {
 	case e.State != Kept:
 		return []Leftover{{Detail: fmt.Sprintf("iw was interrupted while %s %s", e.State, e.Key), Hint: fixHint, Entry: &e, Repair: repair}}
 	default:
-		if junk := (&Claim{Entry: e, t: t}).filesIn().junk(); paths.Exists(junk) {
+		if junk := (&LockedEntry{Entry: e, t: t}).filesIn().junk(); paths.Exists(junk) {
 			return []Leftover{junkAt(junk, func(ctx context.Context) error {
-				return t.whileClaimed(ctx, id, func(c *Claim) error { return c.filesIn().deleteOriginal() })
+				return t.whileClaimed(ctx, id, func(c *LockedEntry) error { return c.filesIn().deleteOriginal() })
 			})}
 		}
 	}

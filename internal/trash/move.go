@@ -28,22 +28,22 @@ type move struct {
 
 // scratch names a temporary folder in dir. Each of an entry's moves has its own
 // names, so a rerun can resume them all without knowing which one was under way.
-func (c *Claim) scratch(dir, use string) string { return filepath.Join(dir, ".iw-"+c.ID+"-"+use) }
+func (c *LockedEntry) scratch(dir, use string) string { return filepath.Join(dir, ".iw-"+c.ID+"-"+use) }
 
-func (c *Claim) newMove(name, from, nearFrom, to, nearTo string) move {
+func (c *LockedEntry) newMove(name, from, nearFrom, to, nearTo string) move {
 	return move{
 		from: from, to: to, aside: c.scratch(nearFrom, name+".old"), part: c.scratch(nearTo, name+".new"),
 		step: c.t.step, endPrograms: func() {}, usersFiles: from == c.Dir || from == c.Files(),
 	}
 }
 
-func (c *Claim) filesIn() move {
+func (c *LockedEntry) filesIn() move {
 	return c.newMove("files-in", c.Dir, filepath.Dir(c.Dir), c.Files(), c.home)
 }
 
 // FormerPaths are the paths that the removed folder has had. A process that was inside
 // it shows one of them as its working folder.
-func (c *Claim) FormerPaths() []string {
+func (c *LockedEntry) FormerPaths() []string {
 	return []string{c.Dir, paths.Real(c.Files()), c.filesIn().junk()}
 }
 

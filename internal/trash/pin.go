@@ -107,7 +107,7 @@ func (t *Trash) pins(ctx context.Context, prefix string) ([]string, error) {
 	return lines(ctx, plumbing(t.repo.Common, "for-each-ref", "--format=%(refname)", pinPrefix+prefix+"*"))
 }
 
-func (c *Claim) unpin(ctx context.Context) error {
+func (c *LockedEntry) unpin(ctx context.Context) error {
 	refs, err := c.t.pins(context.WithoutCancel(ctx), c.ID)
 	if len(refs) == 0 {
 		return err

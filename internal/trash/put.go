@@ -41,7 +41,7 @@ type Removal struct {
 }
 
 // removal is a claim on its way into the trash.
-type removal struct{ *Claim }
+type removal struct{ *LockedEntry }
 
 // Check says why Put would refuse w, if it would.
 func (t *Trash) Check(ctx context.Context, w git.Worktree) error {
@@ -75,7 +75,7 @@ func (t *Trash) Check(ctx context.Context, w git.Worktree) error {
 // folder goes, and whatever is at its path stays. The caller must not hold the
 // repository's lock. When Put fails the worktree is as it was, or else the entry
 // is Unfinished.
-func (t *Trash) Put(ctx context.Context, w git.Worktree, r Removal) (*Claim, error) {
+func (t *Trash) Put(ctx context.Context, w git.Worktree, r Removal) (*LockedEntry, error) {
 	if err := t.settleLock(ctx, w); err != nil {
 		return nil, err
 	}
@@ -138,7 +138,7 @@ func replaced(dir string) error {
 }
 
 // create starts an entry. It has no entry.json until record has run.
-func (t *Trash) create(ctx context.Context, w git.Worktree, r Removal) (*Claim, error) {
+func (t *Trash) create(ctx context.Context, w git.Worktree, r Removal) (*LockedEntry, error) {
 	now := time.Now().UTC()
 	e := Entry{ID: newID(now), Key: r.Key, RemovedAt: now, Repo: t.repo.Common, Dir: w.Dir, Admin: filepath.Base(w.Admin),
 		Mode: 0o755, Missing: w.Missing, Work: r.Work.Items, Workspaces: r.Workspaces, Ports: r.Ports,
@@ -157,7 +157,7 @@ func (t *Trash) create(ctx context.Context, w git.Worktree, r Removal) (*Claim, 
 	if err != nil {
 		return nil, err
 	}
-	c := &Claim{Entry: e, t: t, lock: lock}
+	c := &LockedEntry{Entry: e, t: t, lock: lock}
 	if err := c.begin(journal{State: Removing, DeleteBranch: r.DeleteBranch}); err != nil {
 		defer c.Release()
 		return nil, errors.Join(err, t.removeIfEmpty(e.ID))
@@ -262,7 +262,7 @@ func (c removal) registration(ctx context.Context) (w git.Worktree, ours bool) {
 // disconnect swaps the trashed folder's .git for one that leads nowhere. With the
 // old one, a shell that is still in there would write to the next worktree of
 // this name; with none, git would find the repository that holds the trash.
-func (c *Claim) disconnect() error {
+func (c *LockedEntry) disconnect() error {
 	dotGit := filepath.Join(c.Files(), ".git")
 	if !paths.Exists(c.Files()) {
 		return nil

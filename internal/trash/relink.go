@@ -98,7 +98,7 @@ func (c restoration) switchBranch(ctx context.Context, admin string) error {
 func writePointer(file, prefix, base, target string) error {
 	old, ok := strings.CutPrefix(firstLine(file), prefix)
 	ok = ok && old != ""
-	if ok && samePlace(paths.Real(paths.From(base, old)), target) {
+	if ok && sameServer(paths.Real(paths.From(base, old)), target) {
 		return ignoreAbsent(os.Remove(file + draft))
 	}
 	if relative, err := filepath.Rel(base, target); err == nil && ok && !filepath.IsAbs(old) {

@@ -13,7 +13,7 @@ import (
 )
 
 // restoration is a claim on its way out of the trash.
-type restoration struct{ *Claim }
+type restoration struct{ *LockedEntry }
 
 // Preview is what Restore would make of an entry.
 type Preview struct {
@@ -51,7 +51,7 @@ func (t *Trash) Preview(ctx context.Context, e Entry, to string) (p Preview, err
 // empty, there. It overwrites nothing. The entry is gone once the caller is Done.
 // A restoration that was killed after its folder had moved ends where it was
 // headed, whatever to is.
-func (c *Claim) Restore(ctx context.Context, to string) (git.Worktree, error) {
+func (c *LockedEntry) Restore(ctx context.Context, to string) (git.Worktree, error) {
 	if to != "" {
 		to = paths.Real(to)
 	}

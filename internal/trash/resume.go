@@ -25,7 +25,7 @@ func (t *Trash) settleLock(ctx context.Context, w git.Worktree) error {
 // Resume goes on with a killed removal. One that had not yet moved the folder is
 // taken back instead, since work may have gone on there: then, and if the entry
 // is not Removing after all, the Claim is nil.
-func (t *Trash) Resume(ctx context.Context, id string) (*Claim, error) {
+func (t *Trash) Resume(ctx context.Context, id string) (*LockedEntry, error) {
 	c, err := t.Claim(ctx, id)
 	if fault.Is(err, CodeNotFound) {
 		return nil, nil
@@ -74,7 +74,7 @@ const (
 
 // FateOf changes nothing.
 func (t *Trash) FateOf(e Entry) Fate {
-	c := removal{&Claim{Entry: e, t: t}}
+	c := removal{&LockedEntry{Entry: e, t: t}}
 	switch {
 	case e.State == Deleting:
 		return Goes
@@ -109,7 +109,7 @@ func (c removal) rollBack(ctx context.Context) error {
 
 // Settle finishes or rolls back whatever a killed run was doing to the entry.
 func (t *Trash) Settle(ctx context.Context, id string) error {
-	return t.whileClaimed(ctx, id, func(c *Claim) (err error) {
+	return t.whileClaimed(ctx, id, func(c *LockedEntry) (err error) {
 		var forward bool
 		switch c.State {
 		case Kept:

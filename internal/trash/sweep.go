@@ -103,7 +103,7 @@ func (s Sweeper) Run(ctx context.Context, now time.Time) (deleted []Entry, err e
 	ids, err := t.ids()
 	stuck := false
 	for _, id := range slices.DeleteFunc(ids, t.isEmpty) {
-		err = errors.Join(err, t.whileClaimed(ctx, id, func(c *Claim) error {
+		err = errors.Join(err, t.whileClaimed(ctx, id, func(c *LockedEntry) error {
 			gone, err := s.sweep(ctx, c, now)
 			if gone {
 				deleted = append(deleted, c.Entry)
@@ -118,7 +118,7 @@ func (s Sweeper) Run(ctx context.Context, now time.Time) (deleted []Entry, err e
 	return deleted, errors.Join(err, ignoreAbsent(os.Remove(filepath.Join(t.dir, sweepStuck))))
 }
 
-func (s Sweeper) sweep(ctx context.Context, c *Claim, now time.Time) (deleted bool, err error) {
+func (s Sweeper) sweep(ctx context.Context, c *LockedEntry, now time.Time) (deleted bool, err error) {
 	switch {
 	case c.State == Removing || c.State == Restoring:
 		return false, nil
@@ -147,7 +147,7 @@ func (s Sweeper) unseenWork(ctx context.Context, e Entry) []Item {
 }
 
 // renew gives that work a time in the trash of its own.
-func (s Sweeper) renew(c *Claim, unseen []Item, now time.Time) error {
+func (s Sweeper) renew(c *LockedEntry, unseen []Item, now time.Time) error {
 	keep := c.ExpiresAt(s.current).Sub(c.RemovedAt)
 	c.Policy = &Policy{Keep: now.Sub(c.RemovedAt) + keep, Discard: c.policy(s.current).Discard}
 	c.Work = append(c.Work, unseen...)
@@ -155,7 +155,7 @@ func (s Sweeper) renew(c *Claim, unseen []Item, now time.Time) error {
 }
 
 // discard takes the rebuildable folders out of the entry, and notes them first.
-func (s Sweeper) discard(c *Claim) error {
+func (s Sweeper) discard(c *LockedEntry) error {
 	var names []string
 	for _, item := range c.Work {
 		if c.discardable(s.current, item) {

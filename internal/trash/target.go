@@ -62,7 +62,7 @@ func (t *Trash) checkPathFree(ctx context.Context, e Entry, dir string) error {
 		return err
 	}
 	for _, w := range all {
-		if samePlace(w.Dir, dir) {
+		if sameServer(w.Dir, dir) {
 			return cannotRestore(e, CodePathInUse, ": another worktree is registered at %s", w.Dir)
 		}
 	}
@@ -82,7 +82,7 @@ func cannotRestore(e Entry, code fault.Code, format string, args ...any) error {
 // was made: its disk is mounted again, or it had only been moved.
 func (t *Trash) cameBack(ctx context.Context, e Entry, dir string) bool {
 	admin := t.registered(e.Admin)
-	if !e.Missing || paths.Exists(e.Files()) || !samePlace(git.AdminOf(dir), admin) {
+	if !e.Missing || paths.Exists(e.Files()) || !sameServer(git.AdminOf(dir), admin) {
 		return false
 	}
 	if !paths.Exists(admin) {
@@ -93,9 +93,9 @@ func (t *Trash) cameBack(ctx context.Context, e Entry, dir string) bool {
 	return ok && !successor.Missing && !paths.Same(successor.Dir, dir)
 }
 
-// samePlace is paths.Same for paths at which nothing need exist.
-func samePlace(a, b string) bool {
-	return paths.Same(a, b) || paths.Absent(a) && a != "" && filepath.Base(a) == filepath.Base(b) && samePlace(filepath.Dir(a), filepath.Dir(b))
+// sameServer is paths.Same for paths at which nothing need exist.
+func sameServer(a, b string) bool {
+	return paths.Same(a, b) || paths.Absent(a) && a != "" && filepath.Base(a) == filepath.Base(b) && sameServer(filepath.Dir(a), filepath.Dir(b))
 }
 
 func numbered(name string, n int) string {

@@ -14,14 +14,15 @@ import (
 	"github.com/iterative-works/iw/doctor"
 	"github.com/iterative-works/iw/internal/cli"
 	"github.com/iterative-works/iw/internal/consent"
-	"github.com/iterative-works/iw/internal/work/board"
+	"github.com/iterative-works/iw/internal/work/diff"
+	"github.com/iterative-works/iw/internal/work/exec"
 	"github.com/iterative-works/iw/internal/work/initconfig"
 	"github.com/iterative-works/iw/internal/work/issues"
 	"github.com/iterative-works/iw/internal/work/launch"
+	"github.com/iterative-works/iw/internal/work/list"
 	"github.com/iterative-works/iw/internal/work/pulls"
 	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/internal/work/talk"
-	"github.com/iterative-works/iw/internal/work/visit"
 	"github.com/iterative-works/iw/internal/work/warm"
 )
 
@@ -105,9 +106,9 @@ func TestJSONFieldsAreListed(t *testing.T) {
 	const page = "docs/scripting.md"
 	listed := found(read(t, page), `"(\w+)"`, "`(\\w+)`")
 	results := []any{
-		board.Detail{}, consent.TrustReport{}, doctor.Report{}, initconfig.Report{}, issues.Report{}, issues.Entry{}, issues.Created{},
+		list.Detail{}, consent.TrustReport{}, doctor.Report{}, initconfig.Report{}, issues.Report{}, issues.Entry{}, issues.Created{},
 		launch.PaneReport{}, pulls.CreateReport{}, pulls.FeedbackReport{}, pulls.MergeReport{}, pulls.WaitReport{}, remove.Trashed{},
-		talk.Answered{}, talk.Screen{}, visit.DiffReport{}, visit.ExecReport{}, warm.Report{},
+		talk.Answered{}, talk.Screen{}, diff.DiffReport{}, exec.ExecReport{}, warm.Report{},
 	}
 	for _, result := range results {
 		for _, name := range jsonFields(reflect.TypeOf(result)) {

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/git"
-	"github.com/iterative-works/iw/internal/service/cache"
 	"github.com/iterative-works/iw/internal/testenv"
 )
 

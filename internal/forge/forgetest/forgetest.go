@@ -7,17 +7,17 @@ import (
 	"testing"
 	"time"
 
+	"github.com/iterative-works/iw/internal/apiclient"
+	mock "github.com/iterative-works/iw/internal/apiclient/apitest"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
-	"github.com/iterative-works/iw/internal/service"
-	mock "github.com/iterative-works/iw/internal/service/servicetest"
 )
 
 // Subject is a forge under test.
 type Subject struct {
 	Service mock.Service
-	Client  func(*mock.Host) (*service.Client, error)
-	New     func(*service.Client, forge.Repos) forge.Forge
+	Client  func(*mock.Host) (*apiclient.Client, error)
+	New     func(*apiclient.Client, forge.Repos) forge.Forge
 	// Batches is set if Find asks about forge.BatchSize branches at once.
 	Batches bool
 }
@@ -26,7 +26,7 @@ type Subject struct {
 type scene struct {
 	Subject
 	*mock.Host
-	client *service.Client
+	client *apiclient.Client
 	forge  forge.Forge
 }
 
@@ -95,7 +95,7 @@ func ordinary(t *testing.T, s scene) {
 func empty(t *testing.T, s scene) {
 	found, err := s.forge.Find(t.Context(), []string{"SHOP-1"})
 	mock.Equal(t, len(found), err, 0)
-	if _, err := s.forge.Get(t.Context(), 1); !fault.Is(err, service.CodeNotFound) {
+	if _, err := s.forge.Get(t.Context(), 1); !fault.Is(err, apiclient.CodeNotFound) {
 		t.Errorf("a pull request that does not exist gives %v", err)
 	}
 	s.add(mock.Pull{Branch: "SHOP-1"})
@@ -192,7 +192,7 @@ func create(t *testing.T, s scene) {
 
 func fork(t *testing.T, s scene) {
 	s.add(mock.Pull{Branch: "SHOP-1"})
-	theirs := s.New(s.client, forge.Repos{Target: s.Repo(), Source: service.Repo{Site: s.Site, Path: mock.Stranger + "/shop"}})
+	theirs := s.New(s.client, forge.Repos{Target: s.Repo(), Source: apiclient.Repo{Site: s.Site, Path: mock.Stranger + "/shop"}})
 	number, err := theirs.Create(t.Context(), forge.Proposal{Branch: "SHOP-1", Base: "main", Title: "From a fork"})
 	mock.Equal(t, number, err, 2)
 	found, err := theirs.Find(t.Context(), []string{"SHOP-1"})
@@ -202,7 +202,7 @@ func fork(t *testing.T, s scene) {
 func merge(t *testing.T, s scene) {
 	s.add(mock.Pull{Branch: "SHOP-1"})
 	s.add(mock.Pull{Branch: "SHOP-2"})
-	if err := s.forge.Merge(t.Context(), 1, strings.Repeat("2", len(head)), forge.Squash); !fault.Is(err, service.CodeRefused) || s.stored(1).State != forge.Open {
+	if err := s.forge.Merge(t.Context(), 1, strings.Repeat("2", len(head)), forge.Squash); !fault.Is(err, apiclient.CodeRefused) || s.stored(1).State != forge.Open {
 		t.Errorf("a commit that is not the head gives %v", err)
 	}
 	s.add(mock.Pull{Branch: "SHOP-3", State: forge.Merged, MergeCommit: "--output=file"})

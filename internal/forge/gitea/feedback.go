@@ -9,21 +9,21 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/forge"
-	"github.com/iterative-works/iw/internal/service"
 )
 
 func (f pulls) Checks(ctx context.Context, pr forge.PullRequest) ([]forge.Check, error) {
 	statuses, err := f.client.Numbered(ctx, f.path("commits/%s/status", url.PathEscape(pr.Head)), "statuses", nil)
-	return service.Map(statuses, f.checkOf), err
+	return apiclient.Map(statuses, f.checkOf), err
 }
 
 func (f pulls) checkOf(status gjson.Result) forge.Check {
 	check := forge.Check{
-		Name:    service.LineAt(status, "context"),
+		Name:    apiclient.LineAt(status, "context"),
 		Outcome: forge.Failed,
-		URL:     service.LineAt(status, "target_url"),
-		Summary: service.TextAt(status, "description"),
+		URL:     apiclient.LineAt(status, "target_url"),
+		Summary: apiclient.TextAt(status, "description"),
 	}
 	switch status.Get("status").String() {
 	case "success", "skipped":
@@ -61,7 +61,7 @@ func (f pulls) submitted(ctx context.Context, number int) (reviews []gjson.Resul
 	reviews, err = f.client.Numbered(ctx, f.path("pulls/%d/reviews", number), "@this", nil)
 	reviews = slices.DeleteFunc(reviews, func(review gjson.Result) bool { return review.Get("state").String() == "PENDING" })
 	if len(reviews) > 0 {
-		members, err = service.GiteaMembers(ctx, f.client, f.Target)
+		members, err = apiclient.GiteaMembers(ctx, f.client, f.Target)
 	}
 	return reviews, members, err
 }
@@ -70,7 +70,7 @@ func (f pulls) reviews(ctx context.Context, number int) ([]forge.Review, error) 
 	submitted, members, err := f.submitted(ctx, number)
 	var standing []forge.Review
 	for _, reply := range submitted {
-		review := forge.Review{Author: service.LineAt(reply, "user.login"), Body: service.TextAt(reply, "body")}
+		review := forge.Review{Author: apiclient.LineAt(reply, "user.login"), Body: apiclient.TextAt(reply, "body")}
 		switch reply.Get("state").String() {
 		case "APPROVED":
 			review.Verdict = forge.Approved
@@ -114,13 +114,13 @@ func (f pulls) Unresolved(ctx context.Context, number int) ([]forge.Comment, err
 		if resolved[thread] {
 			continue
 		}
-		author := service.LineAt(reply, "user.login")
+		author := apiclient.LineAt(reply, "user.login")
 		comments = append(comments, forge.Comment{
 			Author: author,
 			Member: slices.Contains(members, author),
-			Path:   service.LineAt(reply, "path"),
+			Path:   apiclient.LineAt(reply, "path"),
 			Line:   int(cmp.Or(reply.Get("position").Int(), reply.Get("original_position").Int())),
-			Body:   service.TextAt(reply, "body"),
+			Body:   apiclient.TextAt(reply, "body"),
 		})
 	}
 	return comments, nil

@@ -12,19 +12,19 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/service"
 )
 
 type pulls struct {
-	client *service.Client
+	client *apiclient.Client
 	forge.Repos
 }
 
 // New is the pull requests between repos.
-func New(client *service.Client, repos forge.Repos) forge.Forge {
+func New(client *apiclient.Client, repos forge.Repos) forge.Forge {
 	return pulls{client: client, Repos: repos}
 }
 
@@ -53,7 +53,7 @@ func (f pulls) Find(ctx context.Context, branches []string) (map[string]forge.Pu
 		})
 	}
 	if err != nil {
-		return nil, service.Missing(err, "Repository %s not found", f.Target.Path)
+		return nil, apiclient.Missing(err, "Repository %s not found", f.Target.Path)
 	}
 	for branch, pr := range found {
 		if found[branch], err = f.withVerdicts(ctx, pr); err != nil {
@@ -77,19 +77,19 @@ func (f pulls) Get(ctx context.Context, number int) (forge.PullRequest, error) {
 func pullOf(reply gjson.Result) forge.PullRequest {
 	pr := forge.PullRequest{
 		Number: int(reply.Get("number").Int()),
-		URL:    service.LineAt(reply, "html_url"),
-		Title:  service.LineAt(reply, "title"),
+		URL:    apiclient.LineAt(reply, "html_url"),
+		Title:  apiclient.LineAt(reply, "title"),
 		State:  forge.Open,
 		// The label outlasts the branch, and the ref does not.
-		Branch: cmp.Or(service.LineAt(reply, "head.label"), service.LineAt(reply, "head.ref")),
-		Base:   service.LineAt(reply, "base.ref"),
-		Head:   service.CommitAt(reply, "head.sha"),
+		Branch: cmp.Or(apiclient.LineAt(reply, "head.label"), apiclient.LineAt(reply, "head.ref")),
+		Base:   apiclient.LineAt(reply, "base.ref"),
+		Head:   apiclient.CommitAt(reply, "head.sha"),
 		Checks: forge.NoChecks,
 	}
 	switch {
 	case reply.Get("merged").Bool():
 		pr.State = forge.Merged
-		pr.MergeCommit = service.CommitAt(reply, "merge_commit_sha")
+		pr.MergeCommit = apiclient.CommitAt(reply, "merge_commit_sha")
 	case reply.Get("state").String() == "closed":
 		pr.State = forge.Closed
 	case reply.Get("draft").Bool():
@@ -116,9 +116,9 @@ func (f pulls) Create(ctx context.Context, p forge.Proposal) (int, error) {
 	if p.Draft {
 		p.Title = "WIP: " + p.Title
 	}
-	body := service.Object{"head": f.Head(p.Branch), "base": p.Base, "title": p.Title, "body": p.Body}
+	body := apiclient.Object{"head": f.Head(p.Branch), "base": p.Base, "title": p.Title, "body": p.Body}
 	// Gitea hears of a pushed branch through a queue, and does not find it before.
-	reply, err := f.patiently(ctx, http.MethodPost, f.path("pulls"), body, func(err error) bool { return fault.Is(err, service.CodeNotFound) })
+	reply, err := f.patiently(ctx, http.MethodPost, f.path("pulls"), body, func(err error) bool { return fault.Is(err, apiclient.CodeNotFound) })
 	if err != nil {
 		return 0, err
 	}
@@ -126,12 +126,12 @@ func (f pulls) Create(ctx context.Context, p forge.Proposal) (int, error) {
 }
 
 func (f pulls) Retarget(ctx context.Context, number int, base string) error {
-	_, err := f.client.Do(ctx, http.MethodPatch, f.path("pulls/%d", number), service.Object{"base": base})
+	_, err := f.client.Do(ctx, http.MethodPatch, f.path("pulls/%d", number), apiclient.Object{"base": base})
 	return err
 }
 
 func (f pulls) Merge(ctx context.Context, number int, commit string, method forge.Method) error {
-	body := service.Object{"Do": method, "head_commit_id": commit}
+	body := apiclient.Object{"Do": method, "head_commit_id": commit}
 	// Gitea says this while it looks for conflicts after a push, and also once it has found one.
 	later := func(err error) bool { return strings.Contains(err.Error(), "Please try again later") }
 	_, err := f.patiently(ctx, http.MethodPost, f.path("pulls/%d/merge", number), body, later)
@@ -142,7 +142,7 @@ func (f pulls) Merge(ctx context.Context, number int, commit string, method forg
 }
 
 // patiently repeats a request for a few seconds, while it is refused as too early.
-func (f pulls) patiently(ctx context.Context, method, path string, body service.Object, early func(error) bool) (gjson.Result, error) {
+func (f pulls) patiently(ctx context.Context, method, path string, body apiclient.Object, early func(error) bool) (gjson.Result, error) {
 	const longestPause = 4 * time.Second
 	for pause := 250 * time.Millisecond; ; pause *= 2 {
 		reply, err := f.client.Do(ctx, method, path, body)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/forge"
-	"github.com/iterative-works/iw/internal/service"
 )
 
 const queryChecks = `query Checks($owner: String!, $name: String!, $commit: GitObjectID!, $after: String) {
@@ -25,8 +25,8 @@ const queryChecks = `query Checks($owner: String!, $name: String!, $commit: GitO
 }`
 
 func (f pulls) Checks(ctx context.Context, pr forge.PullRequest) ([]forge.Check, error) {
-	nodes, err := f.client.Nodes(ctx, queryChecks, f.variables(service.Object{"commit": pr.Head}), "repository.object", "statusCheckRollup.contexts")
-	return service.Map(newestRuns(nodes), f.checkOf), err
+	nodes, err := f.client.Nodes(ctx, queryChecks, f.variables(apiclient.Object{"commit": pr.Head}), "repository.object", "statusCheckRollup.contexts")
+	return apiclient.Map(newestRuns(nodes), f.checkOf), err
 }
 
 // newestRuns drops the runs that were repeated, which GitHub lists beside their repeats.
@@ -50,17 +50,17 @@ func newestRuns(nodes []gjson.Result) []gjson.Result {
 func (f pulls) checkOf(node gjson.Result) forge.Check {
 	if node.Get("context").Exists() {
 		return forge.Check{
-			Name:    service.LineAt(node, "context"),
+			Name:    apiclient.LineAt(node, "context"),
 			Outcome: outcomeOf(node.Get("state").String()),
-			URL:     service.LineAt(node, "targetUrl"),
-			Summary: service.TextAt(node, "description"),
+			URL:     apiclient.LineAt(node, "targetUrl"),
+			Summary: apiclient.TextAt(node, "description"),
 		}
 	}
 	check := forge.Check{
-		Name:    service.LineAt(node, "name"),
+		Name:    apiclient.LineAt(node, "name"),
 		Outcome: outcomeOf(node.Get("conclusion").String()),
-		URL:     service.LineAt(node, "detailsUrl"),
-		Summary: strings.TrimSpace(service.TextAt(node, "title") + "\n" + service.TextAt(node, "summary")),
+		URL:     apiclient.LineAt(node, "detailsUrl"),
+		Summary: strings.TrimSpace(apiclient.TextAt(node, "title") + "\n" + apiclient.TextAt(node, "summary")),
 	}
 	if node.Get("checkSuite.app.slug").String() == "github-actions" {
 		check.Job = fmt.Sprintf("repos/%s/actions/jobs/%d/logs", f.Target.Path, node.Get("databaseId").Int())
@@ -110,7 +110,7 @@ fragment comments on PullRequestReviewCommentConnection {
 )
 
 func (f pulls) Unresolved(ctx context.Context, number int) ([]forge.Comment, error) {
-	threads, err := f.client.Nodes(ctx, queryThreads, f.variables(service.Object{"number": number}), "repository.pullRequest", "reviewThreads")
+	threads, err := f.client.Nodes(ctx, queryThreads, f.variables(apiclient.Object{"number": number}), "repository.pullRequest", "reviewThreads")
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +121,7 @@ func (f pulls) Unresolved(ctx context.Context, number int) ([]forge.Comment, err
 		}
 		nodes := thread.Get("comments.nodes").Array()
 		if thread.Get("comments.pageInfo.hasNextPage").Bool() {
-			nodes, err = f.client.Nodes(ctx, queryThread, service.Object{"id": thread.Get("id").String()}, "node", "comments")
+			nodes, err = f.client.Nodes(ctx, queryThread, apiclient.Object{"id": thread.Get("id").String()}, "node", "comments")
 		}
 		if err != nil {
 			return nil, err
@@ -131,11 +131,11 @@ func (f pulls) Unresolved(ctx context.Context, number int) ([]forge.Comment, err
 				continue
 			}
 			comments = append(comments, forge.Comment{
-				Author: service.LineAt(node, "author.login"),
-				Member: service.GitHubMember(node),
-				Path:   service.LineAt(thread, "path"),
+				Author: apiclient.LineAt(node, "author.login"),
+				Member: apiclient.GitHubMember(node),
+				Path:   apiclient.LineAt(thread, "path"),
 				Line:   int(cmp.Or(thread.Get("line").Int(), thread.Get("originalLine").Int())),
-				Body:   service.TextAt(node, "body"),
+				Body:   apiclient.TextAt(node, "body"),
 			})
 		}
 	}

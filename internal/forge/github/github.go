@@ -10,21 +10,21 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/forge"
-	"github.com/iterative-works/iw/internal/service"
 )
 
 type pulls struct {
-	client *service.Client
+	client *apiclient.Client
 	forge.Repos
 }
 
 // New is the pull requests between repos.
-func New(client *service.Client, repos forge.Repos) forge.Forge {
+func New(client *apiclient.Client, repos forge.Repos) forge.Forge {
 	return pulls{client: client, Repos: repos}
 }
 
-func (f pulls) variables(more service.Object) service.Object {
+func (f pulls) variables(more apiclient.Object) apiclient.Object {
 	more["owner"] = f.Target.Owner()
 	more["name"] = f.Target.Name()
 	return more
@@ -53,13 +53,13 @@ func queryFind(n int) string {
 func (f pulls) Find(ctx context.Context, branches []string) (map[string]forge.PullRequest, error) {
 	found := map[string]forge.PullRequest{}
 	for batch := range slices.Chunk(branches, forge.BatchSize) {
-		variables := service.Object{}
+		variables := apiclient.Object{}
 		for i, branch := range batch {
 			variables[fmt.Sprintf("b%d", i)] = branch
 		}
 		repository, err := f.client.Query(ctx, queryFind(len(batch)), f.variables(variables), "repository")
 		if err != nil {
-			return nil, service.Missing(err, "Repository %s not found", f.Target.Path)
+			return nil, apiclient.Missing(err, "Repository %s not found", f.Target.Path)
 		}
 		for _, node := range repository.Get("@values.#.nodes|@flatten").Array() {
 			if strings.EqualFold(node.Get("headRepositoryOwner.login").String(), f.Source.Owner()) {
@@ -75,20 +75,20 @@ const queryGet = `query Get($owner: String!, $name: String!, $number: Int!) {
 }` + fragmentPull
 
 func (f pulls) Get(ctx context.Context, number int) (forge.PullRequest, error) {
-	node, err := f.client.Query(ctx, queryGet, f.variables(service.Object{"number": number}), "repository.pullRequest")
+	node, err := f.client.Query(ctx, queryGet, f.variables(apiclient.Object{"number": number}), "repository.pullRequest")
 	return pullOf(node), forge.Missing(err, number, f.Target)
 }
 
 func pullOf(node gjson.Result) forge.PullRequest {
 	pr := forge.PullRequest{
 		Number:        int(node.Get("number").Int()),
-		URL:           service.LineAt(node, "url"),
-		Title:         service.LineAt(node, "title"),
-		State:         forge.State(strings.ToLower(service.LineAt(node, "state"))),
-		Branch:        service.LineAt(node, "headRefName"),
-		Base:          service.LineAt(node, "baseRefName"),
-		Head:          service.CommitAt(node, "headRefOid"),
-		MergeCommit:   service.CommitAt(node, "mergeCommit.oid"),
+		URL:           apiclient.LineAt(node, "url"),
+		Title:         apiclient.LineAt(node, "title"),
+		State:         forge.State(strings.ToLower(apiclient.LineAt(node, "state"))),
+		Branch:        apiclient.LineAt(node, "headRefName"),
+		Base:          apiclient.LineAt(node, "baseRefName"),
+		Head:          apiclient.CommitAt(node, "headRefOid"),
+		MergeCommit:   apiclient.CommitAt(node, "mergeCommit.oid"),
 		Checks:        forge.NoChecks,
 		NeedsApproval: node.Get("reviewDecision").String() == "REVIEW_REQUIRED",
 		Blocked:       whyBlocked(node),
@@ -102,7 +102,7 @@ func pullOf(node gjson.Result) forge.PullRequest {
 	for _, review := range node.Get("latestOpinionatedReviews.nodes").Array() {
 		verdict := forge.Verdict(strings.ToLower(review.Get("state").String()))
 		if verdict == forge.Approved || verdict == forge.ChangesRequested {
-			pr.Reviews = append(pr.Reviews, forge.Review{Author: service.LineAt(review, "author.login"), Verdict: verdict, Body: service.TextAt(review, "body")})
+			pr.Reviews = append(pr.Reviews, forge.Review{Author: apiclient.LineAt(review, "author.login"), Verdict: verdict, Body: apiclient.TextAt(review, "body")})
 		}
 	}
 	return pr
@@ -127,7 +127,7 @@ func whyBlocked(node gjson.Result) string {
 }
 
 func (f pulls) Create(ctx context.Context, p forge.Proposal) (int, error) {
-	body := service.Object{"head": f.Head(p.Branch), "base": p.Base, "title": p.Title, "body": p.Body, "draft": p.Draft}
+	body := apiclient.Object{"head": f.Head(p.Branch), "base": p.Base, "title": p.Title, "body": p.Body, "draft": p.Draft}
 	reply, err := f.client.Do(ctx, http.MethodPost, "repos/"+f.Target.Path+"/pulls", body)
 	if err != nil {
 		return 0, err
@@ -140,11 +140,11 @@ func (f pulls) path(number int) string {
 }
 
 func (f pulls) Retarget(ctx context.Context, number int, base string) error {
-	_, err := f.client.Do(ctx, http.MethodPatch, f.path(number), service.Object{"base": base})
+	_, err := f.client.Do(ctx, http.MethodPatch, f.path(number), apiclient.Object{"base": base})
 	return err
 }
 
 func (f pulls) Merge(ctx context.Context, number int, commit string, method forge.Method) error {
-	_, err := f.client.Do(ctx, http.MethodPut, f.path(number)+"/merge", service.Object{"sha": commit, "merge_method": method})
+	_, err := f.client.Do(ctx, http.MethodPut, f.path(number)+"/merge", apiclient.Object{"sha": commit, "merge_method": method})
 	return err
 }

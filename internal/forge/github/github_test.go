@@ -5,9 +5,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/iterative-works/iw/internal/apiclient"
+	"github.com/iterative-works/iw/internal/apiclient/apitest"
 	"github.com/iterative-works/iw/internal/forge/forgetest"
-	"github.com/iterative-works/iw/internal/service"
-	"github.com/iterative-works/iw/internal/service/servicetest"
 )
 
 func TestMergeStates(t *testing.T) {
@@ -21,8 +21,8 @@ func TestMergeStates(t *testing.T) {
 
 func TestSuite(t *testing.T) {
 	forgetest.Run(t, forgetest.Subject{
-		Service: servicetest.GitHub(),
-		Client:  func(h *servicetest.Host) (*service.Client, error) { return &h.CLI(service.GitHub).Client, nil },
+		Service: apitest.GitHub(),
+		Client:  func(h *apitest.Host) (*apiclient.Client, error) { return &h.CLI(apiclient.GitHub).Client, nil },
 		New:     New,
 		Batches: true,
 	})

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/forge"
-	"github.com/iterative-works/iw/internal/service"
 )
 
 // A merge request has a head pipeline only while that belongs to its head.
@@ -35,7 +35,7 @@ func (f requests) Checks(ctx context.Context, pr forge.PullRequest) ([]forge.Che
 	jobs = slices.DeleteFunc(jobs, func(job gjson.Result) bool {
 		return job.Get("status").String() == "MANUAL" && job.Get("allowFailure").Bool()
 	})
-	checks := service.Map(jobs, f.checkOf)
+	checks := apiclient.Map(jobs, f.checkOf)
 	// A pipeline can fail, or wait, for a reason that is no job's.
 	if overall := forge.Overall(checks); overall != pr.Checks && overall != forge.Failed {
 		checks = append(checks, forge.Check{Name: "pipeline", Outcome: pr.Checks, URL: pr.URL + "/pipelines"})
@@ -44,8 +44,8 @@ func (f requests) Checks(ctx context.Context, pr forge.PullRequest) ([]forge.Che
 }
 
 func (f requests) checkOf(job gjson.Result) forge.Check {
-	check := forge.Check{Name: service.LineAt(job, "name"), Outcome: outcomeOf(job.Get("status").String())}
-	if page := service.LineAt(job, "webPath"); page != "" {
+	check := forge.Check{Name: apiclient.LineAt(job, "name"), Outcome: outcomeOf(job.Get("status").String())}
+	if page := apiclient.LineAt(job, "webPath"); page != "" {
 		check.URL = f.Target.Site.Origin() + page
 	}
 	if check.Outcome == forge.Failed && job.Get("allowFailure").Bool() {
@@ -89,13 +89,13 @@ const queryNotes = `query Notes($project: ID!, $iid: String!, $after: String) {
 func (f requests) Unresolved(ctx context.Context, number int) ([]forge.Comment, error) {
 	notes, err := f.client.Nodes(ctx, queryNotes, f.variables(number), "project.mergeRequest", "notes")
 	notes = slices.DeleteFunc(notes, func(note gjson.Result) bool { return !note.Get("resolvable").Bool() || note.Get("resolved").Bool() })
-	return service.Map(notes, func(note gjson.Result) forge.Comment {
+	return apiclient.Map(notes, func(note gjson.Result) forge.Comment {
 		return forge.Comment{
-			Author: service.LineAt(note, "author.username"),
-			Member: service.GitLabMember(note),
-			Path:   service.LineAt(note, "position.filePath"),
+			Author: apiclient.LineAt(note, "author.username"),
+			Member: apiclient.GitLabMember(note),
+			Path:   apiclient.LineAt(note, "position.filePath"),
 			Line:   int(cmp.Or(note.Get("position.newLine").Int(), note.Get("position.oldLine").Int())),
-			Body:   service.TextAt(note, "body"),
+			Body:   apiclient.TextAt(note, "body"),
 		}
 	}), err
 }

@@ -12,18 +12,18 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
-	"github.com/iterative-works/iw/internal/service"
 )
 
 type requests struct {
-	client *service.Client
+	client *apiclient.Client
 	forge.Repos
 }
 
 // New is the merge requests between repos.
-func New(client *service.Client, repos forge.Repos) forge.Forge {
+func New(client *apiclient.Client, repos forge.Repos) forge.Forge {
 	return requests{client: client, Repos: repos}
 }
 
@@ -44,9 +44,9 @@ const queryFind = `query Find($project: ID!, $branches: [String!], $after: Strin
 func (f requests) Find(ctx context.Context, branches []string) (map[string]forge.PullRequest, error) {
 	found := map[string]forge.PullRequest{}
 	for batch := range slices.Chunk(branches, forge.BatchSize) {
-		nodes, err := f.client.Nodes(ctx, queryFind, service.Object{"project": f.Target.Path, "branches": batch}, "project", "mergeRequests")
+		nodes, err := f.client.Nodes(ctx, queryFind, apiclient.Object{"project": f.Target.Path, "branches": batch}, "project", "mergeRequests")
 		if err != nil {
-			return nil, service.Missing(err, "Repository %s not found", f.Target.Path)
+			return nil, apiclient.Missing(err, "Repository %s not found", f.Target.Path)
 		}
 		for _, node := range nodes {
 			if strings.EqualFold(node.Get("sourceProject.fullPath").String(), f.Source.Path) {
@@ -61,8 +61,8 @@ const queryGet = `query Get($project: ID!, $iid: String!) {
   project(fullPath: $project) { mergeRequest(iid: $iid) { ...request } }
 }` + fragmentRequest
 
-func (f requests) variables(number int) service.Object {
-	return service.Object{"project": f.Target.Path, "iid": strconv.Itoa(number)}
+func (f requests) variables(number int) apiclient.Object {
+	return apiclient.Object{"project": f.Target.Path, "iid": strconv.Itoa(number)}
 }
 
 func (f requests) Get(ctx context.Context, number int) (forge.PullRequest, error) {
@@ -73,13 +73,13 @@ func (f requests) Get(ctx context.Context, number int) (forge.PullRequest, error
 func requestOf(node gjson.Result) forge.PullRequest {
 	pr := forge.PullRequest{
 		Number:        int(node.Get("iid").Int()),
-		URL:           service.LineAt(node, "webUrl"),
-		Title:         service.LineAt(node, "title"),
+		URL:           apiclient.LineAt(node, "webUrl"),
+		Title:         apiclient.LineAt(node, "title"),
 		State:         stateOf(node),
-		Branch:        service.LineAt(node, "sourceBranch"),
-		Base:          service.LineAt(node, "targetBranch"),
-		Head:          service.CommitAt(node, "diffHeadSha"),
-		MergeCommit:   service.CommitAt(node, "mergeCommitSha"),
+		Branch:        apiclient.LineAt(node, "sourceBranch"),
+		Base:          apiclient.LineAt(node, "targetBranch"),
+		Head:          apiclient.CommitAt(node, "diffHeadSha"),
+		MergeCommit:   apiclient.CommitAt(node, "mergeCommitSha"),
 		Checks:        forge.NoChecks,
 		NeedsApproval: node.Get("detailedMergeStatus").String() == "NOT_APPROVED",
 	}
@@ -87,10 +87,10 @@ func requestOf(node gjson.Result) forge.PullRequest {
 		pr.Checks = outcomeOf(status.String())
 	}
 	for _, user := range node.Get("approvedBy.nodes").Array() {
-		pr.Reviews = append(pr.Reviews, forge.Review{Author: service.LineAt(user, "username"), Verdict: forge.Approved})
+		pr.Reviews = append(pr.Reviews, forge.Review{Author: apiclient.LineAt(user, "username"), Verdict: forge.Approved})
 	}
 	for _, user := range node.Get(`reviewers.nodes.#(mergeRequestInteraction.reviewState=="REQUESTED_CHANGES")#`).Array() {
-		pr.Reviews = append(pr.Reviews, forge.Review{Author: service.LineAt(user, "username"), Verdict: forge.ChangesRequested})
+		pr.Reviews = append(pr.Reviews, forge.Review{Author: apiclient.LineAt(user, "username"), Verdict: forge.ChangesRequested})
 	}
 	return pr
 }
@@ -113,7 +113,7 @@ func (f requests) Create(ctx context.Context, p forge.Proposal) (int, error) {
 	if p.Draft {
 		p.Title = "Draft: " + p.Title
 	}
-	body := service.Object{"source_branch": p.Branch, "target_branch": p.Base, "title": p.Title, "description": p.Body}
+	body := apiclient.Object{"source_branch": p.Branch, "target_branch": p.Base, "title": p.Title, "description": p.Body}
 	if !f.Source.Same(f.Target) {
 		target, err := f.client.Get(ctx, projectPath(f.Target.Path))
 		if err != nil {
@@ -133,22 +133,22 @@ func (f requests) path(number int) string {
 }
 
 func (f requests) Retarget(ctx context.Context, number int, base string) error {
-	_, err := f.client.Do(ctx, http.MethodPut, f.path(number), service.Object{"target_branch": base})
+	_, err := f.client.Do(ctx, http.MethodPut, f.path(number), apiclient.Object{"target_branch": base})
 	return err
 }
 
 func (f requests) Merge(ctx context.Context, number int, commit string, method forge.Method) error {
-	body := service.Object{"sha": commit}
+	body := apiclient.Object{"sha": commit}
 	switch method {
 	case forge.Rebase:
-		return fault.New(service.CodeRefused, "GitLab cannot be asked to rebase as it merges; the project's settings decide that").
+		return fault.New(apiclient.CodeRefused, "GitLab cannot be asked to rebase as it merges; the project's settings decide that").
 			WithHint("Leave out --rebase, or use --squash")
 	case forge.Squash:
 		body["squash"] = true
 	case forge.MergeCommit:
 	}
 	_, err := f.client.Do(ctx, http.MethodPut, f.path(number)+"/merge", body)
-	if fault.Is(err, service.CodeLoggedOut) { // GitLab's answer also to a member who may not merge
+	if fault.Is(err, apiclient.CodeLoggedOut) { // GitLab's answer also to a member who may not merge
 		return fault.From(err).WithHint("Check 'glab auth status', and that your role may merge into this branch")
 	}
 	return err

@@ -3,15 +3,15 @@ package gitlab
 import (
 	"testing"
 
+	"github.com/iterative-works/iw/internal/apiclient"
+	"github.com/iterative-works/iw/internal/apiclient/apitest"
 	"github.com/iterative-works/iw/internal/forge/forgetest"
-	"github.com/iterative-works/iw/internal/service"
-	"github.com/iterative-works/iw/internal/service/servicetest"
 )
 
 func TestSuite(t *testing.T) {
 	forgetest.Run(t, forgetest.Subject{
-		Service: servicetest.GitLab(),
-		Client:  func(h *servicetest.Host) (*service.Client, error) { return &h.CLI(service.GitLab).Client, nil },
+		Service: apitest.GitLab(),
+		Client:  func(h *apitest.Host) (*apiclient.Client, error) { return &h.CLI(apiclient.GitLab).Client, nil },
 		New:     New,
 		Batches: true,
 	})

@@ -14,10 +14,10 @@ import (
 	"testing"
 
 	"github.com/iterative-works/iw/internal/consent"
+	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/op/optest"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/testenv"
-	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/ui/uitest"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -35,7 +35,7 @@ type Fixture struct {
 	// Main is the main checkout.
 	Main    string
 	Backend *Backend
-	User    *uitest.User
+	User    *optest.User
 	t       *testing.T
 }
 
@@ -43,7 +43,7 @@ type Fixture struct {
 func New(t *testing.T, config string) *Fixture {
 	t.Helper()
 	home := testenv.ProcessHome(t)
-	f := &Fixture{Home: home, Main: home.Repo("app"), Backend: &Backend{}, User: &uitest.User{}, t: t}
+	f := &Fixture{Home: home, Main: home.Repo("app"), Backend: &Backend{}, User: &optest.User{}, t: t}
 	if config != "" {
 		f.Write(filepath.Join(f.Main, ".iw/config.conf"), config)
 	}
@@ -60,8 +60,8 @@ func (f *Fixture) Project() *project.Project {
 	return p
 }
 
-// Console talks to f.User.
-func (f *Fixture) Console() *ui.Console { return f.User.Console() }
+// Caller talks to f.User.
+func (f *Fixture) Caller() *op.Caller { return f.User.Caller() }
 
 // Trust gives consent to the project's file.
 func (f *Fixture) Trust() {

@@ -10,18 +10,18 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/iterative-works/iw/internal/service"
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/tracker"
 )
 
 type issues struct {
-	client *service.Client
-	repo   service.Repo
+	client *apiclient.Client
+	repo   apiclient.Repo
 	prefix string
 }
 
 // New is the issues of repo, whose keys start with prefix.
-func New(client *service.Client, repo service.Repo, prefix string) tracker.Tracker {
+func New(client *apiclient.Client, repo apiclient.Repo, prefix string) tracker.Tracker {
 	return issues{client: client, repo: repo, prefix: prefix}
 }
 
@@ -30,13 +30,13 @@ func (t issues) path() string { return "repos/" + t.repo.Path + "/issues" }
 func (t issues) Issue(ctx context.Context, key string) (tracker.Issue, error) {
 	reply, err := t.client.Get(ctx, t.path()+"/"+tracker.Number(key))
 	if err != nil {
-		return tracker.Issue{}, service.Missing(err, "Issue %s not found in repository %s.", key, t.repo.Path)
+		return tracker.Issue{}, apiclient.Missing(err, "Issue %s not found in repository %s.", key, t.repo.Path)
 	}
 	issue := t.summary(reply)
 	issue.Key = key
 	issue.ID = key
-	issue.Assignee = service.LineAt(reply, "assignees.0.login")
-	issue.Description = service.TextAt(reply, "body")
+	issue.Assignee = apiclient.LineAt(reply, "assignees.0.login")
+	issue.Description = apiclient.TextAt(reply, "body")
 	return issue, t.client.Require(reply, "title", "state")
 }
 
@@ -45,8 +45,8 @@ func (t issues) summary(reply gjson.Result) tracker.Issue {
 	return tracker.Issue{
 		Key:    t.prefix + "-" + number,
 		ID:     t.prefix + "-" + number,
-		Title:  service.LineAt(reply, "title"),
-		Status: service.LineAt(reply, "state"),
+		Title:  apiclient.LineAt(reply, "title"),
+		Status: apiclient.LineAt(reply, "state"),
 		URL:    t.repo.URL() + "/issues/" + number,
 	}
 }
@@ -60,10 +60,10 @@ func (t issues) Comments(ctx context.Context, key string) ([]tracker.Comment, er
 	if len(comments) == 0 {
 		return nil, err
 	}
-	members, err := service.GiteaMembers(ctx, t.client, t.repo)
-	return service.Map(comments, func(comment gjson.Result) tracker.Comment {
-		author := service.LineAt(comment, "user.login")
-		return tracker.Comment{Author: author, Member: slices.Contains(members, author), Body: service.TextAt(comment, "body")}
+	members, err := apiclient.GiteaMembers(ctx, t.client, t.repo)
+	return apiclient.Map(comments, func(comment gjson.Result) tracker.Comment {
+		author := apiclient.LineAt(comment, "user.login")
+		return tracker.Comment{Author: author, Member: slices.Contains(members, author), Body: apiclient.TextAt(comment, "body")}
 	}), err
 }
 
@@ -77,13 +77,13 @@ func (t issues) Mine(ctx context.Context) ([]tracker.Issue, error) {
 	}
 	query := url.Values{"state": {"open"}, "type": {"issues"}, "assigned_by": {me.Get("login").String()}}
 	found, err := t.client.Numbered(ctx, t.path()+"?"+query.Encode(), "@this", nil)
-	return service.Map(found, t.summary), service.Missing(err, "Repository %s not found", t.repo.Path)
+	return apiclient.Map(found, t.summary), apiclient.Missing(err, "Repository %s not found", t.repo.Path)
 }
 
 func (t issues) Create(ctx context.Context, title, description string) (tracker.Issue, error) {
-	reply, err := t.client.Do(ctx, http.MethodPost, t.path(), service.Object{"title": title, "body": description})
+	reply, err := t.client.Do(ctx, http.MethodPost, t.path(), apiclient.Object{"title": title, "body": description})
 	if err != nil {
-		return tracker.Issue{}, service.Missing(err, "Repository %s not found", t.repo.Path)
+		return tracker.Issue{}, apiclient.Missing(err, "Repository %s not found", t.repo.Path)
 	}
 	issue := t.summary(reply)
 	issue.ID = tracker.Number(issue.Key)

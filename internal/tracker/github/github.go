@@ -9,27 +9,27 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/fault"
-	"github.com/iterative-works/iw/internal/service"
 	"github.com/iterative-works/iw/internal/tracker"
 )
 
 type issues struct {
-	client *service.CLIClient
+	client *apiclient.CLIClient
 	gh     tracker.CLI
-	repo   service.Repo
+	repo   apiclient.Repo
 	prefix string
 }
 
 // New is the issues of repo, whose keys start with prefix.
-func New(client *service.CLIClient, repo service.Repo, prefix string) tracker.Tracker {
+func New(client *apiclient.CLIClient, repo apiclient.Repo, prefix string) tracker.Tracker {
 	return issues{client: client, gh: tracker.CLI{Client: client, Purpose: "creating issues"}, repo: repo, prefix: prefix}
 }
 
 func (t issues) Issue(ctx context.Context, key string) (tracker.Issue, error) {
 	number := tracker.Number(key)
 	out, err := t.gh.Run(ctx, "issue", "view", number, "--repo", t.repo.Path, "--json", "number,title,state,assignees,body")
-	if fault.Is(err, service.CodeNoCLI) || fault.Is(err, service.CodeLoggedOut) {
+	if fault.Is(err, apiclient.CodeNoCLI) || fault.Is(err, apiclient.CodeLoggedOut) {
 		return tracker.Issue{}, err
 	}
 	if err != nil {
@@ -48,10 +48,10 @@ func (t issues) issue(number string, reply gjson.Result) tracker.Issue {
 	return tracker.Issue{
 		Key:              t.prefix + "-" + number,
 		ID:               number,
-		Title:            service.LineAt(reply, "title"),
-		Status:           strings.ToLower(service.LineAt(reply, "state")),
-		Assignee:         service.LineAt(reply, "assignees.0.login"),
-		Description:      service.TextAt(reply, "body"),
+		Title:            apiclient.LineAt(reply, "title"),
+		Status:           strings.ToLower(apiclient.LineAt(reply, "state")),
+		Assignee:         apiclient.LineAt(reply, "assignees.0.login"),
+		Description:      apiclient.TextAt(reply, "body"),
 		BlankDescription: reply.Get("body").Raw == `""`,
 		URL:              t.repo.URL() + "/issues/" + number,
 	}
@@ -65,10 +65,10 @@ const queryComments = `query Comments($owner: String!, $name: String!, $number: 
 
 func (t issues) Comments(ctx context.Context, key string) ([]tracker.Comment, error) {
 	number, _ := strconv.Atoi(tracker.Number(key))
-	variables := service.Object{"owner": t.repo.Owner(), "name": t.repo.Name(), "number": number}
+	variables := apiclient.Object{"owner": t.repo.Owner(), "name": t.repo.Name(), "number": number}
 	nodes, err := t.client.Nodes(ctx, queryComments, variables, "repository.issue", "comments")
-	return service.Map(nodes, func(node gjson.Result) tracker.Comment {
-		return tracker.Comment{Author: service.LineAt(node, "author.login"), Member: service.GitHubMember(node), Body: service.TextAt(node, "body")}
+	return apiclient.Map(nodes, func(node gjson.Result) tracker.Comment {
+		return tracker.Comment{Author: apiclient.LineAt(node, "author.login"), Member: apiclient.GitHubMember(node), Body: apiclient.TextAt(node, "body")}
 	}), err
 }
 
@@ -79,9 +79,9 @@ const queryMine = `query Mine($search: String!, $after: String) {
 }`
 
 func (t issues) Mine(ctx context.Context) ([]tracker.Issue, error) {
-	variables := service.Object{"search": "repo:" + t.repo.Path + " is:issue is:open assignee:@me sort:updated-desc"}
+	variables := apiclient.Object{"search": "repo:" + t.repo.Path + " is:issue is:open assignee:@me sort:updated-desc"}
 	nodes, err := t.client.Nodes(ctx, queryMine, variables, "@this", "search")
-	return service.Map(nodes, func(node gjson.Result) tracker.Issue {
+	return apiclient.Map(nodes, func(node gjson.Result) tracker.Issue {
 		return t.issue(strconv.FormatInt(node.Get("number").Int(), 10), node)
 	}), err
 }

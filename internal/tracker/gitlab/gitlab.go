@@ -10,20 +10,20 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/fault"
-	"github.com/iterative-works/iw/internal/service"
 	"github.com/iterative-works/iw/internal/tracker"
 )
 
 type issues struct {
-	client *service.CLIClient
+	client *apiclient.CLIClient
 	glab   tracker.CLI
-	repo   service.Repo
+	repo   apiclient.Repo
 	prefix string
 }
 
 // New is the issues of repo, whose keys start with prefix.
-func New(client *service.CLIClient, repo service.Repo, prefix string) tracker.Tracker {
+func New(client *apiclient.CLIClient, repo apiclient.Repo, prefix string) tracker.Tracker {
 	return issues{client: client, glab: tracker.CLI{Client: client, Purpose: "fetching issues"}, repo: repo, prefix: prefix}
 }
 
@@ -42,11 +42,11 @@ func (t issues) Issue(ctx context.Context, key string) (tracker.Issue, error) {
 // explain puts a failure in the Scala iw's words.
 func (t issues) explain(key string, err error) error {
 	switch failed := fault.From(err); failed.Code {
-	case service.CodeNoCLI, service.CodeLoggedOut:
+	case apiclient.CodeNoCLI, apiclient.CodeLoggedOut:
 		return err
-	case service.CodeNotFound:
-		return service.Missing(err, "Issue %s not found in repository %s.", key, t.repo.Path)
-	case service.CodeUnreachable:
+	case apiclient.CodeNotFound:
+		return apiclient.Missing(err, "Issue %s not found in repository %s.", key, t.repo.Path)
+	case apiclient.CodeUnreachable:
 		details := strings.TrimPrefix(failed.Message, "Network error: ")
 		return fault.New(failed.Code, "Network error while connecting to GitLab.\n\nDetails: Failed to fetch issue: %s", details).
 			WithHint("\n%s", failed.Hint)
@@ -56,17 +56,17 @@ func (t issues) explain(key string, err error) error {
 }
 
 func (t issues) issue(key string, reply gjson.Result) tracker.Issue {
-	status := service.LineAt(reply, "state")
+	status := apiclient.LineAt(reply, "state")
 	if status == "opened" {
 		status = "open"
 	}
 	return tracker.Issue{
 		Key:         key,
 		ID:          key,
-		Title:       service.LineAt(reply, "title"),
+		Title:       apiclient.LineAt(reply, "title"),
 		Status:      status,
-		Assignee:    service.LineAt(reply, "assignees.0.username"),
-		Description: service.TextAt(reply, "description"),
+		Assignee:    apiclient.LineAt(reply, "assignees.0.username"),
+		Description: apiclient.TextAt(reply, "description"),
 		URL:         t.repo.URL() + "/-/issues/" + tracker.Number(key),
 	}
 }
@@ -78,11 +78,11 @@ const queryComments = `query Comments($project: ID!, $iid: String!, $after: Stri
 }`
 
 func (t issues) Comments(ctx context.Context, key string) ([]tracker.Comment, error) {
-	variables := service.Object{"project": t.repo.Path, "iid": tracker.Number(key)}
+	variables := apiclient.Object{"project": t.repo.Path, "iid": tracker.Number(key)}
 	notes, err := t.client.Nodes(ctx, queryComments, variables, "project.issue", "notes")
 	notes = slices.DeleteFunc(notes, func(note gjson.Result) bool { return note.Get("system").Bool() })
-	return service.Map(notes, func(note gjson.Result) tracker.Comment {
-		return tracker.Comment{Author: service.LineAt(note, "author.username"), Member: service.GitLabMember(note), Body: service.TextAt(note, "body")}
+	return apiclient.Map(notes, func(note gjson.Result) tracker.Comment {
+		return tracker.Comment{Author: apiclient.LineAt(note, "author.username"), Member: apiclient.GitLabMember(note), Body: apiclient.TextAt(note, "body")}
 	}), err
 }
 
@@ -98,17 +98,17 @@ const (
 )
 
 func (t issues) Mine(ctx context.Context) ([]tracker.Issue, error) {
-	me, err := t.client.Query(ctx, queryMe, service.Object{}, "currentUser.username")
-	if fault.Is(err, service.CodeNotFound) { // GitLab answers a stranger too, with null
+	me, err := t.client.Query(ctx, queryMe, apiclient.Object{}, "currentUser.username")
+	if fault.Is(err, apiclient.CodeNotFound) { // GitLab answers a stranger too, with null
 		err = t.client.Transport.LoggedOut()
 	}
 	if err != nil {
 		return nil, err
 	}
-	nodes, err := t.client.Nodes(ctx, queryMine, service.Object{"project": t.repo.Path, "me": me.String()}, "project", "issues")
-	return service.Map(nodes, func(node gjson.Result) tracker.Issue {
+	nodes, err := t.client.Nodes(ctx, queryMine, apiclient.Object{"project": t.repo.Path, "me": me.String()}, "project", "issues")
+	return apiclient.Map(nodes, func(node gjson.Result) tracker.Issue {
 		return t.issue(t.prefix+"-"+strconv.FormatInt(node.Get("iid").Int(), 10), node)
-	}), service.Missing(err, "Repository %s not found", t.repo.Path)
+	}), apiclient.Missing(err, "Repository %s not found", t.repo.Path)
 }
 
 func (t issues) Create(ctx context.Context, title, description string) (tracker.Issue, error) {

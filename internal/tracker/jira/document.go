@@ -7,14 +7,14 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/iterative-works/iw/internal/service"
+	"github.com/iterative-works/iw/internal/apiclient"
 )
 
 // textOf makes Markdown of Atlassian's document format, as far as it matters to a reader.
-func textOf(document gjson.Result) string { return strings.TrimSpace(service.Text(render(document))) }
+func textOf(document gjson.Result) string { return strings.TrimSpace(apiclient.Text(render(document))) }
 
 func render(node gjson.Result) string {
-	children := service.Map(node.Get("content").Array(), render)
+	children := apiclient.Map(node.Get("content").Array(), render)
 	switch node.Get("type").String() {
 	case "text":
 		return marked(node)
@@ -27,7 +27,7 @@ func render(node gjson.Result) string {
 	case "codeBlock":
 		return "```" + node.Get("attrs.language").String() + "\n" + strings.Join(children, "") + "\n```"
 	case "blockquote":
-		return service.Quote(strings.Join(children, "\n\n"))
+		return apiclient.Quote(strings.Join(children, "\n\n"))
 	case "bulletList", "taskList":
 		return listOf(children, func(int) string { return "- " })
 	case "orderedList":
@@ -62,19 +62,19 @@ func listOf(items []string, bullet func(int) string) string {
 }
 
 // documentOf keeps the paragraphs and line breaks of text.
-func documentOf(text string) service.Object {
-	var paragraphs []service.Object
+func documentOf(text string) apiclient.Object {
+	var paragraphs []apiclient.Object
 	for paragraph := range strings.SplitSeq(text, "\n\n") {
-		content := []service.Object{}
+		content := []apiclient.Object{}
 		for i, line := range strings.Split(paragraph, "\n") {
 			if i > 0 {
-				content = append(content, service.Object{"type": "hardBreak"})
+				content = append(content, apiclient.Object{"type": "hardBreak"})
 			}
 			if line != "" { // Jira refuses an empty text
-				content = append(content, service.Object{"type": "text", "text": line})
+				content = append(content, apiclient.Object{"type": "text", "text": line})
 			}
 		}
-		paragraphs = append(paragraphs, service.Object{"type": "paragraph", "content": content})
+		paragraphs = append(paragraphs, apiclient.Object{"type": "paragraph", "content": content})
 	}
-	return service.Object{"type": "doc", "version": 1, "content": paragraphs}
+	return apiclient.Object{"type": "doc", "version": 1, "content": paragraphs}
 }

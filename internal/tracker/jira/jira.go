@@ -13,45 +13,45 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/fault"
-	"github.com/iterative-works/iw/internal/service"
 	"github.com/iterative-works/iw/internal/tracker"
 )
 
 // Client asks site, with the email address and the token in env.
-func Client(site service.Site, env []string) (*service.Client, error) {
+func Client(site apiclient.Site, env []string) (*apiclient.Client, error) {
 	const variable = "JIRA_API_TOKEN"
-	token, err := service.Token(env, variable)
+	token, err := apiclient.Token(env, variable)
 	if err != nil {
 		return nil, err
 	}
-	email, err := service.Token(env, "JIRA_EMAIL")
+	email, err := apiclient.Token(env, "JIRA_EMAIL")
 	if err != nil {
 		return nil, err
 	}
 	login := "Basic " + base64.StdEncoding.EncodeToString([]byte(email+":"+token))
-	transport := service.HTTP{Root: site.String() + "/rest/api/3", Authorization: login, Token: token, Variable: variable}
-	return &service.Client{Name: "Jira", Transport: transport}, nil
+	transport := apiclient.HTTP{Root: site.String() + "/rest/api/3", Authorization: login, Token: token, Variable: variable}
+	return &apiclient.Client{Name: "Jira", Transport: transport}, nil
 }
 
 type issues struct {
-	client  *service.Client
-	site    service.Site
+	client  *apiclient.Client
+	site    apiclient.Site
 	project string
 }
 
 // New is the issues of the project with this key. Without one, it is those of all.
-func New(client *service.Client, site service.Site, project string) tracker.Tracker {
+func New(client *apiclient.Client, site apiclient.Site, project string) tracker.Tracker {
 	return issues{client: client, site: site, project: strings.ToUpper(project)}
 }
 
 func (t issues) Issue(ctx context.Context, key string) (tracker.Issue, error) {
 	reply, err := t.client.Get(ctx, "issue/"+url.PathEscape(key)+"?fields=summary,status,assignee,description")
-	if fault.Is(err, service.CodeNotFound) {
+	if fault.Is(err, apiclient.CodeNotFound) {
 		err = cmp.Or(t.checkLogin(ctx), err)
 	}
 	if err != nil {
-		return tracker.Issue{}, service.Missing(err, "Issue %s not found", key)
+		return tracker.Issue{}, apiclient.Missing(err, "Issue %s not found", key)
 	}
 	return t.issue(reply), t.client.Require(reply, "key", "fields")
 }
@@ -63,13 +63,13 @@ func (t issues) checkLogin(ctx context.Context) error {
 }
 
 func (t issues) issue(reply gjson.Result) tracker.Issue {
-	key := service.LineAt(reply, "key")
+	key := apiclient.LineAt(reply, "key")
 	return tracker.Issue{
 		Key:         key,
 		ID:          key,
-		Title:       service.LineAt(reply, "fields.summary"),
-		Status:      service.LineAt(reply, "fields.status.name"),
-		Assignee:    service.LineAt(reply, "fields.assignee.displayName"),
+		Title:       apiclient.LineAt(reply, "fields.summary"),
+		Status:      apiclient.LineAt(reply, "fields.status.name"),
+		Assignee:    apiclient.LineAt(reply, "fields.assignee.displayName"),
 		Description: textOf(reply.Get("fields.description")),
 		URL:         t.site.String() + "/browse/" + key,
 	}
@@ -77,17 +77,17 @@ func (t issues) issue(reply gjson.Result) tracker.Issue {
 
 // Comments counts as members the site's own accounts, and not a help desk's customers or apps.
 func (t issues) Comments(ctx context.Context, key string) ([]tracker.Comment, error) {
-	comments, err := t.client.All(func(start string) (service.Page, error) {
+	comments, err := t.client.All(func(start string) (apiclient.Page, error) {
 		reply, err := t.client.Get(ctx, "issue/"+url.PathEscape(key)+"/comment?orderBy=created&maxResults=100&startAt="+cmp.Or(start, "0"))
-		page := service.Page{Items: reply.Get("comments").Array()}
+		page := apiclient.Page{Items: reply.Get("comments").Array()}
 		if end := reply.Get("startAt").Int() + int64(len(page.Items)); len(page.Items) > 0 && end < reply.Get("total").Int() {
 			page.Next = strconv.FormatInt(end, 10)
 		}
 		return page, err
 	})
-	return service.Map(comments, func(comment gjson.Result) tracker.Comment {
+	return apiclient.Map(comments, func(comment gjson.Result) tracker.Comment {
 		return tracker.Comment{
-			Author: service.LineAt(comment, "author.displayName"),
+			Author: apiclient.LineAt(comment, "author.displayName"),
 			Member: comment.Get("author.accountType").String() == "atlassian",
 			Body:   textOf(comment.Get("body")),
 		}
@@ -101,17 +101,17 @@ func (t issues) Mine(ctx context.Context) ([]tracker.Issue, error) {
 		"fields":     {"summary,status"},
 		"maxResults": {"100"},
 	}
-	found, err := t.client.All(func(token string) (service.Page, error) {
+	found, err := t.client.All(func(token string) (apiclient.Page, error) {
 		if token != "" {
 			query.Set("nextPageToken", token)
 		}
 		reply, err := t.client.Get(ctx, "search/jql?"+query.Encode())
-		return service.Page{Items: reply.Get("issues").Array(), Next: reply.Get("nextPageToken").String()}, err
+		return apiclient.Page{Items: reply.Get("issues").Array(), Next: reply.Get("nextPageToken").String()}, err
 	})
 	if err == nil && len(found) == 0 {
 		err = t.checkLogin(ctx)
 	}
-	return slices.DeleteFunc(service.Map(found, t.issue), func(issue tracker.Issue) bool {
+	return slices.DeleteFunc(apiclient.Map(found, t.issue), func(issue tracker.Issue) bool {
 		return t.project != "" && !strings.HasPrefix(issue.Key, t.project+"-")
 	}), err
 }
@@ -124,11 +124,11 @@ func (t issues) Create(ctx context.Context, title, description string) (tracker.
 	if err != nil {
 		return tracker.Issue{}, err
 	}
-	fields := service.Object{"project": service.Object{"key": t.project}, "issuetype": service.Object{"id": kind}, "summary": title}
+	fields := apiclient.Object{"project": apiclient.Object{"key": t.project}, "issuetype": apiclient.Object{"id": kind}, "summary": title}
 	if description != "" {
 		fields["description"] = documentOf(description)
 	}
-	reply, err := t.client.Do(ctx, http.MethodPost, "issue", service.Object{"fields": fields})
+	reply, err := t.client.Do(ctx, http.MethodPost, "issue", apiclient.Object{"fields": fields})
 	if err != nil {
 		return tracker.Issue{}, err
 	}
@@ -139,7 +139,7 @@ func (t issues) Create(ctx context.Context, title, description string) (tracker.
 func (t issues) issueType(ctx context.Context) (string, error) {
 	project, err := t.client.Get(ctx, "project/"+url.PathEscape(t.project))
 	if err != nil {
-		return "", service.Missing(err, "Project '%s' not found", t.project)
+		return "", apiclient.Missing(err, "Project '%s' not found", t.project)
 	}
 	id := cmp.Or(project.Get(`issueTypes.#(name=="Task").id`).String(), project.Get(`issueTypes.#(hierarchyLevel==0).id`).String())
 	if id == "" {

@@ -3,15 +3,15 @@ package jira
 import (
 	"testing"
 
-	"github.com/iterative-works/iw/internal/service"
-	"github.com/iterative-works/iw/internal/service/servicetest"
+	"github.com/iterative-works/iw/internal/apiclient"
+	"github.com/iterative-works/iw/internal/apiclient/apitest"
 	"github.com/iterative-works/iw/internal/tracker"
 	"github.com/iterative-works/iw/internal/tracker/trackertest"
 )
 
 func TestSuite(t *testing.T) {
-	trackertest.Run(t, servicetest.Jira(), func(h *servicetest.Host) (tracker.Tracker, *service.Client, error) {
+	trackertest.Run(t, apitest.Jira(), func(h *apitest.Host) (tracker.Tracker, *apiclient.Client, error) {
 		client, err := Client(h.Site, h.Env)
-		return New(client, h.Site, servicetest.Prefix), client, err
+		return New(client, h.Site, apitest.Prefix), client, err
 	})
 }

@@ -8,22 +8,22 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/iterative-works/iw/internal/service"
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/tracker"
 )
 
 // Client asks the API at site, with the token in env.
-func Client(site service.Site, env []string) (*service.Client, error) {
-	return service.WithToken("Linear", site.String(), env, "LINEAR_API_TOKEN", "")
+func Client(site apiclient.Site, env []string) (*apiclient.Client, error) {
+	return apiclient.WithToken("Linear", site.String(), env, "LINEAR_API_TOKEN", "")
 }
 
 type issues struct {
-	client *service.Client
+	client *apiclient.Client
 	team   string
 }
 
 // New is the issues of a team, given by its key or its id. Without one, it is those of all teams.
-func New(client *service.Client, team string) tracker.Tracker {
+func New(client *apiclient.Client, team string) tracker.Tracker {
 	return issues{client: client, team: team}
 }
 
@@ -32,22 +32,22 @@ const queryIssue = `query Issue($key: String!) {
 }`
 
 func (t issues) Issue(ctx context.Context, key string) (tracker.Issue, error) {
-	reply, err := t.client.Query(ctx, queryIssue, service.Object{"key": key}, "issue")
+	reply, err := t.client.Query(ctx, queryIssue, apiclient.Object{"key": key}, "issue")
 	if err != nil {
-		return tracker.Issue{}, service.Missing(err, "Issue not found")
+		return tracker.Issue{}, apiclient.Missing(err, "Issue not found")
 	}
 	return issueOf(reply), t.client.Require(reply, "identifier", "title", "state")
 }
 
 func issueOf(node gjson.Result) tracker.Issue {
 	return tracker.Issue{
-		Key:         service.LineAt(node, "identifier"),
-		ID:          service.LineAt(node, "identifier"),
-		Title:       service.LineAt(node, "title"),
-		Status:      service.LineAt(node, "state.name"),
-		Assignee:    service.LineAt(node, "assignee.displayName"),
-		Description: service.TextAt(node, "description"),
-		URL:         service.LineAt(node, "url"),
+		Key:         apiclient.LineAt(node, "identifier"),
+		ID:          apiclient.LineAt(node, "identifier"),
+		Title:       apiclient.LineAt(node, "title"),
+		Status:      apiclient.LineAt(node, "state.name"),
+		Assignee:    apiclient.LineAt(node, "assignee.displayName"),
+		Description: apiclient.TextAt(node, "description"),
+		URL:         apiclient.LineAt(node, "url"),
 	}
 }
 
@@ -62,12 +62,12 @@ const queryComments = `query Comments($key: String!, $after: String) {
 // Comments counts as members the people of the workspace. Others write through
 // an integration, such as a linked GitHub issue or a support desk.
 func (t issues) Comments(ctx context.Context, key string) ([]tracker.Comment, error) {
-	nodes, err := t.client.Nodes(ctx, queryComments, service.Object{"key": key}, "issue", "comments")
+	nodes, err := t.client.Nodes(ctx, queryComments, apiclient.Object{"key": key}, "issue", "comments")
 	slices.SortStableFunc(nodes, func(a, b gjson.Result) int { return a.Get("createdAt").Time().Compare(b.Get("createdAt").Time()) })
-	return service.Map(nodes, func(node gjson.Result) tracker.Comment {
-		comment := tracker.Comment{Author: service.LineAt(node, "externalUser.displayName"), Body: service.TextAt(node, "body")}
+	return apiclient.Map(nodes, func(node gjson.Result) tracker.Comment {
+		comment := tracker.Comment{Author: apiclient.LineAt(node, "externalUser.displayName"), Body: apiclient.TextAt(node, "body")}
 		if comment.Author == "" && node.Get("user").IsObject() {
-			comment.Author = service.LineAt(node, "user.displayName")
+			comment.Author = apiclient.LineAt(node, "user.displayName")
 			comment.Member = !node.Get("user.app").Bool()
 		}
 		return comment
@@ -83,21 +83,21 @@ const queryMine = `query Mine($filter: IssueFilter!, $after: String) {
 }`
 
 func (t issues) Mine(ctx context.Context) ([]tracker.Issue, error) {
-	filter := service.Object{"state": service.Object{"type": service.Object{"nin": []string{"completed", "canceled", "duplicate"}}}}
+	filter := apiclient.Object{"state": apiclient.Object{"type": apiclient.Object{"nin": []string{"completed", "canceled", "duplicate"}}}}
 	if t.team != "" {
 		filter["team"] = t.teamFilter()
 	}
-	nodes, err := t.client.Nodes(ctx, queryMine, service.Object{"filter": filter}, "viewer", "assignedIssues")
-	return service.Map(nodes, issueOf), err
+	nodes, err := t.client.Nodes(ctx, queryMine, apiclient.Object{"filter": filter}, "viewer", "assignedIssues")
+	return apiclient.Map(nodes, issueOf), err
 }
 
 func (t issues) teamIsID() bool { return strings.Contains(t.team, "-") }
 
-func (t issues) teamFilter() service.Object {
+func (t issues) teamFilter() apiclient.Object {
 	if t.teamIsID() {
-		return service.Object{"id": service.Object{"eq": t.team}}
+		return apiclient.Object{"id": apiclient.Object{"eq": t.team}}
 	}
-	return service.Object{"key": service.Object{"eqIgnoreCase": t.team}}
+	return apiclient.Object{"key": apiclient.Object{"eqIgnoreCase": t.team}}
 }
 
 const (
@@ -110,8 +110,8 @@ func (t issues) Create(ctx context.Context, title, description string) (tracker.
 	if err != nil {
 		return tracker.Issue{}, err
 	}
-	input := service.Object{"teamId": team, "title": title, "description": description}
-	reply, err := t.client.Query(ctx, mutationCreate, service.Object{"input": input}, "issueCreate.issue")
+	input := apiclient.Object{"teamId": team, "title": title, "description": description}
+	reply, err := t.client.Query(ctx, mutationCreate, apiclient.Object{"input": input}, "issueCreate.issue")
 	return issueOf(reply), err
 }
 
@@ -122,6 +122,6 @@ func (t issues) teamID(ctx context.Context) (string, error) {
 	case t.teamIsID():
 		return t.team, nil
 	}
-	id, err := t.client.Query(ctx, queryTeam, service.Object{"filter": t.teamFilter()}, "teams.nodes.0.id")
-	return id.String(), service.Missing(err, "Team '%s' not found", t.team)
+	id, err := t.client.Query(ctx, queryTeam, apiclient.Object{"filter": t.teamFilter()}, "teams.nodes.0.id")
+	return id.String(), apiclient.Missing(err, "Team '%s' not found", t.team)
 }

@@ -7,14 +7,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/iterative-works/iw/internal/apiclient"
+	mock "github.com/iterative-works/iw/internal/apiclient/apitest"
 	"github.com/iterative-works/iw/internal/fault"
-	"github.com/iterative-works/iw/internal/service"
-	mock "github.com/iterative-works/iw/internal/service/servicetest"
 	"github.com/iterative-works/iw/internal/tracker"
 )
 
 // Open connects to a mock, and also returns the client that the tracker uses.
-type Open func(*mock.Host) (tracker.Tracker, *service.Client, error)
+type Open func(*mock.Host) (tracker.Tracker, *apiclient.Client, error)
 
 // Run runs the suite.
 func Run(t *testing.T, s mock.Service, open Open) {
@@ -102,7 +102,7 @@ func notFound(t *testing.T, _ *mock.Host, issues tracker.Tracker) {
 	_, issueErr := issues.Issue(t.Context(), "SHOP-7")
 	_, commentsErr := issues.Comments(t.Context(), "SHOP-7")
 	for _, err := range []error{issueErr, commentsErr} {
-		if !fault.Is(err, service.CodeNotFound) || fault.From(err).Hint == "" {
+		if !fault.Is(err, apiclient.CodeNotFound) || fault.From(err).Hint == "" {
 			t.Errorf("got %+v", fault.From(err))
 		}
 	}

@@ -12,45 +12,45 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/fault"
-	"github.com/iterative-works/iw/internal/service"
 	"github.com/iterative-works/iw/internal/tracker"
 )
 
 // Client asks site, with the token in env.
-func Client(site service.Site, env []string) (*service.Client, error) {
-	return service.WithToken("YouTrack", site.String()+"/api", env, "YOUTRACK_API_TOKEN", "Bearer ")
+func Client(site apiclient.Site, env []string) (*apiclient.Client, error) {
+	return apiclient.WithToken("YouTrack", site.String()+"/api", env, "YOUTRACK_API_TOKEN", "Bearer ")
 }
 
 type issues struct {
-	client  *service.Client
-	site    service.Site
+	client  *apiclient.Client
+	site    apiclient.Site
 	project string
 }
 
 // New is the issues of a project, given by its short name or its id. Without one, it is those of all.
-func New(client *service.Client, site service.Site, project string) tracker.Tracker {
+func New(client *apiclient.Client, site apiclient.Site, project string) tracker.Tracker {
 	return issues{client: client, site: site, project: project}
 }
 
 func (t issues) Issue(ctx context.Context, key string) (tracker.Issue, error) {
 	reply, err := t.client.Get(ctx, "issues/"+url.PathEscape(key)+"?fields=idReadable,summary,customFields(name,value(name,fullName)),description")
 	if err != nil {
-		return tracker.Issue{}, service.Missing(err, "Issue %s not found", key)
+		return tracker.Issue{}, apiclient.Missing(err, "Issue %s not found", key)
 	}
 	return t.issue(reply), t.client.Require(reply, "idReadable", "summary", "customFields")
 }
 
 func (t issues) issue(reply gjson.Result) tracker.Issue {
-	key := service.LineAt(reply, "idReadable")
+	key := apiclient.LineAt(reply, "idReadable")
 	assignee := reply.Get(`customFields.#(name=="Assignee").value`)
 	return tracker.Issue{
 		Key:         key,
 		ID:          key,
-		Title:       service.LineAt(reply, "summary"),
-		Status:      cmp.Or(service.LineAt(reply, `customFields.#(name=="State").value.name`), "Unknown"),
-		Assignee:    cmp.Or(service.LineAt(assignee, "fullName"), service.LineAt(assignee, "0.fullName")),
-		Description: service.TextAt(reply, "description"),
+		Title:       apiclient.LineAt(reply, "summary"),
+		Status:      cmp.Or(apiclient.LineAt(reply, `customFields.#(name=="State").value.name`), "Unknown"),
+		Assignee:    cmp.Or(apiclient.LineAt(assignee, "fullName"), apiclient.LineAt(assignee, "0.fullName")),
+		Description: apiclient.TextAt(reply, "description"),
 		URL:         t.site.String() + "/issue/" + key,
 	}
 }
@@ -66,12 +66,12 @@ func (t issues) Comments(ctx context.Context, key string) ([]tracker.Comment, er
 	}
 	fields, err := t.client.Get(ctx, path+"?fields=customFields(name,projectCustomField(bundle(aggregatedUsers(login))))")
 	logins := fields.Get(`customFields.#(name=="Assignee").projectCustomField.bundle.aggregatedUsers.#.login`)
-	members := service.Map(logins.Array(), gjson.Result.String)
-	return service.Map(comments, func(comment gjson.Result) tracker.Comment {
+	members := apiclient.Map(logins.Array(), gjson.Result.String)
+	return apiclient.Map(comments, func(comment gjson.Result) tracker.Comment {
 		return tracker.Comment{
-			Author: service.LineAt(comment, "author.fullName"),
+			Author: apiclient.LineAt(comment, "author.fullName"),
 			Member: slices.Contains(members, comment.Get("author.login").String()),
-			Body:   service.TextAt(comment, "text"),
+			Body:   apiclient.TextAt(comment, "text"),
 		}
 	}), err
 }
@@ -81,7 +81,7 @@ func (t issues) Mine(ctx context.Context) ([]tracker.Issue, error) {
 	query := url.Values{"query": {"for: me #Unresolved"}, "fields": {"idReadable,summary,customFields(name,value(name)),project(id,shortName)"}}
 	found, err := t.list(ctx, "issues", query)
 	found = slices.DeleteFunc(found, func(issue gjson.Result) bool { return t.project != "" && !t.isProject(issue.Get("project")) })
-	return service.Map(found, func(reply gjson.Result) tracker.Issue {
+	return apiclient.Map(found, func(reply gjson.Result) tracker.Issue {
 		issue := t.issue(reply)
 		issue.Assignee = ""
 		return issue
@@ -97,7 +97,7 @@ func (t issues) Create(ctx context.Context, title, description string) (tracker.
 	if err != nil {
 		return tracker.Issue{}, err
 	}
-	body := service.Object{"project": service.Object{"id": id}, "summary": title, "description": description}
+	body := apiclient.Object{"project": apiclient.Object{"id": id}, "summary": title, "description": description}
 	reply, err := t.client.Do(ctx, http.MethodPost, "issues?fields=idReadable", body)
 	if err != nil {
 		return tracker.Issue{}, err
@@ -118,7 +118,7 @@ func (t issues) projectID(ctx context.Context) (string, error) {
 	}
 	i := slices.IndexFunc(projects, t.isProject)
 	if i < 0 {
-		return "", fault.New(service.CodeNotFound, "Project '%s' not found", t.project).
+		return "", fault.New(apiclient.CodeNotFound, "Project '%s' not found", t.project).
 			WithHint("Check tracker.team, and that your YouTrack login may see the project")
 	}
 	return projects[i].Get("id").String(), nil
@@ -128,17 +128,17 @@ func (t issues) projectID(ctx context.Context) (string, error) {
 func (t issues) list(ctx context.Context, path string, query url.Values) ([]gjson.Result, error) {
 	seen := 0
 	query.Set("$top", "100")
-	return t.client.All(func(skip string) (service.Page, error) {
+	return t.client.All(func(skip string) (apiclient.Page, error) {
 		query.Set("$skip", cmp.Or(skip, "0"))
 		reply, err := t.client.Get(ctx, path+"?"+query.Encode())
 		if err != nil {
-			return service.Page{}, err
+			return apiclient.Page{}, err
 		}
 		items, err := t.client.List(reply)
 		if len(items) == 0 {
-			return service.Page{}, err
+			return apiclient.Page{}, err
 		}
 		seen += len(items)
-		return service.Page{Items: items, Next: strconv.Itoa(seen)}, nil
+		return apiclient.Page{Items: items, Next: strconv.Itoa(seen)}, nil
 	})
 }

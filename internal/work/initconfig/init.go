@@ -9,8 +9,8 @@ import (
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/paths"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
 // Failures of iw init.
@@ -41,7 +41,7 @@ type Report struct {
 
 // Write writes the project's file. It needs no Project, so that it can replace a
 // file that does not load.
-func Write(ctx context.Context, console *ui.Console, dir string, opts Options) (Report, error) {
+func Write(ctx context.Context, caller *op.Caller, dir string, opts Options) (Report, error) {
 	repo, err := git.Find(ctx, dir)
 	if err != nil {
 		return Report{}, err
@@ -64,7 +64,7 @@ func Write(ctx context.Context, console *ui.Console, dir string, opts Options) (
 	if err != nil {
 		return Report{}, err
 	}
-	ask := interview{console: console, flags: opts}
+	ask := interview{caller: caller, flags: opts}
 	if remotes := gitConfig.Remotes(); len(remotes) > 0 {
 		ask.remote = parseRemote(gitConfig["remote."+remotes[0]+".url"][0])
 	}
@@ -81,15 +81,15 @@ func Write(ctx context.Context, console *ui.Console, dir string, opts Options) (
 			WithHint("Check that .iw is a folder that you can write to")
 	}
 
-	console.Say("✓ Configuration created at %s", shown)
+	caller.Console.Say("✓ Configuration created at %s", shown)
 	if written.Kept {
-		console.Say("The file's other settings were kept.")
+		caller.Console.Say("The file's other settings were kept.")
 	}
 	if written.Backup != "" {
-		console.Warn("not all of the old file could be kept; it is now %s", written.Backup)
+		caller.Warn("not all of the old file could be kept; it is now %s", written.Backup)
 	}
-	console.Brief("Commit it for your team. To try your login to %s: iw issue list", trackerTitle(tracker.Type))
-	console.Narrate("\n=== Next steps ===\n%s tracker configured.\n\nRun 'iw doctor' to verify your setup.", trackerTitle(tracker.Type))
+	caller.Console.Brief("Commit it for your team. To try your login to %s: iw issue list", trackerTitle(tracker.Type))
+	caller.Console.Narrate("\n=== Next steps ===\n%s tracker configured.\n\nRun 'iw doctor' to verify your setup.", trackerTitle(tracker.Type))
 	return newReport(path, repo.Name(), tracker, written), nil
 }
 

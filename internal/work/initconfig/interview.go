@@ -9,15 +9,16 @@ import (
 
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/ui"
 )
 
 // interview settles the tracker from flags, then answers, then proposals. Its
 // questions come in the Scala iw's order, for scripts that pipe the answers in.
 type interview struct {
-	console *ui.Console
-	flags   Options
-	remote  remoteURL
+	caller *op.Caller
+	flags  Options
+	remote remoteURL
 	// earlier is what is configured now. Its prefix is in the names of branches,
 	// so it is a better proposal than the repository's name.
 	earlier config.Tracker
@@ -69,8 +70,8 @@ func (i interview) trackerType(ctx context.Context) (config.TrackerType, error) 
 		return "", fault.New(fault.Usage, "Invalid tracker type: %s", i.flags.Tracker).WithHint("Use 'linear', 'youtrack', 'github', 'gitlab', 'gitea', or 'jira'.")
 	}
 	if detected := i.remote.tracker(); detected != "" {
-		i.console.Say("Detected tracker: %s (based on git remote)", detected)
-		answer, err := i.console.Ask(ctx, fmt.Sprintf("Use %s? [Y/n]", detected))
+		i.caller.Console.Say("Detected tracker: %s (based on git remote)", detected)
+		answer, err := i.caller.Ask(ctx, fmt.Sprintf("Use %s? [Y/n]", detected))
 		if err != nil && !errors.Is(err, ui.ErrNoAnswer) {
 			return "", err
 		}
@@ -78,12 +79,12 @@ func (i interview) trackerType(ctx context.Context) (config.TrackerType, error) 
 			return detected, nil
 		}
 	} else {
-		i.console.Say("Could not detect tracker from git remote")
+		i.caller.Console.Say("Could not detect tracker from git remote")
 	}
 	for range tries {
-		i.console.Say("Available trackers:")
+		i.caller.Console.Say("Available trackers:")
 		for n, title := range trackerMenu {
-			i.console.Say("  %d. %s", n+1, title)
+			i.caller.Console.Say("  %d. %s", n+1, title)
 		}
 		var answer string
 		if err := i.askIfEmpty(ctx, &answer, "--tracker", "Select tracker (1 to 6)", ""); err != nil {
@@ -94,7 +95,7 @@ func (i interview) trackerType(ctx context.Context) (config.TrackerType, error) 
 				return config.TrackerType(strings.ToLower(title)), nil
 			}
 		}
-		i.console.Note("Invalid choice. Please select 1 to 6.")
+		i.caller.Console.Note("Invalid choice. Please select 1 to 6.")
 	}
 	return "", missingAnswer("--tracker")
 }
@@ -102,7 +103,7 @@ func (i interview) trackerType(ctx context.Context) (config.TrackerType, error) 
 // forge settles what a tracker with repositories needs.
 func (i interview) forge(ctx context.Context, t *config.Tracker) error {
 	if detected := i.remote.repository(t.Type); t.Repository == "" && detected != "" {
-		i.console.Say("Auto-detected repository: %s", detected)
+		i.caller.Console.Say("Auto-detected repository: %s", detected)
 		t.Repository = detected
 	}
 	question := "Enter " + trackerTitle(t.Type) + " repository (owner/repo format)"
@@ -114,7 +115,7 @@ func (i interview) forge(ctx context.Context, t *config.Tracker) error {
 	}
 	suggested := cmp.Or(i.earlier.TeamPrefix, suggestPrefix(t.Repository))
 	if t.TeamPrefix == "" && suggested != "" {
-		i.console.Say("Suggested team prefix: %s", suggested)
+		i.caller.Console.Say("Suggested team prefix: %s", suggested)
 	}
 	if err := i.settle(ctx, t, &t.TeamPrefix, "--team-prefix", "Enter team prefix (2-10 uppercase letters)", suggested); err != nil {
 		return err
@@ -127,7 +128,7 @@ func (i interview) forge(ctx context.Context, t *config.Tracker) error {
 		t.BaseURL = cmp.Or(t.BaseURL, i.earlierURL(*t))
 		return nil
 	}
-	i.console.Say("Detected self-hosted GitLab at %s", i.remote.host)
+	i.caller.Console.Say("Detected self-hosted GitLab at %s", i.remote.host)
 	return i.settle(ctx, t, &t.BaseURL, "--base-url", "Enter GitLab base URL", cmp.Or(i.earlierURL(*t), i.remote.site))
 }
 
@@ -147,10 +148,10 @@ func (i interview) settle(ctx context.Context, t *config.Tracker, field *string,
 			return err
 		}
 		err := i.check(*t)
-		if err == nil || try == tries || !i.console.Interactive() {
+		if err == nil || try == tries || !i.caller.Interactive() {
 			return err
 		}
-		i.console.Note("%s", err)
+		i.caller.Console.Note("%s", err)
 		*field = ""
 	}
 }
@@ -163,7 +164,7 @@ func (i interview) askIfEmpty(ctx context.Context, value *string, flag, question
 	if proposal != "" {
 		question += " [" + proposal + "]"
 	}
-	answer, err := i.console.Ask(ctx, question+":")
+	answer, err := i.caller.Ask(ctx, question+":")
 	if err != nil && !errors.Is(err, ui.ErrNoAnswer) {
 		return err
 	}

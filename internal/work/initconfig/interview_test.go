@@ -47,7 +47,7 @@ func TestInterviewAsksOnlyWhatIsOpen(t *testing.T) {
 			f := projecttest.New(t, c.earlier)
 			f.Run(f.Main, "git", "remote", "add", "origin", c.remote)
 			f.User.Answers = c.answers
-			if _, err := initconfig.Write(t.Context(), f.Console(), f.Main, c.opts); err != nil {
+			if _, err := initconfig.Write(t.Context(), f.Caller(), f.Main, c.opts); err != nil {
 				t.Fatal(err)
 			}
 			if got := f.Project().Config.Tracker; got != c.want {
@@ -69,7 +69,7 @@ func TestInterviewWithoutAUsableAnswerWritesNothing(t *testing.T) {
 		"a prefix that is bad": {"github", "acme/shop", "S1"},
 	} {
 		f.User.Answers = answers
-		_, err := initconfig.Write(t.Context(), f.Console(), f.Main, initconfig.Options{})
+		_, err := initconfig.Write(t.Context(), f.Caller(), f.Main, initconfig.Options{})
 		if !fault.Is(err, fault.Usage) || paths.Exists(filepath.Join(f.Main, config.ProjectFile)) {
 			t.Errorf("%s: got %v, want a usage error and no file", name, err)
 		}
@@ -80,7 +80,7 @@ func TestAPersonIsAskedAgainAfterASlip(t *testing.T) {
 	f := projecttest.New(t, "")
 	f.User.Present = true
 	f.User.Answers = []string{"gitea", "acme/shop", "s1", "SHOP", "git.example.com", "https://git.example.com"}
-	if _, err := initconfig.Write(t.Context(), f.Console(), f.Main, initconfig.Options{}); err != nil {
+	if _, err := initconfig.Write(t.Context(), f.Caller(), f.Main, initconfig.Options{}); err != nil {
 		t.Fatal(err)
 	}
 	want := config.Tracker{Type: config.Gitea, Repository: "acme/shop", TeamPrefix: "SHOP", BaseURL: "https://git.example.com"}

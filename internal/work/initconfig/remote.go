@@ -3,8 +3,8 @@ package initconfig
 import (
 	"strings"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/config"
-	"github.com/iterative-works/iw/internal/service"
 )
 
 // remoteURL is what a git remote's address says about the tracker. It holds no
@@ -17,7 +17,7 @@ type remoteURL struct {
 
 // parseRemote gives the zero value for a local path.
 func parseRemote(address string) remoteURL {
-	repo := service.ParseRemote(address)
+	repo := apiclient.ParseRemote(address)
 	if repo.Path == "" {
 		return remoteURL{}
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/key"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/tracker"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
 // Report is the result of iw issue.
@@ -30,7 +30,7 @@ type Report struct {
 }
 
 // Show asks for the named issue, or for the current branch's if name is empty or ".".
-func Show(ctx context.Context, p *project.Project, console *ui.Console, name string, withComments bool) (Report, error) {
+func Show(ctx context.Context, p *project.Project, caller *op.Caller, name string, withComments bool) (Report, error) {
 	t, err := hosting.FindTracker(ctx, p)
 	if err != nil {
 		return Report{}, err
@@ -39,11 +39,11 @@ func Show(ctx context.Context, p *project.Project, console *ui.Console, name str
 	if err != nil {
 		return Report{}, err
 	}
-	return fetch(ctx, t, console, issueKey, withComments)
+	return fetch(ctx, t, caller, issueKey, withComments)
 }
 
-func fetch(ctx context.Context, t hosting.Tracker, console *ui.Console, issueKey string, withComments bool) (Report, error) {
-	issue, err := t.Fetch(ctx, console, issueKey)
+func fetch(ctx context.Context, t hosting.Tracker, caller *op.Caller, issueKey string, withComments bool) (Report, error) {
+	issue, err := t.Fetch(ctx, caller, issueKey)
 	if err != nil {
 		return Report{}, err
 	}
@@ -57,7 +57,7 @@ func fetch(ctx context.Context, t hosting.Tracker, console *ui.Console, issueKey
 	if !withComments {
 		return report, nil
 	}
-	issues, err := t.Connect(ctx, console)
+	issues, err := t.Connect(ctx, caller)
 	if err != nil {
 		return Report{}, err
 	}
@@ -134,12 +134,12 @@ type Entry struct {
 }
 
 // List gives the user's open issues.
-func List(ctx context.Context, p *project.Project, console *ui.Console) ([]Entry, error) {
+func List(ctx context.Context, p *project.Project, caller *op.Caller) ([]Entry, error) {
 	t, err := hosting.FindTracker(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	issues, err := t.Connect(ctx, console)
+	issues, err := t.Connect(ctx, caller)
 	if err != nil {
 		return nil, err
 	}
@@ -169,14 +169,14 @@ type Created struct {
 }
 
 // Create files an issue.
-func Create(ctx context.Context, p *project.Project, console *ui.Console, title, description string) (Created, error) {
+func Create(ctx context.Context, p *project.Project, caller *op.Caller, title, description string) (Created, error) {
 	t, err := hosting.FindTracker(ctx, p)
 	if err != nil && t.Type == "" {
 		return Created{}, err
 	}
 	var issues tracker.Tracker
 	if err == nil {
-		issues, err = t.Connect(ctx, console)
+		issues, err = t.Connect(ctx, caller)
 	}
 	var issue tracker.Issue
 	if err == nil {
@@ -185,6 +185,6 @@ func Create(ctx context.Context, p *project.Project, console *ui.Console, title,
 	if err != nil {
 		return Created{}, fmt.Errorf("Failed to create issue: %w", err) //nolint:staticcheck // the Scala iw's words
 	}
-	console.Say("✓ Issue created: #%s\nURL: %s", issue.ID, issue.URL)
+	caller.Console.Say("✓ Issue created: #%s\nURL: %s", issue.ID, issue.URL)
 	return Created{Key: issue.Key, ID: issue.ID, URL: issue.URL}, nil
 }

@@ -46,7 +46,7 @@ func (l *Launcher) agentAction(ctx context.Context, name string) (*hooks.Action,
 		return nil, err
 	}
 	if prompted && agent.KindOf(l.Project.Config.Kinds, chosen.Run) != "" && !strings.Contains(chosen.Run, "IW_PROMPT") {
-		l.Console.Warn(`agents.%s.run does not pass the prompt on: add "$IW_PROMPT" to it`, name)
+		l.Caller.Warn(`agents.%s.run does not pass the prompt on: add "$IW_PROMPT" to it`, name)
 	}
 	return l.checkedAction(chosen.Run, supervise.Action{Name: name, Kind: chosen.Kind})
 }

@@ -37,12 +37,12 @@ func (l *Launcher) adviseOnAgents(ctx context.Context, results []*Result) {
 		asking.Go(func() { definitions[n] = shellDefinition(ctx, program) })
 	}
 	if len(checkouts) > 0 {
-		talk.WarnOfDialogs(ctx, l.Project, l.Console, checkouts)
+		talk.WarnOfDialogs(ctx, l.Project, l.Caller, checkouts)
 	}
 	asking.Wait()
 	for n, program := range programs {
 		if definitions[n] != "" {
-			l.Console.Warn("Your shell has %s named %s, which iw bypasses: it runs the program itself. Put what that does in agents.%[2]s.run", definitions[n], program)
+			l.Caller.Warn("Your shell has %s named %s, which iw bypasses: it runs the program itself. Put what that does in agents.%[2]s.run", definitions[n], program)
 		}
 	}
 }
@@ -76,9 +76,9 @@ func (l *Launcher) sayHowToChooseAnAgent(key string) {
 		return !found
 	})
 	if len(installed) == 0 {
-		l.Console.Note("None of %s is installed. Install one and give --agent NAME, or set hooks.action in your config", strings.Join(kinds, ", "))
+		l.Caller.Console.Note("None of %s is installed. Install one and give --agent NAME, or set hooks.action in your config", strings.Join(kinds, ", "))
 		return
 	}
-	l.Console.Note("Installed agents: %s. Choose one with 'iw open %s --agent %s --prompt TEXT', or for good with 'agent = %[3]s' in your config",
+	l.Caller.Console.Note("Installed agents: %s. Choose one with 'iw open %s --agent %s --prompt TEXT', or for good with 'agent = %[3]s' in your config",
 		strings.Join(installed, ", "), key, installed[0])
 }

@@ -27,16 +27,16 @@ func (l *Launcher) planHandOver(r *Result) plan.Plan {
 	var steps plan.Plan
 	if len(l.Options.Prompt) == 0 {
 		steps.AddLines(func(context.Context) error {
-			l.Console.Say("%s is already running in '%s'", running.Kind, r.Workspace.Name)
+			l.Caller.Console.Say("%s is already running in '%s'", running.Kind, r.Workspace.Name)
 			return nil
 		})
 		return steps
 	}
 	steps.Add(func(ctx context.Context) error {
-		if err := talk.Submit(ctx, l.Project, l.Console, r.Checkout, running.Pane, string(l.Options.Prompt)); err != nil {
+		if err := talk.Submit(ctx, l.Project, l.Caller, r.Checkout, running.Pane, string(l.Options.Prompt)); err != nil {
 			return err
 		}
-		l.Console.Say("Prompt sent to %s in '%s'", running.Kind, r.Workspace.Name)
+		l.Caller.Console.Say("Prompt sent to %s in '%s'", running.Kind, r.Workspace.Name)
 		return nil
 	}, "send the prompt to %s", running.Kind)
 	return steps

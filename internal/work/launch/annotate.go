@@ -10,7 +10,7 @@ import (
 
 // annotate shows the ports among vars, and a failed setup, in the backend's
 // sidebar. It is decoration, so it fails nothing.
-func annotate(ctx context.Context, backend port.Backend, site hooks.Site, ref port.Ref, vars []string) {
+func annotate(ctx context.Context, backend port.Backend, site hooks.StateDir, ref port.Ref, vars []string) {
 	annotator, ok := backend.(port.Annotator)
 	if !ok {
 		return

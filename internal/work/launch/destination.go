@@ -53,9 +53,9 @@ func (r *Result) agentRuns() bool {
 func (l *Launcher) sayOthers(key string, to project.Destination) {
 	for _, other := range to.Others {
 		info := other.Backend.Describe()
-		l.Console.Say("%s is also open in the %s %s '%s'. What runs there stays there; 'iw close %[1]s' closes both", key, info.Name, info.Noun, other.Name)
+		l.Caller.Console.Say("%s is also open in the %s %s '%s'. What runs there stays there; 'iw close %[1]s' closes both", key, info.Name, info.Noun, other.Name)
 	}
 	if to.Unknown != nil {
-		l.Console.Warn("%s may also be open elsewhere, so its panes are not started: %s", key, ui.FirstLine(to.Unknown))
+		l.Caller.Warn("%s may also be open elsewhere, so its panes are not started: %s", key, ui.FirstLine(to.Unknown))
 	}
 }

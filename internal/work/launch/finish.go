@@ -9,6 +9,7 @@ import (
 
 	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/ui"
@@ -18,7 +19,7 @@ import (
 // Finish takes the user to the first workspace, sees that every job has started,
 // and reports. Jobs are delivered meanwhile. The caller holds no lock.
 func (l *Launcher) Finish(ctx context.Context, results ...*Result) []project.Report {
-	f := finisher{Project: l.Project, Console: l.Console, Options: l.Options, resuming: l.Options.Resume || l.Restoring}
+	f := finisher{Project: l.Project, Caller: l.Caller, Options: l.Options, resuming: l.Options.Resume || l.Restoring}
 	attach := f.focus(ctx, results)
 	// Attaching returns only when the user detaches, so it comes first unless they asked to wait.
 	awaitFirst := attach == nil || l.Options.Wait
@@ -51,7 +52,7 @@ func (r *Result) ready() bool { return r.Err == nil && r.Workspace != nil }
 // finisher takes the user to workspaces that are ready, and waits for their jobs.
 type finisher struct {
 	Project *project.Project
-	Console *ui.Console
+	Caller  *op.Caller
 	Options Options
 	// resuming is set when each action is an agent's resume, which has been announced.
 	resuming bool
@@ -68,14 +69,14 @@ func (f finisher) focus(ctx context.Context, results []*Result) (attach *Result)
 		if !stay {
 			project.RecordVisit(ctx, f.Project, r.Checkout)
 			if own, _ := r.Checkout.Agent(r.Workspace); own != nil && !own.Seen {
-				r.Checkout.AgentSite().MarkSeen(ctx)
+				r.Checkout.AgentDir().MarkSeen(ctx)
 			}
 		}
 		info := r.to.Backend.Describe()
 		switch {
 		case r.Workspace.Current && f.Options.Prompt == nil:
-			f.Console.Say("Already in %s '%s'", info.Noun, r.Workspace.Name)
-		case stay || !info.Inside && !f.Console.Interactive():
+			f.Caller.Console.Say("Already in %s '%s'", info.Noun, r.Workspace.Name)
+		case stay || !info.Inside && !f.Caller.Interactive():
 			f.sayHowToReach(r)
 		case info.Inside:
 			r.Err = f.switchTo(ctx, r)
@@ -89,13 +90,13 @@ func (f finisher) focus(ctx context.Context, results []*Result) (attach *Result)
 
 func (f finisher) sayHowToReach(r *Result) {
 	info := r.to.Backend.Describe()
-	f.Console.Brief("%s '%s' is open. Go there with: iw open %s", ui.Capitalised(info.Noun), r.Workspace.Name, run.Quote(r.Checkout.Key))
-	f.Console.Narrate("%s '%s' is ready. Get there with 'iw open %s', or: %s", ui.Capitalised(info.Noun), r.Workspace.Name, r.Checkout.Key, info.Reach(*r.Workspace))
+	f.Caller.Console.Brief("%s '%s' is open. Go there with: iw open %s", ui.Capitalised(info.Noun), r.Workspace.Name, run.Quote(r.Checkout.Key))
+	f.Caller.Console.Narrate("%s '%s' is ready. Get there with 'iw open %s', or: %s", ui.Capitalised(info.Noun), r.Workspace.Name, r.Checkout.Key, info.Reach(*r.Workspace))
 }
 
 func (f finisher) switchTo(ctx context.Context, r *Result) error {
 	backend := r.to.Backend
-	f.Console.Say("Switching to %s '%s'...", backend.Describe().Noun, r.Workspace.Name)
+	f.Caller.Console.Say("Switching to %s '%s'...", backend.Describe().Noun, r.Workspace.Name)
 	err := backend.Focus(ctx, r.Checkout.Ref, nil)
 	if errors.Is(err, port.ErrDetached) {
 		f.sayHowToReach(r)
@@ -108,11 +109,11 @@ func (f finisher) attachTo(ctx context.Context, r *Result) error {
 	backend := r.to.Backend
 	noun := backend.Describe().Noun
 	if r.Started {
-		f.Console.Say("Attaching to %s...", noun)
+		f.Caller.Console.Say("Attaching to %s...", noun)
 	} else {
-		f.Console.Say("Attaching to %s '%s'...", noun, r.Workspace.Name)
+		f.Caller.Console.Say("Attaching to %s '%s'...", noun, r.Workspace.Name)
 	}
-	return backend.Focus(ctx, r.Checkout.Ref, new(port.Terminal(f.Console.Files)))
+	return backend.Focus(ctx, r.Checkout.Ref, new(f.Caller.Terminal))
 }
 
 func (f finisher) awaitAll(ctx context.Context, results []*Result) {
@@ -130,7 +131,7 @@ func (f finisher) await(ctx context.Context, r *Result) error {
 	if f.Options.Wait {
 		site := r.Checkout.Hooks()
 		if site.Setup().State == hooks.SetupRunning {
-			f.Console.Say("Waiting for the setup of %s...", r.Checkout.Key)
+			f.Caller.Console.Say("Waiting for the setup of %s...", r.Checkout.Key)
 		}
 		if err := site.AwaitSetup(ctx); err != nil {
 			return err
@@ -147,16 +148,16 @@ func (f finisher) sayActionSent(r *Result) {
 	if r.Started {
 		verb = "created"
 	}
-	f.Console.Narrate("%s '%s' %s and hook command sent", ui.Capitalised(r.to.Backend.Describe().Noun), r.Workspace.Name, verb)
+	f.Caller.Console.Narrate("%s '%s' %s and hook command sent", ui.Capitalised(r.to.Backend.Describe().Noun), r.Workspace.Name, verb)
 	if f.resuming {
 		return
 	}
 	action := cmp.Or(r.agent, "The action")
 	switch r.Checkout.Hooks().Setup().State {
 	case hooks.SetupNone, hooks.SetupDone:
-		f.Console.Brief("%s is starting in %s", action, r.Checkout.Key)
+		f.Caller.Console.Brief("%s is starting in %s", action, r.Checkout.Key)
 	default:
-		f.Console.Brief("%s starts in %s once setup has succeeded", action, r.Checkout.Key)
+		f.Caller.Console.Brief("%s starts in %s once setup has succeeded", action, r.Checkout.Key)
 	}
 }
 

@@ -109,7 +109,7 @@ func (l *Launcher) postMain(ctx context.Context, r *Result, job mainJob, vars []
 	return site.Post(ctx, l.Project.Backend, hooks.Job{Slot: hooks.MainSlot, Ref: r.Checkout.Ref, Pane: pane.id, History: pane.history, Env: vars, Setup: job.setup})
 }
 
-func (j mainJob) markSetup(ctx context.Context, site hooks.Site) error {
+func (j mainJob) markSetup(ctx context.Context, site hooks.StateDir) error {
 	switch {
 	case !j.setupDue:
 		return nil
@@ -133,9 +133,9 @@ func (l *Launcher) queueAction(ctx context.Context, r *Result, action *hooks.Act
 	case err != nil:
 		return false, err
 	case position == hooks.Behind:
-		l.Console.Note("An earlier action is waiting in %s. This one starts when that has ended", r.Checkout.Key)
+		l.Caller.Console.Note("An earlier action is waiting in %s. This one starts when that has ended", r.Checkout.Key)
 	case position == hooks.Joined:
-		l.Console.Note("%s is waiting in %s with an earlier prompt. It gets both, in order", action.Agent, r.Checkout.Key)
+		l.Caller.Console.Note("%s is waiting in %s with an earlier prompt. It gets both, in order", action.Agent, r.Checkout.Key)
 	}
 	return taken, nil
 }
@@ -146,11 +146,11 @@ func (l *Launcher) sayPromptIgnored(key string) {
 	switch {
 	case l.Options.Prompt == nil:
 		return
-	case l.Console.JSON:
-		l.Console.Warn(ignored)
+	case l.Caller.Console.JSON:
+		l.Caller.Warn(ignored)
 	default:
-		l.Console.Narrate("Warning: " + ignored)
-		l.Console.Brief("Warning: the prompt was not used, since no agent was launched")
+		l.Caller.Console.Narrate("Warning: " + ignored)
+		l.Caller.Console.Brief("Warning: the prompt was not used, since no agent was launched")
 	}
 	if !l.Options.NoHooks {
 		l.sayHowToChooseAnAgent(key)
@@ -193,7 +193,7 @@ func (l *Launcher) idlePane(ctx context.Context, r *Result, newWorkspace bool) (
 	if err != nil {
 		return jobPane{}, err
 	}
-	l.Console.Say("A program is running in the first pane of '%s', so using a new tab", r.Workspace.Name)
+	l.Caller.Console.Say("A program is running in the first pane of '%s', so using a new tab", r.Workspace.Name)
 	id, err := splitter.OpenPane(ctx, r.Checkout.Ref, spareLabel, port.Tab)
 	return jobPane{id: id, history: hooks.UnseenPane}, err
 }
@@ -207,7 +207,7 @@ func (l *Launcher) isIdle(ctx context.Context, r *Result, pane port.PaneID) bool
 }
 
 // RunJob is the launcher of a posted job, in the workspace's pane.
-func RunJob(ctx context.Context, backend port.Backend, site hooks.Site, slot, stub string) error {
+func RunJob(ctx context.Context, backend port.Backend, site hooks.StateDir, slot, stub string) error {
 	return site.Launch(ctx, slot, stub, func(job hooks.Job) {
 		annotate(context.WithoutCancel(ctx), backend, site, job.Ref, job.Env)
 	})

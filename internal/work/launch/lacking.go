@@ -5,10 +5,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/iterative-works/iw/internal/copyfiles"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/seed"
 	"github.com/iterative-works/iw/internal/ui"
 )
 
@@ -16,11 +16,11 @@ import (
 func (f populator) warnOfGitSettings(ctx context.Context, c *project.Checkout) {
 	repo := f.Project.Repo
 	if repo.SharesWorkTree(ctx) {
-		f.Console.Warn("core.worktree is shared, so git in %s will act on the main checkout's files. To cure that, run in the main checkout: "+
+		f.Caller.Warn("core.worktree is shared, so git in %s will act on the main checkout's files. To cure that, run in the main checkout: "+
 			"git config --unset core.worktree && git config --worktree core.worktree %s", filepath.Base(c.Dir), run.Quote(repo.Main))
 	}
 	if folder := repo.Hooks().HooksLeftBehind(ctx, c.Dir); folder != "" && !f.setupMakes(ctx, folder) {
-		f.Console.Warn("Commits in %s will skip git's hooks, since core.hooksPath is %s and it has no such folder. %s",
+		f.Caller.Warn("Commits in %s will skip git's hooks, since core.hooksPath is %s and it has no such folder. %s",
 			filepath.Base(c.Dir), folder, HooksCure(folder))
 	}
 }
@@ -45,9 +45,9 @@ func (f populator) warnOfLackingFiles(ctx context.Context, c *project.Checkout) 
 	if f.Options.NoHooks || c.IsMain || f.Project.Repo.Main == "" {
 		return
 	}
-	files, _ := seed.Plan(ctx, f.seedOptions(c))
+	files, _ := copyfiles.Plan(ctx, f.seedOptions(c))
 	if lacking := slices.Concat(files.Copied, files.Linked); len(lacking) > 0 {
-		f.Console.Warn("%s lacks files that a new worktree would get, and setup may need them: %s. Copy them from %s",
+		f.Caller.Warn("%s lacks files that a new worktree would get, and setup may need them: %s. Copy them from %s",
 			c.Key, ui.FirstFew(lacking), f.Project.Repo.Main)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
@@ -32,7 +33,7 @@ type Options struct {
 // asks nothing: it lists the question, and plans for a yes.
 type Launcher struct {
 	Project *project.Project
-	Console *ui.Console
+	Caller  *op.Caller
 	Options Options
 	DryRun  bool
 	// Restoring is for open --all. It resumes agents, and asks nothing about single checkouts.
@@ -77,7 +78,7 @@ func (r *Result) Fail(err error) {
 // checks the action. The plan is a dry run's question.
 func (l *Launcher) Prepare(ctx context.Context, scopes ...config.Scope) (plan.Plan, error) {
 	scopes = slices.DeleteFunc(scopes, func(scope config.Scope) bool { return !l.Options.uses(scope) })
-	question, err := l.Project.Consent(l.Console).Settle(ctx, l.DryRun, scopes...)
+	question, err := l.Project.Consent(l.Caller).Settle(ctx, l.DryRun, scopes...)
 	if err != nil {
 		return nil, err
 	}
@@ -105,10 +106,10 @@ func (l *Launcher) ConfirmTrust(ctx context.Context, key string) (trusted bool, 
 	if l.Options.Yes {
 		return true, nil, nil
 	}
-	if l.Console.Interactive() && !l.Restoring {
+	if l.Caller.Interactive() && !l.Restoring {
 		question.Add(func(ctx context.Context) (err error) {
-			l.Console.Say("%s is a pull request, which may be a stranger's code.", key)
-			trusted, err = l.Console.Confirm(ctx, "Copy your files into it, and run hooks, panes and agents there?")
+			l.Caller.Console.Say("%s is a pull request, which may be a stranger's code.", key)
+			trusted, err = l.Caller.Confirm(ctx, "Copy your files into it, and run hooks, panes and agents there?")
 			return err
 		}, "ask before the rest, since this is a pull request")
 	}
@@ -119,7 +120,7 @@ func (l *Launcher) ConfirmTrust(ctx context.Context, key string) (trusted bool, 
 		return false, nil, err
 	}
 	if !trusted {
-		l.Console.Warn("%s is a pull request, so it gets no files, hooks, panes or agents. Read it, then run 'iw open %s --yes'", key, key)
+		l.Caller.Warn("%s is a pull request, so it gets no files, hooks, panes or agents. Read it, then run 'iw open %s --yes'", key, key)
 	}
 	return trusted, nil, nil
 }
@@ -128,7 +129,7 @@ func (l *Launcher) ConfirmTrust(ctx context.Context, key string) (trusted bool, 
 // worktree need not exist yet. Each step may be done again.
 func (l *Launcher) PlanFirst(ctx context.Context, r *Result) (_ plan.Plan, err error) {
 	l = l.at(r)
-	if l.action != nil && len(r.Checkout.Record.Places) > 0 { // a killed start may have been in another backend
+	if l.action != nil && len(r.Checkout.Record.Servers) > 0 { // a killed start may have been in another backend
 		if l.action, err = l.chooseAction(ctx); err != nil {
 			return nil, err
 		}
@@ -199,7 +200,7 @@ func (l *Launcher) planUntrusted(r *Result) plan.Plan {
 	steps := l.planWorkspace(r, false)
 	if l.Options.Prompt != nil {
 		steps.AddLines(func(context.Context) error {
-			l.Console.Warn("The prompt will not run in %s. Give it again with 'iw open %[1]s --yes'", r.Checkout.Key)
+			l.Caller.Warn("The prompt will not run in %s. Give it again with 'iw open %[1]s --yes'", r.Checkout.Key)
 			return nil
 		})
 	}

@@ -66,7 +66,7 @@ func TestOpenPlansWhatIsDueAndAllowed(t *testing.T) {
 			p := f.Project()
 			result := &launch.Result{Checkout: checkout(t, p)}
 			result.Checkout.Record.Untrusted = c.pullRequest
-			launcher := launch.Launcher{Project: p, Console: f.Console(), Options: c.opts, DryRun: true, Restoring: c.restores}
+			launcher := launch.Launcher{Project: p, Caller: f.Caller(), Options: c.opts, DryRun: true, Restoring: c.restores}
 
 			steps, err := launcher.PlanOpen(t.Context(), result)
 			if (err != nil || c.code != "") && !fault.Is(err, c.code) {
@@ -85,7 +85,7 @@ func TestOpenPlansWhatIsDueAndAllowed(t *testing.T) {
 func TestOnlyAYesTrustsAPullRequest(t *testing.T) {
 	f := projecttest.New(t, "")
 	f.User.Present = true
-	launcher := launch.Launcher{Project: f.Project(), Console: f.Console()}
+	launcher := launch.Launcher{Project: f.Project(), Caller: f.Caller()}
 	for _, answers := range [][]string{nil, {""}, {"n"}, {"y"}} {
 		f.User.Answers = answers
 		trusted, _, err := launcher.ConfirmTrust(t.Context(), "PR-9")
@@ -100,7 +100,7 @@ func TestPaneRefuses(t *testing.T) {
 	f.AddCheckout("IW-1")
 	refuses := func(why, name string, code fault.Code) {
 		t.Helper()
-		if _, err := launch.Pane(t.Context(), f.Project(), f.Console(), "IW-1", name); !fault.Is(err, code) {
+		if _, err := launch.Pane(t.Context(), f.Project(), f.Caller(), "IW-1", name); !fault.Is(err, code) {
 			t.Errorf("%s: got %v, want %s", why, err, code)
 		}
 	}

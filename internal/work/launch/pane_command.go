@@ -9,9 +9,9 @@ import (
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/consent"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -29,7 +29,7 @@ type PaneReport struct {
 }
 
 // Pane opens a named pane in the checkout's workspace, or finds it.
-func Pane(ctx context.Context, p *project.Project, console *ui.Console, key, name string) (PaneReport, error) {
+func Pane(ctx context.Context, p *project.Project, caller *op.Caller, key, name string) (PaneReport, error) {
 	c, lock, err := p.Hold(ctx, key)
 	if err != nil {
 		return PaneReport{}, err
@@ -39,7 +39,7 @@ func Pane(ctx context.Context, p *project.Project, console *ui.Console, key, nam
 	if err != nil {
 		return PaneReport{}, err
 	}
-	if err := p.Consent(console).Essential().Require(ctx, config.ScopePanes.Named(name)); err != nil {
+	if err := p.Consent(caller).Essential().Require(ctx, config.ScopePanes.Named(name)); err != nil {
 		return PaneReport{}, err
 	}
 	pane := paneNamed(p.Config, c.Hooks(), name)
@@ -50,7 +50,7 @@ func Pane(ctx context.Context, p *project.Project, console *ui.Console, key, nam
 	if err != nil {
 		return PaneReport{}, err
 	}
-	l := &Launcher{Project: p.On(p.BackendOf(c)), Console: console}
+	l := &Launcher{Project: p.On(p.BackendOf(c)), Caller: caller}
 	id, slots, err := l.runPane(ctx, c, pane, existing, vars)
 	if err != nil {
 		return PaneReport{}, err
@@ -64,15 +64,15 @@ func Pane(ctx context.Context, p *project.Project, console *ui.Console, key, nam
 	}
 	lock.Release()
 	if existing != "" {
-		console.Say("Pane '%s' is already open in '%s'", name, workspace.Name)
+		caller.Console.Say("Pane '%s' is already open in '%s'", name, workspace.Name)
 	} else {
-		console.Say("Opened pane '%s' in '%s'", name, workspace.Name)
+		caller.Console.Say("Opened pane '%s' in '%s'", name, workspace.Name)
 	}
 	return PaneReport{Key: c.Key, Name: name, ID: id, Open: true}, awaitClaims(ctx, p.BackendOf(c), c, slots)
 }
 
 // ClosePane closes a named pane, and keeps it from coming back by itself.
-func ClosePane(ctx context.Context, p *project.Project, console *ui.Console, key, name string) (PaneReport, error) {
+func ClosePane(ctx context.Context, p *project.Project, caller *op.Caller, key, name string) (PaneReport, error) {
 	c, lock, err := p.Hold(ctx, key)
 	if err != nil {
 		return PaneReport{}, err
@@ -96,13 +96,13 @@ func ClosePane(ctx context.Context, p *project.Project, console *ui.Console, key
 	}
 	report := PaneReport{Key: c.Key, Name: name}
 	if id == "" {
-		console.Say("Pane '%s' is not open", name)
+		caller.Console.Say("Pane '%s' is not open", name)
 		return report, nil
 	}
 	if err := splitter.ClosePane(ctx, c.Ref, id); err != nil {
 		return report, err
 	}
-	console.Say("Closed pane '%s'", name)
+	caller.Console.Say("Closed pane '%s'", name)
 	return report, nil
 }
 

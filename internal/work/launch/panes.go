@@ -11,7 +11,7 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-func builtInPanes(site hooks.Site) []config.Pane {
+func builtInPanes(site hooks.StateDir) []config.Pane {
 	return []config.Pane{
 		{Name: "shell", Split: port.Right},
 		{Name: "files", Run: "yazi", Split: port.Right},
@@ -21,7 +21,7 @@ func builtInPanes(site hooks.Site) []config.Pane {
 }
 
 // panesOf lists the configured panes, then the built-in ones that they do not replace.
-func panesOf(cfg *config.Effective, site hooks.Site) []config.Pane {
+func panesOf(cfg *config.Effective, site hooks.StateDir) []config.Pane {
 	panes := slices.Clone(cfg.Panes)
 	for _, builtIn := range builtInPanes(site) {
 		if !slices.ContainsFunc(panes, func(p config.Pane) bool { return p.Name == builtIn.Name }) {
@@ -108,7 +108,7 @@ func (l *Launcher) runPane(ctx context.Context, c *project.Checkout, pane config
 }
 
 // paneNamed has no command for a pane that is no longer configured.
-func paneNamed(cfg *config.Effective, site hooks.Site, name string) config.Pane {
+func paneNamed(cfg *config.Effective, site hooks.StateDir, name string) config.Pane {
 	for _, pane := range panesOf(cfg, site) {
 		if pane.Name == name {
 			return pane
@@ -124,7 +124,7 @@ func (l *Launcher) awaitsCommand(ctx context.Context, c *project.Checkout, name 
 		return false
 	}
 	if hooks.Occupied(ctx, l.Project.Backend, id) {
-		l.Console.Say("Leaving the pane '%s' of %s alone, since a program is running there", name, c.Key)
+		l.Caller.Console.Say("Leaving the pane '%s' of %s alone, since a program is running there", name, c.Key)
 		return false
 	}
 	return true

@@ -5,23 +5,24 @@ import (
 	"errors"
 	"time"
 
+	"github.com/iterative-works/iw/internal/copyfiles"
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/seed"
 	"github.com/iterative-works/iw/internal/ui"
 )
 
 // populator gives a new worktree the files that git does not, and says what it still lacks.
 type populator struct {
 	Project *project.Project
-	Console *ui.Console
+	Caller  *op.Caller
 	Options Options
 	DryRun  bool
 }
 
 func (l *Launcher) populator() populator {
-	return populator{Project: l.Project, Console: l.Console, Options: l.Options, DryRun: l.DryRun}
+	return populator{Project: l.Project, Caller: l.Caller, Options: l.Options, DryRun: l.DryRun}
 }
 
 // planPopulate adds what a plain checkout lacks.
@@ -31,7 +32,7 @@ func (f populator) planPopulate(ctx context.Context, c *project.Checkout) (plan.
 	if f.Project.Repo.Main == "" {
 		return steps, nil
 	}
-	files, err := seed.Plan(ctx, f.seedOptions(c))
+	files, err := copyfiles.Plan(ctx, f.seedOptions(c))
 	if err != nil {
 		return nil, err
 	}
@@ -52,17 +53,17 @@ func (f populator) finishCheckout(ctx context.Context, c *project.Checkout) erro
 	repo := f.Project.Repo
 	warn := func(err error) {
 		if err != nil && ctx.Err() == nil {
-			f.Console.Warn("%s", err)
+			f.Caller.Warn("%s", err)
 		}
 	}
-	warn(repo.Hooks().PostCheckout(ctx, c.Dir, f.Console.Err))
-	warn(git.CopySubmodules(ctx, repo.Main, c.Dir, func(path string) { f.Console.Say("Initialising submodule %s...", path) }))
+	warn(repo.Hooks().PostCheckout(ctx, c.Dir, f.Caller.Console.Err))
+	warn(git.CopySubmodules(ctx, repo.Main, c.Dir, func(path string) { f.Caller.Console.Say("Initialising submodule %s...", path) }))
 	return ctx.Err()
 }
 
-func (f populator) seedOptions(c *project.Checkout) seed.Options {
+func (f populator) seedOptions(c *project.Checkout) copyfiles.Options {
 	worktree := f.Project.Config.Worktree
-	return seed.Options{From: f.Project.Repo.Main, To: c.Dir, Copy: worktree.Copy, Link: worktree.Link}
+	return copyfiles.Options{From: f.Project.Repo.Main, To: c.Dir, Copy: worktree.Copy, Link: worktree.Link}
 }
 
 func (f populator) copyFiles(ctx context.Context, c *project.Checkout) error {
@@ -70,19 +71,19 @@ func (f populator) copyFiles(ctx context.Context, c *project.Checkout) error {
 	nextNote := time.Now().Add(time.Second)
 	options.Progress = func(done int) {
 		if time.Now().After(nextNote) {
-			f.Console.Note("Copying files: %d so far...", done)
+			f.Caller.Console.Note("Copying files: %d so far...", done)
 			nextNote = time.Now().Add(time.Second)
 		}
 	}
-	files, err := seed.Apply(ctx, options)
+	files, err := copyfiles.Apply(ctx, options)
 	f.warnAll(files.Warnings)
 	for _, line := range describeFiles(files, "Copied", "Linked") {
-		f.Console.Say("%s", line)
+		f.Caller.Console.Say("%s", line)
 	}
 	return errors.Join(err, ctx.Err())
 }
 
-func describeFiles(files seed.Result, copyVerb, linkVerb string) []string {
+func describeFiles(files copyfiles.Result, copyVerb, linkVerb string) []string {
 	var lines []string
 	if len(files.Copied) > 0 {
 		lines = append(lines, copyVerb+" "+ui.FirstFew(files.Copied))
@@ -95,6 +96,6 @@ func describeFiles(files seed.Result, copyVerb, linkVerb string) []string {
 
 func (f populator) warnAll(warnings []string) {
 	for _, warning := range warnings {
-		f.Console.Warn("%s", warning)
+		f.Caller.Warn("%s", warning)
 	}
 }

@@ -41,9 +41,9 @@ func (l *Launcher) planResume(ctx context.Context, r *Result) plan.Plan {
 		case err != nil:
 			return err
 		case action != nil:
-			l.Console.Say("Resuming %s in '%s'...", action.Agent, r.Workspace.Name)
+			l.Caller.Console.Say("Resuming %s in '%s'...", action.Agent, r.Workspace.Name)
 		case l.Options.Resume && (running || coming):
-			l.Console.Say("An agent is already running in %s", r.Checkout.Key)
+			l.Caller.Console.Say("An agent is already running in %s", r.Checkout.Key)
 		case l.Options.Resume:
 			return fault.New(codeNothingToResume, "%s has no conversation that iw can resume", r.Checkout.Key).
 				WithHint("Start one with 'iw open %s --agent NAME'", r.Checkout.Key)
@@ -59,7 +59,7 @@ func (l *Launcher) planResume(ctx context.Context, r *Result) plan.Plan {
 // runToResume is nil if there is none. open --all takes only an agent whose terminal
 // vanished under it.
 func (l *Launcher) runToResume(c *project.Checkout) (*agent.Run, error) {
-	record, err := c.AgentSite().Read()
+	record, err := c.AgentDir().Read()
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (l *Launcher) unrecordedRun(c *project.Checkout) *agent.Run {
 	var written time.Time
 	for _, kind := range kinds {
 		candidate := agent.Run{Name: l.Options.Agent, Kind: kind}
-		if found := agent.ConversationOf(cfg.Kinds, c.AgentSite(), c.Dir, candidate); found.Modified.After(written) {
+		if found := agent.ConversationOf(cfg.Kinds, c.AgentDir(), c.Dir, candidate); found.Modified.After(written) {
 			candidate.Transcript = found.Path
 			latest = &candidate
 			written = found.Modified
@@ -99,11 +99,11 @@ func (l *Launcher) unrecordedRun(c *project.Checkout) *agent.Run {
 // resumeAction is nil for a run that cannot be resumed.
 func (l *Launcher) resumeAction(ctx context.Context, r *Result, was agent.Run) (*hooks.Action, error) {
 	name := cmp.Or(was.Name, was.Kind)
-	if err := l.Project.Consent(l.Console).Essential().Require(ctx, config.ScopeAgents.Named(name)); err != nil {
+	if err := l.Project.Consent(l.Caller).Essential().Require(ctx, config.ScopeAgents.Named(name)); err != nil {
 		return nil, err
 	}
 	cfg := &l.Project.Config.Config
-	conversation := agent.ConversationOf(cfg.Kinds, r.Checkout.AgentSite(), r.Checkout.Dir, was)
+	conversation := agent.ConversationOf(cfg.Kinds, r.Checkout.AgentDir(), r.Checkout.Dir, was)
 	// The id comes from a file, and must not pass for a flag.
 	known := run.Plain(conversation.Session) && !strings.HasPrefix(conversation.Session, "-") && !conversation.Turn.Began.IsZero()
 	chosen, err := agent.Lookup(cfg, name, false)
@@ -111,11 +111,11 @@ func (l *Launcher) resumeAction(ctx context.Context, r *Result, was agent.Run) (
 	ownProgram := agent.KindOf(cfg.Kinds, chosen.Run) == was.Kind
 	neverUsed := was.Followed && was.Recognised && was.Finished.IsZero() && !was.Turn.Open
 	if !known && ownProgram && chosen.Resume == "" && (command == "" || neverUsed) {
-		l.Console.Warn("iw has found no conversation of %s in %s, so it starts afresh", name, r.Checkout.Key)
+		l.Caller.Warn("iw has found no conversation of %s in %s, so it starts afresh", name, r.Checkout.Key)
 		command = agent.WithFlags(cfg.Kinds, agent.Program(chosen.Run))
 	}
 	if err != nil || command == "" {
-		l.Console.Warn("%s was running in %s, and has no resume command. Launch it with --agent NAME, and set agents.NAME.resume", was.Kind, r.Checkout.Key)
+		l.Caller.Warn("%s was running in %s, and has no resume command. Launch it with --agent NAME, and set agents.NAME.resume", was.Kind, r.Checkout.Key)
 		return nil, nil
 	}
 	if err := CheckInstalled(ctx, l.Project.Repo.Main, name, command); err != nil {
@@ -131,7 +131,7 @@ func (l *Launcher) resumeAction(ctx context.Context, r *Result, was agent.Run) (
 }
 
 func forgetRun(ctx context.Context, c *project.Checkout, was agent.Run) error {
-	return c.AgentSite().Update(ctx, func(record *agent.Record) error {
+	return c.AgentDir().Update(ctx, func(record *agent.Record) error {
 		if run := record.Of(was.Owner); run != nil {
 			run.Quit = true
 		}
@@ -154,7 +154,7 @@ func (l *Launcher) planResumeHint(r *Result) plan.Plan {
 	}
 	var steps plan.Plan
 	steps.AddLines(func(context.Context) error {
-		l.Console.Say("%s has a conversation with %s. Go on with it: iw open %[1]s --resume", c.Key, was.Kind)
+		l.Caller.Console.Say("%s has a conversation with %s. Go on with it: iw open %[1]s --resume", c.Key, was.Kind)
 		return nil
 	})
 	return steps

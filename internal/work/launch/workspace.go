@@ -63,9 +63,9 @@ func (l *Launcher) createWorkspace(ctx context.Context, r *Result) error {
 	noun := info.Noun
 	if r.Started {
 		noun = info.Name + " " + noun
-		l.Console.Narrate("Creating %s '%s'...", noun, ref.Name)
+		l.Caller.Console.Narrate("Creating %s '%s'...", noun, ref.Name)
 	} else {
-		l.Console.Narrate("Creating %s '%s' for existing worktree...", noun, ref.Name)
+		l.Caller.Console.Narrate("Creating %s '%s' for existing worktree...", noun, ref.Name)
 	}
 	// A Ctrl-C must not leave it unknown whether there is a workspace to take back.
 	uninterrupted := context.WithoutCancel(ctx)
@@ -80,6 +80,6 @@ func (l *Launcher) createWorkspace(ctx context.Context, r *Result) error {
 		return err
 	}
 	r.Workspace = &workspace
-	l.Console.Narrate("%s created", ui.Capitalised(noun))
+	l.Caller.Console.Narrate("%s created", ui.Capitalised(noun))
 	return nil
 }

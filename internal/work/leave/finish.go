@@ -8,7 +8,9 @@ import (
 	"os"
 	"strings"
 
+	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/launch"
@@ -31,14 +33,17 @@ func Finish(ctx context.Context, p *project.Project, errand Errand) error {
 	defer log.Close()
 	_ = os.Remove(log.Name())
 	var warnings strings.Builder
-	console := ui.Standard()
-	console.Out = log
-	console.Err = io.MultiWriter(log, &warnings)
-	console.Files.Out = log
-	console.Files.Err = log
+	caller := op.Unattended()
+	caller.Console = &ui.Console{Out: log, Err: log}
+	caller.HookStreams = port.Terminal{Out: log, Err: log}
+	caller.Emit = func(e event.Event) {
+		if warning, ok := e.(event.Warning); ok {
+			fmt.Fprintln(&warnings, "Warning:", ui.Clean(warning.Message))
+		}
+	}
 
 	task := errand.Task
-	if err := task.Run(ctx, p, console); err != nil {
+	if err := task.Run(ctx, p, caller); err != nil {
 		return showFailure(ctx, p, errand, tail(log), err)
 	}
 	switch {

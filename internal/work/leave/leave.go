@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/internal/work/start"
@@ -29,13 +29,13 @@ type Errand struct {
 }
 
 // Depart follows an operation that was given task. It does nothing if that put nothing off.
-func Depart(ctx context.Context, p *project.Project, console *ui.Console, task remove.Deferred) error {
+func Depart(ctx context.Context, p *project.Project, caller *op.Caller, task remove.Deferred) error {
 	if task.Dir == "" {
 		return nil
 	}
 	errand := Errand{Task: task, UserIn: task.Dir}
 	if owner, dir := destination(ctx, p, task.Dir); dir != "" {
-		if failed := start.Open(ctx, owner, console, dir, launch.Options{NoHooks: true})[0].Error; failed != nil {
+		if failed := start.Open(ctx, owner, caller, dir, launch.Options{NoHooks: true})[0].Error; failed != nil {
 			return fault.New(failed.Code, "%s stays, since there is nowhere to take you: %w", task.Key, failed).
 				WithHint("Go to another workspace, and finish there")
 		}
@@ -49,7 +49,7 @@ func Depart(ctx context.Context, p *project.Project, console *ui.Console, task r
 	if err != nil {
 		return err
 	}
-	console.Say("Finishing %s from outside...", task.Key)
+	caller.Console.Say("Finishing %s from outside...", task.Key)
 	args := []string{Command, "--backend", p.Backend.Describe().Name, "-C", p.Repo.Root(), string(argument)}
 	return run.Cmd{Name: self, Args: args}.Detach(ctx)
 }
@@ -57,8 +57,8 @@ func Depart(ctx context.Context, p *project.Project, console *ui.Console, task r
 // destination is the last checkout before leaving that is still open on the caller's
 // server, in any repository, or else the main checkout. The folder is empty if there is neither.
 func destination(ctx context.Context, p *project.Project, leaving string) (owner *project.Project, dir string) {
-	here := port.PlaceOf(p.Backend)
-	isHere := func(w project.Located) bool { return w.Place == here }
+	here := port.ServerOf(p.Backend)
+	isHere := func(w project.Located) bool { return w.Server == here }
 	for owner, c := range project.Visited(ctx, p.Connect()) {
 		if c.Dir != leaving && slices.ContainsFunc(owner.Locate(ctx, c).Open, isHere) {
 			return owner, c.Dir

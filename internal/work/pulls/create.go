@@ -6,19 +6,20 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/iterative-works/iw/internal/apiclient"
+	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/key"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/service"
-	"github.com/iterative-works/iw/internal/service/cache"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/finish"
+	"github.com/iterative-works/iw/internal/work/merge"
 	"github.com/iterative-works/iw/internal/work/remove"
 )
 
@@ -45,8 +46,8 @@ type creation struct {
 }
 
 // Create pushes a checkout's branch, and opens its pull request unless one is open.
-func Create(ctx context.Context, p *project.Project, console *ui.Console, name string, opts CreateOptions) (CreateReport, error) {
-	r, err := look(ctx, p, console, name)
+func Create(ctx context.Context, p *project.Project, caller *op.Caller, name string, opts CreateOptions) (CreateReport, error) {
+	r, err := look(ctx, p, caller, name)
 	if err != nil {
 		return CreateReport{}, err
 	}
@@ -57,10 +58,10 @@ func Create(ctx context.Context, p *project.Project, console *ui.Console, name s
 	}
 	switch {
 	case len(steps) == 0:
-		console.Say("Pull request #%d is up to date: %s", c.pr.Number, c.pr.URL)
+		caller.Console.Say("Pull request #%d is up to date: %s", c.pr.Number, c.pr.URL)
 	case opts.DryRun:
 		c.result.Plan = steps.Lines()
-		console.Say("For %s, iw would:\n%s", c.checkout.Key, steps)
+		caller.Console.Say("For %s, iw would:\n%s", c.checkout.Key, steps)
 	default:
 		err = steps.Run(ctx)
 	}
@@ -78,7 +79,7 @@ func (c *creation) planWithCheck(ctx context.Context) (plan.Plan, error) {
 	if err != nil || len(rest) == 0 {
 		return nil, err
 	}
-	steps, err := finish.PlanCheck(ctx, c.project, c.console, c.checkout, finish.Options{NoHooks: c.opts.NoHooks, DryRun: c.opts.DryRun})
+	steps, err := merge.PlanCheck(ctx, c.project, c.caller, c.checkout, merge.Options{NoHooks: c.opts.NoHooks, DryRun: c.opts.DryRun})
 	if err != nil || len(steps) == 0 {
 		return rest, err
 	}
@@ -155,7 +156,7 @@ func (c *creation) checkUnmerged(ctx context.Context, to target) error {
 			WithHint("Remove it with '%s'", c.command("merge"))
 	}
 	if stranded := c.mergedParent(to); stranded != nil {
-		c.console.Warn("%s. %s", stranded.Message, stranded.Hint)
+		c.caller.Warn("%s. %s", stranded.Message, stranded.Hint)
 	}
 	return err
 }
@@ -164,7 +165,7 @@ func (c *creation) noteUncommitted(ctx context.Context) error {
 	work, err := trash.Of(c.project.Repo).Inspect(ctx, c.checkout.Worktree)
 	c.result.Uncommitted = append([]trash.Item{}, work.AtRisk()...)
 	if len(c.result.Uncommitted) > 0 {
-		c.console.Warn("This is not committed, and stays behind:\n%s", remove.ListWork(c.result.Uncommitted))
+		c.caller.Warn("This is not committed, and stays behind:\n%s", remove.ListWork(c.result.Uncommitted))
 	}
 	return err
 }
@@ -218,13 +219,13 @@ func (c *creation) nameAfterIssue(ctx context.Context, proposal *forge.Proposal)
 		return
 	}
 	known := cache.Read(c.project.Repo)
-	issue, err := t.Fetch(ctx, c.console, issueKey)
+	issue, err := t.Fetch(ctx, c.caller, issueKey)
 	if err != nil {
-		c.console.Warn("The tracker gave no title for %s (%s)", issueKey, ui.FirstLine(err))
+		c.caller.Warn("The tracker gave no title for %s (%s)", issueKey, ui.FirstLine(err))
 		issue.Title = known.Issues[issueKey].Title
 		issue.URL = project.IssueURL(c.project, c.checkout, known)
 	}
-	if service.IsMissing(err) {
+	if apiclient.IsMissing(err) {
 		return
 	}
 	if issue.Title != "" {
@@ -243,7 +244,7 @@ func (c *creation) open(ctx context.Context, proposal forge.Proposal) error {
 	if err := c.recordTarget(ctx, proposal.Base); err != nil {
 		return fmt.Errorf("pull request #%d is open, but cannot be read: %w", number, err)
 	}
-	c.console.Say("Opened pull request #%d into %s: %s", number, c.pr.Base, c.pr.URL)
+	c.caller.Console.Say("Opened pull request #%d into %s: %s", number, c.pr.Base, c.pr.URL)
 	return nil
 }
 
@@ -251,7 +252,7 @@ func (c *creation) retarget(ctx context.Context, base string) error {
 	if err := c.forge.Retarget(ctx, c.pr.Number, base); err != nil {
 		return err
 	}
-	c.console.Say("Pull request #%d now goes into %s: %s", c.pr.Number, base, c.pr.URL)
+	c.caller.Console.Say("Pull request #%d now goes into %s: %s", c.pr.Number, base, c.pr.URL)
 	return c.recordTarget(ctx, base)
 }
 
@@ -263,7 +264,7 @@ func (c *creation) recordTarget(ctx context.Context, base string) error {
 }
 
 func (c *creation) announceUpdate(ctx context.Context) error {
-	c.console.Say("Updated pull request #%d: %s", c.pr.Number, c.pr.URL)
+	c.caller.Console.Say("Updated pull request #%d: %s", c.pr.Number, c.pr.URL)
 	return c.settle(ctx)
 }
 

@@ -4,16 +4,17 @@ import (
 	"strings"
 	"testing"
 
+	mock "github.com/iterative-works/iw/internal/apiclient/apitest"
+	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/service/cache"
-	mock "github.com/iterative-works/iw/internal/service/servicetest"
-	"github.com/iterative-works/iw/internal/work/restack"
+	"github.com/iterative-works/iw/internal/work/sync"
 )
 
 func TestCreateOpensOnceAndThenPushes(t *testing.T) {
 	s := newScene(t, "")
-	dry, err := Create(cache.ReadOnly(t.Context()), s.Project(), s.Console(), "SHOP-1", CreateOptions{DryRun: true})
+	dry, err := Create(plan.DryRun(t.Context()), s.Project(), s.Caller(), "SHOP-1", CreateOptions{DryRun: true})
 	mock.Equal(t, dry.Plan, err, []string{"push 'SHOP-1' to origin", "open a pull request into main: Totals are a cent off"})
 	mock.Equal(t, s.pushed()+s.Sh("find .git -name services.json"), nil, "")
 
@@ -52,7 +53,7 @@ func TestSyncRenewsTheCacheAndCreateThenForces(t *testing.T) {
 	s.create("SHOP-1")
 	s.setCheck("SHOP-1", forge.Failed)
 	s.Commit(s.Main, "other", "work")
-	_, err := restack.Sync(t.Context(), s.Project(), s.Console(), []string{"SHOP-1"}, restack.Options{})
+	_, err := sync.Sync(t.Context(), s.Project(), s.Caller(), []string{"SHOP-1"}, sync.Options{})
 	mock.Equal(t, cache.Read(s.Project().Repo).Pulls["SHOP-1"].Checks, err, forge.Failed)
 	mock.Equal(t, []any{s.create("SHOP-1").Forced, s.pushed()}, nil, []any{true, s.tip("SHOP-1")})
 }

@@ -8,9 +8,10 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/service"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/talk"
 )
@@ -42,8 +43,8 @@ type failure struct {
 
 // Feedback gathers what stands in a pull request's way as one message. It prints
 // that, or with send gives it to the checkout's agent.
-func Feedback(ctx context.Context, p *project.Project, console *ui.Console, name string, send bool) (FeedbackReport, error) {
-	r, err := lookAtExisting(ctx, p, console, name)
+func Feedback(ctx context.Context, p *project.Project, caller *op.Caller, name string, send bool) (FeedbackReport, error) {
+	r, err := lookAtExisting(ctx, p, caller, name)
 	if err != nil {
 		return FeedbackReport{}, err
 	}
@@ -57,15 +58,15 @@ func Feedback(ctx context.Context, p *project.Project, console *ui.Console, name
 	case ctx.Err() != nil:
 		return FeedbackReport{}, ctx.Err()
 	case report.Message == "":
-		console.Note("Pull request #%d has no failed check and no unresolved comment", r.pr.Number)
+		caller.Console.Note("Pull request #%d has no failed check and no unresolved comment", r.pr.Number)
 	case send:
-		if _, err := talk.Send(ctx, p, console, r.checkout.Key, report.Message, talk.SendOptions{}); err != nil {
+		if _, err := talk.Send(ctx, p, caller, r.checkout.Key, report.Message, talk.SendOptions{}); err != nil {
 			return FeedbackReport{}, err
 		}
 		report.Sent = true
-		console.Say("Sent the feedback on pull request #%d to the agent of %s", r.pr.Number, r.checkout.Key)
+		caller.Console.Say("Sent the feedback on pull request #%d to the agent of %s", r.pr.Number, r.checkout.Key)
 	default:
-		console.Say("%s", report.Message)
+		caller.Console.Say("%s", report.Message)
 	}
 	return report, nil
 }
@@ -74,7 +75,7 @@ func (r *request) membersComments(ctx context.Context) ([]forge.Comment, error) 
 	all, err := r.forge.Unresolved(ctx, r.pr.Number)
 	kept := slices.DeleteFunc(append([]forge.Comment{}, all...), func(comment forge.Comment) bool { return !comment.Member })
 	if left := len(all) - len(kept); left > 0 {
-		r.console.Note("Comments from outside the project are left out (%d): %s", left, r.pr.URL)
+		r.caller.Console.Note("Comments from outside the project are left out (%d): %s", left, r.pr.URL)
 	}
 	return kept, err
 }
@@ -91,7 +92,7 @@ func (r *request) failures(ctx context.Context) (failed []failure) {
 			if err == nil {
 				f.log = log
 			} else if ctx.Err() == nil {
-				r.console.Warn("The log of %s is left out (%s)", check.Name, ui.FirstLine(err))
+				r.caller.Warn("The log of %s is left out (%s)", check.Name, ui.FirstLine(err))
 			}
 		}
 		failed = append(failed, f)
@@ -104,7 +105,7 @@ func message(pr forge.PullRequest, failed []failure, comments []forge.Comment) s
 	var items []string
 	add := func(heading string, lines ...string) {
 		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
-		items = append(items, heading+"\n"+service.QuoteAtMost(strings.Join(lines, "\n"), maxQuote))
+		items = append(items, heading+"\n"+apiclient.QuoteAtMost(strings.Join(lines, "\n"), maxQuote))
 	}
 	for _, f := range failed {
 		add("A check failed:", f.Name, f.URL, f.Summary)
@@ -114,11 +115,11 @@ func message(pr forge.PullRequest, failed []failure, comments []forge.Comment) s
 	}
 	for _, review := range pr.Reviews {
 		if review.Verdict == forge.ChangesRequested {
-			add("A reviewer requested changes:", review.Author+":", service.AsRendered(review.Body))
+			add("A reviewer requested changes:", review.Author+":", apiclient.AsRendered(review.Body))
 		}
 	}
 	for _, comment := range comments {
-		add("An unresolved review comment:", comment.Author+placeOf(comment)+":", service.AsRendered(comment.Body))
+		add("An unresolved review comment:", comment.Author+placeOf(comment)+":", apiclient.AsRendered(comment.Body))
 	}
 	if len(items) == 0 {
 		return ""

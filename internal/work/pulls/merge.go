@@ -8,23 +8,24 @@ import (
 	"strings"
 	"time"
 
+	"github.com/iterative-works/iw/internal/apiclient"
+	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/service"
-	"github.com/iterative-works/iw/internal/service/cache"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/finish"
+	"github.com/iterative-works/iw/internal/work/merge"
 	"github.com/iterative-works/iw/internal/work/remove"
 )
 
 // MergeOptions are the flags of iw pr merge.
 type MergeOptions struct {
-	finish.Options
+	merge.Options
 	Method forge.Method
 	Keep   bool
 }
@@ -48,14 +49,14 @@ type merging struct {
 
 // Merge has the forge merge the commit whose checks iw has just read, and then
 // removes the checkout as prune would. For one that is merged already, it only removes.
-func Merge(ctx context.Context, p *project.Project, console *ui.Console, name string, opts MergeOptions) (MergeReport, error) {
+func Merge(ctx context.Context, p *project.Project, caller *op.Caller, name string, opts MergeOptions) (MergeReport, error) {
 	if !opts.DryRun {
-		recovery := remove.NewRecovery(p, console, remove.Options{})
+		recovery := remove.NewRecovery(p, caller, remove.Options{})
 		if err := recovery.Plan(name).Run(ctx); err != nil {
 			return MergeReport{}, err
 		}
 	}
-	r, err := lookAtExisting(ctx, p, console, name)
+	r, err := lookAtExisting(ctx, p, caller, name)
 	if err != nil {
 		return MergeReport{}, remove.PointToTrash(p, name, err)
 	}
@@ -67,7 +68,7 @@ func Merge(ctx context.Context, p *project.Project, console *ui.Console, name st
 	if opts.DryRun {
 		result := m.result()
 		result.Plan = steps.Lines()
-		console.Say("To merge %s, iw would:\n%s", result.Key, steps)
+		caller.Console.Say("To merge %s, iw would:\n%s", result.Key, steps)
 		return result, nil
 	}
 	err = plan.Failure(steps.Run(ctx))
@@ -80,7 +81,7 @@ func Merge(ctx context.Context, p *project.Project, console *ui.Console, name st
 	case err != nil:
 		err = fmt.Errorf("pull request #%d is merged, but the removal of %s failed: %w", m.pr.Number, result.Key, err)
 	case result.Skipped != "":
-		console.Say("Keeping the worktree (%s). Remove it later with: iw rm %s --delete-branch", result.Skipped, run.Quote(result.Key))
+		caller.Console.Say("Keeping the worktree (%s). Remove it later with: iw rm %s --delete-branch", result.Skipped, run.Quote(result.Key))
 	}
 	return result, err
 }
@@ -103,25 +104,25 @@ func (m *merging) plan(ctx context.Context) (steps plan.Plan, err error) {
 		return nil, err
 	}
 	if merged {
-		m.console.Say("Pull request #%d has been merged already", m.pr.Number)
+		m.caller.Console.Say("Pull request #%d has been merged already", m.pr.Number)
 	} else if steps, err = m.planMerge(ctx); err != nil {
 		return nil, err
 	}
 	steps.Add(m.fetchBase, "fetch %s from %s", m.pr.Base, m.forge.Remotes.Target)
-	attempts, err := finish.PlanOtherAttempts(ctx, m.project, m.console, m.checkout, m.opts.Options)
+	attempts, err := merge.PlanOtherAttempts(ctx, m.project, m.caller, m.checkout, m.opts.Options)
 	steps.Append(attempts)
 	if err != nil || m.opts.Keep {
 		return steps, err
 	}
 	options := remove.Options{NoHooks: m.opts.NoHooks, DryRun: m.opts.DryRun, Leave: m.opts.Leave}
-	if m.removal, err = remove.InspectMerged(ctx, m.project, m.console, m.project.Bases(), m.checkout, m.tip, options); err != nil {
+	if m.removal, err = remove.InspectMerged(ctx, m.project, m.caller, m.project.Bases(), m.checkout, m.tip, options); err != nil {
 		return nil, err
 	}
 	if reason := m.removal.Report().Skipped; reason != "" {
 		steps.Add(func(context.Context) error { return nil }, "keep the worktree (%s)", reason)
 		return steps, nil
 	}
-	children, err := finish.PlanHandOver(ctx, m.project, m.console, finish.HandOver{Parent: m.checkout, Tip: m.tip, Onto: m.baseOfChildren})
+	children, err := merge.PlanHandOver(ctx, m.project, m.caller, merge.HandOver{Parent: m.checkout, Tip: m.tip, Onto: m.baseOfChildren})
 	if err != nil {
 		return nil, err
 	}
@@ -207,12 +208,12 @@ func (m *merging) doubts(ctx context.Context) (doubts []string, err error) {
 }
 
 func (m *merging) confirm(ctx context.Context, because string) error {
-	agreed, err := m.console.Confirm(ctx, fmt.Sprintf("Merge pull request #%d, although %s?", m.pr.Number, because))
+	agreed, err := m.caller.Confirm(ctx, fmt.Sprintf("Merge pull request #%d, although %s?", m.pr.Number, because))
 	if errors.Is(err, ui.ErrNoAnswer) {
 		return fault.New(codeUnconfirmed, "Pull request #%d was not merged, because %s", m.pr.Number, because).WithHint("Add --yes to merge it all the same")
 	}
 	if err == nil && !agreed {
-		m.console.Say("Nothing was merged")
+		m.caller.Console.Say("Nothing was merged")
 		return plan.ErrCalledOff
 	}
 	return err
@@ -224,7 +225,7 @@ func (m *merging) merge(ctx context.Context) error {
 	readErr := m.reread(ctx)
 	switch {
 	case m.pr.State == forge.Merged && m.pr.Head == m.tip:
-		m.console.Say("Merged pull request #%d into %s: %s", m.pr.Number, m.pr.Base, m.pr.URL)
+		m.caller.Console.Say("Merged pull request #%d into %s: %s", m.pr.Number, m.pr.Base, m.pr.URL)
 		return nil
 	case mergeErr != nil:
 		return fmt.Errorf("Pull request #%d was not merged: %w", m.pr.Number, mergeErr) //nolint:staticcheck // a whole message
@@ -247,7 +248,7 @@ func (m *merging) fetchBase(ctx context.Context) error {
 		m.fetched, err = m.project.Repo.Tip(ctx, base.Tracking())
 	}
 	if err != nil && ctx.Err() == nil {
-		m.console.Warn("Could not fetch %s (%s)", m.pr.Base, service.Line(ui.FirstLine(err)))
+		m.caller.Warn("Could not fetch %s (%s)", m.pr.Base, apiclient.Line(ui.FirstLine(err)))
 	}
 	return ctx.Err()
 }

@@ -3,16 +3,16 @@ package pulls
 import (
 	"testing"
 
+	mock "github.com/iterative-works/iw/internal/apiclient/apitest"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/hosting"
-	mock "github.com/iterative-works/iw/internal/service/servicetest"
-	"github.com/iterative-works/iw/internal/work/finish"
-	"github.com/iterative-works/iw/internal/work/restack"
+	"github.com/iterative-works/iw/internal/work/merge"
+	"github.com/iterative-works/iw/internal/work/sync"
 )
 
 func TestMergeTakesOnlyTheCheckedCommit(t *testing.T) {
 	s := newScene(t, "")
-	yes := MergeOptions{Options: finish.Options{Yes: true}}
+	yes := MergeOptions{Options: merge.Options{Yes: true}}
 	s.create("SHOP-1")
 	s.setCheck("SHOP-1", forge.Pending)
 	s.fails(s.merge("SHOP-1", yes), codeNotReady, "still being checked")
@@ -34,7 +34,7 @@ func TestMergeKeepsUncommittedWork(t *testing.T) {
 	s.create("SHOP-1")
 	s.Write(s.dir+"/notes", "unsaved")
 	s.fails(s.merge("SHOP-1", MergeOptions{}), codeUnconfirmed, "uncommitted")
-	s.must(s.merge("SHOP-1", MergeOptions{Options: finish.Options{Yes: true}}))
+	s.must(s.merge("SHOP-1", MergeOptions{Options: merge.Options{Yes: true}}))
 	mock.Equal(t, []any{s.pull(1).State, s.exists("SHOP-1")}, nil, []any{forge.Merged, true})
 
 	s.Run(s.dir, "rm", "notes")
@@ -53,12 +53,12 @@ func TestPruneTakesAMergedPullRequestAsProof(t *testing.T) {
 		w.Pull(2).State = forge.Merged // into SHOP-1, which proves nothing about main
 	})
 	left := func() []bool {
-		_, err := finish.Prune(t.Context(), s.Project(), s.Console(), finish.Options{Yes: true})
+		_, err := merge.Prune(t.Context(), s.Project(), s.Caller(), merge.Options{Yes: true})
 		s.must(err)
 		return []bool{s.exists("SHOP-1"), s.exists("SHOP-2")}
 	}
 	mock.Equal(t, left(), nil, []bool{true, true})
-	s.must(hosting.Refresh(t.Context(), s.Project(), s.Console()))
+	s.must(hosting.Refresh(t.Context(), s.Project(), s.Caller()))
 	s.Commit(s.dir, "later", "work")
 	mock.Equal(t, left(), nil, []bool{true, true})
 	s.Run(s.dir, "git", "reset", "-q", "--hard", "HEAD~")
@@ -81,16 +81,16 @@ func TestAStackGoesOnAfterAnAlteredSquash(t *testing.T) {
 	s.create("SHOP-1")
 	s.create("SHOP-2")
 	s.mergeAltered()
-	s.fails(s.merge("SHOP-2", MergeOptions{Options: finish.Options{Yes: true}}), codeNotReady, "#1 has been merged")
+	s.fails(s.merge("SHOP-2", MergeOptions{Options: merge.Options{Yes: true}}), codeNotReady, "#1 has been merged")
 
-	sync := func(opts restack.Options) string {
+	synced := func(opts sync.Options) string {
 		opts.All = true
-		reports, err := restack.Sync(t.Context(), s.Project(), s.Console(), nil, opts)
+		reports, err := sync.Sync(t.Context(), s.Project(), s.Caller(), nil, opts)
 		s.must(err)
 		return reports[0].Skipped + "; " + s.Sh("echo $(git log -2 --format=%s SHOP-2)")
 	}
-	mock.Equal(t, sync(restack.Options{NoFetch: true}), nil, "; tax total")
-	mock.Equal(t, sync(restack.Options{}), nil, "landed: its work is on origin/main; tax squashed")
+	mock.Equal(t, synced(sync.Options{NoFetch: true}), nil, "; tax total")
+	mock.Equal(t, synced(sync.Options{}), nil, "landed: its work is on origin/main; tax squashed")
 	s.create("SHOP-2")
 	mock.Equal(t, s.pull(2).Base, nil, "main")
 }
@@ -117,12 +117,12 @@ func TestChildrenFollowTheMergeWhereMainFollowsAFork(t *testing.T) {
 	s.stack()
 	s.create("SHOP-1")
 	s.must(s.merge("SHOP-1", MergeOptions{}))
-	_, err := restack.Sync(t.Context(), s.Project(), s.Console(), []string{"SHOP-2"}, restack.Options{})
+	_, err := sync.Sync(t.Context(), s.Project(), s.Caller(), []string{"SHOP-2"}, sync.Options{})
 	mock.Equal(t, s.tip("SHOP-2~"), err, s.Sh("git -C ../origin.git rev-parse main"))
 }
 
 func TestMergeRefusesWhatTheForgeBlocks(t *testing.T) {
 	blocked := forge.PullRequest{Number: 1, State: forge.Open, Checks: forge.Passed, Blocked: "it needs an approving review"}
-	m := merging{request: &request{pr: blocked}, opts: MergeOptions{Options: finish.Options{Yes: true}}}
+	m := merging{request: &request{pr: blocked}, opts: MergeOptions{Options: merge.Options{Yes: true}}}
 	scene{t: t}.fails(m.refusal(t.Context()), codeNotReady, "approving review")
 }

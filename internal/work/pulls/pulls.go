@@ -7,15 +7,16 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/key"
 	"github.com/iterative-works/iw/internal/landed"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/service/cache"
 	"github.com/iterative-works/iw/internal/ui"
 )
 
@@ -43,7 +44,7 @@ type Report struct {
 // request is a checkout and what is known of its pull request.
 type request struct {
 	project  *project.Project
-	console  *ui.Console
+	caller   *op.Caller
 	forge    *hosting.Forge
 	checkout *project.Checkout
 	// tip is the local branch's commit.
@@ -54,10 +55,10 @@ type request struct {
 }
 
 // look finds the checkout and its newest pull request, if it has one.
-func look(ctx context.Context, p *project.Project, console *ui.Console, name string) (*request, error) {
+func look(ctx context.Context, p *project.Project, caller *op.Caller, name string) (*request, error) {
 	c, err := p.FindPresent(ctx, name)
 	if _, isURL := key.ParsePullURL(name); isURL && fault.Is(err, project.CodeNotFound) {
-		if err := hosting.Refresh(ctx, p, console); err != nil {
+		if err := hosting.Refresh(ctx, p, caller); err != nil {
 			return nil, err
 		}
 		c, err = p.FindPresent(ctx, name)
@@ -71,11 +72,11 @@ func look(ctx context.Context, p *project.Project, console *ui.Console, name str
 	if c.Branch == "" {
 		return nil, fault.New(project.CodeBadBranch, "%s is on no branch", c.Key).WithHint("Give it one: git -C %s switch -c NAME", run.Quote(c.Dir))
 	}
-	r := &request{project: p, console: console, checkout: c}
+	r := &request{project: p, caller: caller, checkout: c}
 	if r.tip, err = p.Repo.Tip(ctx, git.Heads+c.Branch); err != nil {
 		return nil, err
 	}
-	if r.forge, err = hosting.ConnectForge(ctx, p, console); err != nil {
+	if r.forge, err = hosting.ConnectForge(ctx, p, caller); err != nil {
 		return nil, err
 	}
 	// Whether a parent has been merged decides where the pull request belongs.
@@ -93,8 +94,8 @@ func look(ctx context.Context, p *project.Project, console *ui.Console, name str
 }
 
 // lookAtExisting is look for a command that needs the pull request, with its checks.
-func lookAtExisting(ctx context.Context, p *project.Project, console *ui.Console, name string) (*request, error) {
-	r, err := look(ctx, p, console, name)
+func lookAtExisting(ctx context.Context, p *project.Project, caller *op.Caller, name string) (*request, error) {
+	r, err := look(ctx, p, caller, name)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +127,7 @@ func (r *request) lastPush() cache.Push { return cache.Read(r.project.Repo).Push
 
 // target is where the work belongs.
 type target struct {
-	project.Footing
+	project.EffectiveBase
 	// branch is the name of that on the forge.
 	branch string
 }
@@ -145,7 +146,7 @@ func (r *request) findTarget(ctx context.Context) (target, error) {
 			return target{}, err
 		}
 		if branch := cfg.LocalBranch(footing.Named.Ref); branch != "" && branch != r.checkout.Branch {
-			return target{Footing: footing, branch: branch}, nil
+			return target{EffectiveBase: footing, branch: branch}, nil
 		}
 	}
 	return target{}, fault.New(project.CodeBadBase, "%s has no other branch as its base", r.checkout.Key).
@@ -177,7 +178,7 @@ func (r *request) isAllMerged(ctx context.Context, to target) (bool, error) {
 	if r.pr.State != forge.Merged || r.pr.Head == r.tip {
 		return r.pr.State == forge.Merged, nil
 	}
-	status, err := r.project.Bases().Status(ctx, r.checkout, r.tip, to.Footing)
+	status, err := r.project.Bases().Status(ctx, r.checkout, r.tip, to.EffectiveBase)
 	return status == landed.Landed, err
 }
 
@@ -199,7 +200,7 @@ func (r *request) report() Report {
 
 func (r *request) warnIfApart(ctx context.Context) {
 	if r.pr.State.Live() && r.pr.Head != r.tip {
-		r.console.Warn("The pull request is at %s, and the branch here at %s. %s", short(r.pr.Head), short(r.tip), r.howToMeet(ctx))
+		r.caller.Warn("The pull request is at %s, and the branch here at %s. %s", short(r.pr.Head), short(r.tip), r.howToMeet(ctx))
 	}
 }
 
@@ -222,13 +223,13 @@ func namesOf(checks []forge.Check, outcome forge.Outcome) string {
 }
 
 // Show describes a checkout's pull request. The empty name is the current worktree.
-func Show(ctx context.Context, p *project.Project, console *ui.Console, name string) (Report, error) {
-	r, err := lookAtExisting(ctx, p, console, name)
+func Show(ctx context.Context, p *project.Project, caller *op.Caller, name string) (Report, error) {
+	r, err := lookAtExisting(ctx, p, caller, name)
 	if err != nil {
 		return Report{}, err
 	}
 	report := r.report()
-	console.Say("%s", report.page())
+	caller.Console.Say("%s", report.page())
 	r.warnIfApart(ctx)
 	return report, nil
 }

@@ -4,13 +4,13 @@ import (
 	"strings"
 	"testing"
 
+	mock "github.com/iterative-works/iw/internal/apiclient/apitest"
 	"github.com/iterative-works/iw/internal/consent"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
-	mock "github.com/iterative-works/iw/internal/service/servicetest"
 )
 
 // scene is a trusted project on a mock Gitea, whose SHOP-1 has one commit.
@@ -27,7 +27,7 @@ func newScene(t *testing.T, config string) scene {
 	t.Setenv("GITEA_TOKEN", mock.Token)
 	s.host.Adopt(s.Home, s.Main)
 	s.host.With(func(w *mock.World) { w.AddIssue(mock.Issue{Title: "Totals are a cent off"}) })
-	gate, err := hosting.Consent(t.Context(), s.Project(), s.Console())
+	gate, err := hosting.Consent(t.Context(), s.Project(), s.Caller())
 	s.must(err)
 	_, err = gate.Trust(t.Context(), consent.TrustOptions{Yes: true})
 	s.must(err)
@@ -51,7 +51,7 @@ func (s scene) fails(err error, code fault.Code, words string) {
 }
 
 func (s scene) tryCreate(name string) (CreateReport, error) {
-	return Create(s.t.Context(), s.Project(), s.Console(), name, CreateOptions{})
+	return Create(s.t.Context(), s.Project(), s.Caller(), name, CreateOptions{})
 }
 
 func (s scene) create(name string) CreateReport {
@@ -63,7 +63,7 @@ func (s scene) create(name string) CreateReport {
 
 func (s scene) merge(name string, opts MergeOptions) error {
 	opts.Method = forge.Squash
-	_, err := Merge(s.t.Context(), s.Project(), s.Console(), name, opts)
+	_, err := Merge(s.t.Context(), s.Project(), s.Caller(), name, opts)
 	return err
 }
 

@@ -4,13 +4,13 @@ import (
 	"context"
 	"time"
 
+	"github.com/iterative-works/iw/internal/apiclient"
+	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/service"
-	"github.com/iterative-works/iw/internal/service/cache"
 	"github.com/iterative-works/iw/internal/ui"
 )
 
@@ -27,9 +27,9 @@ func (r *request) remoteTip(ctx context.Context, branch git.Upstream) (string, e
 	if branch.Remote == "" {
 		return "", fault.New(hosting.CodeNoForge, "This repository has no remote").WithHint("Add one with 'git remote add origin URL'")
 	}
-	found, err := r.project.Repo.Network().RemoteRefs(ctx, service.Deadline, branch.Remote, branch.Ref)
+	found, err := r.project.Repo.Network().RemoteRefs(ctx, apiclient.Deadline, branch.Remote, branch.Ref)
 	if err != nil && ctx.Err() == nil {
-		return "", fault.New(service.CodeUnreachable, "Could not ask %s for its branches (%s)", branch.Remote, ui.FirstLine(err)).
+		return "", fault.New(apiclient.CodeUnreachable, "Could not ask %s for its branches (%s)", branch.Remote, ui.FirstLine(err)).
 			WithHint("Check that 'git ls-remote %s' works without asking for a password", run.Quote(branch.Remote))
 	}
 	return found[branch.Ref], err
@@ -97,14 +97,14 @@ func (r *request) commandToPull() string {
 
 func (c *creation) push(ctx context.Context, push git.Push) error {
 	branch := c.checkout.Branch
-	c.console.Note("Pushing '%s' to %s...", branch, push.To.Remote)
-	if err := c.checkout.Push(ctx, pushDeadline, push, c.console.Err); err != nil {
+	c.caller.Console.Note("Pushing '%s' to %s...", branch, push.To.Remote)
+	if err := c.checkout.Push(ctx, pushDeadline, push, c.caller.Console.Err); err != nil {
 		return fault.New(codePushRefused, "'%s' was not pushed: %w", branch, err).WithHint("Deal with that, and run '%s' again", c.command("create"))
 	}
 	c.result.Pushed = true
 	c.result.Forced = push.Replaces != ""
 	if c.result.Forced {
-		c.console.Note("Replaced %s, which was an earlier state of this branch", short(push.Replaces))
+		c.caller.Console.Note("Replaced %s, which was an earlier state of this branch", short(push.Replaces))
 	}
 	if err := c.amendPush(ctx, func(last *cache.Push) { last.Commit = push.Commit }); err != nil {
 		return err

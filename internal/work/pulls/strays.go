@@ -14,16 +14,16 @@ func (c *creation) warnOfStrayCommits(ctx context.Context, to target) error {
 	history := c.project.Repo.History()
 	switch {
 	case c.pr.State == forge.Merged && history.HoldsFetched(ctx, c.tip, c.pr.Head) && !history.HoldsFetched(ctx, to.Commit, c.pr.Head):
-		c.console.Warn("%s still has the commits of #%d, which is merged, and the new pull request will show them. After a fetch, this drops them: git -C %s rebase --onto %s %s",
+		c.caller.Warn("%s still has the commits of #%d, which is merged, and the new pull request will show them. After a fetch, this drops them: git -C %s rebase --onto %s %s",
 			issueKey, c.pr.Number, run.Quote(c.checkout.Dir), run.Quote(git.ShortName(c.onForge(to.branch).Tracking())), short(c.pr.Head))
 		return nil
 	case to.Cut != "":
-		c.console.Warn("%s still has earlier commits of its base, which the pull request will show; 'iw sync %s' drops them", issueKey, run.Quote(issueKey))
+		c.caller.Warn("%s still has earlier commits of its base, which the pull request will show; 'iw sync %s' drops them", issueKey, run.Quote(issueKey))
 		return nil
 	}
 	lacking, err := c.countUnpushedBase(ctx, to)
 	if lacking > 0 {
-		c.console.Warn("'%s' on %s lacks %d commit(s) that %s builds on, which the pull request will show until you run '%s'",
+		c.caller.Warn("'%s' on %s lacks %d commit(s) that %s builds on, which the pull request will show until you run '%s'",
 			to.branch, c.forge.Remotes.Target, lacking, issueKey, c.commandToPush(to))
 	}
 	return err

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"time"
 
+	"github.com/iterative-works/iw/internal/apiclient"
+	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/service"
-	"github.com/iterative-works/iw/internal/service/cache"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
 const exitTimedOut = 124
@@ -45,7 +45,7 @@ type waiting struct {
 
 // Wait follows the checks of the pushed commit, until one fails or all have passed.
 // A timeout of zero is none.
-func Wait(ctx context.Context, p *project.Project, console *ui.Console, name string, timeout time.Duration) (WaitReport, error) {
+func Wait(ctx context.Context, p *project.Project, caller *op.Caller, name string, timeout time.Duration) (WaitReport, error) {
 	if timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
@@ -59,7 +59,7 @@ func Wait(ctx context.Context, p *project.Project, console *ui.Console, name str
 		failed.Exit = exitTimedOut
 		return failed
 	}
-	r, err := lookAtExisting(ctx, p, console, name)
+	r, err := lookAtExisting(ctx, p, caller, name)
 	if err != nil {
 		return WaitReport{}, timedOut(err)
 	}
@@ -83,7 +83,7 @@ func (w *waiting) begin(ctx context.Context) error {
 		}
 	}
 	if w.commit != w.tip {
-		w.console.Warn("Waiting for the pushed commit %s, though the branch here is at %s", short(w.commit), short(w.tip))
+		w.caller.Warn("Waiting for the pushed commit %s, though the branch here is at %s", short(w.commit), short(w.tip))
 	}
 	known := cache.Read(w.project.Repo)
 	w.noneAfter = checksDueBy(known, known.Pushes[w.checkout.Branch], w.commit, time.Now())
@@ -115,7 +115,7 @@ func (w *waiting) follow(ctx context.Context) error {
 		failures++
 		if err == nil {
 			failures = 0
-		} else if !service.Passing(err) || failures == mostFailures {
+		} else if !apiclient.Passing(err) || failures == mostFailures {
 			return err
 		}
 	}
@@ -151,12 +151,12 @@ func (w *waiting) judge(now time.Time) (done bool, err error) {
 	case w.pr.Checks == forge.Failed:
 		return true, w.failedChecks()
 	case w.pr.Checks == forge.Passed:
-		w.console.Say("The checks of %s passed: %s", commit, namesOf(w.checks, forge.Passed))
+		w.caller.Console.Say("The checks of %s passed: %s", commit, namesOf(w.checks, forge.Passed))
 		return true, nil
 	case w.pr.Checks == forge.Pending:
 		w.progress("Waiting for " + namesOf(w.checks, forge.Pending))
 	case now.After(w.noneAfter) || w.pr.State == forge.Merged:
-		w.console.Say("%s has no checks", commit)
+		w.caller.Console.Say("%s has no checks", commit)
 		return true, nil
 	default:
 		w.progress("Waiting for the first check of " + commit)
@@ -167,7 +167,7 @@ func (w *waiting) judge(now time.Time) (done bool, err error) {
 func (w *waiting) progress(line string) {
 	if line != w.said {
 		w.said = line
-		w.console.Note("%s...", line)
+		w.caller.Console.Note("%s...", line)
 	}
 }
 

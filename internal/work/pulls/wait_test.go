@@ -6,8 +6,8 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
 func TestWaitJudgesOnlyThePushedCommit(t *testing.T) {
@@ -29,7 +29,7 @@ func TestWaitJudgesOnlyThePushedCommit(t *testing.T) {
 		"no check has come":          {head: "new", checks: forge.NoChecks, after: time.Second, done: true},
 	} {
 		pr := forge.PullRequest{State: forge.Open, Head: c.head, Checks: c.checks}
-		w := waiting{request: &request{console: ui.Unattended(), checkout: &project.Checkout{}, pr: pr}, commit: "new", noneAfter: due}
+		w := waiting{request: &request{caller: op.Unattended(), checkout: &project.Checkout{}, pr: pr}, commit: "new", noneAfter: due}
 		done, err := w.judge(due.Add(c.after))
 		if done != c.done || (err != nil || c.code != "") && !fault.Is(err, c.code) {
 			t.Errorf("%s: got %t and %v", name, done, err)

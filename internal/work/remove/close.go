@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
@@ -24,10 +25,10 @@ type CloseOptions struct {
 }
 
 // Close closes each name's workspace, and keeps its worktree.
-func Close(ctx context.Context, p *project.Project, console *ui.Console, names []string, opts CloseOptions) []project.Report {
+func Close(ctx context.Context, p *project.Project, caller *op.Caller, names []string, opts CloseOptions) []project.Report {
 	reports := make([]project.Report, len(names))
 	for _, n := range ownLast(ctx, p, names) {
-		c := closing{project: p, console: console, opts: opts, report: p.Failure(names[n], nil)}
+		c := closing{project: p, caller: caller, opts: opts, report: p.Failure(names[n], nil)}
 		err := plan.Failure(c.close(ctx, names[n]))
 		reports[n] = c.report
 		reports[n].Error = fault.From(err)
@@ -40,18 +41,18 @@ func ownLast(ctx context.Context, p *project.Project, names []string) []int {
 	if len(names) == 1 {
 		return []int{0}
 	}
-	var survey project.Survey
+	var snapshot project.Snapshot
 	checkouts := make([]*project.Checkout, len(names))
 	for n, name := range names {
 		if c, err := p.Find(ctx, name); err == nil {
 			checkouts[n] = c
-			survey.Add(p, c)
+			snapshot.Add(p, c)
 		}
 	}
-	survey.Ask(ctx)
+	snapshot.Ask(ctx)
 	var others, own []int
 	for n, c := range checkouts {
-		if c != nil && survey.Locate(p, c).Current() != nil {
+		if c != nil && snapshot.Locate(p, c).Current() != nil {
 			own = append(own, n)
 		} else {
 			others = append(others, n)
@@ -63,7 +64,7 @@ func ownLast(ctx context.Context, p *project.Project, names []string) []int {
 // closing is the close of one name.
 type closing struct {
 	project  *project.Project
-	console  *ui.Console
+	caller   *op.Caller
 	opts     CloseOptions
 	checkout *project.Checkout
 	where    project.Whereabouts
@@ -80,7 +81,7 @@ func (c *closing) close(ctx context.Context, name string) (err error) {
 	}
 	c.report = c.project.Report(c.checkout, c.where.First())
 	if len(c.where.Open) == 0 {
-		c.console.Say("%s has no open %s", c.checkout.Key, c.project.BackendOf(c.checkout).Describe().Noun)
+		c.caller.Console.Say("%s has no open %s", c.checkout.Key, c.project.BackendOf(c.checkout).Describe().Noun)
 	}
 	steps := c.plan(name)
 	if !c.opts.DryRun {
@@ -88,7 +89,7 @@ func (c *closing) close(ctx context.Context, name string) (err error) {
 	}
 	c.report.Plan = steps.Lines()
 	if len(c.report.Plan) > 0 {
-		c.console.Say("To close %s, iw would:\n%s", c.checkout.Key, steps)
+		c.caller.Console.Say("To close %s, iw would:\n%s", c.checkout.Key, steps)
 	}
 	return nil
 }
@@ -118,12 +119,12 @@ func closeLines(workspaces []project.Located) (lines []string) {
 
 func (c *closing) confirm(ctx context.Context, busy string) error {
 	key := c.checkout.Key
-	agreed, err := c.console.Confirm(ctx, fmt.Sprintf("In %s, %s. Close its %s anyway?", key, busy, c.project.BackendOf(c.checkout).Describe().Noun))
+	agreed, err := c.caller.Confirm(ctx, fmt.Sprintf("In %s, %s. Close its %s anyway?", key, busy, c.project.BackendOf(c.checkout).Describe().Noun))
 	if errors.Is(err, ui.ErrNoAnswer) {
 		return fault.New(project.CodeWorkAtRisk, "%s was not closed, because %s", key, busy).WithHint("Add --yes to close it without a question")
 	}
 	if err == nil && !agreed {
-		c.console.Say("%s stays open", key)
+		c.caller.Console.Say("%s stays open", key)
 		return plan.ErrCalledOff
 	}
 	return err
@@ -139,7 +140,7 @@ func (c *closing) closeWorkspaces(ctx context.Context, name string) error {
 	defer lock.Release()
 	before := checkout.Record
 	// The places stay until their workspaces are gone, so that a kill hides none.
-	if err := checkout.RecordClosed(before.Places); err != nil {
+	if err := checkout.RecordClosed(before.Servers); err != nil {
 		return err
 	}
 	for _, w := range c.where.Open {
@@ -167,6 +168,6 @@ func (c *closing) closeOne(ctx context.Context, w project.Located) error {
 		return err
 	}
 	sessions.End()
-	c.console.Say("Closed %s '%s'. Its worktree stays; 'iw open %s' brings it back", w.Backend.Describe().Noun, w.Name, c.checkout.Key)
+	c.caller.Console.Say("Closed %s '%s'. Its worktree stays; 'iw open %s' brings it back", w.Backend.Describe().Noun, w.Name, c.checkout.Key)
 	return nil
 }

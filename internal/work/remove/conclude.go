@@ -7,9 +7,10 @@ import (
 	"path/filepath"
 
 	"github.com/iterative-works/iw/internal/fault"
-	"github.com/iterative-works/iw/internal/ports"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/tcpports"
 	"github.com/iterative-works/iw/internal/teardown"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
@@ -24,7 +25,7 @@ import (
 // which then takes the terminal from its stopped job.
 type conclusion struct {
 	project *project.Project
-	console *ui.Console
+	caller  *op.Caller
 	report  *project.Report
 	// sessions are those of the workspaces that are to close.
 	sessions teardown.Sessions
@@ -35,10 +36,10 @@ type conclusion struct {
 	closeErr error
 }
 
-func (c *conclusion) run(ctx context.Context, claim *trash.Claim) error {
+func (c *conclusion) run(ctx context.Context, claim *trash.LockedEntry) error {
 	defer claim.Release()
 	ctx = context.WithoutCancel(ctx)
-	c.console.Narrate("Worktree removed")
+	c.caller.Console.Narrate("Worktree removed")
 	c.report.Removal.Removed = true
 	c.report.Removal.BranchDeleted = claim.BranchDeleted
 	if !pathReused(claim.Entry) { // as it may be after a kill
@@ -52,18 +53,18 @@ func (c *conclusion) run(ctx context.Context, claim *trash.Claim) error {
 		}
 	}
 	c.releasePorts(ctx, claim.Entry)
-	sayWhatBecameOfBranch(c.console, claim)
+	sayWhatBecameOfBranch(c.caller, claim)
 	if c.purges(claim.Entry) {
 		if err := claim.Purge(ctx); err != nil {
 			return errors.Join(c.closeErr, err)
 		}
-		c.console.Brief("Deleted %s for good", whatWent(claim))
-		takeDownStacks(ctx, c.project, c.console, claim.Entry)
+		c.caller.Console.Brief("Deleted %s for good", whatWent(claim))
+		takeDownStacks(ctx, c.project, c.caller, claim.Entry)
 		return c.closeErr
 	}
 	c.report.Removal.Trash = &claim.ID
-	c.console.Brief("Moved %s to the trash. Undo with: iw undo %s", whatWent(claim), run.Quote(claim.Key))
-	c.console.Narrate("Undo with: iw undo %s", run.Quote(claim.Key))
+	c.caller.Console.Brief("Moved %s to the trash. Undo with: iw undo %s", whatWent(claim), run.Quote(claim.Key))
+	c.caller.Console.Narrate("Undo with: iw undo %s", run.Quote(claim.Key))
 	return errors.Join(c.closeErr, sweeperOf(c.project).Want(claim.Entry), claim.Done())
 }
 
@@ -73,20 +74,20 @@ func (c *conclusion) endPrograms(ctx context.Context, e trash.Entry) {
 		return
 	}
 	c.closed = true
-	c.closeErr = closeRemoved(context.WithoutCancel(ctx), c.project, c.console, e)
+	c.closeErr = closeRemoved(context.WithoutCancel(ctx), c.project, c.caller, e)
 	c.sessions.End()
 }
 
 // clearPath frees the worktree's path of what its own programs wrote there last.
-func (c *conclusion) clearPath(claim *trash.Claim) {
+func (c *conclusion) clearPath(claim *trash.LockedEntry) {
 	if len(c.sessions) > 0 && c.closeErr == nil {
 		late, _ := claim.TakeLateFiles() // what stays gets the warning
 		if len(late) > 0 {
-			c.console.Say("Also in the trash is what its programs wrote as they ended: %s", ui.FirstFew(quoted(late)))
+			c.caller.Console.Say("Also in the trash is what its programs wrote as they ended: %s", ui.FirstFew(quoted(late)))
 		}
 	}
 	if !claim.Missing && !trash.Vacant(claim.Dir) {
-		c.console.Warn("A program that is still running has made %s again. It was left as it is", claim.Dir)
+		c.caller.Warn("A program that is still running has made %s again. It was left as it is", claim.Dir)
 	}
 }
 
@@ -102,14 +103,14 @@ func (c *conclusion) releasePorts(ctx context.Context, e trash.Entry) {
 	if _, reused := c.project.Repo.WorktreeAt(ctx, admin); reused {
 		return
 	}
-	if _, err := ports.Release(ctx, admin); err != nil {
-		c.console.Warn("The ports of %s were not released: %s", e.Key, err)
+	if _, err := tcpports.Release(ctx, admin); err != nil {
+		c.caller.Warn("The ports of %s were not released: %s", e.Key, err)
 	}
 	c.report.Ports = map[string]int{}
 }
 
 // whatWent names the issue, and says whether its branch went with it.
-func whatWent(claim *trash.Claim) string {
+func whatWent(claim *trash.LockedEntry) string {
 	switch {
 	case claim.BranchDeleted:
 		return claim.Key + " and its branch"
@@ -119,21 +120,21 @@ func whatWent(claim *trash.Claim) string {
 	return claim.Key
 }
 
-func sayWhatBecameOfBranch(console *ui.Console, claim *trash.Claim) {
+func sayWhatBecameOfBranch(caller *op.Caller, claim *trash.LockedEntry) {
 	switch {
 	case claim.BranchKept != nil:
-		console.Warn("Branch '%s' was not deleted: %s", claim.Branch, claim.BranchKept)
+		caller.Warn("Branch '%s' was not deleted: %s", claim.Branch, claim.BranchKept)
 	case claim.BranchDeleted:
-		console.Narrate("Branch '%s' deleted (was %.12s)", claim.Branch, claim.Tip)
+		caller.Console.Narrate("Branch '%s' deleted (was %.12s)", claim.Branch, claim.Tip)
 	case claim.Branch != "":
-		console.Narrate("Branch '%s' was not deleted (delete manually if needed)", claim.Branch)
+		caller.Console.Narrate("Branch '%s' was not deleted (delete manually if needed)", claim.Branch)
 	}
 }
 
 // closeRemoved closes every workspace that the worktree had.
-func closeRemoved(ctx context.Context, p *project.Project, console *ui.Console, e trash.Entry) (err error) {
+func closeRemoved(ctx context.Context, p *project.Project, caller *op.Caller, e trash.Entry) (err error) {
 	for _, w := range workspacesOf(p, e) {
-		err = errors.Join(err, closeNamed(ctx, console, w.Backend, w.Ref))
+		err = errors.Join(err, closeNamed(ctx, caller, w.Backend, w.Ref))
 	}
 	return err
 }
@@ -141,7 +142,7 @@ func closeRemoved(ctx context.Context, p *project.Project, console *ui.Console, 
 // workspacesOf has the backend and the reference of each, unless its server has stopped.
 func workspacesOf(p *project.Project, e trash.Entry) (found []project.Located) {
 	for _, w := range e.AllWorkspaces() {
-		backend := p.BackendAt(port.Place{Backend: w.Backend, Server: w.Server})
+		backend := p.BackendAt(port.Server{Backend: w.Backend, Address: w.Server})
 		if backend == nil || port.Stopped(backend) {
 			continue
 		}
@@ -153,14 +154,14 @@ func workspacesOf(p *project.Project, e trash.Entry) (found []project.Located) {
 	return found
 }
 
-func closeNamed(ctx context.Context, console *ui.Console, backend port.Backend, ref port.Ref) error {
+func closeNamed(ctx context.Context, caller *op.Caller, backend port.Backend, ref port.Ref) error {
 	info := backend.Describe()
-	console.Narrate("Killing %s %s '%s'...", info.Name, info.Noun, ref.Name)
+	caller.Console.Narrate("Killing %s %s '%s'...", info.Name, info.Noun, ref.Name)
 	if err := backend.Close(ctx, ref); err != nil && !errors.Is(err, port.ErrNotFound) {
 		failed := fault.From(fmt.Errorf("the worktree is removed, but its %s is still open: %w", info.Noun, err))
 		failed.Message = ui.Capitalised(failed.Message)
 		return failed
 	}
-	console.Narrate("%s killed", ui.Capitalised(info.Noun))
+	caller.Console.Narrate("%s killed", ui.Capitalised(info.Noun))
 	return nil
 }

@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
 // Deferred is the close or removal of the workspace that the caller is in, put off
@@ -44,15 +44,15 @@ func (r *removal) deferIfInside(steps plan.Plan) plan.Plan {
 }
 
 // Run does what was put off. Its questions have been answered.
-func (d Deferred) Run(ctx context.Context, p *project.Project, console *ui.Console) error {
+func (d Deferred) Run(ctx context.Context, p *project.Project, caller *op.Caller) error {
 	var report project.Report
 	switch {
 	case d.MergedAt != "":
-		return d.runMerged(ctx, p, console)
+		return d.runMerged(ctx, p, caller)
 	case d.CloseOnly:
-		report = Close(ctx, p, console, []string{d.Dir}, CloseOptions{Yes: true})[0]
+		report = Close(ctx, p, caller, []string{d.Dir}, CloseOptions{Yes: true})[0]
 	default:
-		report = Remove(ctx, p, console, []string{d.Dir}, d.Options)[0]
+		report = Remove(ctx, p, caller, []string{d.Dir}, d.Options)[0]
 	}
 	if report.Error != nil {
 		return report.Error
@@ -60,12 +60,12 @@ func (d Deferred) Run(ctx context.Context, p *project.Project, console *ui.Conso
 	return nil
 }
 
-func (d Deferred) runMerged(ctx context.Context, p *project.Project, console *ui.Console) error {
+func (d Deferred) runMerged(ctx context.Context, p *project.Project, caller *op.Caller) error {
 	c, err := p.Find(ctx, d.Dir)
 	if err != nil {
 		return err
 	}
-	merged, err := InspectMerged(ctx, p, console, p.Bases(), c, d.MergedAt, d.Options)
+	merged, err := InspectMerged(ctx, p, caller, p.Bases(), c, d.MergedAt, d.Options)
 	if err != nil {
 		return err
 	}

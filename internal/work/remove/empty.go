@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
@@ -16,7 +17,7 @@ type EmptyOptions struct{ Yes, DryRun bool }
 
 // EmptyTrash deletes the entries with these names for good, or all of them, and
 // returns those that went.
-func EmptyTrash(ctx context.Context, p *project.Project, console *ui.Console, names []string, opts EmptyOptions) ([]Trashed, error) {
+func EmptyTrash(ctx context.Context, p *project.Project, caller *op.Caller, names []string, opts EmptyOptions) ([]Trashed, error) {
 	bin := trash.Of(p.Repo)
 	chosen, unreadable := bin.List()
 	if len(names) > 0 {
@@ -29,17 +30,17 @@ func EmptyTrash(ctx context.Context, p *project.Project, console *ui.Console, na
 	described := describeEntries(ctx, p, chosen)
 	switch {
 	case len(chosen) == 0 && unreadable == nil:
-		console.Say("The trash is empty")
+		caller.Console.Say("The trash is empty")
 	case opts.DryRun:
 		for _, t := range described {
-			console.Say("Would delete %s (%s)", t.Key, t.ID)
+			caller.Console.Say("Would delete %s (%s)", t.Key, t.ID)
 			if len(t.Work) > 0 {
-				console.Say("%s", ListWork(t.Work))
+				caller.Console.Say("%s", ListWork(t.Work))
 			}
 		}
 		return described, unreadable
 	case !opts.Yes:
-		agreed, err := confirmDeletion(ctx, console, described)
+		agreed, err := confirmDeletion(ctx, caller, described)
 		if errors.Is(err, ui.ErrNoAnswer) {
 			return nil, fault.New(project.CodeWorkAtRisk, "Nothing was deleted, because the trash holds work").
 				WithHint("'iw trash' shows it. Add --yes to delete it without a question")
@@ -65,11 +66,11 @@ func EmptyTrash(ctx context.Context, p *project.Project, console *ui.Console, na
 			failed = errors.Join(failed, err)
 			continue
 		}
-		console.Say("Deleted %s (%s)", t.Key, t.ID)
+		caller.Console.Say("Deleted %s (%s)", t.Key, t.ID)
 		gone = append(gone, t)
 		deleted = append(deleted, chosen[n])
 	}
-	takeDownStacks(ctx, p, console, deleted...)
+	takeDownStacks(ctx, p, caller, deleted...)
 	return gone, failed
 }
 
@@ -102,12 +103,12 @@ func chooseEntries(ctx context.Context, p *project.Project, all []trash.Entry, n
 }
 
 // confirmDeletion asks only if work would go.
-func confirmDeletion(ctx context.Context, console *ui.Console, entries []Trashed) (bool, error) {
+func confirmDeletion(ctx context.Context, caller *op.Caller, entries []Trashed) (bool, error) {
 	holdsWork := false
 	for _, t := range entries {
 		if len(t.Work) > 0 {
 			holdsWork = true
-			console.Say("%s (%s) holds:\n%s", t.Key, t.ID, ListWork(t.Work))
+			caller.Console.Say("%s (%s) holds:\n%s", t.Key, t.ID, ListWork(t.Work))
 		}
 	}
 	if err := ctx.Err(); err != nil {
@@ -116,9 +117,9 @@ func confirmDeletion(ctx context.Context, console *ui.Console, entries []Trashed
 	if !holdsWork {
 		return true, nil
 	}
-	agreed, err := console.Confirm(ctx, "Delete this for good?")
+	agreed, err := caller.Confirm(ctx, "Delete this for good?")
 	if err == nil && !agreed {
-		console.Say("Nothing was deleted")
+		caller.Console.Say("Nothing was deleted")
 	}
 	return agreed, err
 }

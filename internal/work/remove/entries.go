@@ -9,10 +9,10 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/key"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/trash"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
 // EntriesNamed picks the entries that name stands for: an id, or whatever found
@@ -77,10 +77,10 @@ type Trashed struct {
 func (t Trashed) Holds() string { return SummariseWork(t.Work) }
 
 // ListTrash describes the entries, newest first.
-func ListTrash(ctx context.Context, p *project.Project, console *ui.Console) ([]Trashed, error) {
+func ListTrash(ctx context.Context, p *project.Project, caller *op.Caller) ([]Trashed, error) {
 	all, err := trash.Of(p.Repo).List()
 	if err != nil {
-		console.Warn("Passing over what cannot be read: %s", err)
+		caller.Warn("Passing over what cannot be read: %s", err)
 	}
 	return describeEntries(ctx, p, all), ctx.Err()
 }

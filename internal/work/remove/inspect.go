@@ -6,11 +6,11 @@ import (
 	"sync"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/store"
 	"github.com/iterative-works/iw/internal/trash"
-	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -23,7 +23,7 @@ const kindAgent trash.Kind = "agent"
 // removal is a checkout that may be removed, and what is known about it.
 type removal struct {
 	project *project.Project
-	console *ui.Console
+	caller  *op.Caller
 	trash   *trash.Trash
 	opts    Options
 
@@ -46,8 +46,8 @@ type removal struct {
 	stacks []string
 }
 
-func newRemoval(p *project.Project, console *ui.Console, opts Options) *removal {
-	return &removal{project: p, console: console, trash: trash.Of(p.Repo), opts: opts}
+func newRemoval(p *project.Project, caller *op.Caller, opts Options) *removal {
+	return &removal{project: p, caller: caller, trash: trash.Of(p.Repo), opts: opts}
 }
 
 func (r *removal) release() {

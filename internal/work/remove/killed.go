@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
@@ -19,7 +20,7 @@ import (
 // read is for doctor to report.
 type Recovery struct {
 	project *project.Project
-	console *ui.Console
+	caller  *op.Caller
 	trash   *trash.Trash
 	opts    Options
 
@@ -28,8 +29,8 @@ type Recovery struct {
 }
 
 // NewRecovery heeds Purge, and the flags that answer its question.
-func NewRecovery(p *project.Project, console *ui.Console, opts Options) *Recovery {
-	return &Recovery{project: p, console: console, trash: trash.Of(p.Repo), opts: opts}
+func NewRecovery(p *project.Project, caller *op.Caller, opts Options) *Recovery {
+	return &Recovery{project: p, caller: caller, trash: trash.Of(p.Repo), opts: opts}
 }
 
 // Plan covers the entries that name stands for. Each step takes its key's lock.
@@ -78,15 +79,15 @@ func (r *Recovery) PlanRemovals() plan.Plan {
 }
 
 // PlanRecoveryOfKey is for a caller that holds the key's lock.
-func PlanRecoveryOfKey(p *project.Project, console *ui.Console, key string) plan.Plan {
-	r := NewRecovery(p, console, Options{})
+func PlanRecoveryOfKey(p *project.Project, caller *op.Caller, key string) plan.Plan {
+	r := NewRecovery(p, caller, Options{})
 	unfinished, _ := r.trash.Unfinished()
 	return r.planEach(slices.DeleteFunc(unfinished, func(e trash.Entry) bool { return e.Key != key || e.State == trash.Deleting }), r.settle)
 }
 
 // SettleKilled ends one entry's killed run, for doctor.
-func SettleKilled(ctx context.Context, p *project.Project, console *ui.Console, e trash.Entry) error {
-	return NewRecovery(p, console, Options{}).lockAndSettle(ctx, e)
+func SettleKilled(ctx context.Context, p *project.Project, caller *op.Caller, e trash.Entry) error {
+	return NewRecovery(p, caller, Options{}).lockAndSettle(ctx, e)
 }
 
 // planEach goes from the oldest entry to the newest.
@@ -134,7 +135,7 @@ func (r *Recovery) settle(ctx context.Context, e trash.Entry) error {
 		if e.State == trash.Deleting {
 			report.Removal.Removed = true
 			r.Removed = append(r.Removed, report)
-			takeDownStacks(ctx, r.project, r.console, e)
+			takeDownStacks(ctx, r.project, r.caller, e)
 		}
 		return err
 	}
@@ -142,9 +143,9 @@ func (r *Recovery) settle(ctx context.Context, e trash.Entry) error {
 	if claim == nil {
 		return err
 	}
-	r.console.Say("Finishing the interrupted removal of %s...", e.Key)
+	r.caller.Console.Say("Finishing the interrupted removal of %s...", e.Key)
 	var refusal error
-	end := conclusion{project: r.project, console: r.console, report: &report, sessions: sessionsLeftBy(ctx, r.project, claim.Entry)}
+	end := conclusion{project: r.project, caller: r.caller, report: &report, sessions: sessionsLeftBy(ctx, r.project, claim.Entry)}
 	end.purges = func(e trash.Entry) (agreed bool) {
 		agreed, refusal = r.confirmPurge(ctx, e)
 		return agreed
@@ -158,7 +159,7 @@ func (r *Recovery) confirmPurge(ctx context.Context, e trash.Entry) (bool, error
 	if !r.opts.Purge || !r.opts.asks() {
 		return r.opts.Purge, nil
 	}
-	agreed, err := confirmDeletion(ctx, r.console, describeEntries(ctx, r.project, []trash.Entry{e}))
+	agreed, err := confirmDeletion(ctx, r.caller, describeEntries(ctx, r.project, []trash.Entry{e}))
 	if errors.Is(err, ui.ErrNoAnswer) {
 		err = fault.New(project.CodeWorkAtRisk, "%s stays in the trash, because it holds work", e.Key).WithHint("Delete it with: iw trash empty --yes %s", e.ID)
 	}

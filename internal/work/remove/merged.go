@@ -7,6 +7,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/trash"
@@ -26,8 +27,8 @@ type Merged struct {
 
 // InspectMerged takes no lock. The branch has landed, or is about to, at tip. Of
 // opts, NoHooks, DryRun and Leave count.
-func InspectMerged(ctx context.Context, p *project.Project, console *ui.Console, bases *project.Bases, c *project.Checkout, tip string, opts Options) (*Merged, error) {
-	r := newRemoval(p, console, Options{DeleteBranch: true, NoHooks: opts.NoHooks, DryRun: opts.DryRun, Leave: opts.Leave})
+func InspectMerged(ctx context.Context, p *project.Project, caller *op.Caller, bases *project.Bases, c *project.Checkout, tip string, opts Options) (*Merged, error) {
+	r := newRemoval(p, caller, Options{DeleteBranch: true, NoHooks: opts.NoHooks, DryRun: opts.DryRun, Leave: opts.Leave})
 	r.mergedAt = tip
 	r.report = p.Failure(c.Key, nil)
 	m := &Merged{removal: r, judged: c, bases: bases}

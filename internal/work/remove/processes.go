@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/teardown"
 	"github.com/iterative-works/iw/internal/trash"
@@ -64,7 +65,7 @@ func sessionsLeftBy(ctx context.Context, p *project.Project, e trash.Entry) tear
 
 // takeDownStacks ends what the deleted entries had only stopped. A later worktree
 // at the same path has taken their containers over, even if it is in the trash too.
-func takeDownStacks(ctx context.Context, p *project.Project, console *ui.Console, deleted ...trash.Entry) {
+func takeDownStacks(ctx context.Context, p *project.Project, caller *op.Caller, deleted ...trash.Entry) {
 	deleted = slices.DeleteFunc(deleted, func(e trash.Entry) bool { return len(e.Stacks) == 0 || !trash.Vacant(e.Dir) })
 	if len(deleted) == 0 {
 		return
@@ -75,7 +76,7 @@ func takeDownStacks(ctx context.Context, p *project.Project, console *ui.Console
 	}
 	for _, e := range deleted {
 		if !slices.ContainsFunc(kept, func(other trash.Entry) bool { return other.Dir == e.Dir }) {
-			worktree := teardown.Worktree{Dir: e.Dir, UI: console, Stacks: e.Stacks}
+			worktree := teardown.Worktree{Dir: e.Dir, UI: caller.Console, Stacks: e.Stacks}
 			worktree.TakeDown(ctx)
 		}
 	}
@@ -83,12 +84,12 @@ func takeDownStacks(ctx context.Context, p *project.Project, console *ui.Console
 
 // warnOfLingering names the processes in the removed folder, which took them
 // along to the trash.
-func warnOfLingering(console *ui.Console, sessions teardown.Sessions, formerPaths []string) {
+func warnOfLingering(caller *op.Caller, sessions teardown.Sessions, formerPaths []string) {
 	var names []string
 	for _, process := range sessions.Lingering(formerPaths...) {
 		names = append(names, fmt.Sprintf("%s (pid %d)", ui.QuoteIfMultiline(process.Program()), process.PID))
 	}
 	if len(names) > 0 {
-		console.Warn("Still running inside the removed folder, and left alone: %s", ui.FirstFew(names))
+		caller.Warn("Still running inside the removed folder, and left alone: %s", ui.FirstFew(names))
 	}
 }

@@ -19,7 +19,7 @@ func TestRemovalSaysThatAWaitingPromptWillNotRun(t *testing.T) {
 		if _, _, err := c.Hooks().Enqueue(t.Context(), hooks.Action{Command: "true", Prompt: prompt}); err != nil {
 			t.Fatal(err)
 		}
-		Remove(t.Context(), f.Project(), f.Console(), []string{"IW-1"}, Options{})
+		Remove(t.Context(), f.Project(), f.Caller(), []string{"IW-1"}, Options{})
 		if said := f.User.Stderr.String(); strings.Contains(said, "will not run") != (prompt != nil) {
 			t.Errorf("for the prompt %q it said %q", prompt, said)
 		}

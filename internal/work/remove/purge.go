@@ -50,7 +50,7 @@ func (r *removal) spareNewWork(work []trash.Item, lookErr error) {
 		work = trash.Unreadable(lookErr).Items
 	}
 	if unseen := trash.Gained(r.agreed, work); len(unseen) > 0 {
-		r.console.Warn("%s goes to the trash after all, because it has gained work meanwhile: %s", r.checkout.Key, SummariseWork(unseen))
+		r.caller.Warn("%s goes to the trash after all, because it has gained work meanwhile: %s", r.checkout.Key, SummariseWork(unseen))
 		r.opts.Purge = false
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 func inTrash(t *testing.T, f *projecttest.Fixture) []Trashed {
 	t.Helper()
-	entries, err := ListTrash(t.Context(), f.Project(), f.Console())
+	entries, err := ListTrash(t.Context(), f.Project(), f.Caller())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -22,13 +22,13 @@ func inTrash(t *testing.T, f *projecttest.Fixture) []Trashed {
 func TestEmptyingAsksAboutWorkSavedInTheTrash(t *testing.T) {
 	f := projecttest.New(t, "")
 	f.AddCheckout("IW-1")
-	Remove(t.Context(), f.Project(), f.Console(), []string{"IW-1"}, Options{})
+	Remove(t.Context(), f.Project(), f.Caller(), []string{"IW-1"}, Options{})
 	files := *inTrash(t, f)[0].Files
 	f.Write(filepath.Join(files, "before"), "work")
 	f.User.OnAsk = func() { f.Write(filepath.Join(files, "during"), "work") }
 	for _, wantKept := range []bool{true, false} {
 		f.User.Answers = []string{"y"}
-		_, err := EmptyTrash(t.Context(), f.Project(), f.Console(), nil, EmptyOptions{})
+		_, err := EmptyTrash(t.Context(), f.Project(), f.Caller(), nil, EmptyOptions{})
 		if fault.Is(err, project.CodeWorkAtRisk) != wantKept || paths.Exists(files) != wantKept {
 			t.Fatalf("got %v after %q", err, f.User.Questions)
 		}
@@ -43,10 +43,10 @@ func TestADeferredPurgeDestroysOnlyWhatWasAgreedTo(t *testing.T) {
 		f.Backend.Open[0].Current = true
 		f.User.Answers = []string{"y"}
 		var task Deferred
-		Remove(t.Context(), f.Project(), f.Console(), []string{"IW-1"}, Options{Purge: true, Leave: &task})
+		Remove(t.Context(), f.Project(), f.Caller(), []string{"IW-1"}, Options{Purge: true, Leave: &task})
 		f.Backend.Open[0].Current = false
 		f.Write(filepath.Join(dir, written), "more")
-		err := task.Run(t.Context(), f.Project(), f.Console())
+		err := task.Run(t.Context(), f.Project(), f.Caller())
 		if got := len(inTrash(t, f)); err != nil || got != wantEntries || paths.Exists(dir) {
 			t.Errorf("after writing %q: %d entries, %v", written, got, err)
 		}

@@ -19,12 +19,12 @@ func (r *removal) settleConsent(ctx context.Context) (plan.Plan, error) {
 	if r.runsHooks() {
 		scopes = append(scopes, config.ScopeCleanup)
 	}
-	if r.console.Interactive() && !r.opts.NoHooks {
+	if r.caller.Interactive() && !r.opts.NoHooks {
 		scopes = append(scopes, config.ScopeTrash)
 	}
-	question, err := r.project.Consent(r.console).Settle(ctx, r.opts.DryRun, scopes...)
+	question, err := r.project.Consent(r.caller).Settle(ctx, r.opts.DryRun, scopes...)
 	if err == nil && r.project.Config.Withholds(config.ScopeTrash) {
-		r.console.Warn("The project's trash settings do not apply until you allow them with 'iw trust'")
+		r.caller.Warn("The project's trash settings do not apply until you allow them with 'iw trust'")
 	}
 	return question, err
 }
@@ -45,21 +45,21 @@ func (r *removal) confirm(ctx context.Context, items []trash.Item) error {
 	key := r.checkout.Key
 	switch {
 	case r.opts.Purge:
-		r.console.Say("Warning: --purge deletes this for good, with no undo")
+		r.caller.Console.Say("Warning: --purge deletes this for good, with no undo")
 	case items[0].Kind == kindAgent: // agents come last, so there is nothing else
-		r.console.Say("Warning: An agent is at work in %s", key)
+		r.caller.Console.Say("Warning: An agent is at work in %s", key)
 	default:
-		r.console.Say("Warning: Worktree has uncommitted changes")
+		r.caller.Console.Say("Warning: Worktree has uncommitted changes")
 	}
-	r.console.Say("%s", ListWork(items))
+	r.caller.Console.Say("%s", ListWork(items))
 	return r.whileUnlocked(ctx, func() error {
-		agreed, err := r.console.Confirm(ctx, "Continue with removal?")
+		agreed, err := r.caller.Confirm(ctx, "Continue with removal?")
 		if errors.Is(err, ui.ErrNoAnswer) {
 			return fault.New(project.CodeWorkAtRisk, "%s was not removed, because it holds work: %s", key, SummariseWork(items)).
 				WithHint("Add --force to remove it without a question")
 		}
 		if err == nil && !agreed {
-			r.console.Say("Removal cancelled")
+			r.caller.Console.Say("Removal cancelled")
 			return plan.ErrCalledOff
 		}
 		return err

@@ -6,10 +6,10 @@ import (
 	"context"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/trash"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
 // Options are the flags of iw rm.
@@ -28,13 +28,13 @@ type Options struct {
 func (o Options) asks() bool { return !o.Force && !o.Yes }
 
 // Remove moves each name's worktree to the trash, and closes its workspace.
-func Remove(ctx context.Context, p *project.Project, console *ui.Console, names []string, opts Options) []project.Report {
+func Remove(ctx context.Context, p *project.Project, caller *op.Caller, names []string, opts Options) []project.Report {
 	if !opts.DryRun {
 		trash.Of(p.Repo).Tidy(ctx)
 	}
 	reports := make([]project.Report, len(names))
 	for n, name := range names {
-		r := newRemoval(p, console, opts)
+		r := newRemoval(p, caller, opts)
 		err := plan.Failure(r.remove(ctx, name))
 		r.release()
 		if r.report.Key == "" {
@@ -58,14 +58,14 @@ func (r *removal) remove(ctx context.Context, name string) error {
 		return steps.Run(ctx)
 	}
 	r.report.Plan = steps.Lines()
-	r.console.Say("To remove %s, iw would:\n%s", r.report.Key, steps)
+	r.caller.Console.Say("To remove %s, iw would:\n%s", r.report.Key, steps)
 	return nil
 }
 
 // planWithRecovery first ends whatever killed runs have left of name. If that was
 // its removal, and no worktree has the name any more, nothing else is to be done.
 func (r *removal) planWithRecovery(ctx context.Context, name string) (plan.Plan, error) {
-	recovery := NewRecovery(r.project, r.console, r.opts)
+	recovery := NewRecovery(r.project, r.caller, r.opts)
 	steps := recovery.Plan(name)
 	if len(steps) == 0 {
 		return r.planNamed(ctx, name)

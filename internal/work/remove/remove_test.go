@@ -52,7 +52,7 @@ func TestRemoveDecisions(t *testing.T) {
 				c.arrange(f)
 			}
 			f.User.Answers = c.answers
-			report := Remove(t.Context(), f.Project(), f.Console(), []string{"IW-1"}, c.opts)[0]
+			report := Remove(t.Context(), f.Project(), f.Caller(), []string{"IW-1"}, c.opts)[0]
 			got := outcome{code: projecttest.Code(report), asked: len(f.User.Questions), removed: !paths.Exists(dir)}
 			if got != c.want || got.removed != (len(f.Backend.Open) == 0) {
 				t.Errorf("got %+v with %q open, want %+v", got, f.Backend.Names(), c.want)
@@ -67,8 +67,8 @@ func TestAPurgeSparesWorkThatCameDuringTheQuestion(t *testing.T) {
 	f.Write(filepath.Join(dir, "shown"), "a")
 	f.User.Answers = []string{"y"}
 	f.User.OnAsk = func() { f.Write(filepath.Join(dir, "new"), "b") }
-	Remove(t.Context(), f.Project(), f.Console(), []string{"IW-1"}, Options{Purge: true})
-	entries, err := ListTrash(t.Context(), f.Project(), f.Console())
+	Remove(t.Context(), f.Project(), f.Caller(), []string{"IW-1"}, Options{Purge: true})
+	entries, err := ListTrash(t.Context(), f.Project(), f.Caller())
 	if err != nil || len(entries) != 1 || !paths.Exists(filepath.Join(*entries[0].Files, "new")) {
 		t.Errorf("the trash has %+v, %v", entries, err)
 	}
@@ -80,7 +80,7 @@ func TestCloseAsksAboutABusyAgent(t *testing.T) {
 		f.AddCheckout("IW-1")
 		f.Backend.Open[0].Panes[0].Agent = &port.Agent{Kind: "codex", State: port.Blocked}
 		f.User.Answers = []string{answer}
-		report := Close(t.Context(), f.Project(), f.Console(), []string{"IW-1"}, CloseOptions{})[0]
+		report := Close(t.Context(), f.Project(), f.Caller(), []string{"IW-1"}, CloseOptions{})[0]
 		if report.Error != nil || len(f.Backend.Open) != stillOpen {
 			t.Errorf("after %q: %v, with %q open", answer, report.Error, f.Backend.Names())
 		}

@@ -17,7 +17,6 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/teardown"
 	"github.com/iterative-works/iw/internal/trash"
-	"github.com/iterative-works/iw/port"
 )
 
 // planRemoval runs the cleanup hooks, moves the worktree to the trash, and only
@@ -31,8 +30,8 @@ func (r *removal) planRemoval() plan.Plan {
 		steps.Append(r.planStopTools())
 	}
 
-	var claim *trash.Claim
-	end := &conclusion{project: r.project, console: r.console, report: &r.report}
+	var claim *trash.LockedEntry
+	end := &conclusion{project: r.project, caller: r.caller, report: &r.report}
 	steps.AddLines(func(ctx context.Context) (err error) {
 		end.sessions = sessionsIn(ctx, r.where.Open...)
 		claim, err = r.moveToTrash(ctx, end)
@@ -44,9 +43,9 @@ func (r *removal) planRemoval() plan.Plan {
 		formerPaths := claim.FormerPaths()
 		end.purges = func(e trash.Entry) bool { return r.stillPurgesEntry(ctx, e) }
 		err := end.run(ctx, claim)
-		warnOfLingering(r.console, end.sessions, formerPaths)
+		warnOfLingering(r.caller, end.sessions, formerPaths)
 		if callerIsInside {
-			r.console.Say("This shell's folder went with it. Leave it with: cd %s", run.Quote(r.project.Repo.Root()))
+			r.caller.Console.Say("This shell's folder went with it. Leave it with: cd %s", run.Quote(r.project.Repo.Root()))
 		}
 		return err
 	}, closeLines(r.where.Open)...)
@@ -82,7 +81,7 @@ func (r *removal) planCleanup() plan.Plan {
 
 func (r *removal) warnOfSkippedHooks() {
 	if files := project.ScalaHooks(r.project.Repo.Root(), "rm"); len(files) > 0 {
-		r.console.Warn("These Scala hooks cannot run: %s. %s", strings.Join(files, ", "), project.ScalaRemedy)
+		r.caller.Warn("These Scala hooks cannot run: %s. %s", strings.Join(files, ", "), project.ScalaRemedy)
 	}
 	cfg := r.project.Config
 	if r.runsHooks() || len(cfg.Hooks.Cleanup) == 0 && !cfg.Withholds(config.ScopeCleanup) {
@@ -92,7 +91,7 @@ func (r *removal) warnOfSkippedHooks() {
 	if r.checkout.Missing {
 		why = "its folder is gone"
 	}
-	r.console.Warn("The cleanup hooks of %s do not run, because %s", r.checkout.Key, why)
+	r.caller.Warn("The cleanup hooks of %s do not run, because %s", r.checkout.Key, why)
 }
 
 func (r *removal) cleanUp(ctx context.Context, commands []string) error {
@@ -101,13 +100,13 @@ func (r *removal) cleanUp(ctx context.Context, commands []string) error {
 		return err
 	}
 	return r.whileUnlocked(ctx, func() error {
-		return hooks.Cleanup(ctx, r.checkout.Dir, commands, env, port.Terminal(r.console.HookFiles()))
+		return hooks.Cleanup(ctx, r.checkout.Dir, commands, env, r.caller.HookStreams)
 	})
 }
 
 func (r *removal) planStopTools() plan.Plan {
 	worktree := teardown.Worktree{
-		Dir: r.checkout.Dir, UI: r.console,
+		Dir: r.checkout.Dir, UI: r.caller.Console,
 		Others: func(ctx context.Context) []string { return allCheckoutDirs(ctx, r.project.Repo) },
 	}
 	var steps plan.Plan
@@ -140,7 +139,7 @@ func purgeLine(what string) string { return "delete " + what + " for good" }
 
 func deleteBranchLine(branch string) string { return fmt.Sprintf("delete the branch '%s'", branch) }
 
-func (r *removal) moveToTrash(ctx context.Context, end *conclusion) (*trash.Claim, error) {
+func (r *removal) moveToTrash(ctx context.Context, end *conclusion) (*trash.LockedEntry, error) {
 	c := r.checkout
 	put := trash.Removal{
 		Key: c.Key, Ports: r.report.Ports, Stacks: r.stacks, Policy: PolicyOf(r.project),
@@ -149,16 +148,16 @@ func (r *removal) moveToTrash(ctx context.Context, end *conclusion) (*trash.Clai
 		Spare:       func(dir string) bool { return !r.stillPurgesFolder(ctx, dir) },
 	}
 	for _, w := range r.where.Open {
-		put.Workspaces = append(put.Workspaces, trash.Workspace{Backend: w.Place.Backend, Server: w.Place.Server, Name: w.Name})
+		put.Workspaces = append(put.Workspaces, trash.Workspace{Backend: w.Server.Backend, Server: w.Server.Address, Name: w.Name})
 	}
 	if r.mergedAt != "" {
 		// A hook may have committed.
 		if now, _ := r.project.Repo.Tip(ctx, git.Heads+c.Branch); now != r.mergedAt {
-			r.console.Warn("Branch '%s' stays, because it has moved since it landed", c.Branch)
+			r.caller.Warn("Branch '%s' stays, because it has moved since it landed", c.Branch)
 			put.DeleteBranch = false
 		}
 	}
-	r.console.Narrate("Removing worktree '%s'...", filepath.Base(c.Dir))
+	r.caller.Console.Narrate("Removing worktree '%s'...", filepath.Base(c.Dir))
 	promptWaits := c.Hooks().PromptWaits()
 	claim, err := r.trash.Put(ctx, c.Worktree, put)
 	if err != nil {
@@ -171,7 +170,7 @@ func (r *removal) moveToTrash(ctx context.Context, end *conclusion) (*trash.Clai
 		return nil, failed
 	}
 	if promptWaits {
-		r.console.Warn("A prompt was still waiting in %s, and will not run", c.Key)
+		r.caller.Warn("A prompt was still waiting in %s, and will not run", c.Key)
 	}
 	return claim, nil
 }

@@ -5,10 +5,10 @@ import (
 	"os"
 	"time"
 
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/trash"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
 // SweepCommand is the hidden command that calls Sweep.
@@ -33,8 +33,8 @@ func SweepLater(ctx context.Context, p *project.Project) {
 }
 
 // Sweep deletes what has expired, and the rebuildable folders of the rest.
-func Sweep(ctx context.Context, p *project.Project, console *ui.Console) error {
+func Sweep(ctx context.Context, p *project.Project, caller *op.Caller) error {
 	deleted, err := sweeperOf(p).Run(ctx, time.Now())
-	takeDownStacks(ctx, p, console, deleted...)
+	takeDownStacks(ctx, p, caller, deleted...)
 	return err
 }

@@ -46,7 +46,7 @@ func (s search) refresh(ctx context.Context, from git.Upstream, fetchedBefore bo
 	case err != nil && !fetchedBefore:
 		return neverFetched(from, ui.FirstLine(err))
 	case err != nil:
-		s.console.Warn("Could not fetch %s, so using it as last fetched (%s)", git.ShortName(from.Tracking()), ui.FirstLine(err))
+		s.caller.Warn("Could not fetch %s, so using it as last fetched (%s)", git.ShortName(from.Tracking()), ui.FirstLine(err))
 	}
 	commit, err := s.repo.Tip(ctx, from.Tracking())
 	s.found.startAt(commit)
@@ -57,7 +57,7 @@ func (f *Finder) fetchOnce(ctx context.Context, from git.Upstream, deadline time
 	if err, done := f.fetched[from]; done {
 		return err
 	}
-	f.console.Say("Fetching %s...", git.ShortName(from.Tracking()))
+	f.caller.Console.Say("Fetching %s...", git.ShortName(from.Tracking()))
 	f.fetched[from] = f.repo.Network().Fetch(ctx, deadline, from, from.Tracking())
 	return f.fetched[from]
 }

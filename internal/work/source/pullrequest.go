@@ -38,12 +38,12 @@ func (s search) pullRequest(ctx context.Context) error {
 }
 
 func (s search) fetchPullRequest(ctx context.Context, from git.Upstream) error {
-	s.console.Say("Fetching %s from %s...", from.Ref, from.Remote)
+	s.caller.Console.Say("Fetching %s from %s...", from.Ref, from.Remote)
 	return s.repo.Network().Fetch(ctx, fetchDeadline, from, "")
 }
 
 func (s search) useAsItIs(cause error) {
-	s.console.Warn("Using branch '%s' as it is (%s)", s.Branch, ui.FirstLine(cause))
+	s.caller.Warn("Using branch '%s' as it is (%s)", s.Branch, ui.FirstLine(cause))
 }
 
 // catchUp has the pull request's existing branch go to tip along with the
@@ -54,7 +54,7 @@ func (s search) catchUp(ctx context.Context, from git.Upstream, tip string) erro
 		return ctx.Err()
 	}
 	if behind, _ := git.IsAncestor(ctx, s.repo.Root(), s.found.Commit, tip); !behind {
-		s.console.Warn("Branch '%s' has commits that the pull request lacks, so it is left as it is", s.Branch)
+		s.caller.Warn("Branch '%s' has commits that the pull request lacks, so it is left as it is", s.Branch)
 		return ctx.Err()
 	}
 	s.found.Behind = s.found.Commit

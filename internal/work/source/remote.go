@@ -38,7 +38,7 @@ func (s search) remoteBranch(ctx context.Context) (git.Upstream, error) {
 		return git.Upstream{}, onSeveralRemotes(s.Branch, remotes)
 	}
 	if s.Base != "" {
-		s.console.Warn("--base is ignored: branch '%s' already exists on %s", s.Branch, chosen)
+		s.caller.Warn("--base is ignored: branch '%s' already exists on %s", s.Branch, chosen)
 	}
 	return git.Upstream{Remote: chosen, Ref: git.Heads + s.Branch}, nil
 }
@@ -48,8 +48,8 @@ func (s search) chooseRemote(ctx context.Context, remotes []string) string {
 		return remotes[0]
 	}
 	chosen := s.config.Get("checkout.defaultremote")
-	if !slices.Contains(remotes, chosen) && s.console.Interactive() {
-		chosen, _ = s.console.Ask(ctx, fmt.Sprintf("Branch '%s' is on several remotes. Which one (%s)?", s.Branch, strings.Join(remotes, ", ")))
+	if !slices.Contains(remotes, chosen) && s.caller.Interactive() {
+		chosen, _ = s.caller.Ask(ctx, fmt.Sprintf("Branch '%s' is on several remotes. Which one (%s)?", s.Branch, strings.Join(remotes, ", ")))
 	}
 	return chosen
 }
@@ -65,7 +65,7 @@ func (s search) warnIfUnfetched(u git.Upstream) {
 		return
 	}
 	branch := git.ShortName(u.Ref)
-	s.console.Warn("This clone does not fetch '%s' from %s, so git status will show no upstream. To change that: %s",
+	s.caller.Warn("This clone does not fetch '%s' from %s, so git status will show no upstream. To change that: %s",
 		branch, u.Remote, run.Quote("git", "remote", "set-branches", "--add", u.Remote, branch))
 }
 
@@ -91,7 +91,7 @@ func (s search) remotesWith(ctx context.Context, branch string) []string {
 func (f *Finder) remoteHas(ctx context.Context, u git.Upstream) bool {
 	has, err := f.ask(ctx, u)
 	if err != nil && ctx.Err() == nil {
-		f.console.Warn("Could not ask %s whether it has this branch, so going on as if not (%s)", u.Remote, ui.FirstLine(err))
+		f.caller.Warn("Could not ask %s whether it has this branch, so going on as if not (%s)", u.Remote, ui.FirstLine(err))
 	}
 	return has
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
@@ -44,9 +45,9 @@ type Source struct {
 // Finder finds sources. It asks remotes, and writes nothing. A command with
 // several keys uses one, so that it waits for each remote only once.
 type Finder struct {
-	repo    *git.Repo
-	console *ui.Console
-	online  bool
+	repo   *git.Repo
+	caller *op.Caller
+	online bool
 
 	// listing guards refs, and is held while git lists them.
 	listing sync.Mutex
@@ -62,9 +63,9 @@ type Finder struct {
 }
 
 // NewFinder contacts no remote if noFetch or IW_NO_FETCH is set.
-func NewFinder(repo *git.Repo, console *ui.Console, noFetch bool) *Finder {
+func NewFinder(repo *git.Repo, caller *op.Caller, noFetch bool) *Finder {
 	return &Finder{
-		repo: repo, console: console, online: !noFetch && !run.Enabled("IW_NO_FETCH"),
+		repo: repo, caller: caller, online: !noFetch && !run.Enabled("IW_NO_FETCH"),
 		unreachable: map[string]error{}, heads: map[string]map[string]string{}, fetched: map[git.Upstream]error{},
 	}
 }
@@ -100,7 +101,7 @@ func (f *Finder) Find(ctx context.Context, req Request) (*Source, error) {
 		err = s.newBranch(ctx)
 	default:
 		if req.Base != "" {
-			f.console.Warn("--base is ignored: branch '%s' already exists", req.Branch)
+			f.caller.Warn("--base is ignored: branch '%s' already exists", req.Branch)
 		}
 		found.Untrusted = IsPullRequest(cfg, req.Branch)
 	}
@@ -210,7 +211,7 @@ func (s search) warnIfBehind(ctx context.Context, branch, commit string) {
 	}
 	if _, behind, _ := s.repo.History().Distance(ctx, commit, theirs); behind > 0 {
 		name := git.ShortName(upstream.Tracking())
-		s.console.Warn("%s is %s behind %s; to start from there, use --base %s", branch, ui.Count(behind, "commit"), name, run.Quote(name))
+		s.caller.Warn("%s is %s behind %s; to start from there, use --base %s", branch, ui.Count(behind, "commit"), name, run.Quote(name))
 	}
 }
 

@@ -30,7 +30,7 @@ echo $ahead`)
 }
 
 func find(t *testing.T, f *projecttest.Fixture, req source.Request, noFetch bool) (*source.Source, error) {
-	return source.NewFinder(f.Project().Repo, f.Console(), noFetch).Find(t.Context(), req)
+	return source.NewFinder(f.Project().Repo, f.Caller(), noFetch).Find(t.Context(), req)
 }
 
 func fetched(t *testing.T, f *projecttest.Fixture, req source.Request) *source.Source {

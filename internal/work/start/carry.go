@@ -7,12 +7,12 @@ import (
 
 	"github.com/iterative-works/iw/internal/carry"
 	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/copyfiles"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/seed"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/source"
 )
@@ -29,10 +29,10 @@ func worktreeWithAdmin(ctx context.Context, repo *git.Repo, admin string) (git.W
 // carrySource reserves what each worktree gets a copy of or a link to, and in the main
 // checkout the settings that iw reads only there.
 func carrySource(ctx context.Context, p *project.Project, w git.Worktree) (carry.Source, error) {
-	seeded, err := seed.Plan(ctx, seed.Options{From: p.Repo.Main, Copy: p.Config.Worktree.Copy, Link: p.Config.Worktree.Link})
+	seeded, err := copyfiles.Plan(ctx, copyfiles.Options{From: p.Repo.Main, Copy: p.Config.Worktree.Copy, Link: p.Config.Worktree.Link})
 	reserved := slices.Concat(seeded.Copied, seeded.Linked)
 	if w.Dir == p.Repo.Main {
-		reserved = append(reserved, config.ProjectFile, seed.IncludeFile)
+		reserved = append(reserved, config.ProjectFile, copyfiles.IncludeFile)
 	}
 	return carry.Source{Worktree: w, Reserved: reserved}, err
 }
@@ -40,7 +40,7 @@ func carrySource(ctx context.Context, p *project.Project, w git.Worktree) (carry
 // warnOfNoCarry is for a start that goes on with a worktree of an earlier one.
 func (s *starter) warnOfNoCarry() {
 	if s.opts.Carry {
-		s.console.Warn("%s has its worktree already, so nothing more is carried there", s.target.key)
+		s.caller.Warn("%s has its worktree already, so nothing more is carried there", s.target.key)
 	}
 }
 
@@ -64,13 +64,13 @@ func (s *starter) inspectCarry(ctx context.Context, src *source.Source) (plan.Pl
 		return nil, err
 	}
 	if len(load.Repositories) > 0 {
-		s.console.Warn("Submodules and nested repositories stay here: %s", ui.FirstFew(load.Repositories))
+		s.caller.Warn("Submodules and nested repositories stay here: %s", ui.FirstFew(load.Repositories))
 	}
 	if len(load.Reserved) > 0 {
-		s.console.Note("Untracked files that iw reads, or gives to each worktree, stay here: %s", ui.FirstFew(load.Reserved))
+		s.caller.Console.Note("Untracked files that iw reads, or gives to each worktree, stay here: %s", ui.FirstFew(load.Reserved))
 	}
 	if len(load.Files) == 0 {
-		s.console.Warn("There are no uncommitted files to carry")
+		s.caller.Warn("There are no uncommitted files to carry")
 		return nil, nil
 	}
 	src.CarryFrom = here.Admin
@@ -90,7 +90,7 @@ func (o opener) planCarry(ctx context.Context, c *project.Checkout, made *projec
 	}
 	from, ok := worktreeWithAdmin(ctx, o.project.Repo, made.CarryFrom)
 	if !ok {
-		o.console.Warn("The checkout that %s was carrying from is gone", c.Key)
+		o.caller.Warn("The checkout that %s was carrying from is gone", c.Key)
 		return nil
 	}
 	var steps plan.Plan
@@ -124,9 +124,9 @@ func (o opener) carry(ctx context.Context, from git.Worktree, to *project.Checko
 	if err != nil {
 		return fmt.Errorf("cannot take the originals away: %w", err)
 	}
-	o.console.Say("Carried %s from %s", ui.Count(len(carried), "file"), from.Dir)
+	o.caller.Console.Say("Carried %s from %s", ui.Count(len(carried), "file"), from.Dir)
 	if len(move.Left) > 0 {
-		o.console.Warn("These differ from what %s has, or changed meanwhile, and stay here too: %s", to.Key, ui.FirstFew(move.Left))
+		o.caller.Warn("These differ from what %s has, or changed meanwhile, and stay here too: %s", to.Key, ui.FirstFew(move.Left))
 	}
 	return nil
 }

@@ -14,9 +14,9 @@ import (
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/plan"
-	"github.com/iterative-works/iw/internal/ports"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/tcpports"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/remove"
@@ -123,26 +123,26 @@ func (s *starter) planCreation(ctx context.Context, src *source.Source, stale []
 }
 
 func (o opener) spares(made *project.NewWorktree) warm.Supply {
-	return warm.Supply{Project: o.project, Console: o.console, Worktree: made, NoHooks: o.launcher.Options.NoHooks}
+	return warm.Supply{Project: o.project, Caller: o.caller, Worktree: made, NoHooks: o.launcher.Options.NoHooks}
 }
 
 // clearStale unregisters a worktree whose folder is gone. Its index and HEAD may
 // still hold work, so they go to the trash.
 func (s *starter) clearStale(ctx context.Context, c *project.Checkout) error {
-	s.console.Say("Clearing the registration of %s, whose folder is gone", c.Dir)
+	s.caller.Console.Say("Clearing the registration of %s, whose folder is gone", c.Dir)
 	if err := trash.Of(s.project.Repo).Clear(ctx, c.Worktree, c.Key, remove.PolicyOf(s.project)); err != nil {
 		return err
 	}
-	s.console.Note("Its index is in the trash. If the folder was only moved, run: iw undo %s --to FOLDER", run.Quote(c.Key))
-	_, err := ports.Release(ctx, c.Admin)
+	s.caller.Console.Note("Its index is in the trash. If the folder was only moved, run: iw undo %s --to FOLDER", run.Quote(c.Key))
+	_, err := tcpports.Release(ctx, c.Admin)
 	return err
 }
 
 func (s *starter) createWorktree(ctx context.Context, src *source.Source) error {
 	repo := s.project.Repo
-	s.console.Brief("Creating %s on %s...", src.Dir, src.BranchPhrase())
-	s.console.Narrate("Creating worktree %s...", filepath.Base(src.Dir))
-	s.console.Narrate("%s", src.Summary())
+	s.caller.Console.Brief("Creating %s on %s...", src.Dir, src.BranchPhrase())
+	s.caller.Console.Narrate("Creating worktree %s...", filepath.Base(src.Dir))
+	s.caller.Console.Narrate("%s", src.Summary())
 	s.sayBase(ctx, src)
 	if err := s.project.StartJournal(s.target.key).Write(src.NewWorktree); err != nil {
 		return err
@@ -161,14 +161,14 @@ func (s *starter) createWorktree(ctx context.Context, src *source.Source) error 
 		return err
 	}
 	var progress io.Writer
-	if ui.IsTerminal(s.console.Err) {
-		progress = s.console.Err
+	if ui.IsTerminal(s.caller.Console.Err) {
+		progress = s.caller.Console.Err
 	}
 	fresh := func() error { return repo.Builder().Checkout(ctx, src.Addition, s.held.lock.File(), progress) }
 	if err := s.spares(&src.NewWorktree).Checkout(ctx, s.held.lock.File(), fresh); err != nil {
 		return err
 	}
-	s.console.Narrate("Worktree created at %s", src.Dir)
+	s.caller.Console.Narrate("Worktree created at %s", src.Dir)
 	return nil
 }
 

@@ -27,7 +27,7 @@ func (s *starter) inheritDistrust(ctx context.Context, src *source.Source) error
 	}
 	src.Untrusted = true
 	if !s.opts.Yes {
-		s.console.Note("%s has the code of %s, a pull request in which you have not agreed to run anything, so it counts as one too", s.target.key, name)
+		s.caller.Console.Note("%s has the code of %s, a pull request in which you have not agreed to run anything, so it counts as one too", s.target.key, name)
 	}
 	return nil
 }

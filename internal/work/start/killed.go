@@ -4,17 +4,17 @@ import (
 	"context"
 
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
 // unfinishedStart is a start that has written its journal, and then failed or was killed.
 type unfinishedStart struct {
 	project.NewWorktree
 	project *project.Project
-	console *ui.Console
+	caller  *op.Caller
 	key     string
 	killed  bool
 	// whole is its worktree, if the checkout has finished: the user may have worked there.
@@ -25,7 +25,7 @@ type unfinishedStart struct {
 
 // findKilled is nil if the key's start was not killed. To act on the result, hold the
 // key's lock, which the killed start's git held to its end.
-func findKilled(ctx context.Context, p *project.Project, console *ui.Console, key string) (*unfinishedStart, error) {
+func findKilled(ctx context.Context, p *project.Project, caller *op.Caller, key string) (*unfinishedStart, error) {
 	journal, found, err := p.StartJournal(key).Read()
 	if err != nil || !found {
 		return nil, err
@@ -34,7 +34,7 @@ func findKilled(ctx context.Context, p *project.Project, console *ui.Console, ke
 	if err != nil {
 		return nil, err
 	}
-	u := &unfinishedStart{NewWorktree: journal, project: p, console: console, key: key, killed: true}
+	u := &unfinishedStart{NewWorktree: journal, project: p, caller: caller, key: key, killed: true}
 	for _, w := range all {
 		switch {
 		case !w.CheckedOut():
@@ -61,13 +61,13 @@ func (u *unfinishedStart) tidy(ctx context.Context) error {
 
 // TakeBackKilled takes back a killed start. One whose checkout is whole stays for
 // iw open to complete.
-func TakeBackKilled(ctx context.Context, p *project.Project, console *ui.Console, key string) (whole bool, err error) {
+func TakeBackKilled(ctx context.Context, p *project.Project, caller *op.Caller, key string) (whole bool, err error) {
 	lock, err := p.LockKey(ctx, key)
 	if err != nil {
 		return false, err
 	}
 	defer lock.Release()
-	killed, err := findKilled(ctx, p, console, key)
+	killed, err := findKilled(ctx, p, caller, key)
 	if killed == nil {
 		return false, err
 	}
@@ -77,7 +77,7 @@ func TakeBackKilled(ctx context.Context, p *project.Project, console *ui.Console
 // planAfterKill is for a dry run, which cannot take a killed start back and look again.
 // It plans as if that had been done.
 func (s *starter) planAfterKill(ctx context.Context) (plan.Plan, error) {
-	killed, err := findKilled(ctx, s.project, s.console, s.target.key)
+	killed, err := findKilled(ctx, s.project, s.caller, s.target.key)
 	if err != nil || killed == nil || killed.whole != nil {
 		return s.planRecovery(ctx, s.target.key, s.planNew)
 	}
@@ -97,7 +97,7 @@ func (u *unfinishedStart) planTidy() plan.Plan {
 // planRecovery completes the key's killed start if its checkout is whole.
 // Otherwise it clears away what that left, if anything, and goes on with next.
 func (o opener) planRecovery(ctx context.Context, key string, next func(context.Context) (plan.Plan, error)) (plan.Plan, error) {
-	killed, err := findKilled(ctx, o.project, o.console, key)
+	killed, err := findKilled(ctx, o.project, o.caller, key)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +111,7 @@ func (o opener) planRecovery(ctx context.Context, key string, next func(context.
 		return steps, nil
 	}
 	steps.Add(func(ctx context.Context) error {
-		o.console.Say("Finishing the interrupted start of %s...", key)
+		o.caller.Console.Say("Finishing the interrupted start of %s...", key)
 		return killed.tidy(ctx)
 	}, "finish the interrupted start of %s", key)
 	o.result.Checkout = o.project.CheckoutOf(key, *killed.whole)

@@ -13,7 +13,7 @@ import (
 
 func planOfRemoval(t *testing.T, f *projecttest.Fixture) []string {
 	t.Helper()
-	report := remove.Remove(t.Context(), f.Project(), f.Console(), []string{"IW-1"}, remove.Options{DryRun: true})[0]
+	report := remove.Remove(t.Context(), f.Project(), f.Caller(), []string{"IW-1"}, remove.Options{DryRun: true})[0]
 	if report.Error != nil {
 		t.Fatal(report.Error)
 	}

@@ -167,7 +167,7 @@ func TestAMoveIsMended(t *testing.T) {
 			if report := startOne(t, f, "IW-1", Options{}); projecttest.Code(report) != "worktree_exists" {
 				t.Fatalf("start: %v", report.Error)
 			}
-			if report := Open(t.Context(), f.Project(), f.Console(), "IW-1", launch.Options{})[0]; report.Error != nil {
+			if report := Open(t.Context(), f.Project(), f.Caller(), "IW-1", launch.Options{})[0]; report.Error != nil {
 				t.Fatal(report.Error)
 			}
 			dir := filepath.Join(f.Root, c.want)
@@ -226,8 +226,8 @@ func TestAFolderInDoubtKeepsItsRegistration(t *testing.T) {
 			f.Main = f.Root + "/src/shop"
 			for _, report := range []project.Report{
 				startOne(t, f, "IW-1", Options{}),
-				Open(t.Context(), f.Project(), f.Console(), "IW-1", launch.Options{})[0],
-				remove.Remove(t.Context(), f.Project(), f.Console(), []string{"IW-1"}, remove.Options{Force: true})[0],
+				Open(t.Context(), f.Project(), f.Caller(), "IW-1", launch.Options{})[0],
+				remove.Remove(t.Context(), f.Project(), f.Caller(), []string{"IW-1"}, remove.Options{Force: true})[0],
 			} {
 				if report.Error == nil || !strings.Contains(report.Error.Hint, "git worktree repair") {
 					t.Errorf("got %v", report.Error)

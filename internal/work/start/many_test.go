@@ -18,7 +18,7 @@ func TestManyKeysShareOneListingOfRefsAndWorkspaces(t *testing.T) {
 	f.Backend.Open = []port.Workspace{{ID: "1", Name: "app-IW-2"}}
 	var trace strings.Builder
 	ctx := run.WithTrace(t.Context(), &lockedWriter{to: &trace})
-	reports, err := Start(ctx, f.Project(), f.Console(), []string{"IW-1", "IW-2", "IW-3", "IW-1"}, Options{})
+	reports, err := Start(ctx, f.Project(), f.Caller(), []string{"IW-1", "IW-2", "IW-3", "IW-1"}, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,13 +1,14 @@
 package start
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/iterative-works/iw/internal/op/optest"
 	"github.com/iterative-works/iw/internal/project/projecttest"
-	"github.com/iterative-works/iw/internal/ui/uitest"
 )
 
 // branches defines "here NAME" and "there NAME", which make a branch with a commit of that
@@ -47,7 +48,7 @@ func TestTwins(t *testing.T) {
 			if projecttest.Code(report) != c.code {
 				t.Fatalf("got %v", report.Error)
 			}
-			said := strings.Join(f.User.Questions, "") + f.User.Stderr.String()
+			said := fmt.Sprint(f.User.Questions) + f.User.Stderr.String()
 			if !strings.Contains(said, c.says) || c.says == "" && said != "" {
 				t.Errorf("it said %q", said)
 			}
@@ -86,7 +87,7 @@ func TestDifferentBranchesGetDifferentKeys(t *testing.T) {
 	for n, branch := range names {
 		p := f.Project()
 		wg.Go(func() {
-			reports, err := Start(t.Context(), p, new(uitest.User).Console(), nil, Options{Branch: branch})
+			reports, err := Start(t.Context(), p, new(optest.User).Caller(), nil, Options{Branch: branch})
 			if err != nil || reports[0].Error != nil {
 				t.Errorf("%s: %+v, %v", branch, reports, err)
 				return

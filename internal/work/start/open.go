@@ -9,38 +9,38 @@ import (
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/store"
-	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/launch"
 )
 
 // Open focuses a checkout's workspace, and creates it first if it is absent. The
 // empty name is the current worktree.
-func Open(ctx context.Context, p *project.Project, console *ui.Console, name string, opts launch.Options) []project.Report {
-	launcher := &launch.Launcher{Project: p, Console: console, Options: opts}
+func Open(ctx context.Context, p *project.Project, caller *op.Caller, name string, opts launch.Options) []project.Report {
+	launcher := &launch.Launcher{Project: p, Caller: caller, Options: opts}
 	return launcher.Finish(ctx, openName(ctx, launcher, name))
 }
 
 // OpenAll brings back the workspaces that iw opened and has not closed. It focuses
 // none. The main checkout's comes first, since a backend may nest the others under it.
-func OpenAll(ctx context.Context, p *project.Project, console *ui.Console, opts launch.Options) ([]project.Report, error) {
-	reports, err := reopen(ctx, p, console, opts)
+func OpenAll(ctx context.Context, p *project.Project, caller *op.Caller, opts launch.Options) ([]project.Report, error) {
+	reports, err := reopen(ctx, p, caller, opts)
 	if err == nil && len(reports) == 0 {
-		console.Say("No workspace of %s was open", p.Name())
+		caller.Console.Say("No workspace of %s was open", p.Name())
 	}
 	return reports, err
 }
 
 // OpenEverywhere is OpenAll for each repository that iw has seen. One that fails
 // does not stop the others, and gets a report without a key.
-func OpenEverywhere(ctx context.Context, connect project.Connect, console *ui.Console, opts launch.Options) ([]project.Report, error) {
+func OpenEverywhere(ctx context.Context, connect project.Connect, caller *op.Caller, opts launch.Options) ([]project.Report, error) {
 	projects, problems := project.Known(ctx, connect)
 	var all []project.Report
 	for _, p := range projects {
-		reports, err := reopen(ctx, p, console, opts)
+		reports, err := reopen(ctx, p, caller, opts)
 		all = append(all, reports...)
 		if err != nil {
 			all = append(all, p.Failure("", fmt.Errorf("%s: %w", p.Repo.Root(), err)))
@@ -53,18 +53,18 @@ func OpenEverywhere(ctx context.Context, connect project.Connect, console *ui.Co
 		all = append(all, project.Report{Error: fault.From(problem)})
 	}
 	if len(all) == 0 {
-		console.Say("No workspace of any repository was open")
+		caller.Console.Say("No workspace of any repository was open")
 	}
 	return all, nil
 }
 
-func reopen(ctx context.Context, p *project.Project, console *ui.Console, opts launch.Options) ([]project.Report, error) {
+func reopen(ctx context.Context, p *project.Project, caller *op.Caller, opts launch.Options) ([]project.Report, error) {
 	all, err := project.CheckoutsWithMain(ctx, p)
 	if err != nil {
 		return nil, err
 	}
 	opts.NoFocus = true
-	launcher := &launch.Launcher{Project: p, Console: console, Options: opts, Restoring: true}
+	launcher := &launch.Launcher{Project: p, Caller: caller, Options: opts, Restoring: true}
 	var results []*launch.Result
 	for _, c := range all {
 		if c.Record.Open && !c.Missing {
@@ -77,7 +77,7 @@ func reopen(ctx context.Context, p *project.Project, console *ui.Console, opts l
 // opener is the launch of one name.
 type opener struct {
 	project  *project.Project
-	console  *ui.Console
+	caller   *op.Caller
 	launcher *launch.Launcher
 	result   *launch.Result
 	held     *held
@@ -92,7 +92,7 @@ type held struct {
 }
 
 func newOpener(launcher *launch.Launcher, name string) opener {
-	return opener{project: launcher.Project, console: launcher.Console, launcher: launcher, result: &launch.Result{Name: name}, held: &held{}}
+	return opener{project: launcher.Project, caller: launcher.Caller, launcher: launcher, result: &launch.Result{Name: name}, held: &held{}}
 }
 
 func openName(ctx context.Context, launcher *launch.Launcher, name string) *launch.Result {

@@ -17,11 +17,11 @@ func (s *starter) sayBase(ctx context.Context, src *source.Source) {
 	child := &project.Checkout{Record: project.Record{Base: src.Base}}
 	parent, _ := bases.Parent(ctx, child) // without an answer, the base is still named
 	if parent == nil {
-		s.console.Narrate("Its base is %s", src.BaseName())
+		s.caller.Console.Narrate("Its base is %s", src.BaseName())
 		return
 	}
-	s.console.Say("Its base is %s, so %s is stacked on the issue %s", parent.Branch, s.target.key, parent.Key)
+	s.caller.Console.Say("Its base is %s, so %s is stacked on the issue %s", parent.Branch, s.target.key, parent.Key)
 	if usual, _ := bases.Of(ctx, &project.Checkout{}); s.opts.Base == "" && usual.Commit != "" {
-		s.console.Say("For an issue that stands alone, start from the main checkout, or add --base %s", run.Quote(usual.Name()))
+		s.caller.Console.Say("For an issue that stands alone, start from the main checkout, or add --base %s", run.Quote(usual.Name()))
 	}
 }

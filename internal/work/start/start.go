@@ -10,9 +10,9 @@ import (
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/hosting"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/internal/work/source"
@@ -32,23 +32,23 @@ type Options struct {
 
 // Start gives each name a worktree and a workspace, or one for each of several
 // agents. With Branch or PR, names may be empty.
-func Start(ctx context.Context, p *project.Project, console *ui.Console, names []string, opts Options) ([]project.Report, error) {
+func Start(ctx context.Context, p *project.Project, caller *op.Caller, names []string, opts Options) ([]project.Report, error) {
 	if len(names) == 0 {
 		names = []string{""}
 	}
-	launchers, err := launchersFor(p, console, opts)
+	launchers, err := launchersFor(p, caller, opts)
 	if err != nil {
 		return nil, err
 	}
 	var question plan.Plan
 	if slices.ContainsFunc(names, func(name string) bool { return validName(ctx, p, name, opts) }) {
 		for _, launcher := range launchers {
-			if question, err = launcher.Prepare(ctx, opts.scopes(console)...); err != nil {
+			if question, err = launcher.Prepare(ctx, opts.scopes(caller)...); err != nil {
 				return nil, err
 			}
 		}
 	}
-	starters := startersFor(names, launchers, source.NewFinder(p.Repo, console, opts.NoFetch), opts)
+	starters := startersFor(names, launchers, source.NewFinder(p.Repo, caller, opts.NoFetch), opts)
 	if len(starters) > 1 {
 		open := listOpen(ctx, p.Backend)
 		for _, s := range starters {
@@ -79,11 +79,11 @@ func Start(ctx context.Context, p *project.Project, console *ui.Console, names [
 }
 
 // launchersFor gives one for each name in --agent.
-func launchersFor(p *project.Project, console *ui.Console, opts Options) ([]*launch.Launcher, error) {
+func launchersFor(p *project.Project, caller *op.Caller, opts Options) ([]*launch.Launcher, error) {
 	agents, err := agentsOf(opts.Agent)
 	var launchers []*launch.Launcher
 	for _, agent := range agents {
-		launcher := &launch.Launcher{Project: p, Console: console, Options: opts.Options, DryRun: opts.DryRun}
+		launcher := &launch.Launcher{Project: p, Caller: caller, Options: opts.Options, DryRun: opts.DryRun}
 		launcher.Options.Agent = agent
 		launchers = append(launchers, launcher)
 	}
@@ -105,10 +105,10 @@ func startersFor(names []string, launchers []*launch.Launcher, sources *source.F
 }
 
 // scopes are the project's settings that a start acts on.
-func (o Options) scopes(console *ui.Console) []config.Scope {
+func (o Options) scopes(caller *op.Caller) []config.Scope {
 	scopes := []config.Scope{config.ScopeProjectName, config.ScopeWorktreePath}
 	// A pull request that nobody can be asked about runs nothing.
-	if o.PR == 0 || o.Yes || console.Interactive() {
+	if o.PR == 0 || o.Yes || caller.Interactive() {
 		scopes = append(scopes, config.ScopeHooks, config.ScopePanes, config.ScopeAgents)
 	}
 	return scopes
@@ -169,7 +169,7 @@ func (s *starter) show(ctx context.Context, question plan.Plan) project.Report {
 		return s.project.Failure(s.result.Name, err)
 	}
 	steps = slices.Concat(question, steps)
-	s.console.Say("To start %s, iw would:\n%s", s.target.key, steps)
+	s.caller.Console.Say("To start %s, iw would:\n%s", s.target.key, steps)
 	return project.Report{Key: s.target.key, Project: s.project.Name(), Path: &s.target.dir, Branch: &s.target.branch, Plan: steps.Lines()}
 }
 
@@ -190,24 +190,24 @@ func (s *starter) run(ctx context.Context) (err error) {
 	case s.result.Workspace != nil:
 		return errors.Join(err, s.project.StartJournal(s.target.key).Remove())
 	case s.held.keepWorktree:
-		s.console.Warn("%s holds your uncommitted work, so it stays. 'iw open %s' finishes the start", s.target.dir, s.target.key)
+		s.caller.Warn("%s holds your uncommitted work, so it stays. 'iw open %s' finishes the start", s.target.dir, s.target.key)
 		return err
 	}
-	s.console.Say("Cleaning up worktree...")
-	unfinished := unfinishedStart{project: s.project, console: s.console, key: s.target.key, NewWorktree: s.begun.NewWorktree}
+	s.caller.Console.Say("Cleaning up worktree...")
+	unfinished := unfinishedStart{project: s.project, caller: s.caller, key: s.target.key, NewWorktree: s.begun.NewWorktree}
 	return errors.Join(err, unfinished.takeBack(context.WithoutCancel(ctx)))
 }
 
 // plan first ends whatever killed runs have left of the key.
 func (s *starter) plan(ctx context.Context) (plan.Plan, error) {
 	key := s.target.key
-	steps := remove.PlanRecoveryOfKey(s.project, s.console, key)
+	steps := remove.PlanRecoveryOfKey(s.project, s.caller, key)
 	if len(steps) == 0 {
 		return s.planAfterRemovals(ctx)
 	}
 	var forecast remove.Forecast
 	if s.opts.DryRun {
-		forecast = remove.NewRecovery(s.project, s.console, remove.Options{}).Forecast(key)
+		forecast = remove.NewRecovery(s.project, s.caller, remove.Options{}).Forecast(key)
 	}
 	if !forecast.Known {
 		steps.AddLater(s.planAfterRemovals, "then look at %s again", key)

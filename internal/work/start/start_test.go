@@ -18,7 +18,7 @@ import (
 
 func startOne(t *testing.T, f *projecttest.Fixture, name string, opts Options) project.Report {
 	t.Helper()
-	reports, err := Start(t.Context(), f.Project(), f.Console(), []string{name}, opts)
+	reports, err := Start(t.Context(), f.Project(), f.Caller(), []string{name}, opts)
 	if err != nil {
 		return project.Report{Error: fault.From(err)}
 	}
@@ -128,7 +128,7 @@ func TestOpenAllBringsBackWhatWasOpen(t *testing.T) {
 	startOne(t, f, "IW-1", Options{})
 	f.Sh("git worktree add -q -b IW-2 ../app-IW-2")
 	f.Backend.Open = nil
-	if _, err := OpenAll(t.Context(), f.Project(), f.Console(), launch.Options{}); err != nil || !slices.Equal(f.Backend.Names(), []string{"app-IW-1"}) {
+	if _, err := OpenAll(t.Context(), f.Project(), f.Caller(), launch.Options{}); err != nil || !slices.Equal(f.Backend.Names(), []string{"app-IW-1"}) {
 		t.Errorf("got %q, %v", f.Backend.Names(), err)
 	}
 }

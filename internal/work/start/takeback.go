@@ -11,7 +11,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/paths"
-	"github.com/iterative-works/iw/internal/ports"
+	"github.com/iterative-works/iw/internal/tcpports"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/remove"
@@ -24,7 +24,7 @@ func (u *unfinishedStart) takeBack(ctx context.Context) error {
 	if admin == "" {
 		removeIfEmpty(u.Dir)
 	} else if repo.Registers(admin) {
-		if _, err := ports.Release(ctx, admin); err != nil {
+		if _, err := tcpports.Release(ctx, admin); err != nil {
 			return err
 		}
 		if err := u.dropWorktree(ctx, git.Worktree{Dir: u.Dir, Admin: admin}); err != nil {
@@ -70,7 +70,7 @@ func (u *unfinishedStart) moveToTrash(ctx context.Context, admin string, staged 
 	if err != nil {
 		return err
 	}
-	u.console.Warn("The unfinished worktree has staged files (%s), so it is kept in the trash. Get it with: iw undo %s --to DIR", ui.FirstFew(staged), claim.ID)
+	u.caller.Warn("The unfinished worktree has staged files (%s), so it is kept in the trash. Get it with: iw undo %s --to DIR", ui.FirstFew(staged), claim.ID)
 	return claim.Done()
 }
 
@@ -107,7 +107,7 @@ func (u *unfinishedStart) dropFolder(ctx context.Context, withIgnored bool) erro
 	if len(strays) > 0 {
 		why = "may hold files of yours (" + ui.FirstFew(strays) + ")"
 	}
-	u.console.Warn("The unfinished worktree %s, so it is kept at %s", why, aside)
+	u.caller.Warn("The unfinished worktree %s, so it is kept at %s", why, aside)
 	return os.Remove(filepath.Join(aside, ".git"))
 }
 

@@ -68,7 +68,7 @@ func TestALaterStartSeesWhatOthersDidMeanwhile(t *testing.T) {
 	}
 	f.Backend.Open = nil
 	f.Sh("git worktree remove ../app-IW-1; rm -r ../app-IW-2; git worktree add -q -b IW-4 ../elsewhere")
-	reports, err := Start(t.Context(), p, f.Console(), []string{"IW-1", "IW-2", "IW-3", "IW-4", "IW-1"}, Options{})
+	reports, err := Start(t.Context(), p, f.Caller(), []string{"IW-1", "IW-2", "IW-3", "IW-4", "IW-1"}, Options{})
 	var codes []string
 	for _, report := range reports {
 		codes = append(codes, projecttest.Code(report))

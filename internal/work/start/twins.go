@@ -60,13 +60,13 @@ func (s *starter) chooseTwin(ctx context.Context, src *source.Source, refs []str
 		return held
 	})
 	wantsNew := s.target.branchNamed || s.opts.Base != "" || s.attempts != nil
-	if len(free) > 0 && !wantsNew && s.console.Interactive() {
+	if len(free) > 0 && !wantsNew && s.caller.Interactive() {
 		chosen, err := s.offer(ctx, free[:min(len(free), maxOffers)])
 		if !errors.Is(err, ui.ErrNoAnswer) {
 			return chosen, err
 		}
 	}
-	s.console.Warn("%s has a branch already: %s. The new branch '%s' has none of its commits", issue, listBranches(twins), s.target.branch)
+	s.caller.Warn("%s has a branch already: %s. The new branch '%s' has none of its commits", issue, listBranches(twins), s.target.branch)
 	if len(free) > 0 && !wantsNew {
 		s.sayHowToUse(free[0])
 	}
@@ -114,7 +114,7 @@ func (s *starter) sayHowToUse(twin source.Branch) {
 	if !s.opts.DryRun {
 		command = run.Quote("iw", "rm", s.target.key, "--delete-branch") + " && " + command
 	}
-	s.console.Note("To work on that one instead: %s", command)
+	s.caller.Console.Note("To work on that one instead: %s", command)
 }
 
 // offer asks until it understands the answer. Enter takes the first twin, as does a dry run.
@@ -124,14 +124,14 @@ func (s *starter) offer(ctx context.Context, twins []source.Branch) (string, err
 	}
 	question := fmt.Sprintf("%s has a branch already: %s. Work on it? [Y/n]", s.target.key, twins[0])
 	if len(twins) > 1 {
-		s.console.Say("%s has branches already:", s.target.key)
+		s.caller.Console.Say("%s has branches already:", s.target.key)
 		for n, twin := range twins {
-			s.console.Say("  %d  %s", n+1, twin)
+			s.caller.Console.Say("  %d  %s", n+1, twin)
 		}
 		question = fmt.Sprintf("Work on which one, or n for the new branch '%s'? [1]", s.target.branch)
 	}
 	for {
-		answer, err := s.console.Ask(ctx, question)
+		answer, err := s.caller.Ask(ctx, question)
 		if err != nil {
 			return "", err
 		}

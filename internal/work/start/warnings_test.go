@@ -35,7 +35,7 @@ func TestOpenNamesTheFilesThatAnOlderWorktreeLacks(t *testing.T) {
 	f := projecttest.New(t, "worktree { copy = [.env, own], link = [data] }")
 	f.Sh("git worktree add -q -b IW-1 ../app-IW-1; touch .env own data ../app-IW-1/own")
 	for range 2 {
-		if report := Open(t.Context(), f.Project(), f.Console(), "IW-1", launch.Options{})[0]; report.Error != nil {
+		if report := Open(t.Context(), f.Project(), f.Caller(), "IW-1", launch.Options{})[0]; report.Error != nil {
 			t.Fatal(report.Error)
 		}
 	}

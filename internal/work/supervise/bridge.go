@@ -6,16 +6,16 @@ import (
 	"os/signal"
 
 	"github.com/iterative-works/iw/internal/bridge"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
 )
 
 // Bridge runs command with a relay for agent reports about the caller's pane,
 // and returns its exit code.
-func Bridge(ctx context.Context, console *ui.Console, dir string, connect project.Connect, command []string) (code int, err error) {
-	pane, sink, err := reportSink(ctx, console, dir, connect)
+func Bridge(ctx context.Context, caller *op.Caller, dir string, connect project.Connect, command []string) (code int, err error) {
+	pane, sink, err := reportSink(ctx, caller, dir, connect)
 	if err != nil {
 		return 0, err
 	}
@@ -37,7 +37,7 @@ func Bridge(ctx context.Context, console *ui.Console, dir string, connect projec
 		defer func() { remote.Close(lasting, code) }()
 		command = remote.Command
 		if !remote.HasReporter {
-			console.Warn("This iw does not run on that host, so its hooks need an iw that is installed there. Hooks that write to the socket work as they are")
+			caller.Warn("This iw does not run on that host, so its hooks need an iw that is installed there. Hooks that write to the socket work as they are")
 		}
 	}
 	if err := ctx.Err(); err != nil {
@@ -45,7 +45,7 @@ func Bridge(ctx context.Context, console *ui.Console, dir string, connect projec
 	}
 	child, err := run.Cmd{
 		Name: command[0], Args: command[1:], Env: run.With(os.Environ(), b.Variables()...),
-		Stdin: console.Files.In, Stdout: console.Files.Out, Stderr: console.Files.Err,
+		Stdin: caller.Terminal.In, Stdout: caller.Terminal.Out, Stderr: caller.Terminal.Err,
 	}.Start(lasting)
 	if err != nil {
 		return 0, err
@@ -56,7 +56,7 @@ func Bridge(ctx context.Context, console *ui.Console, dir string, connect projec
 
 // reportSink is where reports go: to a bridge around this one, or to the caller's
 // pane. Without either the command still runs, and finds all that it expects.
-func reportSink(ctx context.Context, console *ui.Console, dir string, connect project.Connect) (port.PaneID, bridge.Sink, error) {
+func reportSink(ctx context.Context, caller *op.Caller, dir string, connect project.Connect) (port.PaneID, bridge.Sink, error) {
 	if outer, found := bridge.Find(); found {
 		return outer.Pane, outer.Report, nil
 	}
@@ -66,7 +66,7 @@ func reportSink(ctx context.Context, console *ui.Console, dir string, connect pr
 	}
 	_, pane, err := backend.Current(ctx)
 	if err != nil {
-		console.Warn("Reports through this bridge go nowhere: %s", err)
+		caller.Warn("Reports through this bridge go nowhere: %s", err)
 		return "none", func(context.Context, string, port.AgentState) error { return nil }, ctx.Err()
 	}
 	connect = func(string) (port.Backend, project.Backends, error) { return backend, choice, nil }

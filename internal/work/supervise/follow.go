@@ -66,7 +66,7 @@ func (p AgentPane) follow(ctx context.Context, self proc.ID, kinds profile.Catal
 // step takes one look, with the backend's view if listed is set. It gives the run,
 // unless that or its worktree has gone.
 func (f *follower) step(ctx context.Context, listed bool) (agent.Run, bool) {
-	record, err := f.Site.Read()
+	record, err := f.StateDir.Read()
 	run := record.Of(f.self)
 	if err != nil || run == nil {
 		return agent.Run{}, false
@@ -82,7 +82,7 @@ func (f *follower) step(ctx context.Context, listed bool) (agent.Run, bool) {
 		f.list(ctx)
 	}
 	panes := []port.Pane{f.Pane}
-	sights := f.observer.Look(ctx, agent.Subject{Site: f.Site, Dir: f.Dir, Panes: panes})
+	sights := f.observer.Look(ctx, agent.Subject{StateDir: f.StateDir, Dir: f.Dir, Panes: panes})
 	views := record.Views(panes, sights, agent.Host())
 	n := slices.IndexFunc(views, func(v agent.View) bool { return v.Run != nil && v.Run.Owner == f.self })
 	if n < 0 || !views[n].Running() {
@@ -95,7 +95,7 @@ func (f *follower) step(ctx context.Context, listed bool) (agent.Run, bool) {
 		f.publish(ctx, view, run.Report)
 	}
 	if view.Sight.Watched && view.Run.Finished.After(record.Looked) {
-		f.Site.MarkSeen(ctx)
+		f.StateDir.MarkSeen(ctx)
 	}
 	return *view.Run, true
 }
@@ -123,7 +123,7 @@ func (f *follower) publish(ctx context.Context, view agent.View, report port.Age
 	if !able || told || Detects(f.Backend, view.Kind) && !view.Run.Reported {
 		return
 	}
-	_ = f.Site.Update(ctx, func(r *agent.Record) error { // the next look tries again
+	_ = f.StateDir.Update(ctx, func(r *agent.Record) error { // the next look tries again
 		run := r.Of(f.self)
 		if run == nil || run.State != view.State {
 			return nil

@@ -19,8 +19,8 @@ type AgentPane struct {
 	Workspace port.Workspace
 	Pane      port.Pane
 	// Site and Dir are the worktree's, and empty for a workspace that has none.
-	Site agent.Site
-	Dir  string
+	StateDir agent.StateDir
+	Dir      string
 }
 
 // currentPane is the caller's pane. An agent may have left its worktree, so the
@@ -42,7 +42,7 @@ func currentPane(ctx context.Context, backend port.Backend, dir string) (AgentPa
 		return p, port.Fail(port.ErrNotFound, "", "Not in a pane of '%s'", workspace.Name)
 	}
 	if worktree, found := worktreeOf(ctx, workspace, append(dirs, dir)); found {
-		p.Site = agent.Site(worktree.StateDir())
+		p.StateDir = agent.StateDir(worktree.StateDir())
 		p.Dir = worktree.Dir
 	}
 	return p, nil
@@ -172,7 +172,7 @@ func (p AgentPane) Observe(ctx context.Context, v *agent.View, asked time.Time, 
 	}
 	if trial := *v.Run; record(&trial) {
 		was := port.Unknown
-		err := p.Site.Update(ctx, func(r *agent.Record) error {
+		err := p.StateDir.Update(ctx, func(r *agent.Record) error {
 			stored := r.Of(v.Run.Owner)
 			if stored == nil && v.Sight.Unrecorded != nil {
 				stored = r.Begin(*v.Sight.Unrecorded)

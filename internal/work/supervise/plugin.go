@@ -15,7 +15,7 @@ import (
 
 // pluginEnv has an agent load iw's plugin for one launch, beside what the variable
 // holds already. It is empty for a kind that has no plugin.
-func pluginEnv(site agent.Site, settings profile.Settings) ([]string, error) {
+func pluginEnv(site agent.StateDir, settings profile.Settings) ([]string, error) {
 	if settings.PluginVariable == "" || site == "" {
 		return nil, nil
 	}

@@ -69,8 +69,8 @@ func reportAgent(ctx context.Context, dir string, connect project.Connect, kind 
 		return err
 	}
 	err = agent.ErrGone
-	if pane.Site != "" {
-		err = pane.Site.Update(ctx, func(r *agent.Record) error {
+	if pane.StateDir != "" {
+		err = pane.StateDir.Update(ctx, func(r *agent.Record) error {
 			run, err := pane.CurrentRun(ctx, r, fallbackPID)
 			if err != nil {
 				return err

@@ -15,6 +15,7 @@ import (
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
@@ -39,7 +40,7 @@ type Action struct {
 
 // Run runs command in this terminal, records its start and its end, and
 // returns its exit code. The command runs even if nothing can be recorded.
-func Run(ctx context.Context, console *ui.Console, dir string, connect project.Connect, action Action, command []string) (int, error) {
+func Run(ctx context.Context, caller *op.Caller, dir string, connect project.Connect, action Action, command []string) (int, error) {
 	// Ctrl-C reaches the agent from the terminal, and the agent decides what it means.
 	ctx = context.WithoutCancel(ctx)
 	signals := catchSignals()
@@ -51,15 +52,15 @@ func Run(ctx context.Context, console *ui.Console, dir string, connect project.C
 	kinds := userKinds()
 	pane, err := action.begin(ctx, backend, dir, self, kinds)
 	if err != nil {
-		console.Warn("iw cannot follow this agent: %s", err)
+		caller.Warn("iw cannot follow this agent: %s", err)
 	}
-	env, err := pluginEnv(pane.Site, kinds.Of(action.Kind).Settings)
+	env, err := pluginEnv(pane.StateDir, kinds.Of(action.Kind).Settings)
 	if err != nil {
-		console.Warn("iw cannot keep this agent's conversation: %s", err)
+		caller.Warn("iw cannot keep this agent's conversation: %s", err)
 	}
 	env = append(env, "IW_BACKEND="+backend.Describe().Name, ownerVariable+"="+strconv.Itoa(self.PID))
 	child, err := run.Cmd{
-		Name: command[0], Args: command[1:], Stdin: console.Files.In, Stdout: console.Files.Out, Stderr: console.Files.Err,
+		Name: command[0], Args: command[1:], Stdin: caller.Terminal.In, Stdout: caller.Terminal.Out, Stderr: caller.Terminal.Err,
 		Env: run.With(os.Environ(), env...),
 	}.Start(ctx)
 	if err != nil {
@@ -68,17 +69,17 @@ func Run(ctx context.Context, console *ui.Console, dir string, connect project.C
 	watching, stopWatching := context.WithCancel(ctx)
 	defer stopWatching()
 	var following sync.WaitGroup
-	if pane.Site != "" {
+	if pane.StateDir != "" {
 		following.Go(func() { pane.follow(watching, self, kinds, action.Kind) })
 	}
 	code, signalled := waitForwardingSignals(child, signals)
 	stopWatching()
 	following.Wait()
 	// A shutdown may reach the agent a moment before it reaches this process.
-	cutOff := signalled || !ui.IsTerminal(console.Files.In) || code == 128+int(syscall.SIGHUP) || code == 128+int(syscall.SIGTERM)
-	if pane.Site != "" && pane.end(ctx, self, !cutOff) {
+	cutOff := signalled || !ui.IsTerminal(caller.Terminal.In) || code == 128+int(syscall.SIGHUP) || code == 128+int(syscall.SIGTERM)
+	if pane.StateDir != "" && pane.end(ctx, self, !cutOff) {
 		// A message that the agent never read must not go to the shell.
-		proc.DiscardInput(console.Files.In)
+		proc.DiscardInput(caller.Terminal.In)
 	}
 	return code, nil
 }
@@ -98,13 +99,13 @@ func (action Action) begin(ctx context.Context, backend port.Backend, dir string
 	if err != nil {
 		return AgentPane{}, err
 	}
-	if at.Site == "" {
+	if at.StateDir == "" {
 		return AgentPane{}, errors.New("the workspace is not this worktree's")
 	}
 	started := agent.Run{
 		Pane: at.Pane.ID, Name: action.Name, Kind: action.Kind, Owner: self, Terminal: proc.Session(),
 		Started: time.Now(), Launched: true, Followed: true, State: port.Unknown,
-		Globs: kinds.Of(action.Kind).Transcript.Globs(string(at.Site)), Transcript: action.Transcript,
+		Globs: kinds.Of(action.Kind).Transcript.Globs(string(at.StateDir)), Transcript: action.Transcript,
 		// A resumed opencode may report idle long before it reads its terminal.
 		Recognised: action.Transcript != "" && kinds.Of(action.Kind).Screen.Exist(),
 	}
@@ -113,7 +114,7 @@ func (action Action) begin(ctx context.Context, backend port.Backend, dir string
 		started.Turn.Message = agent.Fingerprint(os.Getenv("IW_PROMPT"))
 	}
 	var replacesSameKind bool
-	err = at.Site.Update(ctx, func(r *agent.Record) error {
+	err = at.StateDir.Update(ctx, func(r *agent.Record) error {
 		old := r.In(at.Pane.ID)
 		replacesSameKind = old != nil && old.Kind == action.Kind && old.Terminal == started.Terminal
 		// The state of a killed predecessor would pass for this agent's.
@@ -149,7 +150,7 @@ func awaitRecognition(ctx context.Context, backend port.Backend) {
 // end records the exit, and reports whether the action was an agent.
 func (p AgentPane) end(ctx context.Context, self proc.ID, quit bool) bool {
 	var was agent.Run
-	_ = p.Site.Update(ctx, func(r *agent.Record) error { // unrecorded, the exit still shows as a dead owner
+	_ = p.StateDir.Update(ctx, func(r *agent.Record) error { // unrecorded, the exit still shows as a dead owner
 		if run := r.Of(self); run != nil {
 			// Without its terminal, the pane's id may be another's by now.
 			was = *run

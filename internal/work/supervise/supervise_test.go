@@ -53,8 +53,8 @@ func followed(t *testing.T, backend *showing) *follower {
 		t.Fatal(err)
 	}
 	self, _ := proc.Identify(os.Getpid())
-	pane := AgentPane{Backend: backend, Pane: port.Pane{ID: "p"}, Site: agent.Site(filepath.Join(admin, "iw"))}
-	err := pane.Site.Update(t.Context(), func(r *agent.Record) error {
+	pane := AgentPane{Backend: backend, Pane: port.Pane{ID: "p"}, StateDir: agent.StateDir(filepath.Join(admin, "iw"))}
+	err := pane.StateDir.Update(t.Context(), func(r *agent.Record) error {
 		r.Begin(agent.Run{Pane: "p", Kind: "robot", Owner: self, Terminal: self, Started: time.Now(), Launched: true, Followed: true, State: port.Unknown})
 		return nil
 	})
@@ -73,7 +73,7 @@ func play(t *testing.T, f *follower, backend *showing, events string) (run agent
 			run, _ = f.step(t.Context(), false)
 			continue
 		}
-		err := f.Site.Update(t.Context(), func(r *agent.Record) error { return f.report(t.Context(), r.Of(f.self), port.AgentState(state)) })
+		err := f.StateDir.Update(t.Context(), func(r *agent.Record) error { return f.report(t.Context(), r.Of(f.self), port.AgentState(state)) })
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -109,7 +109,7 @@ func TestAFinishedTurnIsSeenOnceItsPaneIsWatched(t *testing.T) {
 	backend := &showing{Backend: &projecttest.Backend{}}
 	f := followed(t, backend)
 	unseen := func() bool {
-		record, _ := f.Site.Read()
+		record, _ := f.StateDir.Read()
 		return record.Views([]port.Pane{{ID: "p"}}, nil, agent.Host())[0].Unseen
 	}
 	for _, c := range []struct {
@@ -125,7 +125,7 @@ func TestAFinishedTurnIsSeenOnceItsPaneIsWatched(t *testing.T) {
 }
 
 func TestThePluginJoinsTheUsersOwnSettings(t *testing.T) {
-	site := agent.Site(t.TempDir())
+	site := agent.StateDir(t.TempDir())
 	settings := profile.Settings{Plugin: "code", PluginVariable: "ROBOT_SETTINGS"}
 	t.Setenv("ROBOT_SETTINGS", `{"model": "m", "plugin": ["theirs"]}`)
 	env, err := pluginEnv(site, settings)

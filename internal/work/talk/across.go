@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
 // Group is the names of a command that belong to one project.
@@ -18,7 +18,7 @@ type Group struct {
 }
 
 // WaitAcross is Wait for the checkouts of several projects at once.
-func WaitAcross(ctx context.Context, groups []Group, console *ui.Console, opts WaitOptions) []project.Report {
+func WaitAcross(ctx context.Context, groups []Group, caller *op.Caller, opts WaitOptions) []project.Report {
 	total := 0
 	for _, g := range groups {
 		total += len(g.Names)
@@ -29,7 +29,7 @@ func WaitAcross(ctx context.Context, groups []Group, console *ui.Console, opts W
 	var wg sync.WaitGroup
 	for _, g := range groups {
 		wg.Go(func() {
-			for n, report := range Wait(waiting, g.Project, console, g.Names, opts) {
+			for n, report := range Wait(waiting, g.Project, caller, g.Names, opts) {
 				calledOff := ctx.Err() == nil && report.Error != nil && report.Error.Code == fault.Interrupted
 				if calledOff {
 					report.Error = nil

@@ -7,6 +7,7 @@ import (
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/screen"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/ui"
@@ -35,18 +36,18 @@ type Answered struct {
 }
 
 // Answer shows or answers the question of the checkout's agent.
-func Answer(ctx context.Context, p *project.Project, console *ui.Console, name string, opts AnswerOptions) (Answered, error) {
+func Answer(ctx context.Context, p *project.Project, caller *op.Caller, name string, opts AnswerOptions) (Answered, error) {
 	checkout, err := p.FindPresent(ctx, name)
 	if err != nil {
 		return Answered{}, err
 	}
-	lock, err := checkout.AgentSite().LockInput(ctx)
+	lock, err := checkout.AgentDir().LockInput(ctx)
 	if err != nil {
 		return Answered{}, err
 	}
 	defer lock.Release()
 	ready := func(s observation) bool { return len(opts.Keys) > 0 || s.readyForMessage(p) }
-	s, err := awaitAgent(ctx, p, console, checkout, "", ready)
+	s, err := awaitAgent(ctx, p, caller, checkout, "", ready)
 	if err != nil {
 		return Answered{}, err
 	}
@@ -64,10 +65,10 @@ func Answer(ctx context.Context, p *project.Project, console *ui.Console, name s
 		err = fault.New(codeNoQuestion, "%s is %s in %s, and iw sees no question", s.Kind, s.State, checkout.Key).
 			WithHint("Look with 'iw read %s'", checkout.Key)
 	case q == nil:
-		err = unreadableQuestion(console, checkout.Key, s, opts.Choice)
+		err = unreadableQuestion(caller, checkout.Key, s, opts.Choice)
 	case opts.Choice == "":
-		console.Say("%s", ui.Clean(q.String()))
-		console.Note("%s", answerHint(checkout.Key, q))
+		caller.Console.Say("%s", ui.Clean(q.String()))
+		caller.Console.Note("%s", answerHint(checkout.Key, q))
 		err = s.recordShown(ctx, fingerprintOf(result.Question))
 	case !s.userKnows(result.Question, opts.To):
 		_ = s.recordShown(ctx, fingerprintOf(result.Question)) // the error shows it
@@ -75,23 +76,23 @@ func Answer(ctx context.Context, p *project.Project, console *ui.Console, name s
 	default:
 		result.Choice, err = t.choose(ctx, q, opts.Choice)
 		if err == nil {
-			sayAnswered(console, checkout.Key, result.Choice)
+			sayAnswered(caller, checkout.Key, result.Choice)
 			err = s.recordShown(ctx, "")
 		}
 	}
 	return result, err
 }
 
-func sayAnswered(console *ui.Console, key string, choice *screen.Choice) {
+func sayAnswered(caller *op.Caller, key string, choice *screen.Choice) {
 	if choice == nil {
-		console.Say("Closed the question in %s", key)
+		caller.Console.Say("Closed the question in %s", key)
 		return
 	}
-	console.Say("Answered in %s: %s", key, ui.Clean(choice.Label))
+	caller.Console.Say("Answered in %s: %s", key, ui.Clean(choice.Label))
 }
 
 // unreadableQuestion is for an agent that only reports that it is blocked.
-func unreadableQuestion(console *ui.Console, key string, s observation, choice string) error {
+func unreadableQuestion(caller *op.Caller, key string, s observation, choice string) error {
 	hint := "See it with 'iw read " + key + "', and press keys with 'iw answer " + key + " --keys KEY...'"
 	if !s.ByScreen {
 		hint += ", or type a line with 'iw send " + key + " --force TEXT'"
@@ -99,8 +100,8 @@ func unreadableQuestion(console *ui.Console, key string, s observation, choice s
 	if choice != "" {
 		return fault.New(codeNoChoice, "iw cannot read the choices that %s offers in %s, so it answered nothing", s.Kind, key).WithHint("%s", hint)
 	}
-	console.Say("%s", ui.Clean(s.Sight.Screen.LastRow))
-	console.Note("%s", hint)
+	caller.Console.Say("%s", ui.Clean(s.Sight.Screen.LastRow))
+	caller.Console.Note("%s", hint)
 	return nil
 }
 
@@ -139,7 +140,7 @@ func (s observation) recordShown(ctx context.Context, fingerprint string) error 
 	if s.Run == nil {
 		return nil
 	}
-	return s.agentPane.Site.Update(ctx, func(r *agent.Record) error {
+	return s.agentPane.StateDir.Update(ctx, func(r *agent.Record) error {
 		if run := r.Of(s.Run.Owner); run != nil {
 			run.Turn.Shown = fingerprint
 		}

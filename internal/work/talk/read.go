@@ -10,6 +10,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/ui"
@@ -47,13 +48,13 @@ func Read(ctx context.Context, p *project.Project, name string, opts ReadOptions
 	lines := slices.Concat(agent.ScrolledOff(ui.Clean(view.Sight.Conversation.Turn.Answer), shown.Text), strings.Split(shown.Text, "\n"))
 	shown.Text = strings.Join(lines[max(len(lines)-opts.Lines, 0):], "\n")
 	if view.Unseen {
-		checkout.AgentSite().MarkSeen(ctx)
+		checkout.AgentDir().MarkSeen(ctx)
 	}
 	return shown, nil
 }
 
 // ReadAnswer gives the last thing that the agent said in its latest turn, also after it has exited.
-func ReadAnswer(ctx context.Context, p *project.Project, console *ui.Console, name string) (Screen, error) {
+func ReadAnswer(ctx context.Context, p *project.Project, caller *op.Caller, name string) (Screen, error) {
 	const linesInstead = 200
 	checkout, err := p.Find(ctx, name)
 	if err != nil {
@@ -70,12 +71,12 @@ func ReadAnswer(ctx context.Context, p *project.Project, console *ui.Console, na
 	view := views[0]
 	conversation := view.Sight.Conversation
 	if conversation.Path == "" && view.Run != nil {
-		conversation = agent.ConversationOf(p.Config.Kinds, checkout.AgentSite(), checkout.Dir, *view.Run)
+		conversation = agent.ConversationOf(p.Config.Kinds, checkout.AgentDir(), checkout.Dir, *view.Run)
 	}
 	untried := view.ByScreen && view.Run != nil && view.Run.Followed && view.Run.Finished.IsZero()
 	switch {
 	case conversation.Path == "" && workspace != nil && !untried:
-		console.Warn("iw has no transcript of %s, so this is the end of its pane", view.Kind)
+		caller.Warn("iw has no transcript of %s, so this is the end of its pane", view.Kind)
 		return Read(ctx, p, name, ReadOptions{Lines: linesInstead})
 	case conversation.Turn.Failed:
 		return Screen{}, verdictError(p.Config.Kinds, checkout.Key, view, agent.Failed)
@@ -83,10 +84,10 @@ func ReadAnswer(ctx context.Context, p *project.Project, console *ui.Console, na
 		return Screen{}, fault.New(codeNoAnswer, "%s has given no answer to its last message in %s", view.Kind, checkout.Key).
 			WithHint("Wait for it with 'iw wait %[1]s', or see its screen with 'iw read %[1]s'", checkout.Key)
 	case agent.Busy(view.State):
-		console.Warn("%s is still %s, so this may not be its last word", view.Kind, view.State)
+		caller.Warn("%s is still %s, so this may not be its last word", view.Kind, view.State)
 	}
 	if view.Unseen {
-		checkout.AgentSite().MarkSeen(ctx)
+		checkout.AgentDir().MarkSeen(ctx)
 	}
 	return Screen{Key: checkout.Key, Agent: project.ReportAgent(view), Text: ui.Clean(conversation.Turn.Answer)}, nil
 }
@@ -130,7 +131,7 @@ func paneNamed(checkout *project.Checkout, workspace port.Workspace, name string
 
 // Follow prints what Read gives, and then each new line, until a running agent
 // exits, the pane closes, or the user interrupts.
-func Follow(ctx context.Context, p *project.Project, console *ui.Console, name string, opts ReadOptions) error {
+func Follow(ctx context.Context, p *project.Project, caller *op.Caller, name string, opts ReadOptions) error {
 	const (
 		window   = 1000
 		quickest = 200 * time.Millisecond
@@ -157,7 +158,7 @@ func Follow(ctx context.Context, p *project.Project, console *ui.Console, name s
 		}
 		shown = now
 		if len(added) > 0 {
-			console.Say("%s", strings.Join(added, "\n"))
+			caller.Console.Say("%s", strings.Join(added, "\n"))
 			interval = quickest
 		}
 		runs := opts.Pane == "" && screen.Agent != nil && screen.Agent.State != port.Exited

@@ -12,6 +12,7 @@ import (
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/screen"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
@@ -31,14 +32,14 @@ type SendOptions struct {
 
 // Send submits text to the checkout's agent as one message. The error is set if
 // nothing was sent, and the report's if a wait did not end in idle.
-func Send(ctx context.Context, p *project.Project, console *ui.Console, name, text string, opts SendOptions) (project.Report, error) {
+func Send(ctx context.Context, p *project.Project, caller *op.Caller, name, text string, opts SendOptions) (project.Report, error) {
 	checkout, err := p.FindPresent(ctx, name)
 	if err != nil {
 		return project.Report{}, err
 	}
 	ctx, cancel := withTimeout(ctx, opts.Timeout)
 	defer cancel()
-	sent, err := submit(ctx, p, console, checkout, "", text, opts.Force)
+	sent, err := submit(ctx, p, caller, checkout, "", text, opts.Force)
 	if err != nil {
 		return project.Report{}, timedOut(ctx, err, "Timed out while sending to "+checkout.Key)
 	}
@@ -46,18 +47,18 @@ func Send(ctx context.Context, p *project.Project, console *ui.Console, name, te
 		return p.Report(checkout, sent.workspace), nil
 	}
 	w := &waiter{checkout: checkout, pane: sent.Pane, last: sent}
-	awaitAgents(ctx, p, console, []*waiter{w}, WaitOptions{})
+	awaitAgents(ctx, p, caller, []*waiter{w}, WaitOptions{})
 	return outcome(p, w), nil
 }
 
 // Submit sends text to the agent in a pane. It refuses one that is blocked.
-func Submit(ctx context.Context, p *project.Project, console *ui.Console, c *project.Checkout, pane port.PaneID, text string) error {
-	_, err := submit(ctx, p, console, c, pane, text, false)
+func Submit(ctx context.Context, p *project.Project, caller *op.Caller, c *project.Checkout, pane port.PaneID, text string) error {
+	_, err := submit(ctx, p, caller, c, pane, text, false)
 	return err
 }
 
 // submit sends to the agent in the given pane or, for the empty one, the checkout's own.
-func submit(ctx context.Context, p *project.Project, console *ui.Console, checkout *project.Checkout, pane port.PaneID, raw string, force bool) (observation, error) {
+func submit(ctx context.Context, p *project.Project, caller *op.Caller, checkout *project.Checkout, pane port.PaneID, raw string, force bool) (observation, error) {
 	text := agent.Message(raw)
 	switch {
 	case len(raw) > hooks.MaxPrompt:
@@ -66,19 +67,19 @@ func submit(ctx context.Context, p *project.Project, console *ui.Console, checko
 		return observation{}, fault.New(fault.Usage, "The message is empty").
 			WithHint("Give some text. To press Enter alone, use 'iw answer %s --keys enter'", checkout.Key)
 	}
-	lock, err := checkout.AgentSite().LockInput(ctx)
+	lock, err := checkout.AgentDir().LockInput(ctx)
 	if err != nil {
 		return observation{}, err
 	}
 	defer lock.Release()
-	s, err := awaitAgent(ctx, p, console, checkout, pane, func(s observation) bool { return s.readyForMessage(p) })
+	s, err := awaitAgent(ctx, p, caller, checkout, pane, func(s observation) bool { return s.readyForMessage(p) })
 	switch {
 	case err != nil:
 		return s, err
 	case s.State == port.Exited || s.Pane == "":
 		return s, exitedError(checkout.Key, s.Kind, ", so nothing was sent")
 	case s.ByScreen || s.unlooked(p):
-		return s, submitByScreen(ctx, p, console, checkout, s, text, force)
+		return s, submitByScreen(ctx, p, caller, checkout, s, text, force)
 	case s.State == port.Blocked && !force:
 		return s, fault.New(codeBlocked, "%s is waiting for an answer in %s, and would take the text for it", s.Kind, checkout.Key).
 			WithHint("See the question with 'iw read %[1]s'. Answer it there, or with 'iw send %[1]s --force TEXT'", checkout.Key)
@@ -103,7 +104,7 @@ func submitLine(ctx context.Context, checkout *project.Checkout, s observation, 
 }
 
 // submitByScreen never presses Enter at a menu.
-func submitByScreen(ctx context.Context, p *project.Project, console *ui.Console, checkout *project.Checkout, s observation, text string, force bool) error {
+func submitByScreen(ctx context.Context, p *project.Project, caller *op.Caller, checkout *project.Checkout, s observation, text string, force bool) error {
 	t, err := terminalOf(p, checkout, s)
 	if err != nil {
 		return err
@@ -112,7 +113,7 @@ func submitByScreen(ctx context.Context, p *project.Project, console *ui.Console
 		if !force || q.Trust {
 			return blockedError(checkout.Key, s.Kind, q, ", so nothing was sent")
 		}
-		if s, err = decline(ctx, p, console, checkout, s, t); err != nil {
+		if s, err = decline(ctx, p, caller, checkout, s, t); err != nil {
 			return err
 		}
 	}
@@ -123,7 +124,7 @@ func submitByScreen(ctx context.Context, p *project.Project, console *ui.Console
 	d := delivery{terminal: t, text: text, busy: s.State != port.Idle, replaceDraft: force}
 	err = d.run(ctx)
 	if d.draft != "" {
-		console.Warn("This unsent text was in the box of %s, and has been replaced:\n%s", s.Kind, ui.Clean(d.draft))
+		caller.Warn("This unsent text was in the box of %s, and has been replaced:\n%s", s.Kind, ui.Clean(d.draft))
 	}
 	recordErr := note.amend(ctx, func(run *agent.Run) {
 		switch {
@@ -140,21 +141,21 @@ func submitByScreen(ctx context.Context, p *project.Project, console *ui.Console
 }
 
 // decline refuses the open question, and observes the agent once it has taken that in.
-func decline(ctx context.Context, p *project.Project, console *ui.Console, checkout *project.Checkout, s observation, t terminal) (observation, error) {
+func decline(ctx context.Context, p *project.Project, caller *op.Caller, checkout *project.Checkout, s observation, t terminal) (observation, error) {
 	if err := t.dismiss(ctx, s.Question()); err != nil {
 		return s, err
 	}
-	console.Note("Declined the question in %s", checkout.Key)
+	caller.Console.Note("Declined the question in %s", checkout.Key)
 	// A refusal ends the turn in some agents, and a message that is queued just then stays in the box.
 	if _, _, err := t.await(ctx, t.pace.retry, func(r screen.Reading) bool { return r.State() == port.Idle || r.Question != nil }); err != nil {
 		return s, err
 	}
-	return awaitAgent(ctx, p, console, checkout, s.Pane, func(s observation) bool { return s.readyForMessage(p) })
+	return awaitAgent(ctx, p, caller, checkout, s.Pane, func(s observation) bool { return s.readyForMessage(p) })
 }
 
 // messageNote is a message as it has been noted in a run.
 type messageNote struct {
-	site  agent.Site
+	site  agent.StateDir
 	owner proc.ID
 	sent  time.Time
 	// before is the turn as it was.
@@ -183,7 +184,7 @@ func (n messageNote) takeBack(run *agent.Run) {
 // recordMessage checks, as late as can be, that the agent is what reads the pane, and
 // notes in its run that a message is about to go.
 func (s observation) recordMessage(ctx context.Context, checkout *project.Checkout) (messageNote, error) {
-	note := messageNote{site: s.agentPane.Site}
+	note := messageNote{site: s.agentPane.StateDir}
 	err := note.site.Update(ctx, func(r *agent.Record) error {
 		fg, err := s.foreground(ctx, checkout.Key)
 		if err != nil {

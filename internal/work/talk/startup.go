@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/hooks"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
@@ -13,7 +14,7 @@ import (
 
 // WarnOfDialogs stays until the checkouts' new agents are up, and tells of each that
 // stops at a dialog first. It waits for no setup, and for no longer than Patience.
-func WarnOfDialogs(ctx context.Context, p *project.Project, console *ui.Console, checkouts []*project.Checkout) {
+func WarnOfDialogs(ctx context.Context, p *project.Project, caller *op.Caller, checkouts []*project.Checkout) {
 	ctx, cancel := context.WithTimeout(ctx, Patience())
 	defer cancel()
 	starting := slices.Clone(checkouts)
@@ -26,7 +27,7 @@ func WarnOfDialogs(ctx context.Context, p *project.Project, console *ui.Console,
 			q := s.Question()
 			if q != nil && (q.Trust || !s.hasHadTurn()) {
 				blocked := blockedError(c.Key, s.Kind, q, "")
-				console.Warn("%s\n%s", ui.Clean(blocked.Message), blocked.Hint)
+				caller.Warn("%s\n%s", ui.Clean(blocked.Message), blocked.Hint)
 			}
 			return !s.starting && s.isUp()
 		})

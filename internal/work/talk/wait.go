@@ -9,8 +9,8 @@ import (
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -53,7 +53,7 @@ type waiter struct {
 
 // Wait waits for each checkout's agent, and prints the key and state of those that
 // come to a state asked for.
-func Wait(ctx context.Context, p *project.Project, console *ui.Console, names []string, opts WaitOptions) []project.Report {
+func Wait(ctx context.Context, p *project.Project, caller *op.Caller, names []string, opts WaitOptions) []project.Report {
 	ctx, cancel := withTimeout(ctx, opts.Timeout)
 	defer cancel()
 	waiters := make([]*waiter, len(names))
@@ -61,7 +61,7 @@ func Wait(ctx context.Context, p *project.Project, console *ui.Console, names []
 		checkout, err := p.FindPresent(ctx, name)
 		waiters[n] = &waiter{checkout: checkout, name: name, over: err != nil, err: err}
 	}
-	awaitAgents(ctx, p, console, waiters, opts)
+	awaitAgents(ctx, p, caller, waiters, opts)
 	reports := make([]project.Report, len(waiters))
 	for n, w := range waiters {
 		reports[n] = outcome(p, w)
@@ -69,7 +69,7 @@ func Wait(ctx context.Context, p *project.Project, console *ui.Console, names []
 	return reports
 }
 
-func awaitAgents(ctx context.Context, p *project.Project, console *ui.Console, waiters []*waiter, opts WaitOptions) {
+func awaitAgents(ctx context.Context, p *project.Project, caller *op.Caller, waiters []*waiter, opts WaitOptions) {
 	if len(opts.Until) == 0 {
 		opts.Until = []port.AgentState{port.Idle}
 	}
@@ -83,7 +83,7 @@ func awaitAgents(ctx context.Context, p *project.Project, console *ui.Console, w
 		over := 0
 		for _, w := range waiters {
 			if !w.over {
-				judge(ctx, p, console, w, seen, opts.Until)
+				judge(ctx, p, caller, w, seen, opts.Until)
 			}
 			if w.over {
 				over++
@@ -114,7 +114,7 @@ func (w *waiter) progress() string {
 	return w.last.Kind + " is " + string(w.last.State)
 }
 
-func judge(ctx context.Context, p *project.Project, console *ui.Console, w *waiter, seen listing, until []port.AgentState) {
+func judge(ctx context.Context, p *project.Project, caller *op.Caller, w *waiter, seen listing, until []port.AgentState) {
 	s, err := observe(ctx, p, w.checkout, w.pane, seen)
 	if fault.Is(err, codeNoAgent) && w.last.Kind != "" { // a backend forgets an agent that only it knew
 		s.View = agent.View{Kind: w.last.Kind, State: port.Exited}
@@ -133,7 +133,7 @@ func judge(ctx context.Context, p *project.Project, console *ui.Console, w *wait
 	verdict := s.Judge(until, time.Now(), s.patience(p))
 	w.over = verdict != agent.Pending
 	if verdict == agent.Reached {
-		console.Say("%s %s", w.checkout.Key, s.State)
+		caller.Console.Say("%s %s", w.checkout.Key, s.State)
 	} else if w.over {
 		w.err = verdictError(p.Config.Kinds, w.checkout.Key, s.View, verdict)
 	}

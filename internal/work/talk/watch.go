@@ -10,10 +10,10 @@ import (
 	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/supervise"
 	"github.com/iterative-works/iw/port"
 )
@@ -33,8 +33,8 @@ const slowStart = 6
 
 // listing is the checkouts' workspaces at one moment.
 type listing struct {
-	survey *project.Survey
-	asked  time.Time
+	snapshot *project.Snapshot
+	asked    time.Time
 	// live is set when no change can have been missed since the previous listing.
 	live bool
 }
@@ -43,9 +43,9 @@ type listing struct {
 // that signals, or one of the checkouts' agents comes or goes; in between, look
 // has their screens, their records and the clock to go by.
 func watchAgents(ctx context.Context, p *project.Project, checkouts []*project.Checkout, look func(listing) bool) error {
-	var survey project.Survey
+	var snapshot project.Snapshot
 	for _, checkout := range checkouts {
-		survey.Add(p, checkout)
+		snapshot.Add(p, checkout)
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -58,11 +58,11 @@ func watchAgents(ctx context.Context, p *project.Project, checkouts []*project.C
 	)
 	for stale := true; ; {
 		if now := LiveOwners(checkouts); stale || !slices.Equal(now, owners) {
-			seen = listing{survey: &survey, asked: time.Now(), live: signals != nil}
+			seen = listing{snapshot: &snapshot, asked: time.Now(), live: signals != nil}
 			owners = now
-			survey.Ask(ctx)
+			snapshot.Ask(ctx)
 		} else {
-			survey.LookAgain(ctx)
+			snapshot.LookAgain(ctx)
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -73,7 +73,7 @@ func watchAgents(ctx context.Context, p *project.Project, checkouts []*project.C
 		stale = signals == nil
 		if stale { // a change may have come before the watch
 			var err error
-			if signals, err = project.Watch(ctx, survey.Backends()...); err != nil {
+			if signals, err = project.Watch(ctx, snapshot.Backends()...); err != nil {
 				return err
 			}
 			continue
@@ -91,7 +91,7 @@ func watchAgents(ctx context.Context, p *project.Project, checkouts []*project.C
 // LiveOwners lists the living processes that own an agent in the checkouts.
 func LiveOwners(checkouts []*project.Checkout) (alive []proc.ID) {
 	for _, checkout := range checkouts {
-		record, _ := checkout.AgentSite().Read()
+		record, _ := checkout.AgentDir().Read()
 		for _, run := range record.Runs {
 			if run.Owner.Alive() {
 				alive = append(alive, run.Owner)
@@ -117,7 +117,7 @@ func observe(ctx context.Context, p *project.Project, checkout *project.Checkout
 	if !paths.Exists(checkout.Admin) {
 		return s, p.NotFound(checkout.Key)
 	}
-	if s.workspace, err = seen.survey.Locate(p, checkout).Main(checkout); err != nil {
+	if s.workspace, err = seen.snapshot.Locate(p, checkout).Main(checkout); err != nil {
 		return s, err
 	}
 	var workspace port.Workspace
@@ -126,7 +126,7 @@ func observe(ctx context.Context, p *project.Project, checkout *project.Checkout
 	}
 	// The record is read last, since an agent enters it as it leaves the queue.
 	launcher, coming, stuck := pendingAction(ctx, checkout)
-	record, err := checkout.AgentSite().Read()
+	record, err := checkout.AgentDir().Read()
 	if err != nil {
 		return s, err
 	}
@@ -147,7 +147,7 @@ func observe(ctx context.Context, p *project.Project, checkout *project.Checkout
 		return s, noAgent(checkout, "No agent is running in %s", checkout.Key)
 	}
 	s.View = views[n]
-	s.agentPane = supervise.AgentPane{Backend: p.BackendOf(checkout), Workspace: workspace, Pane: port.Pane{ID: s.Pane, Agent: s.Listed}, Site: checkout.AgentSite()}
+	s.agentPane = supervise.AgentPane{Backend: p.BackendOf(checkout), Workspace: workspace, Pane: port.Pane{ID: s.Pane, Agent: s.Listed}, StateDir: checkout.AgentDir()}
 	if s.Run == nil || s.State == port.Exited {
 		return s, nil
 	}
@@ -186,13 +186,13 @@ func (s observation) readyForMessage(p *project.Project) bool {
 }
 
 // awaitAgent gives an agent that is being launched the time to come up, and to be ready.
-func awaitAgent(ctx context.Context, p *project.Project, console *ui.Console, checkout *project.Checkout, pane port.PaneID, ready func(observation) bool) (s observation, err error) {
+func awaitAgent(ctx context.Context, p *project.Project, caller *op.Caller, checkout *project.Checkout, pane port.PaneID, ready func(observation) bool) (s observation, err error) {
 	told := false
 	failed := watchAgents(ctx, p, []*project.Checkout{checkout}, func(seen listing) bool {
 		s, err = observe(ctx, p, checkout, pane, seen)
 		if s.starting && !told && checkout.Hooks().Setup().State == hooks.SetupRunning {
 			told = true
-			console.Note("Waiting for the setup of %s...", checkout.Key)
+			caller.Console.Note("Waiting for the setup of %s...", checkout.Key)
 		}
 		return err != nil || !s.starting && ready(s)
 	})
@@ -207,12 +207,12 @@ func ActionOnItsWay(checkout *project.Checkout) bool {
 		return true
 	}
 	launcher, launching := launcherOf(site)
-	record, _ := checkout.AgentSite().Read() // whoever needs more of it tells of a failure
+	record, _ := checkout.AgentDir().Read() // whoever needs more of it tells of a failure
 	return launching && record.Of(launcher) == nil
 }
 
 // launcherOf is the process that took the latest action, and whether that lives and is past setup.
-func launcherOf(site hooks.Site) (proc.ID, bool) {
+func launcherOf(site hooks.StateDir) (proc.ID, bool) {
 	pid, alive := site.LauncherPID(hooks.MainSlot)
 	launcher, _ := proc.Identify(pid)
 	return launcher, alive && site.Setup().State != hooks.SetupRunning

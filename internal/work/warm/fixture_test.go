@@ -40,7 +40,7 @@ func (f fixture) must(err error) {
 
 func (f fixture) warm(opts warm.Options) warm.Report {
 	f.t.Helper()
-	report, err := warm.Warm(f.t.Context(), f.Project(), f.Console(), opts)
+	report, err := warm.Warm(f.t.Context(), f.Project(), f.Caller(), opts)
 	f.must(err)
 	return report
 }
@@ -65,7 +65,7 @@ func (f fixture) start(key string, opts start.Options) (dir string, fromSpare bo
 		f.must(err)
 		before = append(before, info)
 	}
-	reports, err := start.Start(f.t.Context(), f.Project(), f.Console(), []string{key}, opts)
+	reports, err := start.Start(f.t.Context(), f.Project(), f.Caller(), []string{key}, opts)
 	f.must(err)
 	if reports[0].Error != nil {
 		f.t.Fatal(reports[0].Error)

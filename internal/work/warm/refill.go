@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/spare"
@@ -58,8 +59,8 @@ func Refill(ctx context.Context, load func(context.Context) (*project.Project, e
 	return pool.Serve(ctx, func(ctx context.Context) {
 		p, err := load(ctx)
 		if err == nil {
-			silent := &ui.Console{Out: io.Discard, Err: io.Discard}
-			f := &filler{project: p, pool: poolOf(p), console: silent, output: io.Discard, wanted: p.Config.Worktree.Spares, background: true}
+			silent := op.Unattended()
+			f := &filler{project: p, pool: poolOf(p), caller: silent, output: io.Discard, wanted: p.Config.Worktree.Spares, background: true}
 			err = f.fill(ctx)
 		}
 		if ctx.Err() == nil {

@@ -7,10 +7,11 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/copyfiles"
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/seed"
 	"github.com/iterative-works/iw/internal/spare"
 	"github.com/iterative-works/iw/internal/ui"
 )
@@ -21,7 +22,7 @@ var slowCheckout = 2 * time.Second
 // Supply is one start's use of the spares.
 type Supply struct {
 	Project  *project.Project
-	Console  *ui.Console
+	Caller   *op.Caller
 	Worktree *project.NewWorktree
 	NoHooks  bool
 }
@@ -64,7 +65,7 @@ func (s Supply) take(ctx context.Context, hold *os.File) error {
 		Into:   git.At(s.Worktree.Dir),
 		Hold:   hold,
 		Seeded: func(ctx context.Context) ([]string, error) {
-			files, err := seed.Plan(ctx, seed.Options{From: s.Project.Repo.Main, To: s.Worktree.Dir, Copy: cfg.Worktree.Copy, Link: cfg.Worktree.Link})
+			files, err := copyfiles.Plan(ctx, copyfiles.Options{From: s.Project.Repo.Main, To: s.Worktree.Dir, Copy: cfg.Worktree.Copy, Link: cfg.Worktree.Link})
 			return append(files.Copied, files.Linked...), err
 		},
 	})
@@ -73,11 +74,11 @@ func (s Supply) take(ctx context.Context, hold *os.File) error {
 // explain says why there was no spare, unless the pool had merely none for this commit.
 func (s Supply) explain(err error) {
 	if refused, ok := errors.AsType[*spare.Refusal](err); ok {
-		s.Console.Note("The spare is not used: %s", ui.FirstLine(refused.Cause))
+		s.Caller.Console.Note("The spare is not used: %s", ui.FirstLine(refused.Cause))
 		return
 	}
 	if notes, _, _ := poolOf(s.Project).Notes().Read(); notes.Failure != "" {
-		s.Console.Warn("No spare is ready, and 'iw warm' shows why. The last refill said: %s", notes.Failure)
+		s.Caller.Warn("No spare is ready, and 'iw warm' shows why. The last refill said: %s", notes.Failure)
 	}
 }
 
@@ -92,9 +93,9 @@ func (s Supply) suggest(ctx context.Context, took time.Duration) {
 	switch {
 	case err != nil || already:
 	case s.Project.Config.Withholds(config.ScopeSpares):
-		s.Console.Note("The checkout took %.0f s. This project sets worktree.spares to save that time; 'iw warm' asks for your consent", took.Seconds())
+		s.Caller.Console.Note("The checkout took %.0f s. This project sets worktree.spares to save that time; 'iw warm' asks for your consent", took.Seconds())
 	default:
-		s.Console.Note("The checkout took %.0f s. With worktree.spares = 1, iw keeps one ready; see 'iw warm --help'", took.Seconds())
+		s.Caller.Console.Note("The checkout took %.0f s. With worktree.spares = 1, iw keeps one ready; see 'iw warm --help'", took.Seconds())
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
@@ -34,12 +35,12 @@ type Report struct {
 }
 
 // Warm brings the spares to the configured number and the base's commit, or deletes them all.
-func Warm(ctx context.Context, p *project.Project, console *ui.Console, opts Options) (Report, error) {
-	f := &filler{project: p, console: console, output: console.Err}
+func Warm(ctx context.Context, p *project.Project, caller *op.Caller, opts Options) (Report, error) {
+	f := &filler{project: p, caller: caller, output: caller.Console.Err}
 	var question plan.Plan
 	if !opts.Clear {
 		var err error
-		question, err = p.Consent(console).Essential().Settle(ctx, opts.DryRun, config.ScopeSpares, config.ScopeWarm, config.ScopeWorktreePath, config.ScopeProjectName)
+		question, err = p.Consent(caller).Essential().Settle(ctx, opts.DryRun, config.ScopeSpares, config.ScopeWarm, config.ScopeWorktreePath, config.ScopeProjectName)
 		if err != nil {
 			return f.report, err
 		}
@@ -64,11 +65,11 @@ func Warm(ctx context.Context, p *project.Project, console *ui.Console, opts Opt
 	}
 	switch {
 	case opts.Clear:
-		console.Say("Deleted %s", ui.Count(f.report.Deleted, "spare"))
+		caller.Console.Say("Deleted %s", ui.Count(f.report.Deleted, "spare"))
 	case f.wanted == 0:
-		console.Say("No spares are kept. To keep one, set worktree.spares = 1 in %s or your own config", config.ProjectFile)
+		caller.Console.Say("No spares are kept. To keep one, set worktree.spares = 1 in %s or your own config", config.ProjectFile)
 	default:
-		console.Say("%s ready", ui.Count(f.report.Ready, "spare"))
+		caller.Console.Say("%s ready", ui.Count(f.report.Ready, "spare"))
 	}
 	return f.report, nil
 }
@@ -84,7 +85,7 @@ func poolOf(p *project.Project) spare.Pool {
 type filler struct {
 	project *project.Project
 	pool    spare.Pool
-	console *ui.Console
+	caller  *op.Caller
 	// output gets that of hooks.warm.
 	output io.Writer
 	wanted int
@@ -101,9 +102,9 @@ func (f *filler) show(ctx context.Context, question plan.Plan) (Report, error) {
 	steps = slices.Concat(question, steps)
 	f.report.Plan = steps.Lines()
 	if len(f.report.Plan) == 0 {
-		f.console.Say("There is nothing to do")
+		f.caller.Console.Say("There is nothing to do")
 	} else {
-		f.console.Say("iw would:\n%s", steps)
+		f.caller.Console.Say("iw would:\n%s", steps)
 	}
 	return f.report, nil
 }
@@ -171,7 +172,7 @@ func (f *filler) planDeletion(spares []spare.Spare) plan.Plan {
 }
 
 func (f *filler) make(ctx context.Context, recipe spare.Recipe) error {
-	f.console.Note("Making spare %d of %d...", f.report.Ready+1, f.wanted)
+	f.caller.Console.Note("Making spare %d of %d...", f.report.Ready+1, f.wanted)
 	if err := f.pool.Make(ctx, recipe, f.runWarm); err != nil {
 		return err
 	}

@@ -125,7 +125,7 @@ func TestAProjectsValuesNeedConsent(t *testing.T) {
 	for _, config := range []string{"worktree.spares = 1", `worktree.spares = 1, hooks.warm = "touch made"`} {
 		f := newFixture(t, "")
 		f.Write(filepath.Join(f.Main, ".iw/config.conf"), config)
-		_, err := warm.Warm(t.Context(), f.Project(), f.Console(), warm.Options{})
+		_, err := warm.Warm(t.Context(), f.Project(), f.Caller(), warm.Options{})
 		f.must(spare.Pool{Repo: f.Project().Repo}.RequestRefill())
 		f.refill()
 		if !fault.Is(err, consent.CodeUntrusted) || len(f.spares()) > 0 {
@@ -140,7 +140,7 @@ func TestAProjectsValuesNeedConsent(t *testing.T) {
 
 func TestAFailedWarmLeavesNoSpareAndIsTold(t *testing.T) {
 	f := newFixture(t, `worktree.spares = 1, hooks.warm = "mkdir -p locked/in; chmod 555 locked; exit 3"`)
-	if _, err := warm.Warm(t.Context(), f.Project(), f.Console(), warm.Options{}); !fault.Is(err, spare.CodeWarmFailed) {
+	if _, err := warm.Warm(t.Context(), f.Project(), f.Caller(), warm.Options{}); !fault.Is(err, spare.CodeWarmFailed) {
 		t.Errorf("got %v", err)
 	}
 	f.start("IW-1", start.Options{})

@@ -1,0 +1,56 @@
+// Package event is what an operation tells its caller while it runs. The events of
+// this package are facts in an issue's history. Each operation declares the events
+// of its own progress in its file events.go. Package wording puts them all into words.
+package event
+
+// Event is a value of one of those types.
+type Event any
+
+// Warning is trouble that did not stop the operation. Like an error, it carries its own message.
+type Warning struct{ Message string }
+
+// Started is an issue that has got its worktree.
+type Started struct{ Key, Branch, Base, Dir string }
+
+// Prompted is a message that an issue's agent has been given.
+type Prompted struct{ Key, Agent, Text string }
+
+// Asked is a question that an issue's agent has put to the user.
+type Asked struct{ Key, Agent, Question string }
+
+// Answered is the answer that iw has given to an agent's question on the user's behalf.
+type Answered struct{ Key, Agent, Answer string }
+
+// TurnEnded is an agent that has stopped working.
+type TurnEnded struct {
+	Key, Agent string
+	// Failed is set if the turn ended in an error, and Interrupted if it was cut short.
+	Failed, Interrupted bool
+}
+
+// Checked is a run of hooks.check on a commit.
+type Checked struct {
+	Key, Commit string
+	Passed      bool
+}
+
+// Synced is a branch that has moved from one commit to another to catch up with its base.
+type Synced struct{ Key, Base, From, To string }
+
+// Pushed is a commit that has become the head of a branch on a remote.
+type Pushed struct{ Key, Remote, Branch, Commit string }
+
+// Merged is a branch that has landed on its base, which is then at Commit.
+type Merged struct {
+	Key, Base, Commit string
+	// PullRequest is zero for a merge into the local base.
+	PullRequest int
+}
+
+// Removed is an issue whose worktree has gone to the trash or, if Purged, for good.
+type Removed struct {
+	Key string
+	// Branch is empty for a worktree that was on none.
+	Branch                string
+	BranchDeleted, Purged bool
+}

@@ -1,0 +1,151 @@
+package project
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/agent/profile"
+	"github.com/iterative-works/iw/port"
+)
+
+// Backends says how the caller's backend was chosen, and leads to the others.
+type Backends struct {
+	port.Choice
+	// Named is set when the user has named the backend for this command.
+	Named bool
+	// At is the backend of a recorded place, or nil if this iw has no such backend.
+	// It touches no server. Without it, the caller's backend is the only one.
+	At func(port.Server) port.Backend
+	// OfPane is port.ServerOfPane. It may be nil.
+	OfPane func(port.PaneID) (port.Server, bool)
+}
+
+// callersServer stands in a record for a workspace that was opened before iw
+// recorded places. That one is looked for in each caller's own backend.
+var callersServer port.Server
+
+// server is a backend with its place, which takes system calls to work out.
+type server struct {
+	port.Backend
+	place port.Server
+}
+
+// servers makes each place's backend once.
+type servers struct {
+	Backends
+	caller port.Backend
+
+	mu    sync.Mutex
+	known map[port.Server]server
+	// observers outlast a snapshot, so that the next one finds what they have read.
+	observers map[port.Server]*agent.Observer
+}
+
+func (s *servers) observerOf(at server, kinds profile.Catalog) *agent.Observer {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.observers == nil {
+		s.observers = map[port.Server]*agent.Observer{}
+	}
+	if s.observers[at.place] == nil {
+		s.observers[at.place] = &agent.Observer{Backend: at.Backend, Kinds: kinds}
+	}
+	return s.observers[at.place]
+}
+
+func (s *servers) at(place port.Server) (server, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.known == nil {
+		own := server{s.caller, port.ServerOf(s.caller)}
+		s.known = map[port.Server]server{callersServer: own, own.place: own}
+	}
+	found, ok := s.known[place]
+	if !ok && s.At != nil {
+		if found.Backend = s.At(place); found.Backend != nil {
+			found.place = port.ServerOf(found.Backend)
+		}
+		s.known[place] = found
+	}
+	return found, found.Backend != nil
+}
+
+func (s *servers) callers() server {
+	own, _ := s.at(callersServer)
+	return own
+}
+
+// of lists the servers that may have a workspace of the checkout. There is at least one.
+func (s *servers) of(c *Checkout) []server {
+	var all []server
+	for _, place := range s.placesOf(c) {
+		if found, ok := s.at(place); ok && !includes(all, found.place) {
+			all = append(all, found)
+		}
+	}
+	if len(all) == 0 {
+		return []server{s.callers()}
+	}
+	return all
+}
+
+// placesOf are those on record. An earlier iw recorded none, and a workspace made by
+// hand has none. Then the pane of an agent that still runs tells its backend.
+func (s *servers) placesOf(c *Checkout) []port.Server {
+	if len(c.Record.Servers) > 0 || s.OfPane == nil || c.Admin == "" {
+		return c.Record.Servers
+	}
+	places := []port.Server{callersServer}
+	record, _ := c.AgentDir().Read()
+	for _, run := range record.Runs {
+		place, known := s.OfPane(run.Pane)
+		if known && place.Backend != s.callers().place.Backend && run.Owner.Alive() {
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
+func includes(all []server, place port.Server) bool {
+	return slices.ContainsFunc(all, func(s server) bool { return s.place == place })
+}
+
+// BackendOf is the backend that has the checkout's workspace: where that was last
+// found, or else where it is recorded. c.Ref goes with it.
+func (p *Project) BackendOf(c *Checkout) port.Backend {
+	if c.backend != nil {
+		return c.backend
+	}
+	return p.servers.of(c)[0].Backend
+}
+
+// BackendAt is the backend of a recorded place, or nil. The zero place is the caller's.
+func (p *Project) BackendAt(place port.Server) port.Backend {
+	found, _ := p.servers.at(place)
+	return found.Backend
+}
+
+// On is the project with another Backend, for an operation that works only there.
+func (p *Project) On(backend port.Backend) *Project {
+	bound := *p
+	bound.Backend = backend
+	return &bound
+}
+
+// bind makes backend the checkout's.
+func (p *Project) bind(c *Checkout, backend port.Backend) {
+	c.backend = backend
+	c.Ref = p.refIn(backend, c)
+}
+
+// refIn is c.Ref as backend spells it. The main checkout's has the project's own name.
+func (p *Project) refIn(backend port.Backend, c *Checkout) port.Ref {
+	name := p.Name() + "-" + c.Key
+	if c.IsMain && c.Admin == p.Repo.Common {
+		name = p.Name()
+	}
+	ref := c.Ref
+	ref.Name = backend.Spell(name)
+	return ref
+}

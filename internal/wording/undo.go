@@ -1,0 +1,7 @@
+package wording
+
+import (
+	"github.com/iterative-works/iw/internal/event"
+)
+
+func (c Console) tellUndo(event.Event) {}

@@ -1,0 +1,201 @@
+// Package list gathers what list, status and the dashboard show.
+package list
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/port"
+)
+
+// Board is the latest that is known of the checkouts of one repository, or of all.
+// Refresh is cheap and Inspect is not, so each has its own pace. They may run
+// at the same time, but neither beside itself.
+type Board struct {
+	Backend port.Backend
+	// All is whether the board covers every repository that iw has seen.
+	All bool
+
+	connect project.Connect
+	// home is the caller's project. With All it may be nil.
+	home *project.Project
+	// others are the known repositories that have been loaded, by root.
+	others map[string]*project.Project
+
+	mu       sync.Mutex
+	rows     []Row
+	states   map[string]GitState
+	problems []error
+	backends []port.Backend
+	// rivalries are the rows' conflicts with each other, as of the commits in foreseen.
+	rivalries map[string][]Conflict
+	foreseen  string
+	// forgeProblems outlast a Refresh, which asks no forge.
+	forgeProblems []error
+}
+
+// New is a board of one project, which is empty until its first Refresh.
+func New(ctx context.Context, p *project.Project, connect project.Connect) *Board {
+	project.Remember(ctx, p.Repo)
+	return &Board{Backend: p.Backend, connect: connect, home: p, states: map[string]GitState{}}
+}
+
+// OfAll covers every repository that iw has seen. It works in any folder.
+func OfAll(ctx context.Context, dir string, connect project.Connect) (*Board, error) {
+	b := &Board{All: true, connect: connect, others: map[string]*project.Project{}, states: map[string]GitState{}}
+	// Outside a repository there is no home, and the fault of a known one shows with the others'.
+	if home, err := project.Load(ctx, dir, connect); err == nil {
+		project.Remember(ctx, home.Repo)
+		b.home = home
+		b.Backend = home.Backend
+		return b, nil
+	}
+	loaded, err := config.Load("")
+	if err == nil {
+		b.Backend, _, err = connect(loaded.Backend)
+	}
+	return b, err
+}
+
+// Title names what the board covers.
+func (b *Board) Title() string {
+	if b.All {
+		return "all repositories"
+	}
+	return b.home.Name()
+}
+
+// Rows gives the checkouts, those that need the user first, and whatever kept a
+// repository or the backend from answering. It does no I/O.
+func (b *Board) Rows() ([]Row, []error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	rows := append([]Row{}, b.rows...)
+	for n := range rows {
+		state := b.states[rows[n].ID()]
+		rows[n].GitState = state
+		rows[n].Git = &state.git
+		rows[n].Conflicts = append(slices.Clip(state.Conflicts), b.rivalries[rows[n].ID()]...)
+	}
+	sortRows(rows)
+	return rows, slices.Concat(b.problems, b.forgeProblems)
+}
+
+// Refresh finds the checkouts, and asks each of their servers once. It runs no git.
+func (b *Board) Refresh(ctx context.Context) {
+	rows, problems := b.scan(ctx)
+	b.addWorkspaces(ctx, rows, problems)
+}
+
+// List is one whole look. The backend and git work at the same time.
+func (b *Board) List(ctx context.Context) ([]Row, []error) {
+	rows, problems := b.scan(ctx)
+	return b.look(ctx, rows, problems)
+}
+
+func (b *Board) look(ctx context.Context, rows []Row, problems []error) ([]Row, []error) {
+	var wg sync.WaitGroup
+	wg.Go(func() { b.addWorkspaces(ctx, slices.Clone(rows), problems) })
+	b.Inspect(ctx, rows)
+	wg.Wait()
+	return b.Rows()
+}
+
+// scan gives rows that know only their project and checkout.
+func (b *Board) scan(ctx context.Context) ([]Row, []error) {
+	projects, problems := b.projects(ctx)
+	var rows []Row
+	for _, p := range projects {
+		checkouts, err := p.Checkouts(ctx)
+		if err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", p.Repo.Root(), err))
+		}
+		for _, checkout := range checkouts {
+			rows = append(rows, Row{project: p, checkout: checkout})
+		}
+	}
+	return rows, problems
+}
+
+func (b *Board) projects(ctx context.Context) (projects []*project.Project, problems []error) {
+	if b.home != nil {
+		projects = append(projects, b.home)
+	}
+	if !b.All {
+		return projects, nil
+	}
+	roots, err := project.KnownRoots()
+	if err != nil {
+		problems = append(problems, err)
+	}
+	for _, root := range roots {
+		p := b.others[root]
+		if p == nil {
+			if p, err = project.Load(ctx, root, b.connect); err != nil {
+				if !fault.Is(err, git.CodeNoRepo) {
+					problems = append(problems, fmt.Errorf("%s is left out: %w", root, err))
+				}
+				continue
+			}
+			b.others[root] = p
+		}
+		if !slices.ContainsFunc(projects, func(other *project.Project) bool { return other.Repo.Common == p.Repo.Common }) {
+			projects = append(projects, p)
+		}
+	}
+	return projects, problems
+}
+
+func (b *Board) publish(rows []Row, problems []error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	present := map[string]bool{}
+	before := map[string]*project.AgentReport{}
+	for _, row := range b.rows {
+		before[row.ID()] = row.Agent
+	}
+	for _, row := range rows {
+		present[row.ID()] = true
+		dateAgent(row.Agent, before[row.ID()])
+	}
+	b.rows = rows
+	b.problems = problems
+	maps.DeleteFunc(b.states, func(id string, _ GitState) bool { return !present[id] })
+}
+
+// dateAgent supplies the time of a change that the backend does not keep, since the board saw it.
+func dateAgent(now, was *project.AgentReport) {
+	if now == nil || now.Since != nil || was == nil {
+		return
+	}
+	now.Since = was.Since
+	if now.State != was.State {
+		now.Since = new(time.Now())
+	}
+}
+
+// Project loads a row's project afresh, so that an operation sees the present
+// configuration. For the zero Row it is the caller's project.
+func (b *Board) Project(ctx context.Context, row Row) (*project.Project, error) {
+	p := row.project
+	if p == nil {
+		p = b.home
+	}
+	if p == nil {
+		return nil, fault.New(git.CodeNoRepo, "No repository is selected").WithHint("Run 'iw start KEY' in one")
+	}
+	dir := p.Dir
+	if !paths.IsDir(dir) {
+		dir = p.Repo.Root()
+	}
+	return project.Load(ctx, dir, b.connect)
+}

@@ -1,0 +1,150 @@
+package list
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/landed"
+	"github.com/iterative-works/iw/internal/project"
+)
+
+// references are all that a HEAD is measured against. Finding them runs no git.
+type references struct {
+	project.Choices
+	// copies are the default branch's others, if that is the base: a pull request
+	// lands on the remote's before the local one has it.
+	copies []project.Base
+	// pushed is the branch on the remote. It has a Ref as soon as there is a remote.
+	pushed project.Base
+}
+
+func (r references) all() []project.Base {
+	return append([]project.Base{r.Named, r.Upstream, r.pushed}, r.copies...)
+}
+
+// key is the same for as long as a measurement of one HEAD holds.
+func (r references) key(c *project.Checkout) string {
+	words := []string{c.Branch, c.Record.BaseCommit, c.Record.ParentLanded}
+	for _, base := range r.all() {
+		words = append(words, base.Ref, base.Commit)
+	}
+	if r.Parent != nil {
+		words = append(words, "stacked")
+	}
+	return strings.Join(words, " ")
+}
+
+func (h *history) referencesOf(ctx context.Context, c *project.Checkout) (r references, err error) {
+	if r.Choices, err = h.bases.Choices(ctx, c); err != nil || r.Named.Commit == "" {
+		return r, err
+	}
+	defaults, err := h.bases.Defaults(ctx)
+	if err != nil {
+		return r, err
+	}
+	if slices.Contains(defaults, r.Named) {
+		r.copies = slices.DeleteFunc(slices.Clone(defaults), func(other project.Base) bool { return other == r.Named || other == r.Upstream })
+	}
+	cfg, err := h.repo.Config(ctx)
+	if r.pushed.Ref = cfg.PushedRef(c.Branch); r.pushed.Ref != "" {
+		r.pushed.Commit, err = h.tipOf(ctx, r.pushed.Ref)
+	}
+	return r, err
+}
+
+// measurement is how a HEAD compares with its references.
+type measurement struct {
+	// Against is the key of those references.
+	Against string `json:"against,omitempty"`
+	// Base, BaseCommit and Cut are the project.EffectiveBase's.
+	Base       string `json:"base,omitempty"`
+	BaseCommit string `json:"baseCommit,omitempty"`
+	Cut        string `json:"cut,omitempty"`
+	Ahead      int    `json:"ahead,omitempty"`
+	Behind     int    `json:"behind,omitempty"`
+	Unpushed   int    `json:"unpushed,omitempty"`
+	Merged     bool   `json:"merged,omitempty"`
+	// Undecided is set in place of Merged where a partial clone lacks the files that would tell.
+	Undecided bool `json:"undecided,omitempty"`
+	// Conflicts are the files that conflict with the base. Unforeseen is set if git could not tell.
+	Conflicts  []string `json:"conflicts,omitempty"`
+	Unforeseen bool     `json:"unforeseen,omitempty"`
+}
+
+func (h *history) measure(ctx context.Context, c *project.Checkout, head string, refs references) (measurement, error) {
+	f, err := h.bases.EffectiveBase(ctx, c, head)
+	m := measurement{Base: f.Name(), BaseCommit: f.Commit, Cut: f.Cut}
+	if err != nil {
+		return m, err
+	}
+	if err := h.count(ctx, &m, head, f, refs.pushed.Commit); err != nil {
+		return m, err
+	}
+	if m.Merged, err = h.hasLanded(ctx, c, head, m, f, refs.copies); err != nil {
+		if cfg, _ := h.repo.Config(ctx); !cfg.IsPartialClone() {
+			return m, err
+		}
+		m.Undecided = true
+	}
+	if !m.Merged && m.Ahead > 0 && m.Behind > 0 {
+		m.Conflicts, err = h.conflictsWithBase(ctx, head, f)
+		m.Unforeseen = err != nil
+	}
+	return m, ctx.Err()
+}
+
+func (h *history) count(ctx context.Context, m *measurement, head string, f project.EffectiveBase, pushed string) (err error) {
+	if head == f.Commit {
+		return nil
+	}
+	if m.Ahead, m.Behind, err = h.repo.History().Distance(ctx, head, f.Commit); err != nil {
+		return err
+	}
+	if f.Cut != "" || f.Diverged.Commit != "" {
+		if m.Ahead, err = h.repo.History().CountOwn(ctx, head, f.Commit, f.Cut, f.Diverged.Commit); err != nil {
+			return err
+		}
+	}
+	switch {
+	case pushed == head:
+	case pushed == "" || m.Ahead == 0:
+		m.Unpushed = m.Ahead
+	default:
+		m.Unpushed, err = h.repo.History().CountOwn(ctx, head, f.Commit, f.Cut, f.Diverged.Commit, pushed)
+	}
+	return err
+}
+
+func (h *history) hasLanded(ctx context.Context, c *project.Checkout, head string, m measurement, f project.EffectiveBase, copies []project.Base) (bool, error) {
+	for n, base := range append([]project.Base{f.Base, f.Diverged}, copies...) {
+		// A base with no commit that the branch lacks cannot hold its work.
+		nothingNew := n == 0 && m.Ahead > 0 && m.Behind == 0
+		if nothingNew || base.Commit == "" {
+			continue
+		}
+		status, err := h.bases.Status(ctx, c, head, project.EffectiveBase{Base: base, Cut: f.Cut})
+		if err != nil || status == landed.Landed {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+func (h *history) conflictsWithBase(ctx context.Context, head string, f project.EffectiveBase) ([]string, error) {
+	fork, err := git.Fork(ctx, h.repo.Root(), head, f.Commit, f.Cut)
+	if err != nil || fork == "" {
+		return nil, err
+	}
+	combiner := git.Combiner{Dir: h.repo.Root()}
+	ours, err := combiner.Deltas(ctx, fork, head)
+	if err != nil {
+		return nil, err
+	}
+	theirs, err := h.baseDeltas.Get([2]string{fork, f.Commit}, func() ([]git.Delta, error) { return combiner.Deltas(ctx, fork, f.Commit) })
+	if err != nil || !git.Overlap(ours, theirs) {
+		return nil, err
+	}
+	return h.repo.History().Foresee(ctx, f.Commit, head, f.Cut)
+}

@@ -1,0 +1,88 @@
+package list_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/iterative-works/iw/internal/project/projecttest"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/work/list"
+)
+
+func TestCountsFollowTheUpstream(t *testing.T) {
+	f := projecttest.New(t, "")
+	f.Sh("git init -q --bare ../origin; git remote add origin ../origin; git push -qu origin main")
+	dir := f.Stack("IW-1", "main")
+	f.Commit(dir, "own", "text")
+	for _, step := range []struct{ script, want string }{
+		{"true", "main +1 -0, 1 unpushed"},
+		{"git push -q origin IW-1; git pack-refs --all", "main +1 -0, 0 unpushed"},
+		{"git push -q origin $(git commit-tree -p main -m theirs main^{tree}):main", "origin/main +1 -1, 0 unpushed"},
+		{"git merge -q --no-edit origin/main", "origin/main +2 -0, 1 unpushed"},
+		{"git -C ../app commit -q --allow-empty -m diverging", "origin/main +2 -0, 1 unpushed"},
+	} {
+		f.Run(dir, "sh", "-ec", step.script)
+		rows, _ := listRows(t, f)
+		r := rows[0]
+		if got := fmt.Sprintf("%s +%d -%d, %d unpushed", *r.Base, *r.Git.Ahead, *r.Git.Behind, *r.Unpushed); got != step.want {
+			t.Errorf("after %s: got %s, want %s", step.script, got, step.want)
+		}
+	}
+}
+
+func TestConflictsAreForeseenOnce(t *testing.T) {
+	f := projecttest.New(t, "")
+	f.Commit(f.Stack("IW-1", "main"), "a", "one")
+	two := f.Stack("IW-2", "main")
+	f.Commit(two, "a", "two")
+	f.Commit(two, "b", "two")
+	f.Commit(f.Stack("IW-3", "IW-1"), "c", "three")
+	f.Commit(f.Main, "b", "base")
+
+	b := list.New(t.Context(), f.Project(), nil)
+	conflicts := func() (all string) {
+		rows, _ := b.Rows()
+		for _, row := range rows {
+			all += fmt.Sprint(row.Conflicts)
+		}
+		return all
+	}
+	b.List(t.Context())
+	if got := conflicts(); got != "[][{main [b]}][]" {
+		t.Errorf("the list has %s", got)
+	}
+	b.Foresee(t.Context())
+	if got := conflicts(); got != "[{IW-2 [a]}][{main [b]} {IW-1 [a]}][]" {
+		t.Errorf("the dashboard has %s", got)
+	}
+
+	ctx := run.WithTrace(t.Context(), &f.User.Stderr)
+	detail, err := list.Status(ctx, f.Project(), f.Caller(), "IW-2", 0)
+	if got := fmt.Sprint(detail.Conflicts); err != nil || got != "[{main [b]} {IW-1 [a]}]" {
+		t.Errorf("status has %s: %v", got, err)
+	}
+	if trace := f.User.Stderr.String(); strings.Contains(trace, "merge-") || !strings.Contains(trace, "status") {
+		t.Errorf("with the same commits, status ran:\n%s", trace)
+	}
+}
+
+func TestAPartialCloneIsCountedWithoutFetching(t *testing.T) {
+	t.Setenv("GIT_NO_LAZY_FETCH", "0")
+	f := projecttest.New(t, "")
+	f.Sh(`seq 30 >f; git add f; git commit -qm f; git clone -q . ../origin; git -C ../origin config uploadpack.allowFilter true
+		git remote add origin "file://$PWD/../origin"; git fetch -q --filter=blob:none origin; git branch -qu origin/main`)
+	f.Run(f.Stack("IW-1", "main"), "sh", "-ec", "echo own >>f; git commit -qam own")
+	f.Sh("(cd ../origin; seq 0 30 >f; git commit -qam theirs); git fetch -q")
+
+	rows, _ := listRows(t, f)
+	r := rows[0]
+	if r.Problem != nil || *r.Git.Ahead != 1 || *r.Git.Behind != 1 || r.Git.Merged != nil || r.Conflicts != nil {
+		t.Fatalf("without the base's file: %+v, %v, %v", r.Git, r.Conflicts, r.Problem)
+	}
+	f.Sh("git show origin/main:f")
+	rows, _ = listRows(t, f)
+	if r = rows[0]; r.Git.Merged == nil || r.Merged() || r.Conflicts == nil {
+		t.Errorf("with it: %+v, %v", r.Git, r.Conflicts)
+	}
+}

@@ -1,0 +1,109 @@
+package list
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/iterative-works/iw/internal/apiclient/cache"
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/hosting"
+	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/tracker"
+	"github.com/iterative-works/iw/internal/ui"
+)
+
+// Hosted is what the tracker and the forge last said of a checkout.
+type Hosted struct {
+	Title *string        `json:"title"`
+	PR    *cache.Summary `json:"pr"`
+}
+
+// addHosted reads each project's cache once.
+func addHosted(rows []Row) {
+	caches := map[*project.Project]cache.Cache{}
+	for n := range rows {
+		row := &rows[n]
+		known, read := caches[row.project]
+		if !read {
+			known = cache.Read(row.project.Repo)
+			caches[row.project] = known
+		}
+		if title := known.Title(row.checkout.TrackerKey(), row.checkout.Branch); title != "" {
+			row.Title = &title
+		}
+		if pull, found := known.Pulls[row.checkout.Branch]; found {
+			row.PR = &pull.Summary
+		}
+	}
+}
+
+// AskServices renews each project's pull requests and missing titles. It warns of
+// a failure, since what is stored can still be shown.
+func (b *Board) AskServices(ctx context.Context, caller *op.Caller) {
+	projects, _ := b.projects(ctx) // List reports the same problems
+	for _, p := range projects {
+		checkouts, _ := p.Checkouts(ctx)
+		var keys []string
+		for _, c := range checkouts {
+			keys = append(keys, c.TrackerKey())
+		}
+		err := askServices(ctx, p, caller, hosting.Untitled(p, keys))
+		if !b.All || !fault.Is(err, hosting.CodeNoForge) {
+			warnStale(ctx, caller, p, err)
+		}
+	}
+}
+
+// AskServicesAbout is AskServices for one checkout, whose title it renews even if it is known.
+func AskServicesAbout(ctx context.Context, p *project.Project, caller *op.Caller, name string) {
+	var keys []string
+	if c, err := p.Find(ctx, name); err == nil { // Status reports the same problem
+		keys = append(keys, c.TrackerKey())
+	}
+	warnStale(ctx, caller, p, askServices(ctx, p, caller, keys))
+}
+
+// askServices takes it for no failure that a project has only a tracker, or only a forge.
+func askServices(ctx context.Context, p *project.Project, caller *op.Caller, keysToTitle []string) error {
+	forgeErr := hosting.Refresh(ctx, p, caller)
+	if forgeErr != nil && !fault.Is(forgeErr, hosting.CodeNoForge) {
+		return forgeErr
+	}
+	err := hosting.FetchTitles(ctx, p, caller, keysToTitle...)
+	if fault.Is(err, tracker.CodeNotConfigured) {
+		return forgeErr
+	}
+	return err
+}
+
+func warnStale(ctx context.Context, caller *op.Caller, p *project.Project, err error) {
+	if err != nil && ctx.Err() == nil {
+		caller.Warn("%s was not refreshed: %s\n%s", p.Name(), err, fault.From(err).Hint)
+	}
+}
+
+// AskForgesEvery asks the forges that no iw has asked within the interval. It may
+// run beside Refresh, and Rows reports its failures.
+func (b *Board) AskForgesEvery(ctx context.Context, interval time.Duration) {
+	rows, _ := b.Rows()
+	done := map[*project.Project]bool{}
+	var problems []error
+	for _, row := range rows {
+		if done[row.project] {
+			continue
+		}
+		done[row.project] = true
+		p, err := b.Project(ctx, row)
+		if err == nil {
+			err = hosting.RefreshInPassing(ctx, p, interval)
+		}
+		if err != nil {
+			problems = append(problems, fmt.Errorf("pull requests of %s are not refreshed: %s", row.Project, ui.FirstLine(err)))
+		}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.forgeProblems = problems
+}

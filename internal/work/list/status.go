@@ -1,0 +1,116 @@
+package list
+
+import (
+	"context"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/apiclient/cache"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/port"
+)
+
+// Detail is the result of iw status.
+type Detail struct {
+	Row
+	URL          *string      `json:"url"`
+	SetupFailure *string      `json:"setup_failure"`
+	Files        []FileReport `json:"files"`
+	// Lines are the last of the agent's pane.
+	Lines []string `json:"lines"`
+}
+
+// FileReport is a changed file, with the two letters of git status --short.
+type FileReport struct {
+	Status string `json:"status"`
+	Path   string `json:"path"`
+}
+
+// Status describes one checkout, with up to lines of its agent's output. The empty
+// name is the current worktree.
+func Status(ctx context.Context, p *project.Project, caller *op.Caller, name string, lines int) (Detail, error) {
+	checkout, err := p.Find(ctx, name)
+	if err != nil {
+		return Detail{}, err
+	}
+	b := New(ctx, p, nil) // it loads no other project
+	rows, problems := b.look(ctx, []Row{{project: p, checkout: checkout}}, nil)
+	d := Detail{Row: rows[0]}
+	d.Conflicts = append(d.Conflicts, d.conflictsWithOthers(ctx)...)
+	if url := project.IssueURL(p, checkout, cache.Read(p.Repo)); url != "" {
+		d.URL = &url
+	}
+	if d.SetupFailed() {
+		d.SetupFailure = new(checkout.Hooks().Setup().Failure)
+	}
+	if d.Changes != nil {
+		d.Files = []FileReport{}
+	}
+	for _, file := range d.files {
+		d.Files = append(d.Files, FileReport{Status: file.Code, Path: file.Path})
+	}
+	if d.Agent != nil && lines > 0 {
+		if d.Lines, err = b.Screen(ctx, d.Row, lines); err != nil {
+			problems = append(problems, err)
+		}
+	}
+	if ctx.Err() != nil {
+		return Detail{}, ctx.Err()
+	}
+	for _, problem := range problems {
+		caller.Warn("%s", problem)
+	}
+	return d, nil
+}
+
+// HasScreen reports whether the checkout has a pane to look at.
+func (r Row) HasScreen() bool { return r.pane != "" }
+
+// Screen is the last n lines of the row's agent, or else of its first pane. It
+// uses the pane that the last Refresh found, so it costs one call.
+func (b *Board) Screen(ctx context.Context, row Row, n int) ([]string, error) {
+	if !row.HasScreen() {
+		return nil, nil
+	}
+	reader, err := port.Need[port.Reader](row.backend, "read a pane")
+	if err != nil {
+		return nil, err
+	}
+	text, err := reader.Read(ctx, row.pane, n)
+	if text == "" {
+		return []string{}, err
+	}
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n"), err
+}
+
+// Diff is all that the checkout has changed since it left its base, committed or
+// not: its conflicts, the names of its untracked files, and then the patch that iw diff shows.
+func (r Row) Diff(ctx context.Context) ([]string, error) {
+	const limit = 512 << 10
+	if r.Problem != nil {
+		return nil, r.Problem
+	}
+	var lines []string
+	for _, conflict := range r.Conflicts {
+		lines = append(lines, "Conflicts with "+conflict.With+" in "+strings.Join(conflict.Files, ", "))
+	}
+	for _, file := range r.files {
+		if file.Code == git.Untracked {
+			lines = append(lines, file.Code+" "+file.Path)
+		}
+	}
+	diff, err := r.project.Repo.History().DiffSince(ctx, r.checkout.Worktree, r.measured.BaseCommit, r.measured.Cut)
+	if err != nil {
+		return nil, err
+	}
+	defer diff.Close()
+	patch, cut, err := diff.Preview(ctx, limit)
+	for line := range strings.Lines(patch) {
+		lines = append(lines, strings.TrimRight(line, "\r\n"))
+	}
+	if cut {
+		lines = append(lines, "[the rest is too long to show]")
+	}
+	return lines, err
+}

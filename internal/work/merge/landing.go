@@ -1,0 +1,238 @@
+package merge
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/store"
+)
+
+// Reasons for which a branch is not merged.
+const (
+	codeNothingToMerge fault.Code = "nothing_to_merge"
+	codeMergeConflict  fault.Code = "merge_conflict"
+	codeBaseBusy       fault.Code = "base_busy"
+)
+
+// landing puts one branch on its base. The result is made of objects alone, and
+// the base then moves to it in one step, so nothing is ever half merged.
+type landing struct {
+	project  *project.Project
+	checkout *project.Checkout
+	opts     MergeOptions
+	config   git.Config
+	// tip is the commit that lands.
+	tip string
+
+	target
+	// result is what the base moves to. It is empty until prepare has run.
+	result string
+	// baseCheckout is the folder whose files must follow the branch, or empty.
+	baseCheckout string
+	// done is set once the base has the work.
+	done bool
+}
+
+// target is where a branch lands.
+type target struct {
+	// branch is the local base. Its head is at oldHead, which is empty if it does not exist yet.
+	branch, oldHead string
+	// onto is what the tip is combined with: the branch, or its upstream if that is ahead.
+	onto project.Base
+	// cut is as in project.EffectiveBase.
+	cut string
+	// parent is the key of the issue whose branch that is, or empty.
+	parent string
+}
+
+// inspectLanding writes nothing. For a dry run it also tries the merge out.
+func inspectLanding(ctx context.Context, p *project.Project, c *project.Checkout, opts MergeOptions) (l *landing, err error) {
+	l = &landing{project: p, checkout: c, opts: opts}
+	if l.config, err = p.Repo.Config(ctx); err != nil {
+		return nil, err
+	}
+	if l.tip, err = p.Repo.Tip(ctx, git.Heads+c.Branch); err != nil {
+		return nil, err
+	}
+	if l.target, err = l.findTarget(ctx); err != nil || !opts.DryRun {
+		return l, err
+	}
+	trial, discard, err := p.Repo.History().Trial(l.combiner())
+	if err != nil {
+		return nil, err
+	}
+	defer discard()
+	return l, l.prepare(ctx, trial)
+}
+
+// needless reports whether prepare has found that the base has the work already.
+func (l *landing) needless() bool { return l.result != "" && l.result == l.onto.Commit }
+
+// line is the landing as a step of a plan.
+func (l *landing) line() string {
+	switch l.result {
+	case "":
+	case l.oldHead:
+		return fmt.Sprintf("leave %s as it is, since '%s' has landed already", l.branch, l.checkout.Branch)
+	case l.tip:
+		return fmt.Sprintf("fast-forward %s to '%s'", l.branch, l.checkout.Branch)
+	}
+	return fmt.Sprintf("%s '%s' onto %s", l.opts.Method, l.checkout.Branch, l.branch)
+}
+
+// land looks again under the lock, since a question or a check may have taken long.
+func (l *landing) land(ctx context.Context, caller *op.Caller) error {
+	lock, err := store.Acquire(ctx, filepath.Join(l.project.Repo.StateDir(), "merge.lock"))
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	if err := l.lookAgain(ctx); err != nil {
+		return err
+	}
+	if l.result == l.oldHead {
+		l.done = true
+		caller.Console.Say("'%s' has landed on %s already", l.checkout.Branch, l.branch)
+		return nil
+	}
+	if err := l.advance(ctx, lock); err != nil {
+		return err
+	}
+	l.done = true
+	caller.Console.Say("Landed '%s' on %s, which is now at %.12s. Nothing was pushed", l.checkout.Branch, l.branch, l.result)
+	return nil
+}
+
+// lookAgain refuses anything but what was agreed to and checked. If the base has
+// merely moved on, as by another merge, it combines anew.
+func (l *landing) lookAgain(ctx context.Context) error {
+	c := l.checkout
+	again := "Run 'iw merge " + run.Quote(c.Key) + "' again"
+	tip, err := l.project.Repo.Tip(ctx, git.Heads+c.Branch)
+	if err != nil {
+		return err
+	}
+	if tip != l.tip {
+		return fault.New(project.CodeBranchMoved, "'%s' has moved since the merge began. Nothing was changed", c.Branch).WithHint("%s", again)
+	}
+	now, err := l.findTarget(ctx)
+	switch {
+	case err != nil:
+		return err
+	case now.branch != l.branch:
+		return fault.New(project.CodeBranchMoved, "The base of %s has become %s since the merge began. Nothing was changed", c.Key, now.branch).WithHint("%s", again)
+	case now != l.target:
+		l.target = now
+		return l.prepare(ctx, l.combiner())
+	}
+	return l.findBaseCheckout(ctx)
+}
+
+// newBase is the local base with the work on it.
+func (l *landing) newBase() project.Base {
+	return project.Base{Ref: git.Heads + l.branch, Commit: l.result}
+}
+
+func (l *landing) combiner() git.Combiner {
+	rules := l.config.MergeRules(l.branch)
+	return git.Combiner{Dir: l.checkout.Dir, Sign: rules.Sign, Encoding: rules.Encoding, Cut: l.cut}
+}
+
+// prepare makes the result, and checks that the base can move to it.
+func (l *landing) prepare(ctx context.Context, combiner git.Combiner) (err error) {
+	if l.result, err = l.combine(ctx, combiner); err != nil {
+		return l.explain(err)
+	}
+	return l.findBaseCheckout(ctx)
+}
+
+func (l *landing) findTarget(ctx context.Context) (target, error) {
+	c := l.checkout
+	base, err := l.project.Bases().Destination(ctx, c, l.tip)
+	if err != nil {
+		return target{}, err
+	}
+	t := target{branch: l.config.LocalBranch(base.Named.Ref), onto: base.Base, cut: base.Cut}
+	if t.branch == "" || t.branch == c.Branch {
+		return t, fault.New(project.CodeBadBase, "%s has no branch to land on: its base is '%s'", c.Key, base.Name()).
+			WithHint("Check out the branch that you want, and run: git merge %s", run.Quote(c.Branch))
+	}
+	if base.Parent != nil {
+		t.parent = base.Parent.Key
+	}
+	t.oldHead, err = l.project.Repo.Tip(ctx, git.Heads+t.branch)
+	if err != nil || t.oldHead == "" || t.oldHead == base.Commit {
+		return t, err
+	}
+	if behind, err := git.IsAncestor(ctx, c.Dir, t.oldHead, base.Commit); err != nil || behind {
+		return t, err
+	}
+	t.onto = project.Base{Ref: git.Heads + t.branch, Commit: t.oldHead}
+	return t, l.checkCopiesOwnCommits(ctx, t, base.Base)
+}
+
+// checkCopiesOwnCommits refuses a squash or a rebase that would pass commits of the
+// remote's base off as the branch's, because the local base lacks them. It also
+// refuses to leave out a parent's work that only the remote's base has.
+func (l *landing) checkCopiesOwnCommits(ctx context.Context, t target, remote project.Base) error {
+	var needed string
+	if t.cut != "" {
+		needed = remote.Commit
+	} else if l.opts.Method != project.ByMerge {
+		needed, _ = git.MergeBase(ctx, l.checkout.Dir, l.tip, remote.Commit)
+	}
+	if needed == "" {
+		return nil
+	}
+	if has, err := git.IsAncestor(ctx, l.checkout.Dir, needed, t.oldHead); err != nil || has {
+		return err
+	}
+	return fault.New(project.CodeBadBase, "%s has diverged from %s, and lacks commits that '%s' builds on", t.branch, remote.Name(), l.checkout.Branch).
+		WithHint("Bring %s up to date first, with 'git pull' in its checkout", t.branch)
+}
+
+// findBaseCheckout refuses a checkout of the base that cannot follow it now.
+func (l *landing) findBaseCheckout(ctx context.Context) error {
+	l.baseCheckout = ""
+	if l.result == l.oldHead {
+		return nil
+	}
+	all, err := l.project.Checkouts(ctx)
+	if err != nil {
+		return err
+	}
+	holder, held := l.project.HolderOf(ctx, all, l.branch)
+	switch {
+	case !held || holder.Missing && !holder.Locked:
+		return nil
+	case holder.Missing:
+		// Once its disk is back, its files would look like a revert of the merge.
+		return fault.New(codeBaseBusy, "%s is checked out in %s, which is locked and not there. Nothing was changed", l.branch, holder.Dir).
+			WithHint("Bring that folder back or, if it is gone for good, run: git worktree unlock %s", run.Quote(holder.Dir))
+	case holder.Operation() != "":
+		return fault.New(codeBaseBusy, "%s has a %s in progress in %s. Nothing was changed", l.branch, holder.Operation(), holder.Dir).
+			WithHint("Finish or abort that first; 'git -C %s status' says how", run.Quote(holder.Dir))
+	}
+	l.baseCheckout = holder.Dir
+	return nil
+}
+
+// advance hands the lock to git, so that the next merge waits for it even if iw is killed.
+func (l *landing) advance(ctx context.Context, lock *store.Lock) error {
+	advance := git.Advance{Branch: l.branch, From: l.oldHead, To: l.result, Reason: "iw merge " + l.checkout.Key, Checkout: l.baseCheckout}
+	err := l.project.Repo.Advance(ctx, advance, lock.File())
+	switch {
+	case err == nil:
+		return nil
+	case l.baseCheckout != "":
+		return fault.New(codeBaseBusy, "Cannot move %s, which is checked out in %s: %w", l.branch, l.baseCheckout, err).
+			WithHint("Put that right there, then merge again. '%s' and its worktree are as they were", l.checkout.Branch)
+	}
+	return fault.New(codeBaseBusy, "Cannot move %s: %w", l.branch, err).WithHint("Merge again")
+}

@@ -1,0 +1,237 @@
+// Package undo is iw undo: it brings a worktree back from the trash, and reopens it.
+package undo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/trash"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/launch"
+	"github.com/iterative-works/iw/internal/work/remove"
+	"github.com/iterative-works/iw/port"
+)
+
+// Options are the flags of iw undo.
+type Options struct {
+	// To is another folder to restore into, or empty.
+	To                    string
+	NoHooks, Wait, DryRun bool
+}
+
+// restoration is one entry on its way back.
+type restoration struct {
+	project  *project.Project
+	caller   *op.Caller
+	trash    *trash.Trash
+	launcher *launch.Launcher
+	entry    trash.Entry
+	to       string
+	result   *launch.Result
+	// claim is nil in a dry run.
+	claim *trash.LockedEntry
+	// restored is set once the worktree is back.
+	restored bool
+}
+
+// Undo brings a worktree back from the trash, and reopens its workspace without
+// moving focus. The empty name is the latest. An error means that nothing came
+// back; what fails after that is in the report.
+func Undo(ctx context.Context, p *project.Project, caller *op.Caller, name string, opts Options) (project.Report, error) {
+	entry, err := findEntry(ctx, p, caller, name)
+	if err != nil {
+		return project.Report{}, err
+	}
+	launchOptions := launch.Options{NoFocus: true, NoHooks: opts.NoHooks, Wait: opts.Wait}
+	r := &restoration{
+		project: p, caller: caller, trash: trash.Of(p.Repo), entry: entry, result: &launch.Result{},
+		launcher: &launch.Launcher{Project: p, Caller: caller, Options: launchOptions, DryRun: opts.DryRun},
+	}
+	if opts.To != "" {
+		r.to = paths.Real(paths.From(p.Dir, opts.To))
+	}
+	if opts.DryRun {
+		return r.show(ctx)
+	}
+	if err := r.run(ctx); err != nil {
+		return project.Report{}, r.explainFailure(err)
+	}
+	report := r.launcher.Finish(ctx, r.result)[0]
+	report.Discarded = r.entry.Discarded
+	return report, nil
+}
+
+// findEntry prefers an undo that was killed, so that a rerun finishes that one.
+func findEntry(ctx context.Context, p *project.Project, caller *op.Caller, name string) (trash.Entry, error) {
+	if err := project.CheckIssueURL(ctx, p, name); err != nil {
+		return trash.Entry{}, err
+	}
+	all, unreadable := trash.Of(p.Repo).List()
+	found := slices.DeleteFunc(all, func(e trash.Entry) bool { return e.State == trash.Deleting })
+	if name != "" {
+		found = remove.EntriesNamed(p, found, name)
+	}
+	switch {
+	case len(found) > 0:
+		if unreadable != nil {
+			caller.Warn("Passing over what cannot be read: %s", unreadable)
+		}
+		killed := slices.IndexFunc(found, func(e trash.Entry) bool { return e.State == trash.Restoring })
+		return found[max(0, killed)], nil
+	case unreadable != nil:
+		return trash.Entry{}, unreadable
+	case name == "":
+		return trash.Entry{}, fault.New(trash.CodeNotFound, "Nothing to undo: the trash is empty").WithHint("'iw list' shows the worktrees")
+	}
+	return trash.Entry{}, remove.NotInTrash(name)
+}
+
+func (r *restoration) show(ctx context.Context) (project.Report, error) {
+	steps, err := r.plan(ctx)
+	if err != nil {
+		return project.Report{}, err
+	}
+	c := r.result.Checkout
+	report := project.Report{Key: r.entry.Key, Project: r.project.Name(), Path: &c.Dir, Discarded: r.entry.Discarded, Plan: steps.Lines()}
+	if c.Branch != "" {
+		report.Branch = &c.Branch
+	}
+	r.caller.Console.Say("To bring %s back, iw would:\n%s", r.entry.Key, steps)
+	return report, nil
+}
+
+// run fails only if nothing came back.
+func (r *restoration) run(ctx context.Context) error {
+	r.trash.Tidy(ctx)
+	lock, err := r.project.LockKey(ctx, r.entry.Key)
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	// Until the entry is claimed, a sweep may still discard folders of it.
+	if r.claim, err = r.trash.Claim(ctx, r.entry.ID); err != nil {
+		return err
+	}
+	defer r.claim.Release()
+	r.entry = r.claim.Entry
+	steps, err := r.plan(ctx)
+	if err != nil {
+		return err
+	}
+	err = steps.Run(ctx)
+	if !r.restored {
+		return err
+	}
+	r.result.Err = errors.Join(notReopened(r.result.Checkout.Key, err), r.claim.Done())
+	return nil
+}
+
+func (r *restoration) plan(ctx context.Context) (plan.Plan, error) {
+	preview, err := r.trash.Preview(ctx, r.entry, r.to)
+	if err != nil {
+		return nil, err
+	}
+	if r.result.Checkout, err = checkoutFor(ctx, r.project, r.entry.Key, preview.Worktree); err != nil {
+		return nil, err
+	}
+	r.result.SetupAgain = preview.Incomplete
+	// Its record is still in the trash.
+	for _, w := range r.entry.Workspaces {
+		r.result.Checkout.Record.Servers = append(r.result.Checkout.Record.Servers, port.Server{Backend: w.Backend, Address: w.Server})
+	}
+
+	lines := []string{"restore the worktree to " + preview.Dir}
+	if preview.Branch != "" && r.entry.Tip != "" {
+		if exists, _ := r.project.Repo.HasRef(ctx, git.Heads+preview.Branch); !exists {
+			lines = append(lines, fmt.Sprintf("create branch '%s' at %.12s", preview.Branch, r.entry.Tip))
+		}
+	}
+	var steps plan.Plan
+	steps.AddLines(r.restore, lines...)
+	// The work comes back even if the backend is down or consent is missing.
+	reopen, obstacle := r.launcher.PlanOpen(ctx, r.result)
+	if obstacle != nil {
+		steps.Add(func(context.Context) error { return obstacle }, "not reopen it: %s", strings.TrimSuffix(ui.FirstLine(obstacle), ":"))
+	}
+	// That was planned from records which still lie in the trash.
+	for _, step := range reopen {
+		for n, line := range step.Says {
+			step.Says[n] = strings.ReplaceAll(line, preview.Admin, preview.FinalAdmin)
+		}
+	}
+	steps.Append(reopen)
+	return steps, ctx.Err()
+}
+
+func (r *restoration) restore(ctx context.Context) error {
+	w, err := r.claim.Restore(ctx, r.to)
+	if err != nil {
+		return err
+	}
+	r.restored = true
+	r.entry = r.claim.Entry
+	r.sayRestored(w)
+	return r.readmit(context.WithoutCancel(ctx), w)
+}
+
+func (r *restoration) sayRestored(w git.Worktree) {
+	e := r.entry
+	r.caller.Console.Say("Restored %s to %s", e.Key, w.Dir)
+	if w.Branch != e.Branch {
+		r.caller.Console.Say("Branch '%s' is in use, so this worktree is on '%s'", e.Branch, w.Branch)
+	}
+	if e.Missing {
+		r.caller.Console.Say("Its folder had been deleted, so it has only what was committed or staged")
+	}
+	if c := (project.Checkout{Worktree: w}); c.Hooks().PromptWaits() {
+		r.caller.Console.Say("The prompt that was waiting there is back, and runs after setup")
+	}
+	if len(e.Discarded) > 0 {
+		r.caller.Console.Say("Missing, because they were discarded as rebuildable: %s", strings.Join(e.Discarded, ", "))
+	}
+}
+
+// explainFailure gives a next step to an error that has none.
+func (r *restoration) explainFailure(err error) error {
+	failed := fault.From(err)
+	if failed.Code == fault.Interrupted {
+		failed.Message = fmt.Sprintf("Interrupted. %s is still in the trash", r.entry.Key)
+		return failed.WithHint("Bring it back with: %s", r.command())
+	}
+	if failed.Hint != "" {
+		return failed
+	}
+	failed.Message = fmt.Sprintf("Cannot restore %s: %s", r.entry.Key, failed.Message)
+	failed.Hint = "Fix the cause and run the command again, or restore to another folder with --to DIR"
+	if paths.Exists(r.entry.Files()) {
+		failed.Hint += "\nMeanwhile its files are in " + r.entry.Files()
+	}
+	return failed
+}
+
+// command is the undo of this very entry.
+func (r *restoration) command() string {
+	if r.to != "" {
+		return run.Quote("iw", "undo", r.entry.ID, "--to", r.to)
+	}
+	return run.Quote("iw", "undo", r.entry.ID)
+}
+
+func notReopened(key string, err error) error {
+	if err == nil {
+		return nil
+	}
+	failed := fault.From(err)
+	failed.Message = fmt.Sprintf("%s is restored, but not reopened: %s", key, failed.Message)
+	return failed.WithHint("%s", strings.TrimSpace(failed.Hint+"\nThen run 'iw open "+key+"'"))
+}
