@@ -2,17 +2,27 @@ package hooks
 
 import (
 	"context"
+	"io"
+	"os"
 
-	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/port"
 )
 
-const codeCheckFailed fault.Code = "check_failed"
+// Check runs one command as Cleanup does, and gives record a copy of all that it prints.
+func Check(ctx context.Context, dir, command string, env []string, streams port.Terminal, record io.Writer) error {
+	cmd := attended(ctx, dir, command, env, streams)
+	cmd.Stdout = recorded{streams.Out, record}
+	cmd.Stderr = recorded{streams.Err, record}
+	return cmd.Run(ctx)
+}
 
-// Check runs commands as Cleanup does, to decide whether the work in dir may go on its way.
-func Check(ctx context.Context, dir string, commands, env []string, streams port.Terminal) error {
-	return runInTurn(ctx, dir, commands, env, streams, func(command string, err error) error {
-		return fault.New(codeCheckFailed, "Check failed: %s (%w)", command, err).
-			WithHint("Nothing was changed. Fix the cause, or skip the hooks with --no-hooks")
-	})
+// recorded goes on recording when its stream is closed or absent.
+type recorded struct {
+	stream *os.File
+	record io.Writer
+}
+
+func (r recorded) Write(data []byte) (int, error) {
+	_, _ = r.stream.Write(data)
+	return r.record.Write(data)
 }

@@ -106,6 +106,7 @@ func (a *app) root() *cobra.Command {
 		openCommand(a),
 		paneCommand(a),
 		execCommand(a),
+		checkCommand(a),
 		syncCommand(a),
 		closeCommand(a),
 		mergeCommand(a),

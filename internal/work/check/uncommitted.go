@@ -1,0 +1,40 @@
+package check
+
+import (
+	"context"
+	"slices"
+
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/trash"
+	"github.com/iterative-works/iw/internal/work/remove"
+)
+
+// requireCommitted refuses a worktree whose files are not those of its commit. The check
+// speaks for the commit, and any of them could be what makes it pass.
+func (c checker) requireCommitted(ctx context.Context) error {
+	files, err := c.uncommitted(ctx)
+	if err != nil || len(files) == 0 {
+		return err
+	}
+	return fault.New(CodeUncommitted, "%s cannot be checked, because its files differ from its commit: %s", c.issue.Key, remove.SummariseWork(files)).
+		WithHint("Commit, ignore or stash them. 'iw merge' and 'iw pr create' go without the check if you add --no-hooks")
+}
+
+// requireUnedited fails a check during which tracked files have changed, as when it fixes
+// what it then tests. The new files that it leaves are its own output.
+func (c checker) requireUnedited(ctx context.Context) error {
+	files, err := c.uncommitted(ctx)
+	edits := slices.DeleteFunc(files, func(item trash.Item) bool { return item.Kind == trash.Untracked })
+	if err != nil || len(edits) == 0 {
+		return err
+	}
+	return fault.New(CodeFailed, "Check failed: files changed while it ran, so it does not speak for the commit (%s)", remove.SummariseWork(edits)).
+		WithHint("Commit those changes, and run it again")
+}
+
+// uncommitted also finds the edits that git status hides, and those in submodules.
+func (c checker) uncommitted(ctx context.Context) ([]trash.Item, error) {
+	work, err := trash.Of(c.project.Repo).Inspect(ctx, c.issue.Worktree)
+	isNoFile := func(item trash.Item) bool { return item.Kind == trash.Commit || item.Kind == trash.Submodule }
+	return slices.DeleteFunc(work.AtRisk(), isNoFile), err
+}
