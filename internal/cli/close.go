@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -25,10 +26,41 @@ func closeCommand(a *app) *cobra.Command {
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 		surviveClosedPipe()
 		opts.Leave = leaving.option()
-		reports := remove.Close(ctx, p, a.caller(), orHere(args), opts)
+		names := orHere(args)
+		find := func(name string) (*project.Checkout, error) { return p.Find(ctx, name) }
+		closeIssue := func(c *project.Checkout) (project.Report, error) { return remove.Close(ctx, p, a.caller(), c, opts) }
+		reports := make([]project.Report, len(names))
+		for _, n := range ownLast(ctx, p, names) {
+			reports[n] = eachIssue(p, names[n:n+1], find, closeIssue)[0]
+		}
 		return a.finish(reports, a.depart(ctx, p, leaving))
 	})
 	cmd.Flags().BoolVarP(&opts.Yes, "yes", "y", false, "close it even if an agent is busy")
-	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would happen, and change nothing")
+	addDryRunFlag(cmd, "show what would happen, and change nothing")
 	return cmd
+}
+
+// ownLast orders the names' positions, since closing the caller's own workspace may end iw.
+func ownLast(ctx context.Context, p *project.Project, names []string) []int {
+	if len(names) == 1 {
+		return []int{0}
+	}
+	var snapshot project.Snapshot
+	checkouts := make([]*project.Checkout, len(names))
+	for n, name := range names {
+		if c, err := p.Find(ctx, name); err == nil {
+			checkouts[n] = c
+			snapshot.Add(p, c)
+		}
+	}
+	snapshot.Ask(ctx)
+	var others, own []int
+	for n, c := range checkouts {
+		if c != nil && snapshot.Locate(p, c).Current() != nil {
+			own = append(own, n)
+		} else {
+			others = append(others, n)
+		}
+	}
+	return slices.Concat(others, own)
 }

@@ -38,11 +38,11 @@ func (a *app) depart(ctx context.Context, p *project.Project, f *leaveFlag) erro
 
 func leaveCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use: leave.Command + " ERRAND", Hidden: true, Args: cobra.ExactArgs(1),
+		Use: leave.Command + " JSON", Hidden: true, Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			var errand leave.Errand
-			if err := json.Unmarshal([]byte(args[0]), &errand); err != nil {
+			var deferred leave.DeferredRemoval
+			if err := json.Unmarshal([]byte(args[0]), &deferred); err != nil {
 				return err
 			}
 			p, err := project.Load(ctx, a.uncheckedDir(), func(configured string) (port.Backend, project.Backends, error) {
@@ -53,7 +53,7 @@ func leaveCommand(a *app) *cobra.Command {
 				return err
 			}
 			defer remove.SweepLater(ctx, p)
-			return leave.Finish(ctx, p, errand)
+			return leave.Finish(ctx, p, deferred)
 		},
 	}
 }

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
 
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
 )
 
@@ -27,7 +30,17 @@ func (a *app) printLines(lines []ui.Line) error {
 	return err
 }
 
-// emit prints, under --json, the result of an operation that has done its own talking.
+// emitPartial is emit for an operation that may fail after it has done something.
+// The JSON is then its report, with the error in it.
+func (a *app) emitPartial(report project.Report, err error) error {
+	if report.Key == "" {
+		return err
+	}
+	report.Error = fault.From(err)
+	return cmp.Or(a.emit(report, nil), failureOf(report.Error))
+}
+
+// emit prints an operation's result under --json, unless it has failed.
 func (a *app) emit(result any, err error) error {
 	if err != nil || !a.ui.JSON {
 		return err

@@ -35,7 +35,10 @@ first if the worktree holds work or an agent is busy there. The branch stays, an
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 		surviveClosedPipe()
 		opts.Leave = leaving.option()
-		reports := remove.Remove(ctx, p, a.caller(), orHere(args), opts)
+		find := func(name string) (remove.Target, error) { return remove.Find(ctx, p, name) }
+		reports := eachIssue(p, orHere(args), find, func(target remove.Target) (project.Report, error) {
+			return remove.Remove(ctx, p, a.caller(), target, opts)
+		})
 		return a.finish(reports, a.depart(ctx, p, leaving))
 	})
 	flags := cmd.Flags()
@@ -44,7 +47,7 @@ first if the worktree holds work or an agent is busy there. The branch stays, an
 	flags.BoolVar(&opts.DeleteBranch, "delete-branch", false, "delete the branch too, merged or not")
 	flags.BoolVar(&opts.Purge, "purge", false, "delete for good, with no undo")
 	flags.BoolVar(&opts.NoHooks, "no-hooks", false, "run no cleanup hooks")
-	flags.BoolVar(&opts.DryRun, "dry-run", false, "show what would happen, and change nothing")
+	addDryRunFlag(cmd, "show what would happen, and change nothing")
 	return cmd
 }
 

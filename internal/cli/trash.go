@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
@@ -37,7 +39,7 @@ func trashCommand(a *app) *cobra.Command {
 }
 
 func trashEmptyCommand(a *app) *cobra.Command {
-	var opts remove.EmptyOptions
+	var yes bool
 	cmd := &cobra.Command{
 		Use:   "empty [KEY...]",
 		Short: "Delete removed worktrees for good",
@@ -47,12 +49,31 @@ func trashEmptyCommand(a *app) *cobra.Command {
 		Args: keysOrHere,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			surviveClosedPipe()
-			return a.emit(remove.EmptyTrash(ctx, p, a.caller(), args, opts))
+			return a.emit(a.emptyTrash(ctx, p, args, yes))
 		}),
 	}
-	cmd.Flags().BoolVarP(&opts.Yes, "yes", "y", false, "delete work without a question")
-	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would go, and change nothing")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "delete work without a question")
+	addDryRunFlag(cmd, "show what would go, and change nothing")
 	return cmd
+}
+
+// emptyTrash deletes the named entries, or else all that can be read.
+func (a *app) emptyTrash(ctx context.Context, p *project.Project, names []string, yes bool) (_ []remove.Trashed, err error) {
+	entries, unreadable := trash.Of(p.Repo).List()
+	if len(names) > 0 {
+		unreadable = nil
+		if entries, err = remove.ChooseEntries(ctx, p, entries, names); err != nil {
+			return nil, err
+		}
+	}
+	if len(entries) == 0 && unreadable == nil {
+		a.ui.Say("The trash is empty")
+	}
+	gone, err := remove.EmptyTrash(ctx, p, a.caller(), entries, yes)
+	if plan.IsDryRun(ctx) {
+		a.words().WouldDelete(gone)
+	}
+	return gone, errors.Join(unreadable, err)
 }
 
 // sweepCommand is the process that remove.SweepLater starts.

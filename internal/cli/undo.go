@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -30,15 +29,18 @@ never overwrites. An id from 'iw trash' picks one entry.`,
 		},
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			surviveClosedPipe()
-			report, err := undo.Undo(ctx, p, a.caller(), optional(args), opts)
-			return cmp.Or(a.emit(report, err), failureOf(report.Error))
+			entry, err := undo.Find(ctx, p, a.caller(), optional(args))
+			if err != nil {
+				return err
+			}
+			return a.emitPartial(undo.Undo(ctx, p, a.caller(), entry, opts))
 		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opts.To, "to", "", "restore into `DIR`, on a new branch if the old one is in use")
 	flags.BoolVar(&opts.NoHooks, "no-hooks", false, "run none of the configured hooks or panes")
 	flags.BoolVar(&opts.Wait, "wait", false, "wait for setup to end, and exit with 1 if it failed")
-	flags.BoolVar(&opts.DryRun, "dry-run", false, "show what would happen, and change nothing")
+	addDryRunFlag(cmd, "show what would happen, and change nothing")
 	_ = cmd.MarkFlagDirname("to") // fails only for a flag that does not exist
 	return cmd
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/consent"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op/optest"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 )
 
@@ -67,7 +68,7 @@ func TestConsentEndsWithAChangeOrARevocation(t *testing.T) {
 		t.Error("consent covers a changed command")
 	}
 	trust(consent.TrustOptions{Yes: true})
-	if shown := f.User.Stdout.String(); !strings.Contains(shown, `hooks.setup: "make\x1b[2K"`) {
+	if shown := consent.Describe(optest.Events[consent.SettingsShown](f.User)[1].Settings); !strings.Contains(shown, `hooks.setup: "make\x1b[2K"`) {
 		t.Errorf("the escape sequence was not shown:\n%s", shown)
 	}
 	trust(consent.TrustOptions{Revoke: true})

@@ -104,7 +104,14 @@ func send(text string) action {
 
 func closeWorkspace(ctx context.Context, p *project.Project, caller *op.Caller, row list.Row) outcome {
 	var task remove.Deferred
-	report := remove.Close(ctx, p, caller, []string{row.Key}, remove.CloseOptions{Leave: &task})[0]
+	issue, err := p.Find(ctx, row.Key)
+	if err != nil {
+		return outcome{err: err}
+	}
+	report, err := remove.Close(ctx, p, caller, issue, remove.CloseOptions{Leave: &task})
+	if err != nil {
+		return outcome{err: err}
+	}
 	if report.Leaving {
 		return depart(ctx, p, caller, task)
 	}
@@ -117,7 +124,14 @@ func closeWorkspace(ctx context.Context, p *project.Project, caller *op.Caller, 
 func removeIssue(ctx context.Context, p *project.Project, caller *op.Caller, row list.Row) outcome {
 	defer remove.SweepLater(ctx, p)
 	var task remove.Deferred
-	report := remove.Remove(ctx, p, caller, []string{row.Key}, remove.Options{Leave: &task})[0]
+	target, err := remove.Find(ctx, p, row.Key)
+	if err != nil {
+		return outcome{err: err}
+	}
+	report, err := remove.Remove(ctx, p, caller, target, remove.Options{Leave: &task})
+	if err != nil {
+		return outcome{err: err}
+	}
 	if report.Leaving {
 		return depart(ctx, p, caller, task)
 	}
@@ -138,6 +152,10 @@ func depart(ctx context.Context, p *project.Project, caller *op.Caller, task rem
 }
 
 func undoRemoval(ctx context.Context, p *project.Project, caller *op.Caller, _ list.Row) outcome {
-	report, err := undo.Undo(ctx, p, caller, "", undo.Options{})
+	entry, err := undo.Find(ctx, p, caller, "")
+	if err != nil {
+		return outcome{err: err}
+	}
+	report, err := undo.Undo(ctx, p, caller, entry, undo.Options{})
 	return outcomeOf(report, err, "Restored")
 }

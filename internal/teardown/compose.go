@@ -20,11 +20,11 @@ const projectLabel = "com.docker.compose.project"
 func (w *Worktree) stopCompose(ctx context.Context) error {
 	own, shared, err := w.composeProjects(ctx, "--all")
 	for _, name := range shared {
-		w.UI.Warn("Leaving the docker compose project '%s' running, since another checkout uses it too", name)
+		w.Caller.Warn("Leaving the docker compose project '%s' running, since another checkout uses it too", name)
 	}
 	w.Stacks = own
 	for _, name := range own {
-		w.UI.Say("Stopping docker compose stack '%s'...", name)
+		w.Caller.Emit(StoppingStack{Name: name})
 		err = errors.Join(err, w.compose(ctx, name, "stop"))
 	}
 	return err
@@ -41,12 +41,12 @@ func (w *Worktree) TakeDown(ctx context.Context) {
 	}
 	for _, name := range w.Stacks {
 		if slices.Contains(own, name) && !slices.Contains(running, name) {
-			w.UI.Say("Taking down docker compose stack '%s'...", name)
+			w.Caller.Emit(TakingDownStack{Name: name})
 			err = errors.Join(err, w.compose(ctx, name, "down"))
 		}
 	}
 	if err != nil {
-		w.UI.Warn("Could not take down docker compose: %s", err)
+		w.Caller.Warn("Could not take down docker compose: %s", err)
 	}
 }
 

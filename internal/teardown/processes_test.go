@@ -84,7 +84,7 @@ func TestOnlyTheWorktreesMillDaemonIsStopped(t *testing.T) {
 	own := startIdle(t, filepath.Join(f.dir, millDaemonDir), daemon)
 	pager := startIdle(t, filepath.Join(f.dir, millDaemonDir), "pager")
 	theirs := startIdle(t, filepath.Join(f.other, millDaemonDir), daemon)
-	f.stop("", "Shutting down Mill daemon...")
+	f.stop("", StoppingMill{})
 	if own.Alive() || !pager.Alive() || !theirs.Alive() {
 		t.Errorf("alive: own %v, pager %v, theirs %v", own.Alive(), pager.Alive(), theirs.Alive())
 	}

@@ -18,9 +18,8 @@ const millDaemonDir = "out/mill-daemon"
 // own command is used only where it would find nothing to run: it compiles the
 // build file, and its launcher obeys ./mill, .mill-version and .mill-jvm-opts.
 func (w *Worktree) stopMill(ctx context.Context) error {
-	const stopping = "Shutting down Mill daemon..."
 	if daemons := millDaemonsIn(filepath.Join(w.Dir, "out")); len(daemons) > 0 {
-		w.UI.Say(stopping)
+		w.Caller.Emit(StoppingMill{})
 		if !signal(daemons, syscall.SIGTERM, askTimeout) {
 			return errors.New("its daemon is still running")
 		}
@@ -30,7 +29,7 @@ func (w *Worktree) stopMill(ctx context.Context) error {
 	if !found || hasMillFiles(w.Dir) {
 		return nil
 	}
-	w.UI.Say(stopping)
+	w.Caller.Emit(StoppingMill{})
 	mill.Dir = w.Dir
 	return mill.Run(ctx)
 }
@@ -63,10 +62,10 @@ func (w *Worktree) stopBloop(ctx context.Context) error {
 	}
 	for _, other := range w.Others(ctx) {
 		if other != w.Dir && holdsAny(other, bloopMarkers()) {
-			w.UI.Say("Leaving the Bloop server running, since %s uses it too", other)
+			w.Caller.Emit(BloopSpared{UsedBy: other})
 			return nil
 		}
 	}
-	w.UI.Say("Stopping Bloop server...")
+	w.Caller.Emit(StoppingBloop{})
 	return bloop.Run(ctx)
 }

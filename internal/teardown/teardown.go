@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
 )
@@ -21,18 +22,12 @@ const (
 	stopTimeout = time.Minute
 )
 
-// Reporter tells the user what is being stopped, and what could not be.
-type Reporter interface {
-	Say(format string, args ...any)
-	Warn(format string, args ...any)
-}
-
 // Worktree is a checkout that is about to be removed.
 type Worktree struct {
 	Dir string
 	// Others lists the checkouts that stay. It is called only when that matters.
 	Others func(context.Context) []string
-	UI     Reporter
+	Caller *op.Caller
 
 	// Stacks are the docker compose projects that StopTools has stopped, for TakeDown.
 	Stacks []string
@@ -71,7 +66,7 @@ func (w *Worktree) StopTools(ctx context.Context) {
 			continue
 		}
 		if err := t.stop(w, ctx); err != nil && ctx.Err() == nil {
-			w.UI.Warn("Could not stop %s: %s", t.name, err)
+			w.Caller.Warn("Could not stop %s: %s", t.name, err)
 		}
 	}
 }

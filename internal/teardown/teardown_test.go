@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/iterative-works/iw/internal/event"
+	"github.com/iterative-works/iw/internal/op/optest"
 	"github.com/iterative-works/iw/internal/paths"
 )
 
@@ -16,14 +18,8 @@ import (
 type fixture struct {
 	t                    *testing.T
 	dir, other, bin, log string
-	said                 []string
+	user                 optest.User
 }
-
-func (f *fixture) Say(format string, args ...any) {
-	f.said = append(f.said, fmt.Sprintf(format, args...))
-}
-
-func (f *fixture) Warn(format string, args ...any) { f.Say("Warning: "+format, args...) }
 
 func newFixture(t *testing.T, files ...string) *fixture {
 	root := paths.Real(t.TempDir())
@@ -50,18 +46,18 @@ func (f *fixture) install(dir, name, script string) {
 }
 
 func (f *fixture) worktree() *Worktree {
-	return &Worktree{Dir: f.dir, UI: f, Others: func(context.Context) []string { return []string{f.dir, f.other} }}
+	return &Worktree{Dir: f.dir, Caller: f.user.Caller(), Others: func(context.Context) []string { return []string{f.dir, f.other} }}
 }
 
 // stop runs StopTools, and checks the programs that ran and what the user was told.
-func (f *fixture) stop(ran string, said ...string) {
+func (f *fixture) stop(ran string, events ...event.Event) {
 	f.t.Helper()
 	f.worktree().StopTools(f.t.Context())
 	if got, _ := os.ReadFile(f.log); strings.TrimSpace(string(got)) != ran {
 		f.t.Errorf("ran %q, want %q", got, ran)
 	}
-	if !slices.Equal(f.said, said) {
-		f.t.Errorf("said %q, want %q", f.said, said)
+	if got := optest.Events[event.Event](&f.user); !slices.Equal(got, events) {
+		f.t.Errorf("the events were %#v, want %#v", got, events)
 	}
 }
 
@@ -86,14 +82,14 @@ func TestFailureIsAWarningAndTheNextToolIsStopped(t *testing.T) {
 	f.install(f.bin, "mill", "echo broken >&2; exit 1")
 	f.install(f.bin, "bloop", "")
 	f.stop("mill --no-server shutdown\nbloop exit",
-		"Shutting down Mill daemon...", "Warning: Could not stop Mill: mill: broken", "Stopping Bloop server...")
+		StoppingMill{}, event.Warning{Message: "Could not stop Mill: mill: broken"}, StoppingBloop{})
 }
 
 func TestBloopStaysForAnotherCheckout(t *testing.T) {
 	f := newFixture(t, ".bloop/x")
 	f.write(f.other+"/.scala-build/x", "")
 	f.install(f.bin, "bloop", "")
-	f.stop("", "Leaving the Bloop server running, since "+f.other+" uses it too")
+	f.stop("", BloopSpared{UsedBy: f.other})
 }
 
 func TestMillIsNotRunOnTheWorktreesBuildFiles(t *testing.T) {
@@ -122,8 +118,8 @@ func TestComposeStopsOnlyTheWorktreesOwnProjects(t *testing.T) {
 	containers := []string{"own " + f.dir, "own " + f.dir + "/db", "both " + f.dir, "both " + f.other, "theirs " + f.other, "unlabelled "}
 	f.install(f.bin, "docker", `test "$PWD$COMPOSE_FILE" = / && echo '`+strings.Join(containers, "\n")+"'")
 	f.stop("docker ps --all --filter\ndocker compose --project-name=own stop",
-		"Warning: Leaving the docker compose project 'both' running, since another checkout uses it too",
-		"Stopping docker compose stack 'own'...")
+		event.Warning{Message: "Leaving the docker compose project 'both' running, since another checkout uses it too"},
+		StoppingStack{Name: "own"})
 }
 
 func TestTakeDownSparesWhatIsInUseAgain(t *testing.T) {

@@ -60,32 +60,6 @@ func (c removal) resume(ctx context.Context) (forward bool, err error) {
 	return true, c.finish(ctx, Work{Items: c.Work}, roots{})
 }
 
-// Fate is what Settle would make of an unfinished entry.
-type Fate int
-
-const (
-	// Moves is a folder in transit: where it ends up, only settling shows.
-	Moves Fate = iota
-	// Stays is a removal that has moved nothing, and is taken back.
-	Stays
-	// Goes is a removal or a deletion that is finished.
-	Goes
-)
-
-// FateOf changes nothing.
-func (t *Trash) FateOf(e Entry) Fate {
-	c := removal{&LockedEntry{Entry: e, t: t}}
-	switch {
-	case e.State == Deleting:
-		return Goes
-	case e.State != Removing || c.filesIn().unplaced():
-		return Moves
-	case c.moveStarted():
-		return Goes
-	}
-	return Stays
-}
-
 // moveStarted reports whether either of the worktree's folders has left its place.
 // From then on a removal is finished, not rolled back.
 func (c removal) moveStarted() bool {

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/iterative-works/iw/internal/consent"
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/op/optest"
 	"github.com/iterative-works/iw/internal/project"
@@ -58,6 +59,24 @@ func (f *Fixture) Project() *project.Project {
 		f.t.Fatal(err)
 	}
 	return p
+}
+
+// Checkout finds an issue by its name.
+func (f *Fixture) Checkout(name string) *project.Checkout {
+	f.t.Helper()
+	c, err := f.Project().Find(f.t.Context(), name)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	return c
+}
+
+// CodeOf is the error's code, or empty for nil.
+func CodeOf(err error) string {
+	if err == nil {
+		return ""
+	}
+	return string(fault.From(err).Code)
 }
 
 // Caller talks to f.User.

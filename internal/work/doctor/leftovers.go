@@ -69,5 +69,6 @@ func repairTrash(ctx context.Context, p *project.Project, caller *op.Caller, lef
 	if e == nil {
 		return leftover.Repair(ctx)
 	}
-	return remove.SettleKilled(ctx, p, caller, *e)
+	_, err := remove.Finish(ctx, p, caller, remove.TargetOfEntry(*e))
+	return err
 }

@@ -23,18 +23,17 @@ const (
 	shownBytes = 4 << 10
 )
 
-// Finish runs the errand. p's backend takes this process to be in no pane. Nobody
+// Finish runs the deferred removal. p's backend takes this process to be in no pane. Nobody
 // reads its streams, so it tells the user through the backend.
-func Finish(ctx context.Context, p *project.Project, errand Errand) error {
+func Finish(ctx context.Context, p *project.Project, deferred DeferredRemoval) error {
 	log, err := os.CreateTemp("", "iw-leave-")
 	if err != nil {
-		return showFailure(ctx, p, errand, "", err)
+		return showFailure(ctx, p, deferred, "", err)
 	}
 	defer log.Close()
 	_ = os.Remove(log.Name())
 	var warnings strings.Builder
 	caller := op.Unattended()
-	caller.Console = &ui.Console{Out: log, Err: log}
 	caller.HookStreams = port.Terminal{Out: log, Err: log}
 	caller.Emit = func(e event.Event) {
 		if warning, ok := e.(event.Warning); ok {
@@ -42,15 +41,15 @@ func Finish(ctx context.Context, p *project.Project, errand Errand) error {
 		}
 	}
 
-	task := errand.Task
+	task := deferred.Task
 	if err := task.Run(ctx, p, caller); err != nil {
-		return showFailure(ctx, p, errand, tail(log), err)
+		return showFailure(ctx, p, deferred, tail(log), err)
 	}
 	switch {
 	case warnings.Len() > 0:
 		title := "iw has finished " + task.Key + ", with a warning"
 		firstLine, _, _ := strings.Cut(warnings.String(), "\n")
-		return errors.Join(showInPane(ctx, p, errand, title+"\n"+warnings.String()), notify(ctx, p.Backend, title, firstLine))
+		return errors.Join(showInPane(ctx, p, deferred, title+"\n"+warnings.String()), notify(ctx, p.Backend, title, firstLine))
 	case task.CloseOnly:
 		return notify(ctx, p.Backend, "Closed "+task.Key, "")
 	case task.Options.Purge:
@@ -66,20 +65,20 @@ func notify(ctx context.Context, backend port.Backend, title, body string) error
 	return nil
 }
 
-func showFailure(ctx context.Context, p *project.Project, errand Errand, output string, cause error) error {
+func showFailure(ctx context.Context, p *project.Project, deferred DeferredRemoval, output string, cause error) error {
 	failed := fault.From(cause)
-	title := "iw could not finish " + errand.Task.Key
+	title := "iw could not finish " + deferred.Task.Key
 	text := fmt.Sprintf("%s\n%s: %s\n%s", output, title, failed.Message, failed.Hint)
-	return errors.Join(cause, showInPane(ctx, p, errand, text), notify(ctx, p.Backend, title, failed.Message))
+	return errors.Join(cause, showInPane(ctx, p, deferred, text), notify(ctx, p.Backend, title, failed.Message))
 }
 
 // showInPane is for what the user must not miss: a notification fades, or may be switched off.
-func showInPane(ctx context.Context, p *project.Project, errand Errand, text string) error {
-	owner, err := project.Load(ctx, errand.UserIn, p.Connect())
+func showInPane(ctx context.Context, p *project.Project, deferred DeferredRemoval, text string) error {
+	owner, err := project.Load(ctx, deferred.UserIn, p.Connect())
 	if err != nil {
 		return err
 	}
-	return launch.ShowText(ctx, owner, errand.UserIn, strings.TrimSpace(text))
+	return launch.ShowText(ctx, owner, deferred.UserIn, strings.TrimSpace(text))
 }
 
 func tail(log *os.File) string {

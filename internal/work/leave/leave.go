@@ -18,11 +18,11 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// Command is the hidden command that calls Finish. Its argument is an Errand as JSON.
+// Command is the hidden command that calls Finish. Its argument is a DeferredRemoval as JSON.
 const Command = "__leave"
 
-// Errand is what the process outside is to do.
-type Errand struct {
+// DeferredRemoval is what the process outside is to do.
+type DeferredRemoval struct {
 	Task remove.Deferred
 	// UserIn is the folder of the checkout whose workspace the user is in by then.
 	UserIn string
@@ -33,15 +33,15 @@ func Depart(ctx context.Context, p *project.Project, caller *op.Caller, task rem
 	if task.Dir == "" {
 		return nil
 	}
-	errand := Errand{Task: task, UserIn: task.Dir}
+	deferred := DeferredRemoval{Task: task, UserIn: task.Dir}
 	if owner, dir := destination(ctx, p, task.Dir); dir != "" {
 		if failed := start.Open(ctx, owner, caller, dir, launch.Options{NoHooks: true})[0].Error; failed != nil {
 			return fault.New(failed.Code, "%s stays, since there is nowhere to take you: %w", task.Key, failed).
 				WithHint("Go to another workspace, and finish there")
 		}
-		errand.UserIn = dir
+		deferred.UserIn = dir
 	}
-	argument, err := json.Marshal(errand)
+	argument, err := json.Marshal(deferred)
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func Depart(ctx context.Context, p *project.Project, caller *op.Caller, task rem
 	if err != nil {
 		return err
 	}
-	caller.Console.Say("Finishing %s from outside...", task.Key)
+	caller.Emit(Departed{Key: task.Key})
 	args := []string{Command, "--backend", p.Backend.Describe().Name, "-C", p.Repo.Root(), string(argument)}
 	return run.Cmd{Name: self, Args: args}.Detach(ctx)
 }

@@ -48,9 +48,13 @@ func trashAttempts(ctx context.Context, p *project.Project, caller *op.Caller, k
 	}
 	removal := opts.removal()
 	removal.Yes = true
-	for _, report := range remove.Remove(ctx, p, caller, keys, removal) {
-		if report.Error != nil {
-			caller.Warn("%s stays: %s", report.Key, report.Error.Message)
+	for _, key := range keys {
+		target, err := remove.Find(ctx, p, key)
+		if err == nil {
+			_, err = remove.Remove(ctx, p, caller, target, removal)
+		}
+		if err != nil {
+			caller.Warn("%s stays: %s", key, err)
 		}
 	}
 	return ctx.Err()

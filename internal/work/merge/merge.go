@@ -22,7 +22,7 @@ type Options struct {
 }
 
 func (o Options) removal() remove.Options {
-	return remove.Options{NoHooks: o.NoHooks, DryRun: o.DryRun, Leave: o.Leave}
+	return remove.Options{NoHooks: o.NoHooks, Leave: o.Leave}
 }
 
 // MergeOptions are the flags of iw merge.
@@ -63,9 +63,6 @@ func Merge(ctx context.Context, p *project.Project, caller *op.Caller, name stri
 		return report, nil
 	}
 	err = plan.Failure(steps.Run(ctx))
-	if m.removal != nil {
-		m.removal.Release()
-	}
 	if m.landing == nil || !m.landing.done {
 		return m.before, err
 	}
@@ -94,14 +91,10 @@ func (m *merge) report() project.Report {
 // planWithRecovery first ends a killed removal. That may not have been a merge's,
 // so finishing it is no success.
 func (m *merge) planWithRecovery(ctx context.Context) (plan.Plan, error) {
-	recovery := remove.NewRecovery(m.project, m.caller, remove.Options{})
-	steps := recovery.Plan(m.name)
+	target, _ := remove.Find(ctx, m.project, m.name)
+	steps := remove.PlanRecovery(m.project, m.caller, target.Key)
 	if len(steps) == 0 {
 		return m.plan(ctx)
-	}
-	if m.opts.DryRun && recovery.Forecast(m.name).Known {
-		merge, err := m.plan(ctx)
-		return append(steps, merge...), err
 	}
 	steps.AddLater(m.plan, "then look at %s again", m.before.Key)
 	return steps, nil
@@ -149,8 +142,8 @@ func (m *merge) plan(ctx context.Context) (steps plan.Plan, err error) {
 		}
 		steps.Append(children)
 	}
-	question, removal, err := m.removal.Plan(ctx)
-	return slices.Concat(question, steps, removal), err
+	removal, err := m.removal.Plan(ctx)
+	return slices.Concat(steps, removal), err
 }
 
 // unlessLanded spares the checks of a branch that leaves nothing to land.

@@ -20,14 +20,17 @@ const codeUnconfirmed fault.Code = "confirmation_required"
 // Prune removes the worktrees whose branch has landed on the default branch,
 // with their branches. It reports those, and the ones that it skipped.
 func Prune(ctx context.Context, p *project.Project, caller *op.Caller, opts Options) ([]project.Report, error) {
-	recovery := remove.NewRecovery(p, caller, remove.Options{})
-	recoverySteps := recovery.PlanRemovals()
-	if !opts.DryRun {
-		if err := recoverySteps.Run(ctx); err != nil {
+	var reports []project.Report
+	for _, target := range remove.Interrupted(p) {
+		report, err := remove.Finish(ctx, p, caller, target)
+		if err != nil {
 			return nil, err
 		}
-	} else if len(recoverySteps) > 0 {
-		caller.Console.Say("First iw would:\n%s", recoverySteps)
+		if report.Removal != nil {
+			reports = append(reports, report)
+		} else if len(report.Plan) > 0 {
+			caller.Console.Say("First iw would:\n  %s", strings.Join(report.Plan, "\n  "))
+		}
 	}
 	candidates, err := findCandidates(ctx, p, caller, opts)
 	if err != nil {
@@ -41,7 +44,6 @@ func Prune(ctx context.Context, p *project.Project, caller *op.Caller, opts Opti
 	if err != nil {
 		return nil, err
 	}
-	reports := recovery.Removed
 	for _, c := range candidates {
 		if agreed && len(c.steps) > 0 {
 			c.run(ctx, caller)
@@ -55,16 +57,15 @@ func (c *candidate) makePlan(ctx context.Context) {
 	if c.removal == nil {
 		return
 	}
-	question, steps, err := c.removal.Plan(ctx)
+	steps, err := c.removal.Plan(ctx)
 	if len(steps) > 0 {
-		c.steps = slices.Concat(question, c.children, steps)
+		c.steps = slices.Concat(plan.TakeListed(ctx), c.children, steps)
 	}
 	c.report.Plan = c.steps.Lines()
 	c.report.Error = fault.From(err)
 }
 
 func (c *candidate) run(ctx context.Context, caller *op.Caller) {
-	defer c.removal.Release()
 	err := plan.Failure(c.steps.Run(ctx))
 	c.report = c.removal.Report()
 	c.report.Error = fault.From(err)

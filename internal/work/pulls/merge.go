@@ -51,8 +51,8 @@ type merging struct {
 // removes the checkout as prune would. For one that is merged already, it only removes.
 func Merge(ctx context.Context, p *project.Project, caller *op.Caller, name string, opts MergeOptions) (MergeReport, error) {
 	if !opts.DryRun {
-		recovery := remove.NewRecovery(p, caller, remove.Options{})
-		if err := recovery.Plan(name).Run(ctx); err != nil {
+		target, _ := remove.Find(ctx, p, name)
+		if err := remove.PlanRecovery(p, caller, target.Key).Run(ctx); err != nil {
 			return MergeReport{}, err
 		}
 	}
@@ -72,9 +72,6 @@ func Merge(ctx context.Context, p *project.Project, caller *op.Caller, name stri
 		return result, nil
 	}
 	err = plan.Failure(steps.Run(ctx))
-	if m.removal != nil {
-		m.removal.Release()
-	}
 	result := m.result()
 	switch {
 	case m.pr.State != forge.Merged:
@@ -114,7 +111,7 @@ func (m *merging) plan(ctx context.Context) (steps plan.Plan, err error) {
 	if err != nil || m.opts.Keep {
 		return steps, err
 	}
-	options := remove.Options{NoHooks: m.opts.NoHooks, DryRun: m.opts.DryRun, Leave: m.opts.Leave}
+	options := remove.Options{NoHooks: m.opts.NoHooks, Leave: m.opts.Leave}
 	if m.removal, err = remove.InspectMerged(ctx, m.project, m.caller, m.project.Bases(), m.checkout, m.tip, options); err != nil {
 		return nil, err
 	}
@@ -126,8 +123,8 @@ func (m *merging) plan(ctx context.Context) (steps plan.Plan, err error) {
 	if err != nil {
 		return nil, err
 	}
-	question, removal, err := m.removal.Plan(ctx)
-	return slices.Concat(question, steps, children, removal), err
+	removal, err := m.removal.Plan(ctx)
+	return slices.Concat(steps, children, removal), err
 }
 
 // baseOfChildren is the issue's own base, unless that does not follow the branch that

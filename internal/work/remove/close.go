@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -13,55 +12,18 @@ import (
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/driver"
 	"github.com/iterative-works/iw/port"
 )
 
 // CloseOptions are the flags of iw close.
 type CloseOptions struct {
-	Yes, DryRun bool
+	Yes bool
 	// Leave is as in Options.
 	Leave *Deferred
 }
 
-// Close closes each name's workspace, and keeps its worktree.
-func Close(ctx context.Context, p *project.Project, caller *op.Caller, names []string, opts CloseOptions) []project.Report {
-	reports := make([]project.Report, len(names))
-	for _, n := range ownLast(ctx, p, names) {
-		c := closing{project: p, caller: caller, opts: opts, report: p.Failure(names[n], nil)}
-		err := plan.Failure(c.close(ctx, names[n]))
-		reports[n] = c.report
-		reports[n].Error = fault.From(err)
-	}
-	return reports
-}
-
-// ownLast orders the names' positions, since closing the caller's own workspace may end iw.
-func ownLast(ctx context.Context, p *project.Project, names []string) []int {
-	if len(names) == 1 {
-		return []int{0}
-	}
-	var snapshot project.Snapshot
-	checkouts := make([]*project.Checkout, len(names))
-	for n, name := range names {
-		if c, err := p.Find(ctx, name); err == nil {
-			checkouts[n] = c
-			snapshot.Add(p, c)
-		}
-	}
-	snapshot.Ask(ctx)
-	var others, own []int
-	for n, c := range checkouts {
-		if c != nil && snapshot.Locate(p, c).Current() != nil {
-			own = append(own, n)
-		} else {
-			others = append(others, n)
-		}
-	}
-	return slices.Concat(others, own)
-}
-
-// closing is the close of one name.
+// closing is one run of Close.
 type closing struct {
 	project  *project.Project
 	caller   *op.Caller
@@ -71,43 +33,39 @@ type closing struct {
 	report   project.Report
 }
 
-func (c *closing) close(ctx context.Context, name string) (err error) {
-	if c.checkout, err = c.project.Find(ctx, name); err != nil {
-		return err
+// Close closes the issue's workspaces, and keeps its worktree.
+func Close(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, opts CloseOptions) (project.Report, error) {
+	c := &closing{project: p, caller: caller, opts: opts, checkout: issue, report: p.Failure(issue.Key, nil)}
+	planned, err := driver.Run(ctx, p, caller, driver.Operation{Command: "close", Key: issue.Key, Plan: c.plan})
+	c.report.Plan = planned
+	return c.report, err
+}
+
+func (c *closing) plan(ctx context.Context) (steps plan.Plan, err error) {
+	if c.checkout, err = c.project.Reread(ctx, c.checkout); err != nil {
+		return nil, err
 	}
 	c.where = c.project.Locate(ctx, c.checkout)
 	if c.where.Err != nil {
-		return c.where.Err
+		return nil, c.where.Err
 	}
 	c.report = c.project.Report(c.checkout, c.where.First())
-	if len(c.where.Open) == 0 {
-		c.caller.Console.Say("%s has no open %s", c.checkout.Key, c.project.BackendOf(c.checkout).Describe().Noun)
-	}
-	steps := c.plan(name)
-	if !c.opts.DryRun {
-		return steps.Run(ctx)
-	}
-	c.report.Plan = steps.Lines()
-	if len(c.report.Plan) > 0 {
-		c.caller.Console.Say("To close %s, iw would:\n%s", c.checkout.Key, steps)
-	}
-	return nil
-}
-
-func (c *closing) plan(name string) plan.Plan {
-	var steps plan.Plan
 	busy := strings.Join(c.checkout.BusyAgents(c.where.First()), " and ")
-	if busy != "" && len(c.where.Open) > 0 && !c.opts.Yes {
+	if len(c.where.Open) == 0 {
+		c.caller.Emit(AlreadyClosed{Key: c.checkout.Key, Backend: c.backend()})
+	} else if busy != "" && !c.opts.Yes {
 		steps.Add(func(ctx context.Context) error { return c.confirm(ctx, busy) }, "ask first, because %s", busy)
 	}
 	steps.Append(c.project.PlanInterrupt(c.checkout, c.where.Open))
 	var closing plan.Plan
-	closing.AddLines(func(ctx context.Context) error { return c.closeWorkspaces(ctx, name) }, closeLines(c.where.Open)...)
+	closing.AddLines(c.closeWorkspaces, closeLines(c.where.Open)...)
 	if c.opts.Leave != nil && c.where.Current() != nil {
 		closing = c.opts.Leave.planInstead(closing, Deferred{Dir: c.checkout.Dir, Key: c.checkout.Key, CloseOnly: true}, &c.report)
 	}
-	return append(steps, closing...)
+	return append(steps, closing...), nil
 }
+
+func (c *closing) backend() port.Info { return c.project.BackendOf(c.checkout).Describe() }
 
 func closeLines(workspaces []project.Located) (lines []string) {
 	for _, w := range workspaces {
@@ -118,28 +76,24 @@ func closeLines(workspaces []project.Located) (lines []string) {
 }
 
 func (c *closing) confirm(ctx context.Context, busy string) error {
-	key := c.checkout.Key
-	agreed, err := c.caller.Confirm(ctx, fmt.Sprintf("In %s, %s. Close its %s anyway?", key, busy, c.project.BackendOf(c.checkout).Describe().Noun))
-	if errors.Is(err, ui.ErrNoAnswer) {
-		return fault.New(project.CodeWorkAtRisk, "%s was not closed, because %s", key, busy).WithHint("Add --yes to close it without a question")
-	}
-	if err == nil && !agreed {
-		c.caller.Console.Say("%s stays open", key)
-		return plan.ErrCalledOff
-	}
-	return err
+	question := CloseDespiteAgents{Key: c.checkout.Key, Busy: busy, Backend: c.backend()}
+	unanswered := fault.New(project.CodeWorkAtRisk, "%s was not closed, because %s", c.checkout.Key, busy).
+		WithHint("Add --yes to close it without a question")
+	return driver.Unlocked(ctx, func() error { return c.caller.Require(ctx, question, unanswered) })
 }
 
 // closeWorkspaces takes the checkout off the list for iw open --all, and then closes
 // its workspaces, the caller's own last.
-func (c *closing) closeWorkspaces(ctx context.Context, name string) error {
-	checkout, lock, err := c.project.Hold(ctx, name)
+func (c *closing) closeWorkspaces(ctx context.Context) error {
+	checkout, err := c.project.Reread(ctx, c.checkout) // the question may have taken long
 	if err != nil {
 		return err
 	}
-	defer lock.Release()
+	if err := c.project.PlanRepair(checkout).Run(ctx); err != nil {
+		return err
+	}
 	before := checkout.Record
-	// The places stay until their workspaces are gone, so that a kill hides none.
+	// The servers stay on record until their workspaces are gone, so that a kill hides none.
 	if err := checkout.RecordClosed(before.Servers); err != nil {
 		return err
 	}
@@ -168,6 +122,6 @@ func (c *closing) closeOne(ctx context.Context, w project.Located) error {
 		return err
 	}
 	sessions.End()
-	c.caller.Console.Say("Closed %s '%s'. Its worktree stays; 'iw open %s' brings it back", w.Backend.Describe().Noun, w.Name, c.checkout.Key)
+	c.caller.Emit(Closed{Key: c.checkout.Key, Name: w.Name, Backend: w.Backend.Describe()})
 	return nil
 }

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/tcpports"
 	"github.com/iterative-works/iw/internal/teardown"
 	"github.com/iterative-works/iw/internal/trash"
@@ -39,7 +39,7 @@ type conclusion struct {
 func (c *conclusion) run(ctx context.Context, claim *trash.LockedEntry) error {
 	defer claim.Release()
 	ctx = context.WithoutCancel(ctx)
-	c.caller.Console.Narrate("Worktree removed")
+	c.caller.Emit(Moved{})
 	c.report.Removal.Removed = true
 	c.report.Removal.BranchDeleted = claim.BranchDeleted
 	if !pathReused(claim.Entry) { // as it may be after a kill
@@ -53,18 +53,18 @@ func (c *conclusion) run(ctx context.Context, claim *trash.LockedEntry) error {
 		}
 	}
 	c.releasePorts(ctx, claim.Entry)
-	sayWhatBecameOfBranch(c.caller, claim)
-	if c.purges(claim.Entry) {
+	c.reportBranch(claim)
+	removed := event.Removed{Key: claim.Key, Branch: claim.Branch, BranchDeleted: claim.BranchDeleted, Purged: c.purges(claim.Entry)}
+	if removed.Purged {
 		if err := claim.Purge(ctx); err != nil {
 			return errors.Join(c.closeErr, err)
 		}
-		c.caller.Console.Brief("Deleted %s for good", whatWent(claim))
+		c.caller.Emit(removed)
 		takeDownStacks(ctx, c.project, c.caller, claim.Entry)
 		return c.closeErr
 	}
 	c.report.Removal.Trash = &claim.ID
-	c.caller.Console.Brief("Moved %s to the trash. Undo with: iw undo %s", whatWent(claim), run.Quote(claim.Key))
-	c.caller.Console.Narrate("Undo with: iw undo %s", run.Quote(claim.Key))
+	c.caller.Emit(removed)
 	return errors.Join(c.closeErr, sweeperOf(c.project).Want(claim.Entry), claim.Done())
 }
 
@@ -83,19 +83,12 @@ func (c *conclusion) clearPath(claim *trash.LockedEntry) {
 	if len(c.sessions) > 0 && c.closeErr == nil {
 		late, _ := claim.TakeLateFiles() // what stays gets the warning
 		if len(late) > 0 {
-			c.caller.Console.Say("Also in the trash is what its programs wrote as they ended: %s", ui.FirstFew(quoted(late)))
+			c.caller.Emit(LateFiles{Paths: late})
 		}
 	}
 	if !claim.Missing && !trash.Vacant(claim.Dir) {
 		c.caller.Warn("A program that is still running has made %s again. It was left as it is", claim.Dir)
 	}
-}
-
-func quoted(names []string) (safe []string) {
-	for _, name := range names {
-		safe = append(safe, ui.QuoteIfMultiline(name))
-	}
-	return safe
 }
 
 func (c *conclusion) releasePorts(ctx context.Context, e trash.Entry) {
@@ -109,25 +102,11 @@ func (c *conclusion) releasePorts(ctx context.Context, e trash.Entry) {
 	c.report.Ports = map[string]int{}
 }
 
-// whatWent names the issue, and says whether its branch went with it.
-func whatWent(claim *trash.LockedEntry) string {
-	switch {
-	case claim.BranchDeleted:
-		return claim.Key + " and its branch"
-	case claim.Branch != "":
-		return claim.Key + " (but not its branch)"
-	}
-	return claim.Key
-}
-
-func sayWhatBecameOfBranch(caller *op.Caller, claim *trash.LockedEntry) {
-	switch {
-	case claim.BranchKept != nil:
-		caller.Warn("Branch '%s' was not deleted: %s", claim.Branch, claim.BranchKept)
-	case claim.BranchDeleted:
-		caller.Console.Narrate("Branch '%s' deleted (was %.12s)", claim.Branch, claim.Tip)
-	case claim.Branch != "":
-		caller.Console.Narrate("Branch '%s' was not deleted (delete manually if needed)", claim.Branch)
+func (c *conclusion) reportBranch(claim *trash.LockedEntry) {
+	if claim.BranchKept != nil {
+		c.caller.Warn("Branch '%s' was not deleted: %s", claim.Branch, claim.BranchKept)
+	} else if claim.Branch != "" {
+		c.caller.Emit(BranchSettled{Branch: claim.Branch, Tip: claim.Tip, Deleted: claim.BranchDeleted})
 	}
 }
 
@@ -156,12 +135,12 @@ func workspacesOf(p *project.Project, e trash.Entry) (found []project.Located) {
 
 func closeNamed(ctx context.Context, caller *op.Caller, backend port.Backend, ref port.Ref) error {
 	info := backend.Describe()
-	caller.Console.Narrate("Killing %s %s '%s'...", info.Name, info.Noun, ref.Name)
+	caller.Emit(ClosingWorkspace{Backend: info, Name: ref.Name})
 	if err := backend.Close(ctx, ref); err != nil && !errors.Is(err, port.ErrNotFound) {
 		failed := fault.From(fmt.Errorf("the worktree is removed, but its %s is still open: %w", info.Noun, err))
 		failed.Message = ui.Capitalised(failed.Message)
 		return failed
 	}
-	caller.Console.Narrate("%s killed", ui.Capitalised(info.Noun))
+	caller.Emit(WorkspaceGone{Backend: info})
 	return nil
 }

@@ -45,36 +45,31 @@ func (r *removal) deferIfInside(steps plan.Plan) plan.Plan {
 
 // Run does what was put off. Its questions have been answered.
 func (d Deferred) Run(ctx context.Context, p *project.Project, caller *op.Caller) error {
-	var report project.Report
-	switch {
-	case d.MergedAt != "":
-		return d.runMerged(ctx, p, caller)
-	case d.CloseOnly:
-		report = Close(ctx, p, caller, []string{d.Dir}, CloseOptions{Yes: true})[0]
-	default:
-		report = Remove(ctx, p, caller, []string{d.Dir}, d.Options)[0]
-	}
-	if report.Error != nil {
-		return report.Error
-	}
-	return nil
-}
-
-func (d Deferred) runMerged(ctx context.Context, p *project.Project, caller *op.Caller) error {
 	c, err := p.Find(ctx, d.Dir)
 	if err != nil {
 		return err
 	}
+	switch {
+	case d.MergedAt != "":
+		err = d.runMerged(ctx, p, caller, c)
+	case d.CloseOnly:
+		_, err = Close(ctx, p, caller, c, CloseOptions{Yes: true})
+	default:
+		_, err = Remove(ctx, p, caller, TargetOf(c), d.Options)
+	}
+	return err
+}
+
+func (d Deferred) runMerged(ctx context.Context, p *project.Project, caller *op.Caller, c *project.Checkout) error {
 	merged, err := InspectMerged(ctx, p, caller, p.Bases(), c, d.MergedAt, d.Options)
 	if err != nil {
 		return err
 	}
-	defer merged.Release()
-	_, steps, err := merged.Plan(ctx)
+	steps, err := merged.Plan(ctx)
 	if err != nil {
 		return err
 	}
-	if err := plan.Failure(steps.Run(ctx)); err != nil {
+	if err := steps.Run(ctx); err != nil {
 		return err
 	}
 	if reason := merged.Report().Skipped; reason != "" {

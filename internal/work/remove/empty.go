@@ -7,71 +7,73 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/trash"
-	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/driver"
 )
 
-// EmptyOptions are the flags of iw trash empty.
-type EmptyOptions struct{ Yes, DryRun bool }
+// emptying is one run of EmptyTrash.
+type emptying struct {
+	project *project.Project
+	caller  *op.Caller
+	entries []trash.Entry
+	// described is the entries as they were when the plan was made.
+	described []Trashed
+	// asked is set once the user has agreed to lose the work that described shows.
+	asked bool
+	gone  []Trashed
+}
 
-// EmptyTrash deletes the entries with these names for good, or all of them, and
-// returns those that went.
-func EmptyTrash(ctx context.Context, p *project.Project, caller *op.Caller, names []string, opts EmptyOptions) ([]Trashed, error) {
-	bin := trash.Of(p.Repo)
-	chosen, unreadable := bin.List()
-	if len(names) > 0 {
-		var err error
-		if chosen, err = chooseEntries(ctx, p, chosen, names); err != nil {
-			return nil, err
-		}
-		unreadable = nil
-	}
-	described := describeEntries(ctx, p, chosen)
-	switch {
-	case len(chosen) == 0 && unreadable == nil:
-		caller.Console.Say("The trash is empty")
-	case opts.DryRun:
-		for _, t := range described {
-			caller.Console.Say("Would delete %s (%s)", t.Key, t.ID)
-			if len(t.Work) > 0 {
-				caller.Console.Say("%s", ListWork(t.Work))
+// EmptyTrash deletes entries for good, and returns those that went or, in a dry run,
+// would go. Unless yes is set, it asks first if any holds work.
+func EmptyTrash(ctx context.Context, p *project.Project, caller *op.Caller, entries []trash.Entry, yes bool) ([]Trashed, error) {
+	e := &emptying{project: p, caller: caller, entries: entries, gone: []Trashed{}}
+	planned, err := driver.Run(ctx, p, caller, driver.Operation{
+		Command: "trash empty",
+		Plan: func(ctx context.Context) (steps plan.Plan, _ error) {
+			e.described = describeEntries(ctx, p, entries)
+			if atRisk := holdingWork(e.described); len(atRisk) > 0 && !yes {
+				steps.Add(func(ctx context.Context) error { return e.confirm(ctx, atRisk) }, "ask first, because the trash holds work")
 			}
-		}
-		return described, unreadable
-	case !opts.Yes:
-		agreed, err := confirmDeletion(ctx, caller, described)
-		if errors.Is(err, ui.ErrNoAnswer) {
-			return nil, fault.New(project.CodeWorkAtRisk, "Nothing was deleted, because the trash holds work").
-				WithHint("'iw trash' shows it. Add --yes to delete it without a question")
-		}
-		if !agreed {
-			return []Trashed{}, err
-		}
+			steps.Add(e.delete, "delete the entries for good")
+			return steps, ctx.Err()
+		},
+	})
+	if planned != nil {
+		return e.described, err
 	}
-	// The answer may have taken long.
-	asked := !opts.Yes && slices.ContainsFunc(described, func(t Trashed) bool { return len(t.Work) > 0 })
-	gone := []Trashed{}
+	return e.gone, err
+}
+
+func (e *emptying) confirm(ctx context.Context, atRisk []Trashed) error {
+	e.asked = true
+	unanswered := fault.New(project.CodeWorkAtRisk, "Nothing was deleted, because the trash holds work").
+		WithHint("'iw trash' shows it. Add --yes to delete it without a question")
+	return e.caller.Require(ctx, DeleteDespiteWork{Entries: atRisk}, unanswered)
+}
+
+// delete goes on after an entry that fails.
+func (e *emptying) delete(ctx context.Context) (failed error) {
 	var deleted []trash.Entry
-	failed := unreadable
-	for n, t := range described {
+	for n, t := range e.described {
 		var err error
-		if asked {
-			err = checkNoNewWork(ctx, p, chosen[n], t.Work)
+		if e.asked { // the answer may have taken long
+			err = checkNoNewWork(ctx, e.project, e.entries[n], t.Work)
 		}
 		if err == nil {
-			err = bin.Delete(ctx, t.ID)
+			err = trash.Of(e.project.Repo).Delete(ctx, t.ID)
 		}
 		if err != nil {
 			failed = errors.Join(failed, err)
 			continue
 		}
-		caller.Console.Say("Deleted %s (%s)", t.Key, t.ID)
-		gone = append(gone, t)
-		deleted = append(deleted, chosen[n])
+		e.caller.Emit(Deleted{Key: t.Key, ID: t.ID})
+		e.gone = append(e.gone, t)
+		deleted = append(deleted, e.entries[n])
 	}
-	takeDownStacks(ctx, p, caller, deleted...)
-	return gone, failed
+	takeDownStacks(ctx, e.project, e.caller, deleted...)
+	return failed
 }
 
 func checkNoNewWork(ctx context.Context, p *project.Project, e trash.Entry, agreed []trash.Item) error {
@@ -83,7 +85,8 @@ func checkNoNewWork(ctx context.Context, p *project.Project, e trash.Entry, agre
 		WithHint("Run the command again")
 }
 
-func chooseEntries(ctx context.Context, p *project.Project, all []trash.Entry, names []string) ([]trash.Entry, error) {
+// ChooseEntries picks the entries that the names stand for, each once.
+func ChooseEntries(ctx context.Context, p *project.Project, all []trash.Entry, names []string) ([]trash.Entry, error) {
 	var chosen []trash.Entry
 	for _, name := range names {
 		if err := project.CheckIssueURL(ctx, p, name); err != nil {
@@ -102,24 +105,6 @@ func chooseEntries(ctx context.Context, p *project.Project, all []trash.Entry, n
 	return chosen, nil
 }
 
-// confirmDeletion asks only if work would go.
-func confirmDeletion(ctx context.Context, caller *op.Caller, entries []Trashed) (bool, error) {
-	holdsWork := false
-	for _, t := range entries {
-		if len(t.Work) > 0 {
-			holdsWork = true
-			caller.Console.Say("%s (%s) holds:\n%s", t.Key, t.ID, ListWork(t.Work))
-		}
-	}
-	if err := ctx.Err(); err != nil {
-		return false, err
-	}
-	if !holdsWork {
-		return true, nil
-	}
-	agreed, err := caller.Confirm(ctx, "Delete this for good?")
-	if err == nil && !agreed {
-		caller.Console.Say("Nothing was deleted")
-	}
-	return agreed, err
+func holdingWork(entries []Trashed) []Trashed {
+	return slices.DeleteFunc(slices.Clone(entries), func(t Trashed) bool { return len(t.Work) == 0 })
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/store"
 	"github.com/iterative-works/iw/internal/trash"
+	"github.com/iterative-works/iw/internal/work/driver"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -25,11 +25,11 @@ type removal struct {
 	project *project.Project
 	caller  *op.Caller
 	trash   *trash.Trash
+	target  Target
 	opts    Options
 
 	// These are set by inspect.
 	checkout *project.Checkout
-	lock     *store.Lock
 	// where has all its workspaces. workspace is the main one, or nil if none is open.
 	where     project.Whereabouts
 	workspace *port.Workspace
@@ -46,24 +46,13 @@ type removal struct {
 	stacks []string
 }
 
-func newRemoval(p *project.Project, caller *op.Caller, opts Options) *removal {
-	return &removal{project: p, caller: caller, trash: trash.Of(p.Repo), opts: opts}
+func newRemoval(p *project.Project, caller *op.Caller, target Target, opts Options) *removal {
+	return &removal{project: p, caller: caller, trash: trash.Of(p.Repo), target: target, opts: opts, report: p.Failure(target.Key, nil)}
 }
 
-func (r *removal) release() {
-	if r.lock != nil {
-		r.lock.Release()
-	}
-}
-
-// inspect finds a checkout and the work in it, or refuses. With locked, it takes the key's lock first.
-func (r *removal) inspect(ctx context.Context, name string, locked bool) (err error) {
-	var c *project.Checkout
-	if locked {
-		c, r.lock, err = r.project.FindLocked(ctx, name)
-	} else {
-		c, err = r.project.Find(ctx, name)
-	}
+// inspect looks at the checkout afresh and finds the work in it, or refuses.
+func (r *removal) inspect(ctx context.Context) error {
+	c, err := r.target.Checkout(ctx, r.project)
 	if err != nil {
 		return err
 	}
@@ -145,15 +134,13 @@ func (r *removal) atRisk() []trash.Item {
 	return items
 }
 
-// whileUnlocked lets other commands at the checkout while a person or a hook takes
-// their time, and then looks at it afresh. A hook may well run iw itself.
+// whileUnlocked waits for a person or a hook, and then looks at the checkout afresh.
 func (r *removal) whileUnlocked(ctx context.Context, wait func() error) error {
 	before := r.checkout
-	r.release()
-	if err := wait(); err != nil {
+	if err := driver.Unlocked(ctx, wait); err != nil {
 		return err
 	}
-	if err := r.inspect(ctx, before.Key, true); err != nil {
+	if err := r.inspect(ctx); err != nil {
 		return err
 	}
 	if r.checkout.Admin != before.Admin || r.checkout.Dir != before.Dir {

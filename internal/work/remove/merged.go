@@ -12,6 +12,7 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/driver"
 )
 
 const skippedInside = "current: you are in it"
@@ -26,43 +27,50 @@ type Merged struct {
 }
 
 // InspectMerged takes no lock. The branch has landed, or is about to, at tip. Of
-// opts, NoHooks, DryRun and Leave count.
+// opts, NoHooks and Leave count.
 func InspectMerged(ctx context.Context, p *project.Project, caller *op.Caller, bases *project.Bases, c *project.Checkout, tip string, opts Options) (*Merged, error) {
-	r := newRemoval(p, caller, Options{DeleteBranch: true, NoHooks: opts.NoHooks, DryRun: opts.DryRun, Leave: opts.Leave})
+	r := newRemoval(p, caller, TargetOf(c), Options{DeleteBranch: true, NoHooks: opts.NoHooks, Leave: opts.Leave})
 	r.mergedAt = tip
-	r.report = p.Failure(c.Key, nil)
 	m := &Merged{removal: r, judged: c, bases: bases}
-	return m, m.inspect(ctx, false)
+	return m, m.inspect(ctx)
 }
 
 // Report is the checkout as far as the removal has come. Skipped is set if it stays.
 func (m *Merged) Report() project.Report { return m.removal.report }
 
-// Plan is empty for a checkout that stays. It begins by locking the key and
-// looking again, so it may be run much later. The caller then calls Release.
-func (m *Merged) Plan(ctx context.Context) (question, steps plan.Plan, err error) {
+// Plan is empty for a checkout that stays. It has one step, which looks at the
+// checkout again under the key's lock, so it may be run much later.
+func (m *Merged) Plan(ctx context.Context) (plan.Plan, error) {
 	if m.Report().Skipped != "" {
-		return nil, nil, nil
+		return nil, nil
 	}
-	if question, err = m.removal.settleConsent(ctx); err != nil {
-		return nil, nil, err
+	if err := m.removal.requireConsent(ctx); err != nil {
+		return nil, err
 	}
-	steps.AddLines(func(ctx context.Context) error {
-		if err := m.inspect(ctx, true); err != nil || m.Report().Skipped == "" {
-			return err
-		}
-		return plan.ErrCalledOff
-	})
-	steps.Append(m.removal.deferIfInside(m.removal.planRemoval()))
-	return question, steps, nil
+	var steps plan.Plan
+	steps.AddLines(m.remove, m.steps().Lines()...)
+	return steps, nil
 }
 
-// Release gives up the key's lock.
-func (m *Merged) Release() { m.removal.release() }
+func (m *Merged) steps() plan.Plan { return m.removal.deferIfInside(m.removal.planRemoval()) }
 
-func (m *Merged) inspect(ctx context.Context, locked bool) error {
+func (m *Merged) remove(ctx context.Context) error {
+	_, err := driver.Run(ctx, m.removal.project, m.removal.caller, driver.Operation{
+		Command: "rm",
+		Key:     m.judged.Key,
+		Plan: func(ctx context.Context) (plan.Plan, error) {
+			if err := m.inspect(ctx); err != nil || m.Report().Skipped != "" {
+				return nil, err
+			}
+			return m.steps(), nil
+		},
+	})
+	return err
+}
+
+func (m *Merged) inspect(ctx context.Context) error {
 	r := m.removal
-	err := r.inspect(ctx, m.judged.Key, locked)
+	err := r.inspect(ctx)
 	if reason := refusalAsReason(err, m.judged); reason != "" {
 		r.report = Skipped(r.project, m.judged, reason)
 		return nil

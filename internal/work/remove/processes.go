@@ -76,7 +76,7 @@ func takeDownStacks(ctx context.Context, p *project.Project, caller *op.Caller, 
 	}
 	for _, e := range deleted {
 		if !slices.ContainsFunc(kept, func(other trash.Entry) bool { return other.Dir == e.Dir }) {
-			worktree := teardown.Worktree{Dir: e.Dir, UI: caller.Console, Stacks: e.Stacks}
+			worktree := teardown.Worktree{Dir: e.Dir, Caller: caller, Stacks: e.Stacks}
 			worktree.TakeDown(ctx)
 		}
 	}

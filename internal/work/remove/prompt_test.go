@@ -9,6 +9,7 @@ import (
 )
 
 func TestRemovalSaysThatAWaitingPromptWillNotRun(t *testing.T) {
+	t.Parallel()
 	for _, prompt := range [][]byte{nil, []byte("fix it")} {
 		f := projecttest.New(t, "")
 		f.AddCheckout("IW-1")
@@ -19,8 +20,8 @@ func TestRemovalSaysThatAWaitingPromptWillNotRun(t *testing.T) {
 		if _, _, err := c.Hooks().Enqueue(t.Context(), hooks.Action{Command: "true", Prompt: prompt}); err != nil {
 			t.Fatal(err)
 		}
-		Remove(t.Context(), f.Project(), f.Caller(), []string{"IW-1"}, Options{})
-		if said := f.User.Stderr.String(); strings.Contains(said, "will not run") != (prompt != nil) {
+		mustRemove(t, f, Options{})
+		if said := f.User.Warnings(); strings.Contains(said, "will not run") != (prompt != nil) {
 			t.Errorf("for the prompt %q it said %q", prompt, said)
 		}
 	}

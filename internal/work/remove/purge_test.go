@@ -8,6 +8,7 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
+	"github.com/iterative-works/iw/internal/trash"
 )
 
 func inTrash(t *testing.T, f *projecttest.Fixture) []Trashed {
@@ -20,15 +21,17 @@ func inTrash(t *testing.T, f *projecttest.Fixture) []Trashed {
 }
 
 func TestEmptyingAsksAboutWorkSavedInTheTrash(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	f.AddCheckout("IW-1")
-	Remove(t.Context(), f.Project(), f.Caller(), []string{"IW-1"}, Options{})
+	mustRemove(t, f, Options{})
 	files := *inTrash(t, f)[0].Files
 	f.Write(filepath.Join(files, "before"), "work")
 	f.User.OnAsk = func() { f.Write(filepath.Join(files, "during"), "work") }
 	for _, wantKept := range []bool{true, false} {
 		f.User.Answers = []string{"y"}
-		_, err := EmptyTrash(t.Context(), f.Project(), f.Caller(), nil, EmptyOptions{})
+		entries, _ := trash.Of(f.Project().Repo).List()
+		_, err := EmptyTrash(t.Context(), f.Project(), f.Caller(), entries, false)
 		if fault.Is(err, project.CodeWorkAtRisk) != wantKept || paths.Exists(files) != wantKept {
 			t.Fatalf("got %v after %q", err, f.User.Questions)
 		}
@@ -36,6 +39,7 @@ func TestEmptyingAsksAboutWorkSavedInTheTrash(t *testing.T) {
 }
 
 func TestADeferredPurgeDestroysOnlyWhatWasAgreedTo(t *testing.T) {
+	t.Parallel()
 	for written, wantEntries := range map[string]int{"shown": 0, "new": 1} {
 		f := projecttest.New(t, "")
 		dir := f.AddCheckout("IW-1")
@@ -43,7 +47,7 @@ func TestADeferredPurgeDestroysOnlyWhatWasAgreedTo(t *testing.T) {
 		f.Backend.Open[0].Current = true
 		f.User.Answers = []string{"y"}
 		var task Deferred
-		Remove(t.Context(), f.Project(), f.Caller(), []string{"IW-1"}, Options{Purge: true, Leave: &task})
+		mustRemove(t, f, Options{Purge: true, Leave: &task})
 		f.Backend.Open[0].Current = false
 		f.Write(filepath.Join(dir, written), "more")
 		err := task.Run(t.Context(), f.Project(), f.Caller())

@@ -2,19 +2,16 @@ package remove
 
 import (
 	"context"
-	"errors"
 
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/trash"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
-// settleConsent comes before any other question, so that none is asked in vain.
-// The plan is a dry run's question.
-func (r *removal) settleConsent(ctx context.Context) (plan.Plan, error) {
+// requireConsent comes before any other question, so that none is asked in vain.
+func (r *removal) requireConsent(ctx context.Context) error {
 	var scopes []config.Scope
 	if r.runsHooks() {
 		scopes = append(scopes, config.ScopeCleanup)
@@ -22,11 +19,11 @@ func (r *removal) settleConsent(ctx context.Context) (plan.Plan, error) {
 	if r.caller.Interactive() && !r.opts.NoHooks {
 		scopes = append(scopes, config.ScopeTrash)
 	}
-	question, err := r.project.Consent(r.caller).Settle(ctx, r.opts.DryRun, scopes...)
+	err := r.project.Consent(r.caller).Require(ctx, scopes...)
 	if err == nil && r.project.Config.Withholds(config.ScopeTrash) {
 		r.caller.Warn("The project's trash settings do not apply until you allow them with 'iw trust'")
 	}
-	return question, err
+	return err
 }
 
 // planQuestion asks about the work at risk, if there is any.
@@ -42,26 +39,8 @@ func (r *removal) planQuestion() plan.Plan {
 }
 
 func (r *removal) confirm(ctx context.Context, items []trash.Item) error {
-	key := r.checkout.Key
-	switch {
-	case r.opts.Purge:
-		r.caller.Console.Say("Warning: --purge deletes this for good, with no undo")
-	case items[0].Kind == kindAgent: // agents come last, so there is nothing else
-		r.caller.Console.Say("Warning: An agent is at work in %s", key)
-	default:
-		r.caller.Console.Say("Warning: Worktree has uncommitted changes")
-	}
-	r.caller.Console.Say("%s", ListWork(items))
-	return r.whileUnlocked(ctx, func() error {
-		agreed, err := r.caller.Confirm(ctx, "Continue with removal?")
-		if errors.Is(err, ui.ErrNoAnswer) {
-			return fault.New(project.CodeWorkAtRisk, "%s was not removed, because it holds work: %s", key, SummariseWork(items)).
-				WithHint("Add --force to remove it without a question")
-		}
-		if err == nil && !agreed {
-			r.caller.Console.Say("Removal cancelled")
-			return plan.ErrCalledOff
-		}
-		return err
-	})
+	question := RemoveDespiteWork{Key: r.checkout.Key, Work: items, Purge: r.opts.Purge}
+	unanswered := fault.New(project.CodeWorkAtRisk, "%s was not removed, because it holds work: %s", r.checkout.Key, SummariseWork(items)).
+		WithHint("Add --force to remove it without a question")
+	return r.whileUnlocked(ctx, func() error { return r.caller.Require(ctx, question, unanswered) })
 }

@@ -1,15 +1,36 @@
 package remove
 
 import (
+	"context"
 	"path/filepath"
 	"testing"
 
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 	"github.com/iterative-works/iw/port"
 )
 
+// removeIssue is iw rm IW-1.
+func removeIssue(ctx context.Context, f *projecttest.Fixture, opts Options) (project.Report, error) {
+	p := f.Project()
+	target, err := Find(ctx, p, "IW-1")
+	if err != nil {
+		return project.Report{}, err
+	}
+	return Remove(ctx, p, f.Caller(), target, opts)
+}
+
+func mustRemove(t *testing.T, f *projecttest.Fixture, opts Options) {
+	t.Helper()
+	if _, err := removeIssue(t.Context(), f, opts); err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestRemoveDecisions(t *testing.T) {
+	t.Parallel()
 	dirty := func(f *projecttest.Fixture) { f.Sh("echo work >../app-IW-1/notes") }
 	busy := func(f *projecttest.Fixture) {
 		f.Backend.Open[0].Panes[0].Agent = &port.Agent{Kind: "claude", State: port.Working}
@@ -23,6 +44,7 @@ func TestRemoveDecisions(t *testing.T) {
 		config  string
 		arrange func(*projecttest.Fixture)
 		opts    Options
+		dryRun  bool
 		answers []string
 		want    outcome
 	}{
@@ -31,10 +53,10 @@ func TestRemoveDecisions(t *testing.T) {
 		"dirty, no":           {arrange: dirty, answers: []string{"n"}, want: outcome{asked: 1}},
 		"dirty, no answer":    {arrange: dirty, want: outcome{code: "work_at_risk", asked: 1}},
 		"dirty, forced":       {arrange: dirty, opts: Options{Force: true}, want: outcome{removed: true}},
-		"dirty, dry run":      {arrange: dirty, opts: Options{DryRun: true}},
+		"dirty, dry run":      {arrange: dirty, dryRun: true},
 		"a busy agent":        {arrange: busy, want: outcome{code: "work_at_risk", asked: 1}},
 		"untrusted hook":      {config: `hooks.cleanup = "true"`, arrange: dirty, want: outcome{code: "untrusted"}},
-		"and its dry run":     {config: `hooks.cleanup = "true"`, opts: Options{DryRun: true}, want: outcome{code: "untrusted"}},
+		"and its dry run":     {config: `hooks.cleanup = "true"`, dryRun: true, want: outcome{code: "untrusted"}},
 		"untrusted, no hooks": {config: `hooks.cleanup = "true"`, opts: Options{NoHooks: true}, want: outcome{removed: true}},
 		"from inside": {
 			arrange: func(f *projecttest.Fixture) { f.Backend.Open[0].Current = true }, opts: Options{Force: true},
@@ -52,8 +74,12 @@ func TestRemoveDecisions(t *testing.T) {
 				c.arrange(f)
 			}
 			f.User.Answers = c.answers
-			report := Remove(t.Context(), f.Project(), f.Caller(), []string{"IW-1"}, c.opts)[0]
-			got := outcome{code: projecttest.Code(report), asked: len(f.User.Questions), removed: !paths.Exists(dir)}
+			ctx := t.Context()
+			if c.dryRun {
+				ctx = plan.DryRun(ctx)
+			}
+			_, err := removeIssue(ctx, f, c.opts)
+			got := outcome{code: projecttest.CodeOf(err), asked: len(f.User.Questions), removed: !paths.Exists(dir)}
 			if got != c.want || got.removed != (len(f.Backend.Open) == 0) {
 				t.Errorf("got %+v with %q open, want %+v", got, f.Backend.Names(), c.want)
 			}
@@ -62,12 +88,13 @@ func TestRemoveDecisions(t *testing.T) {
 }
 
 func TestAPurgeSparesWorkThatCameDuringTheQuestion(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	dir := f.AddCheckout("IW-1")
 	f.Write(filepath.Join(dir, "shown"), "a")
 	f.User.Answers = []string{"y"}
 	f.User.OnAsk = func() { f.Write(filepath.Join(dir, "new"), "b") }
-	Remove(t.Context(), f.Project(), f.Caller(), []string{"IW-1"}, Options{Purge: true})
+	mustRemove(t, f, Options{Purge: true})
 	entries, err := ListTrash(t.Context(), f.Project(), f.Caller())
 	if err != nil || len(entries) != 1 || !paths.Exists(filepath.Join(*entries[0].Files, "new")) {
 		t.Errorf("the trash has %+v, %v", entries, err)
@@ -75,14 +102,15 @@ func TestAPurgeSparesWorkThatCameDuringTheQuestion(t *testing.T) {
 }
 
 func TestCloseAsksAboutABusyAgent(t *testing.T) {
+	t.Parallel()
 	for answer, stillOpen := range map[string]int{"n": 1, "y": 0} {
 		f := projecttest.New(t, "")
 		f.AddCheckout("IW-1")
 		f.Backend.Open[0].Panes[0].Agent = &port.Agent{Kind: "codex", State: port.Blocked}
 		f.User.Answers = []string{answer}
-		report := Close(t.Context(), f.Project(), f.Caller(), []string{"IW-1"}, CloseOptions{})[0]
-		if report.Error != nil || len(f.Backend.Open) != stillOpen {
-			t.Errorf("after %q: %v, with %q open", answer, report.Error, f.Backend.Names())
+		_, err := Close(t.Context(), f.Project(), f.Caller(), f.Checkout("IW-1"), CloseOptions{})
+		if err != nil || len(f.Backend.Open) != stillOpen {
+			t.Errorf("after %q: %v, with %q open", answer, err, f.Backend.Names())
 		}
 	}
 }

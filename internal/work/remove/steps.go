@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -14,7 +13,6 @@ import (
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/teardown"
 	"github.com/iterative-works/iw/internal/trash"
 )
@@ -45,7 +43,7 @@ func (r *removal) planRemoval() plan.Plan {
 		err := end.run(ctx, claim)
 		warnOfLingering(r.caller, end.sessions, formerPaths)
 		if callerIsInside {
-			r.caller.Console.Say("This shell's folder went with it. Leave it with: cd %s", run.Quote(r.project.Repo.Root()))
+			r.caller.Emit(FolderLost{MainCheckout: r.project.Repo.Root()})
 		}
 		return err
 	}, closeLines(r.where.Open)...)
@@ -84,7 +82,7 @@ func (r *removal) warnOfSkippedHooks() {
 		r.caller.Warn("These Scala hooks cannot run: %s. %s", strings.Join(files, ", "), project.ScalaRemedy)
 	}
 	cfg := r.project.Config
-	if r.runsHooks() || len(cfg.Hooks.Cleanup) == 0 && !cfg.Withholds(config.ScopeCleanup) {
+	if r.runsHooks() || (len(cfg.Hooks.Cleanup) == 0 && !cfg.Withholds(config.ScopeCleanup)) {
 		return
 	}
 	why := "nobody has vouched for this pull request"
@@ -106,7 +104,7 @@ func (r *removal) cleanUp(ctx context.Context, commands []string) error {
 
 func (r *removal) planStopTools() plan.Plan {
 	worktree := teardown.Worktree{
-		Dir: r.checkout.Dir, UI: r.caller.Console,
+		Dir: r.checkout.Dir, Caller: r.caller,
 		Others: func(ctx context.Context) []string { return allCheckoutDirs(ctx, r.project.Repo) },
 	}
 	var steps plan.Plan
@@ -157,7 +155,8 @@ func (r *removal) moveToTrash(ctx context.Context, end *conclusion) (*trash.Lock
 			put.DeleteBranch = false
 		}
 	}
-	r.caller.Console.Narrate("Removing worktree '%s'...", filepath.Base(c.Dir))
+	r.trash.Tidy(ctx)
+	r.caller.Emit(Moving{Dir: c.Dir})
 	promptWaits := c.Hooks().PromptWaits()
 	claim, err := r.trash.Put(ctx, c.Worktree, put)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 )
 
 func TestManyFilesHideNoOtherWork(t *testing.T) {
+	t.Parallel()
 	items := append(slices.Repeat([]trash.Item{{Kind: trash.Untracked, Name: "x"}}, 500),
 		trash.Item{Kind: trash.SkipWorktree, Name: "two\nlines"}, trash.Item{Kind: trash.Operation, Name: "rebase"})
 	want := strings.Repeat("  untracked: x\n", 20) + "  untracked: and 480 more\n  skip-worktree: \"two\\nlines\"\n  in progress: rebase"

@@ -224,10 +224,11 @@ func TestAFolderInDoubtKeepsItsRegistration(t *testing.T) {
 			f := movable(t, "../{project}-{key}")
 			f.Run(f.Root+"/src", "sh", "-ec", script)
 			f.Main = f.Root + "/src/shop"
+			_, notRemoved := remove.Remove(t.Context(), f.Project(), f.Caller(), remove.TargetOf(f.Checkout("IW-1")), remove.Options{Force: true})
 			for _, report := range []project.Report{
 				startOne(t, f, "IW-1", Options{}),
 				Open(t.Context(), f.Project(), f.Caller(), "IW-1", launch.Options{})[0],
-				remove.Remove(t.Context(), f.Project(), f.Caller(), []string{"IW-1"}, remove.Options{Force: true})[0],
+				{Error: fault.From(notRemoved)},
 			} {
 				if report.Error == nil || !strings.Contains(report.Error.Hint, "git worktree repair") {
 					t.Errorf("got %v", report.Error)

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/iterative-works/iw/internal/config"
-	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
@@ -201,24 +200,12 @@ func (s *starter) run(ctx context.Context) (err error) {
 // plan first ends whatever killed runs have left of the key.
 func (s *starter) plan(ctx context.Context) (plan.Plan, error) {
 	key := s.target.key
-	steps := remove.PlanRecoveryOfKey(s.project, s.caller, key)
+	steps := remove.PlanRecovery(s.project, s.caller, key)
 	if len(steps) == 0 {
 		return s.planAfterRemovals(ctx)
 	}
-	var forecast remove.Forecast
-	if s.opts.DryRun {
-		forecast = remove.NewRecovery(s.project, s.caller, remove.Options{}).Forecast(key)
-	}
-	if !forecast.Known {
-		steps.AddLater(s.planAfterRemovals, "then look at %s again", key)
-		return steps, nil
-	}
-	if gone := forecast.Gone; gone != nil {
-		s.target.takenBack = git.Addition{Dir: gone.Dir, Branch: gone.Branch, Commit: gone.Tip, NewBranch: gone.DeletesBranch()}
-		s.target.workspaceCloses = true
-	}
-	rest, err := s.planAfterRemovals(ctx)
-	return append(steps, rest...), err
+	steps.AddLater(s.planAfterRemovals, "then look at %s again", key)
+	return steps, nil
 }
 
 func (s *starter) planAfterRemovals(ctx context.Context) (plan.Plan, error) {

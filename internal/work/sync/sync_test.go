@@ -281,7 +281,9 @@ func TestAParentInTheTrashNeedsNoBranch(t *testing.T) {
 	f.start("IW-2", "IW-1", "put 30 child f; save child")
 	f.in("IW-1", "put 1 later f; save later")
 	f.in("", "git merge -q --squash IW-1; save squashed")
-	f.expect("rm", f.outcomes(remove.Remove(t.Context(), f.Project(), f.Caller(), []string{"IW-1"}, remove.Options{Yes: true}), nil), "ok")
+	if _, err := remove.Remove(t.Context(), f.Project(), f.Caller(), remove.TargetOf(f.Checkout("IW-1")), remove.Options{Yes: true}); err != nil {
+		t.Fatal(err)
+	}
 	f.in("", "git branch -qD IW-1")
 	f.expect("sync", f.sync(Options{}), "ok")
 	f.expect("history", f.in("IW-2", "echo $(git log --format=%s)"), "child squashed files Begin")

@@ -48,7 +48,7 @@ func (r *restoration) readmit(ctx context.Context, w git.Worktree) error {
 	c := r.result.Checkout
 	*c = *restored
 	if c.Key != r.entry.Key {
-		r.caller.Console.Say("Another worktree has the key %s, so this one is %s", r.entry.Key, c.Key)
+		r.caller.Emit(Rekeyed{From: r.entry.Key, To: c.Key})
 	}
 	if err := c.Amend(func(*project.Record) {}); err != nil {
 		return err

@@ -17,6 +17,7 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/driver"
 	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/port"
@@ -25,8 +26,8 @@ import (
 // Options are the flags of iw undo.
 type Options struct {
 	// To is another folder to restore into, or empty.
-	To                    string
-	NoHooks, Wait, DryRun bool
+	To            string
+	NoHooks, Wait bool
 }
 
 // restoration is one entry on its way back.
@@ -45,34 +46,38 @@ type restoration struct {
 }
 
 // Undo brings a worktree back from the trash, and reopens its workspace without
-// moving focus. The empty name is the latest. An error means that nothing came
-// back; what fails after that is in the report.
-func Undo(ctx context.Context, p *project.Project, caller *op.Caller, name string, opts Options) (project.Report, error) {
-	entry, err := findEntry(ctx, p, caller, name)
-	if err != nil {
-		return project.Report{}, err
-	}
+// moving focus. If it fails with an empty report, nothing came back.
+func Undo(ctx context.Context, p *project.Project, caller *op.Caller, entry trash.Entry, opts Options) (project.Report, error) {
 	launchOptions := launch.Options{NoFocus: true, NoHooks: opts.NoHooks, Wait: opts.Wait}
 	r := &restoration{
 		project: p, caller: caller, trash: trash.Of(p.Repo), entry: entry, result: &launch.Result{},
-		launcher: &launch.Launcher{Project: p, Caller: caller, Options: launchOptions, DryRun: opts.DryRun},
+		launcher: &launch.Launcher{Project: p, Caller: caller, Options: launchOptions, DryRun: plan.IsDryRun(ctx)},
 	}
 	if opts.To != "" {
 		r.to = paths.Real(paths.From(p.Dir, opts.To))
 	}
-	if opts.DryRun {
-		return r.show(ctx)
+	planned, err := driver.Run(ctx, p, caller, driver.Operation{Command: "undo", Key: entry.Key, Plan: r.plan})
+	if r.claim != nil {
+		err = r.release(err)
 	}
-	if err := r.run(ctx); err != nil {
+	switch {
+	case r.restored:
+		r.result.Err = err
+		report := r.launcher.Finish(ctx, r.result)[0]
+		report.Discarded = r.entry.Discarded
+		if failed := report.Error; failed != nil {
+			return report, failed
+		}
+		return report, nil
+	case err != nil:
 		return project.Report{}, r.explainFailure(err)
 	}
-	report := r.launcher.Finish(ctx, r.result)[0]
-	report.Discarded = r.entry.Discarded
-	return report, nil
+	return r.preview(planned), nil
 }
 
-// findEntry prefers an undo that was killed, so that a rerun finishes that one.
-func findEntry(ctx context.Context, p *project.Project, caller *op.Caller, name string) (trash.Entry, error) {
+// Find is the entry that name stands for, or the latest for the empty name. It
+// prefers an undo that was killed, so that a rerun finishes that one.
+func Find(ctx context.Context, p *project.Project, caller *op.Caller, name string) (trash.Entry, error) {
 	if err := project.CheckIssueURL(ctx, p, name); err != nil {
 		return trash.Entry{}, err
 	}
@@ -96,47 +101,38 @@ func findEntry(ctx context.Context, p *project.Project, caller *op.Caller, name 
 	return trash.Entry{}, remove.NotInTrash(name)
 }
 
-func (r *restoration) show(ctx context.Context) (project.Report, error) {
-	steps, err := r.plan(ctx)
-	if err != nil {
-		return project.Report{}, err
-	}
+// preview is the report of a dry run.
+func (r *restoration) preview(planned []string) project.Report {
 	c := r.result.Checkout
-	report := project.Report{Key: r.entry.Key, Project: r.project.Name(), Path: &c.Dir, Discarded: r.entry.Discarded, Plan: steps.Lines()}
+	report := project.Report{Key: r.entry.Key, Project: r.project.Name(), Path: &c.Dir, Discarded: r.entry.Discarded, Plan: planned}
 	if c.Branch != "" {
 		report.Branch = &c.Branch
 	}
-	r.caller.Console.Say("To bring %s back, iw would:\n%s", r.entry.Key, steps)
-	return report, nil
+	return report
 }
 
-// run fails only if nothing came back.
-func (r *restoration) run(ctx context.Context) error {
+// lockEntry comes before the plan: until then, a sweep may still discard folders of the entry.
+func (r *restoration) lockEntry(ctx context.Context) (err error) {
 	r.trash.Tidy(ctx)
-	lock, err := r.project.LockKey(ctx, r.entry.Key)
-	if err != nil {
-		return err
+	if r.claim, err = r.trash.Claim(ctx, r.entry.ID); err == nil {
+		r.entry = r.claim.Entry
 	}
-	defer lock.Release()
-	// Until the entry is claimed, a sweep may still discard folders of it.
-	if r.claim, err = r.trash.Claim(ctx, r.entry.ID); err != nil {
-		return err
-	}
+	return err
+}
+
+// release lets go of the entry, and deletes it if the worktree is back.
+func (r *restoration) release(err error) error {
 	defer r.claim.Release()
-	r.entry = r.claim.Entry
-	steps, err := r.plan(ctx)
-	if err != nil {
-		return err
-	}
-	err = steps.Run(ctx)
 	if !r.restored {
 		return err
 	}
-	r.result.Err = errors.Join(notReopened(r.result.Checkout.Key, err), r.claim.Done())
-	return nil
+	return errors.Join(notReopened(r.result.Checkout.Key, err), r.claim.Done())
 }
 
 func (r *restoration) plan(ctx context.Context) (plan.Plan, error) {
+	if err := (plan.Plan{{Do: r.lockEntry}}).RunUnlessDry(ctx); err != nil {
+		return nil, err
+	}
 	preview, err := r.trash.Preview(ctx, r.entry, r.to)
 	if err != nil {
 		return nil, err
@@ -180,25 +176,9 @@ func (r *restoration) restore(ctx context.Context) error {
 	}
 	r.restored = true
 	r.entry = r.claim.Entry
-	r.sayRestored(w)
+	back := project.Checkout{Worktree: w}
+	r.caller.Emit(Restored{Entry: r.entry, Dir: w.Dir, Branch: w.Branch, PromptWaits: back.Hooks().PromptWaits()})
 	return r.readmit(context.WithoutCancel(ctx), w)
-}
-
-func (r *restoration) sayRestored(w git.Worktree) {
-	e := r.entry
-	r.caller.Console.Say("Restored %s to %s", e.Key, w.Dir)
-	if w.Branch != e.Branch {
-		r.caller.Console.Say("Branch '%s' is in use, so this worktree is on '%s'", e.Branch, w.Branch)
-	}
-	if e.Missing {
-		r.caller.Console.Say("Its folder had been deleted, so it has only what was committed or staged")
-	}
-	if c := (project.Checkout{Worktree: w}); c.Hooks().PromptWaits() {
-		r.caller.Console.Say("The prompt that was waiting there is back, and runs after setup")
-	}
-	if len(e.Discarded) > 0 {
-		r.caller.Console.Say("Missing, because they were discarded as rebuildable: %s", strings.Join(e.Discarded, ", "))
-	}
 }
 
 // explainFailure gives a next step to an error that has none.

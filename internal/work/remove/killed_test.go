@@ -1,0 +1,58 @@
+package remove
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/iterative-works/iw/internal/event"
+	"github.com/iterative-works/iw/internal/op/optest"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/internal/project/projecttest"
+	"github.com/iterative-works/iw/internal/trash"
+)
+
+// killRemoval leaves IW-1 as a removal does that is killed once the folder has moved.
+func killRemoval(t *testing.T, f *projecttest.Fixture) {
+	t.Helper()
+	f.AddCheckout("IW-1")
+	entry, err := trash.Of(f.Project().Repo).Put(t.Context(), f.Checkout("IW-1").Worktree, trash.Removal{Key: "IW-1", DeleteBranch: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	entry.Release()
+}
+
+func TestARerunFinishesAKilledRemoval(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, "")
+	killRemoval(t, f)
+	dry, err := removeIssue(plan.DryRun(t.Context()), f, Options{})
+	want := []string{"finish or take back the interrupted removal of IW-1", "then look at IW-1 again"}
+	if err != nil || !slices.Equal(dry.Plan, want) || len(Interrupted(f.Project())) != 1 {
+		t.Fatalf("the dry run gave %q, %v", dry.Plan, err)
+	}
+	report, err := removeIssue(t.Context(), f, Options{})
+	if err != nil || !report.Removal.Removed || len(Interrupted(f.Project())) != 0 {
+		t.Errorf("got %+v, %v", report.Removal, err)
+	}
+	if got := optest.Events[event.Removed](f.User); !slices.Equal(got, []event.Removed{{Key: "IW-1", Branch: "IW-1", BranchDeleted: true}}) {
+		t.Errorf("the events were %+v", got)
+	}
+}
+
+func TestAKilledRemovalThatHadMovedNothingIsTakenBack(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, "")
+	dir := f.AddCheckout("IW-1")
+	home := filepath.Join(f.Main, ".git/iw/trash/20260101-000000-aaaaaa")
+	f.Write(filepath.Join(home, "journal.json"), `{"version": 1, "state": "removing"}`)
+	f.Write(filepath.Join(home, "entry.json"),
+		fmt.Sprintf(`{"version": 1, "key": "IW-1", "removed_at": "2026-01-01T00:00:00Z", "dir": %q, "admin": "app-IW-1"}`, dir))
+	report, err := Finish(t.Context(), f.Project(), f.Caller(), Interrupted(f.Project())[0])
+	if err != nil || report.Removal != nil || !paths.Exists(dir) || paths.Exists(home) {
+		t.Errorf("got %+v, %v", report.Removal, err)
+	}
+}
