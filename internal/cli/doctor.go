@@ -3,7 +3,6 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/doctor"
 )
 
@@ -22,12 +21,7 @@ func doctorCommand(a *app) *cobra.Command {
 				return err
 			}
 			report := doctor.Run(cmd.Context(), a.caller(), dir, a.connector(cmd.Context()), fix)
-			if !a.ui.JSON {
-				if ui.IsTerminal(a.ui.Out) {
-					report = doctor.Brief(report)
-				}
-				report.Print(a.ui.Files.Out)
-			}
+			a.words().Doctor(report)
 			if err := a.emit(report, nil); err != nil || !report.Failed() {
 				return err
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/exec"
 )
@@ -38,20 +39,53 @@ exits as it does. No shell reads the words. Without KEY it takes the current wor
 	cmd.RunE = a.inProjectOfKeyBeforeDash(func(ctx context.Context, p *project.Project, args []string) error {
 		own, command := splitAtDash(cmd, args)
 		if all {
-			reports, err := exec.ExecAll(ctx, p, a.caller(), command)
-			if err := a.emit(reports, err); err != nil || !slices.ContainsFunc(reports, exec.ExecReport.Failed) {
-				return err
-			}
-			return exitCode(1)
+			return a.execInAll(ctx, p, command)
 		}
-		report, err := exec.Exec(ctx, p, a.caller(), optional(own), command)
-		if err == nil && report.Error != nil {
-			err = report.Error
-		}
-		if err := a.emit([]exec.ExecReport{report}, err); err != nil {
-			return err
-		}
-		return exitCode(*report.ExitCode)
+		return a.execInOne(ctx, p, optional(own), command)
 	})
 	return cmd
+}
+
+// execInOne makes this process the command, unless there is JSON to print afterwards.
+func (a *app) execInOne(ctx context.Context, p *project.Project, name string, argv []string) error {
+	issue, err := p.FindPresent(ctx, name)
+	if err != nil {
+		return err
+	}
+	if !a.ui.JSON {
+		return exec.Replace(ctx, p, issue, argv)
+	}
+	report, err := exec.Run(ctx, p, issue, exec.Request{Argv: argv, Stdin: a.ui.Files.In, Stdout: a.ui.Err, Stderr: a.ui.Err})
+	if err := a.emit([]exec.Report{report}, err); err != nil {
+		return err
+	}
+	return exitCode(*report.ExitCode)
+}
+
+// execInAll runs the command in each issue in turn, without input.
+func (a *app) execInAll(ctx context.Context, p *project.Project, argv []string) error {
+	all, err := p.Checkouts(ctx)
+	if err != nil {
+		return err
+	}
+	width := 0
+	for _, issue := range all {
+		width = max(width, len(issue.Key))
+	}
+	reports := []exec.Report{}
+	for _, issue := range all {
+		stdout, stderr, flush := a.words().LabelledStreams(issue.Key, width)
+		report, err := exec.Run(ctx, p, issue, exec.Request{Argv: argv, Stdout: stdout, Stderr: stderr, Unnamed: true})
+		flush()
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		report.Error = fault.From(err)
+		reports = append(reports, report)
+	}
+	a.words().ExecSummary(reports)
+	if err := a.emit(reports, nil); err != nil || !slices.ContainsFunc(reports, exec.Report.Failed) {
+		return err
+	}
+	return exitCode(1)
 }

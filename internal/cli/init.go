@@ -21,7 +21,11 @@ func initCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.emit(initconfig.Write(cmd.Context(), a.caller(), dir, opts))
+			report, err := initconfig.Write(cmd.Context(), a.caller(), dir, opts)
+			if err == nil {
+				a.words().Init(report)
+			}
+			return a.emit(report, err)
 		},
 	}
 	flags := cmd.Flags()

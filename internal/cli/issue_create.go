@@ -52,7 +52,11 @@ func issueCreateCommand(a *app) *cobra.Command {
 	cmd.Flags().StringVar(&description, "description", "", "its `TEXT`")
 	cmd.SetHelpFunc(func(*cobra.Command, []string) { fmt.Fprintln(a.ui.Out, createHelp) })
 	create := a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-		return a.emit(issues.Create(ctx, p, a.caller(), title, description))
+		created, err := issues.Create(ctx, p, a.caller(), title, description)
+		if err == nil {
+			a.words().IssueCreated(created)
+		}
+		return a.emit(created, err)
 	})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if wantsHelp(args) {

@@ -1,7 +1,8 @@
 package wording
 
-import (
-	"github.com/iterative-works/iw/internal/event"
-)
+import "github.com/iterative-works/iw/internal/work/issues"
 
-func (c Console) tellIssues(event.Event) {}
+// IssueCreated prints the result of iw issue create.
+func (c Console) IssueCreated(created issues.Created) {
+	c.Say("✓ Issue created: #%s\nURL: %s", created.ID, created.URL)
+}

@@ -40,7 +40,6 @@ func (c Console) Tell(e event.Event) {
 	default:
 		c.tellConsent(e)
 		c.tellInitconfig(e)
-		c.tellIssues(e)
 		c.tellLaunch(e)
 		c.tellList(e)
 		c.tellMerge(e)

@@ -108,7 +108,7 @@ func TestJSONFieldsAreListed(t *testing.T) {
 	results := []any{
 		list.Detail{}, consent.TrustReport{}, doctor.Report{}, initconfig.Report{}, issues.Report{}, issues.Entry{}, issues.Created{},
 		launch.PaneReport{}, pulls.CreateReport{}, pulls.FeedbackReport{}, pulls.MergeReport{}, pulls.WaitReport{}, remove.Trashed{},
-		talk.Answered{}, talk.Screen{}, diff.DiffReport{}, exec.ExecReport{}, warm.Report{},
+		talk.Answered{}, talk.Screen{}, diff.DiffReport{}, exec.Report{}, warm.Report{},
 	}
 	for _, result := range results {
 		for _, name := range jsonFields(reflect.TypeOf(result)) {

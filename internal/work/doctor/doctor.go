@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/iterative-works/iw/doctor"
@@ -45,13 +44,8 @@ func Run(ctx context.Context, caller *op.Caller, dir string, connect project.Con
 	return doctor.Run(ctx, checks)
 }
 
-const capabilities = "Capabilities"
-
-// Brief is the report for a terminal. The backend's capabilities are names for scripts.
-func Brief(report doctor.Report) doctor.Report {
-	isForScripts := func(r doctor.Result) bool { return r.Name == capabilities }
-	return doctor.Report{Checks: slices.DeleteFunc(slices.Clone(report.Checks), isForScripts)}
-}
+// Capabilities is the name of the result that lists the backend's optional abilities.
+const Capabilities = "Capabilities"
 
 func passed(name, format string, args ...any) doctor.Result {
 	return doctor.Result{Name: name, Status: doctor.OK, Detail: fmt.Sprintf(format, args...)}
@@ -161,6 +155,6 @@ func checkBackend(connect project.Connect, configured string) doctor.Check {
 		if status.Oldest != "" {
 			server = warned(choice.Name, server.Detail+", which is older than iw supports", "Update it to "+status.Oldest+" or later")
 		}
-		return append(results, server, passed(capabilities, "%s", strings.Join(status.Capabilities, ", ")))
+		return append(results, server, passed(Capabilities, "%s", strings.Join(status.Capabilities, ", ")))
 	}
 }

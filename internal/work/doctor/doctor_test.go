@@ -37,6 +37,7 @@ func (all results) want(t *testing.T, name string, status checks.Status, detail 
 }
 
 func TestOneFailureHidesNoOther(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "hooks {")
 	f.Backend.Down = errors.New("no server")
 	found := examine(t, f, false)
@@ -45,16 +46,8 @@ func TestOneFailureHidesNoOther(t *testing.T) {
 	found.want(t, "memory", checks.Failed, "server")
 }
 
-func TestBriefLeavesOutOnlyTheCapabilities(t *testing.T) {
-	all := examine(t, projecttest.New(t, ""), false)
-	brief := doctor.Brief(checks.Report{Checks: all}).Checks
-	all.want(t, "Capabilities", checks.OK, "")
-	if len(brief) != len(all)-1 || slices.ContainsFunc(brief, func(r checks.Result) bool { return r.Name == "Capabilities" }) {
-		t.Errorf("got %+v", brief)
-	}
-}
-
 func TestWhatAWorktreeHasLost(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	dir := f.AddCheckout("IW-1")
 	f.Sh("mkdir .hooks; touch .hooks/pre-commit; git config core.hooksPath .hooks; mv ../app ../shop")
@@ -73,6 +66,7 @@ func (outdatedBackend) Probe(context.Context) (port.Status, error) {
 }
 
 func TestAnOutdatedBackendIsAWarning(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	connect := func(string) (port.Backend, project.Backends, error) {
 		return outdatedBackend{f.Backend}, project.Backends{Choice: port.Choice{Name: "memory"}}, nil
@@ -82,6 +76,7 @@ func TestAnOutdatedBackendIsAWarning(t *testing.T) {
 }
 
 func TestFixGivesNoConsent(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "hooks.setup = make")
 	examine(t, f, true)
 	examine(t, f, false).want(t, "Hook consent", checks.Warning, "")
@@ -90,6 +85,7 @@ func TestFixGivesNoConsent(t *testing.T) {
 }
 
 func TestFixTakesBackOnlyWhatCanHoldNoWork(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	p := f.Project()
 	head := f.Sh("git rev-parse HEAD")

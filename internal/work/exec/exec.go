@@ -3,125 +3,78 @@ package exec
 
 import (
 	"context"
-	"fmt"
-	"strings"
+	"io"
 
 	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/fault"
-	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 )
 
-// ExecReport is how a command ended in one checkout.
-type ExecReport struct {
+// Request is a program with its arguments, and its streams.
+type Request struct {
+	Argv           []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Unnamed is set for an issue that the user has not named, as with --all. It is
+	// then skipped if its folder is gone, or if it holds an untrusted pull request.
+	Unnamed bool
+}
+
+// Report is how the program ended in one issue.
+type Report struct {
 	Key string `json:"key"`
-	// ExitCode is null if the command did not run. Skipped or Error then says why.
+	// ExitCode is null if the program did not run. Skipped or Error then says why.
 	ExitCode *int         `json:"exit_code"`
 	Skipped  string       `json:"skipped,omitempty"`
 	Error    *fault.Error `json:"error,omitempty"`
 }
 
-// Failed is false for a checkout that was skipped.
-func (r ExecReport) Failed() bool { return r.Error != nil || r.ExitCode != nil && *r.ExitCode != 0 }
+// Failed is false for an issue that was skipped.
+func (r Report) Failed() bool { return r.Error != nil || (r.ExitCode != nil && *r.ExitCode != 0) }
 
-// Exec runs argv in the named checkout, or the current one. Unless there is JSON to
-// print afterwards, this process becomes the command, and Exec returns only on failure.
-func Exec(ctx context.Context, p *project.Project, caller *op.Caller, name string, argv []string) (ExecReport, error) {
-	c, err := p.FindPresent(ctx, name)
-	if err != nil {
-		return ExecReport{}, err
-	}
-	cmd, err := commandIn(ctx, p, c, argv)
-	if err != nil {
-		return ExecReport{}, err
-	}
-	if !caller.Console.JSON {
-		return ExecReport{}, cmd.Replace()
-	}
-	cmd.Stdin = caller.Terminal.In
-	cmd.Stdout = caller.Console.Err
-	cmd.Stderr = caller.Console.Err
-	return ended(c, cmd.Run(ctx)), ctx.Err()
-}
-
-// ExecAll runs argv in each checkout in turn, without input. It labels each line
-// of the output, and sums up.
-func ExecAll(ctx context.Context, p *project.Project, caller *op.Caller, argv []string) ([]ExecReport, error) {
-	all, err := p.Checkouts(ctx)
-	if err != nil {
-		return nil, err
-	}
-	width := 0
-	for _, c := range all {
-		width = max(width, len(c.Key))
-	}
-	reports := []ExecReport{}
-	for _, c := range all {
-		reports = append(reports, execLabelled(ctx, p, caller, c, fmt.Sprintf("%-*s | ", width, c.Key), argv))
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-	}
-	caller.Console.Note("%s", summary(reports))
-	return reports, nil
-}
-
-func execLabelled(ctx context.Context, p *project.Project, caller *op.Caller, c *project.Checkout, label string, argv []string) ExecReport {
+// Run waits for the program. An exit code other than 0 is a result, and no error.
+func Run(ctx context.Context, p *project.Project, issue *project.Checkout, req Request) (Report, error) {
+	report := Report{Key: issue.Key}
 	switch {
-	case c.BrokenLink() != nil:
-		return ended(c, c.BrokenLink())
-	case c.Missing:
-		return ExecReport{Key: c.Key, Skipped: "its folder is gone"}
-	case c.Record.Untrusted:
-		return ExecReport{Key: c.Key, Skipped: "an untrusted pull request"}
+	case issue.BrokenLink() != nil:
+		return report, issue.BrokenLink()
+	case req.Unnamed && issue.Missing:
+		return Report{Key: issue.Key, Skipped: "its folder is gone"}, nil
+	case req.Unnamed && issue.Record.Untrusted:
+		return Report{Key: issue.Key, Skipped: "an untrusted pull request"}, nil
 	}
-	cmd, err := commandIn(ctx, p, c, argv)
+	cmd, err := command(ctx, p, issue, req.Argv)
 	if err != nil {
-		return ended(c, err)
+		return report, err
 	}
-	stdout := &labelWriter{to: caller.Console.Out, label: label}
-	stderr := &labelWriter{to: caller.Console.Err, label: label}
-	if caller.Console.JSON {
-		stdout = stderr
+	cmd.Stdin = req.Stdin
+	cmd.Stdout = req.Stdout
+	cmd.Stderr = req.Stderr
+	err = cmd.Run(ctx)
+	if code := run.ExitCode(err); code >= 0 {
+		report.ExitCode = &code
+		return report, ctx.Err()
 	}
-	defer stdout.endLine()
-	defer stderr.endLine()
-	cmd.Stdout = stdout
-	cmd.Stderr = stderr
-	return ended(c, cmd.Run(ctx))
+	return report, err
 }
 
-// commandIn starts argv through sh, which finds the program on the worktree's own
-// PATH and reads none of the words.
-func commandIn(ctx context.Context, p *project.Project, c *project.Checkout, argv []string) (run.Cmd, error) {
-	vars, err := p.Variables(ctx, c, nil)
+// Replace makes this process the program, and so returns only on failure.
+func Replace(ctx context.Context, p *project.Project, issue *project.Checkout, argv []string) error {
+	cmd, err := command(ctx, p, issue, argv)
+	if err != nil {
+		return err
+	}
+	return cmd.Replace()
+}
+
+// command starts argv through sh, which finds the program on the worktree's own
+// PATH and interprets none of the words.
+func command(ctx context.Context, p *project.Project, issue *project.Checkout, argv []string) (run.Cmd, error) {
+	vars, err := p.Variables(ctx, issue, nil)
 	if err != nil {
 		return run.Cmd{}, err
 	}
 	args := append([]string{"-c", `exec "$@"`, "iw"}, argv...)
-	return run.Cmd{Name: "/bin/sh", Args: args, Dir: c.Dir, Env: hooks.Environment(ctx, c.Dir, vars)}, nil
-}
-
-func ended(c *project.Checkout, err error) ExecReport {
-	if code := run.ExitCode(err); code >= 0 {
-		return ExecReport{Key: c.Key, ExitCode: &code}
-	}
-	return ExecReport{Key: c.Key, Error: fault.From(err)}
-}
-
-// summary is a line of counts, and one for each checkout in which the command did not succeed.
-func summary(reports []ExecReport) string {
-	var exceptions []string
-	for _, r := range reports {
-		switch {
-		case r.Skipped != "":
-			exceptions = append(exceptions, fmt.Sprintf("\n  %s: skipped (%s)", r.Key, r.Skipped))
-		case r.Error != nil:
-			exceptions = append(exceptions, fmt.Sprintf("\n  %s: %s", r.Key, r.Error.Message))
-		case r.Failed():
-			exceptions = append(exceptions, fmt.Sprintf("\n  %s: exit code %d", r.Key, *r.ExitCode))
-		}
-	}
-	return fmt.Sprintf("Succeeded in %d of %d issues%s", len(reports)-len(exceptions), len(reports), strings.Join(exceptions, ""))
+	return run.Cmd{Name: "/bin/sh", Args: args, Dir: issue.Dir, Env: hooks.Environment(ctx, issue.Dir, vars)}, nil
 }

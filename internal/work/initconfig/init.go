@@ -37,6 +37,10 @@ type Report struct {
 		BaseURL    *string            `json:"base_url"`
 	} `json:"tracker"`
 	Backup *string `json:"backup"`
+	// ShortPath is Path, relative to the main checkout if the user is there.
+	ShortPath string `json:"-"`
+	// KeptSettings is set if an old file's other settings are in the new one.
+	KeptSettings bool `json:"-"`
 }
 
 // Write writes the project's file. It needs no Project, so that it can replace a
@@ -55,23 +59,11 @@ func Write(ctx context.Context, caller *op.Caller, dir string, opts Options) (Re
 	if dir == repo.Main {
 		shown = config.ProjectFile
 	}
-	existed := paths.Exists(path)
-	if existed && !opts.Force {
+	if paths.Exists(path) && !opts.Force {
 		return Report{}, fault.New(CodeConfigExists, "Configuration already exists at %s", shown).
 			WithHint("Use 'iw init --force' to overwrite its tracker; other settings are kept")
 	}
-	gitConfig, err := repo.Config(ctx)
-	if err != nil {
-		return Report{}, err
-	}
-	ask := interview{caller: caller, flags: opts}
-	if remotes := gitConfig.Remotes(); len(remotes) > 0 {
-		ask.remote = parseRemote(gitConfig["remote."+remotes[0]+".url"][0])
-	}
-	if loaded, err := config.Load(repo.Main); err == nil {
-		ask.earlier = loaded.Tracker
-	}
-	tracker, err := ask.tracker(ctx)
+	tracker, err := chooseTracker(ctx, caller, repo, opts)
 	if err != nil {
 		return Report{}, err
 	}
@@ -80,17 +72,29 @@ func Write(ctx context.Context, caller *op.Caller, dir string, opts Options) (Re
 		return Report{}, fault.New(fault.Failed, "Cannot write %s: %w", shown, err).
 			WithHint("Check that .iw is a folder that you can write to")
 	}
-
-	caller.Console.Say("✓ Configuration created at %s", shown)
-	if written.Kept {
-		caller.Console.Say("The file's other settings were kept.")
-	}
 	if written.Backup != "" {
 		caller.Warn("not all of the old file could be kept; it is now %s", written.Backup)
 	}
-	caller.Console.Brief("Commit it for your team. To try your login to %s: iw issue list", trackerTitle(tracker.Type))
-	caller.Console.Narrate("\n=== Next steps ===\n%s tracker configured.\n\nRun 'iw doctor' to verify your setup.", trackerTitle(tracker.Type))
-	return newReport(path, repo.Name(), tracker, written), nil
+	report := newReport(path, repo.Name(), tracker, written)
+	report.ShortPath = shown
+	return report, nil
+}
+
+func chooseTracker(ctx context.Context, caller *op.Caller, repo *git.Repo, opts Options) (config.Tracker, error) {
+	gitConfig, err := repo.Config(ctx)
+	if err != nil {
+		return config.Tracker{}, err
+	}
+	given := config.Tracker{Repository: opts.Repository, TeamPrefix: opts.TeamPrefix, Team: opts.Team, BaseURL: opts.BaseURL}
+	ask := interview{caller: caller, tracker: given}
+	if remotes := gitConfig.Remotes(); len(remotes) > 0 {
+		ask.remote = parseRemote(gitConfig["remote."+remotes[0]+".url"][0])
+	}
+	if loaded, err := config.Load(repo.Main); err == nil {
+		ask.earlier = loaded.Tracker
+	}
+	err = ask.run(ctx, opts.Tracker)
+	return ask.tracker, err
 }
 
 func newReport(path, defaultName string, t config.Tracker, written config.Written) Report {
@@ -100,7 +104,7 @@ func newReport(path, defaultName string, t config.Tracker, written config.Writte
 		}
 		return &text
 	}
-	r := Report{Path: path, Project: cmp.Or(written.Project, defaultName), Backup: orNull(written.Backup)}
+	r := Report{Path: path, Project: cmp.Or(written.Project, defaultName), Backup: orNull(written.Backup), KeptSettings: written.Kept}
 	r.Tracker.Type = t.Type
 	r.Tracker.Repository = orNull(t.Repository)
 	r.Tracker.BaseURL = orNull(t.BaseURL)

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/iterative-works/iw/internal/config"
@@ -13,25 +13,27 @@ import (
 	"github.com/iterative-works/iw/internal/ui"
 )
 
-// interview settles the tracker from flags, then answers, then proposals. Its
-// questions come in the Scala iw's order, for scripts that pipe the answers in.
+// interview takes each setting from its flag, or else from an answer, or else from a
+// proposal. Its questions come in the Scala iw's order, for scripts that pipe the answers in.
 type interview struct {
 	caller *op.Caller
-	flags  Options
 	remote remoteURL
 	// earlier is what is configured now. Its prefix is in the names of branches,
 	// so it is a better proposal than the repository's name.
 	earlier config.Tracker
+	// tracker starts with the values of the flags, and the interview fills in the rest.
+	tracker config.Tracker
 }
 
 // tries is how often a question is asked. The limit ends 'yes | iw init'.
 const tries = 3
 
-// trackerMenu is in the order of its numbers.
-var trackerMenu = []string{"Linear", "YouTrack", "GitHub", "GitLab", "Gitea", "Jira"}
+// TrackerMenu names the trackers in the order of their numbers.
+var TrackerMenu = []string{"Linear", "YouTrack", "GitHub", "GitLab", "Gitea", "Jira"}
 
-func trackerTitle(t config.TrackerType) string {
-	for _, title := range trackerMenu {
+// TrackerTitle is the tracker's entry in TrackerMenu, or empty for an unknown type.
+func TrackerTitle(t config.TrackerType) string {
+	for _, title := range TrackerMenu {
 		if strings.EqualFold(title, string(t)) {
 			return title
 		}
@@ -39,150 +41,148 @@ func trackerTitle(t config.TrackerType) string {
 	return ""
 }
 
-func (i interview) tracker(ctx context.Context) (t config.Tracker, err error) {
-	t = config.Tracker{Repository: i.flags.Repository, TeamPrefix: i.flags.TeamPrefix, Team: i.flags.Team, BaseURL: i.flags.BaseURL}
-	if err := i.check(t); err != nil {
-		return t, err
+func (i *interview) run(ctx context.Context, typeFlag string) (err error) {
+	if err := i.check(); err != nil {
+		return err
 	}
-	if t.Type, err = i.trackerType(ctx); err != nil {
-		return t, err
+	if i.tracker.Type, err = i.trackerType(ctx, typeFlag); err != nil {
+		return err
 	}
-	switch t.Type {
-	case config.Linear:
-		err = i.settle(ctx, &t, &t.Team, "--team", "Enter team/project identifier (e.g., IWLE, TEST)", i.earlier.Team)
-	case config.YouTrack, config.Jira:
-		if err = i.settle(ctx, &t, &t.Team, "--team", "Enter team/project identifier (e.g., IWLE, TEST)", i.earlier.Team); err == nil {
-			question := fmt.Sprintf("Enter %s base URL (e.g., https://%s.example.com)", trackerTitle(t.Type), t.Type)
-			err = i.settle(ctx, &t, &t.BaseURL, "--base-url", question, i.earlierURL(t))
-		}
-	default:
-		err = i.forge(ctx, &t)
+	if i.tracker.Type.HasRepositories() {
+		return i.askForRepository(ctx)
 	}
-	return t, cmp.Or(err, i.check(t))
+	return i.askForTeam(ctx)
 }
 
-func (i interview) trackerType(ctx context.Context) (config.TrackerType, error) {
-	given := config.TrackerType(strings.ToLower(i.flags.Tracker))
-	if trackerTitle(given) != "" {
+func (i *interview) trackerType(ctx context.Context, flag string) (config.TrackerType, error) {
+	given := config.TrackerType(strings.ToLower(flag))
+	if TrackerTitle(given) != "" {
 		return given, nil
 	}
 	if given != "" {
-		return "", fault.New(fault.Usage, "Invalid tracker type: %s", i.flags.Tracker).WithHint("Use 'linear', 'youtrack', 'github', 'gitlab', 'gitea', or 'jira'.")
+		return "", fault.New(fault.Usage, "Invalid tracker type: %s", flag).WithHint("Use 'linear', 'youtrack', 'github', 'gitlab', 'gitea', or 'jira'.")
 	}
-	if detected := i.remote.tracker(); detected != "" {
-		i.caller.Console.Say("Detected tracker: %s (based on git remote)", detected)
-		answer, err := i.caller.Ask(ctx, fmt.Sprintf("Use %s? [Y/n]", detected))
-		if err != nil && !errors.Is(err, ui.ErrNoAnswer) {
-			return "", err
-		}
-		if answer == "" || strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes") {
-			return detected, nil
-		}
-	} else {
-		i.caller.Console.Say("Could not detect tracker from git remote")
+	detected := i.remote.tracker()
+	i.caller.Emit(Detected{Setting: TrackerType, Value: string(detected)})
+	if detected == "" {
+		return i.chooseFromMenu(ctx)
 	}
+	answer, err := i.caller.Ask(ctx, UseTracker{Tracker: detected})
+	if err != nil && !errors.Is(err, ui.ErrNoAnswer) {
+		return "", err
+	}
+	if answer == "" || strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes") {
+		return detected, nil
+	}
+	return i.chooseFromMenu(ctx)
+}
+
+func (i *interview) chooseFromMenu(ctx context.Context) (config.TrackerType, error) {
 	for range tries {
-		i.caller.Console.Say("Available trackers:")
-		for n, title := range trackerMenu {
-			i.caller.Console.Say("  %d. %s", n+1, title)
-		}
-		var answer string
-		if err := i.askIfEmpty(ctx, &answer, "--tracker", "Select tracker (1 to 6)", ""); err != nil {
+		answer, err := i.ask(ctx, TrackerType, "")
+		if err != nil {
 			return "", err
 		}
-		for n, title := range trackerMenu {
-			if answer == fmt.Sprint(n+1) || strings.EqualFold(answer, title) {
+		for n, title := range TrackerMenu {
+			if answer == strconv.Itoa(n+1) || strings.EqualFold(answer, title) {
 				return config.TrackerType(strings.ToLower(title)), nil
 			}
 		}
-		i.caller.Console.Note("Invalid choice. Please select 1 to 6.")
+		i.caller.Emit(AnswerRefused{Err: fault.New(fault.Usage, "Invalid choice. Please select 1 to %d.", len(TrackerMenu))})
 	}
-	return "", missingAnswer("--tracker")
+	return "", missingAnswer(TrackerType)
 }
 
-// forge settles what a tracker with repositories needs.
-func (i interview) forge(ctx context.Context, t *config.Tracker) error {
-	if detected := i.remote.repository(t.Type); t.Repository == "" && detected != "" {
-		i.caller.Console.Say("Auto-detected repository: %s", detected)
-		t.Repository = detected
-	}
-	question := "Enter " + trackerTitle(t.Type) + " repository (owner/repo format)"
-	if t.Type == config.GitLab {
-		question = "Enter GitLab repository (owner/repo or group/subgroup/project format)"
-	}
-	if err := i.settle(ctx, t, &t.Repository, "--repository", question, i.earlier.Repository); err != nil {
+// askForTeam is for Linear, YouTrack and Jira.
+func (i *interview) askForTeam(ctx context.Context) error {
+	t := &i.tracker
+	if err := i.fill(ctx, &t.Team, Team, i.earlier.Team); err != nil {
 		return err
 	}
-	suggested := cmp.Or(i.earlier.TeamPrefix, suggestPrefix(t.Repository))
-	if t.TeamPrefix == "" && suggested != "" {
-		i.caller.Console.Say("Suggested team prefix: %s", suggested)
-	}
-	if err := i.settle(ctx, t, &t.TeamPrefix, "--team-prefix", "Enter team prefix (2-10 uppercase letters)", suggested); err != nil {
-		return err
-	}
-	if t.Type == config.Gitea {
-		return i.settle(ctx, t, &t.BaseURL, "--base-url", "Enter Gitea base URL", cmp.Or(i.earlierURL(*t), i.remote.site))
-	}
-	selfHosted := t.Type == config.GitLab && i.remote.repository(t.Type) != "" && i.remote.host != "gitlab.com"
-	if t.BaseURL != "" || !selfHosted {
-		t.BaseURL = cmp.Or(t.BaseURL, i.earlierURL(*t))
+	if t.Type == config.Linear {
 		return nil
 	}
-	i.caller.Console.Say("Detected self-hosted GitLab at %s", i.remote.host)
-	return i.settle(ctx, t, &t.BaseURL, "--base-url", "Enter GitLab base URL", cmp.Or(i.earlierURL(*t), i.remote.site))
+	return i.fill(ctx, &t.BaseURL, BaseURL, i.earlierURL())
+}
+
+// askForRepository is for GitHub, GitLab and Gitea.
+func (i *interview) askForRepository(ctx context.Context) error {
+	t := &i.tracker
+	detected := i.remote.repository(t.Type)
+	if t.Repository == "" && detected != "" {
+		i.caller.Emit(Detected{Setting: Repository, Value: detected})
+		t.Repository = detected
+	}
+	if err := i.fill(ctx, &t.Repository, Repository, i.earlier.Repository); err != nil {
+		return err
+	}
+
+	prefix := cmp.Or(i.earlier.TeamPrefix, suggestPrefix(t.Repository))
+	if t.TeamPrefix == "" && prefix != "" {
+		i.caller.Emit(Detected{Setting: TeamPrefix, Value: prefix})
+	}
+	if err := i.fill(ctx, &t.TeamPrefix, TeamPrefix, prefix); err != nil {
+		return err
+	}
+
+	selfHostedGitLab := t.Type == config.GitLab && detected != "" && i.remote.host != "gitlab.com"
+	if selfHostedGitLab && t.BaseURL == "" {
+		i.caller.Emit(Detected{Setting: BaseURL, Value: i.remote.host})
+	}
+	if selfHostedGitLab || t.Type == config.Gitea {
+		return i.fill(ctx, &t.BaseURL, BaseURL, cmp.Or(i.earlierURL(), i.remote.site))
+	}
+	t.BaseURL = cmp.Or(t.BaseURL, i.earlierURL())
+	return nil
 }
 
 // earlierURL is the configured server, if it is still for the same tracker.
-func (i interview) earlierURL(t config.Tracker) string {
-	if i.earlier.Type != t.Type || i.earlier.Repository != t.Repository {
+func (i *interview) earlierURL() string {
+	if i.earlier.Type != i.tracker.Type || i.earlier.Repository != i.tracker.Repository {
 		return ""
 	}
 	return i.earlier.BaseURL
 }
 
-// settle is askIfEmpty for a field of t, whose answer it checks. A person is asked
-// again after a slip. A pipe is not, since its next line answers the next question.
-func (i interview) settle(ctx context.Context, t *config.Tracker, field *string, flag, question, proposal string) error {
+// fill asks for a field of i.tracker unless it is set. A person is asked again after
+// an invalid answer. A pipe is not, since its next line answers the next question.
+func (i *interview) fill(ctx context.Context, field *string, setting Setting, proposal string) (err error) {
+	if *field != "" {
+		return nil
+	}
 	for try := 1; ; try++ {
-		if err := i.askIfEmpty(ctx, field, flag, question, proposal); err != nil {
+		if *field, err = i.ask(ctx, setting, proposal); err != nil {
 			return err
 		}
-		err := i.check(*t)
+		err = i.check()
 		if err == nil || try == tries || !i.caller.Interactive() {
 			return err
 		}
-		i.caller.Console.Note("%s", err)
-		*field = ""
+		i.caller.Emit(AnswerRefused{Err: err})
 	}
 }
 
-// askIfEmpty asks for value unless it is set. An empty answer, or none, takes the proposal.
-func (i interview) askIfEmpty(ctx context.Context, value *string, flag, question, proposal string) error {
-	if *value != "" {
-		return nil
-	}
-	if proposal != "" {
-		question += " [" + proposal + "]"
-	}
-	answer, err := i.caller.Ask(ctx, question+":")
+// ask gives the proposal for an empty answer, or none.
+func (i *interview) ask(ctx context.Context, setting Setting, proposal string) (string, error) {
+	answer, err := i.caller.Ask(ctx, EnterSetting{Setting: setting, Tracker: i.tracker.Type, Proposal: proposal})
 	if err != nil && !errors.Is(err, ui.ErrNoAnswer) {
-		return err
+		return "", err
 	}
-	*value = cmp.Or(answer, proposal)
-	if *value == "" {
-		return missingAnswer(flag)
+	if answer == "" && proposal == "" {
+		return "", missingAnswer(setting)
 	}
-	return nil
+	return cmp.Or(answer, proposal), nil
 }
 
-func missingAnswer(flag string) error {
+func missingAnswer(flag Setting) error {
 	return fault.New(fault.Usage, "No value for %s was given, and the git remote does not tell it", flag).
 		WithHint("Run 'iw init' again with %s", flag)
 }
 
 // check holds a new prefix to the Scala iw's stricter rule, so that both tools can read the file.
-func (i interview) check(t config.Tracker) error {
+func (i *interview) check() error {
 	const hint = "Give --team-prefix 2 to 10 capital letters, such as SHOP"
+	t := i.tracker
 	prefix := t.TeamPrefix
 	switch {
 	case prefix == "" || prefix == i.earlier.TeamPrefix:

@@ -14,6 +14,7 @@ import (
 const shopOnGitHub = "git@github.com:acme/shop.git"
 
 func TestInterviewAsksOnlyWhatIsOpen(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		name, remote, earlier string
 		opts                  initconfig.Options
@@ -61,6 +62,7 @@ func TestInterviewAsksOnlyWhatIsOpen(t *testing.T) {
 }
 
 func TestInterviewWithoutAUsableAnswerWritesNothing(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	for name, answers := range map[string][]string{
 		"no answer":            nil,
@@ -77,6 +79,7 @@ func TestInterviewWithoutAUsableAnswerWritesNothing(t *testing.T) {
 }
 
 func TestAPersonIsAskedAgainAfterASlip(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	f.User.Present = true
 	f.User.Answers = []string{"gitea", "acme/shop", "s1", "SHOP", "git.example.com", "https://git.example.com"}

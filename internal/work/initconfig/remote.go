@@ -38,7 +38,8 @@ func (r remoteURL) tracker() config.TrackerType {
 // repository is the remote's path, if it can name a repository of tracker t.
 func (r remoteURL) repository(t config.TrackerType) string {
 	otherForge := r.tracker() != "" && (r.tracker() == config.GitHub) != (t == config.GitHub)
-	if otherForge || config.Check("tracker.repository", r.path) != nil || t == config.GitHub && strings.Count(r.path, "/") != 1 {
+	tooDeep := t == config.GitHub && strings.Count(r.path, "/") != 1
+	if otherForge || tooDeep || config.Check("tracker.repository", r.path) != nil {
 		return ""
 	}
 	return r.path

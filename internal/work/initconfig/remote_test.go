@@ -3,6 +3,7 @@ package initconfig
 import "testing"
 
 func TestParseRemote(t *testing.T) {
+	t.Parallel()
 	for address, want := range map[string]remoteURL{
 		"git@github.com:acme/shop.git":                   {"github.com", "acme/shop", "https://github.com"},
 		"https://me:p@ss@GitHub.com/acme/shop.git/":      {"github.com", "acme/shop", "https://github.com"},
@@ -20,6 +21,7 @@ func TestParseRemote(t *testing.T) {
 }
 
 func TestSuggestPrefix(t *testing.T) {
+	t.Parallel()
 	for repository, want := range map[string]string{"a/iw-cli": "IWCLI", "a/b/my_site.v2": "MYSITEV", "a/a-very-long-name": "AVERYLONGN", "a/k8": ""} {
 		if got := suggestPrefix(repository); got != want {
 			t.Errorf("%s: got %q, want %q", repository, got, want)

@@ -185,6 +185,5 @@ func Create(ctx context.Context, p *project.Project, caller *op.Caller, title, d
 	if err != nil {
 		return Created{}, fmt.Errorf("Failed to create issue: %w", err) //nolint:staticcheck // the Scala iw's words
 	}
-	caller.Console.Say("✓ Issue created: #%s\nURL: %s", issue.ID, issue.URL)
 	return Created{Key: issue.Key, ID: issue.ID, URL: issue.URL}, nil
 }
