@@ -17,7 +17,7 @@ import (
 
 func answerCommand(a *app) *cobra.Command {
 	var (
-		opts talk.AnswerOptions
+		opts talk.AnswerRequest
 		keys []string
 	)
 	cmd := &cobra.Command{
@@ -41,7 +41,15 @@ once, never always. iw checks that the question is still the same, and that it g
 			return err
 		}),
 		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
-			return a.emit(talk.Answer(ctx, p, a.caller(), args[0], opts))
+			issue, err := p.FindPresent(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			result, err := talk.Answer(ctx, p, a.caller(), issue, opts)
+			if err == nil {
+				a.words().Answered(result)
+			}
+			return a.emit(result, err)
 		}),
 	}
 	cmd.Flags().StringArrayVar(&keys, "keys", nil, "press the keys `NAME...`: "+port.KeyNames)

@@ -2,12 +2,10 @@ package cli
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/work/talk"
 )
 
 // inProjectOfKey is inProject for a command that destroys nothing, and whose first
@@ -33,25 +31,6 @@ func (a *app) inProjectOfKeyBeforeDash(do operation) func(*cobra.Command, []stri
 		}
 		return a.inProjectOfKey(do)(cmd, args)
 	}
-}
-
-// groupByProject sorts keys under the repositories that have them.
-func (a *app) groupByProject(ctx context.Context, keys []string) ([]talk.Group, error) {
-	var groups []talk.Group
-	for position, key := range keys {
-		p, name, err := a.projectOfKey(ctx, key)
-		if err != nil {
-			return nil, err
-		}
-		n := slices.IndexFunc(groups, func(g talk.Group) bool { return g.Project.Repo.Common == p.Repo.Common })
-		if n < 0 {
-			n = len(groups)
-			groups = append(groups, talk.Group{Project: p})
-		}
-		groups[n].Names = append(groups[n].Names, name)
-		groups[n].Positions = append(groups[n].Positions, position)
-	}
-	return groups, nil
 }
 
 // projectOfKey is the project to look for name in, and what to call it there.

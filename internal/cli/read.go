@@ -12,7 +12,7 @@ import (
 
 func readCommand(a *app) *cobra.Command {
 	var (
-		opts           talk.ReadOptions
+		opts           talk.ReadRequest
 		follow, answer bool
 	)
 	cmd := &cobra.Command{
@@ -36,15 +36,18 @@ func readCommand(a *app) *cobra.Command {
 			return keyThen(cobra.ExactArgs(1))(cmd, args)
 		},
 		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
+			issue, err := p.Find(ctx, args[0])
+			if err != nil {
+				return err
+			}
 			if follow {
-				return talk.Follow(ctx, p, a.caller(), args[0], opts)
+				return talk.Follow(ctx, p, a.caller(), issue, opts)
 			}
 			var screen talk.Screen
-			var err error
 			if answer {
-				screen, err = talk.ReadAnswer(ctx, p, a.caller(), args[0])
+				screen, err = talk.ReadAnswer(ctx, p, a.caller(), issue, opts.Agent)
 			} else {
-				screen, err = talk.Read(ctx, p, args[0], opts)
+				screen, err = talk.Read(ctx, p, issue, opts)
 			}
 			if err == nil && screen.Text != "" {
 				a.ui.Say("%s", screen.Text)

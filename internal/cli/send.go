@@ -14,7 +14,11 @@ import (
 )
 
 func sendCommand(a *app) *cobra.Command {
-	var opts talk.SendOptions
+	var (
+		req     talk.SendRequest
+		wait    bool
+		timeout timeout
+	)
 	cmd := &cobra.Command{
 		Use:   "send KEY TEXT",
 		Short: "Send a message to an issue's agent",
@@ -30,16 +34,30 @@ the agent is waiting for an answer: see 'iw answer'. With --wait it exits as 'iw
 			return nil
 		}),
 		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
-			text := args[1]
-			if text == "-" {
-				read, err := a.readText(ctx, text)
+			req.Text = args[1]
+			if req.Text == "-" {
+				read, err := a.readText(ctx, req.Text)
 				if err != nil {
 					return err
 				}
-				text = string(read)
+				req.Text = string(read)
 			}
-			report, err := talk.Send(ctx, p, a.caller(), args[0], text, opts)
-			return cmp.Or(a.emit(report, err), failureOf(report.Error))
+			issue, err := p.FindPresent(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			ctx, cancel := timeout.limit(ctx)
+			defer cancel()
+			sent, err := talk.Send(ctx, p, a.caller(), issue, req)
+			if err != nil || !wait {
+				return a.emit(sent.Report, err)
+			}
+			report, err := talk.Wait(ctx, p, a.caller(), issue, sent.Turn())
+			if err == nil {
+				a.words().Reached(report)
+			}
+			report.Error = fault.From(err)
+			return cmp.Or(a.emit(report, nil), failureOf(report.Error))
 		}),
 	}
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
@@ -49,8 +67,8 @@ the agent is waiting for an answer: see 'iw answer'. With --wait it exits as 'iw
 		return err
 	})
 	flags := cmd.Flags()
-	flags.BoolVar(&opts.Force, "force", false, "decline an open menu first; an agent that reads lines takes the text for its answer")
-	flags.BoolVar(&opts.Wait, "wait", false, "wait for the end of the turn that this message begins")
-	flags.Var((*timeout)(&opts.Timeout), "timeout", timeoutUsage)
+	flags.BoolVar(&req.Force, "force", false, "decline an open menu first; an agent that reads lines takes the text for its answer")
+	flags.BoolVar(&wait, "wait", false, "wait for the end of the turn that this message begins")
+	flags.Var(&timeout, "timeout", timeoutUsage)
 	return cmd
 }

@@ -1,22 +1,27 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/talk"
 	"github.com/iterative-works/iw/port"
 )
 
 func waitCommand(a *app) *cobra.Command {
 	var (
-		opts  talk.WaitOptions
+		opts  waitOptions
 		until []string
 	)
 	states := []string{"idle", "working", "blocked", "exited"}
@@ -39,19 +44,96 @@ a timeout, and 1 if the turn failed, there is no agent, or no state will come.`,
 			return keys(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			groups, err := a.groupByProject(cmd.Context(), args)
-			if err != nil {
-				return err
-			}
-			return a.finish(talk.WaitAcross(cmd.Context(), groups, a.caller(), opts), nil)
+			return a.finish(a.wait(cmd.Context(), args, opts))
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&until, "until", nil, "wait for `STATE` in place of idle: working, blocked or exited, or a list")
-	flags.BoolVar(&opts.Any, "any", false, "end with the first agent whose wait ends")
-	flags.Var((*timeout)(&opts.Timeout), "timeout", timeoutUsage)
+	flags.BoolVar(&opts.any, "any", false, "end with the first agent whose wait ends")
+	flags.Var(&opts.timeout, "timeout", timeoutUsage)
 	_ = cmd.RegisterFlagCompletionFunc("until", cobra.FixedCompletions(states, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
+}
+
+type waitOptions struct {
+	talk.WaitRequest
+	any     bool
+	timeout timeout
+}
+
+// waitGroup is the issues of one repository that a wait names.
+type waitGroup struct {
+	project *project.Project
+	issues  []*project.Checkout
+	// positions has each issue's place among the command's arguments.
+	positions []int
+}
+
+// wait waits in all the keys' repositories at the same time, and gives a report for each key.
+func (a *app) wait(ctx context.Context, keys []string, opts waitOptions) ([]project.Report, error) {
+	ctx, cancel := opts.timeout.limit(ctx)
+	defer cancel()
+	waiting, callOff := context.WithCancel(ctx)
+	defer callOff()
+	reports := make([]project.Report, len(keys))
+	groups := map[string]*waitGroup{}
+	for position, key := range keys {
+		p, name, err := a.projectOfKey(ctx, key)
+		if err != nil {
+			return nil, err
+		}
+		issue, err := p.FindPresent(ctx, name)
+		if err != nil {
+			reports[position] = p.Failure(name, err)
+			if opts.any {
+				callOff()
+			}
+			continue
+		}
+		group := cmp.Or(groups[p.Repo.Common], &waitGroup{project: p})
+		group.issues = append(group.issues, issue)
+		group.positions = append(group.positions, position)
+		groups[p.Repo.Common] = group
+	}
+
+	var mu sync.Mutex
+	reached := false
+	ended := func(position int, report project.Report, err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		calledOff := errors.Is(err, context.Canceled) && ctx.Err() == nil
+		if !calledOff {
+			report.Error = fault.From(err)
+		}
+		reports[position] = report
+		if err == nil {
+			reached = true
+			a.words().Reached(report)
+		}
+		// A timeout reaches the other repositories by itself.
+		if opts.any && ctx.Err() == nil {
+			callOff()
+		}
+	}
+	var running sync.WaitGroup
+	for _, group := range groups {
+		running.Go(func() {
+			talk.WaitEach(waiting, group.project, a.caller(), group.issues, opts.WaitRequest, func(n int, report project.Report, err error) {
+				ended(group.positions[n], report, err)
+			})
+		})
+	}
+	running.Wait()
+
+	// With --any, one agent that has come to the state makes the whole wait a success.
+	if opts.any && reached {
+		for _, group := range groups {
+			for _, position := range group.positions {
+				reports[position].Error = nil
+			}
+		}
+	}
+	return reports, nil
 }
 
 const timeoutUsage = "give up after `DURATION`, such as 90s or 10m, and exit with 124"
@@ -59,6 +141,14 @@ const timeoutUsage = "give up after `DURATION`, such as 90s or 10m, and exit wit
 // timeout is a flag for a duration. As for timeout(1), a bare number is seconds
 // and zero is no limit.
 type timeout time.Duration
+
+// limit ends the context after the timeout.
+func (t *timeout) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if *t == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, time.Duration(*t))
+}
 
 func (t *timeout) Set(text string) error {
 	if _, err := strconv.ParseFloat(text, 64); err == nil {

@@ -97,8 +97,11 @@ func startIssue(text string) action {
 // send answers a blocked agent only if the user knew that it was one.
 func send(text string) action {
 	return func(ctx context.Context, p *project.Project, caller *op.Caller, row list.Row) outcome {
-		report, err := talk.Send(ctx, p, caller, row.Key, text, talk.SendOptions{Force: row.Blocked()})
-		return outcomeOf(report, err, "Sent to")
+		issue, err := p.FindPresent(ctx, row.Key)
+		if err == nil {
+			_, err = talk.Send(ctx, p, caller, issue, talk.SendRequest{Text: text, Force: row.Blocked()})
+		}
+		return outcome{done: "Sent to " + row.Key, err: err}
 	}
 }
 

@@ -43,7 +43,10 @@ func answer(choice string) action {
 		if questionOf(row) == nil {
 			return outcome{err: fault.New(fault.Usage, "%s shows no question", row.Key)}
 		}
-		_, err := talk.Answer(ctx, p, caller, row.Key, talk.AnswerOptions{Choice: choice, To: questionOf(row)})
+		issue, err := p.FindPresent(ctx, row.Key)
+		if err == nil {
+			_, err = talk.Answer(ctx, p, caller, issue, talk.AnswerRequest{Choice: choice, To: questionOf(row)})
+		}
 		return outcome{done: "Answered " + choice + " in " + row.Key, err: err}
 	}
 }

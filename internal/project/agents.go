@@ -31,6 +31,11 @@ type QuestionReport struct {
 	Trust bool `json:"trust"`
 }
 
+// String is the text, and then a row for each choice.
+func (q *QuestionReport) String() string {
+	return (&screen.Question{Text: q.Text, Choices: q.Choices}).String()
+}
+
 // ReportAgent is a view as JSON output has it.
 func ReportAgent(view agent.View) *AgentReport {
 	report := &AgentReport{Kind: view.Kind, State: view.State, Seen: !view.Unseen, Failed: view.Failed}

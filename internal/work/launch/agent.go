@@ -33,7 +33,8 @@ func (l *Launcher) planHandOver(r *Result) plan.Plan {
 		return steps
 	}
 	steps.Add(func(ctx context.Context) error {
-		if err := talk.Submit(ctx, l.Project, l.Caller, r.Checkout, running.Pane, string(l.Options.Prompt)); err != nil {
+		message := talk.SendRequest{Target: talk.Target{Pane: running.Pane}, Text: string(l.Options.Prompt)}
+		if _, err := talk.Send(ctx, l.Project, l.Caller, r.Checkout, message); err != nil {
 			return err
 		}
 		l.Caller.Console.Say("Prompt sent to %s in '%s'", running.Kind, r.Workspace.Name)

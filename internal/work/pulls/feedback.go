@@ -60,7 +60,7 @@ func Feedback(ctx context.Context, p *project.Project, caller *op.Caller, name s
 	case report.Message == "":
 		caller.Console.Note("Pull request #%d has no failed check and no unresolved comment", r.pr.Number)
 	case send:
-		if _, err := talk.Send(ctx, p, caller, r.checkout.Key, report.Message, talk.SendOptions{}); err != nil {
+		if _, err := talk.Send(ctx, p, caller, r.checkout, talk.SendRequest{Text: report.Message}); err != nil {
 			return FeedbackReport{}, err
 		}
 		report.Sent = true

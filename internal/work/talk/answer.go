@@ -1,23 +1,25 @@
 package talk
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/screen"
+	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
 )
 
 const codeNoQuestion fault.Code = "no_question"
 
-// AnswerOptions say how to answer. With neither Choice nor Keys, the question is only shown.
-type AnswerOptions struct {
+// AnswerRequest says how to answer. With neither Choice nor Keys, the question is only shown.
+type AnswerRequest struct {
+	Target
 	// Choice is yes, no or a number.
 	Choice string
 	Keys   []port.Key
@@ -33,14 +35,25 @@ type Answered struct {
 	Question *project.QuestionReport `json:"question"`
 	// Choice is the one that was picked.
 	Choice *screen.Choice `json:"choice"`
+
+	Outcome AnswerOutcome `json:"-"`
+	// Hint says how to answer a question that was only shown.
+	Hint string `json:"-"`
 }
 
-// Answer shows or answers the question of the checkout's agent.
-func Answer(ctx context.Context, p *project.Project, caller *op.Caller, name string, opts AnswerOptions) (Answered, error) {
-	checkout, err := p.FindPresent(ctx, name)
-	if err != nil {
-		return Answered{}, err
-	}
+// AnswerOutcome is what Answer has done.
+type AnswerOutcome int
+
+// A question is Closed if it was dismissed without a choice.
+const (
+	Pressed AnswerOutcome = iota
+	Shown
+	Chosen
+	Closed
+)
+
+// Answer shows or answers the question of an issue's agent.
+func Answer(ctx context.Context, p *project.Project, caller *op.Caller, checkout *project.Checkout, opts AnswerRequest) (Answered, error) {
 	lock, err := checkout.AgentDir().LockInput(ctx)
 	if err != nil {
 		return Answered{}, err
@@ -65,10 +78,12 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, name str
 		err = fault.New(codeNoQuestion, "%s is %s in %s, and iw sees no question", s.Kind, s.State, checkout.Key).
 			WithHint("Look with 'iw read %s'", checkout.Key)
 	case q == nil:
-		err = unreadableQuestion(caller, checkout.Key, s, opts.Choice)
+		result.Outcome = Shown
+		result.Question = cmp.Or(result.Question, &project.QuestionReport{Choices: []screen.Choice{}})
+		result.Hint, err = unreadableQuestion(checkout.Key, s, opts.Choice)
 	case opts.Choice == "":
-		caller.Console.Say("%s", ui.Clean(q.String()))
-		caller.Console.Note("%s", answerHint(checkout.Key, q))
+		result.Outcome = Shown
+		result.Hint = answerHint(checkout.Key, q)
 		err = s.recordShown(ctx, fingerprintOf(result.Question))
 	case !s.userKnows(result.Question, opts.To):
 		_ = s.recordShown(ctx, fingerprintOf(result.Question)) // the error shows it
@@ -76,33 +91,29 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, name str
 	default:
 		result.Choice, err = t.choose(ctx, q, opts.Choice)
 		if err == nil {
-			sayAnswered(caller, checkout.Key, result.Choice)
+			result.Outcome = Closed
+			answer := opts.Choice
+			if result.Choice != nil {
+				result.Outcome = Chosen
+				answer = result.Choice.Label
+			}
+			caller.Emit(event.Answered{Key: checkout.Key, Agent: s.Kind, Answer: answer})
 			err = s.recordShown(ctx, "")
 		}
 	}
 	return result, err
 }
 
-func sayAnswered(caller *op.Caller, key string, choice *screen.Choice) {
-	if choice == nil {
-		caller.Console.Say("Closed the question in %s", key)
-		return
-	}
-	caller.Console.Say("Answered in %s: %s", key, ui.Clean(choice.Label))
-}
-
 // unreadableQuestion is for an agent that only reports that it is blocked.
-func unreadableQuestion(caller *op.Caller, key string, s observation, choice string) error {
+func unreadableQuestion(key string, s observation, choice string) (string, error) {
 	hint := "See it with 'iw read " + key + "', and press keys with 'iw answer " + key + " --keys KEY...'"
 	if !s.ByScreen {
 		hint += ", or type a line with 'iw send " + key + " --force TEXT'"
 	}
 	if choice != "" {
-		return fault.New(codeNoChoice, "iw cannot read the choices that %s offers in %s, so it answered nothing", s.Kind, key).WithHint("%s", hint)
+		return "", fault.New(codeNoChoice, "iw cannot read the choices that %s offers in %s, so it answered nothing", s.Kind, key).WithHint("%s", hint)
 	}
-	caller.Console.Say("%s", ui.Clean(s.Sight.Screen.LastRow))
-	caller.Console.Note("%s", hint)
-	return nil
+	return hint, nil
 }
 
 // pressKeys goes at a person's pace: an agent reads Esc and a key at once as Alt with that key.

@@ -27,19 +27,17 @@ type Screen struct {
 
 const codeNoAnswer fault.Code = "no_agent_answer"
 
-// ReadOptions are the flags of iw read.
-type ReadOptions struct {
+// ReadRequest says what to read.
+type ReadRequest struct {
+	// Agent is a name as --agent takes it, or empty for the main agent.
+	Agent string
 	Lines int
 	// Pane is the name of a configured pane, or empty for the agent's.
 	Pane string
 }
 
 // Read gives the last lines of the agent's pane, or of the first pane if there is no agent.
-func Read(ctx context.Context, p *project.Project, name string, opts ReadOptions) (Screen, error) {
-	checkout, err := p.Find(ctx, name)
-	if err != nil {
-		return Screen{}, err
-	}
+func Read(ctx context.Context, p *project.Project, checkout *project.Checkout, opts ReadRequest) (Screen, error) {
 	shown, view, err := screenOf(ctx, p, checkout, opts)
 	if err != nil || opts.Pane != "" {
 		return shown, err
@@ -54,12 +52,8 @@ func Read(ctx context.Context, p *project.Project, name string, opts ReadOptions
 }
 
 // ReadAnswer gives the last thing that the agent said in its latest turn, also after it has exited.
-func ReadAnswer(ctx context.Context, p *project.Project, caller *op.Caller, name string) (Screen, error) {
+func ReadAnswer(ctx context.Context, p *project.Project, caller *op.Caller, checkout *project.Checkout, agentName string) (Screen, error) {
 	const linesInstead = 200
-	checkout, err := p.Find(ctx, name)
-	if err != nil {
-		return Screen{}, err
-	}
 	workspace, err := p.WorkspaceIfOpen(ctx, checkout)
 	if err != nil {
 		return Screen{}, err
@@ -77,7 +71,7 @@ func ReadAnswer(ctx context.Context, p *project.Project, caller *op.Caller, name
 	switch {
 	case conversation.Path == "" && workspace != nil && !untried:
 		caller.Warn("iw has no transcript of %s, so this is the end of its pane", view.Kind)
-		return Read(ctx, p, name, ReadOptions{Lines: linesInstead})
+		return Read(ctx, p, checkout, ReadRequest{Agent: agentName, Lines: linesInstead})
 	case conversation.Turn.Failed:
 		return Screen{}, verdictError(p.Config.Kinds, checkout.Key, view, agent.Failed)
 	case conversation.Turn.Answer == "":
@@ -93,7 +87,7 @@ func ReadAnswer(ctx context.Context, p *project.Project, caller *op.Caller, name
 }
 
 // screenOf also gives the checkout's own agent, which is zero if there is none.
-func screenOf(ctx context.Context, p *project.Project, checkout *project.Checkout, opts ReadOptions) (Screen, agent.View, error) {
+func screenOf(ctx context.Context, p *project.Project, checkout *project.Checkout, opts ReadRequest) (Screen, agent.View, error) {
 	var view agent.View
 	workspace, err := p.WorkspaceOf(ctx, checkout)
 	if errors.Is(err, port.ErrNotFound) || err == nil && len(workspace.Panes) == 0 {
@@ -129,22 +123,18 @@ func paneNamed(checkout *project.Checkout, workspace port.Workspace, name string
 	return "", port.Fail(port.ErrNotFound, "Open it with 'iw pane "+checkout.Key+" "+name+"'", "No pane '%s' is open in %s", name, checkout.Key)
 }
 
-// Follow prints what Read gives, and then each new line, until a running agent
+// Follow emits as Printed what Read gives, and then each new line, until a running agent
 // exits, the pane closes, or the user interrupts.
-func Follow(ctx context.Context, p *project.Project, caller *op.Caller, name string, opts ReadOptions) error {
+func Follow(ctx context.Context, p *project.Project, caller *op.Caller, checkout *project.Checkout, opts ReadRequest) error {
 	const (
 		window   = 1000
 		quickest = 200 * time.Millisecond
 		slowest  = time.Second
 	)
-	checkout, err := p.Find(ctx, name)
-	if err != nil {
-		return err
-	}
 	var shown []string
 	ran := false
 	for interval := quickest; ; interval = min(interval+interval/4, slowest) {
-		screen, _, err := screenOf(ctx, p, checkout, ReadOptions{Lines: max(opts.Lines, window), Pane: opts.Pane})
+		screen, _, err := screenOf(ctx, p, checkout, ReadRequest{Lines: max(opts.Lines, window), Pane: opts.Pane})
 		if ctx.Err() != nil || shown != nil && errors.Is(err, port.ErrNotFound) {
 			return nil
 		}
@@ -158,7 +148,7 @@ func Follow(ctx context.Context, p *project.Project, caller *op.Caller, name str
 		}
 		shown = now
 		if len(added) > 0 {
-			caller.Console.Say("%s", strings.Join(added, "\n"))
+			caller.Emit(Printed{Lines: added})
 			interval = quickest
 		}
 		runs := opts.Pane == "" && screen.Agent != nil && screen.Agent.State != port.Exited

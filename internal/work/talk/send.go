@@ -11,6 +11,7 @@ import (
 	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/screen"
+	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/proc"
@@ -20,41 +21,41 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// SendOptions are the flags of iw send.
-type SendOptions struct {
-	// Force sends to a blocked agent. A menu is declined first, and an agent that reads
+// Target picks one of an issue's agents. The zero value is its main agent.
+type Target struct {
+	// Agent is a name as --agent takes it.
+	Agent string
+	Pane  port.PaneID
+}
+
+// SendRequest is a message for an issue's agent.
+type SendRequest struct {
+	Target
+	Text string
+	// Force sends to a blocked agent. A menu is dismissed first, and an agent that reads
 	// lines takes the text for its answer. It also replaces a draft in the agent's box.
 	Force bool
-	Wait  bool
-	// Timeout of zero is none.
-	Timeout time.Duration
 }
 
-// Send submits text to the checkout's agent as one message. The error is set if
-// nothing was sent, and the report's if a wait did not end in idle.
-func Send(ctx context.Context, p *project.Project, caller *op.Caller, name, text string, opts SendOptions) (project.Report, error) {
-	checkout, err := p.FindPresent(ctx, name)
-	if err != nil {
-		return project.Report{}, err
-	}
-	ctx, cancel := withTimeout(ctx, opts.Timeout)
-	defer cancel()
-	sent, err := submit(ctx, p, caller, checkout, "", text, opts.Force)
-	if err != nil {
-		return project.Report{}, timedOut(ctx, err, "Timed out while sending to "+checkout.Key)
-	}
-	if !opts.Wait {
-		return p.Report(checkout, sent.workspace), nil
-	}
-	w := &waiter{checkout: checkout, pane: sent.Pane, last: sent}
-	awaitAgents(ctx, p, caller, []*waiter{w}, WaitOptions{})
-	return outcome(p, w), nil
+// Sent is the result of Send.
+type Sent struct {
+	project.Report
+	to observation
 }
 
-// Submit sends text to the agent in a pane. It refuses one that is blocked.
-func Submit(ctx context.Context, p *project.Project, caller *op.Caller, c *project.Checkout, pane port.PaneID, text string) error {
-	_, err := submit(ctx, p, caller, c, pane, text, false)
-	return err
+// Turn is the request to wait for the end of the turn that the message begins.
+func (s Sent) Turn() WaitRequest {
+	return WaitRequest{Target: Target{Pane: s.to.Pane}, last: s.to}
+}
+
+// Send submits a text to an issue's agent as one message. After an error, nothing was sent.
+func Send(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, req SendRequest) (Sent, error) {
+	to, err := submit(ctx, p, caller, issue, req.Pane, req.Text, req.Force)
+	if err != nil {
+		return Sent{}, timedOut(ctx, err, "Timed out while sending to "+issue.Key)
+	}
+	caller.Emit(event.Prompted{Key: issue.Key, Agent: to.Kind, Text: agent.Message(req.Text)})
+	return Sent{Report: p.Report(issue, to.workspace), to: to}, nil
 }
 
 // submit sends to the agent in the given pane or, for the empty one, the checkout's own.
@@ -145,7 +146,7 @@ func decline(ctx context.Context, p *project.Project, caller *op.Caller, checkou
 	if err := t.dismiss(ctx, s.Question()); err != nil {
 		return s, err
 	}
-	caller.Console.Note("Declined the question in %s", checkout.Key)
+	caller.Emit(Dismissed{Key: checkout.Key})
 	// A refusal ends the turn in some agents, and a message that is queued just then stays in the box.
 	if _, _, err := t.await(ctx, t.pace.retry, func(r screen.Reading) bool { return r.State() == port.Idle || r.Question != nil }); err != nil {
 		return s, err

@@ -30,76 +30,57 @@ const (
 	exitTimedOut = 124
 )
 
-// WaitOptions are the flags of iw wait.
-type WaitOptions struct {
+// WaitRequest says what to wait for. The context's deadline is the timeout.
+type WaitRequest struct {
+	Target
 	// Until is idle if it is empty.
 	Until []port.AgentState
-	// Any ends the whole wait with the first that ends.
-	Any bool
-	// Timeout of zero is none.
-	Timeout time.Duration
+	// last is the agent as the caller has last seen it.
+	last observation
 }
 
-// waiter is the wait for one checkout's agent.
+// Wait waits until an issue's agent comes to a state asked for. With an error too, the
+// report has the agent as it was when the wait ended.
+func Wait(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, req WaitRequest) (report project.Report, err error) {
+	WaitEach(ctx, p, caller, []*project.Checkout{issue}, req, func(_ int, r project.Report, e error) { report, err = r, e })
+	return report, err
+}
+
+// WaitEach is Wait for several issues at once, which share each request to the backend.
+// It calls ended once for each of them, with its index, as soon as its wait is over.
+func WaitEach(ctx context.Context, p *project.Project, caller *op.Caller, issues []*project.Checkout, req WaitRequest, ended func(int, project.Report, error)) {
+	if len(req.Until) == 0 {
+		req.Until = []port.AgentState{port.Idle}
+	}
+	var waiting []*waiter
+	for n, issue := range issues {
+		waiting = append(waiting, &waiter{index: n, checkout: issue, pane: req.Pane, last: req.last})
+	}
+	err := watchAgents(ctx, p, issues, func(seen listing) bool {
+		for _, w := range waiting {
+			judge(ctx, p, w, seen, req.Until)
+		}
+		waiting = slices.DeleteFunc(waiting, func(w *waiter) bool {
+			if w.over {
+				ended(w.index, w.report(p), w.err)
+			}
+			return w.over
+		})
+		return len(waiting) == 0
+	})
+	for _, w := range waiting {
+		ended(w.index, w.report(p), timedOut(ctx, err, "Timed out: "+w.progress()))
+	}
+}
+
+// waiter is the wait for one issue's agent.
 type waiter struct {
-	// checkout is nil if name found none.
+	index    int
 	checkout *project.Checkout
-	name     string
 	pane     port.PaneID
 	last     observation
 	over     bool
 	err      error
-}
-
-// Wait waits for each checkout's agent, and prints the key and state of those that
-// come to a state asked for.
-func Wait(ctx context.Context, p *project.Project, caller *op.Caller, names []string, opts WaitOptions) []project.Report {
-	ctx, cancel := withTimeout(ctx, opts.Timeout)
-	defer cancel()
-	waiters := make([]*waiter, len(names))
-	for n, name := range names {
-		checkout, err := p.FindPresent(ctx, name)
-		waiters[n] = &waiter{checkout: checkout, name: name, over: err != nil, err: err}
-	}
-	awaitAgents(ctx, p, caller, waiters, opts)
-	reports := make([]project.Report, len(waiters))
-	for n, w := range waiters {
-		reports[n] = outcome(p, w)
-	}
-	return reports
-}
-
-func awaitAgents(ctx context.Context, p *project.Project, caller *op.Caller, waiters []*waiter, opts WaitOptions) {
-	if len(opts.Until) == 0 {
-		opts.Until = []port.AgentState{port.Idle}
-	}
-	var checkouts []*project.Checkout
-	for _, w := range waiters {
-		if w.checkout != nil {
-			checkouts = append(checkouts, w.checkout)
-		}
-	}
-	err := watchAgents(ctx, p, checkouts, func(seen listing) bool {
-		over := 0
-		for _, w := range waiters {
-			if !w.over {
-				judge(ctx, p, caller, w, seen, opts.Until)
-			}
-			if w.over {
-				over++
-			}
-		}
-		return over == len(waiters) || opts.Any && over > 0
-	})
-	reached := slices.ContainsFunc(waiters, func(w *waiter) bool { return w.over && w.err == nil })
-	for _, w := range waiters {
-		switch {
-		case opts.Any && reached && w.checkout != nil:
-			w.err = nil
-		case !w.over && err != nil:
-			w.err = timedOut(ctx, err, "Timed out: "+w.progress())
-		}
-	}
 }
 
 func (w *waiter) progress() string {
@@ -114,7 +95,7 @@ func (w *waiter) progress() string {
 	return w.last.Kind + " is " + string(w.last.State)
 }
 
-func judge(ctx context.Context, p *project.Project, caller *op.Caller, w *waiter, seen listing, until []port.AgentState) {
+func judge(ctx context.Context, p *project.Project, w *waiter, seen listing, until []port.AgentState) {
 	s, err := observe(ctx, p, w.checkout, w.pane, seen)
 	if fault.Is(err, codeNoAgent) && w.last.Kind != "" { // a backend forgets an agent that only it knew
 		s.View = agent.View{Kind: w.last.Kind, State: port.Exited}
@@ -132,9 +113,7 @@ func judge(ctx context.Context, p *project.Project, caller *op.Caller, w *waiter
 	}
 	verdict := s.Judge(until, time.Now(), s.patience(p))
 	w.over = verdict != agent.Pending
-	if verdict == agent.Reached {
-		caller.Console.Say("%s %s", w.checkout.Key, s.State)
-	} else if w.over {
+	if w.over && verdict != agent.Reached {
 		w.err = verdictError(p.Config.Kinds, w.checkout.Key, s.View, verdict)
 	}
 }
@@ -177,25 +156,14 @@ func NoStateHint(kinds profile.Catalog, key string, v agent.View) string {
 	return unmatched + "Its hooks are installed, but need iw on its PATH; in a container or on another host they need 'iw bridge'"
 }
 
-// outcome reports the agent as it was when its wait ended.
-func outcome(p *project.Project, w *waiter) project.Report {
-	if w.checkout == nil {
-		return p.Failure(w.name, w.err)
-	}
+// report has the agent as it was when its wait ended.
+func (w *waiter) report(p *project.Project) project.Report {
 	report := p.Report(w.checkout, w.last.workspace)
 	report.Agent = nil
-	report.Error = fault.From(w.err)
 	if w.last.Kind != "" {
 		report.Agent = project.ReportAgent(w.last.View)
 	}
 	return report
-}
-
-func withTimeout(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	if limit == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeout(ctx, limit)
 }
 
 // timedOut replaces err if the user's timeout caused it.

@@ -192,7 +192,7 @@ func awaitAgent(ctx context.Context, p *project.Project, caller *op.Caller, chec
 		s, err = observe(ctx, p, checkout, pane, seen)
 		if s.starting && !told && checkout.Hooks().Setup().State == hooks.SetupRunning {
 			told = true
-			caller.Console.Note("Waiting for the setup of %s...", checkout.Key)
+			caller.Emit(AwaitingSetup{Key: checkout.Key})
 		}
 		return err != nil || !s.starting && ready(s)
 	})
