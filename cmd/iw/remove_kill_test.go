@@ -41,9 +41,7 @@ func (k *killer) landmarks() []func() bool {
 	}
 	return []func() bool{
 		k.journaled,
-		func() bool {
-			return matches("refs/iw/trash/*") || strings.Contains(read(common, "packed-refs"), "refs/iw/")
-		},
+		func() bool { return matches("iw/trash/*/objects") },
 		func() bool { return matches("iw/trash/*/files") },
 		func() bool { return matches("iw/trash/*/admin") },
 		func() bool { return matches("worktrees/app-IW-1/locked") },
@@ -106,7 +104,7 @@ func (k *killer) finish(wanted int, done string) {
 		unfinished = nil
 	} else {
 		k.kills++
-		k.stages[trashtest.Sh(k.t, k.dir, "cd .git/iw/trash/*/; echo $(ls) $(git for-each-ref --format=pin refs/iw) $(git for-each-ref --format=branch refs/heads/IW-1)")]++
+		k.stages[trashtest.Sh(k.t, k.dir, "cd .git/iw/trash/*/; echo $(ls) $(git for-each-ref --format=branch refs/heads/IW-1)")]++
 	}
 	k.git("worktree", "prune")
 	if out, code := k.try(k.args...); code != 0 && (len(unfinished) > 0 || !strings.Contains(out, done)) {

@@ -49,7 +49,7 @@ func TestAFailedMoveLeavesThePanesProgramInFront(t *testing.T) {
 		send := func(line string) { typeLine(p.Server, w.Panes[0].ID, line) }
 		send("cat >typed")
 		testenv.Eventually(t, "cat to start", func() bool { return paths.Exists(filepath.Join(p.worktree("K-1"), "typed")) })
-		p.Write(filepath.Join(p.dir, ".git/refs/iw"), "in the way of the entry's ref")
+		p.Write(filepath.Join(p.dir, ".git/iw/trash"), "in the way of the entry")
 		if out, code := p.try("rm", "K-1", "--force"); code != 1 {
 			t.Fatalf("rm exited with %d:\n%s", code, out)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/wording"
 	"github.com/iterative-works/iw/internal/work/remove"
@@ -79,6 +80,7 @@ func runIn(cmd *cobra.Command, p *project.Project, args []string, do operation) 
 		return do(plan.DryRun(cmd.Context()), p, args)
 	}
 	p.MayMend = true
+	_ = trash.Of(p.Repo).Migrate(cmd.Context()) // the next command tries again, and doctor names what is left
 	defer remove.SweepLater(cmd.Context(), p)
 	return do(cmd.Context(), p, args)
 }

@@ -43,13 +43,19 @@ func (b branches) config(ctx context.Context, branch string) ([]setting, error) 
 	return settings, err
 }
 
-// worktreeUsing is the folder of a worktree that has the branch checked out or is
-// rebasing it.
-func (b branches) worktreeUsing(ctx context.Context, branch string) (string, error) {
+// checkouts are the linked worktrees and the main one.
+func (b branches) checkouts(ctx context.Context) ([]git.Worktree, error) {
 	all, err := b.repo.Worktrees(ctx)
 	if main, ok := b.repo.MainWorktree(ctx); ok {
 		all = append(all, main)
 	}
+	return all, err
+}
+
+// worktreeUsing is the folder of a worktree that has the branch checked out or is
+// rebasing it.
+func (b branches) worktreeUsing(ctx context.Context, branch string) (string, error) {
+	all, err := b.checkouts(ctx)
 	for _, w := range all {
 		if w.Branch == branch {
 			return w.Dir, err
@@ -58,17 +64,10 @@ func (b branches) worktreeUsing(ctx context.Context, branch string) (string, err
 	return "", err
 }
 
-// update is git update-ref for a branch. Unlike a write to a pin, it runs
-// the user's hooks. --no-deref keeps a symbolic branch from changing its target.
+// update is git update-ref for a branch, with the user's hooks. --no-deref keeps a
+// symbolic branch from changing its target.
 func (b branches) update(args ...string) run.Cmd {
 	return b.repo.Command(append([]string{"-c", "core.packedRefsTimeout=5000", "update-ref", "--no-deref"}, args...)...)
-}
-
-func (b branches) headOf(ctx context.Context, w git.Worktree) (string, error) {
-	if !w.Detached {
-		return b.tipOf(ctx, w.Branch)
-	}
-	return resolve(ctx, w.Admin, "HEAD")
 }
 
 // tipOf is the branch's commit, or empty if there is no such branch.
@@ -76,7 +75,7 @@ func (b branches) tipOf(ctx context.Context, branch string) (string, error) {
 	if branch == "" {
 		return "", nil
 	}
-	return resolve(ctx, b.repo.Common, git.Heads+branch)
+	return b.repo.Tip(ctx, git.Heads+branch)
 }
 
 // obstacle says why a worktree that left off at tip cannot have the branch. On
@@ -127,7 +126,7 @@ func (c *LockedEntry) setBranchConfig(ctx context.Context, branch string, settin
 	return err
 }
 
-// deleteBranch deletes the branch only at the commit that is pinned. The
+// deleteBranch deletes the branch only at the commit that is backed up. The
 // repository must be locked.
 func (c removal) deleteBranch(ctx context.Context) error {
 	switch user, err := c.t.branches.worktreeUsing(ctx, c.Branch); {
@@ -150,13 +149,16 @@ func (c removal) deleteBranch(ctx context.Context) error {
 	return c.setBranchConfig(ctx, c.Branch, nil)
 }
 
-// createBranch brings back a deleted branch. Its config comes first, so that a
-// branch which exists needs nothing more. The repository must be locked.
+// createBranch brings back a deleted branch. Its config and reflog come first, so
+// that a branch which exists needs nothing more. The repository must be locked.
 func (c restoration) createBranch(ctx context.Context, name string) error {
 	if tip, err := c.t.branches.tipOf(ctx, name); err != nil || tip != "" || c.Tip == "" {
 		return err
 	}
 	if err := c.setBranchConfig(ctx, name, c.BranchConfig); err != nil {
+		return err
+	}
+	if err := c.restoreReflog(ctx, name); err != nil {
 		return err
 	}
 	return c.write(ctx, c.t.branches.update("-m", "iw undo", git.Heads+name, c.Tip, ""))

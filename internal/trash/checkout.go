@@ -18,6 +18,8 @@ type checkout struct {
 	entry *Entry
 	// common is set where gitDir does not lead to the repository either.
 	common string
+	// backup is set where the repository may have lost objects that git needs.
+	backup *git.Backup
 }
 
 // git starts no file monitor, which could answer from stale data, or stay behind
@@ -26,6 +28,9 @@ func (c checkout) git(args ...string) run.Cmd {
 	cmd := git.Worktree{Dir: c.dir, Admin: c.gitDir}.Command(append([]string{"-c", "core.fsmonitor=false"}, args...)...)
 	if c.common != "" {
 		cmd.Env = run.With(cmd.Env, "GIT_COMMON_DIR="+c.common)
+	}
+	if c.backup != nil {
+		cmd = c.backup.Reading(cmd)
 	}
 	return cmd
 }

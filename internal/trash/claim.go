@@ -26,6 +26,8 @@ type LockedEntry struct {
 
 	t    *Trash
 	lock *store.Lock
+	// purging is set while a removal runs that is meant to end in Purge.
+	purging bool
 }
 
 func (t *Trash) lockPath(id string) string { return filepath.Join(t.dir, id, "lock") }
@@ -52,8 +54,8 @@ func (t *Trash) Claim(ctx context.Context, id string) (*LockedEntry, error) {
 	return c, nil
 }
 
-// isEmpty reports whether an entry's folder holds nothing but a lock and a journal,
-// as it does just after it is created and just before it is deleted.
+// isEmpty reports whether an entry's folder has no entry.json and nothing of a worktree,
+// as is the case just after it is created and just before it is deleted.
 func (t *Trash) isEmpty(id string) bool {
 	e := Entry{home: filepath.Join(t.dir, id)}
 	return !paths.Exists(t.entryFile(id).Path) && !paths.Exists(e.Files()) && !paths.Exists(e.adminDir())
@@ -124,7 +126,7 @@ func (c *LockedEntry) settle() error {
 	return c.t.journalFile(c.ID).Remove()
 }
 
-// forget drops an entry whose files, admin folder and pin have gone.
+// forget drops an entry whose files and admin folder have gone, along with its backup.
 func (c *LockedEntry) forget() error {
 	if err := c.t.entryFile(c.ID).Remove(); err != nil {
 		return err

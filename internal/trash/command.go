@@ -38,28 +38,10 @@ func (c *LockedEntry) write(ctx context.Context, cmd run.Cmd, input ...string) e
 	return err
 }
 
-// clearGitLocks removes the lock files of a git that was killed along with the
-// run before this one.
+// clearGitLocks removes the lock files of a git that was killed along with the run before
+// this one. Any other git may have made them too, so it removes one only if it appeared
+// just as the killed run started git, and is still unchanged after a wait.
 func (c *LockedEntry) clearGitLocks() {
-	c.clearPinLocks()
-	c.clearSharedLocks()
-}
-
-// clearPinLocks needs no check, since only the entry's holder writes its pins.
-func (c *LockedEntry) clearPinLocks() {
-	common := c.t.repo.Common
-	pins, _ := os.ReadDir(filepath.Join(common, pinPrefix))
-	for _, pin := range pins {
-		if strings.HasPrefix(pin.Name(), c.ID) && strings.HasSuffix(pin.Name(), ".lock") {
-			_ = os.Remove(filepath.Join(common, pinPrefix, pin.Name()))
-		}
-	}
-}
-
-// clearSharedLocks handles lock files that any git may have made. It removes one
-// only if it appeared just as the killed run started git, and is still unchanged
-// after a wait.
-func (c *LockedEntry) clearSharedLocks() {
 	const (
 		coarseClock = 20 * time.Millisecond
 		startUp     = 2 * time.Second

@@ -98,7 +98,7 @@ func TestLockFilesOfAKilledGit(t *testing.T) {
 	tree := w.add("x", "git branch -q -u main")
 	w.dieAt(at(".git set aside"), func() { w.put(tree, true) })
 	id := w.entries()[0].ID
-	w.sh("main/.git", "touch -r iw/trash/"+id+"/journal.json packed-refs.lock packed-refs.new refs/heads/x.lock refs/iw/trash/"+id+".lock"+
+	w.sh("main/.git", "touch -r iw/trash/"+id+"/journal.json packed-refs.lock packed-refs.new refs/heads/x.lock"+
 		"; touch -t 200101010000 config.lock")
 	c, err := w.Resume(t.Context(), id)
 	must(t, err)
@@ -171,7 +171,7 @@ func TestKillInTheMiddleOfAWriteLeavesNoDraft(t *testing.T) {
 	w := newWorld(t, "")
 	tree := w.add("x", "")
 	before := trashtest.Snapshot(t, tree.Dir)
-	w.dieAt(at("git ran"), func() { w.put(tree, false) })
+	w.dieAt(at("objects saved"), func() { w.put(tree, false) })
 	w.sh(tree.Admin, "touch locked"+draft)
 	w.repairAll()
 	trashtest.Same(t, before, trashtest.Snapshot(t, tree.Dir))

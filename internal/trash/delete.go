@@ -40,7 +40,7 @@ func (c *LockedEntry) Purge(ctx context.Context) error {
 		return fault.New(fault.Failed, "Cannot delete all of %s: %w", c.Key, err).WithHint("%s, then run 'iw trash empty'", cure)
 	}
 	c.t.step("erased")
-	if err := c.unpin(ctx); err != nil {
+	if err := c.dropOldRefs(ctx); err != nil {
 		return err
 	}
 	return c.forget()

@@ -102,7 +102,7 @@ func (e Entry) adminDir() string { return filepath.Join(e.home, "admin") }
 func (e Entry) dotGit() string { return filepath.Join(e.home, "dotgit") }
 
 func (t *Trash) entryFile(id string) store.File[Entry] {
-	return store.File[Entry]{Path: filepath.Join(t.dir, id, "entry.json"), Version: 1}
+	return store.File[Entry]{Path: filepath.Join(t.dir, id, "entry.json"), Version: 2}
 }
 
 func (t *Trash) journalFile(id string) store.File[journal] {

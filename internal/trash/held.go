@@ -24,7 +24,8 @@ func (t *Trash) WorkHeld(ctx context.Context, e Entry, current Policy) ([]Item, 
 	present, lookErr := t.lookAgain(ctx, e)
 	items := union(Gained(discarded, e.Work), present)
 	items = slices.DeleteFunc(items, func(i Item) bool { return e.discardable(current, i) })
-	commits, err := commitsOffBranches(ctx, t.repo.Common, "", nonEmpty(e.Head, e.Tip)...)
+	repo := checkout{dir: t.repo.Common, gitDir: t.repo.Common, backup: new(t.Backup(e))}
+	commits, err := repo.commitsOffBranches(ctx, "", nonEmpty(e.Head, e.Tip)...)
 	return union(items, commits), errors.Join(lookErr, err)
 }
 
@@ -37,7 +38,7 @@ func (t *Trash) lookAgain(ctx context.Context, e Entry) ([]Item, error) {
 	if !paths.Exists(e.adminDir()) { // a killed run has it half moved
 		return nil, nil
 	}
-	files := checkout{dir: e.Files(), gitDir: e.adminDir(), entry: &e, common: t.repo.Common}
+	files := checkout{dir: e.Files(), gitDir: e.adminDir(), entry: &e, common: t.repo.Common, backup: new(t.Backup(e))}
 	return gather(
 		func() ([]Item, error) {
 			// From here git does not find HEAD's commit, and calls everything staged.
@@ -69,7 +70,8 @@ func (t *Trash) WouldLose(ctx context.Context, w git.Worktree, work Work, delete
 	if err != nil {
 		return items, err
 	}
-	commits, err := commitsOffBranches(ctx, t.repo.Common, w.Branch, nonEmpty(tip)...)
+	repo := checkout{dir: t.repo.Common, gitDir: t.repo.Common}
+	commits, err := repo.commitsOffBranches(ctx, w.Branch, nonEmpty(tip)...)
 	return union(items, commits), err
 }
 

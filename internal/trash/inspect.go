@@ -14,7 +14,7 @@ import (
 // Inspect finds the work that w holds, whatever git's configuration hides. It
 // changes nothing. An ordinary worktree costs one subprocess.
 func (t *Trash) Inspect(ctx context.Context, w git.Worktree) (Work, error) {
-	head, err := t.branches.headOf(ctx, w)
+	head, err := t.repo.HeadCommit(ctx, w)
 	if err != nil {
 		return Work{}, err
 	}
@@ -87,12 +87,12 @@ func worktreeOnlyCommits(ctx context.Context, w git.Worktree, head string) ([]It
 	if paths.Exists(filepath.Join(w.Admin, "refs", "worktree")) || usesReftable(w.Admin) {
 		from = append(from, "--glob=refs/worktree/*")
 	}
-	return commitsOffBranches(ctx, w.Admin, "", from...)
+	return checkout{dir: w.Admin, gitDir: w.Admin}.commitsOffBranches(ctx, "", from...)
 }
 
 // commitsOffBranches lists what from reaches and no branch or tag does, with the
 // branch called except counting as deleted.
-func commitsOffBranches(ctx context.Context, gitDir, except string, from ...string) ([]Item, error) {
+func (c checkout) commitsOffBranches(ctx context.Context, except string, from ...string) ([]Item, error) {
 	if len(from) == 0 {
 		return nil, nil
 	}
@@ -100,6 +100,6 @@ func commitsOffBranches(ctx context.Context, gitDir, except string, from ...stri
 	if except != "" {
 		args = append(args, "--exclude="+except)
 	}
-	found, err := lines(ctx, plumbing(gitDir, append(args, "--branches", "--")...))
+	found, err := lines(ctx, c.plumbing(append(args, "--branches", "--")...))
 	return itemsOf(Commit, found), err
 }

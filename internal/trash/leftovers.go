@@ -25,8 +25,7 @@ type Leftover struct {
 
 // Leftovers changes nothing, and passes over what a live run is busy with.
 func (t *Trash) Leftovers(ctx context.Context) ([]Leftover, error) {
-	// Pins come first: a removal that starts meanwhile makes its folder before its pin.
-	pins, err := t.pins(ctx, "")
+	refs, err := t.oldRefs(ctx, entryRefs, syncRefs)
 	if err != nil {
 		return nil, err
 	}
@@ -37,11 +36,8 @@ func (t *Trash) Leftovers(ctx context.Context) ([]Leftover, error) {
 			found = append(found, t.leftoversOf(id)...)
 		}
 	}
-	for _, pin := range pins {
-		if !pinnedBy(ids, pin) {
-			found = append(found, Leftover{Detail: pin + " belongs to no entry of the trash",
-				Hint: "If you need none of its commits: git update-ref -d " + run.Quote(pin)})
-		}
+	for _, ref := range refs {
+		found = append(found, t.leftoverRef(ref, ids))
 	}
 	if junk := filepath.Join(t.dir, junkFolder); paths.Exists(junk) && !store.Held(t.sweepLock()) {
 		found = append(found, junkAt(junk, func(context.Context) error { return Erase(junk) }))
@@ -49,11 +45,13 @@ func (t *Trash) Leftovers(ctx context.Context) ([]Leftover, error) {
 	return found, err
 }
 
-// pinnedBy reports whether the pin's name starts with one of the sorted ids.
-func pinnedBy(ids []string, pin string) bool {
-	name := strings.TrimPrefix(pin, pinPrefix)
-	n, exact := slices.BinarySearch(ids, name)
-	return exact || n > 0 && strings.HasPrefix(name, ids[n-1])
+// leftoverRef is a ref that Migrate could not replace, or that an earlier iw has made since.
+func (t *Trash) leftoverRef(ref oldRef, entryIDs []string) Leftover {
+	if strings.HasPrefix(ref.name, entryRefs) && !slices.ContainsFunc(entryIDs, ref.belongsTo) {
+		return Leftover{Detail: ref.name + " belongs to no entry of the trash",
+			Hint: "If you need none of its commits: git update-ref -d " + run.Quote(ref.name)}
+	}
+	return Leftover{Detail: ref.name + " was made by an earlier iw, and git push --mirror would send it", Hint: fixHint, Repair: t.migrateRefs}
 }
 
 const fixHint = "Run 'iw doctor --fix'"

@@ -5,7 +5,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
@@ -43,7 +42,7 @@ func TestDeletingStopsAtMounts(t *testing.T) {
 		w.sh(".", "mkdir -p outside/empty; echo mine >outside/file; chmod 555 outside")
 		before := trashtest.Files(t, w.root+"/outside")
 		e := w.put(w.add("x", mount), false)
-		w.sweep(time.Now(), w.policy)
+		w.sweep(tomorrow(), w.policy)
 		want(t, len(w.entries()[0].Discarded), 0)
 		if err := w.Delete(t.Context(), e.ID); !errors.Is(err, errMounted) {
 			t.Errorf("%s: got %v", name, err)

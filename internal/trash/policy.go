@@ -2,6 +2,10 @@ package trash
 
 import "time"
 
+// rebuildableKeep is how long an entry keeps its rebuildable folders. They may hold edits
+// that nobody was asked about, such as a patch in node_modules.
+const rebuildableKeep = 24 * time.Hour
+
 // Policy says what a sweep deletes. An entry stores the one that it was removed
 // under, since the configuration changes with the branch that is checked out.
 // Later ones can only keep more.
@@ -22,6 +26,9 @@ func (e Entry) policy(current Policy) Policy {
 func (e Entry) ExpiresAt(current Policy) time.Time {
 	return e.RemovedAt.Add(max(current.Keep, e.policy(current).Keep))
 }
+
+// discardsAt is when a sweep may delete the entry's rebuildable folders.
+func (e Entry) discardsAt() time.Time { return e.RemovedAt.Add(rebuildableKeep) }
 
 // outgrown reports whether the current policy promises more time than the entry has stored.
 func (e Entry) outgrown(current Policy) bool {

@@ -11,6 +11,9 @@ import (
 
 const day = 24 * time.Hour
 
+// tomorrow is when the rebuildable folders of all entries so far can be deleted.
+func tomorrow() time.Time { return time.Now().Add(day + time.Second) }
+
 func TestLaterSettingsOnlyKeepMore(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "")
@@ -41,7 +44,7 @@ func TestAnEmptyDiscardListIsStored(t *testing.T) {
 	w := newWorld(t, "")
 	w.policy.Discard = Rebuildable{}
 	w.put(w.add("x", built), false)
-	w.sweep(time.Now(), Policy{Keep: fortnight})
+	w.sweep(tomorrow(), Policy{Keep: fortnight})
 	want(t, len(w.entries()[0].Discarded), 0)
 }
 
@@ -116,6 +119,6 @@ func TestASweepSavesAnEntryOnceForAllItsFolders(t *testing.T) {
 	w.put(w.add("x", "for n in $(seq 30); do mkdir -p p$n/node_modules; touch p$n/f p$n/node_modules/f; done; git add ."), false)
 	steps := map[string]int{}
 	w.step = func(name string) { steps[name]++ }
-	w.sweep(time.Now(), w.policy)
+	w.sweep(tomorrow(), w.policy)
 	want(t, fmt.Sprint(steps), "map[entry written:1 junked:30]")
 }

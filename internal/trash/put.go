@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/iterative-works/iw/internal/fault"
@@ -99,12 +100,13 @@ func (t *Trash) Put(ctx context.Context, w git.Worktree, r Removal) (*LockedEntr
 }
 
 func (c removal) run(ctx context.Context, w git.Worktree, r Removal) error {
-	pinned, err := c.record(ctx, w, r.Work, roots{})
+	c.purging = r.Purge
+	recorded, err := c.record(ctx, w, r.Work, roots{})
 	if err == nil {
 		err = c.takeFiles(ctx, r)
 	}
 	if err == nil {
-		return c.finish(ctx, r.Work, pinned)
+		return c.finish(ctx, r.Work, recorded)
 	}
 	if c.moveStarted() {
 		return err
@@ -165,10 +167,11 @@ func (t *Trash) create(ctx context.Context, w git.Worktree, r Removal) (*LockedE
 	return c, nil
 }
 
-// record saves and pins the state of w, unless it is unchanged since pinned.
-func (c removal) record(ctx context.Context, w git.Worktree, work Work, pinned roots) (roots, error) {
-	r, err := rootsOf(ctx, c.t.branches, w)
-	if err != nil || r.equal(pinned) && c.Branch == w.Branch && c.Detached == w.Detached {
+// record saves the state of w and backs up its objects, unless nothing has changed since recorded.
+func (c removal) record(ctx context.Context, w git.Worktree, work Work, recorded roots) (roots, error) {
+	r, err := c.rootsOf(ctx, w)
+	unchanged := r.equal(recorded) && c.Branch == w.Branch && c.Detached == w.Detached
+	if err != nil || unchanged {
 		return r, err
 	}
 	c.Head = r.index.head
@@ -182,10 +185,23 @@ func (c removal) record(ctx context.Context, w git.Worktree, work Work, pinned r
 	if err := c.save(); err != nil {
 		return r, err
 	}
-	if err := c.pin(ctx, w.Admin, r, work); err != nil {
-		return r, fmt.Errorf("cannot protect the worktree's commits from git gc: %w", err)
+	if r.reflog != "" {
+		if err := store.WriteAtomic(c.reflogFile(), []byte(r.reflog), 0o600); err != nil {
+			return r, err
+		}
 	}
-	return r, nil
+	err = c.backUp(ctx, w.Admin, r, work)
+	switch {
+	case err == nil:
+		return r, nil
+	case errors.Is(err, syscall.ENOSPC):
+		if c.purging { // a purge must work on a full disk
+			return r, c.t.Backup(c.Entry).Drop()
+		}
+	case has(work.Items, Unknown) && ctx.Err() == nil: // the user has forced the removal of a damaged worktree
+		return r, nil
+	}
+	return r, fmt.Errorf("cannot protect the worktree's commits from git gc: %w", err)
 }
 
 func (c removal) takeFiles(ctx context.Context, r Removal) error {
@@ -218,7 +234,7 @@ func (c removal) takeFiles(ctx context.Context, r Removal) error {
 func (e Entry) readOnly() bool { return e.Mode&0o700 != 0o700 }
 
 // finish is everything after the folder's move. Ctrl-C does not stop it.
-func (c removal) finish(ctx context.Context, work Work, pinned roots) error {
+func (c removal) finish(ctx context.Context, work Work, recorded roots) error {
 	ctx = context.WithoutCancel(ctx)
 	if err := errors.Join(c.disconnect(), c.adminIn().resume(ctx)); err != nil {
 		return err
@@ -226,7 +242,7 @@ func (c removal) finish(ctx context.Context, work Work, pinned roots) error {
 	w, ours := c.registration(ctx)
 	if ours {
 		// No new git can start in the worktree now, so this is its last state.
-		if _, err := c.record(ctx, w, work, pinned); err != nil {
+		if _, err := c.record(ctx, w, work, recorded); err != nil {
 			return err
 		}
 	}
@@ -256,7 +272,7 @@ func (c removal) registration(ctx context.Context) (w git.Worktree, ours bool) {
 	if !found || paths.Exists(c.adminDir()) {
 		return w, false
 	}
-	return w, c.hasAdminLock(admin) || w.Missing && w.Dir == c.Dir
+	return w, c.hasAdminLock(admin) || (w.Missing && w.Dir == c.Dir)
 }
 
 // disconnect swaps the trashed folder's .git for one that leads nowhere. With the

@@ -86,6 +86,9 @@ func (c restoration) run(ctx context.Context, to string) error {
 			return err
 		}
 	}
+	if err := c.restoreObjects(ctx); err != nil {
+		return err
+	}
 	err := c.register(ctx, to)
 	if err == nil {
 		err = c.restoreFiles(ctx)
@@ -241,7 +244,7 @@ func (c restoration) finish(ctx context.Context) error {
 			return err
 		}
 	}
-	return c.unpin(ctx)
+	return c.dropOldRefs(ctx)
 }
 
 func (c restoration) filesOut() move {

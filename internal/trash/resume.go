@@ -75,7 +75,7 @@ func (c removal) rollBack(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := errors.Join(c.unlockAdmin(admin), c.unpin(ctx)); err != nil {
+	if err := errors.Join(c.unlockAdmin(admin), c.dropOldRefs(ctx)); err != nil {
 		return err
 	}
 	return c.forget()

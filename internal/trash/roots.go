@@ -17,7 +17,9 @@ import (
 type roots struct {
 	index indexState
 	tip   string
-	// named may hold words that only look like ids.
+	// reflog is that of a branch which is to be deleted.
+	reflog string
+	// named are the ids in all of these and in the admin folder. Some may be words that only look like ids.
 	named []string
 }
 
@@ -25,16 +27,21 @@ func (r roots) equal(other roots) bool {
 	return r.index == other.index && r.tip == other.tip && slices.Equal(r.named, other.named)
 }
 
-func rootsOf(ctx context.Context, b branches, w git.Worktree) (roots, error) {
-	head, err := b.headOf(ctx, w)
+func (c removal) rootsOf(ctx context.Context, w git.Worktree) (roots, error) {
+	b := c.t.branches
+	head, err := c.t.repo.HeadCommit(ctx, w)
 	r := roots{index: stateOf(w.Admin, head), tip: head}
 	if err == nil && w.Detached {
 		r.tip, err = b.tipOf(ctx, w.Branch)
+	}
+	if err == nil && c.journal.DeleteBranch && r.tip != "" {
+		r.reflog, err = b.reflog(ctx, w.Branch)
 	}
 	if err != nil {
 		return r, err
 	}
 	r.named, err = namedIn(w.Admin)
+	r.named = append(r.named, idsIn(r.reflog, false)...)
 	if err == nil && usesReftable(w.Admin) {
 		var more []string
 		more, err = namedInReftable(ctx, w.Admin)
@@ -44,21 +51,6 @@ func rootsOf(ctx context.Context, b branches, w git.Worktree) (roots, error) {
 	slices.Sort(r.named)
 	r.named = slices.Compact(r.named)
 	return r, err
-}
-
-// resolve reads a loose ref itself, as a branch in use nearly always is one.
-func resolve(ctx context.Context, gitDir, ref string) (string, error) {
-	if id := firstLine(filepath.Join(gitDir, ref)); isID(id) {
-		return id, nil
-	}
-	if !isGitDir(gitDir) {
-		return "", nil
-	}
-	found, err := lines(ctx, plumbing(gitDir, "cat-file", "--batch-check=%(objectname)"), ref)
-	if len(found) == 1 && isID(found[0]) {
-		return found[0], err
-	}
-	return "", err
 }
 
 func isID(word string) bool { return (len(word) == 40 || len(word) == 64) && isHex(word) }
@@ -99,7 +91,7 @@ func idsIn(text string, abbreviated bool) []string {
 	const shortest = 4
 	var ids []string
 	for word := range strings.FieldsSeq(text) {
-		if isID(word) || abbreviated && len(word) >= shortest && isHex(word) {
+		if isID(word) || (abbreviated && len(word) >= shortest && isHex(word)) {
 			ids = append(ids, word)
 		}
 	}

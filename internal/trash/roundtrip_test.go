@@ -39,6 +39,7 @@ func roundTrip(t *testing.T, w *world, states []trashtest.State) {
 			t.Errorf("%s: in the trash it has gained %q: %v", s.Name, gained, err)
 		}
 	}
+	want(t, w.sh(w.main, "git for-each-ref --format='%(refname)' | grep -v -e ^refs/heads/ || true"), "")
 	want(t, w.sh(w.main, "git worktree prune; git branch --list staged rebase\n"+trashtest.Collect+"; git fsck --no-dangling"), "")
 	for _, s := range states {
 		tree := w.restore(entries[s.Name], "")
@@ -112,11 +113,19 @@ func TestNoWorkIsFoundWhereThereIsNone(t *testing.T) {
 		"sparse":    "git sparse-checkout set docs",
 		"detached":  "git checkout -q --detach",
 		"module":    trashtest.Library,
+		"finder":    "mkdir -p old/deep; touch .DS_Store src/.DS_Store old/deep/.DS_Store",
 	} {
 		if work := w.inspect(w.add(name, script)); len(work.Items) > 0 {
 			t.Errorf("%s: found %v", name, work.Items)
 		}
 	}
+}
+
+func TestAFileBesideTheFindersIsWork(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	tree := w.add("x", "mkdir new; touch new/.DS_Store new/notes src/.DS_Store; git add src")
+	want(t, fmt.Sprint(w.inspect(tree).Items), "[{staged src/.DS_Store} {untracked new/}]")
 }
 
 func TestPlainIndex(t *testing.T) {
@@ -149,7 +158,7 @@ func TestPlainIndex(t *testing.T) {
 	}
 }
 
-func TestWhatIsStagedAfterInspectionIsPinned(t *testing.T) {
+func TestWhatIsStagedAfterInspectionIsBackedUp(t *testing.T) {
 	t.Parallel()
 	for _, moment := range []string{"before Put", "admin folder locked"} {
 		w := newWorld(t, "")

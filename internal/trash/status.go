@@ -3,6 +3,8 @@ package trash
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,7 +27,7 @@ func (c checkout) status(ctx context.Context) ([]Item, error) {
 	if failed, ok := errors.AsType[*run.Error](err); ok {
 		failed.Stderr = strings.TrimSpace(warnings.String())
 	}
-	items := parseStatus(split(out, 0))
+	items := slices.DeleteFunc(parseStatus(split(out, 0)), c.isFinderLitter)
 	for _, name := range unreadableFolders(warnings.String(), items) {
 		kind := Untracked
 		if c.git("check-ignore", "--quiet", "--", "./"+name).Run(ctx) == nil {
@@ -34,6 +36,30 @@ func (c checkout) status(ctx context.Context) ([]Item, error) {
 		items = append(items, Item{kind, name})
 	}
 	return items, err
+}
+
+// isFinderLitter reports whether an item that git does not track is a .DS_Store, or a new
+// folder that holds no other file. The Finder of macOS leaves one in each folder that it shows.
+func (c checkout) isFinderLitter(item Item) bool {
+	const litter = ".DS_Store"
+	if !strings.HasSuffix(item.Name, "/") {
+		return (item.Kind == Untracked || item.Kind == Ignored) && filepath.Base(item.Name) == litter
+	}
+	if item.Kind != Untracked {
+		return false
+	}
+	found := false
+	err := filepath.WalkDir(filepath.Join(c.dir, item.Name), func(_ string, d fs.DirEntry, err error) error {
+		if err != nil || d.IsDir() {
+			return err
+		}
+		if d.Name() != litter {
+			return fs.ErrExist
+		}
+		found = true
+		return nil
+	})
+	return found && err == nil
 }
 
 func parseStatus(records []string) []Item {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/iterative-works/iw/internal/paths"
@@ -15,7 +16,7 @@ import (
 
 // Names in the trash's folder, beside the entries. The first two are empty marker files.
 const (
-	// sweepWanted says that an entry has rebuildable folders.
+	// sweepWanted, followed by a time as in an id, says that rebuildable folders can be deleted from then on.
 	sweepWanted = ".sweep"
 	// sweepStuck says that a sweep left something that had expired.
 	sweepStuck = ".stuck"
@@ -23,8 +24,8 @@ const (
 	junkFolder = ".junk"
 )
 
-// Sweeper deletes the entries that have expired, and the rebuildable folders of
-// the rest. It leaves alone what is half removed or half restored.
+// Sweeper deletes the entries that have expired, and the rebuildable folders of those
+// that are a day old. It leaves alone what is half removed or half restored.
 type Sweeper struct {
 	t       *Trash
 	current Policy
@@ -33,12 +34,20 @@ type Sweeper struct {
 // Sweeper works under the policy that is configured now.
 func (t *Trash) Sweeper(current Policy) Sweeper { return Sweeper{t, current} }
 
-// Want makes a sweep Due if the entry has rebuildable folders.
+// Want makes a sweep Due when the entry's rebuildable folders can be deleted, if it has any.
 func (s Sweeper) Want(e Entry) error {
 	if !slices.ContainsFunc(e.Work, func(i Item) bool { return s.current.Discard.matches(e.Files(), i) }) {
 		return nil
 	}
-	return os.WriteFile(filepath.Join(s.t.dir, sweepWanted), nil, 0o600)
+	at := e.discardsAt().Add(time.Second) // the name has whole seconds
+	return os.WriteFile(filepath.Join(s.t.dir, sweepWanted+at.UTC().Format(idTime)), nil, 0o600)
+}
+
+// wantsSweep reports whether a name in the trash's folder is a marker whose time has come.
+func wantsSweep(name string, now time.Time) bool {
+	suffix, isMarker := strings.CutPrefix(name, sweepWanted)
+	at, _ := timeOf(suffix) // a marker without a time is due at once
+	return isMarker && !now.Before(at)
 }
 
 // Due reports whether Run would find something to do. As a rule it reads one folder,
@@ -49,7 +58,7 @@ func (s Sweeper) Due(now time.Time) bool {
 	var ids []string
 	var junk bool
 	for _, f := range found {
-		if f.Name() == sweepWanted {
+		if wantsSweep(f.Name(), now) {
 			return true
 		}
 		if _, ok := timeOf(f.Name()); ok {
@@ -98,7 +107,12 @@ func (s Sweeper) Run(ctx context.Context, now time.Time) (deleted []Entry, err e
 	defer lock.Release()
 	// The folder for junk keeps a sweep due if this one is killed.
 	_ = os.Mkdir(filepath.Join(t.dir, junkFolder), 0o700)
-	_ = os.Remove(filepath.Join(t.dir, sweepWanted))
+	found, _ := os.ReadDir(t.dir) // t.ids reports a failure
+	for _, f := range found {
+		if wantsSweep(f.Name(), now) {
+			_ = os.Remove(filepath.Join(t.dir, f.Name()))
+		}
+	}
 	t.Tidy(ctx)
 	ids, err := t.ids()
 	stuck := false
@@ -133,6 +147,9 @@ func (s Sweeper) sweep(ctx context.Context, c *LockedEntry, now time.Time) (dele
 		if err := c.save(); err != nil {
 			return false, err
 		}
+	}
+	if now.Before(c.discardsAt()) {
+		return false, s.Want(c.Entry)
 	}
 	return false, s.discard(c)
 }

@@ -42,15 +42,32 @@ func TestSweepDiscards(t *testing.T) {
 		kept := trashtest.Files(t, tree.Dir, names...)
 		e := w.put(tree, false)
 		must(t, w.Sweeper(w.policy).Want(e))
-		want(t, w.Sweeper(w.policy).Due(time.Now()), c.gone != nil)
-		w.sweep(time.Now(), w.policy)
-		want(t, w.Sweeper(w.policy).Due(time.Now()), false)
+		want(t, w.Sweeper(w.policy).Due(tomorrow()), c.gone != nil)
+		w.sweep(tomorrow(), w.policy)
+		want(t, w.Sweeper(w.policy).Due(tomorrow()), false)
 		want(t, fmt.Sprint(w.entries()[0].Discarded), fmt.Sprint(c.gone))
 		w.restore(e, "")
 		trashtest.Same(t, kept, trashtest.Files(t, tree.Dir))
 		w.sh("x", "test -f linked/node_modules/x")
 		w.wantEmpty()
 	}
+}
+
+func TestRebuildableFoldersStayForADay(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	tree := w.add("x", built+"; echo patched >node_modules/a/x")
+	before := trashtest.Files(t, tree.Dir)
+	e := w.put(tree, false)
+	// An earlier iw left this marker, for a sweep straight away.
+	must(t, os.WriteFile(filepath.Join(w.dir, sweepWanted), nil, 0o600))
+	almost := e.RemovedAt.Add(day - time.Second)
+	want(t, w.Sweeper(w.policy).Due(almost), true)
+	w.sweep(almost, w.policy)
+	want(t, w.Sweeper(w.policy).Due(almost), false)
+	want(t, w.Sweeper(w.policy).Due(tomorrow()), true)
+	w.restore(e, "")
+	trashtest.Same(t, before, trashtest.Files(t, tree.Dir))
 }
 
 func TestExpiry(t *testing.T) {

@@ -1,8 +1,8 @@
 // Package trash removes worktrees so that they can come back.
 //
 // An entry is a folder under iw/trash in the common git folder. It holds the
-// worktree's files and its admin folder, both as they were, and a ref under
-// refs/iw/trash keeps gc away from every object that they name.
+// worktree's files and its admin folder, both as they were, and a backup of every
+// git object that they name.
 //
 // Whoever changes an entry holds its lock and writes a journal first. Each step
 // can be repeated, so a journal whose lock is free is a killed run that the next

@@ -35,7 +35,7 @@ type Item struct {
 type Work struct {
 	Items []Item
 	// committed is the state of an index that named no object beyond HEAD's, or
-	// zero. While it holds, pinning HEAD pins the index.
+	// zero. While the index is in that state, a backup of HEAD covers it.
 	committed indexState
 }
 
