@@ -14,13 +14,15 @@ import (
 // Bounds on the search. Each is a count, not a time, so that the same commits
 // always give the same answer.
 const (
-	maxOwnCommits = 1000
 	// maxScanned commits of the base are looked at, and maxCompared of those are
 	// compared line by line: the oldest half and the newest half.
 	maxScanned  = 20000
 	maxCompared = 200
 	// maxPathBytes keeps the command line within what every system takes.
 	maxPathBytes = 96 << 10
+	// maxPathsPerCommit is how many paths git is given to narrow a look at many commits.
+	// It tries each of them on every file, so more would cost more than they save.
+	maxPathsPerCommit = 32
 )
 
 // search looks for a commit of the base that holds the whole of the branch's
@@ -36,7 +38,7 @@ type search struct {
 
 func (s search) copied(ctx context.Context) (bool, error) {
 	own, theirs, err := s.sides(ctx)
-	if err != nil || len(own) == 0 || len(own) > maxOwnCommits {
+	if err != nil || len(own) == 0 {
 		return false, err
 	}
 	touched, err := s.touched(ctx, append(slices.Clone(own), s.sinceFork(s.tip)), nil)
@@ -49,22 +51,44 @@ func (s search) copied(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	paths := slices.Compact(slices.Sorted(slices.Values(slices.Concat(touched...))))
+	shortlist, err := s.shortlist(ctx, theirs, net, steps, paths)
+	if err != nil || len(shortlist) == 0 {
+		return false, err
+	}
 	if len(strings.Join(paths, " ")) > maxPathBytes {
 		paths = nil
 	}
-	theirs = bothEnds(theirs, maxScanned)
-	touched, err = s.touched(ctx, theirs, paths)
+	withdrawn, err := s.withdrawnLines(ctx, own)
 	if err != nil {
 		return false, err
 	}
-	var shortlist []string
+	found, err := s.anyHolds(ctx, shortlist, paths, withdrawn)
+	if err != nil || !found || s.cut == "" {
+		return found, err
+	}
+	// A branch that only takes back its parent's work looks the same as the base did
+	// before it had that work. Then only the base's head can show that it has landed.
+	beforeParent, err := git.MergeBase(ctx, s.dir, s.tip, s.base)
+	if err != nil || beforeParent == "" {
+		return false, err
+	}
+	if onlyTakesBack, err := s.anyHolds(ctx, []string{beforeParent}, paths, nil); err != nil || !onlyTakesBack {
+		return err == nil, err
+	}
+	return s.anyHolds(ctx, []string{s.base}, paths, withdrawn)
+}
+
+// shortlist picks those of the base's commits that are worth comparing line by line.
+func (s search) shortlist(ctx context.Context, theirs, net []string, steps [][]string, paths []string) (picked []string, err error) {
+	if len(paths) > maxPathsPerCommit {
+		paths = nil
+	}
+	theirs = bothEnds(theirs, maxScanned)
+	touched, err := s.touched(ctx, theirs, paths)
 	for _, n := range bothEnds(candidates(net, steps, touched), maxCompared) {
-		shortlist = append(shortlist, theirs[n])
+		picked = append(picked, theirs[n])
 	}
-	if len(shortlist) == 0 {
-		return false, nil
-	}
-	return s.anyHolds(ctx, own, shortlist, paths)
+	return picked, err
 }
 
 // sides lists the commits that only the tip has, and that only the base has,
@@ -146,26 +170,37 @@ func candidates(net []string, steps, theirs [][]string) []int {
 	return picked
 }
 
-// anyHolds reports whether a commit of the shortlist has every edit of the tip,
-// and none that the branch made and later reverted: that revert would not have landed.
-func (s search) anyHolds(ctx context.Context, own, shortlist, paths []string) (bool, error) {
-	var lines []string
-	for _, commit := range slices.Concat([]string{s.tip}, own, shortlist) {
-		lines = append(lines, s.sinceFork(commit))
+// withdrawnLines are those that the branch has both added and removed. Each of its commits is read once.
+func (s search) withdrawnLines(ctx context.Context, own []string) (map[line]bool, error) {
+	if len(own) < 2 {
+		return nil, nil
 	}
-	var wanted map[edit]bool
-	withdrawn := map[edit]bool{}
+	added := map[line]bool{}
+	removed := map[line]bool{}
+	err := eachPatch(ctx, s.diffTree(own, nil, patchFormat...), func(p *patch) bool {
+		maps.Copy(added, p.added)
+		maps.Copy(removed, p.removed)
+		return true
+	})
+	maps.DeleteFunc(added, func(l line, _ bool) bool { return !removed[l] })
+	return added, err
+}
+
+// anyHolds reports whether one of the commits has every edit of the tip, and none
+// that the branch made and later reverted: that revert would not have landed.
+func (s search) anyHolds(ctx context.Context, commits, paths []string, withdrawn map[line]bool) (bool, error) {
+	requests := []string{s.sinceFork(s.tip)}
+	for _, commit := range commits {
+		requests = append(requests, s.sinceFork(commit))
+	}
+	var wanted *patch
 	found := false
-	err := eachPatch(ctx, s.diffTree(lines, paths, "--patch", "--unified=0", "--full-index"), func(n int, edits map[edit]bool) bool {
-		switch {
-		case n == 0:
-			wanted = edits
-		case n <= len(own):
-			maps.DeleteFunc(edits, func(e edit, _ bool) bool { return wanted[e] })
-			maps.Copy(withdrawn, edits)
-		default:
-			found = len(wanted) > 0 && covers(edits, wanted) && !overlaps(edits, withdrawn)
+	err := eachPatch(ctx, s.diffTree(requests, paths, patchFormat...), func(p *patch) bool {
+		if wanted == nil {
+			wanted = p
+			return len(wanted.edits) > 0
 		}
+		found = covers(p.edits, wanted.edits) && !p.hasWithdrawnEdit(wanted, withdrawn)
 		return !found
 	})
 	return found, err
@@ -187,20 +222,11 @@ func setOf(items []string) map[string]bool {
 	return set
 }
 
-func covers[T comparable](all, some map[T]bool) bool {
+func covers[K comparable, V any](all, some map[K]V) bool {
 	for item := range some {
-		if !all[item] {
+		if _, has := all[item]; !has {
 			return false
 		}
 	}
 	return true
-}
-
-func overlaps[T comparable](a, b map[T]bool) bool {
-	for item := range a {
-		if b[item] {
-			return true
-		}
-	}
-	return false
 }

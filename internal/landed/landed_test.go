@@ -1,6 +1,9 @@
 package landed
 
 import (
+	"os"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -47,6 +50,10 @@ func TestOf(t *testing.T) {
 		{"squashed, then continued", `put 1 x f; squash; on b; put 9 y f`, Pending},
 		{"squashed, then partly taken back", `put 1 x f; put 9 y f; squash; on b; put 9 9 f`, Pending},
 		{"squashed, then a new file deleted", `put 1 x f; echo n >n; save n; squash; on b; rm n; save gone`, Pending},
+		{"squashed, then a deleted file brought back", `put 1 x f; rm g; save gone; squash; on b; git checkout start -- g; save back`, Pending},
+		{"squashed, then a new binary deleted", `put 1 x f; printf '\0a' >bin; save bin; squash; on b; rm bin; save gone`, Pending},
+		{"squashed, then a mode taken back", `put 1 x f; chmod +x g; save mode; squash; on b; chmod -x g; save back`, Pending},
+		{"taken back in part, then squashed", `put 1 x f; put 9 y f; put 9 9 f; on main; put 9 z f; squash`, Landed},
 		{"squashed, then made executable", `put 1 x f; squash; on b; chmod +x f; save mode`, Pending},
 		{"same line added elsewhere", `put 3 '3\nnew' f; on main; put 20 '20\nnew' f`, Pending},
 		{"other white space", `put 3 ' x' f; on main; put 3 '  x' f`, Pending},
@@ -65,5 +72,42 @@ func TestOf(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAChildThatTakesBackItsParentsWorkLandsOnlyWhenTheBaseDoes(t *testing.T) {
+	t.Parallel()
+	home := testenv.NewHome(t)
+	repo := home.Repo("r")
+	ids := strings.Fields(home.Run(repo, "sh", "-ec", "{"+prelude+`
+		put 1 parent f; git switch -qc child; put 1 1 f
+		on main; put 20 other f; squash; put 1 1 f
+		} >&2; git rev-parse child b main~ main`))
+	child := Branch{Name: "child", Tip: ids[0], Start: ids[1], Cut: ids[1]}
+	for base, want := range map[string]Status{ids[2]: Pending, ids[3]: Landed} {
+		if got, err := Of(t.Context(), repo, child, base); err != nil || got != want {
+			t.Errorf("%s, %v; want %s", got, err, want)
+		}
+	}
+}
+
+// The patches that git writes are what grew with the square of the commits.
+func TestTheSearchForASquashReadsEachCommitOnce(t *testing.T) {
+	home := testenv.NewHome(t)
+	repo := home.Repo("r")
+	const commits = 40
+	ids := strings.Fields(home.Run(repo, "sh", "-ec", "{"+prelude+`
+		for n in $(seq `+strconv.Itoa(commits)+`); do echo $n >new$n; save $n; done
+		on main; put 9 y f; squash
+		mkdir ../bin; printf '#!/bin/sh\n%s "$@" | tee -a %s/../read\n' "$(command -v git)" "$PWD" >../bin/git; chmod +x ../bin/git
+		} >&2; git rev-parse b main`))
+	t.Setenv("PATH", filepath.Join(repo, "../bin")+":"+os.Getenv("PATH"))
+	if got, err := Compare(t.Context(), repo, ids[0], ids[1]); err != nil || got != Copied {
+		t.Fatalf("%s, %v", got, err)
+	}
+	read, _ := os.ReadFile(filepath.Join(repo, "../read"))
+	// Each file shows in its own commit, in the tip and in the squash.
+	if files := strings.Count(string(read), "diff --git"); files < commits || files > 3*commits {
+		t.Errorf("git wrote %d patches of files for %d commits", files, commits)
 	}
 }
