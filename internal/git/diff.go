@@ -44,8 +44,21 @@ func (d *Diff) noteNewFiles(ctx context.Context) error {
 	if err := d.index.copyReal(); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	err := d.index.command("add", "--intent-to-add", "--ignore-errors", "--no-warn-embedded-repo", "--", ".").Run(ctx)
-	// Git adds the rest when it cannot add a nested repository or a file outside the sparse patterns.
+	untracked, err := fieldsOf(ctx, d.index.command("ls-files", "-z", "--others", "--exclude-standard"))
+	if err != nil || len(untracked) == 0 {
+		return err
+	}
+	// Git lists a nested repository as a folder. Were it added, git would run its filters to tell whether it has changed.
+	pathspecs := ".\x00"
+	for _, name := range untracked {
+		if strings.HasSuffix(name, "/") {
+			pathspecs += ":(exclude,literal)" + name + "\x00"
+		}
+	}
+	add := d.index.command("add", "--intent-to-add", "--ignore-errors", "--pathspec-from-file=-", "--pathspec-file-nul")
+	add.Stdin = strings.NewReader(pathspecs)
+	err = add.Run(ctx)
+	// Git adds the rest when it cannot add a file outside the sparse patterns.
 	if run.ExitCode(err) == 1 {
 		return nil
 	}
