@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -34,11 +35,24 @@ and settings. ARGS are options and paths for git diff. Without KEY it takes the 
 		if stat {
 			forGit = append([]string{"--stat"}, forGit...)
 		}
-		report, err := diff.Diff(ctx, p, a.caller(), optional(own), forGit)
+		issue, err := p.FindPresent(ctx, optional(own))
+		if err != nil {
+			return err
+		}
+		var patch strings.Builder
+		req := diff.Request{Args: forGit, Stdout: a.ui.Out, Stderr: a.ui.Err}
+		if a.ui.JSON {
+			req.Stdout = &patch
+		}
+		result, err := diff.Diff(ctx, p, a.caller(), issue, req)
+		report := struct {
+			diff.Result
+			Patch string `json:"patch"`
+		}{result, patch.String()}
 		if err := a.emit(report, err); err != nil {
 			return err
 		}
-		return exitCode(report.ExitCode)
+		return exitCode(result.ExitCode)
 	})
 	return cmd
 }

@@ -29,10 +29,14 @@ func statusCommand(a *app) *cobra.Command {
 			return keyOrHere(cmd, args)
 		},
 		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
-			if refresh {
-				list.AskServicesAbout(ctx, p, a.caller(), optional(args))
+			issue, err := p.Find(ctx, optional(args))
+			if err != nil {
+				return err
 			}
-			detail, err := list.Status(ctx, p, a.caller(), optional(args), lines)
+			if refresh {
+				list.AskServicesAbout(ctx, p, a.caller(), issue)
+			}
+			detail, err := list.Status(ctx, p, a.caller(), issue, lines)
 			if err != nil || a.ui.JSON {
 				return a.emit(detail, err)
 			}

@@ -3,6 +3,7 @@ package dash
 import (
 	"fmt"
 
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/list"
 )
@@ -11,6 +12,9 @@ func baseCell(r list.Row) ui.Line {
 	var parent ui.Line
 	if r.Parent != nil {
 		parent = ui.Text(ui.Cyan, "on "+*r.Parent)
+	}
+	if r.Problem != nil && r.Problem.Code == project.CodeBadBase {
+		return ui.Text(ui.Red, "unknown")
 	}
 	if r.Merged() {
 		return ui.Join(" ", ui.Text(ui.Magenta, "merged"), parent)
@@ -42,6 +46,9 @@ func baseWords(r list.Row) string {
 	words := *r.Base
 	if r.Parent != nil {
 		words += " (stacked on " + *r.Parent + ")"
+	}
+	if r.BaseGuessed {
+		words += " (a guess)"
 	}
 	words += fmt.Sprintf(": %d ahead, %d behind", *r.Git.Ahead, *r.Git.Behind)
 	if r.Merged() {

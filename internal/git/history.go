@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/iterative-works/iw/internal/paths"
 )
 
 // Summary is what a list shows of a commit.
@@ -108,18 +111,8 @@ func (h History) FirstMessage(ctx context.Context, base, tip string) (subject, b
 	return cmp.Or(parts[1], "(no subject)"), strings.TrimSpace(parts[2]), err
 }
 
-// Rewritten reports whether each commit that only old has, has a twin that only
-// now has: one with its author, date and subject, as an amend or a rebase leaves.
-func (h History) Rewritten(ctx context.Context, old, now string) (bool, error) {
-	out, err := h.repo.Text(ctx, "rev-list", "--left-right", "--no-merges", "--format=%m%ae %at %s", old+"..."+now, "--")
-	lines := strings.Split(out, "\n")
-	for _, line := range lines {
-		if commit, isOld := strings.CutPrefix(line, "<"); isOld && !slices.Contains(lines, ">"+commit) {
-			return false, err
-		}
-	}
-	return err == nil, err
-}
+// IsShallow reports whether the clone lacks some of its history.
+func (h History) IsShallow() bool { return paths.Exists(filepath.Join(h.repo.Common, "shallow")) }
 
 // CountOwn counts the commits of tip that none of the others has. Empty ones are passed over.
 func (h History) CountOwn(ctx context.Context, tip string, others ...string) (int, error) {

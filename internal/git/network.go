@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -60,14 +61,20 @@ func (n Network) Fetch(ctx context.Context, deadline time.Duration, from Upstrea
 }
 
 // FetchAll fetches what a remote is set up to give, and the wanted branches of it even if it is not.
-func (n Network) FetchAll(ctx context.Context, deadline time.Duration, remote string, wanted []Upstream) error {
+// It gives those of them that the remote no longer has, and deletes their tracking refs, as a prune would.
+func (n Network) FetchAll(ctx context.Context, deadline time.Duration, remote string, wanted []Upstream) (gone []Upstream, err error) {
 	cfg, err := n.repo.Config(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	// Git passes over a branch that is gone in silence, unless it is asked for that by name.
 	var specs []string
 	for _, branch := range wanted {
-		if branch.Ref != "" && !cfg.Fetches(branch) {
+		switch {
+		case branch.Ref == "":
+		case cfg.Fetches(branch):
+			specs = append(specs, branch.Ref)
+		default:
 			specs = append(specs, "+"+branch.Ref+":"+branch.Tracking())
 		}
 	}
@@ -75,7 +82,23 @@ func (n Network) FetchAll(ctx context.Context, deadline time.Duration, remote st
 		specs = append(specs, cfg["remote."+remote+".fetch"]...)
 	}
 	args := []string{"fetch", "--quiet", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", "--", remote}
-	return n.command(deadline, append(args, specs...)...).Run(ctx)
+	fetch := n.command(deadline, append(args, specs...)...)
+	fetch.Env = run.With(fetch.Env, "LC_ALL=C")
+	err = fetch.Run(ctx)
+	missing := slices.IndexFunc(wanted, func(branch Upstream) bool { return saysNoSuchRef(err, branch.Ref) })
+	if missing < 0 {
+		return nil, err
+	}
+	if err := n.repo.Command("update-ref", "-d", wanted[missing].Tracking()).Run(ctx); err != nil {
+		return nil, err
+	}
+	gone, err = n.FetchAll(ctx, deadline, remote, slices.Concat(wanted[:missing], wanted[missing+1:]))
+	return append(gone, wanted[missing]), err
+}
+
+func saysNoSuchRef(err error, ref string) bool {
+	failed, ok := errors.AsType[*run.Error](err)
+	return ok && slices.Contains(strings.Split(failed.Stderr, "\n"), "fatal: couldn't find remote ref "+ref)
 }
 
 // Push is an update of a remote's branch.

@@ -13,12 +13,11 @@ import (
 func hasOwnCommits(ctx context.Context, dir string, b Branch, base string, relation Relation) (bool, error) {
 	var past history
 	if b.Name != "" {
-		// The branch of a parent in the trash may have been deleted, and its log with it.
-		log, err := git.Text(ctx, dir, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--max-count=500", "--format=%H %gs", git.Heads+b.Name, "--")
+		reflog, err := readReflog(ctx, dir, git.Heads+b.Name)
 		if err != nil {
 			return false, err
 		}
-		past = readReflog(log, b)
+		past = historyOf(b, reflog)
 	}
 	if slices.Contains(past.authored, b.Tip) {
 		return true, nil
@@ -48,19 +47,19 @@ type history struct {
 	createdEmpty bool
 }
 
-// readReflog reads lines of a commit id and the reflog's message, which git
-// never translates.
-func readReflog(log string, b Branch) history {
+func historyOf(b Branch, reflog []reflogEntry) history {
 	var past history
-	for line := range strings.Lines(log) {
-		id, message, _ := strings.Cut(strings.TrimSpace(line), " ")
-		action, detail, _ := strings.Cut(message, ": ")
-		verb, _, _ := strings.Cut(action, " ")
-		if from, created := strings.CutPrefix(message, "branch: Created from "); created {
-			past.createdEmpty = id == b.Start || b.Start == "" && from != id && !strings.HasSuffix(from, "/"+b.Name)
+	for _, entry := range reflog {
+		id := entry.commit
+		action, detail, _ := strings.Cut(entry.message, ": ")
+		command, _, _ := strings.Cut(action, " ")
+		if from, created := strings.CutPrefix(entry.message, "branch: Created from "); created {
+			fromExistingWork := from == id || strings.HasSuffix(from, "/"+b.Name)
+			past.createdEmpty = id == b.Start || (b.Start == "" && !fromExistingWork)
 		}
 		rebased := strings.HasSuffix(action, "(finish)") && !strings.HasSuffix(detail, " onto "+id)
-		if rebased || slices.Contains([]string{"commit", "cherry-pick", "revert", "am"}, verb) && detail != "fast-forward" {
+		committed := slices.Contains([]string{"commit", "cherry-pick", "revert", "am"}, command) && detail != "fast-forward"
+		if rebased || committed {
 			past.authored = append(past.authored, id)
 		}
 	}

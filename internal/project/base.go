@@ -42,10 +42,12 @@ type Bases struct {
 	defaultsKnown bool
 	all           []*Checkout
 
-	renames  memo.Table[[2]string, string]
-	ancestry memo.Table[[2]string, bool]
-	footings memo.Table[[2]string, EffectiveBase]
-	statuses memo.Table[landingQuestion, landed.Status]
+	renames       memo.Table[[2]string, string]
+	ancestry      memo.Table[[2]string, bool]
+	effective     memo.Table[[2]string, EffectiveBase]
+	forks         memo.Table[[3]string, string]
+	goneUpstreams memo.Table[string, git.Upstream]
+	statuses      memo.Table[landingQuestion, landed.Status]
 }
 
 // Bases starts a new look at the bases.

@@ -2,10 +2,12 @@ package project
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/landed"
+	"github.com/iterative-works/iw/internal/ui"
 )
 
 // Choices are what a checkout's EffectiveBase is chosen from. As a rule they cost no git.
@@ -23,11 +25,26 @@ type EffectiveBase struct {
 	Choices
 	// Diverged is the other of the two, if each has commits that the other lacks.
 	Diverged Base
-	// Cut is set if the branch stands on commits that Base has only in another form,
-	// as after a squash or a rebase. It is the last of them.
+	// Cut is set if the branch stands on commits that Base is shown to have in another
+	// form, as after a squash or a rebase. It is the last of them.
 	Cut string
+	// Kept are the commits that the branch got from its base, and of which Base has
+	// no version. They count as the branch's own.
+	Kept []string
+	// Guessed is set if nothing shows that the branch belongs on Base: it is merely the usual one.
+	Guessed bool
+	// Unknown is why nothing may be measured against Base, or nil. See also Bases.Require.
+	Unknown error
 	// LandedParent is the key of a parent that Destination has passed over.
 	LandedParent string
+}
+
+// KeptNote tells the user of the Kept commits. It is empty if there are none.
+func (e EffectiveBase) KeptNote() string {
+	if len(e.Kept) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("it keeps %s from its base that %s does not have (%s)", ui.Count(len(e.Kept), "commit"), e.Name(), ui.FirstFew(e.Kept))
 }
 
 // Choices takes no upstream for a parent: its worktree is the truth about it.
@@ -53,100 +70,57 @@ func (b *Bases) Choices(ctx context.Context, c *Checkout) (choices Choices, err 
 
 // EffectiveBase is that of the checkout's branch at tip. Its Commit is empty if there is no base.
 func (b *Bases) EffectiveBase(ctx context.Context, c *Checkout, tip string) (EffectiveBase, error) {
-	return b.footings.Get([2]string{c.Admin, tip}, func() (EffectiveBase, error) {
+	return b.effective.Get([2]string{c.Admin, tip}, func() (EffectiveBase, error) {
 		choices, err := b.Choices(ctx, c)
-		f := EffectiveBase{Base: choices.Named, Choices: choices}
-		if err != nil || f.Commit == "" || tip == "" {
-			return f, err
+		e := EffectiveBase{Base: choices.Named, Choices: choices}
+		if err != nil || e.Commit == "" || tip == "" {
+			return e, err
 		}
-		if err := b.weighUpstream(ctx, &f, c, tip); err != nil {
-			return f, err
+		if err := b.weighUpstream(ctx, &e, c, tip); err != nil {
+			return e, err
 		}
-		f.Cut, err = b.findCut(ctx, f, c, tip)
-		return f, err
+		if e.Parent != nil {
+			verdict, err := b.judgeInherited(ctx, c, tip, e.Parent, e.Commit, e.Commit)
+			e.Cut, e.Kept = verdict.Cut, verdict.Kept
+			return e, err
+		}
+		verdict, err := b.judgeStart(ctx, c, tip, e.Base)
+		if err != nil {
+			return e, err
+		}
+		e.Cut, e.Kept = verdict.Cut, verdict.Kept
+		err = b.weighFallback(ctx, &e, c)
+		return e, err
 	})
 }
 
 // weighUpstream takes, of a base and an upstream that have diverged, the one that the branch builds on.
-func (b *Bases) weighUpstream(ctx context.Context, f *EffectiveBase, c *Checkout, tip string) error {
-	if f.Upstream.Commit == "" {
-		return nil
+func (b *Bases) weighUpstream(ctx context.Context, e *EffectiveBase, c *Checkout, tip string) error {
+	if e.Upstream.Commit == "" {
+		return b.noteGoneUpstream(ctx, e)
 	}
-	behind, err := b.holds(ctx, f.Upstream.Commit, f.Named.Commit)
+	behind, err := b.holds(ctx, e.Upstream.Commit, e.Named.Commit)
 	if err != nil || behind {
-		if f.Upstream.Commit != f.Named.Commit {
-			f.Base = f.Upstream
+		if e.Upstream.Commit != e.Named.Commit {
+			e.Base = e.Upstream
 		}
 		return err
 	}
-	if ahead, err := b.holds(ctx, f.Named.Commit, f.Upstream.Commit); err != nil || ahead {
+	if ahead, err := b.holds(ctx, e.Named.Commit, e.Upstream.Commit); err != nil || ahead {
 		return err
 	}
-	f.Diverged = f.Upstream
-	fork, err := git.MergeBase(ctx, b.repo.Root(), tip, f.Upstream.Commit)
+	e.Diverged = e.Upstream
+	fork, err := git.MergeBase(ctx, b.repo.Root(), tip, e.Upstream.Commit)
+	if fork == "" && b.repo.History().IsShallow() {
+		e.Unknown = b.outOfReach(c, e.Upstream)
+	}
 	for _, needed := range []string{fork, c.Record.ParentLanded} {
-		if b.surelyHolds(ctx, f.Upstream.Commit, needed) && !b.surelyHolds(ctx, f.Named.Commit, needed) {
-			f.Base = f.Upstream
-			f.Diverged = f.Named
+		if b.surelyHolds(ctx, e.Upstream.Commit, needed) && !b.surelyHolds(ctx, e.Named.Commit, needed) {
+			e.Base = e.Upstream
+			e.Diverged = e.Named
 		}
 	}
 	return err
-}
-
-// findCut disowns commits only if they were a parent's or a remote's, or have a copy
-// on the base. Those that the user merely took off a local base may exist nowhere else.
-func (b *Bases) findCut(ctx context.Context, f EffectiveBase, c *Checkout, tip string) (string, error) {
-	if f.Parent != nil {
-		return b.cutFromParent(ctx, c, tip, f.Base, f.Commit)
-	}
-	start := c.Record.BaseCommit
-	if start == "" || b.surelyHolds(ctx, f.Commit, start) || !b.surelyHolds(ctx, tip, start) {
-		return "", ctx.Err()
-	}
-	wasPushed := f.Ref == c.Record.Base && strings.HasPrefix(f.Ref, git.Remotes)
-	if wasPushed || b.surelyHolds(ctx, f.Commit, c.Record.ParentLanded) {
-		return start, nil
-	}
-	replaced, err := b.repo.History().Rewritten(ctx, start, f.Commit)
-	if err == nil && !replaced {
-		var status landed.Status
-		status, err = b.status(ctx, landed.Branch{Tip: start}, f.Commit)
-		replaced = status == landed.Landed
-	}
-	if !replaced {
-		return "", err
-	}
-	return start, nil
-}
-
-// cutFromParent is the last commit that tip has from its parent, unless onto has that too.
-func (b *Bases) cutFromParent(ctx context.Context, c *Checkout, tip string, parent Base, onto string) (string, error) {
-	last, err := b.LastInherited(ctx, c, tip, parent)
-	if err != nil || b.surelyHolds(ctx, onto, last) {
-		return "", err
-	}
-	return last, nil
-}
-
-// LastInherited is the last commit that c's branch, at tip, has from its parent. That
-// is the recorded one, unless the user has caught up by hand since.
-func (b *Bases) LastInherited(ctx context.Context, c *Checkout, tip string, parent Base) (string, error) {
-	recorded := c.Record.BaseCommit
-	if recorded == parent.Commit {
-		return recorded, nil
-	}
-	var found string
-	exists, err := b.repo.HasRef(ctx, parent.Ref)
-	if exists {
-		found, err = b.repo.History().ForkPoint(ctx, parent.Ref, tip)
-	}
-	if err == nil && found == "" {
-		found, err = git.MergeBase(ctx, b.repo.Root(), tip, parent.Commit)
-	}
-	if b.surelyHolds(ctx, tip, recorded) && !b.surelyHolds(ctx, found, recorded) {
-		return recorded, err
-	}
-	return found, err
 }
 
 // holds reports whether commit is in the history of head.
@@ -165,14 +139,17 @@ func (b *Bases) surelyHolds(ctx context.Context, head, commit string) bool {
 	return held
 }
 
-// Status is what has become, on f's base, of the checkout's own commits up to tip.
-func (b *Bases) Status(ctx context.Context, c *Checkout, tip string, f EffectiveBase) (landed.Status, error) {
-	if b.forgeMergedInto(ctx, c, tip, f.Commit) && tip != c.Record.BaseCommit {
+// Status is what has become, on that base, of the checkout's own commits up to tip.
+func (b *Bases) Status(ctx context.Context, c *Checkout, tip string, e EffectiveBase) (landed.Status, error) {
+	if b.forgeMergedInto(ctx, c, tip, e.Commit) && tip != c.Record.BaseCommit {
 		return landed.Landed, nil
 	}
 	branch := c.BranchAt(tip)
-	branch.Cut = f.Cut
-	return b.status(ctx, branch, f.Commit)
+	branch.Cut = e.Cut
+	if len(e.Kept) > 0 {
+		branch.Start = "" // its own commits begin before the one at which it was made
+	}
+	return b.status(ctx, branch, e.Commit)
 }
 
 type landingQuestion struct {

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -113,7 +112,9 @@ func (b *Bases) destination(ctx context.Context, c *Checkout, tip string, descen
 		return f, err
 	}
 	onto.LandedParent = parent.Key
-	onto.Cut, err = b.cutFromParent(ctx, c, tip, Base{Ref: git.Heads + parent.Branch, Commit: parentTip}, onto.Commit)
+	onto.Guessed = false
+	verdict, err := b.judgeInherited(ctx, c, tip, parent, parentTip, onto.Commit)
+	onto.Cut, onto.Kept = verdict.Cut, verdict.Kept
 	return onto, err
 }
 
@@ -136,8 +137,13 @@ func (b *Bases) parentLiveOrRemoved(ctx context.Context, c *Checkout, f Effectiv
 	if latest.Tip == "" {
 		return nil, "", nil
 	}
-	tip, err = b.repo.Tip(ctx, c.Record.Base)
-	return b.project.CheckoutOf(latest.Key, latest.Worktree()), cmp.Or(tip, latest.Tip), err
+	if tip, err = b.repo.Tip(ctx, c.Record.Base); err == nil && tip == "" {
+		tip, err = b.repo.Tip(ctx, latest.Tip) // git may have collected it
+	}
+	if tip == "" {
+		return nil, "", err
+	}
+	return b.project.CheckoutOf(latest.Key, latest.Worktree()), tip, err
 }
 
 // landing is where the work of a parent is to be found, if it has landed.

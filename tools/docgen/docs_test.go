@@ -14,6 +14,7 @@ import (
 	"github.com/iterative-works/iw/doctor"
 	"github.com/iterative-works/iw/internal/cli"
 	"github.com/iterative-works/iw/internal/consent"
+	"github.com/iterative-works/iw/internal/work/check"
 	"github.com/iterative-works/iw/internal/work/diff"
 	"github.com/iterative-works/iw/internal/work/exec"
 	"github.com/iterative-works/iw/internal/work/initconfig"
@@ -108,7 +109,7 @@ func TestJSONFieldsAreListed(t *testing.T) {
 	results := []any{
 		list.Detail{}, consent.TrustReport{}, doctor.Report{}, initconfig.Report{}, issues.Report{}, issues.Entry{}, issues.Created{},
 		launch.PaneReport{}, pulls.CreateReport{}, pulls.FeedbackReport{}, pulls.MergeReport{}, pulls.WaitReport{}, remove.Trashed{},
-		talk.Answered{}, talk.Screen{}, diff.DiffReport{}, exec.Report{}, warm.Report{},
+		talk.Answered{}, talk.Screen{}, diff.Result{}, check.Result{}, exec.Report{}, warm.Report{},
 	}
 	for _, result := range results {
 		for _, name := range jsonFields(reflect.TypeOf(result)) {

@@ -3,7 +3,7 @@ package diff
 
 import (
 	"context"
-	"strings"
+	"io"
 
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/op"
@@ -12,57 +12,67 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 )
 
-// DiffReport is the result of iw diff.
-type DiffReport struct {
+// Request is how to run git diff.
+type Request struct {
+	// Args are the user's options and paths.
+	Args []string
+	// Stdout takes the patch, and Stderr what git has to say.
+	Stdout, Stderr io.Writer
+}
+
+// Result is a diff that git has run.
+type Result struct {
 	Key string `json:"key"`
 	// Base is null if there is none, and the diff is then from HEAD.
 	Base *string `json:"base"`
-	// Patch is what git printed. It is kept only for JSON.
-	Patch string `json:"patch"`
 	// ExitCode is git's, which has said why if it failed.
 	ExitCode int `json:"exit_code"`
 }
 
-// Diff runs git diff, with the user's args, over all that the checkout has changed
-// since its base. The empty name is the current worktree.
-func Diff(ctx context.Context, p *project.Project, caller *op.Caller, name string, args []string) (DiffReport, error) {
-	c, err := p.FindPresent(ctx, name)
+// Diff runs git diff over all that the issue has changed since its base.
+func Diff(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, req Request) (Result, error) {
+	base, err := findBase(ctx, p, issue)
 	if err != nil {
-		return DiffReport{}, err
+		return Result{}, err
 	}
-	head, err := git.Commit(ctx, c.Dir, "HEAD")
-	if err != nil {
-		return DiffReport{}, err
+	if note := base.KeptNote(); note != "" {
+		caller.Warn("%s: %s", issue.Key, note)
 	}
-	base, err := p.Bases().EffectiveBase(ctx, c, head)
+	diff, err := p.Repo.History().DiffSince(ctx, issue.Worktree, base.Commit, base.Cut)
 	if err != nil {
-		return DiffReport{}, err
-	}
-	diff, err := p.Repo.History().DiffSince(ctx, c.Worktree, base.Commit, base.Cut)
-	if err != nil {
-		return DiffReport{}, err
+		return Result{}, err
 	}
 	defer diff.Close()
 
-	cmd := diff.Command(args...)
-	if paths.Within(c.Dir, p.Dir) { // so that paths are relative as they are for git
+	cmd := diff.Command(req.Args...)
+	if paths.Within(issue.Dir, p.Dir) { // so that paths are relative as they are for git
 		cmd.Dir = p.Dir
 	}
-	var patch strings.Builder
 	cmd.Stdin = caller.Terminal.In
-	cmd.Stdout = caller.Console.Out
-	cmd.Stderr = caller.Console.Err
-	if caller.Console.JSON {
-		cmd.Stdout = &patch
-	}
+	cmd.Stdout = req.Stdout
+	cmd.Stderr = req.Stderr
 	// Ctrl-C reaches the pager from the terminal, and the pager decides what it means.
 	err = cmd.Run(context.WithoutCancel(ctx))
-	report := DiffReport{Key: c.Key, Patch: patch.String(), ExitCode: run.ExitCode(err)}
-	if report.ExitCode < 0 {
-		return DiffReport{}, err
+	result := Result{Key: issue.Key, ExitCode: run.ExitCode(err)}
+	if result.ExitCode < 0 {
+		return Result{}, err
 	}
 	if base.Commit != "" {
-		report.Base = new(base.Name())
+		result.Base = new(base.Name())
 	}
-	return report, nil
+	return result, nil
+}
+
+// findBase lets only the main checkout go without one.
+func findBase(ctx context.Context, p *project.Project, issue *project.Checkout) (project.EffectiveBase, error) {
+	head, err := git.Commit(ctx, issue.Dir, "HEAD")
+	if err != nil {
+		return project.EffectiveBase{}, err
+	}
+	bases := p.Bases()
+	base, err := bases.EffectiveBase(ctx, issue, head)
+	if err != nil || (issue.IsMain && base.Commit == "") {
+		return base, err
+	}
+	return base, bases.Require(ctx, issue, head, base)
 }

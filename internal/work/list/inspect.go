@@ -79,6 +79,7 @@ func (c *GitState) setMeasurement(m measurement, refs references) {
 	c.measured = m
 	c.references = refs
 	c.Base = &m.Base
+	c.BaseGuessed = m.Guessed
 	c.git.Ahead = &m.Ahead
 	c.git.Behind = &m.Behind
 	if !m.Undecided {

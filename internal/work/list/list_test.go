@@ -70,7 +70,7 @@ func TestStatusCountsAFileThatIsStagedAndModifiedAsBoth(t *testing.T) {
 	f := projecttest.New(t, "")
 	f.Run(f.AddCheckout("IW-1"), "sh", "-ec", "echo one >both; git add both; echo two >>both; touch loose")
 
-	detail, err := list.Status(t.Context(), f.Project(), f.Caller(), "IW-1", 0)
+	detail, err := list.Status(t.Context(), f.Project(), f.Caller(), f.Checkout("IW-1"), 0)
 	if err != nil {
 		t.Fatal(err)
 	}

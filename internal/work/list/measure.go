@@ -26,7 +26,7 @@ func (r references) all() []project.Base {
 
 // key is the same for as long as a measurement of one HEAD holds.
 func (r references) key(c *project.Checkout) string {
-	words := []string{c.Branch, c.Record.BaseCommit, c.Record.ParentLanded}
+	words := []string{c.Branch, c.Record.Base, c.Record.BaseCommit, c.Record.ParentLanded}
 	for _, base := range r.all() {
 		words = append(words, base.Ref, base.Commit)
 	}
@@ -66,6 +66,9 @@ type measurement struct {
 	Behind     int    `json:"behind,omitempty"`
 	Unpushed   int    `json:"unpushed,omitempty"`
 	Merged     bool   `json:"merged,omitempty"`
+	// Guessed and KeptNote are the project.EffectiveBase's too.
+	Guessed  bool   `json:"guessed,omitempty"`
+	KeptNote string `json:"keptNote,omitempty"`
 	// Undecided is set in place of Merged where a partial clone lacks the files that would tell.
 	Undecided bool `json:"undecided,omitempty"`
 	// Conflicts are the files that conflict with the base. Unforeseen is set if git could not tell.
@@ -75,12 +78,18 @@ type measurement struct {
 
 func (h *history) measure(ctx context.Context, c *project.Checkout, head string, refs references) (measurement, error) {
 	f, err := h.bases.EffectiveBase(ctx, c, head)
-	m := measurement{Base: f.Name(), BaseCommit: f.Commit, Cut: f.Cut}
+	m := measurement{Base: f.Name(), BaseCommit: f.Commit, Cut: f.Cut, Guessed: f.Guessed, KeptNote: f.KeptNote()}
 	if err != nil {
 		return m, err
 	}
 	if err := h.count(ctx, &m, head, f, refs.pushed.Commit); err != nil {
 		return m, err
+	}
+	// A branch with nothing on one side plainly reaches its base, which spares a git.
+	if f.Unknown != nil || (m.Ahead > 0 && m.Behind > 0) {
+		if err := h.bases.Require(ctx, c, head, f); err != nil {
+			return m, err
+		}
 	}
 	if m.Merged, err = h.hasLanded(ctx, c, head, m, f, refs.copies); err != nil {
 		if cfg, _ := h.repo.Config(ctx); !cfg.IsPartialClone() {
@@ -133,8 +142,8 @@ func (h *history) hasLanded(ctx context.Context, c *project.Checkout, head strin
 }
 
 func (h *history) conflictsWithBase(ctx context.Context, head string, f project.EffectiveBase) ([]string, error) {
-	fork, err := git.Fork(ctx, h.repo.Root(), head, f.Commit, f.Cut)
-	if err != nil || fork == "" {
+	fork, err := h.bases.Fork(ctx, head, f)
+	if err != nil {
 		return nil, err
 	}
 	combiner := git.Combiner{Dir: h.repo.Root()}

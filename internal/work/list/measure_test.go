@@ -58,7 +58,7 @@ func TestConflictsAreForeseenOnce(t *testing.T) {
 	}
 
 	ctx := run.WithTrace(t.Context(), &f.User.Stderr)
-	detail, err := list.Status(ctx, f.Project(), f.Caller(), "IW-2", 0)
+	detail, err := list.Status(ctx, f.Project(), f.Caller(), f.Checkout("IW-2"), 0)
 	if got := fmt.Sprint(detail.Conflicts); err != nil || got != "[{main [b]} {IW-1 [a]}]" {
 		t.Errorf("status has %s: %v", got, err)
 	}

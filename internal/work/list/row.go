@@ -36,6 +36,8 @@ type GitState struct {
 	Commit  *CommitReport `json:"commit"`
 	// Base is what ahead, behind and merged refer to.
 	Base *string `json:"base"`
+	// BaseGuessed is set if nobody has named that base.
+	BaseGuessed bool `json:"base_guessed"`
 	// Parent is the key of the issue that this one is stacked on.
 	Parent *string `json:"parent"`
 	// Unpushed counts its own commits that its branch on the remote lacks. It is null without a remote.

@@ -57,12 +57,8 @@ func (b *Board) AskServices(ctx context.Context, caller *op.Caller) {
 }
 
 // AskServicesAbout is AskServices for one checkout, whose title it renews even if it is known.
-func AskServicesAbout(ctx context.Context, p *project.Project, caller *op.Caller, name string) {
-	var keys []string
-	if c, err := p.Find(ctx, name); err == nil { // Status reports the same problem
-		keys = append(keys, c.TrackerKey())
-	}
-	warnStale(ctx, caller, p, askServices(ctx, p, caller, keys))
+func AskServicesAbout(ctx context.Context, p *project.Project, caller *op.Caller, c *project.Checkout) {
+	warnStale(ctx, caller, p, askServices(ctx, p, caller, []string{c.TrackerKey()}))
 }
 
 // askServices takes it for no failure that a project has only a tracker, or only a forge.

@@ -27,13 +27,8 @@ type FileReport struct {
 	Path   string `json:"path"`
 }
 
-// Status describes one checkout, with up to lines of its agent's output. The empty
-// name is the current worktree.
-func Status(ctx context.Context, p *project.Project, caller *op.Caller, name string, lines int) (Detail, error) {
-	checkout, err := p.Find(ctx, name)
-	if err != nil {
-		return Detail{}, err
-	}
+// Status describes one checkout, with up to lines of its agent's output.
+func Status(ctx context.Context, p *project.Project, caller *op.Caller, checkout *project.Checkout, lines int) (Detail, error) {
 	b := New(ctx, p, nil) // it loads no other project
 	rows, problems := b.look(ctx, []Row{{project: p, checkout: checkout}}, nil)
 	d := Detail{Row: rows[0]}
@@ -51,6 +46,7 @@ func Status(ctx context.Context, p *project.Project, caller *op.Caller, name str
 		d.Files = append(d.Files, FileReport{Status: file.Code, Path: file.Path})
 	}
 	if d.Agent != nil && lines > 0 {
+		var err error
 		if d.Lines, err = b.Screen(ctx, d.Row, lines); err != nil {
 			problems = append(problems, err)
 		}
@@ -60,6 +56,9 @@ func Status(ctx context.Context, p *project.Project, caller *op.Caller, name str
 	}
 	for _, problem := range problems {
 		caller.Warn("%s", problem)
+	}
+	if note := d.measured.KeptNote; note != "" {
+		caller.Warn("%s: %s", d.Key, note)
 	}
 	return d, nil
 }

@@ -48,7 +48,7 @@ func (b *Board) addWorkspaces(ctx context.Context, rows []Row, problems []error)
 			free := slices.DeleteFunc(slices.Clone(snapshot.All(where.Server)), func(w port.Workspace) bool { return taken[workspaceID{where.Server, w.ID}] })
 			row.show(c, sittingIn(free, c.Dir), false, reserved)
 		}
-		row.Current = b.home != nil && c.Dir == b.home.Repo.Here || where.Current() != nil
+		row.Current = (b.home != nil && c.Dir == b.home.Repo.Here) || where.Current() != nil
 		problem := cmp.Or(where.Err, where.Stopped)
 		if problem != nil && len(where.Open) == 0 && !errors.Is(problem, port.ErrAmbiguous) {
 			row.Workspace.MarkUnknown()
@@ -92,7 +92,7 @@ func sittingIn(all []port.Workspace, dir string) (best *port.Workspace) {
 			continue
 		}
 		w.Panes = slices.DeleteFunc(slices.Clone(w.Panes), func(p port.Pane) bool { return !paths.Within(dir, p.Dir) })
-		if best == nil || hasAgent(w) && !hasAgent(*best) {
+		if best == nil || (hasAgent(w) && !hasAgent(*best)) {
 			best = &w
 		}
 	}

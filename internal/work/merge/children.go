@@ -59,7 +59,7 @@ func (h HandOver) move(ctx context.Context, p *project.Project, caller *op.Calle
 	if err != nil || tip == "" {
 		return err
 	}
-	inherited, err := bases.LastInherited(ctx, child, tip, project.Base{Ref: h.parentRef(), Commit: h.Tip})
+	inherited, kept, err := bases.CoveredByParent(ctx, child, tip, h.Parent, h.Tip)
 	if err != nil {
 		return err
 	}
@@ -71,6 +71,13 @@ func (h HandOver) move(ctx context.Context, p *project.Project, caller *op.Calle
 	})
 	if err == nil {
 		caller.Console.Say("%s was stacked on %s, and its base is now %s. Catch up with: iw sync %s", child.Key, h.Parent.Key, onto.Name(), run.Quote(child.Key))
+		warnOfKept(caller, child, project.EffectiveBase{Base: onto, Kept: kept})
 	}
 	return err
+}
+
+func warnOfKept(caller *op.Caller, issue *project.Checkout, base project.EffectiveBase) {
+	if note := base.KeptNote(); note != "" {
+		caller.Warn("%s: %s", issue.Key, note)
+	}
 }

@@ -82,8 +82,9 @@ func (l *landing) status(ctx context.Context, combiner git.Combiner) (landed.Sta
 	if l.tip == "" {
 		return landed.Empty, nil
 	}
-	footing := project.EffectiveBase{Base: l.onto, Cut: l.cut}
-	status, err := l.project.Bases().Status(ctx, l.checkout, l.tip, footing)
+	base := l.destination
+	base.Base = l.onto
+	status, err := l.project.Bases().Status(ctx, l.checkout, l.tip, base)
 	if status == landed.Landed {
 		if reverted, err := combiner.Reverted(ctx, l.onto.Commit, l.tip); reverted || err != nil {
 			return landed.Pending, err

@@ -30,6 +30,8 @@ type landing struct {
 	// tip is the commit that lands.
 	tip string
 
+	// destination is where the branch belongs, as last seen.
+	destination project.EffectiveBase
 	target
 	// result is what the base moves to. It is empty until prepare has run.
 	result string
@@ -154,10 +156,15 @@ func (l *landing) prepare(ctx context.Context, combiner git.Combiner) (err error
 
 func (l *landing) findTarget(ctx context.Context) (target, error) {
 	c := l.checkout
-	base, err := l.project.Bases().Destination(ctx, c, l.tip)
+	bases := l.project.Bases()
+	base, err := bases.Destination(ctx, c, l.tip)
+	if err == nil {
+		err = bases.Require(ctx, c, l.tip, base)
+	}
 	if err != nil {
 		return target{}, err
 	}
+	l.destination = base
 	t := target{branch: l.config.LocalBranch(base.Named.Ref), onto: base.Base, cut: base.Cut}
 	if t.branch == "" || t.branch == c.Branch {
 		return t, fault.New(project.CodeBadBase, "%s has no branch to land on: its base is '%s'", c.Key, base.Name()).

@@ -111,6 +111,7 @@ func (m *merge) plan(ctx context.Context) (steps plan.Plan, err error) {
 	if m.landing, err = inspectLanding(ctx, m.project, m.checkout, m.opts); err != nil {
 		return nil, err
 	}
+	warnOfKept(m.caller, m.checkout, m.landing.destination)
 	// Combining comes first, so that no question is asked and no check is run before a conflict.
 	steps.AddLines(func(ctx context.Context) error { return m.landing.prepare(ctx, m.landing.combiner()) })
 	steps.Append(m.planTargetQuestion())

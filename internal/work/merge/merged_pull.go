@@ -19,7 +19,8 @@ func (a assessor) baseOfMergedPull(ctx context.Context, c *project.Checkout, tip
 	// The remote's copies come last, and they are where the merge is.
 	for _, base := range slices.Backward(a.defaults) {
 		if cfg.LocalBranch(base.Ref) == pull.Base {
-			return base, true, err
+			// The ref as last fetched may well lack the work.
+			return project.Base{Ref: base.Ref, Commit: pull.MergeCommit}, true, err
 		}
 	}
 	return base, false, err

@@ -59,7 +59,11 @@ func (s *session) fetch(ctx context.Context, jobs []*job) error {
 			continue
 		}
 		s.caller.Console.Note("Fetching %s...", remote)
-		if err := s.project.Repo.Network().FetchAll(ctx, fetchDeadline, remote, byRemote[remote]); err != nil && ctx.Err() == nil {
+		gone, err := s.project.Repo.Network().FetchAll(ctx, fetchDeadline, remote, byRemote[remote])
+		for _, branch := range gone {
+			s.caller.Warn("%s has no branch %s", remote, git.ShortName(branch.Ref))
+		}
+		if err != nil && ctx.Err() == nil {
 			s.caller.Warn("Could not fetch %s, so using it as last fetched (%s)", remote, ui.FirstLine(err))
 		}
 	}

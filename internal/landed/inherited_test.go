@@ -1,0 +1,58 @@
+package landed
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/iterative-works/iw/internal/testenv"
+)
+
+// The child has the commits one, two and three of its parent b, which each script then changes.
+func TestWhichInheritedCommitsMayBeLeftOut(t *testing.T) {
+	t.Parallel()
+	const setUp = `put 1 one f; put 10 two f; put 20 three f; git tag last
+		amend() { put "$1" "$2" f; git reset -q --soft HEAD~; git commit -q --amend -m "$2"; }
+		rebase() { on main; put "$1" base g; on b; git rebase -q main; }
+		edit() { GIT_SEQUENCE_EDITOR="sed -i.old '$1'" git rebase -q -i start; }
+	`
+	for _, c := range []struct{ name, script, cut, kept string }{
+		{"rebased", `rebase 1`, "three", ""},
+		{"amended", `amend 20 other`, "three", ""},
+		{"amended, rebased and amended", `amend 20 other; rebase 1; amend 20 again`, "three", ""},
+		{"squashed in place", `git reset -q --soft start; save all`, "three", ""},
+		{"continued, squashed in place and amended", `put 1 more f; git reset -q --soft start; save all; amend 10 other`, "three", ""},
+		{"continued and fixed up", `put 10 more f; edit '2,4s/^pick/fixup/'`, "three", ""},
+		{"reset and picked again", `git reset -q --hard start; put 1 x g; git cherry-pick start..last`, "three", ""},
+		{"reset", `git reset -q --hard HEAD~`, "", "three"},
+		{"reset and continued", `git reset -q --hard HEAD~; put 20 other f`, "", "three"},
+		{"reset and amended", `git reset -q --hard HEAD~; amend 10 other`, "two", "three"},
+		{"amended and reset", `amend 20 other; git reset -q --hard HEAD~`, "", "three"},
+		{"reset and rebased", `git reset -q --hard HEAD~; rebase 1`, "two", "three"},
+		{"reset and squashed in place", `git reset -q --hard HEAD~; git reset -q --soft start; save all`, "two", "three"},
+		{"dropped in a rebase", `edit 2d; rebase 1`, "one", "two"},
+		{"begun again", `git reset -q --hard start; put 1 x g`, "", "one two three"},
+		{"amended, with the reflog gone", `amend 20 other; rm -r .git/logs`, "", "three"},
+		{"one of two alike is dropped", `export GIT_AUTHOR_DATE='1700000000 +0000'; put 1 a g; git commit -q --amend -m wip
+			put 9 b g; git commit -q --amend -m wip; git tag -f last; edit 4d`, "", "wip wip"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			home := testenv.NewHome(t)
+			repo := home.Repo("r")
+			named := strings.Replace(prelude, `save "$@"`, `save "$2"`, 1)
+			ids := strings.Fields(home.Run(repo, "sh", "-ec", "{"+named+setUp+c.script+"\n} >&2; git rev-parse last b"))
+			got, err := Inheritance{Last: ids[0], Base: ids[1], Refs: []string{"refs/heads/b"}}.Judge(t.Context(), repo)
+			var cut string
+			if got.Cut != "" {
+				cut = home.Run(repo, "git", "log", "-1", "--format=%s", got.Cut)
+			}
+			var kept []string
+			for _, described := range got.Kept {
+				kept = append(kept, strings.Fields(described)[1])
+			}
+			if err != nil || cut != c.cut || strings.Join(kept, " ") != c.kept {
+				t.Errorf("cut at %q, kept %q, %v; want %q, %q", cut, kept, err, c.cut, c.kept)
+			}
+		})
+	}
+}
