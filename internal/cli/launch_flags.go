@@ -10,18 +10,18 @@ import (
 	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
-	"github.com/iterative-works/iw/internal/work/launch"
+	"github.com/iterative-works/iw/internal/work/start"
 )
 
 // launchFlags are those that start and open share.
 type launchFlags struct {
 	cmd                *cobra.Command
-	opts               launch.Options
+	opts               *start.Options
 	prompt, promptFile string
 }
 
-func addLaunchFlags(cmd *cobra.Command) *launchFlags {
-	f := &launchFlags{cmd: cmd}
+func addLaunchFlags(cmd *cobra.Command, opts *start.Options) *launchFlags {
+	f := &launchFlags{cmd: cmd, opts: opts}
 	flags := cmd.Flags()
 	flags.StringVar(&f.prompt, "prompt", "", "run the action with `TEXT` as its prompt, and stay where you are")
 	flags.StringVar(&f.promptFile, "prompt-file", "", "take the prompt from `FILE`; - is stdin")
@@ -33,8 +33,9 @@ func addLaunchFlags(cmd *cobra.Command) *launchFlags {
 	return f
 }
 
-func (a *app) launchOptions(ctx context.Context, f *launchFlags) (launch.Options, error) {
-	opts := f.opts
+// launchOptions are the options as the flags have set them, with the prompt read.
+func (a *app) launchOptions(ctx context.Context, f *launchFlags) (start.Options, error) {
+	opts := *f.opts
 	flags := f.cmd.Flags()
 	var err error
 	inline := flags.Changed("prompt")

@@ -3,16 +3,19 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/start"
 )
 
 func openCommand(a *app) *cobra.Command {
-	var all, everywhere, pick, resume bool
+	var opts start.Options
+	var all, everywhere, pick bool
 	cmd := &cobra.Command{
 		Use:   "open [KEY | -]",
 		Short: "Go to an issue's workspace, creating it if it is closed",
@@ -28,7 +31,7 @@ a terminal, it lets you pick one. - is the issue that you were in before.`,
 			if all && (len(args) > 0 || slices.ContainsFunc([]string{"prompt", "prompt-file", "yes", "agent"}, cmd.Flags().Changed)) {
 				return errors.New("--all takes no key, no prompt, no --agent and no --yes")
 			}
-			if resume && (all || cmd.Flags().Changed("prompt") || cmd.Flags().Changed("prompt-file")) {
+			if opts.Resume && (all || cmd.Flags().Changed("prompt") || cmd.Flags().Changed("prompt-file")) {
 				return errors.New("--resume takes no prompt and no --all. Follow it with 'iw send'")
 			}
 			if pick && (all || len(args) > 0) {
@@ -40,9 +43,9 @@ a terminal, it lets you pick one. - is the issue that you were in before.`,
 			return cobra.MaximumNArgs(1)(cmd, args)
 		},
 	}
-	shared := addLaunchFlags(cmd)
+	shared := addLaunchFlags(cmd, &opts)
 	cmd.Flags().BoolVar(&all, "all", false, "bring back every workspace of this repository that was open, as after a reboot")
-	cmd.Flags().BoolVar(&resume, "resume", false, "go on with the last conversation of the issue's agent")
+	cmd.Flags().BoolVar(&opts.Resume, "resume", false, "go on with the last conversation of the issue's agent")
 	cmd.Flags().BoolVar(&pick, "pick", false, "choose the issue from a list")
 	cmd.Flags().BoolVar(&everywhere, "everywhere", false, "have --all or --pick cover every repository that iw has seen")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -51,17 +54,20 @@ a terminal, it lets you pick one. - is the issue that you were in before.`,
 		if err != nil {
 			return err
 		}
-		opts.Resume = resume
 		open := func(ctx context.Context, p *project.Project, args []string) error {
-			return a.finish(start.Open(ctx, p, a.caller(), optional(args), opts), nil)
+			return a.open(ctx, p, optional(args), opts)
 		}
 		var chosen project.Match
 		switch {
 		case all && everywhere:
-			return a.finish(start.OpenEverywhere(ctx, a.connector(ctx), a.caller(), opts))
+			return a.finish(a.reopenEverywhere(ctx, opts))
 		case all:
 			return a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-				return a.finish(start.OpenAll(ctx, p, a.caller(), opts))
+				reports, err := a.reopen(ctx, p, opts)
+				if err == nil && len(reports) == 0 {
+					a.ui.Say("No workspace of %s was open", p.Name())
+				}
+				return a.finish(reports, err)
 			})(cmd, args)
 		case optional(args) == "-":
 			chosen, err = project.Previous(ctx, a.connector(ctx))
@@ -79,4 +85,56 @@ a terminal, it lets you pick one. - is the issue that you were in before.`,
 		return runIn(cmd, chosen.Project, []string{chosen.Checkout.ExactName()}, open)
 	}
 	return cmd
+}
+
+// open takes the empty name for the current worktree.
+func (a *app) open(ctx context.Context, p *project.Project, name string, opts start.Options) error {
+	find := func(name string) (*project.Checkout, error) { return start.Find(ctx, p, name) }
+	open := func(c *project.Checkout) (project.Report, error) { return start.Open(ctx, p, a.caller(), c, opts) }
+	return a.finish(eachIssue(p, []string{name}, find, open), nil)
+}
+
+// reopen brings back the workspaces that iw opened and has not closed. It focuses
+// none. The main checkout's comes first, since a backend may nest the others under it.
+func (a *app) reopen(ctx context.Context, p *project.Project, opts start.Options) ([]project.Report, error) {
+	all, err := project.CheckoutsWithMain(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	opts.NoFocus = true
+	opts.Restoring = true
+	opts.Batch = start.NewBatch(p, a.caller(), opts)
+	var reports []project.Report
+	for _, c := range all {
+		if c.Record.Open && !c.Missing {
+			report, err := start.Open(ctx, p, a.caller(), c, opts)
+			report.Error = fault.From(err)
+			reports = append(reports, report)
+		}
+	}
+	return finishBatch(ctx, opts.Batch, reports), nil
+}
+
+// reopenEverywhere is reopen for each repository that iw has seen. One that fails
+// does not stop the others, and gets a report without a key.
+func (a *app) reopenEverywhere(ctx context.Context, opts start.Options) ([]project.Report, error) {
+	projects, problems := project.Known(ctx, a.connector(ctx))
+	var all []project.Report
+	for _, p := range projects {
+		reports, err := a.reopen(ctx, p, opts)
+		all = append(all, reports...)
+		if err != nil {
+			all = append(all, p.Failure("", fmt.Errorf("%s: %w", p.Repo.Root(), err)))
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+	}
+	for _, problem := range problems {
+		all = append(all, project.Report{Error: fault.From(problem)})
+	}
+	if len(all) == 0 {
+		a.ui.Say("No workspace of any repository was open")
+	}
+	return all, nil
 }

@@ -26,10 +26,19 @@ git (lazygit) and logs (the setup log). Focus stays where it is.`,
 			return cobra.ExactArgs(2)(cmd, args)
 		}),
 		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
-			if closing {
-				return a.emit(launch.ClosePane(ctx, p, a.caller(), args[0], args[1]))
+			c, err := p.Find(ctx, args[0])
+			if err != nil {
+				return err
 			}
-			return a.emit(launch.Pane(ctx, p, a.caller(), args[0], args[1]))
+			change := launch.Pane
+			if closing {
+				change = launch.ClosePane
+			}
+			report, err := change(ctx, p, a.caller(), c, args[1])
+			if err == nil || report.Open {
+				a.words().Pane(report)
+			}
+			return a.emit(report, err)
 		}),
 	}
 	cmd.Flags().BoolVar(&closing, "close", false, "close the pane, if iw made it")

@@ -1,14 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/dash"
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/key"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/start"
 )
@@ -17,7 +21,6 @@ func startCommand(a *app) *cobra.Command {
 	var opts start.Options
 	var request string // not an int flag, which reads 010 as 8
 	var pull key.PullURL
-	var fromIssue bool
 	cmd := &cobra.Command{
 		Use:   "start [KEY...]",
 		Short: "Give an issue a worktree and a workspace, and go there",
@@ -45,54 +48,110 @@ Without one, on a terminal, you pick from your open issues in the tracker.`,
 			switch {
 			case err != nil:
 				return err
-			case fromIssue && (pr || opts.Branch != "" && len(args) == 0):
+			case opts.FromIssue && (pr || (opts.Branch != "" && len(args) == 0)):
 				return errors.New("--from-issue needs an issue's key")
 			case pr && (len(args) > 0 || opts.Branch != "" || opts.Base != ""):
 				return errors.New("--pr sets the key, the branch and the base itself")
-			case opts.Carry && (pr || len(args) > 1 || strings.Contains(cmd.Flag("agent").Value.String(), ",")):
+			case opts.Carry && (pr || len(args) > 1 || strings.Contains(opts.Agent, ",")):
 				return errors.New("--carry is for one issue of your own, with one agent at most")
 			case opts.Branch != "" && len(args) > 1:
 				return errors.New("--branch is for one issue at a time")
-			case pr || len(args) == 0 && (opts.Branch != "" || dash.Possible(a.ui)):
+			case pr || (len(args) == 0 && (opts.Branch != "" || dash.Possible(a.ui))):
 				return nil
 			}
 			return keys(cmd, args)
 		},
 	}
-	shared := addLaunchFlags(cmd)
+	shared := addLaunchFlags(cmd, &opts)
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Base, "base", "", "start a new branch from `REF`, or from an issue's; a remote's branch is fetched first")
 	flags.StringVar(&opts.Branch, "branch", "", "work on the branch `NAME`, with or without a key")
 	flags.StringVar(&request, "pr", "", "check out pull or merge request `N`, or the one at this URL")
-	flags.BoolVar(&fromIssue, "from-issue", false, "make the prompt of the issue's title, text and link; --prompt follows it")
+	flags.BoolVar(&opts.FromIssue, "from-issue", false, "make the prompt of the issue's title, text and link; --prompt follows it")
 	flags.Lookup("agent").Usage = "run the agent `NAME` as the action; a,b,c makes one attempt for each"
 	flags.BoolVar(&opts.Carry, "carry", false, "move this checkout's staged, edited and untracked files there")
 	flags.BoolVar(&opts.NoFetch, "no-fetch", false, "do not contact any remote")
-	flags.BoolVar(&opts.DryRun, "dry-run", false, "print the plan, and change nothing")
-	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) (err error) {
-		if opts.Options, err = a.launchOptions(ctx, shared); err != nil {
+	addDryRunFlag(cmd, "print the plan, and change nothing")
+	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, names []string) error {
+		opts, err := a.launchOptions(ctx, shared)
+		if err != nil {
 			return err
 		}
 		switch {
 		case pull.Repository != "":
-			args = nil
+			names = []string{""}
 			if opts.PRRemote, err = project.RemoteOf(ctx, p, pull); err != nil {
 				return err
 			}
-		case len(args) == 0 && opts.PR == 0 && opts.Branch == "":
+		case len(names) > 0:
+		case opts.PR > 0 || opts.Branch != "":
+			names = []string{""}
+		default:
 			picked, err := a.pickIssue(ctx, p, usageError(cmd, keys(cmd, nil)))
 			if err != nil {
 				return err
 			}
-			if picked.Worktree != "" && !opts.DryRun {
-				return a.finish(start.Open(ctx, p, a.caller(), picked.Worktree, opts.Options), nil)
+			if picked.Worktree != "" && !plan.IsDryRun(ctx) {
+				return a.open(ctx, p, picked.Worktree, opts)
 			}
-			args = []string{picked.Key}
+			names = []string{picked.Key}
 		}
-		if fromIssue {
-			return a.finish(a.startFromIssues(ctx, p, args, opts))
-		}
-		return a.finish(start.Start(ctx, p, a.caller(), args, opts))
+		return a.finish(a.startAll(ctx, p, names, opts))
 	})
 	return cmd
+}
+
+// startAll starts each name, or one attempt at it for each of several agents. One that
+// fails does not stop the others. It makes nothing if an issue's text cannot be read, or
+// an agent cannot run.
+func (a *app) startAll(ctx context.Context, p *project.Project, names []string, opts start.Options) ([]project.Report, error) {
+	caller := a.caller()
+	agents, err := start.SplitAgents(opts.Agent)
+	if err != nil {
+		return nil, err
+	}
+	issues := make([]start.Issue, len(names))
+	unresolved := make([]error, len(names))
+	for n, name := range names {
+		issues[n], unresolved[n] = start.Resolve(ctx, p, caller, name, opts)
+		if unresolved[n] != nil && opts.FromIssue {
+			return nil, unresolved[n]
+		}
+	}
+	if n := slices.Index(unresolved, nil); n >= 0 {
+		if err := start.Check(ctx, p, caller, issues[n], agents, opts); err != nil {
+			return nil, err
+		}
+	}
+
+	opts.Batch = start.NewBatch(p, caller, opts)
+	if len(names)*len(agents) > 1 {
+		opts.Batch.ListWorkspaces(ctx)
+	}
+	var reports []project.Report
+	for n, name := range names {
+		if unresolved[n] != nil {
+			reports = append(reports, p.Failure(cmp.Or(issues[n].Key, name), unresolved[n]))
+			continue
+		}
+		for _, issue := range start.Attempts(ctx, p, issues[n], agents) {
+			report, err := start.Start(ctx, p, caller, issue, opts)
+			report.Error = fault.From(err)
+			reports = append(reports, report)
+		}
+	}
+	return finishBatch(ctx, opts.Batch, reports), nil
+}
+
+// finishBatch gives the reports as they are once the batch's jobs have started.
+func finishBatch(ctx context.Context, batch *start.Batch, reports []project.Report) []project.Report {
+	outcomes := batch.Finish(ctx)
+	for n, report := range reports {
+		if report.Error == nil && len(outcomes) > 0 {
+			reports[n] = outcomes[0].Report
+			reports[n].Error = fault.From(outcomes[0].Err)
+			outcomes = outcomes[1:]
+		}
+	}
+	return reports
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/issues"
-	"github.com/iterative-works/iw/internal/work/start"
 )
 
 // parsePull reads --pr: a number, or an address, which also names the repository.
@@ -63,29 +61,4 @@ func (a *app) pickIssue(ctx context.Context, p *project.Project, missing error) 
 		err = exitCode(1)
 	}
 	return picked, err
-}
-
-// startFromIssues gives each issue its own text as the prompt. It reads them all before it starts any.
-func (a *app) startFromIssues(ctx context.Context, p *project.Project, names []string, opts start.Options) ([]project.Report, error) {
-	var tasks []issues.Task
-	for _, name := range names {
-		task, err := issues.TaskOf(ctx, p, a.caller(), name, opts.Prompt)
-		if err != nil {
-			return nil, err
-		}
-		tasks = append(tasks, task)
-	}
-	var reports []project.Report
-	for _, task := range tasks {
-		opts.Prompt = task.Prompt
-		started, err := start.Start(ctx, p, a.caller(), []string{task.Name}, opts)
-		if err != nil && len(reports) == 0 {
-			return nil, err
-		}
-		if err != nil {
-			started = []project.Report{p.Failure(task.Name, err)}
-		}
-		reports = slices.Concat(reports, started)
-	}
-	return reports, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/warm"
 )
@@ -20,11 +21,15 @@ each. 'iw start' moves one into place, and replaces it in the background.`,
   iw warm --clear`,
 		Args: cobra.NoArgs,
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-			return a.emit(warm.Warm(ctx, p, a.caller(), opts))
+			report, err := warm.Warm(ctx, p, a.caller(), opts)
+			if err == nil {
+				a.words().Warm(opts, report, plan.IsDryRun(ctx))
+			}
+			return a.emit(report, err)
 		}),
 	}
 	cmd.Flags().BoolVar(&opts.Clear, "clear", false, "delete the spares; the next start makes new ones, unless worktree.spares is 0")
-	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "print the plan, and change nothing")
+	addDryRunFlag(cmd, "print the plan, and change nothing")
 	return cmd
 }
 

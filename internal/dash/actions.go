@@ -10,7 +10,6 @@ import (
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/wording"
-	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/internal/work/leave"
 	"github.com/iterative-works/iw/internal/work/list"
 	"github.com/iterative-works/iw/internal/work/remove"
@@ -71,7 +70,12 @@ func outcomeOf(report project.Report, err error, verb string) outcome {
 // jump leaves a popup, which is inside the backend but in no pane of it, since
 // that would go on covering the workspace.
 func jump(ctx context.Context, p *project.Project, caller *op.Caller, row list.Row) outcome {
-	result := outcomeOf(start.Open(ctx, p, caller, row.Key, launch.Options{})[0], nil, "Opened")
+	c, err := start.Find(ctx, p, row.Key)
+	if err != nil {
+		return outcome{err: err}
+	}
+	report, err := start.Open(ctx, p, caller, c, start.Options{})
+	result := outcomeOf(report, err, "Opened")
 	if result.err == nil && p.Backend.Describe().Inside {
 		_, _, err := p.Backend.Current(ctx)
 		result.leave = err != nil
@@ -81,16 +85,17 @@ func jump(ctx context.Context, p *project.Project, caller *op.Caller, row list.R
 
 func startIssue(text string) action {
 	return func(ctx context.Context, p *project.Project, caller *op.Caller, _ list.Row) outcome {
-		opts := start.Options{Options: launch.Options{NoFocus: true}}
+		opts := start.Options{NoFocus: true}
 		name := strings.Fields(text)[0]
 		if _, prompt, _ := strings.Cut(text, name); strings.TrimSpace(prompt) != "" {
 			opts.Prompt = []byte(strings.TrimSpace(prompt))
 		}
-		reports, err := start.Start(ctx, p, caller, []string{name}, opts)
+		issue, err := start.Resolve(ctx, p, caller, name, opts)
 		if err != nil {
 			return outcome{err: err}
 		}
-		return outcomeOf(reports[0], nil, "Started")
+		report, err := start.Start(ctx, p, caller, issue, opts)
+		return outcomeOf(report, err, "Started")
 	}
 }
 

@@ -19,14 +19,14 @@ const codeAgentMissing fault.Code = "agent_not_installed"
 
 // chooseAction is what runs after setup, or nil: --agent, else for a prompt
 // hooks.action, else the configured agent.
-func (l *Launcher) chooseAction(ctx context.Context) (*hooks.Action, error) {
-	cfg := l.Project.Config
+func (l *Launch) chooseAction(ctx context.Context) (*hooks.Action, error) {
+	cfg := l.project.Config
 	switch {
-	case l.Options.Resume:
+	case l.options.Resume:
 		return nil, nil // planResume has its own
-	case l.Options.Agent != "":
-		return l.agentAction(ctx, l.Options.Agent)
-	case l.Options.Prompt == nil || l.Options.NoHooks:
+	case l.options.Agent != "":
+		return l.agentAction(ctx, l.options.Agent)
+	case l.options.Prompt == nil || l.options.NoHooks:
 		return l.checkedAction("", supervise.Action{})
 	case cfg.Hooks.Action == "" && cfg.Agent != "":
 		return l.agentAction(ctx, cfg.Agent)
@@ -36,29 +36,29 @@ func (l *Launcher) chooseAction(ctx context.Context) (*hooks.Action, error) {
 	return l.checkedAction(agent.WithFlags(cfg.Kinds, cfg.Hooks.Action), supervise.Action{Name: kind, Kind: kind})
 }
 
-func (l *Launcher) agentAction(ctx context.Context, name string) (*hooks.Action, error) {
-	prompted := len(l.Options.Prompt) > 0
-	chosen, err := agent.Lookup(&l.Project.Config.Config, name, prompted)
+func (l *Launch) agentAction(ctx context.Context, name string) (*hooks.Action, error) {
+	prompted := len(l.options.Prompt) > 0
+	chosen, err := agent.Lookup(&l.project.Config.Config, name, prompted)
 	if err != nil {
 		return nil, err
 	}
-	if err := CheckInstalled(ctx, l.Project.Repo.Main, name, chosen.Run); err != nil {
+	if err := CheckInstalled(ctx, l.project.Repo.Main, name, chosen.Run); err != nil {
 		return nil, err
 	}
-	if prompted && agent.KindOf(l.Project.Config.Kinds, chosen.Run) != "" && !strings.Contains(chosen.Run, "IW_PROMPT") {
-		l.Caller.Warn(`agents.%s.run does not pass the prompt on: add "$IW_PROMPT" to it`, name)
+	if prompted && agent.KindOf(l.project.Config.Kinds, chosen.Run) != "" && !strings.Contains(chosen.Run, "IW_PROMPT") {
+		l.caller.Warn(`agents.%s.run does not pass the prompt on: add "$IW_PROMPT" to it`, name)
 	}
 	return l.checkedAction(chosen.Run, supervise.Action{Name: name, Kind: chosen.Kind})
 }
 
 // checkedAction refuses a prompt that would not arrive whole. For an empty command it is nil.
-func (l *Launcher) checkedAction(command string, as supervise.Action) (*hooks.Action, error) {
-	action := hooks.Action{Command: command, Prompt: l.Options.Prompt}
+func (l *Launch) checkedAction(command string, as supervise.Action) (*hooks.Action, error) {
+	action := hooks.Action{Command: command, Prompt: l.options.Prompt}
 	if err := action.Check(); err != nil || command == "" {
 		return nil, err
 	}
 	as.Prompted = len(action.Prompt) > 0
-	return supervised(l.Project.Backend, action, as)
+	return supervised(l.project.Backend, action, as)
 }
 
 // supervised has the action run under supervise.Command, and in a bridge if the

@@ -16,19 +16,20 @@ import (
 
 // adviseOnAgents tells a user who stays behind what the new agents will not: that a
 // dialog is in the way, or that their shell would have started one otherwise.
-func (l *Launcher) adviseOnAgents(ctx context.Context, results []*Result) {
-	cfg := l.Project.Config
+func adviseOnAgents(ctx context.Context, launches []*Launch) {
 	var checkouts []*project.Checkout
 	var programs []string
-	for _, r := range results {
-		if !r.ready() || r.agent == "" || l.Restoring {
+	for _, l := range launches {
+		if l.queued == nil || l.queued.Agent == "" || l.options.Restoring {
 			continue
 		}
-		if kind := l.kindOf(r.agent); cfg.Kinds.Of(kind).Screen.Exist() && (l.Options.Prompt != nil || l.Options.NoFocus) {
-			checkouts = append(checkouts, r.Checkout)
+		cfg := l.project.Config
+		name := l.queued.Agent
+		if cfg.Kinds.Of(l.kindOf(name)).Screen.Exist() && l.options.staysAway() {
+			checkouts = append(checkouts, l.Checkout)
 		}
-		if cfg.Kinds.Has(r.agent) && cfg.Agents[r.agent].Run == "" && !slices.Contains(programs, r.agent) {
-			programs = append(programs, r.agent)
+		if cfg.Kinds.Has(name) && cfg.Agents[name].Run == "" && !slices.Contains(programs, name) {
+			programs = append(programs, name)
 		}
 	}
 	definitions := make([]string, len(programs))
@@ -37,12 +38,12 @@ func (l *Launcher) adviseOnAgents(ctx context.Context, results []*Result) {
 		asking.Go(func() { definitions[n] = shellDefinition(ctx, program) })
 	}
 	if len(checkouts) > 0 {
-		talk.WarnOfDialogs(ctx, l.Project, l.Caller, checkouts)
+		talk.WarnOfDialogs(ctx, launches[0].callers, launches[0].caller, checkouts)
 	}
 	asking.Wait()
 	for n, program := range programs {
 		if definitions[n] != "" {
-			l.Caller.Warn("Your shell has %s named %s, which iw bypasses: it runs the program itself. Put what that does in agents.%[2]s.run", definitions[n], program)
+			launches[0].caller.Warn("Your shell has %s named %s, which iw bypasses: it runs the program itself. Put what that does in agents.%[2]s.run", definitions[n], program)
 		}
 	}
 }
@@ -68,17 +69,16 @@ func shellDefinition(ctx context.Context, name string) string {
 	return map[string]string{"alias": "an alias", "function": "a function"}[string(found[1])]
 }
 
-// sayHowToChooseAnAgent follows the warning for a prompt that has no action.
-func (l *Launcher) sayHowToChooseAnAgent(key string) {
-	kinds := l.Project.Config.Kinds.Kinds()
-	installed := slices.DeleteFunc(slices.Clone(kinds), func(kind string) bool {
-		_, found := run.LookPath(kind)
-		return !found
-	})
-	if len(installed) == 0 {
-		l.Caller.Console.Note("None of %s is installed. Install one and give --agent NAME, or set hooks.action in your config", strings.Join(kinds, ", "))
-		return
+// promptIgnored is the event of a prompt that has no action, with the agents that could have taken it.
+func (l *Launch) promptIgnored() PromptIgnored {
+	ignored := PromptIgnored{Key: l.Checkout.Key}
+	if !l.options.NoHooks {
+		ignored.Kinds = l.project.Config.Kinds.Kinds()
 	}
-	l.Caller.Console.Note("Installed agents: %s. Choose one with 'iw open %s --agent %s --prompt TEXT', or for good with 'agent = %[3]s' in your config",
-		strings.Join(installed, ", "), key, installed[0])
+	for _, kind := range ignored.Kinds {
+		if _, found := run.LookPath(kind); found {
+			ignored.Installed = append(ignored.Installed, kind)
+		}
+	}
+	return ignored
 }

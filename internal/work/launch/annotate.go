@@ -10,7 +10,7 @@ import (
 
 // annotate shows the ports among vars, and a failed setup, in the backend's
 // sidebar. It is decoration, so it fails nothing.
-func annotate(ctx context.Context, backend port.Backend, site hooks.StateDir, ref port.Ref, vars []string) {
+func annotate(ctx context.Context, backend port.Backend, dir hooks.StateDir, ref port.Ref, vars []string) {
 	annotator, ok := backend.(port.Annotator)
 	if !ok {
 		return
@@ -23,8 +23,8 @@ func annotate(ctx context.Context, backend port.Backend, site hooks.StateDir, re
 	}
 	// If setup ends meanwhile, this may overwrite its launcher's newer note, so it goes again.
 	var shown hooks.SetupState
-	for shown != site.Setup().State {
-		shown = site.Setup().State
+	for shown != dir.Setup().State {
+		shown = dir.Setup().State
 		values := map[string]string{"ports": strings.Join(reserved, " "), "setup": ""}
 		if shown == hooks.SetupFailed {
 			values["setup"] = "setup failed"

@@ -13,14 +13,15 @@ import (
 )
 
 // warnOfGitSettings says where git will not work in a new worktree as it does in the main checkout.
-func (f populator) warnOfGitSettings(ctx context.Context, c *project.Checkout) {
-	repo := f.Project.Repo
+func (l *Launch) warnOfGitSettings(ctx context.Context) {
+	c := l.Checkout
+	repo := l.project.Repo
 	if repo.SharesWorkTree(ctx) {
-		f.Caller.Warn("core.worktree is shared, so git in %s will act on the main checkout's files. To cure that, run in the main checkout: "+
+		l.caller.Warn("core.worktree is shared, so git in %s will act on the main checkout's files. To cure that, run in the main checkout: "+
 			"git config --unset core.worktree && git config --worktree core.worktree %s", filepath.Base(c.Dir), run.Quote(repo.Main))
 	}
-	if folder := repo.Hooks().HooksLeftBehind(ctx, c.Dir); folder != "" && !f.setupMakes(ctx, folder) {
-		f.Caller.Warn("Commits in %s will skip git's hooks, since core.hooksPath is %s and it has no such folder. %s",
+	if folder := repo.Hooks().HooksLeftBehind(ctx, c.Dir); folder != "" && !l.setupMakes(ctx, folder) {
+		l.caller.Warn("Commits in %s will skip git's hooks, since core.hooksPath is %s and it has no such folder. %s",
 			filepath.Base(c.Dir), folder, HooksCure(folder))
 	}
 }
@@ -31,23 +32,24 @@ func HooksCure(folder string) string {
 }
 
 // setupMakes goes by whether setup is to run, and another worktree has come by the folder.
-func (f populator) setupMakes(ctx context.Context, folder string) bool {
-	if f.Options.NoHooks || len(f.Project.Config.Hooks.Setup) == 0 {
+func (l *Launch) setupMakes(ctx context.Context, folder string) bool {
+	if l.options.NoHooks || len(l.project.Config.Hooks.Setup) == 0 {
 		return false
 	}
-	all, _ := f.Project.Checkouts(ctx)
+	all, _ := l.project.Checkouts(ctx)
 	return slices.ContainsFunc(all, func(c *project.Checkout) bool { return !c.IsMain && paths.IsDir(filepath.Join(c.Dir, folder)) })
 }
 
 // warnOfLackingFiles is for a worktree that is about to be set up, and that did not
 // get today's files when it was made. They are not added: it may lack them on purpose.
-func (f populator) warnOfLackingFiles(ctx context.Context, c *project.Checkout) {
-	if f.Options.NoHooks || c.IsMain || f.Project.Repo.Main == "" {
+func (l *Launch) warnOfLackingFiles(ctx context.Context) {
+	c := l.Checkout
+	if l.options.NoHooks || c.IsMain || l.project.Repo.Main == "" {
 		return
 	}
-	files, _ := copyfiles.Plan(ctx, f.seedOptions(c))
+	files, _ := copyfiles.Plan(ctx, l.copyOptions())
 	if lacking := slices.Concat(files.Copied, files.Linked); len(lacking) > 0 {
-		f.Caller.Warn("%s lacks files that a new worktree would get, and setup may need them: %s. Copy them from %s",
-			c.Key, ui.FirstFew(lacking), f.Project.Repo.Main)
+		l.caller.Warn("%s lacks files that a new worktree would get, and setup may need them: %s. Copy them from %s",
+			c.Key, ui.FirstFew(lacking), l.project.Repo.Main)
 	}
 }

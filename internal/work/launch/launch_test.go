@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 	"github.com/iterative-works/iw/internal/work/launch"
@@ -22,15 +23,6 @@ const (
 	action     = "make serve"
 	pane       = "make watch"
 )
-
-func checkout(t *testing.T, p *project.Project) *project.Checkout {
-	t.Helper()
-	c, err := p.Find(t.Context(), "IW-1")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return c
-}
 
 func TestOpenPlansWhatIsDueAndAllowed(t *testing.T) {
 	prompt := launch.Options{Prompt: []byte("hello")}
@@ -63,12 +55,13 @@ func TestOpenPlansWhatIsDueAndAllowed(t *testing.T) {
 			if !c.open {
 				f.Backend.Open = nil
 			}
-			p := f.Project()
-			result := &launch.Result{Checkout: checkout(t, p)}
-			result.Checkout.Record.Untrusted = c.pullRequest
-			launcher := launch.Launcher{Project: p, Caller: f.Caller(), Options: c.opts, DryRun: true, Restoring: c.restores}
+			checkout := f.Checkout("IW-1")
+			checkout.Record.Untrusted = c.pullRequest
+			c.opts.Restoring = c.restores
+			ctx := plan.DryRun(t.Context())
 
-			steps, err := launcher.PlanOpen(t.Context(), result)
+			steps, err := launch.New(f.Project(), f.Caller(), c.opts).PlanOpen(ctx, checkout)
+			steps = append(plan.TakeListed(ctx), steps...)
 			if (err != nil || c.code != "") && !fault.Is(err, c.code) {
 				t.Fatalf("got %v, want code %q", err, c.code)
 			}
@@ -85,10 +78,10 @@ func TestOpenPlansWhatIsDueAndAllowed(t *testing.T) {
 func TestOnlyAYesTrustsAPullRequest(t *testing.T) {
 	f := projecttest.New(t, "")
 	f.User.Present = true
-	launcher := launch.Launcher{Project: f.Project(), Caller: f.Caller()}
+	launcher := launch.New(f.Project(), f.Caller(), launch.Options{})
 	for _, answers := range [][]string{nil, {""}, {"n"}, {"y"}} {
 		f.User.Answers = answers
-		trusted, _, err := launcher.ConfirmTrust(t.Context(), "PR-9")
+		trusted, err := launcher.ConfirmTrust(t.Context(), "PR-9")
 		if err != nil || trusted != slices.Contains(answers, "y") {
 			t.Errorf("after %q, trusted is %t: %v", answers, trusted, err)
 		}
@@ -100,7 +93,7 @@ func TestPaneRefuses(t *testing.T) {
 	f.AddCheckout("IW-1")
 	refuses := func(why, name string, code fault.Code) {
 		t.Helper()
-		if _, err := launch.Pane(t.Context(), f.Project(), f.Caller(), "IW-1", name); !fault.Is(err, code) {
+		if _, err := launch.Pane(t.Context(), f.Project(), f.Caller(), f.Checkout("IW-1"), name); !fault.Is(err, code) {
 			t.Errorf("%s: got %v, want %s", why, err, code)
 		}
 	}
@@ -108,7 +101,7 @@ func TestPaneRefuses(t *testing.T) {
 	refuses("a command without consent", "watch", "untrusted")
 
 	f.Trust()
-	if err := checkout(t, f.Project()).Amend(func(r *project.Record) { r.Untrusted = true }); err != nil {
+	if err := f.Checkout("IW-1").Amend(func(r *project.Record) { r.Untrusted = true }); err != nil {
 		t.Fatal(err)
 	}
 	refuses("a command in a pull request", "watch", "untrusted")

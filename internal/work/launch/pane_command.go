@@ -10,8 +10,10 @@ import (
 	"github.com/iterative-works/iw/internal/consent"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/work/driver"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -26,84 +28,85 @@ type PaneReport struct {
 	Name string      `json:"name"`
 	ID   port.PaneID `json:"id,omitempty"`
 	Open bool        `json:"open"`
+	// WasOpen is whether it was open before, in the Workspace of this name.
+	WasOpen   bool   `json:"-"`
+	Workspace string `json:"-"`
 }
 
-// Pane opens a named pane in the checkout's workspace, or finds it.
-func Pane(ctx context.Context, p *project.Project, caller *op.Caller, key, name string) (PaneReport, error) {
-	c, lock, err := p.Hold(ctx, key)
+// Pane opens a named pane in the checkout's workspace, or finds it. If the pane is
+// there but its command has not started, it gives both the report and an error.
+func Pane(ctx context.Context, p *project.Project, caller *op.Caller, c *project.Checkout, name string) (report PaneReport, err error) {
+	var slots []string
+	_, err = driver.Run(ctx, p, caller, driver.Operation{Command: "pane", Key: c.Key, Plan: func(ctx context.Context) (_ plan.Plan, err error) {
+		if c, err = p.Reread(ctx, c); err != nil {
+			return nil, err
+		}
+		workspace, existing, err := findPane(ctx, p, c, name)
+		if err != nil {
+			return nil, err
+		}
+		if err := p.Consent(caller).Essential().Require(ctx, config.ScopePanes.Named(name)); err != nil {
+			return nil, err
+		}
+		pane := paneNamed(p.Config, c.Hooks(), name)
+		if err := checkPane(c, pane, existing != ""); err != nil {
+			return nil, err
+		}
+		steps := p.PlanRepair(c)
+		steps.AddLines(func(ctx context.Context) error {
+			vars, err := p.Variables(ctx, c, &workspace)
+			if err != nil {
+				return err
+			}
+			var id port.PaneID
+			if id, slots, err = New(p.On(p.BackendOf(c)), caller, Options{}).runPane(ctx, c, pane, existing, vars); err != nil {
+				return err
+			}
+			report = PaneReport{Key: c.Key, Name: name, ID: id, Open: true, WasOpen: existing != "", Workspace: workspace.Name}
+			return c.Amend(func(record *project.Record) {
+				record.OpenedPanes = append(without(record.OpenedPanes, name), name)
+				record.ClosedPanes = without(record.ClosedPanes, name)
+			})
+		})
+		return steps, nil
+	}})
 	if err != nil {
-		return PaneReport{}, err
+		return report, err
 	}
-	defer lock.Release()
-	workspace, existing, err := findPane(ctx, p, c, name)
-	if err != nil {
-		return PaneReport{}, err
-	}
-	if err := p.Consent(caller).Essential().Require(ctx, config.ScopePanes.Named(name)); err != nil {
-		return PaneReport{}, err
-	}
-	pane := paneNamed(p.Config, c.Hooks(), name)
-	if err := checkPane(c, pane, existing != ""); err != nil {
-		return PaneReport{}, err
-	}
-	vars, err := p.Variables(ctx, c, &workspace)
-	if err != nil {
-		return PaneReport{}, err
-	}
-	l := &Launcher{Project: p.On(p.BackendOf(c)), Caller: caller}
-	id, slots, err := l.runPane(ctx, c, pane, existing, vars)
-	if err != nil {
-		return PaneReport{}, err
-	}
-	err = c.Amend(func(record *project.Record) {
-		record.OpenedPanes = append(without(record.OpenedPanes, name), name)
-		record.ClosedPanes = without(record.ClosedPanes, name)
-	})
-	if err != nil {
-		return PaneReport{}, err
-	}
-	lock.Release()
-	if existing != "" {
-		caller.Console.Say("Pane '%s' is already open in '%s'", name, workspace.Name)
-	} else {
-		caller.Console.Say("Opened pane '%s' in '%s'", name, workspace.Name)
-	}
-	return PaneReport{Key: c.Key, Name: name, ID: id, Open: true}, awaitClaims(ctx, p.BackendOf(c), c, slots)
+	return report, awaitClaims(ctx, p.BackendOf(c), c, slots)
 }
 
 // ClosePane closes a named pane, and keeps it from coming back by itself.
-func ClosePane(ctx context.Context, p *project.Project, caller *op.Caller, key, name string) (PaneReport, error) {
-	c, lock, err := p.Hold(ctx, key)
-	if err != nil {
-		return PaneReport{}, err
-	}
-	defer lock.Release()
-	_, id, err := findPane(ctx, p, c, name)
-	if err != nil {
-		return PaneReport{}, err
-	}
-	splitter, err := port.Need[port.Splitter](p.BackendOf(c), "close panes")
-	if err != nil {
-		return PaneReport{}, err
-	}
-	// This comes first, since the pane may be the one that iw runs in.
-	err = c.Amend(func(record *project.Record) {
-		record.OpenedPanes = without(record.OpenedPanes, name)
-		record.ClosedPanes = append(without(record.ClosedPanes, name), name)
-	})
-	if err != nil {
-		return PaneReport{}, err
-	}
+func ClosePane(ctx context.Context, p *project.Project, caller *op.Caller, c *project.Checkout, name string) (PaneReport, error) {
 	report := PaneReport{Key: c.Key, Name: name}
-	if id == "" {
-		caller.Console.Say("Pane '%s' is not open", name)
-		return report, nil
-	}
-	if err := splitter.ClosePane(ctx, c.Ref, id); err != nil {
-		return report, err
-	}
-	caller.Console.Say("Closed pane '%s'", name)
-	return report, nil
+	_, err := driver.Run(ctx, p, caller, driver.Operation{Command: "pane", Key: c.Key, Plan: func(ctx context.Context) (plan.Plan, error) {
+		c, err := p.Reread(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		_, id, err := findPane(ctx, p, c, name)
+		if err != nil {
+			return nil, err
+		}
+		splitter, err := port.Need[port.Splitter](p.BackendOf(c), "close panes")
+		if err != nil {
+			return nil, err
+		}
+		report.WasOpen = id != ""
+		steps := p.PlanRepair(c)
+		// The record comes first, since the pane may be the one that iw runs in.
+		steps.AddLines(func(context.Context) error {
+			return c.Amend(func(record *project.Record) {
+				record.OpenedPanes = without(record.OpenedPanes, name)
+				record.ClosedPanes = append(without(record.ClosedPanes, name), name)
+			})
+		})
+		if report.WasOpen {
+			steps.AddLines(func(ctx context.Context) error { return splitter.ClosePane(ctx, c.Ref, id) })
+		}
+		return steps, nil
+	}})
+	return report, err
 }
 
 // findPane gives an empty id for a pane that is known and not open.
@@ -117,7 +120,7 @@ func findPane(ctx context.Context, p *project.Project, c *project.Checkout, name
 	}
 	id := labelled(workspace, name)
 	known := PaneNames(p.Config)
-	if name == "" || id == "" && !slices.Contains(known, name) {
+	if name == "" || (id == "" && !slices.Contains(known, name)) {
 		return workspace, "", fault.New(codeUnknownPane, "There is no pane '%s'", name).
 			WithHint("Use one of %s, or add panes.NAME to .iw/config.conf", strings.Join(known, ", "))
 	}

@@ -11,19 +11,19 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-func builtInPanes(site hooks.StateDir) []config.Pane {
+func builtInPanes(dir hooks.StateDir) []config.Pane {
 	return []config.Pane{
 		{Name: "shell", Split: port.Right},
 		{Name: "files", Run: "yazi", Split: port.Right},
 		{Name: "git", Run: "lazygit", Split: port.Tab},
-		{Name: "logs", Run: run.Quote("tail", "-n", "+1", "-F", site.Log()), Split: port.Down},
+		{Name: "logs", Run: run.Quote("tail", "-n", "+1", "-F", dir.Log()), Split: port.Down},
 	}
 }
 
 // panesOf lists the configured panes, then the built-in ones that they do not replace.
-func panesOf(cfg *config.Effective, site hooks.StateDir) []config.Pane {
+func panesOf(cfg *config.Effective, dir hooks.StateDir) []config.Pane {
 	panes := slices.Clone(cfg.Panes)
-	for _, builtIn := range builtInPanes(site) {
+	for _, builtIn := range builtInPanes(dir) {
 		if !slices.ContainsFunc(panes, func(p config.Pane) bool { return p.Name == builtIn.Name }) {
 			panes = append(panes, builtIn)
 		}
@@ -57,19 +57,20 @@ func labelled(workspace port.Workspace, name string) port.PaneID {
 // is open counts, since it may be back from a server restart as a bare shell. One
 // that the user closed stays closed while the workspace lives. A second workspace
 // gets no copies.
-func (l *Launcher) duePanes(r *Result) []config.Pane {
-	if l.Options.NoHooks {
+func (l *Launch) duePanes() []config.Pane {
+	if l.options.NoHooks {
 		return nil
 	}
-	c := r.Checkout
+	c := l.Checkout
 	var due []config.Pane
-	for _, pane := range panesOf(l.Project.Config, c.Hooks()) {
+	for _, pane := range panesOf(l.project.Config, c.Hooks()) {
 		automatic := pane.Auto && !c.IsMain && !slices.Contains(c.Record.ClosedPanes, pane.Name)
 		if !automatic && !slices.Contains(c.Record.OpenedPanes, pane.Name) {
 			continue
 		}
-		isOpen := r.Workspace != nil && labelled(*r.Workspace, pane.Name) != ""
-		if isOpen || !r.to.Shared() && (r.Workspace == nil || r.to.Inherits || neverRan(c, pane) || l.lostInRestore(r, pane)) {
+		isOpen := l.Workspace != nil && labelled(*l.Workspace, pane.Name) != ""
+		isMissed := l.Workspace == nil || l.to.Inherits || neverRan(c, pane) || l.lostInRestore(pane)
+		if isOpen || (isMissed && !l.to.Shared()) {
 			due = append(due, pane)
 		}
 	}
@@ -82,8 +83,8 @@ func neverRan(c *project.Checkout, pane config.Pane) bool {
 
 // runPane opens the pane unless id is given, and starts its command unless that
 // shell has had it already. The slots are what to wait for.
-func (l *Launcher) runPane(ctx context.Context, c *project.Checkout, pane config.Pane, id port.PaneID, vars []string) (_ port.PaneID, slots []string, err error) {
-	backend := l.Project.Backend
+func (l *Launch) runPane(ctx context.Context, c *project.Checkout, pane config.Pane, id port.PaneID, vars []string) (_ port.PaneID, slots []string, err error) {
+	backend := l.project.Backend
 	if id != "" && !l.awaitsCommand(ctx, c, pane.Name, id) {
 		return id, nil, nil
 	}
@@ -99,7 +100,7 @@ func (l *Launcher) runPane(ctx context.Context, c *project.Checkout, pane config
 		}
 	}
 	// The path of the log is final only now that an undo has put it back.
-	command := paneNamed(l.Project.Config, c.Hooks(), pane.Name).Run
+	command := paneNamed(l.project.Config, c.Hooks(), pane.Name).Run
 	if command == "" {
 		return id, nil, nil
 	}
@@ -108,8 +109,8 @@ func (l *Launcher) runPane(ctx context.Context, c *project.Checkout, pane config
 }
 
 // paneNamed has no command for a pane that is no longer configured.
-func paneNamed(cfg *config.Effective, site hooks.StateDir, name string) config.Pane {
-	for _, pane := range panesOf(cfg, site) {
+func paneNamed(cfg *config.Effective, dir hooks.StateDir, name string) config.Pane {
+	for _, pane := range panesOf(cfg, dir) {
 		if pane.Name == name {
 			return pane
 		}
@@ -118,13 +119,13 @@ func paneNamed(cfg *config.Effective, site hooks.StateDir, name string) config.P
 }
 
 // awaitsCommand reports whether an open pane is an idle shell that has not had its command.
-func (l *Launcher) awaitsCommand(ctx context.Context, c *project.Checkout, name string, id port.PaneID) bool {
+func (l *Launch) awaitsCommand(ctx context.Context, c *project.Checkout, name string, id port.PaneID) bool {
 	progress := c.Hooks().Progress(paneSlot(name))
 	if progress == hooks.Launched || progress == hooks.Delivering {
 		return false
 	}
-	if hooks.Occupied(ctx, l.Project.Backend, id) {
-		l.Caller.Console.Say("Leaving the pane '%s' of %s alone, since a program is running there", name, c.Key)
+	if hooks.Occupied(ctx, l.project.Backend, id) {
+		l.caller.Emit(PaneBusy{Key: c.Key, Name: name})
 		return false
 	}
 	return true

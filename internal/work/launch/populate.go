@@ -3,45 +3,37 @@ package launch
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/iterative-works/iw/internal/copyfiles"
 	"github.com/iterative-works/iw/internal/git"
-	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
-	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
 )
 
-// populator gives a new worktree the files that git does not, and says what it still lacks.
-type populator struct {
-	Project *project.Project
-	Caller  *op.Caller
-	Options Options
-	DryRun  bool
-}
-
-func (l *Launcher) populator() populator {
-	return populator{Project: l.Project, Caller: l.Caller, Options: l.Options, DryRun: l.DryRun}
-}
-
-// planPopulate adds what a plain checkout lacks.
-func (f populator) planPopulate(ctx context.Context, c *project.Checkout) (plan.Plan, error) {
+// planPopulate gives a new worktree the files that git does not, and says what it still lacks.
+func (l *Launch) planPopulate(ctx context.Context) (plan.Plan, error) {
 	var steps plan.Plan
-	steps.AddLines(func(ctx context.Context) error { return f.finishCheckout(ctx, c) })
-	if f.Project.Repo.Main == "" {
+	steps.AddLines(l.finishCheckout)
+	if l.project.Repo.Main == "" {
 		return steps, nil
 	}
-	files, err := copyfiles.Plan(ctx, f.seedOptions(c))
+	planned, err := copyfiles.Plan(ctx, l.copyOptions())
 	if err != nil {
 		return nil, err
 	}
-	if f.DryRun {
-		f.warnAll(files.Warnings)
+	l.warnAll(planned.Warnings)
+	var lines []string
+	if len(planned.Copied) > 0 {
+		lines = append(lines, "copy "+ui.FirstFew(planned.Copied))
 	}
-	steps.AddLines(func(ctx context.Context) error { return f.copyFiles(ctx, c) }, describeFiles(files, "copy", "link")...)
+	if len(planned.Linked) > 0 {
+		lines = append(lines, "link "+ui.FirstFew(planned.Linked))
+	}
+	steps.AddLines(func(ctx context.Context) error { return l.copyFiles(ctx, planned.Warnings) }, lines...)
 	steps.AddLines(func(ctx context.Context) error {
-		f.warnOfGitSettings(ctx, c)
+		l.warnOfGitSettings(ctx)
 		return nil
 	})
 	return steps, nil
@@ -49,53 +41,43 @@ func (f populator) planPopulate(ctx context.Context, c *project.Checkout) (plan.
 
 // finishCheckout runs git's hook, and initialises submodules. As under plain git,
 // the worktree stands when either fails.
-func (f populator) finishCheckout(ctx context.Context, c *project.Checkout) error {
-	repo := f.Project.Repo
+func (l *Launch) finishCheckout(ctx context.Context) error {
+	repo := l.project.Repo
 	warn := func(err error) {
 		if err != nil && ctx.Err() == nil {
-			f.Caller.Warn("%s", err)
+			l.caller.Warn("%s", err)
 		}
 	}
-	warn(repo.Hooks().PostCheckout(ctx, c.Dir, f.Caller.Console.Err))
-	warn(git.CopySubmodules(ctx, repo.Main, c.Dir, func(path string) { f.Caller.Console.Say("Initialising submodule %s...", path) }))
+	warn(repo.Hooks().PostCheckout(ctx, l.Checkout.Dir, l.caller.Progress))
+	warn(git.CopySubmodules(ctx, repo.Main, l.Checkout.Dir, func(path string) { l.caller.Emit(InitialisingSubmodule{Path: path}) }))
 	return ctx.Err()
 }
 
-func (f populator) seedOptions(c *project.Checkout) copyfiles.Options {
-	worktree := f.Project.Config.Worktree
-	return copyfiles.Options{From: f.Project.Repo.Main, To: c.Dir, Copy: worktree.Copy, Link: worktree.Link}
+func (l *Launch) copyOptions() copyfiles.Options {
+	worktree := l.project.Config.Worktree
+	return copyfiles.Options{From: l.project.Repo.Main, To: l.Checkout.Dir, Copy: worktree.Copy, Link: worktree.Link}
 }
 
-func (f populator) copyFiles(ctx context.Context, c *project.Checkout) error {
-	options := f.seedOptions(c)
-	nextNote := time.Now().Add(time.Second)
+// copyFiles does not repeat the warnings that were given while planning.
+func (l *Launch) copyFiles(ctx context.Context, warned []string) error {
+	options := l.copyOptions()
+	nextEvent := time.Now().Add(time.Second)
 	options.Progress = func(done int) {
-		if time.Now().After(nextNote) {
-			f.Caller.Console.Note("Copying files: %d so far...", done)
-			nextNote = time.Now().Add(time.Second)
+		if time.Now().After(nextEvent) {
+			l.caller.Emit(CopyingFiles{Done: done})
+			nextEvent = time.Now().Add(time.Second)
 		}
 	}
 	files, err := copyfiles.Apply(ctx, options)
-	f.warnAll(files.Warnings)
-	for _, line := range describeFiles(files, "Copied", "Linked") {
-		f.Caller.Console.Say("%s", line)
+	l.warnAll(slices.DeleteFunc(files.Warnings, func(warning string) bool { return slices.Contains(warned, warning) }))
+	if len(files.Copied)+len(files.Linked) > 0 {
+		l.caller.Emit(FilesAdded{Copied: files.Copied, Linked: files.Linked})
 	}
 	return errors.Join(err, ctx.Err())
 }
 
-func describeFiles(files copyfiles.Result, copyVerb, linkVerb string) []string {
-	var lines []string
-	if len(files.Copied) > 0 {
-		lines = append(lines, copyVerb+" "+ui.FirstFew(files.Copied))
-	}
-	if len(files.Linked) > 0 {
-		lines = append(lines, linkVerb+" "+ui.FirstFew(files.Linked))
-	}
-	return lines
-}
-
-func (f populator) warnAll(warnings []string) {
+func (l *Launch) warnAll(warnings []string) {
 	for _, warning := range warnings {
-		f.Caller.Warn("%s", warning)
+		l.caller.Warn("%s", warning)
 	}
 }

@@ -22,18 +22,18 @@ const codeNothingToResume fault.Code = "nothing_to_resume"
 
 // planResume is planJobs with the action that brings back an agent's conversation. If
 // that cannot be had, the plan fails once the workspace is back.
-func (l *Launcher) planResume(ctx context.Context, r *Result) plan.Plan {
-	coming := talk.ActionOnItsWay(r.Checkout)
+func (l *Launch) planResume(ctx context.Context) plan.Plan {
+	coming := talk.ActionOnItsWay(l.Checkout)
 	var was *agent.Run
 	var err error
 	if !coming {
-		was, err = l.runToResume(r.Checkout)
+		was, err = l.runToResume(l.Checkout)
 	}
 	// herdr lists an agent that it is going to resume from the moment it starts.
-	running := r.agentRuns()
+	running := l.agentRuns()
 	var action *hooks.Action
 	if was != nil && !running {
-		action, err = l.resumeAction(ctx, r, *was)
+		action, err = l.resumeAction(ctx, *was)
 	}
 	var steps plan.Plan
 	steps.AddLines(func(ctx context.Context) error {
@@ -41,52 +41,52 @@ func (l *Launcher) planResume(ctx context.Context, r *Result) plan.Plan {
 		case err != nil:
 			return err
 		case action != nil:
-			l.Caller.Console.Say("Resuming %s in '%s'...", action.Agent, r.Workspace.Name)
-		case l.Options.Resume && (running || coming):
-			l.Caller.Console.Say("An agent is already running in %s", r.Checkout.Key)
-		case l.Options.Resume:
-			return fault.New(codeNothingToResume, "%s has no conversation that iw can resume", r.Checkout.Key).
-				WithHint("Start one with 'iw open %s --agent NAME'", r.Checkout.Key)
+			l.caller.Emit(Resuming{Agent: action.Agent, Workspace: l.Workspace.Name})
+		case l.options.Resume && (running || coming):
+			l.caller.Emit(NoNeedToResume{Key: l.Checkout.Key})
+		case l.options.Resume:
+			return fault.New(codeNothingToResume, "%s has no conversation that iw can resume", l.Checkout.Key).
+				WithHint("Start one with 'iw open %s --agent NAME'", l.Checkout.Key)
 		case was != nil:
-			return forgetRun(ctx, r.Checkout, *was)
+			return forgetRun(ctx, l.Checkout, *was)
 		}
 		return nil
 	})
-	steps.Append(l.planJobs(r, action))
+	steps.Append(l.planJobs(action))
 	return steps
 }
 
 // runToResume is nil if there is none. open --all takes only an agent whose terminal
 // vanished under it.
-func (l *Launcher) runToResume(c *project.Checkout) (*agent.Run, error) {
+func (l *Launch) runToResume(c *project.Checkout) (*agent.Run, error) {
 	record, err := c.AgentDir().Read()
 	if err != nil {
 		return nil, err
 	}
 	for _, was := range slices.Backward(record.Runs) {
-		named := l.Options.Agent == "" || l.Options.Agent == cmp.Or(was.Name, was.Kind)
-		if was.Interrupted() && named || l.Options.Resume && named && was.Kind != "" && !was.Owner.Alive() {
+		named := l.options.Agent == "" || l.options.Agent == cmp.Or(was.Name, was.Kind)
+		if named && (was.Interrupted() || (l.options.Resume && was.Kind != "" && !was.Owner.Alive())) {
 			return &was, nil
 		}
 	}
-	if !l.Options.Resume {
+	if !l.options.Resume {
 		return nil, nil
 	}
 	return l.unrecordedRun(c), nil
 }
 
 // unrecordedRun stands for the checkout's latest conversation, as of an agent that the user started.
-func (l *Launcher) unrecordedRun(c *project.Checkout) *agent.Run {
-	cfg := &l.Project.Config.Config
+func (l *Launch) unrecordedRun(c *project.Checkout) *agent.Run {
+	cfg := &l.project.Config.Config
 	kinds := cfg.Kinds.Kinds()
-	if l.Options.Agent != "" {
-		chosen, _ := agent.Lookup(cfg, l.Options.Agent, false)
+	if l.options.Agent != "" {
+		chosen, _ := agent.Lookup(cfg, l.options.Agent, false)
 		kinds = []string{chosen.Kind}
 	}
 	var latest *agent.Run
 	var written time.Time
 	for _, kind := range kinds {
-		candidate := agent.Run{Name: l.Options.Agent, Kind: kind}
+		candidate := agent.Run{Name: l.options.Agent, Kind: kind}
 		if found := agent.ConversationOf(cfg.Kinds, c.AgentDir(), c.Dir, candidate); found.Modified.After(written) {
 			candidate.Transcript = found.Path
 			latest = &candidate
@@ -97,13 +97,13 @@ func (l *Launcher) unrecordedRun(c *project.Checkout) *agent.Run {
 }
 
 // resumeAction is nil for a run that cannot be resumed.
-func (l *Launcher) resumeAction(ctx context.Context, r *Result, was agent.Run) (*hooks.Action, error) {
+func (l *Launch) resumeAction(ctx context.Context, was agent.Run) (*hooks.Action, error) {
 	name := cmp.Or(was.Name, was.Kind)
-	if err := l.Project.Consent(l.Caller).Essential().Require(ctx, config.ScopeAgents.Named(name)); err != nil {
+	if err := l.project.Consent(l.caller).Essential().Require(ctx, config.ScopeAgents.Named(name)); err != nil {
 		return nil, err
 	}
-	cfg := &l.Project.Config.Config
-	conversation := agent.ConversationOf(cfg.Kinds, r.Checkout.AgentDir(), r.Checkout.Dir, was)
+	cfg := &l.project.Config.Config
+	conversation := agent.ConversationOf(cfg.Kinds, l.Checkout.AgentDir(), l.Checkout.Dir, was)
 	// The id comes from a file, and must not pass for a flag.
 	known := run.Plain(conversation.Session) && !strings.HasPrefix(conversation.Session, "-") && !conversation.Turn.Began.IsZero()
 	chosen, err := agent.Lookup(cfg, name, false)
@@ -111,14 +111,14 @@ func (l *Launcher) resumeAction(ctx context.Context, r *Result, was agent.Run) (
 	ownProgram := agent.KindOf(cfg.Kinds, chosen.Run) == was.Kind
 	neverUsed := was.Followed && was.Recognised && was.Finished.IsZero() && !was.Turn.Open
 	if !known && ownProgram && chosen.Resume == "" && (command == "" || neverUsed) {
-		l.Caller.Warn("iw has found no conversation of %s in %s, so it starts afresh", name, r.Checkout.Key)
+		l.caller.Warn("iw has found no conversation of %s in %s, so it starts afresh", name, l.Checkout.Key)
 		command = agent.WithFlags(cfg.Kinds, agent.Program(chosen.Run))
 	}
 	if err != nil || command == "" {
-		l.Caller.Warn("%s was running in %s, and has no resume command. Launch it with --agent NAME, and set agents.NAME.resume", was.Kind, r.Checkout.Key)
+		l.caller.Warn("%s was running in %s, and has no resume command. Launch it with --agent NAME, and set agents.NAME.resume", was.Kind, l.Checkout.Key)
 		return nil, nil
 	}
-	if err := CheckInstalled(ctx, l.Project.Repo.Main, name, command); err != nil {
+	if err := CheckInstalled(ctx, l.project.Repo.Main, name, command); err != nil {
 		return nil, err
 	}
 	action := hooks.Action{Command: command}
@@ -127,7 +127,7 @@ func (l *Launcher) resumeAction(ctx context.Context, r *Result, was agent.Run) (
 		action.Env = []string{agent.SessionVariable + "=" + conversation.Session}
 		as.Transcript = conversation.Path
 	}
-	return supervised(l.Project.Backend, action, as)
+	return supervised(l.project.Backend, action, as)
 }
 
 func forgetRun(ctx context.Context, c *project.Checkout, was agent.Run) error {
@@ -140,21 +140,21 @@ func forgetRun(ctx context.Context, c *project.Checkout, was agent.Run) error {
 }
 
 // planResumeHint has a plain open tell of a conversation that no agent is holding.
-func (l *Launcher) planResumeHint(r *Result) plan.Plan {
-	c := r.Checkout
-	views := c.Agents(r.Workspace)
+func (l *Launch) planResumeHint() plan.Plan {
+	c := l.Checkout
+	views := c.Agents(l.Workspace)
 	if l.action != nil || len(views) == 0 || views[0].Running() || views[0].Run == nil || talk.ActionOnItsWay(c) {
 		return nil
 	}
 	was := views[0].Run
-	chosen, err := agent.Lookup(&l.Project.Config.Config, cmp.Or(was.Name, was.Kind), false)
+	chosen, err := agent.Lookup(&l.project.Config.Config, cmp.Or(was.Name, was.Kind), false)
 	used := was.Transcript != "" || !was.Recognised || was.Turn.Open || !was.Finished.IsZero()
-	if err != nil || !used || agent.ResumeCommand(l.Project.Config.Kinds, chosen, was.Transcript != "") == "" {
+	if err != nil || !used || agent.ResumeCommand(l.project.Config.Kinds, chosen, was.Transcript != "") == "" {
 		return nil
 	}
 	var steps plan.Plan
 	steps.AddLines(func(context.Context) error {
-		l.Caller.Console.Say("%s has a conversation with %s. Go on with it: iw open %[1]s --resume", c.Key, was.Kind)
+		l.caller.Emit(ConversationFound{Key: c.Key, Kind: was.Kind})
 		return nil
 	})
 	return steps

@@ -12,7 +12,6 @@ import (
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/internal/work/start"
 	"github.com/iterative-works/iw/port"
@@ -35,7 +34,11 @@ func Depart(ctx context.Context, p *project.Project, caller *op.Caller, task rem
 	}
 	deferred := DeferredRemoval{Task: task, UserIn: task.Dir}
 	if owner, dir := destination(ctx, p, task.Dir); dir != "" {
-		if failed := start.Open(ctx, owner, caller, dir, launch.Options{NoHooks: true})[0].Error; failed != nil {
+		c, err := owner.Find(ctx, dir)
+		if err == nil {
+			_, err = start.Open(ctx, owner, caller, c, start.Options{NoHooks: true})
+		}
+		if failed := fault.From(err); failed != nil {
 			return fault.New(failed.Code, "%s stays, since there is nowhere to take you: %w", task.Key, failed).
 				WithHint("Go to another workspace, and finish there")
 		}

@@ -57,7 +57,7 @@ func (f *Finder) fetchOnce(ctx context.Context, from git.Upstream, deadline time
 	if err, done := f.fetched[from]; done {
 		return err
 	}
-	f.caller.Console.Say("Fetching %s...", git.ShortName(from.Tracking()))
+	f.caller.Emit(Fetching{From: from})
 	f.fetched[from] = f.repo.Network().Fetch(ctx, deadline, from, from.Tracking())
 	return f.fetched[from]
 }

@@ -38,7 +38,7 @@ func (s search) pullRequest(ctx context.Context) error {
 }
 
 func (s search) fetchPullRequest(ctx context.Context, from git.Upstream) error {
-	s.caller.Console.Say("Fetching %s from %s...", from.Ref, from.Remote)
+	s.caller.Emit(Fetching{From: from})
 	return s.repo.Network().Fetch(ctx, fetchDeadline, from, "")
 }
 

@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -49,7 +48,7 @@ func (s search) chooseRemote(ctx context.Context, remotes []string) string {
 	}
 	chosen := s.config.Get("checkout.defaultremote")
 	if !slices.Contains(remotes, chosen) && s.caller.Interactive() {
-		chosen, _ = s.caller.Ask(ctx, fmt.Sprintf("Branch '%s' is on several remotes. Which one (%s)?", s.Branch, strings.Join(remotes, ", ")))
+		chosen, _ = s.caller.Ask(ctx, WhichRemote{Branch: s.Branch, Remotes: remotes})
 	}
 	return chosen
 }

@@ -32,8 +32,6 @@ type Request struct {
 	PullRequest int
 	// PullRemote is the remote that has it, if that is known.
 	PullRemote string
-	// TakenBack is a killed start that a dry run counts as undone.
-	TakenBack git.Addition
 }
 
 // Source is the code that a new worktree gets. Its commits are final once Fetch has run.
@@ -88,9 +86,6 @@ func (f *Finder) Find(ctx context.Context, req Request) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	if req.TakenBack.Branch == req.Branch {
-		tip = req.TakenBack.TipBefore(tip)
-	}
 	found := &Source{}
 	found.Addition = git.Addition{Dir: req.Dir, Branch: req.Branch, Commit: tip, NewBranch: tip == ""}
 	s := search{Finder: f, Request: req, config: cfg, found: found}
@@ -119,35 +114,6 @@ func (s *Source) BranchStep() []string {
 		return []string{fmt.Sprintf("create branch '%s' at %.12s, and track %s", s.Branch, s.Commit, git.ShortName(s.Track.Tracking()))}
 	}
 	return []string{fmt.Sprintf("create branch '%s' at %.12s", s.Branch, s.Commit)}
-}
-
-// Summary is what start says of the branch as it works.
-func (s *Source) Summary() string {
-	switch {
-	case !s.NewBranch:
-		return fmt.Sprintf("Using existing branch '%s'", s.Branch)
-	case s.Track != (git.Upstream{}):
-		return fmt.Sprintf("Checking out branch '%s' from %s, and tracking it", s.Branch, s.Track.Remote)
-	}
-	return fmt.Sprintf("Creating new branch '%s'", s.Branch)
-}
-
-// BranchPhrase names the branch and where it comes from, for use inside a sentence.
-func (s *Source) BranchPhrase() string {
-	switch {
-	case !s.NewBranch:
-		return fmt.Sprintf("the existing branch '%s'", s.Branch)
-	case s.Track != (git.Upstream{}):
-		return fmt.Sprintf("the branch '%s' from %s", s.Branch, s.Track.Remote)
-	case s.BaseCommit == "":
-		return fmt.Sprintf("the new branch '%s'", s.Branch)
-	}
-	return fmt.Sprintf("the new branch '%s', from %s", s.Branch, s.BaseName())
-}
-
-// BaseName is what a new branch starts from.
-func (s *Source) BaseName() string {
-	return cmp.Or(git.ShortName(s.Base), fmt.Sprintf("commit %.12s", s.BaseCommit))
 }
 
 func (s *Source) startAt(commit string) {

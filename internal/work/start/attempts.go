@@ -1,6 +1,7 @@
 package start
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -9,15 +10,14 @@ import (
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/key"
 	"github.com/iterative-works/iw/internal/paths"
-	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/source"
 )
 
 const maxAttempts = 20
 
-// agentsOf splits --agent. Without that flag there is one name, the empty one.
-func agentsOf(flag string) ([]string, error) {
+// SplitAgents reads --agent. Without that flag there is one name, the empty one.
+func SplitAgents(flag string) ([]string, error) {
 	if !strings.Contains(flag, ",") {
 		return []string{flag}, nil
 	}
@@ -34,42 +34,54 @@ func agentsOf(flag string) ([]string, error) {
 	return names, nil
 }
 
+// attempt is one agent's try at an issue.
+type attempt struct {
+	agent string
+	*attempts
+}
+
 // attempts is what the attempts at one issue share.
 type attempts struct {
-	// numbered is the last number that each agent's attempts were given.
-	numbered map[string]int
+	issueKey string
 	// commit is where the first one began.
 	commit string
 }
 
-// targetFor is the next attempt of an agent at the issue. It passes over the
-// branches that removed attempts have left, since a new one begins at the base.
-func (a *attempts) targetFor(ctx context.Context, p *project.Project, issue target, agent string) target {
-	for {
-		a.numbered[agent]++
-		suffix := key.AttemptSuffix(agent, a.numbered[agent])
-		t := target{key: issue.key + suffix, branch: issue.branch + suffix, attemptAt: issue.key}
-		t.dir = p.DirFor(t.key)
-		hasBranch, _ := p.Repo.HasRef(ctx, git.Heads+t.branch)
-		if !hasBranch || paths.Exists(t.dir) || paths.Exists(p.StartJournal(t.key).Path) {
-			return t
+// Attempts gives one issue for each agent, or the issue itself for a single agent. It
+// passes over the branches that removed attempts have left, since a new one begins at the base.
+func Attempts(ctx context.Context, p *project.Project, issue Issue, agents []string) []Issue {
+	if len(agents) == 1 {
+		return []Issue{issue}
+	}
+	shared := &attempts{issueKey: issue.Key}
+	numbered := map[string]int{}
+	var all []Issue
+	for len(all) < len(agents) {
+		agent := agents[len(all)]
+		numbered[agent]++
+		suffix := key.AttemptSuffix(agent, numbered[agent])
+		next := Issue{Key: issue.Key + suffix, branch: issue.branchIn(p) + suffix, prompt: issue.prompt, attempt: &attempt{agent, shared}}
+		if hasBranch, _ := p.Repo.HasRef(ctx, git.Heads+next.branch); !hasBranch || isBegun(p, next.Key) {
+			all = append(all, next)
 		}
 	}
+	return all
 }
 
-// planSameCommit follows the fetch. It keeps a base that moves meanwhile from parting the attempts.
-func (a *attempts) planSameCommit(src *source.Source) plan.Plan {
-	if a == nil || !src.NewBranch || src.Track != (git.Upstream{}) {
-		return nil
+// isBegun reports whether the key has a folder, or a start that is still to be finished.
+func isBegun(p *project.Project, key string) bool {
+	return paths.Exists(p.DirFor(key)) || paths.Exists(p.StartJournal(key).Path)
+}
+
+// shareCommit follows the fetch. It keeps a base that moves meanwhile from parting the attempts.
+func (a *attempt) shareCommit(src *source.Source) {
+	if a == nil {
+		return
 	}
-	var steps plan.Plan
-	steps.AddLines(func(context.Context) error {
-		if a.commit == "" {
-			a.commit = src.Commit
-		}
+	src.AttemptAt = a.issueKey
+	if src.NewBranch && src.Track == (git.Upstream{}) {
+		a.commit = cmp.Or(a.commit, src.Commit)
 		src.Commit = a.commit
 		src.BaseCommit = a.commit
-		return nil
-	})
-	return steps
+	}
 }

@@ -29,7 +29,8 @@ func (s *starter) baseRef(ctx context.Context, linked []*project.Checkout) (stri
 		issue = "" // a branch such as ENG-5-login, or a revision
 	}
 	isKey := slices.ContainsFunc(linked, func(c *project.Checkout) bool { return c.Key == base })
-	if issue == "" && !isKey && !isPath(base) || git.FullName(ctx, p.Repo.HereOrRoot(), base) != "" {
+	mayBeIssue := issue != "" || isKey || isPath(base)
+	if !mayBeIssue || git.FullName(ctx, p.Repo.HereOrRoot(), base) != "" {
 		return base, nil
 	}
 	c, err := p.Find(ctx, base)
@@ -50,7 +51,7 @@ func isPath(name string) bool { return filepath.IsAbs(name) || strings.HasPrefix
 // else its only one.
 func (s *starter) branchOfIssue(ctx context.Context, issue string) (string, error) {
 	p := s.project
-	branches, err := s.sources.AskBranches(ctx)
+	branches, err := s.batch.sources.AskBranches(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -59,12 +60,12 @@ func (s *starter) branchOfIssue(ctx context.Context, issue string) (string, erro
 			return name, nil
 		}
 	}
-	switch twins := twinsOf(p, issue, branches); len(twins) {
+	switch similar := similarBranches(p, issue, branches); len(similar) {
 	case 0:
 		return s.opts.Base, nil // digits may be a commit
 	case 1:
-		return twins[0].Name, nil
+		return similar[0].Name, nil
 	default:
-		return "", fault.New(project.CodeBadBase, "%s has several branches: %s", issue, listBranches(twins)).WithHint("Give --base one of them")
+		return "", fault.New(project.CodeBadBase, "%s has several branches: %s", issue, listBranches(similar)).WithHint("Give --base one of them")
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/driver"
 	"github.com/iterative-works/iw/internal/work/source"
 )
 
@@ -40,79 +41,75 @@ func carrySource(ctx context.Context, p *project.Project, w git.Worktree) (carry
 // warnOfNoCarry is for a start that goes on with a worktree of an earlier one.
 func (s *starter) warnOfNoCarry() {
 	if s.opts.Carry {
-		s.caller.Warn("%s has its worktree already, so nothing more is carried there", s.target.key)
+		s.caller.Warn("%s has its worktree already, so nothing more is carried there", s.issue.Key)
 	}
 }
 
-// inspectCarry sets the source's CarryFrom if there is something to carry. Its plan
-// is the check that only the fetch makes possible.
-func (s *starter) inspectCarry(ctx context.Context, src *source.Source) (plan.Plan, error) {
+// inspectCarry sets the source's CarryFrom if there is something to carry.
+func (s *starter) inspectCarry(ctx context.Context, src *source.Source) error {
 	if !s.opts.Carry {
-		return nil, nil
+		return nil
 	}
 	repo := s.project.Repo
 	here, ok := worktreeWithAdmin(ctx, repo, git.AdminOf(repo.Here))
 	if !ok || repo.Here == "" {
-		return nil, fault.New(fault.Usage, "--carry needs a checkout to carry from").WithHint("Run it in the worktree that has the changes")
+		return fault.New(fault.Usage, "--carry needs a checkout to carry from").WithHint("Run it in the worktree that has the changes")
 	}
 	from, err := carrySource(ctx, s.project, here)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	load, err := carry.Inspect(ctx, repo, from)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if len(load.Repositories) > 0 {
 		s.caller.Warn("Submodules and nested repositories stay here: %s", ui.FirstFew(load.Repositories))
 	}
 	if len(load.Reserved) > 0 {
-		s.caller.Console.Note("Untracked files that iw reads, or gives to each worktree, stay here: %s", ui.FirstFew(load.Reserved))
+		s.caller.Emit(ReservedFilesStay{Paths: load.Reserved})
 	}
 	if len(load.Files) == 0 {
 		s.caller.Warn("There are no uncommitted files to carry")
-		return nil, nil
+		return nil
 	}
 	src.CarryFrom = here.Admin
-	checkFits := func(ctx context.Context) error { return load.CheckFits(ctx, src.Commit) }
-	if len(src.Fetch) == 0 {
-		return nil, checkFits(ctx)
+	if src.Commit == "" { // a dry run has not fetched it
+		return nil
 	}
-	var steps plan.Plan
-	steps.AddLines(checkFits)
-	return steps, nil
+	return load.CheckFits(ctx, src.Commit)
 }
 
 // planCarry follows the checkout, and comes before anything runs in the new worktree.
-func (o opener) planCarry(ctx context.Context, c *project.Checkout, made *project.NewWorktree) plan.Plan {
+func (s *starter) planCarry(ctx context.Context, c *project.Checkout, made *project.NewWorktree) plan.Plan {
 	if made.CarryFrom == "" {
 		return nil
 	}
-	from, ok := worktreeWithAdmin(ctx, o.project.Repo, made.CarryFrom)
+	from, ok := worktreeWithAdmin(ctx, s.project.Repo, made.CarryFrom)
 	if !ok {
-		o.caller.Warn("The checkout that %s was carrying from is gone", c.Key)
+		s.caller.Warn("The checkout that %s was carrying from is gone", c.Key)
 		return nil
 	}
 	var steps plan.Plan
 	steps.Add(func(ctx context.Context) error {
-		if err := o.carry(ctx, from, c); err != nil {
+		if err := s.carry(ctx, from, c); err != nil {
 			return fault.New(fault.From(err).Code, "%w", err).
 				WithHint("Each change is in %s or in %s. 'iw open %s' carries the rest", from.Dir, c.Dir, c.Key)
 		}
 		// What is edited in the source from now on is not part of this start.
 		made.CarryFrom = ""
-		return o.project.StartJournal(c.Key).Write(*made)
+		return s.project.StartJournal(c.Key).Write(*made)
 	}, "carry the uncommitted files of %s there", from.Dir)
 	return steps
 }
 
-func (o opener) carry(ctx context.Context, from git.Worktree, to *project.Checkout) error {
-	o.held.keepWorktree = true
-	origin, err := carrySource(ctx, o.project, from)
+func (s *starter) carry(ctx context.Context, from git.Worktree, to *project.Checkout) error {
+	s.holdsWork = true
+	origin, err := carrySource(ctx, s.project, from)
 	if err != nil {
 		return err
 	}
-	move, err := carry.Begin(ctx, o.project.Repo, origin, to.Worktree, o.held.lock.File())
+	move, err := carry.Begin(ctx, s.project.Repo, origin, to.Worktree, driver.Lock(ctx).File())
 	if err != nil {
 		return err
 	}
@@ -124,9 +121,9 @@ func (o opener) carry(ctx context.Context, from git.Worktree, to *project.Checko
 	if err != nil {
 		return fmt.Errorf("cannot take the originals away: %w", err)
 	}
-	o.caller.Console.Say("Carried %s from %s", ui.Count(len(carried), "file"), from.Dir)
+	s.caller.Emit(Carried{Files: len(carried), From: from.Dir})
 	if len(move.Left) > 0 {
-		o.caller.Warn("These differ from what %s has, or changed meanwhile, and stay here too: %s", to.Key, ui.FirstFew(move.Left))
+		s.caller.Warn("These differ from what %s has, or changed meanwhile, and stay here too: %s", to.Key, ui.FirstFew(move.Left))
 	}
 	return nil
 }

@@ -1,9 +1,11 @@
 package start
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/iterative-works/iw/internal/op/optest"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 )
 
@@ -15,8 +17,8 @@ func TestCarryLeavesWhatOtherWorktreesNeed(t *testing.T) {
 	mustStart(t, f, "IW-2", Options{Carry: true})
 	f.Sh("test ! -e work; ls .iw/config.conf .worktreeinclude local.cfg .worktrees/IW-1/data/rows")
 	f.Sh("cd .worktrees/IW-2; test -L data; ls work .env local.cfg")
-	if said := f.User.Stdout.String() + f.User.Stderr.String(); strings.Contains(said, "nested") || !strings.Contains(said, "Carried 1 file") {
-		t.Errorf("it said:\n%s", said)
+	if carried := optest.Events[Carried](f.User); strings.Contains(f.User.Warnings(), "nested") || !slices.Equal(carried, []Carried{{1, f.Main}}) {
+		t.Errorf("carried %v, and warned:\n%s", carried, f.User.Warnings())
 	}
 
 	f.Main += "/.worktrees/IW-2"

@@ -7,9 +7,20 @@ import (
 	"strings"
 
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/source"
 )
+
+// settleTrust asks about a stranger's code.
+func (s *starter) settleTrust(ctx context.Context, src *source.Source) (plan.Plan, error) {
+	if err := s.inheritDistrust(ctx, src); err != nil || !src.Untrusted {
+		return nil, err
+	}
+	trusted, err := s.launch.ConfirmTrust(ctx, s.issue.Key)
+	src.Untrusted = !trusted
+	return nil, err
+}
 
 // inheritDistrust has a new branch count as a pull request if it starts from one in
 // which the user has not agreed to run anything: it has the same code.
@@ -27,7 +38,7 @@ func (s *starter) inheritDistrust(ctx context.Context, src *source.Source) error
 	}
 	src.Untrusted = true
 	if !s.opts.Yes {
-		s.caller.Console.Note("%s has the code of %s, a pull request in which you have not agreed to run anything, so it counts as one too", s.target.key, name)
+		s.caller.Emit(DistrustInherited{Key: s.issue.Key, PullRequest: name})
 	}
 	return nil
 }

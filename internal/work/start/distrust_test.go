@@ -5,13 +5,11 @@ import (
 
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/project/projecttest"
-	"github.com/iterative-works/iw/internal/work/launch"
 )
 
 func TestABranchOfAnUntrustedPullRequestIsUntrusted(t *testing.T) {
-	yes := launch.Options{Yes: true}
 	for name, c := range map[string]struct {
-		vouched   launch.Options
+		vouched   bool
 		before    string
 		inside    bool
 		opts      Options
@@ -22,15 +20,15 @@ func TestABranchOfAnUntrustedPullRequestIsUntrusted(t *testing.T) {
 		"as the base":                {opts: Options{Base: "PR-9"}, untrusted: true},
 		"from a commit of it":        {opts: Options{Base: "PR-9^0"}, untrusted: true},
 		"after its removal":          {before: "git worktree remove ../app-PR-9", opts: Options{Base: "PR-9"}, untrusted: true},
-		"with a yes":                 {opts: Options{Base: "PR-9", Options: yes}},
-		"once it is trusted":         {vouched: yes, inside: true},
+		"with a yes":                 {opts: Options{Base: "PR-9", Yes: true}},
+		"once it is trusted":         {vouched: true, inside: true},
 		"from inside, on other code": {inside: true, opts: Options{Base: "main"}},
 		"from the main checkout":     {},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := projecttest.New(t, "worktree.copy = [.env]")
 			f.Sh(addPullRequest + "; git branch -qD PR-9; touch .env")
-			mustStart(t, f, "", Options{PR: 9, Options: c.vouched})
+			mustStart(t, f, "", Options{PR: 9, Yes: c.vouched})
 			f.Sh(c.before)
 			copied := f.Main + "-IW-1/.env"
 			if c.inside {

@@ -8,6 +8,8 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/driver"
+	"github.com/iterative-works/iw/internal/work/remove"
 )
 
 // unfinishedStart is a start that has written its journal, and then failed or was killed.
@@ -62,63 +64,49 @@ func (u *unfinishedStart) tidy(ctx context.Context) error {
 // TakeBackKilled takes back a killed start. One whose checkout is whole stays for
 // iw open to complete.
 func TakeBackKilled(ctx context.Context, p *project.Project, caller *op.Caller, key string) (whole bool, err error) {
-	lock, err := p.LockKey(ctx, key)
-	if err != nil {
-		return false, err
-	}
-	defer lock.Release()
-	killed, err := findKilled(ctx, p, caller, key)
-	if killed == nil {
-		return false, err
-	}
-	return killed.whole != nil, killed.tidy(ctx)
+	_, err = driver.Run(ctx, p, caller, driver.Operation{Command: "doctor", Key: key, Plan: func(ctx context.Context) (plan.Plan, error) {
+		killed, err := findKilled(ctx, p, caller, key)
+		if killed == nil {
+			return nil, err
+		}
+		whole = killed.whole != nil
+		return plan.Plan{{Do: killed.tidy}}, nil
+	}})
+	return whole, err
 }
 
-// planAfterKill is for a dry run, which cannot take a killed start back and look again.
-// It plans as if that had been done.
-func (s *starter) planAfterKill(ctx context.Context) (plan.Plan, error) {
-	killed, err := findKilled(ctx, s.project, s.caller, s.target.key)
-	if err != nil || killed == nil || killed.whole != nil {
-		return s.planRecovery(ctx, s.target.key, s.planNew)
-	}
-	if !killed.outdated {
-		s.target.takenBack = killed.Addition
-	}
-	steps, err := s.planNew(ctx)
-	return append(killed.planTidy(), steps...), err
-}
-
-func (u *unfinishedStart) planTidy() plan.Plan {
-	var steps plan.Plan
-	steps.Add(u.tidy, "clear away what the interrupted start of %s has left", u.key)
-	return steps
-}
-
-// planRecovery completes the key's killed start if its checkout is whole.
-// Otherwise it clears away what that left, if anything, and goes on with next.
-func (o opener) planRecovery(ctx context.Context, key string, next func(context.Context) (plan.Plan, error)) (plan.Plan, error) {
-	killed, err := findKilled(ctx, o.project, o.caller, key)
-	if err != nil {
-		return nil, err
-	}
-	if killed == nil {
-		return next(ctx)
-	}
-	var steps plan.Plan
-	if killed.whole == nil {
-		steps = killed.planTidy()
-		steps.AddLater(next, "then look at %s again", key)
+// planRecovery finishes a killed removal of the key, and clears away a killed start
+// that cannot be finished.
+func (s *starter) planRecovery(ctx context.Context) (plan.Plan, error) {
+	steps := remove.PlanRecovery(s.project, s.caller, s.issue.Key)
+	if len(steps) > 0 { // the removal may take away the worktree of a killed start
+		steps.AddLines(func(ctx context.Context) error {
+			_, err := TakeBackKilled(ctx, s.project, s.caller, s.issue.Key)
+			return err
+		})
 		return steps, nil
 	}
-	steps.Add(func(ctx context.Context) error {
-		o.caller.Console.Say("Finishing the interrupted start of %s...", key)
-		return killed.tidy(ctx)
-	}, "finish the interrupted start of %s", key)
-	o.result.Checkout = o.project.CheckoutOf(key, *killed.whole)
-	if err := o.launcher.Locate(ctx, o.result); err != nil {
+	return s.planTidyKilled(ctx)
+}
+
+// planTidyKilled is empty unless the key has a killed start whose checkout is not whole.
+func (s *starter) planTidyKilled(ctx context.Context) (plan.Plan, error) {
+	killed, err := findKilled(ctx, s.project, s.caller, s.issue.Key)
+	if killed == nil || killed.whole != nil {
 		return nil, err
 	}
-	completion, err := o.planCompletion(ctx, &killed.NewWorktree)
-	steps.Append(completion)
-	return steps, err
+	var steps plan.Plan
+	steps.Add(killed.tidy, "clear away what the interrupted start of %s has left", killed.key)
+	return steps, nil
+}
+
+// planFinishKilled does the rest of a killed start whose checkout is whole.
+func (s *starter) planFinishKilled(ctx context.Context, killed *unfinishedStart) (plan.Plan, error) {
+	var steps plan.Plan
+	steps.Add(func(ctx context.Context) error {
+		s.caller.Emit(FinishingKilled{Key: killed.key})
+		return killed.tidy(ctx)
+	}, "finish the interrupted start of %s", killed.key)
+	completion, err := s.planCompletion(ctx, s.project.CheckoutOf(killed.key, *killed.whole), &killed.NewWorktree)
+	return append(steps, completion...), err
 }

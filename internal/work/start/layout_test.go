@@ -12,7 +12,6 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/internal/work/remove"
 )
 
@@ -167,7 +166,7 @@ func TestAMoveIsMended(t *testing.T) {
 			if report := startOne(t, f, "IW-1", Options{}); projecttest.Code(report) != "worktree_exists" {
 				t.Fatalf("start: %v", report.Error)
 			}
-			if report := Open(t.Context(), f.Project(), f.Caller(), "IW-1", launch.Options{})[0]; report.Error != nil {
+			if report := openOne(t, f, "IW-1", Options{}); report.Error != nil {
 				t.Fatal(report.Error)
 			}
 			dir := filepath.Join(f.Root, c.want)
@@ -227,7 +226,7 @@ func TestAFolderInDoubtKeepsItsRegistration(t *testing.T) {
 			_, notRemoved := remove.Remove(t.Context(), f.Project(), f.Caller(), remove.TargetOf(f.Checkout("IW-1")), remove.Options{Force: true})
 			for _, report := range []project.Report{
 				startOne(t, f, "IW-1", Options{}),
-				Open(t.Context(), f.Project(), f.Caller(), "IW-1", launch.Options{})[0],
+				openOne(t, f, "IW-1", Options{}),
 				{Error: fault.From(notRemoved)},
 			} {
 				if report.Error == nil || !strings.Contains(report.Error.Hint, "git worktree repair") {

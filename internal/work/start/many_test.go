@@ -18,19 +18,12 @@ func TestManyKeysShareOneListingOfRefsAndWorkspaces(t *testing.T) {
 	f.Backend.Open = []port.Workspace{{ID: "1", Name: "app-IW-2"}}
 	var trace strings.Builder
 	ctx := run.WithTrace(t.Context(), &lockedWriter{to: &trace})
-	reports, err := Start(ctx, f.Project(), f.Caller(), []string{"IW-1", "IW-2", "IW-3", "IW-1"}, Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	var codes []string
-	for _, report := range reports {
-		codes = append(codes, projecttest.Code(report))
-	}
+	codes := startBatch(ctx, f.Project(), f.Caller(), "IW-1", "IW-2", "IW-3", "IW-1")
 	if want := []string{"", "workspace_exists", "", "worktree_exists"}; !slices.Equal(codes, want) {
 		t.Errorf("got %q, want %q", codes, want)
 	}
-	if said := f.User.Stderr.String(); !strings.Contains(said, "ann/iw-3-login") {
-		t.Errorf("no word of the twin in %q", said)
+	if said := f.User.Warnings(); !strings.Contains(said, "ann/iw-3-login") {
+		t.Errorf("no word of the similar branch in %q", said)
 	}
 	if n := strings.Count(trace.String(), "for-each-ref"); n != 1 {
 		t.Errorf("the refs were listed %d times", n)

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/op/optest"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 )
@@ -18,7 +19,7 @@ const branches = `git clone -q --bare . ../remote.git; git remote add origin ../
 	there() { (cd ../remote.git; here "$1"); }
 `
 
-func TestTwins(t *testing.T) {
+func TestSimilarBranches(t *testing.T) {
 	for name, c := range map[string]struct {
 		setUp   string
 		answers []string
@@ -26,17 +27,17 @@ func TestTwins(t *testing.T) {
 		// subject is that of the worktree's commit. says is in a question or a warning.
 		subject, says, code string
 	}{
-		"named":                {setUp: "here ENG-5-login", subject: "Begin", says: "--branch ENG-5-login"},
+		"named":                {setUp: "here ENG-5-login", subject: "Begin", says: "{Key:ENG-5 Branch:ENG-5-login OnlyPlanned:false}"},
 		"named, not fetched":   {setUp: "there ann/eng-5-login", subject: "Begin", says: "'ann/eng-5-login' on origin"},
 		"named, offline":       {setUp: "there 5-login; git fetch -q", opts: Options{NoFetch: true}, subject: "Begin", says: "5-login"},
-		"taken":                {setUp: "there ann/eng-5-login", answers: []string{""}, subject: "ann/eng-5-login", says: "Work on it?"},
-		"declined":             {setUp: "here ENG-5-login", answers: []string{"n"}, subject: "Begin", says: "Work on it?"},
-		"one of several":       {setUp: "here ENG-5-a; there ENG-5-b", answers: []string{"3", "2"}, subject: "ENG-5-b", says: "which one"},
+		"taken":                {setUp: "there ann/eng-5-login", answers: []string{""}, subject: "ann/eng-5-login", says: "Existing:['ann/eng-5-login' on origin]"},
+		"declined":             {setUp: "here ENG-5-login", answers: []string{"n"}, subject: "Begin", says: "Existing:['ENG-5-login']"},
+		"one of several":       {setUp: "here ENG-5-a; there ENG-5-b", answers: []string{"3", "2"}, subject: "ENG-5-b", says: "Existing:['ENG-5-a' 'ENG-5-b' on origin]"},
 		"a base is a choice":   {setUp: "here ENG-5-a", answers: []string{"y"}, opts: Options{Base: "main"}, subject: "Begin", says: "ENG-5-a"},
 		"in the main checkout": {setUp: "git switch -qc ENG-5-a", answers: []string{"y"}, subject: "Begin", says: "ENG-5-a"},
 		"in a worktree":        {setUp: "git worktree add -q -b ann/eng-5 ../ann", code: "worktree_exists"},
 		"the exact one wins":   {setUp: "here ENG-5-a; there ENG-5", subject: "ENG-5"},
-		"no twins":             {setUp: "here ENG-50; here ENG-5-claude; there eng-5-gone; git fetch -q; git -C ../remote.git branch -qD eng-5-gone", subject: "Begin"},
+		"none":                 {setUp: "here ENG-50; here ENG-5-claude; there eng-5-gone; git fetch -q; git -C ../remote.git branch -qD eng-5-gone", subject: "Begin"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := projecttest.New(t, "tracker.teamPrefix = ENG")
@@ -48,8 +49,8 @@ func TestTwins(t *testing.T) {
 			if projecttest.Code(report) != c.code {
 				t.Fatalf("got %v", report.Error)
 			}
-			said := fmt.Sprint(f.User.Questions) + f.User.Stderr.String()
-			if !strings.Contains(said, c.says) || c.says == "" && said != "" {
+			said := fmt.Sprintf("%+v%+v%s", f.User.Questions, optest.Events[SimilarBranchUnused](f.User), f.User.Warnings())
+			if !strings.Contains(said, c.says) || (c.says == "" && said != "[][]") {
 				t.Errorf("it said %q", said)
 			}
 			if c.code == "" && f.Sh("git -C ../app-ENG-5 log -1 --format=%s") != c.subject {
@@ -87,12 +88,11 @@ func TestDifferentBranchesGetDifferentKeys(t *testing.T) {
 	for n, branch := range names {
 		p := f.Project()
 		wg.Go(func() {
-			reports, err := Start(t.Context(), p, new(optest.User).Caller(), nil, Options{Branch: branch})
-			if err != nil || reports[0].Error != nil {
-				t.Errorf("%s: %+v, %v", branch, reports, err)
-				return
+			report := startIn(t.Context(), p, op.Unattended(), "", Options{Branch: branch})
+			if report.Error != nil {
+				t.Errorf("%s: %v", branch, report.Error)
 			}
-			keys[n] = reports[0].Key
+			keys[n] = report.Key
 		})
 	}
 	wg.Wait()
@@ -104,7 +104,7 @@ func TestDifferentBranchesGetDifferentKeys(t *testing.T) {
 			t.Errorf("%s again: %s, %v", branch, again.Key, again.Error)
 		}
 	}
-	if !slices.Contains(keys, "feat-foo") && !slices.Contains(keys, "Feat-Foo") || !slices.Contains(keys, "ENG-5") {
+	if (!slices.Contains(keys, "feat-foo") && !slices.Contains(keys, "Feat-Foo")) || !slices.Contains(keys, "ENG-5") {
 		t.Errorf("the usual keys are not among %q", keys)
 	}
 }

@@ -2,30 +2,65 @@ package start
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
+	"sync"
 
+	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/tcpports"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/port"
 )
 
 // CodeWorktreeExists is a key or a folder that a worktree has already.
 const CodeWorktreeExists fault.Code = "worktree_exists"
 
-func (t target) inTheWay(c *project.Checkout) bool {
-	return c.Key == t.key || c.Dir == t.dir || c.Branch == t.branch
+// checkKeyIsStillFree chooses again a key that was made of the branch. If another
+// comes out, it sets that and fails with errKeyTaken.
+func (s *starter) checkKeyIsStillFree(ctx context.Context) error {
+	if !s.issue.keyFromBranch {
+		return nil
+	}
+	best, err := keyForBranch(ctx, s.project, s.branch)
+	if err != nil || best == s.issue.Key {
+		return err
+	}
+	s.issue.Key = best
+	return errKeyTaken
 }
 
-// splitStale takes out of all the registrations that are in the target's way and
-// whose folder is gone.
-func (t target) splitStale(all []*project.Checkout) (stale, others []*project.Checkout) {
+// checkouts lists the worktrees. It reads afresh those that could be in the way.
+func (s *starter) checkouts(ctx context.Context) ([]*project.Checkout, error) {
+	all, err := project.CheckoutsAbout(ctx, s.project, s.inTheWay)
+	if err != nil {
+		return nil, err
+	}
+	return all, s.project.Repo.CheckMainKnown()
+}
+
+func (s *starter) inTheWay(c *project.Checkout) bool {
+	return c.Key == s.issue.Key || c.Dir == s.dir || c.Branch == s.branch
+}
+
+// isUnfinished reports whether c is this issue's, with a setup or an action that an earlier start has left to run.
+func (s *starter) isUnfinished(c *project.Checkout) bool {
+	if c.Key != s.issue.Key || c.Missing {
+		return false
+	}
+	return c.Hooks().Setup().State == hooks.SetupFailed || c.Hooks().Progress(hooks.MainSlot) == hooks.Stalled
+}
+
+// splitStale takes out of all the registrations that are in the way and whose folder is gone.
+func (s *starter) splitStale(all []*project.Checkout) (stale, others []*project.Checkout) {
 	for _, c := range all {
-		if t.inTheWay(c) && c.Missing && !c.Locked && c.BrokenLink() == nil {
+		if s.inTheWay(c) && c.Missing && !c.Locked && c.BrokenLink() == nil {
 			stale = append(stale, c)
 		} else {
 			others = append(others, c)
@@ -34,12 +69,29 @@ func (t target) splitStale(all []*project.Checkout) (stale, others []*project.Ch
 	return stale, others
 }
 
+// planClearStale unregisters worktrees whose folder is gone. The index and HEAD of
+// one may still hold work, so they go to the trash.
+func (s *starter) planClearStale(stale []*project.Checkout) plan.Plan {
+	var steps plan.Plan
+	for _, c := range stale {
+		steps.Add(func(ctx context.Context) error {
+			if err := trash.Of(s.project.Repo).Clear(ctx, c.Worktree, c.Key, remove.PolicyOf(s.project)); err != nil {
+				return err
+			}
+			s.caller.Emit(RegistrationCleared{Key: c.Key, Dir: c.Dir})
+			_, err := tcpports.Release(ctx, c.Admin)
+			return err
+		}, "clear the registration of %s, whose folder is gone", c.Dir)
+	}
+	return steps
+}
+
 // checkFree refuses a key, a folder or a branch that one of others, or anything else, has.
-func (t target) checkFree(ctx context.Context, p *project.Project, others []*project.Checkout) error {
-	occupied := paths.Exists(t.dir)
+func (s *starter) checkFree(ctx context.Context, others []*project.Checkout) error {
+	occupied := paths.Exists(s.dir)
 	for _, c := range others {
 		switch {
-		case c.Key != t.key && c.Dir != t.dir && (!occupied || !paths.Same(c.Dir, t.dir)):
+		case c.Key != s.issue.Key && c.Dir != s.dir && (!occupied || !paths.Same(c.Dir, s.dir)):
 		case c.BrokenLink() != nil:
 			return c.BrokenLink()
 		case c.Missing:
@@ -50,45 +102,62 @@ func (t target) checkFree(ctx context.Context, p *project.Project, others []*pro
 				WithHint("Use 'iw open %s' to open existing worktree", c.Key)
 		}
 	}
-	if occupied && t.dir != t.takenBack.Dir {
-		return fault.New(trash.CodePathInUse, "Directory %s already exists, and is not a worktree of this repository", filepath.Base(t.dir)).
-			WithHint("Move %s away, or change worktree.path", t.dir)
+	if occupied {
+		return fault.New(trash.CodePathInUse, "Directory %s already exists, and is not a worktree of this repository", filepath.Base(s.dir)).
+			WithHint("Move %s away, or change worktree.path", s.dir)
 	}
-	if holder, held := p.HolderOf(ctx, others, t.branch); held {
-		return fault.New(trash.CodeBranchInUse, "Branch '%s' is already checked out at %s", t.branch, holder.Dir).
+	if holder, held := s.project.HolderOf(ctx, others, s.branch); held {
+		return fault.New(trash.CodeBranchInUse, "Branch '%s' is already checked out at %s", s.branch, holder.Dir).
 			WithHint("Work there, or switch that checkout to another branch first")
+	}
+	// The key finds such a worktree already, so a second one needs a branch by name.
+	if found := project.OnBranchOf(others, s.issue.Key); len(found) > 0 && s.issue.branch == "" {
+		return fault.New(CodeWorktreeExists, "%s has a worktree already, on branch '%s': %s", s.issue.Key, found[0].Branch, found[0].Dir).
+			WithHint("Use 'iw open %s' to open existing worktree, or --branch %s for a second one", found[0].Key, run.Quote(s.branch))
 	}
 	return nil
 }
 
-// openWorkspaces is one listing of the backend, which saves a start of many keys a
-// request for each. The zero value rules nothing out.
-type openWorkspaces struct {
-	all    []port.Workspace
-	listed bool
+// inquiry is the questions that the backend and git answer while the worktrees are being read.
+type inquiry struct {
+	running sync.WaitGroup
+	cancel  context.CancelFunc
+	err     error
 }
 
-func listOpen(ctx context.Context, backend port.Backend) openWorkspaces {
-	all, err := project.Workspaces(ctx, backend)
-	return openWorkspaces{all: all, listed: err == nil}
+// beginInquiry asks whether the workspace exists. It also has the repository load its
+// configuration, and the finder its refs, which both keep the answer.
+func (s *starter) beginInquiry(ctx context.Context) *inquiry {
+	asking, cancel := context.WithCancel(ctx)
+	i := &inquiry{cancel: cancel}
+	i.running.Go(func() { i.err = s.checkNoWorkspace(asking) })
+	i.running.Go(func() { _, _ = s.project.Repo.Config(ctx) })
+	i.running.Go(func() { _, _ = s.batch.sources.RefNames(asking) })
+	return i
 }
 
-func (o openWorkspaces) rulesOut(ref port.Ref) bool {
-	_, err := port.Resolve(o.all, ref)
-	return o.listed && errors.Is(err, port.ErrNotFound)
+// workspaceErr waits for the answers. It is nil if the workspace can be made.
+func (i *inquiry) workspaceErr() error {
+	i.running.Wait()
+	return i.err
+}
+
+func (i *inquiry) stop() {
+	i.cancel()
+	i.running.Wait()
 }
 
 // checkNoWorkspace also refuses a backend that is down.
-func (t target) checkNoWorkspace(ctx context.Context, p *project.Project, open openWorkspaces) error {
-	ref := p.Ref(t.key, t.dir)
-	if t.workspaceCloses || open.rulesOut(ref) {
+func (s *starter) checkNoWorkspace(ctx context.Context) error {
+	ref := s.project.Ref(s.issue.Key, s.dir)
+	if s.batch.rulesOut(ref) {
 		return nil
 	}
-	taken, err := p.Backend.Exists(ctx, ref)
+	taken, err := s.project.Backend.Exists(ctx, ref)
 	if !taken {
 		return err
 	}
-	info := p.Backend.Describe()
-	return port.Fail(port.ErrExists, fmt.Sprintf("Use 'iw open %s' to attach to existing %s", t.key, info.Noun),
+	info := s.project.Backend.Describe()
+	return port.Fail(port.ErrExists, fmt.Sprintf("Use 'iw open %s' to attach to existing %s", s.issue.Key, info.Noun),
 		"%s %s '%s' already exists", ui.Capitalised(info.Name), info.Noun, ref.Name)
 }

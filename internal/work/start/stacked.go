@@ -4,24 +4,23 @@ import (
 	"context"
 
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/work/source"
 )
 
-// sayBase names what a new branch starts from, and warns of a stack that the user may not mean.
-func (s *starter) sayBase(ctx context.Context, src *source.Source) {
+// stackOf is nil unless the source is a new branch from another issue's.
+func (s *starter) stackOf(ctx context.Context, src *source.Source) *Stack {
 	if !src.NewBranch || src.BaseCommit == "" {
-		return
+		return nil
 	}
 	bases := s.project.Bases()
 	child := &project.Checkout{Record: project.Record{Base: src.Base}}
 	parent, _ := bases.Parent(ctx, child) // without an answer, the base is still named
 	if parent == nil {
-		s.caller.Console.Narrate("Its base is %s", src.BaseName())
-		return
+		return nil
 	}
-	s.caller.Console.Say("Its base is %s, so %s is stacked on the issue %s", parent.Branch, s.target.key, parent.Key)
+	stack := &Stack{Parent: parent.Key, Branch: parent.Branch}
 	if usual, _ := bases.Of(ctx, &project.Checkout{}); s.opts.Base == "" && usual.Commit != "" {
-		s.caller.Console.Say("For an issue that stands alone, start from the main checkout, or add --base %s", run.Quote(usual.Name()))
+		stack.UsualBase = usual.Name()
 	}
+	return stack
 }

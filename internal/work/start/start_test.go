@@ -1,14 +1,19 @@
 package start
 
 import (
+	"context"
 	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/op/optest"
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 	"github.com/iterative-works/iw/internal/testenv"
@@ -16,13 +21,46 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
+// startIn does what a front does for one name.
+func startIn(ctx context.Context, p *project.Project, caller *op.Caller, name string, opts Options) (report project.Report) {
+	issue, err := Resolve(ctx, p, caller, name, opts)
+	if err == nil {
+		report, err = Start(ctx, p, caller, issue, opts)
+	}
+	report.Error = fault.From(err)
+	return report
+}
+
 func startOne(t *testing.T, f *projecttest.Fixture, name string, opts Options) project.Report {
 	t.Helper()
-	reports, err := Start(t.Context(), f.Project(), f.Caller(), []string{name}, opts)
-	if err != nil {
-		return project.Report{Error: fault.From(err)}
+	return startIn(t.Context(), f.Project(), f.Caller(), name, opts)
+}
+
+func dryRun(t *testing.T, f *projecttest.Fixture, name string, opts Options) project.Report {
+	t.Helper()
+	return startIn(plan.DryRun(t.Context()), f.Project(), f.Caller(), name, opts)
+}
+
+func openOne(t *testing.T, f *projecttest.Fixture, name string, opts Options) (report project.Report) {
+	t.Helper()
+	p := f.Project()
+	c, err := Find(t.Context(), p, name)
+	if err == nil {
+		report, err = Open(t.Context(), p, f.Caller(), c, opts)
 	}
-	return reports[0]
+	report.Error = fault.From(err)
+	return report
+}
+
+// startBatch gives the error code of each name.
+func startBatch(ctx context.Context, p *project.Project, caller *op.Caller, names ...string) (codes []string) {
+	opts := Options{Batch: NewBatch(p, caller, Options{})}
+	opts.Batch.ListWorkspaces(ctx)
+	for _, name := range names {
+		codes = append(codes, projecttest.Code(startIn(ctx, p, caller, name, opts)))
+	}
+	opts.Batch.Finish(ctx)
+	return codes
 }
 
 // addPullRequest gives the project a remote with request 9, one commit ahead of the local branch PR-9.
@@ -60,8 +98,8 @@ func TestDryRun(t *testing.T) {
 		"what follows consent":             {config: setup, present: true, has: "run setup: make"},
 		"consent that nobody can give":     {config: setup, code: "untrusted"},
 		"consent that start does not need": {config: "trash.keep = 1d", present: true, lacks: "consent"},
-		"no hooks":                         {config: setup, opts: Options{Options: launch.Options{NoHooks: true}}, lacks: "make"},
-		"an untrusted path":                {config: `worktree.path = "/elsewhere/{key}"`, opts: Options{Options: launch.Options{NoHooks: true}}, code: "untrusted"},
+		"no hooks":                         {config: setup, opts: Options{NoHooks: true}, lacks: "make"},
+		"an untrusted path":                {config: `worktree.path = "/elsewhere/{key}"`, opts: Options{NoHooks: true}, code: "untrusted"},
 		"a pull request, with a person":    {present: true, opts: Options{PR: 9}, has: "ask before the rest"},
 		"a pull request, with nobody":      {config: setup, opts: Options{PR: 9}, has: "fast-forward branch 'PR-9'", lacks: "make"},
 	} {
@@ -69,10 +107,9 @@ func TestDryRun(t *testing.T) {
 			f := projecttest.New(t, c.config)
 			f.Sh(addPullRequest)
 			f.User.Present = c.present
-			c.opts.DryRun = true
-			report := startOne(t, f, "IW-1", c.opts)
+			report := dryRun(t, f, "IW-1", c.opts)
 			steps := strings.Join(report.Plan, "\n")
-			if projecttest.Code(report) != c.code || !strings.Contains(steps, c.has) || c.lacks != "" && strings.Contains(steps, c.lacks) || f.User.Questions != nil {
+			if projecttest.Code(report) != c.code || !strings.Contains(steps, c.has) || (c.lacks != "" && strings.Contains(steps, c.lacks)) || f.User.Questions != nil {
 				t.Errorf("got %v, asked %q, and planned:\n%s", report.Error, f.User.Questions, steps)
 			}
 		})
@@ -118,17 +155,35 @@ func TestAStartWithoutAWorkspaceIsTakenBack(t *testing.T) {
 	f := projecttest.New(t, "")
 	f.Backend.CreateErr = errors.New("no room")
 	report := startOne(t, f, "IW-1", Options{})
-	if report.Error == nil || paths.Exists(f.Main+"-IW-1") || f.Sh("git branch --list IW-1") != "" || f.Project().KilledStarts() != nil {
+	if report.Error == nil || paths.Exists(f.Main+"-IW-1") || f.Sh("git branch --list IW-1") != "" || f.Project().KilledStarts() != nil || optest.Events[event.Started](f.User) != nil {
 		t.Errorf("got %v, and left:\n%s", report.Error, f.Sh("git worktree list; git branch"))
 	}
 }
 
-func TestOpenAllBringsBackWhatWasOpen(t *testing.T) {
+func TestAStartTellsWhatItHasMade(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
-	startOne(t, f, "IW-1", Options{})
-	f.Sh("git worktree add -q -b IW-2 ../app-IW-2")
-	f.Backend.Open = nil
-	if _, err := OpenAll(t.Context(), f.Project(), f.Caller(), launch.Options{}); err != nil || !slices.Equal(f.Backend.Names(), []string{"app-IW-1"}) {
-		t.Errorf("got %q, %v", f.Backend.Names(), err)
+	dryRun(t, f, "IW-1", Options{})
+	dir := mustStart(t, f, "IW-1", Options{})
+	openOne(t, f, "IW-1", Options{})
+	want := []event.Started{{Key: "IW-1", Branch: "IW-1", Base: "main", Dir: dir}}
+	if got := optest.Events[event.Started](f.User); !slices.Equal(got, want) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestABatchTakesTheUserToItsFirstWorkspaceAtTheEnd(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, "")
+	f.User.Present = true
+	startBatch(t.Context(), f.Project(), f.Caller(), "nonsense", "IW-1", "IW-2")
+	var got []string
+	for _, e := range optest.Events[launch.WorkspaceProgress](f.User) {
+		if stage := map[launch.WorkspaceStage]string{launch.Created: "created", launch.Ready: "ready", launch.Attaching: "attaching"}[e.Stage]; stage != "" {
+			got = append(got, e.Key+" "+stage)
+		}
+	}
+	if want := []string{"IW-1 created", "IW-2 created", "IW-2 ready", "IW-1 attaching"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
 	}
 }

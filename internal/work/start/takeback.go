@@ -17,6 +17,23 @@ import (
 	"github.com/iterative-works/iw/internal/work/remove"
 )
 
+// takeBackAfterFailure removes the worktree of a start that has failed, unless that
+// has a workspace by now, or may hold the user's work.
+func (s *starter) takeBackAfterFailure(ctx context.Context, failure error) error {
+	switch {
+	case failure == nil || s.begun == nil:
+		return failure
+	case s.launch.Workspace != nil:
+		return errors.Join(failure, s.closeJournal(s.begun))
+	case s.holdsWork:
+		s.caller.Warn("%s holds your uncommitted work, so it stays. 'iw open %s' finishes the start", s.dir, s.issue.Key)
+		return failure
+	}
+	s.caller.Emit(TakingBack{})
+	unfinished := unfinishedStart{project: s.project, caller: s.caller, key: s.issue.Key, NewWorktree: *s.begun}
+	return errors.Join(failure, unfinished.takeBack(context.WithoutCancel(ctx)))
+}
+
 // takeBack removes what the start made.
 func (u *unfinishedStart) takeBack(ctx context.Context) error {
 	repo := u.project.Repo

@@ -31,7 +31,7 @@ func TestAFailedStartLeavesAPullRequestsBranchWhereItWas(t *testing.T) {
 	}
 }
 
-func TestADryRunAfterAKillShowsTheWholeStart(t *testing.T) {
+func TestAKilledStartIsClearedAwayFirst(t *testing.T) {
 	const register = "git worktree add -q --no-checkout -b IW-1 ../app-IW-1"
 	for name, left := range map[string]string{
 		"nothing":         "",
@@ -41,14 +41,13 @@ func TestADryRunAfterAKillShowsTheWholeStart(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := projecttest.New(t, "")
-			fresh := startOne(t, f, "IW-1", Options{DryRun: true}).Plan
 			added := git.Addition{Dir: f.Main + "-IW-1", Branch: "IW-1", Commit: f.Sh("git rev-parse HEAD"), NewBranch: true}
 			if err := f.Project().StartJournal("IW-1").Write(project.NewWorktree{Addition: added}); err != nil {
 				t.Fatal(err)
 			}
 			f.Sh(left)
-			report := startOne(t, f, "IW-1", Options{DryRun: true})
-			want := append([]string{"clear away what the interrupted start of IW-1 has left"}, fresh...)
+			report := dryRun(t, f, "IW-1", Options{})
+			want := []string{"clear away what the interrupted start of IW-1 has left", "then look at IW-1 again"}
 			if !slices.Equal(report.Plan, want) {
 				t.Errorf("got %q, %v\nwant %q", report.Plan, report.Error, want)
 			}
@@ -68,13 +67,9 @@ func TestALaterStartSeesWhatOthersDidMeanwhile(t *testing.T) {
 	}
 	f.Backend.Open = nil
 	f.Sh("git worktree remove ../app-IW-1; rm -r ../app-IW-2; git worktree add -q -b IW-4 ../elsewhere")
-	reports, err := Start(t.Context(), p, f.Caller(), []string{"IW-1", "IW-2", "IW-3", "IW-4", "IW-1"}, Options{})
-	var codes []string
-	for _, report := range reports {
-		codes = append(codes, projecttest.Code(report))
-	}
-	if want := []string{"", "", "worktree_exists", "worktree_exists", "worktree_exists"}; err != nil || !slices.Equal(codes, want) {
-		t.Errorf("got %q, %v", codes, err)
+	codes := startBatch(t.Context(), p, f.Caller(), "IW-1", "IW-2", "IW-3", "IW-4", "IW-1")
+	if want := []string{"", "", "worktree_exists", "worktree_exists", "worktree_exists"}; !slices.Equal(codes, want) {
+		t.Errorf("got %q", codes)
 	}
 }
 
@@ -86,7 +81,7 @@ func TestFinishingAKilledStartReplacesItsSpare(t *testing.T) {
 	if err := f.Project().StartJournal("IW-1").Write(killed); err != nil {
 		t.Fatal(err)
 	}
-	report := startOne(t, f, "IW-1", Options{DryRun: true})
+	report := dryRun(t, f, "IW-1", Options{})
 	if !slices.Contains(report.Plan, "bring the spare checkouts to 1, in the background") {
 		t.Errorf("got %q, %v", report.Plan, report.Error)
 	}

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/iterative-works/iw/internal/project/projecttest"
-	"github.com/iterative-works/iw/internal/work/launch"
 )
 
 func TestStartSaysWhereGitWillDiffer(t *testing.T) {
@@ -24,7 +23,7 @@ func TestStartSaysWhereGitWillDiffer(t *testing.T) {
 			f := projecttest.New(t, c.config)
 			f.Sh(c.script)
 			mustStart(t, f, "IW-1", Options{})
-			if said := f.User.Stderr.String(); !strings.Contains(said, c.want) || c.want == "" && said != "" {
+			if said := f.User.Warnings(); !strings.Contains(said, c.want) || (c.want == "" && said != "") {
 				t.Errorf("said %q, want %q", said, c.want)
 			}
 		})
@@ -35,11 +34,11 @@ func TestOpenNamesTheFilesThatAnOlderWorktreeLacks(t *testing.T) {
 	f := projecttest.New(t, "worktree { copy = [.env, own], link = [data] }")
 	f.Sh("git worktree add -q -b IW-1 ../app-IW-1; touch .env own data ../app-IW-1/own")
 	for range 2 {
-		if report := Open(t.Context(), f.Project(), f.Caller(), "IW-1", launch.Options{})[0]; report.Error != nil {
+		if report := openOne(t, f, "IW-1", Options{}); report.Error != nil {
 			t.Fatal(report.Error)
 		}
 	}
-	if said := f.User.Stderr.String(); strings.Count(said, ": .env, data. Copy them from "+f.Main) != 1 {
+	if said := f.User.Warnings(); strings.Count(said, ": .env, data. Copy them from "+f.Main) != 1 {
 		t.Errorf("said %q", said)
 	}
 }

@@ -45,7 +45,7 @@ func (r *restoration) readmit(ctx context.Context, w git.Worktree) error {
 		return err
 	}
 	// The later steps hold this pointer.
-	c := r.result.Checkout
+	c := r.launch.Checkout
 	*c = *restored
 	if c.Key != r.entry.Key {
 		r.caller.Emit(Rekeyed{From: r.entry.Key, To: c.Key})
@@ -53,7 +53,7 @@ func (r *restoration) readmit(ctx context.Context, w git.Worktree) error {
 	if err := c.Amend(func(*project.Record) {}); err != nil {
 		return err
 	}
-	if r.result.SetupAgain {
+	if r.launch.SetupAgain {
 		if err := c.Hooks().ExpectSetup(ctx, true); err != nil {
 			return err
 		}

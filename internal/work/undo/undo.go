@@ -32,13 +32,12 @@ type Options struct {
 
 // restoration is one entry on its way back.
 type restoration struct {
-	project  *project.Project
-	caller   *op.Caller
-	trash    *trash.Trash
-	launcher *launch.Launcher
-	entry    trash.Entry
-	to       string
-	result   *launch.Result
+	project *project.Project
+	caller  *op.Caller
+	trash   *trash.Trash
+	launch  *launch.Launch
+	entry   trash.Entry
+	to      string
 	// claim is nil in a dry run.
 	claim *trash.LockedEntry
 	// restored is set once the worktree is back.
@@ -49,10 +48,7 @@ type restoration struct {
 // moving focus. If it fails with an empty report, nothing came back.
 func Undo(ctx context.Context, p *project.Project, caller *op.Caller, entry trash.Entry, opts Options) (project.Report, error) {
 	launchOptions := launch.Options{NoFocus: true, NoHooks: opts.NoHooks, Wait: opts.Wait}
-	r := &restoration{
-		project: p, caller: caller, trash: trash.Of(p.Repo), entry: entry, result: &launch.Result{},
-		launcher: &launch.Launcher{Project: p, Caller: caller, Options: launchOptions, DryRun: plan.IsDryRun(ctx)},
-	}
+	r := &restoration{project: p, caller: caller, trash: trash.Of(p.Repo), entry: entry, launch: launch.New(p, caller, launchOptions)}
 	if opts.To != "" {
 		r.to = paths.Real(paths.From(p.Dir, opts.To))
 	}
@@ -62,13 +58,12 @@ func Undo(ctx context.Context, p *project.Project, caller *op.Caller, entry tras
 	}
 	switch {
 	case r.restored:
-		r.result.Err = err
-		report := r.launcher.Finish(ctx, r.result)[0]
-		report.Discarded = r.entry.Discarded
-		if failed := report.Error; failed != nil {
-			return report, failed
+		if err == nil {
+			err = r.launch.Finish(ctx)
 		}
-		return report, nil
+		report := r.launch.Report()
+		report.Discarded = r.entry.Discarded
+		return report, err
 	case err != nil:
 		return project.Report{}, r.explainFailure(err)
 	}
@@ -103,7 +98,7 @@ func Find(ctx context.Context, p *project.Project, caller *op.Caller, name strin
 
 // preview is the report of a dry run.
 func (r *restoration) preview(planned []string) project.Report {
-	c := r.result.Checkout
+	c := r.launch.Checkout
 	report := project.Report{Key: r.entry.Key, Project: r.project.Name(), Path: &c.Dir, Discarded: r.entry.Discarded, Plan: planned}
 	if c.Branch != "" {
 		report.Branch = &c.Branch
@@ -126,7 +121,7 @@ func (r *restoration) release(err error) error {
 	if !r.restored {
 		return err
 	}
-	return errors.Join(notReopened(r.result.Checkout.Key, err), r.claim.Done())
+	return errors.Join(notReopened(r.launch.Checkout.Key, err), r.claim.Done())
 }
 
 func (r *restoration) plan(ctx context.Context) (plan.Plan, error) {
@@ -137,13 +132,13 @@ func (r *restoration) plan(ctx context.Context) (plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.result.Checkout, err = checkoutFor(ctx, r.project, r.entry.Key, preview.Worktree); err != nil {
+	if r.launch.Checkout, err = checkoutFor(ctx, r.project, r.entry.Key, preview.Worktree); err != nil {
 		return nil, err
 	}
-	r.result.SetupAgain = preview.Incomplete
+	r.launch.SetupAgain = preview.Incomplete
 	// Its record is still in the trash.
 	for _, w := range r.entry.Workspaces {
-		r.result.Checkout.Record.Servers = append(r.result.Checkout.Record.Servers, port.Server{Backend: w.Backend, Address: w.Server})
+		r.launch.Checkout.Record.Servers = append(r.launch.Checkout.Record.Servers, port.Server{Backend: w.Backend, Address: w.Server})
 	}
 
 	lines := []string{"restore the worktree to " + preview.Dir}
@@ -155,7 +150,7 @@ func (r *restoration) plan(ctx context.Context) (plan.Plan, error) {
 	var steps plan.Plan
 	steps.AddLines(r.restore, lines...)
 	// The work comes back even if the backend is down or consent is missing.
-	reopen, obstacle := r.launcher.PlanOpen(ctx, r.result)
+	reopen, obstacle := r.launch.PlanOpen(ctx, r.launch.Checkout)
 	if obstacle != nil {
 		steps.Add(func(context.Context) error { return obstacle }, "not reopen it: %s", strings.TrimSuffix(ui.FirstLine(obstacle), ":"))
 	}

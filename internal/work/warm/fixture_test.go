@@ -65,12 +65,12 @@ func (f fixture) start(key string, opts start.Options) (dir string, fromSpare bo
 		f.must(err)
 		before = append(before, info)
 	}
-	reports, err := start.Start(f.t.Context(), f.Project(), f.Caller(), []string{key}, opts)
+	p := f.Project()
+	issue, err := start.Resolve(f.t.Context(), p, f.Caller(), key, opts)
 	f.must(err)
-	if reports[0].Error != nil {
-		f.t.Fatal(reports[0].Error)
-	}
-	dir = *reports[0].Path
+	report, err := start.Start(f.t.Context(), p, f.Caller(), issue, opts)
+	f.must(err)
+	dir = *report.Path
 	info, err := os.Stat(dir)
 	f.must(err)
 	return dir, slices.ContainsFunc(before, func(spare fs.FileInfo) bool { return os.SameFile(spare, info) })

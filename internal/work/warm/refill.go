@@ -3,7 +3,6 @@ package warm
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"strconv"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/spare"
 	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/driver"
 )
 
 // RefillCommand is the hidden command that calls Refill.
@@ -59,9 +59,8 @@ func Refill(ctx context.Context, load func(context.Context) (*project.Project, e
 	return pool.Serve(ctx, func(ctx context.Context) {
 		p, err := load(ctx)
 		if err == nil {
-			silent := op.Unattended()
-			f := &filler{project: p, pool: poolOf(p), caller: silent, output: io.Discard, wanted: p.Config.Worktree.Spares, background: true}
-			err = f.fill(ctx)
+			f := &filler{project: p, pool: poolOf(p), caller: op.Unattended(), wanted: p.Config.Worktree.Spares, background: true}
+			_, err = driver.Run(ctx, p, f.caller, driver.Operation{Command: "warm", Plan: f.plan})
 		}
 		if ctx.Err() == nil {
 			noteFailure(ctx, pool, err)

@@ -97,7 +97,7 @@ func compareOverHistory(t *testing.T, random *rand.Rand) {
 			t.Fatalf("from a spare:\n%s\nafresh:\n%s\nafter:\n%s", got, want, strings.Join(history, "\n"))
 		}
 		if plain && !fromSpare {
-			t.Fatalf("round %d took no spare, after:\n%s\n%s", round, strings.Join(history, "\n"), f.User.Stderr.String())
+			t.Fatalf("round %d took no spare, after:\n%s\n%s", round, strings.Join(history, "\n"), f.User.Warnings())
 		}
 	}
 }

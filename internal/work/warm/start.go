@@ -13,7 +13,6 @@ import (
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/spare"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
 // slowCheckout is the time from which a spare is worth its disk.
@@ -74,7 +73,7 @@ func (s Supply) take(ctx context.Context, hold *os.File) error {
 // explain says why there was no spare, unless the pool had merely none for this commit.
 func (s Supply) explain(err error) {
 	if refused, ok := errors.AsType[*spare.Refusal](err); ok {
-		s.Caller.Console.Note("The spare is not used: %s", ui.FirstLine(refused.Cause))
+		s.Caller.Emit(SpareRefused{Cause: refused.Cause})
 		return
 	}
 	if notes, _, _ := poolOf(s.Project).Notes().Read(); notes.Failure != "" {
@@ -90,12 +89,8 @@ func (s Supply) suggest(ctx context.Context, took time.Duration) {
 		notes.Suggested = true
 		return nil
 	})
-	switch {
-	case err != nil || already:
-	case s.Project.Config.Withholds(config.ScopeSpares):
-		s.Caller.Console.Note("The checkout took %.0f s. This project sets worktree.spares to save that time; 'iw warm' asks for your consent", took.Seconds())
-	default:
-		s.Caller.Console.Note("The checkout took %.0f s. With worktree.spares = 1, iw keeps one ready; see 'iw warm --help'", took.Seconds())
+	if err == nil && !already {
+		s.Caller.Emit(SlowCheckout{Took: took, NeedsConsent: s.Project.Config.Withholds(config.ScopeSpares)})
 	}
 }
 
@@ -103,7 +98,7 @@ func (s Supply) suggest(ctx context.Context, took time.Duration) {
 func (s Supply) PlanRefill() plan.Plan {
 	var steps plan.Plan
 	cfg := s.Project.Config
-	if !s.allowed() || cfg.Worktree.Spares == 0 && len(spare.Pool{Repo: s.Project.Repo}.All()) == 0 {
+	if !s.allowed() || (cfg.Worktree.Spares == 0 && len(spare.Pool{Repo: s.Project.Repo}.All()) == 0) {
 		return nil
 	}
 	steps.Add(func(ctx context.Context) error {

@@ -4,11 +4,11 @@ package warm
 
 import (
 	"context"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/config"
@@ -19,11 +19,11 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/spare"
-	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/driver"
 )
 
 // Options are the flags of iw warm.
-type Options struct{ Clear, DryRun bool }
+type Options struct{ Clear bool }
 
 // Report is the outcome of iw warm.
 type Report struct {
@@ -36,42 +36,41 @@ type Report struct {
 
 // Warm brings the spares to the configured number and the base's commit, or deletes them all.
 func Warm(ctx context.Context, p *project.Project, caller *op.Caller, opts Options) (Report, error) {
-	f := &filler{project: p, caller: caller, output: caller.Console.Err}
-	var question plan.Plan
 	if !opts.Clear {
-		var err error
-		question, err = p.Consent(caller).Essential().Settle(ctx, opts.DryRun, config.ScopeSpares, config.ScopeWarm, config.ScopeWorktreePath, config.ScopeProjectName)
+		err := p.Consent(caller).Essential().Require(ctx, config.ScopeSpares, config.ScopeWarm, config.ScopeWorktreePath, config.ScopeProjectName)
 		if err != nil {
-			return f.report, err
+			return Report{}, err
 		}
-		f.wanted = p.Config.Worktree.Spares
 	}
-	f.pool = poolOf(p)
-	if opts.DryRun {
-		return f.show(ctx, question)
+	f := &filler{project: p, pool: poolOf(p), caller: caller, wanted: p.Config.Worktree.Spares}
+	if opts.Clear {
+		f.wanted = 0
 	}
-	release, err := f.pool.Preempt(ctx)
-	if err != nil {
-		return f.report, err
+	release := func() {}
+	takeTurn := plan.Plan{{Do: func(ctx context.Context) error {
+		turn, err := f.pool.Preempt(ctx)
+		if err == nil {
+			release = sync.OnceFunc(turn)
+		}
+		return err
+	}}}
+	if err := takeTurn.RunUnlessDry(ctx); err != nil {
+		return Report{}, err
 	}
-	err = f.fill(ctx)
-	release()
-	if err != nil {
-		return f.report, err
-	}
-	noteFailure(ctx, f.pool, nil)
-	if f.pool.RefillRequested() { // by a start that ran meanwhile
-		refillLater(ctx, p)
-	}
-	switch {
-	case opts.Clear:
-		caller.Console.Say("Deleted %s", ui.Count(f.report.Deleted, "spare"))
-	case f.wanted == 0:
-		caller.Console.Say("No spares are kept. To keep one, set worktree.spares = 1 in %s or your own config", config.ProjectFile)
-	default:
-		caller.Console.Say("%s ready", ui.Count(f.report.Ready, "spare"))
-	}
-	return f.report, nil
+	defer release()
+	planned, err := driver.Run(ctx, p, caller, driver.Operation{Command: "warm", Plan: f.plan, Finish: func(ctx context.Context, err error) error {
+		release()
+		if err != nil {
+			return err
+		}
+		noteFailure(ctx, f.pool, nil)
+		if f.pool.RefillRequested() { // by a start that ran meanwhile
+			refillLater(ctx, p)
+		}
+		return nil
+	}})
+	f.report.Plan = planned
+	return f.report, err
 }
 
 // poolOf keeps the spares in the deepest folder that all worktrees share.
@@ -86,35 +85,10 @@ type filler struct {
 	project *project.Project
 	pool    spare.Pool
 	caller  *op.Caller
-	// output gets that of hooks.warm.
-	output io.Writer
-	wanted int
+	wanted  int
 	// background is set for a refill, which keeps spares of an earlier commit.
 	background bool
 	report     Report
-}
-
-func (f *filler) show(ctx context.Context, question plan.Plan) (Report, error) {
-	steps, err := f.plan(ctx)
-	if err != nil {
-		return f.report, err
-	}
-	steps = slices.Concat(question, steps)
-	f.report.Plan = steps.Lines()
-	if len(f.report.Plan) == 0 {
-		f.caller.Console.Say("There is nothing to do")
-	} else {
-		f.caller.Console.Say("iw would:\n%s", steps)
-	}
-	return f.report, nil
-}
-
-func (f *filler) fill(ctx context.Context) error {
-	steps, err := f.plan(ctx)
-	if err != nil {
-		return err
-	}
-	return steps.Run(ctx)
 }
 
 func (f *filler) plan(ctx context.Context) (plan.Plan, error) {
@@ -136,7 +110,7 @@ func (f *filler) plan(ctx context.Context) (plan.Plan, error) {
 		return nil, err
 	}
 	for _, s := range slices.Backward(fit) {
-		if f.report.Ready == f.wanted || !f.background && s.Commit != recipe.Commit {
+		if f.report.Ready == f.wanted || (!f.background && s.Commit != recipe.Commit) {
 			unwanted = append(unwanted, s)
 		} else {
 			f.report.Ready++
@@ -172,7 +146,7 @@ func (f *filler) planDeletion(spares []spare.Spare) plan.Plan {
 }
 
 func (f *filler) make(ctx context.Context, recipe spare.Recipe) error {
-	f.caller.Console.Note("Making spare %d of %d...", f.report.Ready+1, f.wanted)
+	f.caller.Emit(MakingSpare{Number: f.report.Ready + 1, Of: f.wanted})
 	if err := f.pool.Make(ctx, recipe, f.runWarm); err != nil {
 		return err
 	}
@@ -186,7 +160,7 @@ func (f *filler) runWarm(ctx context.Context, command, dir string, hold *os.File
 	vars := []string{"IW_PROJECT=" + f.project.Name(), "IW_MAIN=" + f.project.Repo.Root(), "IW_WORKTREE=" + dir}
 	err := run.Cmd{
 		Name: "/bin/sh", Args: []string{"-c", "--", command}, Dir: dir, Env: hooks.WithVariables(run.Environ(), vars),
-		Stdout: f.output, Stderr: f.output, Files: []*os.File{hold},
+		Stdout: f.caller.Progress, Stderr: f.caller.Progress, Files: []*os.File{hold},
 		// A session of its own would lose the refill's low priority.
 		Group: f.background, Session: !f.background,
 	}.Run(ctx)

@@ -9,10 +9,11 @@ import (
 
 	"github.com/iterative-works/iw/internal/consent"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op/optest"
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/spare"
-	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/internal/work/start"
 	"github.com/iterative-works/iw/internal/work/warm"
 )
@@ -25,7 +26,10 @@ func TestWarmKeepsTheConfiguredNumber(t *testing.T) {
 			t.Fatalf("got %+v, and the folders %q", got, f.spares())
 		}
 	}
-	expect(warm.Options{DryRun: true}, 0, 0, 0)
+	planned, err := warm.Warm(plan.DryRun(t.Context()), f.Project(), f.Caller(), warm.Options{})
+	if err != nil || len(planned.Plan) != 2 || len(f.spares()) > 0 {
+		t.Errorf("the dry run gave %+v, %v, and the folders %q", planned, err, f.spares())
+	}
 	if paths.Exists(filepath.Join(f.Main, ".git/iw")) {
 		t.Error("the dry run wrote")
 	}
@@ -108,7 +112,7 @@ func TestWhoGetsNoSpare(t *testing.T) {
 	if _, fromSpare := f.start("", start.Options{PR: 9}); fromSpare {
 		t.Error("an untrusted pull request got one")
 	}
-	if _, fromSpare := f.start("IW-1", start.Options{Options: launch.Options{NoHooks: true}}); fromSpare {
+	if _, fromSpare := f.start("IW-1", start.Options{NoHooks: true}); fromSpare {
 		t.Error("--no-hooks got what a hook made")
 	}
 	f.configure(`worktree.spares = 1, hooks.warm = "touch other"`)
@@ -146,7 +150,7 @@ func TestAFailedWarmLeavesNoSpareAndIsTold(t *testing.T) {
 	f.start("IW-1", start.Options{})
 	f.refill()
 	f.start("IW-2", start.Options{})
-	if said := f.User.Stderr.String(); strings.Count(said, "hooks.warm failed") != 1 || len(f.spares()) > 0 {
+	if said := f.User.Warnings(); strings.Count(said, "hooks.warm failed") != 1 || len(f.spares()) > 0 {
 		t.Errorf("got %q, and the folders %q", said, f.spares())
 	}
 }
@@ -216,7 +220,7 @@ func TestLayouts(t *testing.T) {
 			dir, fromSpare := f.start("IW-1", start.Options{})
 			edit, _ := os.ReadFile(filepath.Join(f.Main, "file"))
 			if got := f.Run(dir, "sh", "-ec", "cat file; git --work-tree=. status --porcelain"); !fromSpare || got != "new" || string(edit) != "edited" {
-				t.Errorf("from a spare: %v, with %q, and %q in the main checkout\n%s", fromSpare, got, edit, f.User.Stderr.String())
+				t.Errorf("from a spare: %v, with %q, and %q in the main checkout\n%s", fromSpare, got, edit, f.User.Warnings())
 			}
 		})
 	}
@@ -225,13 +229,13 @@ func TestLayouts(t *testing.T) {
 func TestASlowCheckoutMentionsSparesOnce(t *testing.T) {
 	f := newFixture(t, "")
 	f.start("IW-1", start.Options{})
-	if said := f.User.Stderr.String(); strings.Contains(said, "worktree.spares") {
-		t.Errorf("a quick one said %q", said)
+	if said := optest.Events[warm.SlowCheckout](f.User); len(said) != 0 {
+		t.Errorf("a quick one said %v", said)
 	}
 	warm.CallEveryCheckoutSlow(t)
 	f.start("IW-2", start.Options{})
 	f.start("IW-3", start.Options{})
-	if said := f.User.Stderr.String(); strings.Count(said, "worktree.spares") != 1 {
-		t.Errorf("two slow ones said %q", said)
+	if said := optest.Events[warm.SlowCheckout](f.User); len(said) != 1 {
+		t.Errorf("two slow ones said %v", said)
 	}
 }
