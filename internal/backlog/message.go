@@ -1,0 +1,50 @@
+package backlog
+
+import "time"
+
+// MessageKind is why a message goes to the agent.
+type MessageKind string
+
+// The kinds of message. Only Complaint costs a round.
+const (
+	Task          MessageKind = "task"
+	Complaint     MessageKind = "complaint"
+	CommitRequest MessageKind = "commit"
+	LimitOver     MessageKind = "limit_over"
+)
+
+// Message is text on its way to the agent.
+type Message struct {
+	Kind MessageKind `json:"kind"`
+	// Text is empty for the Task, which the runner makes of the tracker's text.
+	Text string `json:"text,omitempty"`
+	// Comments are the ids of the review comments in it.
+	Comments []string `json:"comments,omitempty"`
+	// Tried is when it was first handed to the agent, or zero.
+	Tried time.Time `json:"tried,omitzero"`
+}
+
+// Problem is something that the agent has to put right.
+type Problem struct {
+	// IDs name its parts, so that none is sent twice.
+	IDs []string
+	// Summary is one line, such as "The check fails".
+	Summary string
+	// Text is the whole of it, with any output.
+	Text string
+}
+
+// CommitInstruction ends the task.
+const CommitInstruction = "When you have finished, commit your work on this branch. Do not push, and do not open a pull request."
+
+const (
+	commitRequestText = "Your work is not all committed. Commit what belongs to this task, and delete or ignore the rest."
+	unfinishedText    = "Your last turn ended before it was finished. Go on with the task, and commit your work."
+	limitOverText     = "The usage limit should be over now. Go on with the task, and commit your work."
+	noCommitText      = "This branch has no commit yet. Go on with the task, and commit your work."
+)
+
+// reminderText stands in for a problem that the agent has been told of, and has not put right.
+func reminderText(problem Problem) string {
+	return problem.Summary + ", as before, and this branch has no new commit. Fix that, and commit your work."
+}

@@ -1,0 +1,303 @@
+package backlog
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// Room is what the other issues of the run leave free.
+type Room struct {
+	// Turn is set if one more agent may open a turn.
+	Turn bool
+	// Check is set if no hooks.check runs, and Merge if no other issue is being merged.
+	Check, Merge bool
+}
+
+// decision is one call of Next.
+type decision struct {
+	Issue
+	facts  Facts
+	room   Room
+	policy Policy
+	now    time.Time
+}
+
+// Next is the issue with its next step, or with what it waits for.
+func Next(issue Issue, facts Facts, room Room, policy Policy, now time.Time) Issue {
+	d := &decision{Issue: issue, facts: facts, room: room, policy: policy, now: now}
+	// Each of these reports whether it has decided. If not, all is well so far.
+	for _, decide := range []func() bool{
+		d.hold,
+		d.start,
+		d.followAgent,
+		d.deliver,
+		d.followMerge,
+		d.commit,
+		d.check,
+		d.review,
+		d.land,
+	} {
+		if decide() {
+			break
+		}
+	}
+	return d.Issue
+}
+
+// hold leaves an issue as it is while it may take no step.
+func (d *decision) hold() bool {
+	if d.Step != "" || d.Withdrawn || d.Stage == Merged || d.Stage == Parked {
+		return true
+	}
+	if d.facts.Trouble != "" {
+		d.await(d.Stage, forOthers, d.facts.Trouble)
+		return true
+	}
+	return d.now.Before(d.notBefore)
+}
+
+func (d *decision) start() bool {
+	switch {
+	case d.facts.Exists:
+		d.existed = true
+		return false
+	case d.existed:
+		d.Withdrawn = true
+		d.hasTurn = false
+	case len(d.facts.Blockers) > 0:
+		d.await(Queued, forFree, "It is blocked by "+strings.Join(d.facts.Blockers, ", "))
+	case !d.room.Turn:
+		d.await(Queued, forFree, "")
+	default:
+		d.hasTurn = true
+		d.take(Working, Start)
+	}
+	return true
+}
+
+// followAgent waits for the agent's turn, whoever has begun it, and deals with its end.
+func (d *decision) followAgent() bool {
+	agent := d.facts.Agent
+	if d.Outbox != nil && !d.Outbox.Tried.IsZero() && agent.Received {
+		d.delivered() // a run was killed before it could note that
+	}
+	d.hasTurn = agent.State == Busy || (d.Awaited != "" && agent.State != Asking)
+	switch {
+	case agent.State == SetupFailed:
+		d.park(agent.Question, d.rerunHint("Mend that, and run 'iw open "+d.Key+"'"))
+	case agent.State == Asking:
+		d.await(Working, forOthers, "Its agent asks: "+agent.Question)
+	case agent.State == Unknown:
+		d.await(Working, forOthers, "iw cannot tell what its agent is doing")
+	case agent.State == Busy && agent.Limited:
+		d.awaitLimit()
+	case agent.State == Busy:
+		d.await(Working, forWork, "")
+	case agent.Turn != d.Turn && agent.Turn != "":
+		return d.endTurn()
+	case d.Awaited != "" && agent.State == NoAgent:
+		return d.endTurn()
+	case d.Awaited != "":
+		d.await(Working, forWork, "")
+	default:
+		return false
+	}
+	return true
+}
+
+// limitPause is how long an agent rests at a usage limit whose end it does not know.
+const limitPause = 15 * time.Minute
+
+// awaitLimit reports whether the usage limit is still on.
+func (d *decision) awaitLimit() bool {
+	if d.limitSince.IsZero() {
+		d.limitSince = d.now
+	}
+	if ends := d.facts.Agent.LimitEnds; ends.After(d.limitSince) {
+		d.await(Working, forOthers, "Its agent is at a usage limit until "+ends.Format("15:04"))
+		if d.now.Before(ends) {
+			d.wait = forFree
+		}
+		return d.now.Before(ends)
+	}
+	d.await(Working, forOthers, "Its agent is at a usage limit")
+	return d.now.Before(d.limitSince.Add(limitPause))
+}
+
+// endTurn counts a turn that is over, and has it tried again if it did not finish.
+func (d *decision) endTurn() bool {
+	agent := d.facts.Agent
+	if agent.Limited && d.awaitLimit() {
+		return true
+	}
+	asked := d.Awaited
+	neverBegan := agent.Turn == d.Turn || agent.Turn == ""
+	changed := d.facts.Work.state() != d.Work
+	d.Turn = agent.Turn
+	d.Work = d.facts.Work.state()
+	d.Awaited = ""
+	d.Briefed = d.Briefed || !neverBegan
+	d.hasTurn = false
+	d.limitSince = time.Time{}
+	if changed {
+		d.IdleTurns = 0
+	} else if asked != "" && asked != CommitRequest && !agent.Limited {
+		d.IdleTurns++
+	}
+	switch {
+	case d.Outbox != nil: // the turn was the user's own
+		return false
+	case agent.Limited:
+		d.post(Message{Kind: LimitOver, Text: limitOverText})
+	case neverBegan:
+		d.park("Its agent has exited without a turn", d.rerunHint("See why with 'iw read "+d.Key+"'"))
+		d.Briefed = d.Briefed && asked != Task
+	case agent.Unfinished:
+		d.sendBack(Problem{Summary: "Its agent's turn did not finish", Text: unfinishedText}, d.policy)
+	default:
+		return false
+	}
+	return d.Stage == Parked
+}
+
+// deliver sends the outbox, which first of all holds the task.
+func (d *decision) deliver() bool {
+	if !d.Briefed && !d.facts.Work.HasCommits && !d.facts.Work.Landed {
+		d.post(Message{Kind: Task})
+	}
+	d.Briefed = true
+	switch {
+	case d.Outbox == nil:
+		return false
+	case d.facts.Agent.Draft:
+		d.await(Working, forOthers, "You have unsent text in its agent's input box")
+	case !d.room.Turn:
+		d.await(Queued, forFree, "")
+	default:
+		message := *d.Outbox
+		if message.Tried.IsZero() {
+			message.Tried = d.now
+		}
+		d.Outbox = &message
+		d.Work = d.facts.Work.state()
+		d.hasTurn = true
+		d.take(Working, Send)
+	}
+	return true
+}
+
+// followMerge is for work that has gone on without this run.
+func (d *decision) followMerge() bool {
+	landed := d.facts.Work.Landed || d.facts.Pull.State == PullMerged
+	switch {
+	case landed && d.policy.Merge:
+		d.take(Ready, ClearAway)
+	case landed:
+		d.await(Merged, forFree, "")
+	case d.facts.Pull.State == PullClosed:
+		d.park("Its pull request has been closed", d.rerunHint("Reopen it, or remove the issue with 'iw rm "+d.Key+"'"))
+	case d.facts.Pull.State == InMergeQueue:
+		d.await(Ready, forOthers, d.facts.Pull.Reason)
+	default:
+		return false
+	}
+	return true
+}
+
+// commit sees to it that all of the agent's work, and nobody else's, is in commits.
+func (d *decision) commit() bool {
+	work := d.facts.Work
+	switch {
+	case work.Operation != "" && work.state() == d.Work:
+		summary := "A " + work.Operation + " is still in progress"
+		return d.complain(Problem{Summary: summary, Text: summary + " in this worktree. Finish it, or abort it."})
+	case (work.Uncommitted != "" || work.Operation != "") && work.state() != d.Work:
+		d.await(Working, forOthers, "It has uncommitted changes that its agent did not make")
+	case work.Uncommitted != "" && !d.AskedToCommit:
+		d.AskedToCommit = true
+		d.post(Message{Kind: CommitRequest, Text: commitRequestText})
+		return d.deliver()
+	case work.Uncommitted != "":
+		d.take(Working, Commit)
+	case !work.HasCommits && d.mayAskAgainForCommit:
+		d.mayAskAgainForCommit = false
+		return d.complain(Problem{Summary: "It has no commit", Text: noCommitText})
+	case !work.HasCommits:
+		d.parkAtLimit(NoCommit)
+	default:
+		return false
+	}
+	return true
+}
+
+// NoCommit is the reason of an issue whose agent has finished without a commit.
+const NoCommit = "Its agent has finished without a commit"
+
+func (d *decision) complain(problem Problem) bool {
+	d.sendBack(problem, d.policy)
+	return d.Stage == Parked || d.deliver()
+}
+
+func (d *decision) check() bool {
+	switch {
+	case !d.policy.HasCheck || d.Checked == d.facts.Work.Head:
+		return false
+	case !d.room.Check:
+		d.await(Checking, forFree, "")
+	default:
+		d.take(Checking, Check)
+	}
+	return true
+}
+
+// review takes the commit to the forge, and the forge's complaints to the agent.
+func (d *decision) review() bool {
+	pull := d.facts.Pull
+	switch {
+	case d.facts.Work.Conflicts || pull.State == Conflicting:
+		d.take(Review, Sync)
+	case !d.policy.HasForge:
+		return false
+	case pull.State == Unpublished:
+		d.take(Review, Publish)
+	case pull.State == CIFailed || len(d.unsent(pull.Comments)) > 0:
+		d.take(Review, ReadFeedback)
+	case pull.State == Pending:
+		d.await(Review, forWork, pull.Reason)
+	case pull.State == NeedsPerson && d.policy.Merge:
+		d.await(Review, forOthers, pull.Reason)
+	case pull.State == NeedsPerson:
+		d.park(pull.Reason, d.rerunHint("See 'iw pr "+d.Key+"'"))
+	default:
+		return false
+	}
+	return true
+}
+
+// landingLimit is how often an issue may catch up with a base that others keep moving.
+const landingLimit = 10
+
+func (d *decision) land() bool {
+	switch {
+	case !d.policy.Merge:
+		d.await(Ready, forFree, "")
+	case !d.policy.HasCheck && !d.facts.Pull.HasCI:
+		d.park("No check has run on it, so iw does not merge it", d.rerunHint("Merge it yourself, or set hooks.check"))
+	case d.facts.Pull.State == AwaitsReview:
+		d.await(Ready, forOthers, d.facts.Pull.Reason)
+	case d.landings >= landingLimit:
+		d.park("Its base has moved each time that it was about to be merged", d.rerunHint("Wait for a quieter moment"))
+	case !d.room.Merge:
+		d.await(Ready, forFree, "")
+	default:
+		d.take(Ready, Land)
+	}
+	return true
+}
+
+// keepsMergeTurn reports whether an issue that has begun to land is still on its way, by itself.
+func (i Issue) keepsMergeTurn() bool {
+	onItsWay := slices.Contains([]Stage{Checking, Review, Ready}, i.Stage) && !i.Withdrawn
+	return onItsWay && (i.wait != forOthers || i.pause > 0)
+}

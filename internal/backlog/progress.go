@@ -1,0 +1,64 @@
+// Package backlog decides what iw run does next. It reads no file, runs no program
+// and has no clock: package runner tells it what is so, and takes the steps.
+package backlog
+
+import "time"
+
+// Stage is how far an issue has come.
+type Stage string
+
+// An issue goes through these in order. A round takes it back to Working, and
+// any stage can end in Parked.
+const (
+	Queued   Stage = "queued"
+	Working  Stage = "working"
+	Checking Stage = "checking"
+	Review   Stage = "review"
+	Ready    Stage = "ready"
+	Merged   Stage = "merged"
+	Parked   Stage = "parked"
+)
+
+// Progress is all that is stored of an issue's runs: the intent, the counters, and
+// what has been sent. It is written before the step that it announces is taken.
+type Progress struct {
+	Stage Stage `json:"stage"`
+	// Reason is why the issue is parked or, in another stage, what it waits for.
+	Reason string `json:"reason,omitempty"`
+	// Hint is the next command for a parked issue.
+	Hint string `json:"hint,omitempty"`
+	// AtLimit marks a parked issue that only --retry takes up again.
+	AtLimit bool `json:"atLimit,omitempty"`
+
+	Rounds int `json:"rounds,omitempty"`
+	// IdleTurns is how many turns in a row have changed nothing.
+	IdleTurns int `json:"idleTurns,omitempty"`
+	// Spent is the time in each stage, apart from waits for a person or a service.
+	Spent map[Stage]time.Duration `json:"spent,omitempty"`
+
+	// Briefed is set once the agent has been given the task, or is found to be at work on it.
+	Briefed bool `json:"briefed,omitempty"`
+	// Outbox is the message that has to reach the agent next, or nil.
+	Outbox *Message `json:"outbox,omitempty"`
+	// Sent has the id of each complaint that has been put in the outbox.
+	Sent []string `json:"sent,omitempty"`
+	// Awaited is the kind of the last message, until its turn has ended.
+	Awaited MessageKind `json:"awaited,omitempty"`
+	// Turn is the agent's last turn that has been dealt with, and Work is the worktree after it.
+	Turn string `json:"turn,omitempty"`
+	Work string `json:"work,omitempty"`
+	// AskedToCommit is set once uncommitted work has gone back to the agent in this round.
+	AskedToCommit bool `json:"askedToCommit,omitempty"`
+
+	// Checked is the last commit that has passed hooks.check.
+	Checked string `json:"checked,omitempty"`
+}
+
+// Policy is the flags and settings of one run, and what its project has.
+type Policy struct {
+	Jobs, Rounds int
+	Timeout      time.Duration
+	Merge        bool
+	// HasCheck is set if there is a hooks.check, and HasForge if the work goes through pull requests.
+	HasCheck, HasForge bool
+}
