@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/agent/profile"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/history"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/work/supervise"
 	"github.com/iterative-works/iw/port"
@@ -92,7 +94,11 @@ func superviseCommand(a *app) *cobra.Command {
 		Use: supervise.Command + " -- COMMAND...", Hidden: true, Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			connect := a.connector(context.WithoutCancel(cmd.Context()))
-			code, err := supervise.Run(cmd.Context(), a.caller(), a.uncheckedDir(), connect, s, args)
+			caller := a.caller()
+			if repo, err := git.Find(cmd.Context(), a.uncheckedDir()); err == nil {
+				caller = history.Of(repo).RecordingAgent(caller)
+			}
+			code, err := supervise.Run(cmd.Context(), caller, a.uncheckedDir(), connect, s, args)
 			if err != nil {
 				return err
 			}

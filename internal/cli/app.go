@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/history"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
@@ -26,12 +28,19 @@ type app struct {
 	server      string
 	dir         string
 	verbose     bool
+	// repo is that of the command's project, once the command has one.
+	repo *git.Repo
 	// parsed is set once the command line has been understood.
 	parsed bool
 }
 
 // caller is the user, as operations see them.
-func (a *app) caller() *op.Caller { return wording.Caller(a.ui) }
+func (a *app) caller() *op.Caller {
+	if a.repo == nil {
+		return wording.Caller(a.ui)
+	}
+	return history.Of(a.repo).Recording(wording.Caller(a.ui))
+}
 
 // words prints the results of operations.
 func (a *app) words() wording.Console { return wording.Console{Console: a.ui} }
@@ -71,14 +80,15 @@ func (a *app) inProject(do operation) func(*cobra.Command, []string) error {
 		if err != nil {
 			return err
 		}
-		return runIn(cmd, p, args, do)
+		return a.runIn(cmd, p, args, do)
 	}
 }
 
-func runIn(cmd *cobra.Command, p *project.Project, args []string, do operation) error {
+func (a *app) runIn(cmd *cobra.Command, p *project.Project, args []string, do operation) error {
 	if dry, _ := cmd.Flags().GetBool("dry-run"); dry {
 		return do(plan.DryRun(cmd.Context()), p, args)
 	}
+	a.repo = p.Repo
 	p.MayMend = true
 	_ = trash.Of(p.Repo).Migrate(cmd.Context()) // the next command tries again, and doctor names what is left
 	defer remove.SweepLater(cmd.Context(), p)

@@ -19,7 +19,7 @@ func (a *app) inProjectOfKey(do operation) func(*cobra.Command, []string) error 
 		if err != nil {
 			return err
 		}
-		return runIn(cmd, p, append([]string{name}, args[1:]...), do)
+		return a.runIn(cmd, p, append([]string{name}, args[1:]...), do)
 	}
 }
 

@@ -82,7 +82,7 @@ a terminal, it lets you pick one. - is the issue that you were in before.`,
 		if chosen.Checkout == nil {
 			return a.inProjectOfKey(open)(cmd, args)
 		}
-		return runIn(cmd, chosen.Project, []string{chosen.Checkout.ExactName()}, open)
+		return a.runIn(cmd, chosen.Project, []string{chosen.Checkout.ExactName()}, open)
 	}
 	return cmd
 }

@@ -130,6 +130,7 @@ func (a *app) root() *cobra.Command {
 	add(groupLook, "Look:",
 		listCommand(a),
 		statusCommand(a),
+		logCommand(a),
 		diffCommand(a),
 		dashCommand(a),
 		pathCommand(a),

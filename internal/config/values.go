@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -112,6 +113,15 @@ func syncByMerge(text string) (bool, *problem) {
 
 // duration reads HOCON's units. HOCON takes a bare number as milliseconds, by
 // which keep = 14 would empty the trash at once, so only 0 may go without a unit.
+// ParseDuration reads a length of time as the configuration has it, for a flag.
+func ParseDuration(text string) (time.Duration, error) {
+	length, wrong := duration(text)
+	if wrong != nil {
+		return 0, fault.New(fault.Usage, "'%s' %s", text, wrong.cause).WithHint("%s", wrong.hint)
+	}
+	return length, nil
+}
+
 func duration(text string) (time.Duration, *problem) {
 	const hint = "Write a number and a unit (ms, s, m, h, d or w), such as 14d or 12 hours"
 	text = strings.TrimSpace(text)

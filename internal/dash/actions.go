@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/iterative-works/iw/internal/history"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/wording"
@@ -40,7 +41,7 @@ func (d *dashboard) act(row list.Row, do action) tea.Cmd {
 	return tea.Exec(released(func() error {
 		p, err := d.feed.board.Project(d.ctx, row)
 		if err == nil {
-			result = do(d.ctx, p, wording.Caller(d.console), row)
+			result = do(d.ctx, p, history.Of(p.Repo).Recording(wording.Caller(d.console)), row)
 		}
 		return err
 	}), func(err error) tea.Msg {

@@ -54,3 +54,9 @@ type Removed struct {
 	Branch                string
 	BranchDeleted, Purged bool
 }
+
+// Ready is an issue that iw run has brought through its check and CI.
+type Ready struct{ Key string }
+
+// Parked is an issue that iw run has left to a person. Hint is the next command.
+type Parked struct{ Key, Reason, Hint string }

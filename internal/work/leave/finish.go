@@ -10,6 +10,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/history"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
@@ -42,7 +43,7 @@ func Finish(ctx context.Context, p *project.Project, deferred DeferredRemoval) e
 	}
 
 	task := deferred.Task
-	if err := task.Run(ctx, p, caller); err != nil {
+	if err := task.Run(ctx, p, history.Of(p.Repo).Recording(caller)); err != nil {
 		return showFailure(ctx, p, deferred, tail(log), err)
 	}
 	switch {

@@ -1,0 +1,170 @@
+// Package history keeps what has happened to each issue of a repository, for iw log.
+// It outlives the worktrees.
+package history
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/iterative-works/iw/internal/event"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/store"
+)
+
+// Past these limits, the oldest entries of an issue go, and the issues that have been quiet the longest.
+const (
+	entriesPerIssue = 500
+	issuesPerLog    = 1000
+)
+
+// Entry is one thing that has happened.
+type Entry struct {
+	Time   time.Time `json:"time"`
+	Key    string    `json:"key"`
+	Event  Kind      `json:"event"`
+	Detail string    `json:"detail"`
+}
+
+type issueFile struct {
+	Entries []Entry `json:"entries"`
+}
+
+// Log is a repository's history, a file for each issue.
+type Log struct{ dir string }
+
+// Of is the repository's log.
+func Of(repo *git.Repo) Log { return Log{dir: filepath.Join(repo.StateDir(), "log")} }
+
+func (l Log) file(key string) store.File[issueFile] {
+	return store.File[issueFile]{Path: filepath.Join(l.dir, key+".json"), Version: 1}
+}
+
+// Recording is the caller, who also writes down what operations do to issues.
+// What agents do is left to RecordingAgent, so that it is written once, however many commands watch.
+func (l Log) Recording(caller *op.Caller) *op.Caller { return l.recording(caller, describeAction) }
+
+// RecordingAgent is the caller of an agent's supervisor.
+func (l Log) RecordingAgent(caller *op.Caller) *op.Caller { return l.recording(caller, describeAgent) }
+
+func (l Log) recording(caller *op.Caller, describe func(event.Event) Entry) *op.Caller {
+	recording := *caller
+	recording.Emit = func(e event.Event) {
+		var err error
+		if removed, ok := e.(event.Removed); ok && removed.Purged {
+			err = l.file(removed.Key).Remove()
+		} else if entry := describe(e); entry.Key != "" {
+			entry.Time = time.Now().UTC().Truncate(time.Millisecond)
+			err = l.add(entry)
+		}
+		caller.Emit(e)
+		if err != nil {
+			caller.Warn("This is missing from 'iw log': %s", err)
+		}
+	}
+	return &recording
+}
+
+func (l Log) add(entry Entry) error {
+	lock, err := store.Acquire(context.Background(), filepath.Join(l.dir, "lock")) // a Ctrl-C must not lose the entry
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	file := l.file(entry.Key)
+	stored, found, err := file.Read()
+	if err != nil {
+		return err
+	}
+	all := append(stored.Entries, entry)
+	if err := file.Write(issueFile{Entries: all[max(0, len(all)-entriesPerIssue):]}); err != nil || found {
+		return err
+	}
+	return l.forgetOldest()
+}
+
+func (l Log) keys() (keys []string) {
+	files, _ := os.ReadDir(l.dir) // there is none before the first entry
+	for _, file := range files {
+		if key, ok := strings.CutSuffix(file.Name(), ".json"); ok {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+func (l Log) changedAt(key string) time.Time {
+	info, err := os.Stat(l.file(key).Path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+// forgetOldest makes room for many issues at once, so that few starts pay for it.
+func (l Log) forgetOldest() (err error) {
+	keys := l.keys()
+	if len(keys) <= issuesPerLog {
+		return nil
+	}
+	changed := map[string]time.Time{}
+	for _, key := range keys {
+		changed[key] = l.changedAt(key)
+	}
+	slices.SortFunc(keys, func(a, b string) int { return changed[b].Compare(changed[a]) })
+	for _, key := range keys[issuesPerLog*9/10:] {
+		err = errors.Join(err, l.file(key).Remove())
+	}
+	return err
+}
+
+// Has reports whether anything is on record for exactly this key.
+func (l Log) Has(key string) bool { return key == filepath.Base(key) && paths.Exists(l.file(key).Path) }
+
+// Issue is one issue's entries, oldest first.
+func (l Log) Issue(key string) ([]Entry, error) {
+	stored, _, err := l.file(key).Read()
+	return stored.Entries, err
+}
+
+// Since is every issue's entries from a time on. It goes on after a file that cannot be read.
+func (l Log) Since(since time.Time) (entries []Entry, unreadable error) {
+	for _, key := range l.keys() {
+		if l.changedAt(key).Before(since.Add(-time.Minute)) { // a file's time is coarser than an entry's
+			continue
+		}
+		own, err := l.Issue(key)
+		unreadable = errors.Join(unreadable, err)
+		entries = append(entries, After(own, since)...)
+	}
+	return entries, unreadable
+}
+
+// After is the entries from a time on.
+func After(entries []Entry, since time.Time) []Entry {
+	return slices.DeleteFunc(entries, func(e Entry) bool { return e.Time.Before(since) })
+}
+
+// Ending is how an issue has ended since it was last started: its merge, and its removal. Either may be nil.
+func (l Log) Ending(key string) (merged, removed *Entry) {
+	entries, _ := l.Issue(key) // iw log says what is wrong with the file
+	for _, entry := range entries {
+		switch entry.Event {
+		case Started:
+			merged = nil
+			removed = nil
+		case Merged:
+			merged = &entry
+		case Removed:
+			removed = &entry
+		default:
+		}
+	}
+	return merged, removed
+}
