@@ -28,8 +28,8 @@ func (r Request) Newest() string {
 // injected matches what agents add to a conversation in the user's name.
 var injected = regexp.MustCompile(`^\s*<(system-reminder|environment_context|session_context|turn_aborted)>`)
 
-// pasteTag matches what claude puts around a long paste.
-var pasteTag = regexp.MustCompile(`</?pasted_content[^>]*>`)
+// decoration matches what claude puts around a long paste, and copilot before each message.
+var decoration = regexp.MustCompile(`</?pasted_content[^>]*>|<current_datetime>.*</current_datetime>`)
 
 func parseRequest(body gjson.Result) Request {
 	var r Request
@@ -58,7 +58,7 @@ func (r *Request) addParts(parts []gjson.Result) {
 		case injected.MatchString(text) && strings.Contains(text, "task-notification"):
 			r.AfterTool = true
 		case text != "" && !injected.MatchString(text):
-			r.Messages = append(r.Messages, strings.TrimSpace(pasteTag.ReplaceAllString(text, "")))
+			r.Messages = append(r.Messages, strings.TrimSpace(decoration.ReplaceAllString(text, "")))
 			r.AfterTool = false
 		}
 	}

@@ -96,20 +96,31 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if reply.held && !s.awaitRelease(r.Context()) {
 		return
 	}
-	if reply.refused {
-		respond(w, http.StatusBadRequest, object{"type": "error", "error": object{"type": "invalid_request_error", "code": 400, "message": Refusal}})
+	if reply.failure != 0 {
+		kind := map[int]string{http.StatusBadRequest: "invalid_request_error", http.StatusTooManyRequests: "rate_limit_error"}[reply.failure]
+		respond(w, reply.failure, object{"type": "error", "error": object{"type": kind, "code": reply.failure, "message": Refusal}})
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	for _, event := range dialectOf(r.URL.Path)(reply, fmt.Sprint(s.ids.Add(1))) {
+	start, end := dialectOf(r.URL.Path)(reply, fmt.Sprint(s.ids.Add(1)))
+	stream(w, start)
+	if reply.stalled && !s.awaitRelease(r.Context()) {
+		return
+	}
+	stream(w, end)
+	if strings.Contains(r.URL.Path, "/chat/") {
+		fmt.Fprint(w, "data: [DONE]\n\n")
+	}
+}
+
+func stream(w http.ResponseWriter, events []object) {
+	for _, event := range events {
 		if name, named := event["type"]; named {
 			fmt.Fprintf(w, "event: %s\n", name)
 		}
 		fmt.Fprintf(w, "data: %s\n\n", encode(event))
 	}
-	if strings.Contains(r.URL.Path, "/chat/") {
-		fmt.Fprint(w, "data: [DONE]\n\n")
-	}
+	_ = http.NewResponseController(w).Flush() // an agent that has gone needs no reply
 }
 
 type object = map[string]any
