@@ -48,7 +48,20 @@ func claude() Profile {
 			Begins:  []string{`#(type=="user").promptSource`},
 			Ends:    []string{`#(subtype=="turn_duration").type`, `#(type=="user").message.content.#(text%"[Request interrupted*").type`},
 			Failed:  []string{`#(isApiErrorMessage==true).type`},
+			Limited: []string{`#(error=="rate_limit").type`},
 			Answer:  []string{`#(type=="assistant").message.content.#(type=="text").text`},
+			Usage: transcript.UsageRules{
+				Marker: `"usage"`,
+				Input:  []string{`0.message.usage.[input_tokens,cache_read_input_tokens,cache_creation_input_tokens]`},
+				Output: []string{`0.message.usage.output_tokens`},
+				Of:     []string{`0.message.id`},
+			},
+			Status: transcript.StatusRules{
+				Files: "../../sessions/*.json",
+				PID:   "pid", Dir: "cwd", Session: "sessionId", State: "status", Changed: "statusUpdatedAt",
+				States: map[string]port.AgentState{"idle": port.Idle, "shell": port.Idle, "busy": port.Working, "waiting": port.Blocked},
+				Jobs:   "shell",
+			},
 		},
 		Settings: Settings{
 			File: "${CLAUDE_CONFIG_DIR:-~/.claude}/settings.json",

@@ -26,7 +26,9 @@ type Profile struct {
 
 	Screen     screen.Rules
 	Transcript transcript.Rules
-	// Queue is the keys that submit a message during a turn, Enter if none. A question
+	// Submit is the keys that submit a message, Enter if none.
+	Submit []string
+	// Queue is the keys that submit a message during a turn, Submit if none. A question
 	// may come up at that very moment, so they must not agree to one.
 	Queue []string
 	// Decline closes a dialog that has no choice for no, and interrupts a turn. It is Esc if empty.
@@ -92,15 +94,18 @@ func (c Catalog) Kinds() []string {
 // Has reports whether the kind is one of Kinds.
 func (c Catalog) Has(kind string) bool { return slices.Contains(c.Kinds(), kind) }
 
+// SubmitKeys is Submit with its default.
+func (p Profile) SubmitKeys() []port.Key { return keysOr(p.Submit, port.KeyEnter) }
+
 // QueueKeys is Queue with its default.
-func (p Profile) QueueKeys() []port.Key { return keysOr(p.Queue, port.KeyEnter) }
+func (p Profile) QueueKeys() []port.Key { return keysOr(p.Queue, p.SubmitKeys()...) }
 
 // DeclineKeys is Decline with its default.
 func (p Profile) DeclineKeys() []port.Key { return keysOr(p.Decline, port.KeyEsc) }
 
-func keysOr(names []string, fallback port.Key) []port.Key {
+func keysOr(names []string, fallback ...port.Key) []port.Key {
 	if len(names) == 0 {
-		return []port.Key{fallback}
+		return fallback
 	}
 	keys := make([]port.Key, len(names))
 	for n, name := range names {

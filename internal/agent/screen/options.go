@@ -13,7 +13,7 @@ type option struct {
 	marked bool
 }
 
-const pointer = `^(?:([❯›●>]) +|[↑↓] +)?`
+const pointer = `^(?:([❯›●>→]) +|[↑↓] +)?`
 
 // numbered finds the last run of rows that count upwards. An earlier one belongs to
 // the question's text, which the model may have written.
@@ -74,5 +74,7 @@ func (p page) highlighted(options []option) int {
 	if slices.ContainsFunc(options, marked) {
 		return only(options, marked)
 	}
-	return only(options, func(o option) bool { return p.background(o.x, o.y) != p.background(o.x, options[0].y-1) })
+	return only(options, func(o option) bool {
+		return p.styleAt(o.x, o.y).background != p.styleAt(o.x, options[0].y-1).background
+	})
 }

@@ -17,8 +17,12 @@ type page struct {
 	styled string
 }
 
+// invisible evens out what a reader cannot tell apart: a no-break space, a space of no
+// width, and the mark that asks for a symbol's text form.
+var invisible = strings.NewReplacer("\u00a0", " ", "\u200b", "", "\ufe0e", "")
+
 func newPage(styled string) page {
-	rows := strings.Split(strings.ReplaceAll(ansi.Strip(styled), "\u00a0", " "), "\n")
+	rows := strings.Split(invisible.Replace(ansi.Strip(styled)), "\n")
 	for n, row := range rows {
 		rows[n] = strings.TrimRight(row, " \r")
 	}
@@ -46,12 +50,18 @@ type match struct {
 func (p page) find(patterns []string) (match, bool) {
 	for _, pattern := range patterns {
 		rule := compile(pattern)
-		if bounds := rule.FindStringSubmatchIndex(p.text); bounds != nil {
-			return match{page: p, rule: rule, bounds: bounds}, true
+		for _, bounds := range rule.FindAllStringSubmatchIndex(p.text, -1) {
+			m := match{page: p, rule: rule, bounds: bounds}
+			if heading := m.group("heading"); heading == nil || p.standsOut(heading[0]) {
+				return m, true
+			}
 		}
 	}
 	return match{}, false
 }
+
+// whole is all the text that the rule matched.
+func (m match) whole() string { return m.text[m.bounds[0]:m.bounds[1]] }
 
 // group is the rows of a named group as they are, or none.
 func (m match) group(name string) []row {
@@ -70,7 +80,7 @@ func (m match) group(name string) []row {
 
 // rows is a group within the rule's edge, without the frames around it.
 func (m match) rows(name string) []row {
-	const frame = " │┃╭╮╰╯─╌"
+	const frame = " │┃╭╮╰╯─╌█"
 	rows := m.group(name)
 	edge := m.group("edge")
 	for n, r := range rows {
@@ -94,41 +104,6 @@ func joinRows(rows []row) string {
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-// background names the colour behind a cell. It is empty for the terminal's own.
-func (p page) background(x, y int) string {
-	var colour string
-	var column, line int
-	for rest := p.styled; rest != ""; {
-		sequence, width, length, _ := ansi.DecodeSequence(rest, ansi.NormalState, nil)
-		rest = rest[length:]
-		if line == y && (column+width > x || sequence == "\n") {
-			break
-		}
-		column += width
-		if sequence == "\n" {
-			column = 0
-			line++
-		} else if parameters, isCSI := strings.CutPrefix(sequence, "\x1b["); isCSI && strings.HasSuffix(parameters, "m") {
-			colour = nextBackground(colour, strings.TrimSuffix(parameters, "m"))
-		}
-	}
-	return colour
-}
-
-// nextBackground applies the parameters of one SGR sequence.
-func nextBackground(colour, parameters string) string {
-	const attribute = `[345]8;5;\d+|[345]8;2;\d+;\d+;\d+|[\d:]+|^$`
-	for _, code := range compile(attribute).FindAllString(parameters, -1) {
-		switch {
-		case code == "" || code == "0" || code == "49":
-			colour = ""
-		case compile(`^(4|10)\d`).MatchString(code):
-			colour = code
-		}
-	}
-	return colour
 }
 
 // Tail is the last n rows of a screen that are not blank, as text.

@@ -19,8 +19,10 @@ type Question struct {
 	Highlighted, Yes, No int
 	// Sideways is set when the choices stand side by side.
 	Sideways bool
-	// Trust and Confirm are set by the rules of those names.
-	Trust, Confirm bool
+	// Several is set when the choices have boxes to tick, so that Enter on one answers nothing.
+	Several bool
+	// Trust, Confirm, Cut and Typed are set by the rules of those names.
+	Trust, Confirm, Cut, Typed bool
 }
 
 // Choice is an answer that a question offers.
@@ -70,13 +72,19 @@ func (r Rules) questionIn(dialog match) *Question {
 	if buttons != nil {
 		options = sideBySide(buttons[0])
 	}
-	q := &Question{Sideways: buttons != nil, Highlighted: dialog.highlighted(options)}
+	q := &Question{Sideways: buttons != nil, Highlighted: dialog.highlighted(options), Yes: None, No: None}
 	for _, o := range options {
 		q.Choices = append(q.Choices, Choice{Number: o.number, Label: strings.Join(strings.Fields(o.text), " ")})
 	}
 	q.Text = joinRows(slices.DeleteFunc(rows, func(r row) bool { return len(options) > 0 && r.y >= options[0].y }))
 	q.Trust = matches(r.Trust, q.Text)
 	q.Confirm = matches(r.Confirm, q.Text)
+	q.Cut = matches(r.Cut, dialog.whole())
+	q.Typed = matches(r.Typed, dialog.whole())
+	q.Several = slices.ContainsFunc(q.Choices, func(c Choice) bool { return compile(`^\[[ x✓✔]\] `).MatchString(c.Label) })
+	if q.Several || matches(r.Asked, dialog.whole()) {
+		return q
+	}
 	q.Yes = only(q.Choices, func(c Choice) bool { return matches(r.Yes, c.Label) })
 	q.No = only(q.Choices, func(c Choice) bool { return matches(r.No, c.Label) })
 	return q

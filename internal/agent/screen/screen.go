@@ -14,24 +14,35 @@ import (
 // Rules are regular expressions, of which any one in a list may match. Those for
 // the screen see its rows without colours, trailing spaces or trailing blank rows,
 // and ^ and $ match at each row. A group named edge limits the group named text to
-// its own columns, which keeps a side panel out.
+// its own columns, which keeps a side panel out. A rule with a group named heading
+// matches only where that is bold on a background of its own, which no answer is.
 type Rules struct {
 	// Input matches the box for messages, whose content is the group text.
 	Input []string
 	// Pasted matches what that box shows in place of a long paste.
 	Pasted []string
+	// Hint matches what an empty box shows. Dim text is a hint without any rule.
+	Hint []string
 	// Question matches a dialog, which is the group text. Its choices are the
 	// numbered rows, the rows of a group named list, or the words of a group named
 	// buttons.
 	Question []string
 	// Working matches during a turn, and Failed after one that ended in an error.
 	Working, Failed []string
-	// Restarting matches while the program starts over. It takes no keys then, and runs
-	// its launch prompt again.
+	// Retrying matches while the agent waits to ask its model again.
+	Retrying []string
+	// Restarting matches while the program starts over. It takes no keys then.
 	Restarting []string
-	// WorkingTitle and QuestionTitle match the pane's title.
-	WorkingTitle, QuestionTitle []string
+	// WorkingTitle, QuestionTitle and RestingTitle match the pane's title.
+	WorkingTitle, QuestionTitle, RestingTitle []string
 
+	// Asked matches the whole of a dialog whose choices the model wrote. None of those
+	// is ever a yes or a no.
+	Asked []string
+	// Cut matches the whole of a dialog that does not show all of its text.
+	Cut []string
+	// Typed matches the whole of a dialog that is answered by typing a choice's number.
+	Typed []string
 	// Trust matches the text of a question that only the user may settle.
 	Trust []string
 	// Confirm matches the text of a question that follows a refusal, and that Enter ends.
@@ -48,8 +59,12 @@ type Reading struct {
 	// hint that an empty one has.
 	HasInput bool
 	Input    string
+	// Draft is set when Input is somebody's text, and not a hint.
+	Draft bool
 
-	Working, Failed, Restarting bool
+	Working, Failed, Retrying, Restarting bool
+	// Resting is set when the agent's own title says that it is in no turn.
+	Resting bool
 	// LastRow is the last that is not blank.
 	LastRow string
 }
@@ -76,12 +91,17 @@ func (r Rules) Read(s port.Screen) Reading {
 	reading := Reading{
 		Working:    matches(r.WorkingTitle, s.Title) || matches(r.Working, p.text),
 		Failed:     matches(r.Failed, p.text),
+		Retrying:   matches(r.Retrying, p.text),
+		Resting:    matches(r.RestingTitle, s.Title),
 		Restarting: matches(r.Restarting, p.text),
 		LastRow:    strings.TrimSpace(p.text[strings.LastIndexByte(p.text, '\n')+1:]),
 	}
+	reading.Working = reading.Working || reading.Retrying
 	if box, found := p.find(r.Input); found {
+		rows := box.rows("text")
 		reading.HasInput = true
-		reading.Input = joinRows(box.rows("text"))
+		reading.Input = joinRows(rows)
+		reading.Draft = reading.Input != "" && !matches(r.Hint, reading.Input) && !p.endsDim(rows[0])
 	}
 	if dialog, found := p.find(r.Question); found {
 		reading.Question = r.questionIn(dialog)

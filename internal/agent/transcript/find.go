@@ -3,11 +3,14 @@ package transcript
 import (
 	"bufio"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/iterative-works/iw/internal/paths"
@@ -109,7 +112,7 @@ func (f *Finder) head(r Rules, path string) File {
 	if file, known := f.heads[path]; known {
 		return file
 	}
-	source, err := os.Open(path)
+	source, err := open(path)
 	if err != nil {
 		return File{Path: path}
 	}
@@ -147,6 +150,18 @@ func filesIn(folder, pattern string) []string {
 		}
 	}
 	return files
+}
+
+// open refuses all but a regular file, and never waits, as opening a FIFO would.
+func open(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, errors.Join(fs.ErrInvalid, file.Close())
+	}
+	return file, nil
 }
 
 // modified is zero for a file that is not there.

@@ -1,13 +1,9 @@
 // Package transcript reads the files in which agents keep their conversations, one
-// JSON object a line. They tell what a screen cannot: which conversation it is, a
-// turn too short to be seen, a sub-agent at work, and an answer in full.
+// JSON object a line, and those in which they keep their status. They tell what a screen
+// cannot: which conversation it is, whether its turn is over, and an answer in full.
 package transcript
 
 import (
-	"bytes"
-	"io"
-	"os"
-	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -24,61 +20,23 @@ type Rules struct {
 	Folder, Session []string
 	// Child matches that line for a sub-agent's transcript.
 	Child []string
-	// Begins matches the line that begins a turn, Ends one that may end it, and Failed
-	// one that ends it in an error. The first needs a timestamp.
-	Begins, Ends, Failed []string
-	// Answer is text that the agent said to the user.
-	Answer []string
-}
+	// Aside matches a line that is no part of the conversation's own turns, such as a sub-agent's.
+	Aside []string
 
-// Turn is the latest one of a conversation.
-type Turn struct {
-	// Began is zero if there has been none.
-	Began        time.Time
-	Over, Failed bool
-	// Answer is the last thing said in it.
-	Answer string
-}
+	// Begins matches the line that begins a turn, which needs a timestamp. After that,
+	// the last line to match one of Continues, Failed and Ends says how the turn stands.
+	Begins, Continues, Failed, Ends []string
+	// Answer is text that the agent said to the user. Plan is a plan that goes with it.
+	Answer, Plan []string
+	// Asks is the text of a question, which is open until a line matches Answered.
+	Asks, Answered []string
+	// Retries matches a line after which the agent waits to ask its model again, and
+	// Limited one that fails for a usage limit. Until is the end of either wait, in Unix
+	// seconds or milliseconds.
+	Retries, Limited, Until []string
 
-// LastTurn reads a transcript from its end, as far back as the turn goes. One that
-// cannot be read has no turn.
-func (r Rules) LastTurn(path string) Turn {
-	file, err := os.Open(path)
-	if err != nil {
-		return Turn{}
-	}
-	defer file.Close()
-	size, err := file.Seek(0, io.SeekEnd)
-	for length := int64(64 << 10); err == nil; length *= 8 {
-		tail := make([]byte, min(length, size))
-		_, err = file.ReadAt(tail, size-int64(len(tail)))
-		if turn := r.lastTurnIn(tail); !turn.Began.IsZero() || length >= size {
-			return turn
-		}
-	}
-	return Turn{}
-}
-
-func (r Rules) lastTurnIn(lines []byte) Turn {
-	var turn Turn
-	for _, text := range slices.Backward(bytes.Split(lines, []byte("\n"))) {
-		// The tail may begin inside a line, and the agent may be writing the last.
-		if !gjson.ValidBytes(text) {
-			continue
-		}
-		entry := newLine(text)
-		if entry.get(r.Begins).Exists() {
-			turn.Began = entry.get([]string{"0.timestamp"}).Time()
-			break
-		}
-		// An agent that recovers from an error goes on to say something.
-		if turn.Answer == "" {
-			turn.Failed = turn.Failed || entry.get(r.Failed).Exists()
-			turn.Answer = entry.get(r.Answer).Str
-		}
-		turn.Over = turn.Over || turn.Failed || entry.get(r.Ends).Exists()
-	}
-	return turn
+	Usage  UsageRules
+	Status StatusRules
 }
 
 // line is an array of one object, since GJSON's queries work on arrays.
@@ -93,4 +51,22 @@ func (l line) get(paths []string) gjson.Result {
 		}
 	}
 	return gjson.Result{}
+}
+
+func (l line) matches(paths []string) bool { return l.get(paths).Exists() }
+
+// written is zero for a line without a timestamp.
+func (l line) written() time.Time { return gjson.Get(string(l), "0.timestamp").Time() }
+
+// unixTime takes seconds or milliseconds, and gives the zero time for no value.
+func unixTime(value gjson.Result) time.Time {
+	const firstMillisecond = 1e11 // as seconds, that is the year 5138
+	switch number := value.Int(); {
+	case number <= 0:
+		return time.Time{}
+	case number < firstMillisecond:
+		return time.Unix(number, 0)
+	default:
+		return time.UnixMilli(number)
+	}
 }
