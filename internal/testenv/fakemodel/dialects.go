@@ -51,14 +51,14 @@ func messages(r reply, id string) (start, end []object) {
 		reason = "tool_use"
 	}
 	return []object{
-		{"type": "message_start", "message": message(id, []object{})},
-		{"type": "content_block_start", "index": 0, "content_block": block},
-		{"type": "content_block_delta", "index": 0, "delta": delta},
-	}, []object{
-		{"type": "content_block_stop", "index": 0},
-		{"type": "message_delta", "delta": object{"stop_reason": reason}, "usage": object{"output_tokens": OutputTokens}},
-		{"type": "message_stop"},
-	}
+			{"type": "message_start", "message": message(id, []object{})},
+			{"type": "content_block_start", "index": 0, "content_block": block},
+			{"type": "content_block_delta", "index": 0, "delta": delta},
+		}, []object{
+			{"type": "content_block_stop", "index": 0},
+			{"type": "message_delta", "delta": object{"stop_reason": reason}, "usage": object{"output_tokens": OutputTokens}},
+			{"type": "message_stop"},
+		}
 }
 
 func responses(r reply, id string) (start, end []object) {
