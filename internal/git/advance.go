@@ -3,10 +3,6 @@ package git
 import (
 	"context"
 	"os"
-	"path/filepath"
-	"time"
-
-	"github.com/iterative-works/iw/internal/run"
 )
 
 // Advance is a branch on its way to a later commit.
@@ -20,66 +16,52 @@ type Advance struct {
 	Checkout string
 }
 
-// Advance moves a branch, and the files of its checkout if it has one. Once begun
-// it ends, even if iw is killed. Until then git holds the locks that it is given.
-// The end of ctx stops only what follows the move, such as a post-merge hook.
-func (r *Repo) Advance(ctx context.Context, a Advance, locks ...*os.File) error {
-	cmd, err := r.advanceCommand(ctx, a)
+// Advance moves a branch. If it has a checkout, that is a WorktreeUpdate, followed by the
+// post-merge hook, which the end of ctx stops. Otherwise git holds the lock until it is done.
+func (r *Repo) Advance(ctx context.Context, a Advance, lock *os.File) error {
+	if a.Checkout == "" {
+		return r.advanceRef(ctx, a, lock)
+	}
+	w := At(a.Checkout)
+	w.Branch = a.Branch
+	if a.Checkout == r.Main {
+		w.Admin = r.mainAdmin()
+	}
+	combiner, err := r.Combiner(ctx, w)
 	if err != nil {
 		return err
 	}
-	cmd.Session = true
-	cmd.Files = locks
-	running, stop := context.WithCancel(context.WithoutCancel(ctx))
-	defer stop()
-	stopWatching := context.AfterFunc(ctx, func() {
-		r.awaitTip(running, a.Branch, a.To)
-		stop()
-	})
-	defer stopWatching()
-	err = cmd.Run(running)
-	if running.Err() != nil {
-		return nil
+	update, err := combiner.PlanUpdate(ctx, UpdateRequest{Worktree: w, From: a.From, To: a.To, Reason: a.Reason})
+	if err != nil {
+		return err
+	}
+	defer update.Close()
+	if err := update.Apply(ctx); err != nil {
+		return err
+	}
+	r.Hooks().postMerge(ctx, w.Dir)
+	return nil
+}
+
+// RecoverAdvance is RecoverUpdate for whichever worktree has the branch.
+func (r *Repo) RecoverAdvance(ctx context.Context, branch string) error {
+	all, err := r.Worktrees(ctx)
+	if main, ok := r.MainWorktree(ctx); ok {
+		all = append(all, main)
+	}
+	for _, w := range all {
+		if w.Branch == branch && !w.Missing {
+			return r.RecoverUpdate(ctx, w)
+		}
 	}
 	return err
 }
 
-func (r *Repo) advanceCommand(ctx context.Context, a Advance) (run.Cmd, error) {
-	if a.Checkout == "" {
-		cmd := r.Command("update-ref", "-m", a.Reason, Heads+a.Branch, a.To, a.From)
-		if r.headBranch(ctx, r.Common) == a.Branch {
-			return cmd, r.CheckMainKnown()
-		}
-		return cmd, nil
-	}
-	// A fast-forward keeps local changes, and refuses if one is in its way. A
-	// configured strategy such as "ours" would override --ff-only, and leave the
-	// work out. Checking signatures is up to the caller, who knows whose counts.
-	args := []string{"-c", "branch." + a.Branch + ".mergeOptions=--ff-only", "merge", "--quiet", "--ff-only", "--strategy=recursive",
-		"--no-verify-signatures", "--no-autostash", "--no-overwrite-ignore", a.To}
-	w := At(a.Checkout)
-	if a.Checkout == r.Main {
-		w.Admin = r.mainAdmin()
-	}
-	cmd := w.Command(args...)
-	// Git passes named folders on to the post-merge hook. One written for an ordinary
-	// checkout does not expect them, and its 'git -C elsewhere' would act on this repository.
-	if w.Admin == filepath.Join(w.Dir, ".git") && isOrdinary(w.Admin) {
-		cmd = Command(w.Dir, args...)
-		cmd.Env = run.With(cmd.Env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(w.Dir))
-	}
-	cmd.Env = run.With(cmd.Env, "GIT_REFLOG_ACTION="+a.Reason)
-	return cmd, nil
-}
-
-// awaitTip returns once the branch is at commit, or ctx has ended.
-func (r *Repo) awaitTip(ctx context.Context, branch, commit string) {
-	for ctx.Err() == nil {
-		tip, _ := r.Tip(ctx, Heads+branch)
-		// Also after the move, so that git has time to take its lock files away.
-		time.Sleep(100 * time.Millisecond)
-		if tip == commit {
-			return
+func (r *Repo) advanceRef(ctx context.Context, a Advance, lock *os.File) error {
+	if r.headBranch(ctx, r.Common) == a.Branch {
+		if err := r.CheckMainKnown(); err != nil {
+			return err
 		}
 	}
+	return Editor{Lock: lock}.finish(ctx, r.Command("update-ref", "-m", a.Reason, Heads+a.Branch, a.To, a.From))
 }

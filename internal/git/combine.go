@@ -15,25 +15,39 @@ type Conflict struct{ Files []string }
 
 func (c *Conflict) Error() string { return "conflict in " + strings.Join(c.Files, ", ") }
 
-// ErrNoMergeTree is a git before 2.38, which merges only in a checkout.
-var ErrNoMergeTree = errors.New("this git cannot merge without a checkout")
+func isConflict(err error) bool {
+	_, conflict := errors.AsType[*Conflict](err)
+	return conflict
+}
 
-// Combiner makes commits out of other commits. It adds objects and touches no
-// ref, index or file, so stopping it at any moment leaves nothing to repair.
+// Combiner makes commits out of other commits, by running git rebase and git merge in
+// a scratch checkout. It touches no branch, index or file, so stopping it at any moment
+// leaves nothing to repair. One that only reads needs no more than its Dir.
 type Combiner struct {
-	// Dir is the checkout whose attributes and configuration apply.
+	// Dir is the worktree whose configuration applies.
 	Dir string
-	// Sign is commit.gpgSign, which commit-tree does not read.
+	// Sign has the new commits signed.
 	Sign bool
-	// Encoding is i18n.commitEncoding. Messages are read in it, whatever encoding
-	// the user's log is shown in.
-	Encoding string
 	// Cut, if set, is the last commit of each tip that is not its own. What comes
 	// up to there is left out, even if the other side lacks it.
 	Cut string
 
+	repo   *Repo
+	admin  string
+	config Config
+	// withoutDrivers makes a conflict of each file that a configured merge driver would get.
+	withoutDrivers bool
 	// env is set for a Trial.
 	env []string
+}
+
+// Combiner has the settings that git would use in w.
+func (r *Repo) Combiner(ctx context.Context, w Worktree) (Combiner, error) {
+	if err := checkCanCombine(); err != nil {
+		return Combiner{}, err
+	}
+	cfg, err := r.ConfigIn(ctx, w)
+	return Combiner{Dir: w.Dir, Sign: cfg.Bool("commit.gpgsign"), repo: r, admin: w.Admin, config: cfg}, err
 }
 
 // Merge makes a merge commit.
@@ -63,15 +77,16 @@ func (c Combiner) Messages(ctx context.Context, onto, tip string) (string, error
 	return strings.Join(messages, "\n"), err
 }
 
+// log shows messages in the encoding of commits, whichever one the user reads logs in.
 func (c Combiner) log(args ...string) []string {
-	return append([]string{"log", "--no-show-signature", "--encoding=" + cmp.Or(c.Encoding, "UTF-8")}, args...)
+	return append([]string{"log", "--no-show-signature", "--encoding=" + cmp.Or(c.config.Get("i18n.commitencoding"), "UTF-8")}, args...)
 }
 
 // Reverted tells, of a tip whose changes were once copied to onto, whether they
 // have been taken back since: a merge would change every one of its files anew.
 func (c Combiner) Reverted(ctx context.Context, onto, tip string) (bool, error) {
 	tree, err := c.withOwnWork(ctx, onto, tip)
-	if cannotMerge(err) {
+	if isConflict(err) {
 		return false, nil
 	}
 	if err != nil {
@@ -89,38 +104,8 @@ func (c Combiner) Reverted(ctx context.Context, onto, tip string) (bool, error) 
 	return slices.Equal(anew, own), err
 }
 
-func cannotMerge(err error) bool {
-	_, conflict := errors.AsType[*Conflict](err)
-	return conflict || errors.Is(err, ErrNoMergeTree)
-}
-
 func (c Combiner) changed(ctx context.Context, sides ...string) ([]string, error) {
 	return c.fields(ctx, slices.Concat([]string{"diff", "-z", "--name-only", "--no-renames", "--ignore-submodules=none"}, sides, []string{"--"})...)
-}
-
-func (c Combiner) mergedTree(ctx context.Context, ours, theirs string) (string, error) {
-	ahead, err := c.isAncestor(ctx, ours, theirs)
-	if err != nil {
-		return "", err
-	}
-	if ahead {
-		return c.treeOf(ctx, theirs)
-	}
-	return c.mergeTree(ctx, ours, theirs)
-}
-
-func (c Combiner) mergeTree(ctx context.Context, ours, theirs string) (string, error) {
-	out, err := c.fields(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
-	const usage = 129
-	switch code := run.ExitCode(err); {
-	case code == 0 && len(out) > 0:
-		return out[0], nil
-	case code == 1 && len(out) > 0:
-		return "", &Conflict{out[1:]}
-	case code == usage:
-		return "", ErrNoMergeTree
-	}
-	return "", err
 }
 
 func (c Combiner) treeOf(ctx context.Context, commit string) (string, error) {
@@ -131,6 +116,8 @@ func (c Combiner) commit(ctx context.Context, tree, message string, env []string
 	args := []string{"commit-tree"}
 	if c.Sign {
 		args = append(args, "--gpg-sign")
+		serial.Lock()
+		defer serial.Unlock()
 	}
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
@@ -144,7 +131,11 @@ func (c Combiner) commit(ctx context.Context, tree, message string, env []string
 
 // MergeInto is Merge as the branch at tip would make it, with tip as the first parent.
 func (c Combiner) MergeInto(ctx context.Context, tip, base, message string) (string, error) {
-	tree, err := c.withOwnWork(ctx, base, tip)
+	theirs, err := c.forked(ctx, base, tip)
+	if err != nil {
+		return "", err
+	}
+	tree, err := c.merge(ctx, tip, theirs)
 	if err != nil {
 		return "", err
 	}
@@ -157,7 +148,8 @@ func (c Combiner) HasMerges(ctx context.Context, onto, tip string) (bool, error)
 	return merge != "", err
 }
 
-func (c Combiner) isAncestor(ctx context.Context, commit, head string) (bool, error) {
+// IsAncestor reports whether commit is in the history of head, or is head.
+func (c Combiner) IsAncestor(ctx context.Context, commit, head string) (bool, error) {
 	return succeeds(ctx, c.command("merge-base", "--is-ancestor", commit, head))
 }
 

@@ -33,7 +33,7 @@ func (r *Repo) ConfigIn(ctx context.Context, w Worktree) (Config, error) {
 // VariesByWorktree reports whether a setting may have another value in another worktree.
 func (c Config) VariesByWorktree() bool {
 	for key := range c {
-		if strings.HasPrefix(key, "includeif.onbranch:") {
+		if strings.HasPrefix(key, "includeif.") {
 			return true
 		}
 	}

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"strings"
 )
@@ -12,6 +13,19 @@ const submoduleMode = "160000"
 type Delta struct {
 	Path     string
 	Old, New Blob
+}
+
+const deltaText = "%q %q %q %q %q"
+
+// MarshalText quotes the path, since JSON would damage one that is not UTF-8.
+func (d Delta) MarshalText() ([]byte, error) {
+	return fmt.Appendf(nil, deltaText, d.Old.Mode, d.Old.ID, d.New.Mode, d.New.ID, d.Path), nil
+}
+
+// UnmarshalText reads what MarshalText gives.
+func (d *Delta) UnmarshalText(text []byte) error {
+	_, err := fmt.Sscanf(string(text), deltaText, &d.Old.Mode, &d.Old.ID, &d.New.Mode, &d.New.ID, &d.Path)
+	return err
 }
 
 // rawFormat makes log and the diff commands list deltas, whatever the user's settings.

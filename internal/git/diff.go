@@ -25,7 +25,7 @@ func (h History) DiffSince(ctx context.Context, w Worktree, base, cut string) (*
 	if base != "" {
 		fork, _ = Fork(ctx, w.Dir, "HEAD", base, cut)
 	}
-	scratch, err := h.newScratchStore()
+	scratch, err := h.repo.NewTrial()
 	if err != nil {
 		return nil, err
 	}

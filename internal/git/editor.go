@@ -45,27 +45,6 @@ func (e Editor) RestoreMissing(ctx context.Context, paths []string) error {
 	return e.feed(ctx, paths, "checkout-index", "--index", "-z", "--stdin")
 }
 
-// BranchMove is the worktree's branch going from one commit to any other.
-type BranchMove struct {
-	From, To string
-	// Reason goes into the reflog.
-	Reason string
-	// Pin is a ref that is set to Pinned in the same step, so that gc keeps that commit.
-	Pin, Pinned string
-}
-
-// MoveBranch fails if the branch is no longer at From. It touches no file.
-func (e Editor) MoveBranch(ctx context.Context, m BranchMove) error {
-	input, err := unnamedFile(fmt.Appendf(nil, "update %s\x00%s\x00%s\x00update %s\x00%s\x00\x00", Heads+e.Worktree.Branch, m.To, m.From, m.Pin, m.Pinned))
-	if err != nil {
-		return err
-	}
-	defer input.Close()
-	cmd := e.command("update-ref", "-m", m.Reason, "-z", "--stdin")
-	cmd.Stdin = input
-	return e.finish(ctx, cmd)
-}
-
 func (e Editor) feed(ctx context.Context, lines []string, args ...string) error {
 	if len(lines) == 0 {
 		return nil
@@ -87,9 +66,13 @@ func (e Editor) command(args ...string) run.Cmd {
 
 // finish runs cmd to its end, whatever becomes of iw.
 func (e Editor) finish(ctx context.Context, cmd run.Cmd) error {
+	return e.detached(cmd).Run(context.WithoutCancel(ctx))
+}
+
+func (e Editor) detached(cmd run.Cmd) run.Cmd {
 	cmd.Session = true
 	if e.Lock != nil {
 		cmd.Files = []*os.File{e.Lock}
 	}
-	return cmd.Run(context.WithoutCancel(ctx))
+	return cmd
 }

@@ -52,13 +52,13 @@ func (h History) Distance(ctx context.Context, head, base string) (ahead, behind
 
 // IsAncestor reports whether commit is in the history of head, or is head.
 func IsAncestor(ctx context.Context, dir, commit, head string) (bool, error) {
-	return Combiner{Dir: dir}.isAncestor(ctx, commit, head)
+	return Combiner{Dir: dir}.IsAncestor(ctx, commit, head)
 }
 
 // HoldsFetched is IsAncestor for a commit that a forge has named. It is false for one
 // that has not been fetched, and a partial clone does not go and get it.
 func (h History) HoldsFetched(ctx context.Context, head, commit string) bool {
-	held, _ := Combiner{Dir: h.repo.Root(), env: []string{"GIT_NO_LAZY_FETCH=1"}}.isAncestor(ctx, commit, head)
+	held, _ := Combiner{Dir: h.repo.Root(), env: []string{"GIT_NO_LAZY_FETCH=1"}}.IsAncestor(ctx, commit, head)
 	return held
 }
 

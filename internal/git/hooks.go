@@ -26,7 +26,7 @@ func (r *Repo) Hooks() Hooks { return Hooks{repo: r} }
 // which git hook run does not: that exports GIT_DIR, and looks for a relative
 // core.hooksPath in the new worktree.
 func (h Hooks) PostCheckout(ctx context.Context, dir string, output io.Writer) error {
-	commands, err := h.hookCommands(ctx, "post-checkout")
+	commands, err := h.hookCommands(ctx, h.repo.Root(), "post-checkout")
 	if len(commands) == 0 {
 		return err
 	}
@@ -45,9 +45,19 @@ func (h Hooks) PostCheckout(ctx context.Context, dir string, output io.Writer) e
 	return errors.Join(failures...)
 }
 
+// postMerge runs the hooks as git merge does, which ignores their failure.
+func (h Hooks) postMerge(ctx context.Context, dir string) {
+	commands, _ := h.hookCommands(ctx, dir, "post-merge")
+	for _, command := range commands {
+		const notSquashed = "0"
+		_ = run.Cmd{Name: "/bin/sh", Args: []string{"-c", command + ` "$@"`, command, notSquashed}, Dir: dir, Session: true}.Run(ctx)
+	}
+}
+
 // hookCommands lists an event's hooks for a shell, in git's order: those of the
 // configuration, then the file. A shell also runs a file that has no #! line, as git does.
-func (h Hooks) hookCommands(ctx context.Context, event string) ([]string, error) {
+// A relative core.hooksPath starts at dir.
+func (h Hooks) hookCommands(ctx context.Context, dir, event string) ([]string, error) {
 	cfg, err := h.repo.Config(ctx)
 	if err != nil {
 		return nil, err
@@ -58,7 +68,7 @@ func (h Hooks) hookCommands(ctx context.Context, event string) ([]string, error)
 		if file, err = h.repo.Text(ctx, "rev-parse", "--git-path", "hooks/"+event); err != nil {
 			return nil, err
 		}
-		file = paths.From(h.repo.Root(), file)
+		file = paths.From(dir, file)
 	}
 	if unix.Access(file, unix.X_OK) == nil {
 		commands = append(commands, "exec "+run.Quote(file))

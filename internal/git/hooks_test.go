@@ -57,7 +57,7 @@ func TestAPostMergeHookSeesAnOrdinaryCheckout(t *testing.T) {
 	other := h.Repo("other")
 	h.Write(main+"/.git/hooks/post-merge", "git -C ../other rev-parse --absolute-git-dir >../seen")
 	next := h.Run(main, "git", "commit-tree", "-p", "HEAD", "-m", "next", "HEAD^{tree}")
-	err := mustFind(t, main).Advance(t.Context(), Advance{Branch: "main", To: next, Checkout: main})
+	err := mustFind(t, main).Advance(t.Context(), Advance{Branch: "main", From: h.Run(main, "git", "rev-parse", "HEAD"), To: next, Checkout: main}, nil)
 	if seen := readLine(h.Root + "/seen"); err != nil || seen != other+"/.git" {
 		t.Errorf("got %q, %v", seen, err)
 	}

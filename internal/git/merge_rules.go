@@ -21,13 +21,12 @@ type MergeRules struct {
 	Sign    bool
 	// Trust is the level that the merged commit's signature needs, or empty if it
 	// needs none.
-	Trust    string
-	Encoding string
+	Trust string
 }
 
 // MergeRules gives those for merging into base.
 func (c Config) MergeRules(base string) MergeRules {
-	rules := MergeRules{Forward: MayForward, Sign: c.Bool("commit.gpgsign"), Encoding: c.Get("i18n.commitencoding")}
+	rules := MergeRules{Forward: MayForward, Sign: c.Bool("commit.gpgsign")}
 	if ff := c.Get("merge.ff"); ff == "only" {
 		rules.Forward = OnlyForward
 	} else if ff != "" && !c.Bool("merge.ff") {

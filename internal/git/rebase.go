@@ -6,80 +6,103 @@ import (
 	"strings"
 )
 
-// Rebase copies tip's commits onto onto, as git rebase does: without merges, and
-// without commits whose change is there already. Unlike git rebase, it drops
-// nothing that a merge would bring.
+// Rebased is the result of a rebase.
+type Rebased struct {
+	Tip string
+	// Dropped are the commits whose changes the new base has already, each as "ID subject".
+	Dropped []string
+}
+
+// Rebase copies tip's own commits onto onto, and gives the last copy.
 func (c Combiner) Rebase(ctx context.Context, onto, tip string) (string, error) {
-	hasMerges, err := c.HasMerges(ctx, onto, tip)
+	series, err := c.Series(ctx, onto, tip)
 	if err != nil {
 		return "", err
 	}
-	if ahead, err := c.isAncestor(ctx, onto, tip); err != nil || ahead && !hasMerges && c.Cut == "" {
-		return tip, err
-	}
-	whole, wholeErr := c.withOwnWork(ctx, onto, tip)
-	var lost []string
-	// The first round passes over a commit that onto has had, even if it has
-	// reverted it since. What the second still lacks, only a merge commit holds.
-	for round, commits := range [][]string{{"--cherry-mark", "--right-only", onto + "..." + tip}, {onto + ".." + tip}} {
-		head, err := c.pickAll(ctx, onto, append(commits, excluding(c.Cut)...))
-		if err != nil || !hasMerges && (round > 0 || cannotMerge(wholeErr)) {
-			return head, err
-		}
-		if wholeErr != nil {
-			return "", wholeErr
-		}
-		if lost, err = c.changed(ctx, whole, head); len(lost) == 0 {
-			return head, err
-		}
-	}
-	return "", &Conflict{lost}
+	rebased, err := c.RebaseSeries(ctx, series, onto, tip)
+	return rebased.Tip, err
 }
 
-func (c Combiner) pickAll(ctx context.Context, head string, commits []string) (string, error) {
-	picks, err := c.text(ctx, slices.Concat([]string{"rev-list", "--reverse", "--topo-order", "--no-merges"}, commits, []string{"--"})...)
-	for pick := range strings.FieldsSeq(picks) {
-		// Every empty commit looks like a copy of every other, so those are picked all the same.
-		var changes []string
-		if copied, isCopied := strings.CutPrefix(pick, "="); isCopied && err == nil {
-			changes, err = c.changed(ctx, copied+"^", copied)
-		}
-		if err == nil && len(changes) == 0 {
-			head, err = c.pick(ctx, head, strings.TrimLeft(pick, "=+>"))
-		}
+// RebaseSeries is Rebase for a caller that has read the Series of onto and tip.
+// Unlike git, it fails with a *Conflict where a merge commit has changes of its own that would be lost.
+func (c Combiner) RebaseSeries(ctx context.Context, series Series, onto, tip string) (Rebased, error) {
+	switch {
+	case len(series) == 0:
+		return Rebased{Tip: onto}, nil
+	case series.Start() == onto:
+		return Rebased{Tip: tip}, nil
 	}
-	return head, err
+	rebased, err := c.rebase(ctx, series, onto, tip)
+	if err != nil || series.Start() != "" {
+		return rebased, err
+	}
+	merged, err := c.withOwnWork(ctx, onto, tip)
+	if err != nil {
+		return Rebased{}, err
+	}
+	lost, err := c.changed(ctx, merged, rebased.Tip)
+	if len(lost) > 0 {
+		return Rebased{}, &Conflict{lost}
+	}
+	return rebased, err
 }
 
-func (c Combiner) pick(ctx context.Context, onto, commit string) (string, error) {
-	out, err := c.text(ctx, c.log("-1", "--date=raw", "--format=format:%P%x00%T%x00%an%x00%ae%x00%ad%x00%B%x00", commit, "--")...)
+// rebase first applies every commit, so that one which the base has copied and then
+// reverted stays. Only if that conflicts may git skip the commits that the base has copied.
+func (c Combiner) rebase(ctx context.Context, series Series, onto, tip string) (Rebased, error) {
+	upstream, err := c.upstream(ctx, onto)
 	if err != nil {
-		return "", err
+		return Rebased{}, err
 	}
-	field := strings.Split(out, "\x00")
-	parents := strings.Fields(field[0])
-	own := field[1]
-	message := field[5]
-	author := []string{"GIT_AUTHOR_NAME=" + field[2], "GIT_AUTHOR_EMAIL=" + field[3], "GIT_AUTHOR_DATE=@" + field[4]}
-	before, err := c.treeOf(ctx, onto)
+	gitRebase := func(copies string) (string, error) {
+		return c.inScratch(ctx, onto, func(s scratchCheckout) (string, error) {
+			// The strategy is named because pull.twohead may be "ours", which drops every commit.
+			if err := s.command("rebase", "--quiet", "--strategy=ort", "--no-fork-point", copies, "--onto", onto, upstream, tip).Run(ctx); err != nil {
+				return "", err
+			}
+			return textOf(ctx, s.command(c.log("--topo-order", "--format=%H %at %s", onto+"..HEAD", "--")...))
+		})
+	}
+	log, err := gitRebase("--reapply-cherry-picks")
+	if isConflict(err) && c.hasCopies(ctx, upstream, tip) {
+		log, err = gitRebase("--no-reapply-cherry-picks")
+	}
 	if err != nil {
-		return "", err
+		return Rebased{}, err
 	}
-	// A sibling with onto's files makes the commit's parent the merge base, which
-	// git before 2.40 cannot be told.
-	sibling, err := Combiner{Dir: c.Dir, env: c.env}.commit(ctx, before, "sibling\n", nil, parents...)
-	if err != nil {
-		return "", err
+	return compareWithCopies(series, onto, log), nil
+}
+
+// upstream is a commit whose history has all that is not a tip's own: onto, and the fork point.
+func (c Combiner) upstream(ctx context.Context, onto string) (string, error) {
+	if c.Cut == "" || c.Cut == onto {
+		return onto, nil
 	}
-	tree, err := c.mergedTree(ctx, sibling, commit)
-	if err != nil {
-		return "", err
+	return c.standIn(ctx, onto, onto, c.Cut)
+}
+
+func (c Combiner) hasCopies(ctx context.Context, upstream, tip string) bool {
+	marked, _ := c.text(ctx, "rev-list", "--cherry", upstream+"..."+tip, "--")
+	return strings.Contains(marked, "=")
+}
+
+// compareWithCopies reads a log of the copies, newest first.
+func compareWithCopies(series Series, onto, log string) Rebased {
+	rebased := Rebased{Tip: onto}
+	var copies []string
+	for line := range strings.Lines(log) {
+		id, identity, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		if len(copies) == 0 {
+			rebased.Tip = id
+		}
+		copies = append(copies, identity)
 	}
-	if tree == before {
-		// A commit that was made empty on purpose stays.
-		if parent, err := c.treeOf(ctx, commit+"^"); err != nil || parent != own {
-			return onto, err
+	for _, commit := range series {
+		if n := slices.Index(copies, commit.authorTime+" "+commit.subject); n >= 0 {
+			copies = slices.Delete(copies, n, n+1)
+		} else if len(commit.parents) <= 1 {
+			rebased.Dropped = append(rebased.Dropped, commit.id[:7]+" "+commit.subject)
 		}
 	}
-	return c.commit(ctx, tree, message, author, onto)
+	return rebased
 }

@@ -12,19 +12,19 @@ type Series []ownCommit
 type ownCommit struct {
 	id      string
 	parents []string
-	// author is "NAME <EMAIL> SECONDS ZONE".
-	author, message string
-	deltas          []Delta
+	// authorTime and subject tell which commit a rebase has made of this one.
+	authorTime, subject string
+	deltas              []Delta
 }
 
 // Series reads the commits that tip adds to onto, with one git.
 func (c Combiner) Series(ctx context.Context, onto, tip string) (Series, error) {
-	args := []string{"--reverse", "--topo-order", "--root", "--no-diff-merges", "--date=raw", "--format=%H %P%x00%an <%ae> %ad%x00%B"}
+	args := []string{"--reverse", "--topo-order", "--root", "--no-diff-merges", "--format=%H %P%x00%at%x00%s"}
 	out, err := c.command(c.log(slices.Concat(args, rawFormat, c.own(onto, tip), []string{"--"})...)...).Output(ctx)
 	var series Series
 	for fields := strings.Split(string(out), "\x00"); len(fields) >= 3 && err == nil; {
 		ids := strings.Fields(fields[0])
-		commit := ownCommit{id: ids[0], parents: ids[1:], author: fields[1], message: fields[2]}
+		commit := ownCommit{id: ids[0], parents: ids[1:], authorTime: fields[1], subject: fields[2]}
 		commit.deltas, fields = cutDeltas(fields[3:])
 		series = append(series, commit)
 	}

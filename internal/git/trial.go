@@ -2,58 +2,86 @@ package git
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/run"
 )
 
-// Trial is c with a scratch folder for the objects that it makes, so that it
-// writes nothing to the repository. It signs nothing. The caller calls discard.
-func (h History) Trial(c Combiner) (trial Combiner, discard func(), err error) {
-	scratch, err := h.newScratchStore()
-	if err != nil {
-		return c, nil, err
-	}
-	c.Sign = false
-	c.env = scratch.env
-	return c, scratch.discard, nil
-}
+const alternatesVar = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
 
-// scratchStore is a temporary folder. A git that has env reads the repository's
-// objects, and writes new ones there.
-type scratchStore struct {
+// Trial is a temporary folder for new objects, so that a dry run writes nothing to the repository.
+type Trial struct {
 	dir string
+	// env has git read the repository's objects, and write new ones to dir.
 	env []string
 }
 
-func (h History) newScratchStore() (*scratchStore, error) {
+// NewTrial makes the folder. The caller calls Discard.
+func (r *Repo) NewTrial() (*Trial, error) {
 	dir, err := os.MkdirTemp(tempRoot(), "iw-objects-")
-	return &scratchStore{dir: dir, env: []string{
+	return &Trial{dir: dir, env: []string{
 		"GIT_OBJECT_DIRECTORY=" + dir,
 		// Quoted, since a colon in the path would make it a list.
-		"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quoteC(filepath.Join(h.repo.Common, "objects")),
+		alternatesVar + "=" + quoteC(filepath.Join(r.Common, "objects")),
 	}}, err
 }
 
-func (s *scratchStore) discard() { _ = os.RemoveAll(s.dir) }
+// Discard deletes the objects. A nil Trial has none.
+func (t *Trial) Discard() {
+	if t != nil {
+		_ = os.RemoveAll(t.dir)
+	}
+}
+
+// In is c as it works in a trial, where it signs nothing. For nil it is c.
+func (c Combiner) In(t *Trial) Combiner {
+	if t != nil {
+		c.Sign = false
+		c.env = t.env
+	}
+	return c
+}
+
+// Trial is c in a trial of its own. The caller calls discard.
+func (h History) Trial(c Combiner) (trial Combiner, discard func(), err error) {
+	t, err := h.repo.NewTrial()
+	return c.In(t), t.Discard, err
+}
+
+// Reading lets a trial see the objects of a backup, which it may not restore.
+func (c Combiner) Reading(b Backup) Combiner {
+	if c.isTrial() && paths.IsDir(b.dir) {
+		c.env = run.With(c.env, alternatesVar+"="+run.Getenv(c.env, alternatesVar)+":"+quoteC(b.dir))
+	}
+	return c
+}
+
+func (c Combiner) isTrial() bool { return run.Getenv(c.env, "GIT_OBJECT_DIRECTORY") != "" }
 
 func quoteC(path string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path) + `"`
 }
 
 // Foresee lists the files in which tip's own work conflicts with onto. Cut is as in
-// Combiner. It writes nothing, and fails where a partial clone would have to fetch.
+// Combiner. It is a quick forecast that checks nothing out, writes nothing, and fails
+// with git before 2.38 or where a partial clone would have to fetch.
 func (h History) Foresee(ctx context.Context, onto, tip, cut string) ([]string, error) {
 	trial, discard, err := h.Trial(Combiner{Dir: h.repo.Root(), Cut: cut})
 	if err != nil {
 		return nil, err
 	}
 	defer discard()
-	trial.env = append(trial.env, "GIT_NO_LAZY_FETCH=1")
-	_, err = trial.withOwnWork(ctx, onto, tip)
-	if conflict, ok := errors.AsType[*Conflict](err); ok {
-		return conflict.Files, nil
+	trial.env = append(trial.env, "GIT_NO_LAZY_FETCH=1", "GIT_ATTR_SOURCE="+onto)
+	ours, err := trial.forked(ctx, onto, tip)
+	if err != nil {
+		return nil, err
+	}
+	out, err := trial.fields(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, tip)
+	if run.ExitCode(err) == 1 && len(out) > 0 {
+		return out[1:], nil
 	}
 	return nil, err
 }

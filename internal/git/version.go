@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/iterative-works/iw/internal/fault"
 )
@@ -18,14 +19,26 @@ const (
 
 // Version is git's own. The error says if it is missing or too old.
 func Version(ctx context.Context) (string, error) {
+	return versionFrom(ctx, oldestMinor)
+}
+
+// checkCanCombine fails for a git that lacks the merge strategy ort, and whose
+// update-ref does not say when it holds its locks.
+var checkCanCombine = sync.OnceValue(func() error {
+	_, err := versionFrom(context.Background(), 34)
+	return err
+})
+
+func versionFrom(ctx context.Context, neededMinor int) (string, error) {
 	out, err := Text(ctx, "", "version")
 	if err != nil {
 		return "", err
 	}
 	version := strings.TrimPrefix(out, "git version ")
 	var major, minor int
-	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && (major < oldestMajor || major == oldestMajor && minor < oldestMinor) {
-		return version, fault.New(codeTooOld, "git %s is too old", version).WithHint("Install git %d.%d or later", oldestMajor, oldestMinor)
+	_, err = fmt.Sscanf(version, "%d.%d", &major, &minor)
+	if err == nil && (major < oldestMajor || (major == oldestMajor && minor < neededMinor)) {
+		return version, fault.New(codeTooOld, "git %s is too old", version).WithHint("Install git %d.%d or later", oldestMajor, neededMinor)
 	}
 	return version, nil
 }

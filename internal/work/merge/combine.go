@@ -116,10 +116,6 @@ func (l *landing) explain(err error) error {
 		return fault.New(codeMergeConflict, "'%s' conflicts with %s in %s. Nothing was changed", c.Branch, l.onto.Name(), ui.FirstFew(conflict.Files)).
 			WithHint("Resolve it in the worktree:\n%s", next)
 	}
-	if errors.Is(err, git.ErrNoMergeTree) {
-		return fault.New("git_too_old", "%s has moved on, and git before 2.38 cannot merge outside a checkout", l.onto.Name()).
-			WithHint("Catch up in the worktree first:\n%s", next)
-	}
 	if run.ExitCode(err) > 0 && fault.From(err).Hint == "" {
 		return fault.New(fault.Failed, "Cannot land '%s' on %s. Nothing was changed: %w", c.Branch, l.branch, err).
 			WithHint("Fix what git reports, then run: %s", again)

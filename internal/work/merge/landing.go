@@ -27,6 +27,8 @@ type landing struct {
 	checkout *project.Checkout
 	opts     MergeOptions
 	config   git.Config
+	// inWorktree has the settings of the worktree.
+	inWorktree git.Combiner
 	// tip is the commit that lands.
 	tip string
 
@@ -57,6 +59,9 @@ type target struct {
 func inspectLanding(ctx context.Context, p *project.Project, c *project.Checkout, opts MergeOptions) (l *landing, err error) {
 	l = &landing{project: p, checkout: c, opts: opts}
 	if l.config, err = p.Repo.Config(ctx); err != nil {
+		return nil, err
+	}
+	if l.inWorktree, err = p.Repo.Combiner(ctx, c.Worktree); err != nil {
 		return nil, err
 	}
 	if l.tip, err = p.Repo.Tip(ctx, git.Heads+c.Branch); err != nil {
@@ -95,6 +100,9 @@ func (l *landing) land(ctx context.Context, caller *op.Caller) error {
 		return err
 	}
 	defer lock.Release()
+	if err := l.project.Repo.RecoverAdvance(ctx, l.branch); err != nil {
+		return fault.New(codeBaseBusy, "An earlier move of %s is not finished: %w", l.branch, err).WithHint("Nothing is lost. Fix the cause, then merge again")
+	}
 	if err := l.lookAgain(ctx); err != nil {
 		return err
 	}
@@ -142,8 +150,10 @@ func (l *landing) newBase() project.Base {
 }
 
 func (l *landing) combiner() git.Combiner {
-	rules := l.config.MergeRules(l.branch)
-	return git.Combiner{Dir: l.checkout.Dir, Sign: rules.Sign, Encoding: rules.Encoding, Cut: l.cut}
+	combiner := l.inWorktree
+	combiner.Sign = l.config.MergeRules(l.branch).Sign
+	combiner.Cut = l.cut
+	return combiner
 }
 
 // prepare makes the result, and checks that the base can move to it.

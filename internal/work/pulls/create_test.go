@@ -53,7 +53,7 @@ func TestSyncRenewsTheCacheAndCreateThenForces(t *testing.T) {
 	s.create("SHOP-1")
 	s.setCheck("SHOP-1", forge.Failed)
 	s.Commit(s.Main, "other", "work")
-	_, err := sync.Sync(t.Context(), s.Project(), s.Caller(), []string{"SHOP-1"}, sync.Options{})
+	_, err := sync.Sync(t.Context(), s.Project(), s.Caller(), s.Checkout("SHOP-1"), sync.Request{})
 	mock.Equal(t, cache.Read(s.Project().Repo).Pulls["SHOP-1"].Checks, err, forge.Failed)
 	mock.Equal(t, []any{s.create("SHOP-1").Forced, s.pushed()}, nil, []any{true, s.tip("SHOP-1")})
 }

@@ -83,14 +83,15 @@ func TestAStackGoesOnAfterAnAlteredSquash(t *testing.T) {
 	s.mergeAltered()
 	s.fails(s.merge("SHOP-2", MergeOptions{Options: merge.Options{Yes: true}}), codeNotReady, "#1 has been merged")
 
-	synced := func(opts sync.Options) string {
-		opts.All = true
-		reports, err := sync.Sync(t.Context(), s.Project(), s.Caller(), nil, opts)
+	synced := func(req sync.Request) string {
+		parent, err := sync.Sync(t.Context(), s.Project(), s.Caller(), s.Checkout("SHOP-1"), req)
 		s.must(err)
-		return reports[0].Skipped + "; " + s.Sh("echo $(git log -2 --format=%s SHOP-2)")
+		_, err = sync.Sync(t.Context(), s.Project(), s.Caller(), s.Checkout("SHOP-2"), req)
+		s.must(err)
+		return parent.Skipped + "; " + s.Sh("echo $(git log -2 --format=%s SHOP-2)")
 	}
-	mock.Equal(t, synced(sync.Options{NoFetch: true}), nil, "; tax total")
-	mock.Equal(t, synced(sync.Options{}), nil, "landed: its work is on origin/main; tax squashed")
+	mock.Equal(t, synced(sync.Request{NoFetch: true}), nil, "; tax total")
+	mock.Equal(t, synced(sync.Request{}), nil, "landed: its work is on origin/main; tax squashed")
 	s.create("SHOP-2")
 	mock.Equal(t, s.pull(2).Base, nil, "main")
 }
@@ -117,7 +118,7 @@ func TestChildrenFollowTheMergeWhereMainFollowsAFork(t *testing.T) {
 	s.stack()
 	s.create("SHOP-1")
 	s.must(s.merge("SHOP-1", MergeOptions{}))
-	_, err := sync.Sync(t.Context(), s.Project(), s.Caller(), []string{"SHOP-2"}, sync.Options{})
+	_, err := sync.Sync(t.Context(), s.Project(), s.Caller(), s.Checkout("SHOP-2"), sync.Request{})
 	mock.Equal(t, s.tip("SHOP-2~"), err, s.Sh("git -C ../origin.git rev-parse main"))
 }
 

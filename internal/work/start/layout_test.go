@@ -61,7 +61,7 @@ func TestAMainCheckoutThatGitDoesNotRecord(t *testing.T) {
 	if report := startOne(t, f, "IW-1", Options{}); report.Error == nil || !strings.Contains(report.Error.Hint, "main checkout") {
 		t.Errorf("from afar: %v", report.Error)
 	}
-	if err := f.Project().Repo.Advance(t.Context(), git.Advance{Branch: "main", To: f.Sh("git rev-parse HEAD")}); err == nil || !strings.Contains(err.Error(), "main checkout") {
+	if err := f.Project().Repo.Advance(t.Context(), git.Advance{Branch: "main", To: f.Sh("git rev-parse HEAD")}, nil); err == nil || !strings.Contains(err.Error(), "main checkout") {
 		t.Errorf("moving its branch from afar: %v", err)
 	}
 	f.Main = main

@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/landed"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/ui"
@@ -18,157 +18,112 @@ import (
 // catchUp is the making of one branch's new tip.
 type catchUp struct {
 	*job
-	// onto is the destination, where this session has put it.
+	target
+	// onto is the destination, where this run has put it.
 	onto     project.Base
 	combiner git.Combiner
-	series   git.Series
-	// deltas are those from the old tip to the new one, if they are known.
-	deltas []git.Delta
+	// series are the branch's own commits.
+	series git.Series
 }
 
-func (j *job) sync(ctx context.Context) error {
-	release, err := j.hold(ctx)
-	defer release()
-	if err != nil || j.report.Skipped != "" {
-		return err
+func (j *job) newCatchUp(ctx context.Context, t target) (c *catchUp, err error) {
+	c = &catchUp{job: j, target: t, onto: t.destination.Base}
+	c.combiner, err = j.combiner(ctx, j.issue)
+	c.combiner.Cut = t.destination.Cut
+	if parent, synced := j.newTips.Load(c.onto.Ref); synced && parent != c.onto.Commit {
+		c.combiner.Cut = cmp.Or(t.destination.Cut, c.onto.Commit)
+		c.onto.Commit, _ = parent.(string)
 	}
-	lasting, err := j.bases.Lasting(ctx)
-	switch {
-	case err != nil:
-		return err
-	case slices.Contains(lasting, j.checkout.Branch):
-		j.report.Skipped = "in use: other issues start from its branch"
-		return nil
-	case j.destination.Commit == "":
-		return fault.New(project.CodeBadBase, "It has no base to catch up with").WithHint("Set worktree.base")
-	}
-	c := &catchUp{job: j, onto: j.destination.Base}
-	if c.combiner, err = j.committingHere(ctx); err != nil {
-		return err
-	}
-	c.combiner.Cut = j.destination.Cut
-	if j.parent != nil && j.parent.newTip != "" {
-		c.combiner.Cut = cmp.Or(j.destination.Cut, c.onto.Commit)
-		c.onto.Commit = j.parent.newTip
-	}
-	return c.run(ctx)
+	return c, err
 }
 
-func (c *catchUp) run(ctx context.Context) error {
-	c.report.Sync = &project.SyncReport{Base: c.onto.Name(), From: c.tip}
-	to, err := c.newCommits(ctx)
-	if err != nil || c.report.Skipped != "" {
-		return c.explain(err)
-	}
-	m := move{From: c.tip, To: to, Before: standingOf(c.checkout.Record), After: c.standingAfter(to)}
-	if to == c.tip {
-		c.report.Sync.To = &to
-		c.say("up to date with %s", c.onto.Name())
-		return c.keepRecordTrue(m)
-	}
-	verb, past, reason := c.words()
-	m.Reason = reason
-	c.say("%s", past)
-	if parent := c.destination.LandedParent; parent != "" {
-		c.say("%s has landed, so that is its base now", parent)
-	}
-	return c.explain(c.move(ctx, m, c.deltas, verb))
-}
-
-// newCommits gives the new tip, or sets Skipped for a branch that has landed.
-func (c *catchUp) newCommits(ctx context.Context) (to string, err error) {
+func (c *catchUp) plan(ctx context.Context) (steps plan.Plan, err error) {
 	if c.series, err = c.combiner.Series(ctx, c.onto.Commit, c.tip); err != nil {
-		return "", err
+		return nil, err
 	}
+	if base, err := c.landedOn(ctx); err != nil {
+		return nil, err
+	} else if base != "" {
+		return c.skip("landed: its work is on " + base), nil
+	}
+	c.result.Sync = &project.SyncReport{Base: c.onto.Name(), From: c.tip}
+	to, err := c.newTip(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c.newTips.Store(git.Heads+c.issue.Branch, to)
+	m := move{From: c.tip, To: to, Before: baseRecordOf(c.issue.Record), After: c.baseRecordAfter(to)}
+	if to == c.tip {
+		c.result.Outcome = UpToDate
+		c.result.Sync.To = &to
+		if m.After != m.Before { // the user has caught up by hand, or a parent has landed as it was
+			steps.AddLines(func(context.Context) error { return c.issue.Amend(m.After.applyTo) })
+		}
+		return steps, nil
+	}
+	var says string
+	c.result.Outcome, says, m.Reason = c.describe()
+	c.result.LandedParent = c.destination.LandedParent
+	return c.planMove(ctx, c.combiner, m, says)
+}
+
+// landedOn is the name of the base that has the branch's work, or empty.
+func (c *catchUp) landedOn(ctx context.Context) (string, error) {
 	start := c.series.Start()
 	if start == c.onto.Commit {
-		return c.tip, nil
+		return "", nil
 	}
-	if hasLanded, err := c.hasLanded(ctx, start); err != nil || hasLanded {
-		return "", err
-	}
-	if start != "" && !c.opts.Merge && c.combiner.CanTransplant() {
-		to, err := c.transplant(ctx, start)
-		if _, conflict := errors.AsType[*git.Conflict](err); !conflict && !errors.Is(err, git.ErrRedundant) {
-			return to, err
-		}
-	}
-	if len(c.series) == 0 {
-		return c.onto.Commit, nil
-	}
-	return c.combine(ctx)
-}
-
-func (c *catchUp) transplant(ctx context.Context, start string) (string, error) {
-	theirs, err := c.baseDeltas.Get([2]string{start, c.onto.Commit}, func() ([]git.Delta, error) {
-		return c.combiner.Deltas(ctx, start, c.onto.Commit)
-	})
-	if err != nil {
-		return "", err
-	}
-	if !git.Overlap(c.series.Deltas(), theirs) {
-		c.deltas = theirs
-	}
-	// A worktree with settings of its own may have another name and address.
-	var whose string
-	if cfg, _ := c.project.Repo.Config(ctx); cfg.VariesByWorktree() {
-		whose = c.checkout.Admin
-	}
-	committer, err := c.committers.Get(whose, func() (string, error) { return c.combiner.Committer(ctx) })
-	if err != nil {
-		return "", err
-	}
-	return c.combiner.Transplant(ctx, git.Transplant{Series: c.series, Onto: c.onto.Commit, Theirs: theirs, Committer: committer})
-}
-
-func (c *catchUp) hasLanded(ctx context.Context, start string) (bool, error) {
 	for _, base := range []project.Base{c.destination.Base, c.destination.Diverged} {
 		if base.Commit == "" || !c.mayHaveLanded(ctx, start, base.Commit) {
 			continue
 		}
-		status, err := c.bases.Status(ctx, c.checkout, c.tip, project.EffectiveBase{Base: base, Cut: c.destination.Cut})
-		if err != nil {
-			return false, err
-		}
-		if status == landed.Landed {
-			c.report.Skipped = "landed: its work is on " + base.Name()
-			c.report.Sync = nil
-			return true, nil
+		status, err := c.bases.Status(ctx, c.issue, c.tip, project.EffectiveBase{Base: base, Cut: c.destination.Cut})
+		if err != nil || status == landed.Landed {
+			return base.Name(), err
 		}
 	}
-	return false, nil
+	return "", nil
 }
 
 // mayHaveLanded spares most branches the search for a copy of their work.
 func (c *catchUp) mayHaveLanded(ctx context.Context, start, base string) bool {
-	if start == "" || c.bases.ForgeMerge(c.checkout, c.tip) != "" {
+	if start == "" || c.bases.ForgeMerge(c.issue, c.tip) != "" {
 		return true
 	}
-	theirs, err := c.baseSeries.Get([2]string{start, base}, func() (git.Series, error) { return c.combinerHere().Series(ctx, start, base) })
+	whole := c.combiner
+	whole.Cut = ""
+	theirs, err := c.baseSeries.Get([2]string{start, base}, func() (git.Series, error) { return whole.Series(ctx, start, base) })
 	return err != nil || c.series.MayBeIn(theirs)
 }
 
-// combine leaves alone a branch that has merged its base: a rebase would only flatten it.
-func (c *catchUp) combine(ctx context.Context) (string, error) {
-	if c.opts.Merge || c.series.Start() == "" {
-		if current, err := git.IsAncestor(ctx, c.checkout.Dir, c.onto.Commit, c.tip); err != nil || current {
+// newTip leaves alone a branch that has merged its base: a rebase would only flatten it.
+func (c *catchUp) newTip(ctx context.Context) (string, error) {
+	switch {
+	case len(c.series) == 0:
+		return c.onto.Commit, nil
+	case c.series.Start() == c.onto.Commit:
+		return c.tip, nil
+	case c.req.Merge || c.series.Start() == "":
+		if current, err := c.combiner.IsAncestor(ctx, c.onto.Commit, c.tip); err != nil || current {
 			return c.tip, err
 		}
 	}
-	if c.opts.Merge {
-		return c.combiner.MergeInto(ctx, c.tip, c.onto.Commit, fmt.Sprintf("Merge '%s' into %s\n", c.onto.Name(), c.checkout.Branch))
+	if c.req.Merge {
+		return c.combiner.MergeInto(ctx, c.tip, c.onto.Commit, fmt.Sprintf("Merge '%s' into %s\n", c.onto.Name(), c.issue.Branch))
 	}
-	return c.combiner.Rebase(ctx, c.onto.Commit, c.tip)
+	rebased, err := c.combiner.RebaseSeries(ctx, c.series, c.onto.Commit, c.tip)
+	c.result.Dropped = rebased.Dropped
+	return rebased.Tip, err
 }
 
-// standingAfter keeps the cut of a branch that is merged into, since it keeps those commits.
-func (c *catchUp) standingAfter(to string) standing {
-	after := standing{Base: c.checkout.Record.Base, BaseCommit: c.onto.Commit}
+// baseRecordAfter keeps the fork point of a branch that is merged into, since it keeps those commits.
+func (c *catchUp) baseRecordAfter(to string) baseRecord {
+	after := baseRecord{Base: c.issue.Record.Base, BaseCommit: c.onto.Commit}
 	// A parent may have been renamed.
 	if c.destination.LandedParent != "" || c.destination.Parent != nil {
 		after.Base = c.destination.Named.Ref
 	}
-	keepsHistory := len(c.series) > 0 && (c.opts.Merge || to == c.tip && c.series.Start() == "")
+	keepsHistory := len(c.series) > 0 && (c.req.Merge || (to == c.tip && c.series.Start() == ""))
 	if keepsHistory && c.destination.Cut != "" {
 		after.BaseCommit = c.destination.Cut
 		after.ParentLanded = c.onto.Commit
@@ -176,61 +131,49 @@ func (c *catchUp) standingAfter(to string) standing {
 	return after
 }
 
-// keepRecordTrue notes that the user has caught up by hand, or that a parent has landed as it was.
-func (c *catchUp) keepRecordTrue(m move) error {
-	if c.opts.DryRun || m.After == m.Before {
-		return nil
-	}
-	return c.checkout.Amend(m.After.applyTo)
-}
-
-// words are for the plan, for the outcome and for the reflog. That of a rebase ends as
-// git's does, since that is how package landed tells whose the commits are.
-func (c *catchUp) words() (verb, past, reason string) {
-	branch := c.checkout.Branch
+// describe gives the line of the plan, and the message for the reflog. That of a rebase
+// ends as git's does, since that is how package landed tells whose the commits are.
+func (c *catchUp) describe() (outcome Outcome, says, reason string) {
+	branch := c.issue.Branch
 	base := c.onto.Name()
 	switch {
 	case len(c.series) == 0:
-		return fmt.Sprintf("move '%s' to %s", branch, base), "moved to " + base, "iw sync: moving to " + c.onto.Commit
-	case c.opts.Merge:
-		return fmt.Sprintf("merge %s into '%s'", base, branch), "merged " + base, "iw sync: merging " + c.onto.Commit
+		return Moved, fmt.Sprintf("move '%s' to %s", branch, base), "iw sync: moving to " + c.onto.Commit
+	case c.req.Merge:
+		return Merged, fmt.Sprintf("merge %s into '%s'", base, branch), "iw sync: merging " + c.onto.Commit
 	}
-	return fmt.Sprintf("rebase '%s' onto %s", branch, base), "rebased onto " + base, "iw sync (finish): " + git.Heads + branch + " onto " + c.onto.Commit
+	return Rebased, fmt.Sprintf("rebase '%s' onto %s", branch, base), "iw sync (finish): " + git.Heads + branch + " onto " + c.onto.Commit
 }
 
 // explain adds the next commands to a failure.
 func (c *catchUp) explain(err error) error {
-	dir := c.checkout.Dir
+	dir := c.issue.Dir
 	base := c.onto.Name()
 	cut := c.combiner.Cut
-	if c.opts.Merge {
+	if c.req.Merge {
 		cut = c.destination.Cut
 	}
-	byHand := project.CatchUpByHand(c.checkout, c.onto, cut, !c.opts.Merge) + "\n  iw sync --all"
+	byHand := project.CatchUpByHand(c.issue, c.onto, cut, !c.req.Merge) + "\n  iw sync --all"
 	if edits, ok := errors.AsType[*git.EditConflict](err); ok {
-		c.report.Sync.Conflicts = edits.Files
-		return fault.New(codeSyncConflict, "Its uncommitted work conflicts with %s in %s. It was left as it is", base, ui.FirstFew(edits.Files)).
-			WithHint("Commit that work in %s, or move it aside, then run: iw sync %s", run.Quote(dir), run.Quote(c.checkout.Key))
+		c.result.Sync.Conflicts = edits.Files
+		return fault.New(CodeConflict, "Its uncommitted work conflicts with %s in %s. It was left as it is", base, ui.FirstFew(edits.Files)).
+			WithHint("Commit that work in %s, or move it aside, then run: iw sync %s", run.Quote(dir), run.Quote(c.issue.Key))
 	}
 	if conflict, ok := errors.AsType[*git.Conflict](err); ok {
-		c.report.Sync.Conflicts = conflict.Files
-		return fault.New(codeSyncConflict, "'%s' conflicts with %s in %s. It was left as it is", c.checkout.Branch, base, ui.FirstFew(conflict.Files)).
+		c.result.Sync.Conflicts = conflict.Files
+		return fault.New(CodeConflict, "'%s' conflicts with %s in %s. It was left as it is", c.issue.Branch, base, ui.FirstFew(conflict.Files)).
 			WithHint("Commit or stash any edits, and resolve it in the worktree:\n%s%s", byHand, c.goneBaseHint())
 	}
-	if errors.Is(err, git.ErrNoMergeTree) {
-		return fault.New("git_too_old", "Git before 2.38 cannot merge outside a checkout. '%s' was left as it is", c.checkout.Branch).
-			WithHint("Catch up in the worktree:\n%s", byHand)
-	}
 	if run.ExitCode(err) > 0 && fault.From(err).Hint == "" {
-		return fault.New(fault.Failed, "Cannot bring '%s' up to date with %s. It was left as it is: %w", c.checkout.Branch, base, err).
-			WithHint("Fix what git reports, then run: iw sync %s", run.Quote(c.checkout.Key))
+		return fault.New(fault.Failed, "Cannot bring '%s' up to date with %s. It was left as it is: %w", c.issue.Branch, base, err).
+			WithHint("Fix what git reports, then run: iw sync %s", run.Quote(c.issue.Key))
 	}
 	return err
 }
 
 // goneBaseHint is for a branch that keeps the commits of a deleted base, of which iw cannot tell what became.
 func (c *catchUp) goneBaseHint() string {
-	record := c.checkout.Record
+	record := c.issue.Record
 	if record.Base == "" || record.BaseCommit == "" || record.Base == c.destination.Named.Ref || c.destination.Cut != "" {
 		return ""
 	}

@@ -9,14 +9,14 @@ import (
 	"github.com/iterative-works/iw/internal/testenv"
 )
 
-// history makes up commits.
-type history struct {
+// author makes up commits.
+type author struct {
 	*rand.Rand
 	made int
 }
 
 // commits is a script for up to most of them. Lines are few enough to conflict now and then.
-func (h *history) commits(most int) string {
+func (h *author) commits(most int) string {
 	var script strings.Builder
 	for range 1 + h.IntN(most) {
 		h.made++
@@ -42,7 +42,7 @@ func (h *history) commits(most int) string {
 func TestSyncAgreesWithGitRebaseOnto(t *testing.T) {
 	for seed := range testenv.Rounds(20) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			h := &history{Rand: rand.New(rand.NewPCG(uint64(seed), 15))}
+			h := &author{Rand: rand.New(rand.NewPCG(uint64(seed), 15))}
 			f := newFixture(t)
 			branches := []string{"main"}
 			base := map[string]string{}
@@ -78,7 +78,7 @@ func TestSyncAgreesWithGitRebaseOnto(t *testing.T) {
 			}
 			const tips = "git for-each-ref refs/heads"
 			before := f.in("", tips)
-			f.expect("outcomes", f.sync(Options{}), strings.Join(want, " "))
+			f.expect("outcomes", f.sync(Request{}), strings.Join(want, " "))
 			for _, key := range keys {
 				log := "git log --format='%T %an %ae %ad %B' " + key + " --"
 				f.expect(key, f.in(key, log+"; git status --porcelain"), f.in("git", log))

@@ -2,76 +2,89 @@ package sync
 
 import (
 	"context"
-	"maps"
-	"slices"
+	"errors"
+	"fmt"
 
+	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
-// move plans a move that says describes, and runs that plan unless this is a dry run. Deltas may be nil.
-func (j *job) move(ctx context.Context, m move, deltas []git.Delta, says string) error {
-	c := j.checkout
-	shift, err := j.combinerHere().PlanShift(ctx, git.ShiftRequest{Worktree: c.Worktree, From: m.From, To: m.To, Deltas: deltas})
+// planMove plans the move that the line says describes.
+func (j *job) planMove(ctx context.Context, combiner git.Combiner, m move, says string) (steps plan.Plan, err error) {
+	req := git.UpdateRequest{Worktree: j.issue.Worktree, From: m.From, To: m.To, Reason: m.Reason, Undoable: !m.Undoes, MayFetch: !j.req.NoFetch}
+	if m.Undoes {
+		req.Undoes = j.history.Done.Contents
+	}
+	if j.update, err = combiner.PlanUpdate(ctx, req); err != nil {
+		return nil, err
+	}
+	m.Branch = j.issue.Branch
+	m.Contents = j.update.Contents
+	steps = j.project.PlanRepair(j.issue)
+	steps.AddLines(func(ctx context.Context) error { return j.explainMove(j.move(ctx, m)) }, says)
+	return steps, nil
+}
+
+func (j *job) move(ctx context.Context, m move) error {
+	if err := j.begin(ctx, &m); err != nil {
+		return errors.Join(err, j.abandon(m))
+	}
+	err := j.update.Apply(ctx)
+	switch {
+	case errors.Is(err, git.ErrUnfinished):
+		return err
+	case err != nil:
+		return errors.Join(err, j.abandon(m))
+	}
+	j.result.Sync.To = &m.To
+	return j.complete(context.WithoutCancel(ctx), m)
+}
+
+func (j *job) explainMove(err error) error {
+	switch {
+	case err == nil || errors.Is(err, context.Canceled):
+		return err
+	case errors.Is(err, git.ErrHeadMoved):
+		return fault.New(project.CodeBranchMoved, "'%s' was left as it is, because %w", j.issue.Branch, err).WithHint("Run the same command again")
+	}
+	return fault.New(fault.Failed, "Cannot move '%s': %w", j.issue.Branch, err).
+		WithHint("Nothing is lost. Fix the cause, then run the same command again")
+}
+
+// begin keeps what an undo will need, and stores the move as pending.
+func (j *job) begin(ctx context.Context, m *move) (err error) {
+	if !m.Undoes {
+		if m.Run, err = j.counter.current(); err != nil {
+			return err
+		}
+		m.Backup = fmt.Sprint("sync-objects-", m.Run)
+		if err := m.backup(j.project.Repo, j.issue).Add(ctx, append(m.Contents.Trees(), m.From)...); err != nil {
+			return err
+		}
+	}
+	return historyFile(j.issue).Write(history{Pending: m, Done: j.history.Done})
+}
+
+// abandon forgets a move of which nothing shows.
+func (j *job) abandon(m move) error {
+	var err error
+	if done := j.history.Done; m.Backup != "" && (done == nil || done.Backup != m.Backup) {
+		err = m.backup(j.project.Repo, j.issue).Drop()
+	}
+	j.history.Pending = nil
+	return errors.Join(err, historyFile(j.issue).Write(j.history))
+}
+
+// complete records a move that has been made.
+func (j *job) complete(ctx context.Context, m move) error {
+	superseded, err := j.pushedWithin(ctx, m.From)
 	if err != nil {
 		return err
 	}
-	defer shift.Close()
-	steps := j.project.PlanRepair(c)
-	steps.Append(j.planMove(c, m, shift, says))
-	if j.opts.DryRun {
-		j.report.Plan = steps.Lines()
-		j.newTip = m.To
-		return nil
-	}
-	if err := steps.Run(ctx); err != nil {
-		return fault.New(fault.Failed, "Cannot move '%s': %w", c.Branch, err).
-			WithHint("Nothing is lost. Fix the cause, then run the same command again")
-	}
-	j.report.Sync.To = &m.To
-	j.newTip = m.To
-	return nil
-}
-
-// planMove moves the files before the branch. Were it the other way round, a commit
-// after a kill would take the base's changes back.
-func (s *session) planMove(c *project.Checkout, m move, shift *git.Shift, says string) plan.Plan {
-	m.Shift = *shift
-	var steps plan.Plan
-	steps.AddLines(func(ctx context.Context) error {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := s.journal.begin(c.Branch, &m); err != nil {
-			return err
-		}
-		editor := s.editor(c)
-		if err := editor.Apply(ctx, shift); err != nil {
-			return err
-		}
-		lastGood, _ := s.journal.lastGood(c.Branch, m)
-		if err := editor.MoveBranch(ctx, git.BranchMove{From: m.From, To: m.To, Reason: m.Reason, Pin: pinOf(c.Branch), Pinned: lastGood}); err != nil {
-			return err
-		}
-		return s.record(context.WithoutCancel(ctx), c, m)
-	}, says)
-	return steps
-}
-
-func (s *session) editor(c *project.Checkout) git.Editor {
-	return git.Editor{Worktree: c.Worktree, Lock: s.lock.File()}
-}
-
-// record is what follows the move of the branch.
-func (s *session) record(ctx context.Context, c *project.Checkout, m move) error {
-	superseded, err := s.superseded(ctx, c.Branch, m)
-	if err != nil {
-		return err
-	}
-	err = c.Amend(func(record *project.Record) {
+	err = j.issue.Amend(func(record *project.Record) {
 		m.After.applyTo(record)
 		if superseded != "" {
 			record.Superseded = superseded
@@ -80,114 +93,86 @@ func (s *session) record(ctx context.Context, c *project.Checkout, m move) error
 	if err != nil {
 		return err
 	}
-	return s.journal.complete(c.Branch, m)
-}
-
-// superseded is the branch's commit on the remote, if the tip that was replaced held it.
-func (s *session) superseded(ctx context.Context, branch string, m move) (string, error) {
-	repo := s.project.Repo
-	cfg, err := repo.Config(ctx)
-	ref := cfg.PushedRef(branch)
-	if err != nil || ref == "" {
-		return "", err
-	}
-	pushed, err := repo.TipReader()(ctx, ref)
-	if err != nil || pushed == "" || pushed == m.From {
-		return pushed, err
-	}
-	if held, err := git.IsAncestor(ctx, repo.Root(), pushed, m.From); !held {
-		return "", err
-	}
-	return pushed, nil
-}
-
-// recover deals with the moves that a killed or failed run has left pending. One
-// that cannot be finished stays pending, since it may know of edits that no file has.
-func (s *session) recover(ctx context.Context) error {
-	if len(s.journal.now.Pending) == 0 {
-		return nil
-	}
-	all, err := s.project.Checkouts(ctx)
-	if err != nil {
+	earlier := j.history.Done
+	j.history = history{Done: undoable(earlier, m)}
+	if err := historyFile(j.issue).Write(j.history); err != nil {
 		return err
 	}
-	for _, branch := range slices.Sorted(maps.Keys(s.journal.now.Pending)) {
-		n := slices.IndexFunc(all, func(c *project.Checkout) bool { return c.Branch == branch && !c.Missing })
-		switch {
-		case s.opts.DryRun:
-			s.caller.Console.Say("First iw would finish moving '%s', which an earlier sync began", branch)
-		case n < 0:
-			err = s.journal.abandon(branch)
-		default:
-			pending := s.journal.now.Pending[branch]
-			s.finishedUndo = s.finishedUndo || pending.Undoes
-			err = s.resume(ctx, all[n], pending)
-		}
-		if err != nil {
-			s.caller.Warn("Cannot finish moving '%s', which an earlier sync began (%s)", branch, ui.FirstLine(err))
-			s.unfinished = append(s.unfinished, branch)
-		}
+	if !m.Undoes {
+		j.caller.Emit(event.Synced{Key: j.issue.Key, Base: git.ShortName(m.After.Base), From: m.From, To: m.To})
 	}
-	return ctx.Err()
-}
-
-// resume finishes a move of which anything shows, and forgets any other.
-func (s *session) resume(ctx context.Context, c *project.Checkout, m move) error {
-	lock, err := s.project.LockKey(ctx, c.Key)
-	if err != nil {
-		return err
-	}
-	defer lock.Release()
-	repo := s.project.Repo
-	tip, err := repo.Tip(ctx, git.Heads+c.Branch)
-	if err != nil {
-		return err
-	}
-	if tip != m.From {
-		// The user may have committed since, on top of either tip.
-		if moved, _ := git.IsAncestor(ctx, repo.Root(), m.To, tip); moved {
-			return s.record(ctx, c, m)
-		}
-		return s.journal.abandon(c.Branch)
-	}
-	if c.Operation() != "" || c.IndexLock() != "" {
-		return nil // the issue is skipped, with that reason
-	}
-	if err := s.editor(c).Mend(ctx, m.Shift); err != nil {
-		return err
-	}
-	combiner := s.combiner
-	combiner.Dir = c.Dir
-	shift, err := combiner.PlanShift(ctx, git.ShiftRequest{Worktree: c.Worktree, From: m.From, To: m.To, Killed: m.Shift})
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if err != nil {
-		// Git has collected the new commits, or the user has edited since. A new
-		// sync takes the files that have moved for edits, which the base then has too.
-		return s.journal.abandon(c.Branch)
-	}
-	defer shift.Close()
-	if !shift.MergesEdits() {
-		return s.journal.abandon(c.Branch)
-	}
-	s.caller.Console.Note("Finishing the move of '%s', which an earlier sync began", c.Branch)
-	return s.planMove(c, m, shift, "finish moving '"+c.Branch+"'").Run(ctx)
-}
-
-// forgetRemoved lets go of the former tips of branches that have been deleted.
-func (s *session) forgetRemoved(ctx context.Context) error {
-	tipOf := s.project.Repo.TipReader()
-	for _, branch := range slices.Sorted(maps.Keys(s.journal.now.Done)) {
-		if tip, err := tipOf(ctx, git.Heads+branch); err != nil || tip != "" {
-			continue
-		}
-		if err := s.project.Repo.DeleteRef(ctx, pinOf(branch)); err != nil {
-			return err
-		}
-		if err := s.journal.forget(branch); err != nil {
-			return err
-		}
+	if earlier != nil && (m.Undoes || earlier.Backup != m.Backup) {
+		return earlier.backup(j.project.Repo, j.issue).Drop()
 	}
 	return nil
+}
+
+// undoable is what an undo after m takes back. Two moves of one run, as before and
+// after a kill, count as one, unless the first had to merge edits, which that would not bring back.
+func undoable(earlier *move, m move) *move {
+	if m.Undoes {
+		return nil
+	}
+	if earlier != nil && earlier.Backup == m.Backup && earlier.To == m.From && !earlier.Contents.MergesEdits() && !m.Contents.MergesEdits() {
+		m.From = earlier.From
+		m.Before = earlier.Before
+	}
+	return &m
+}
+
+// pushed is the branch's copy on its remote, as last fetched. Its Commit is empty if there is none.
+func (j *job) pushed(ctx context.Context) (project.Base, error) {
+	cfg, err := j.project.Repo.Config(ctx)
+	ref := cfg.PushedRef(j.issue.Branch)
+	if err != nil || ref == "" {
+		return project.Base{}, err
+	}
+	commit, err := j.project.Repo.Tip(ctx, ref)
+	return project.Base{Ref: ref, Commit: commit}, err
+}
+
+// pushedWithin is the branch's commit on its remote, if the history of tip has that.
+func (j *job) pushedWithin(ctx context.Context, tip string) (string, error) {
+	pushed, err := j.pushed(ctx)
+	if err != nil || pushed.Commit == "" || pushed.Commit == tip {
+		return pushed.Commit, err
+	}
+	if held, err := git.IsAncestor(ctx, j.project.Repo.Root(), pushed.Commit, tip); !held {
+		return "", err
+	}
+	return pushed.Commit, nil
+}
+
+// planRecovery deals with a move that a killed or failed run has left pending.
+func (j *job) planRecovery(context.Context) (steps plan.Plan, err error) {
+	if j.history, err = j.historyOf(j.issue); err != nil {
+		return nil, err
+	}
+	unfinished := j.history.Pending != nil || j.issue.HasUnfinishedUpdate()
+	if unfinished && !j.issue.Missing && j.issue.Operation() == "" {
+		steps.Add(j.recover, "finish the interrupted move of '%s'", j.issue.Branch)
+	}
+	return steps, nil
+}
+
+func (j *job) recover(ctx context.Context) error {
+	j.caller.Emit(Recovering{Branch: j.issue.Branch})
+	if err := j.project.Repo.RecoverUpdate(ctx, j.issue.Worktree); err != nil {
+		return j.explainMove(err)
+	}
+	j.interrupted = j.history.Pending
+	if j.interrupted == nil { // it was a merge's
+		j.interrupted = &move{}
+		return nil
+	}
+	m := *j.interrupted
+	head, err := j.issue.Head(ctx)
+	if err != nil {
+		return err
+	}
+	// The user may have committed since, on top of either tip.
+	if moved, _ := git.IsAncestor(ctx, j.issue.Dir, m.To, head); moved && head != m.From {
+		return j.complete(ctx, m)
+	}
+	return j.abandon(m)
 }

@@ -1,222 +1,160 @@
-// Package sync is iw sync: it brings branches up to date with their bases, and takes that back.
+// Package sync is iw sync: it brings a branch up to date with its base, and takes that back.
 //
-// The new commits, and any merge with uncommitted edits, are made of objects alone.
-// Only then do a worktree's files and branch move, so a conflict leaves nothing to abort.
+// Git makes the new commits in a scratch checkout. Only then do the worktree's files
+// and branch move, so a conflict leaves nothing to abort.
 package sync
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
-	"runtime"
-	"sync"
+	"slices"
 
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
-	"github.com/iterative-works/iw/internal/hosting"
-	"github.com/iterative-works/iw/internal/memo"
 	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/store"
-	"github.com/iterative-works/iw/internal/ui"
 )
 
-// Options are the flags of iw sync.
-type Options struct {
-	// All takes every issue, in place of those that are named.
+// Reasons for which a branch stays where it is.
+const (
+	// CodeConflict comes with the files in the result's Sync.Conflicts.
+	CodeConflict      fault.Code = "sync_conflict"
+	codeNothingToUndo fault.Code = "nothing_to_undo"
+)
+
+// Request is how to sync an issue.
+type Request struct {
+	// Merge merges the base into the branch, in place of a rebase.
+	Merge   bool
+	NoFetch bool
+	// All is set if the user has asked for every issue, and has not named this one.
 	All bool
-	// Merge merges the base into each branch, in place of a rebase.
-	Merge           bool
-	DryRun, NoFetch bool
 }
 
-// session is one run of iw sync.
-type session struct {
-	project *project.Project
-	caller  *op.Caller
-	opts    Options
-	journal *journal
-	// lock keeps other syncs out. A dry run has none.
-	lock *store.Lock
-	// maySign is set unless no worktree signs its commits.
-	maySign bool
-	// combiner has no Dir and no settings. In a dry run its objects are thrown away.
-	combiner git.Combiner
-	discard  func()
-	snapshot project.Snapshot
-	bases    *project.Bases
-	// unfinished are the branches whose earlier move cannot be finished yet.
-	unfinished []string
-	// finishedUndo is set if this run has finished a move of a killed undo.
-	finishedUndo bool
+// Outcome is what has become of a branch.
+type Outcome int
 
-	// Many branches leave one commit for one other.
-	baseDeltas memo.Table[[2]string, []git.Delta]
-	baseSeries memo.Table[[2]string, git.Series]
-	committers memo.Table[string, string]
+// The outcomes. A branch that was skipped, or whose sync has failed, is LeftAlone.
+const (
+	LeftAlone Outcome = iota
+	UpToDate
+	// Moved is a branch without commits of its own.
+	Moved
+	Rebased
+	Merged
+	Undone
+)
+
+// Result is the issue after a sync or an undo. Its Sync has the tips and any conflicting files.
+type Result struct {
+	project.Report
+	Outcome Outcome
+	// LandedParent is the key of the parent whose base the issue has taken over, or empty.
+	LandedParent string
+	// Dropped are the commits whose changes the base has already, each as "ID subject".
+	Dropped []string
 }
 
-// Sync brings the named issues up to date, parents first. The empty name is the
-// current one. An issue that fails has an Error in its report, and the others go on.
-func Sync(ctx context.Context, p *project.Project, caller *op.Caller, names []string, opts Options) ([]project.Report, error) {
-	s, err := begin(ctx, p, caller, opts)
+// Sync brings one issue up to date with its base, in a run of its own.
+func Sync(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, req Request) (result Result, err error) {
+	r, err := Begin(ctx, p, caller)
 	if err != nil {
-		return nil, err
+		return result, err
 	}
-	defer s.end()
-	jobs, err := s.choose(ctx, names)
-	if err != nil {
-		return nil, err
-	}
-	if err := s.fetch(ctx, jobs); err != nil {
-		return nil, err
-	}
-	s.refreshPulls(ctx)
-	s.bases = p.Bases()
-	s.inspect(ctx, jobs)
-	return s.conclude(ctx, s.runParentsFirst(ctx, jobs))
-}
-
-// refreshPulls renews what list and prune know of pull requests. A sync needs none of it.
-func (s *session) refreshPulls(ctx context.Context) {
-	if s.opts.DryRun || s.opts.NoFetch {
-		return
-	}
-	if err := hosting.RefreshInPassing(ctx, s.project, 0); err != nil && ctx.Err() == nil {
-		s.caller.Warn("The pull requests were not refreshed (%s)", ui.FirstLine(err))
-	}
-}
-
-// begin also finishes what a killed run has left.
-func begin(ctx context.Context, p *project.Project, caller *op.Caller, opts Options) (*session, error) {
-	cfg, err := p.Repo.Config(ctx)
-	if err != nil {
-		return nil, err
-	}
-	s := &session{project: p, caller: caller, opts: opts, maySign: cfg.MergeRules("").Sign || cfg.VariesByWorktree()}
-	if opts.DryRun {
-		s.combiner, s.discard, err = p.Repo.History().Trial(git.Combiner{})
-	} else {
-		s.lock, err = store.Acquire(ctx, filepath.Join(p.Repo.StateDir(), "sync.lock"))
-	}
-	if err != nil {
-		return nil, err
-	}
-	if s.journal, err = openJournal(p.Repo); err == nil {
-		err = s.recover(ctx)
-	}
-	if err != nil {
-		s.end()
-		return nil, err
-	}
-	return s, nil
-}
-
-func (s *session) end() {
-	if s.opts.DryRun {
-		s.discard()
-	} else {
-		s.lock.Release()
-	}
-}
-
-// conclude leaves the journal open after an interruption, so that the rerun counts as the same sync.
-func (s *session) conclude(ctx context.Context, jobs []*job) ([]project.Report, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	var reports []project.Report
-	for _, j := range jobs {
-		reports = append(reports, j.report)
-	}
-	if s.opts.DryRun {
-		return reports, nil
-	}
-	return reports, errors.Join(s.journal.closeRun(), s.forgetRemoved(ctx))
-}
-
-// slots bounds how many issues are worked on at once. A signing key may ask for its passphrase.
-func (s *session) slots() chan struct{} {
-	if s.maySign && !s.opts.DryRun {
-		return make(chan struct{}, 1)
-	}
-	return make(chan struct{}, 2*runtime.GOMAXPROCS(0))
-}
-
-// inspect finds every destination before any branch moves, while the backends are asked about agents.
-func (s *session) inspect(ctx context.Context, jobs []*job) {
-	var wg sync.WaitGroup
-	wg.Go(func() { s.snapshot.Ask(ctx) })
-	slots := s.slots()
-	for _, j := range jobs {
-		wg.Go(func() {
-			slots <- struct{}{}
-			defer func() { <-slots }()
-			j.attempt(ctx, j.inspect)
-		})
-	}
-	wg.Wait()
-	s.warnOfDivergedBases(jobs)
-}
-
-func (s *session) warnOfDivergedBases(jobs []*job) {
-	warned := map[string]bool{}
-	for _, j := range jobs {
-		if base := j.destination; base.Diverged.Commit != "" && !warned[base.Named.Ref] {
-			warned[base.Named.Ref] = true
-			s.caller.Warn("%s and %s have diverged, so each issue follows the one that it builds on. Bring them together with 'git pull'",
-				base.Named.Name(), base.Upstream.Name())
+	defer func() { err = cmp.Or(err, r.End(ctx)) }()
+	issues := []*project.Checkout{issue}
+	if !req.NoFetch {
+		if _, err := r.Fetch(ctx, issues); err != nil {
+			return result, err
 		}
 	}
+	r.Inspect(ctx, issues)
+	r.WarnOfDivergedBases()
+	return r.Sync(ctx, issue, req)
 }
 
-// runParentsFirst works on separate stacks at the same time, and tells of the issues in the order that it gives.
-func (s *session) runParentsFirst(ctx context.Context, jobs []*job) []*job {
-	jobs = parentsFirst(jobs)
-	slots := s.slots()
-	for _, j := range jobs {
-		go func() {
-			defer close(j.done)
-			if j.parent != nil {
-				<-j.parent.done
-			}
-			slots <- struct{}{}
-			defer func() { <-slots }()
-			j.attempt(ctx, j.sync)
-		}()
+// Sync brings an inspected issue up to date with its base.
+func (r *Run) Sync(ctx context.Context, issue *project.Checkout, req Request) (Result, error) {
+	result, err := r.drive(ctx, issue, req, (*job).planSync)
+	if err != nil {
+		r.newTips.Delete(git.Heads + issue.Branch)
+		result.Outcome = LeftAlone
 	}
-	for _, j := range jobs {
-		<-j.done
-		j.tell()
+	if errors.Is(err, git.ErrHeadMoved) {
+		result.Skipped = branchHasMoved
+		return result, nil
 	}
-	return jobs
+	return result, err
 }
 
-// parentsFirst links each job to its parent's, and puts it after that. A circle of bases is cut where it is met.
-func parentsFirst(jobs []*job) (ordered []*job) {
-	byRef := map[string]*job{}
-	for _, j := range jobs {
-		if j.checkout != nil && j.checkout.Branch != "" {
-			byRef[git.Heads+j.checkout.Branch] = j
-		}
+func (j *job) planSync(ctx context.Context) (plan.Plan, error) {
+	reason, err := j.lookAgain(ctx)
+	if err != nil || reason != "" {
+		return j.skip(reason), err
 	}
-	met := map[*job]bool{}
-	placed := map[*job]bool{}
-	var place func(*job)
-	place = func(j *job) {
-		if j == nil || met[j] {
-			return
-		}
-		met[j] = true
-		parent := byRef[j.destination.Ref]
-		place(parent)
-		if placed[parent] {
-			j.parent = parent
-		}
-		placed[j] = true
-		ordered = append(ordered, j)
+	t := j.targets[j.issue.Admin]
+	if j.interrupted != nil {
+		t = j.findTarget(ctx, j.project.Bases(), j.issue)
 	}
-	for _, j := range jobs {
-		place(j)
+	if t.err != nil {
+		return nil, t.err
 	}
-	return ordered
+	if reason, err := j.reasonToStay(ctx, t); err != nil || reason != "" {
+		return j.skip(reason), err
+	}
+	if t.destination.Commit == "" {
+		return nil, fault.New(project.CodeBadBase, "It has no base to catch up with").WithHint("Set worktree.base")
+	}
+	if err := j.warnIfBehindRemote(ctx, t.tip); err != nil {
+		return nil, err
+	}
+	c, err := j.newCatchUp(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	steps, err := c.plan(ctx)
+	return steps, c.explain(err)
+}
+
+func (j *job) skip(reason string) plan.Plan {
+	j.result.Skipped = reason
+	return nil
+}
+
+// reasonToStay is why the branch is not one to sync, or empty.
+func (j *job) reasonToStay(ctx context.Context, t target) (string, error) {
+	tip, err := j.project.Repo.Tip(ctx, git.Heads+j.issue.Branch)
+	if err != nil {
+		return "", err
+	}
+	lasting, err := t.bases.Lasting(ctx)
+	switch {
+	case err != nil:
+		return "", err
+	case t.tip == "":
+		return "detached: it is on no branch", nil
+	case tip != t.tip:
+		return branchHasMoved, nil
+	case slices.Contains(lasting, j.issue.Branch):
+		return "in use: other issues start from its branch", nil
+	}
+	return "", nil
+}
+
+// warnIfBehindRemote warns of commits that someone else has pushed to the branch.
+func (j *job) warnIfBehindRemote(ctx context.Context, tip string) error {
+	pushed, err := j.pushed(ctx)
+	if err != nil || slices.Contains([]string{"", tip, j.issue.Record.Superseded}, pushed.Commit) {
+		return err
+	}
+	if held, err := git.IsAncestor(ctx, j.issue.Dir, pushed.Commit, tip); err != nil || held {
+		return err
+	}
+	if held, err := j.project.Repo.History().EverHeld(ctx, j.issue.Branch, pushed.Commit); err != nil || held {
+		return err
+	}
+	j.caller.Warn("'%s' is behind %s, whose new commits a sync does not bring in. Get them with 'git pull --rebase' in its worktree", j.issue.Branch, pushed.Name())
+	return nil
 }

@@ -5,86 +5,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/project/projecttest"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/work/remove"
 )
 
-// prelude has "put N TEXT FILE", which changes one line, and "save", which commits all.
-const prelude = `
-put() { awk -v n="$1" -v t="$2" 'NR==n{$0=t}1' "$3" >.new; cat .new >"$3"; rm .new; }
-save() { git add -A; git commit -qm "${1:-work}"; }
-`
-
-type fixture struct {
-	*projecttest.Fixture
-	t *testing.T
-}
-
-// newFixture has the files f, g and dir/h on main, each of 60 numbered lines.
-func newFixture(t *testing.T) fixture {
-	f := fixture{projecttest.New(t, ""), t}
-	f.in("", "mkdir dir; seq 60 >f; seq 101 160 >g; seq 201 260 >dir/h; echo '*.log' >.gitignore; save files")
-	return f
-}
-
-// in runs a script in an issue's worktree, or without a key in the main checkout.
-func (f fixture) in(key, script string) string {
-	return f.Run(strings.TrimSuffix(f.Main+"-"+key, "-"), "sh", "-ec", prelude+script)
-}
-
-// start makes an issue on a branch, and runs a script there.
-func (f fixture) start(key, base, script string) {
-	f.t.Helper()
-	f.Stack(key, base)
-	f.in(key, script)
-}
-
-// outcomes is a word for each report: its error's code, why it was skipped, or "ok".
-func (f fixture) outcomes(reports []project.Report, err error) string {
-	f.t.Helper()
-	if err != nil {
-		f.t.Fatal(err)
-	}
-	var words []string
-	for _, report := range reports {
-		word, _, _ := strings.Cut(report.Skipped, ":")
-		if report.Error != nil {
-			f.t.Log(report.Error)
-			word = string(report.Error.Code)
-		} else if word == "" {
-			word = "ok"
-		}
-		words = append(words, word)
-	}
-	return strings.Join(words, " ")
-}
-
-func (f fixture) sync(opts Options, keys ...string) string {
-	f.t.Helper()
-	opts.All = len(keys) == 0
-	return f.outcomes(Sync(f.t.Context(), f.Project(), f.Caller(), keys, opts))
-}
-
-func (f fixture) undo() string {
-	f.t.Helper()
-	return f.outcomes(Undo(f.t.Context(), f.Project(), f.Caller(), nil, Options{}))
-}
-
-// state is an issue's tip, index and files.
-func (f fixture) state(key string) string {
-	return f.in(key, "git rev-parse HEAD; git ls-files -st; git status --porcelain --ignored; find . -type f ! -name .git | sort | xargs cksum")
-}
-
-func (f fixture) expect(what, got, want string) {
-	f.t.Helper()
-	if got != want {
-		f.t.Errorf("%s: got\n%s\nwant\n%s", what, got, want)
-	}
-}
-
 func TestUncommittedWorkStays(t *testing.T) {
+	t.Parallel()
 	const edits = `git status --porcelain --ignored; for how in --cached ""; do git diff $how -U0 | grep '^[+][^+]' || true; done`
 	for name, c := range map[string]struct{ base, work, want string }{
 		"in other files":         {"put 1 base f", "put 1 staged g; git add g; put 9 edited g; echo x >new; echo x >a.log", "MM g\n?? new\n!! a.log\n+staged\n+edited"},
@@ -104,27 +30,27 @@ func TestUncommittedWorkStays(t *testing.T) {
 		"ignored, as the folder": {"mkdir a.log; echo x >a.log/in; git add -f a.log", "echo mine >a.log", "conflict"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			f := newFixture(t)
 			f.start("IW-1", "main", "echo own >own; save own;"+c.work)
 			f.in("", c.base+"; save base")
 			before := f.state("IW-1")
 			if c.want == "conflict" {
-				f.expect("sync", f.sync(Options{}), "sync_conflict")
+				f.expect("sync", f.sync(Request{}), "sync_conflict")
 				f.expect("the worktree", f.state("IW-1"), before)
 				return
 			}
-			f.expect("sync", f.sync(Options{}), "ok")
+			f.expect("sync", f.sync(Request{}), "ok")
 			f.expect("commits", f.in("IW-1", "git log --format=%s -2"), "own\nbase")
 			f.expect("edits", strings.TrimSpace(f.in("IW-1", edits)), c.want)
 			f.expect("undo", f.undo(), "ok")
-			if name != "a new file, alike" { // that has become the base's, and goes with it
-				f.expect("after undo", f.state("IW-1"), before)
-			}
+			f.expect("after undo", f.state("IW-1"), before)
 		})
 	}
 }
 
 func TestWhichCommitsAreAnIssuesOwn(t *testing.T) {
+	t.Parallel()
 	const squash = "git merge -q --squash IW-1 >/dev/null; save squashed;"
 	const remove = "git worktree remove ../app-IW-1; git branch -qD IW-1;"
 	for name, c := range map[string]struct{ script, outcome, history string }{
@@ -140,26 +66,29 @@ func TestWhichCommitsAreAnIssuesOwn(t *testing.T) {
 		"the parent conflicts":          {"put 1 x f; save base", "sync_conflict ok", "child parent files"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			f := newFixture(t)
 			f.start("IW-1", "main", "put 1 parent f; save parent")
 			f.start("IW-2", "IW-1", "put 30 child f; save child")
 			f.in("", c.script)
-			f.expect("sync", f.sync(Options{}), c.outcome)
+			f.expect("sync", f.sync(Request{}), c.outcome)
 			f.expect("history", f.in("IW-2", "echo $(git log --format=%s)"), c.history+" Begin")
 		})
 	}
 }
 
 func TestCommitsThatWereTakenOffTheBaseAreKept(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	f.in("", "put 1 x f; save misplaced")
 	f.start("IW-1", "main", "put 30 y f; save own")
 	f.in("", "git reset -q --hard HEAD~; put 1 z g; save base")
-	f.expect("sync", f.sync(Options{}), "ok")
+	f.expect("sync", f.sync(Request{}), "ok")
 	f.expect("history", f.in("IW-1", "git log --format=%s -3"), "own\nmisplaced\nbase")
 }
 
 func TestMergeRewritesNothingEvenAfterASquash(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	f.start("IW-1", "main", "put 1 parent f; save parent")
 	f.start("IW-2", "IW-1", "put 30 child f; save child; git tag before")
@@ -167,12 +96,13 @@ func TestMergeRewritesNothingEvenAfterASquash(t *testing.T) {
 	f.in("", "git merge -q --squash IW-1; save squashed")
 	for _, text := range []string{"one", "two"} {
 		f.in("", "put 1 "+text+" f; save")
-		f.expect("sync", f.sync(Options{Merge: true}, "IW-2"), "ok")
+		f.expect("sync", f.sync(Request{Merge: true}, "IW-2"), "ok")
 		f.expect("its work", f.in("IW-2", "git merge-base --is-ancestor before HEAD; git diff -U0 main | grep '^[+][^+]'"), "+child")
 	}
 }
 
 func TestWhatIsSkipped(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	f.start("IW-1", "main", "git bisect start")
 	f.start("IW-2", "main", "git switch -q --detach")
@@ -181,29 +111,31 @@ func TestWhatIsSkipped(t *testing.T) {
 	f.start("IW-5", "main", `rm -r "$PWD"`)
 	f.start("IW-6", "main", "")
 	f.in("", "put 1 x f; save")
-	f.expect("sync", f.sync(Options{}), "operation detached untrusted locked missing ok")
+	f.expect("sync", f.sync(Request{}), "operation detached untrusted locked missing ok")
 	f.expect("moved", f.in("", "git branch --format='%(refname:short)' --contains main"), "IW-6\nmain")
 }
 
 func TestADryRunForeseesAStackAndWritesNothing(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	f.start("IW-1", "main", "put 1 parent g; save parent")
 	f.start("IW-2", "IW-1", "put 1 child f; save child")
 	f.in("", "put 1 base f; save")
 	const files = "find .git -type f | sort | xargs cksum"
 	before := f.in("", files)
-	f.expect("sync", f.sync(Options{DryRun: true}), "ok sync_conflict")
+	f.expect("sync", f.dryRun(), "ok sync_conflict")
 	f.expect("the repository", f.in("", files), before)
 }
 
 func TestUndoRefusesABranchThatHasMovedOn(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	f.start("IW-1", "main", "put 9 x g; save")
 	f.start("IW-2", "main", "put 9 y g; save")
 	f.in("", "put 1 x f; save")
 	before := f.state("IW-2")
-	f.sync(Options{})
-	f.sync(Options{}) // moves nothing, so it is not the one to undo
+	f.sync(Request{})
+	f.sync(Request{}) // moves nothing, so it is not the one to undo
 	f.in("IW-1", "put 20 z g; save; git reflog expire --expire=now --all; git gc -q --prune=now")
 	movedOn := f.state("IW-1")
 	f.expect("undo", f.undo(), "branch_moved ok")
@@ -212,13 +144,14 @@ func TestUndoRefusesABranchThatHasMovedOn(t *testing.T) {
 }
 
 func TestOnlyACommitThatTheBranchHeldIsSuperseded(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	f.in("", "git init -q --bare ../origin; git remote add origin ../origin; git push -q origin main")
 	f.start("IW-1", "main", "put 9 x g; save; git push -q origin IW-1; put 20 x g; save")
 	f.start("IW-2", "main", "put 9 x g; save theirs; git push -q origin IW-2; git reset -q --hard HEAD~; put 30 x g; save")
 	for _, text := range []string{"one", "two"} {
 		f.in("", "put 1 "+text+" f; save")
-		f.expect("sync", f.sync(Options{}), "ok ok")
+		f.expect("sync", f.sync(Request{}), "ok ok")
 	}
 	all, _ := f.Project().Checkouts(t.Context())
 	f.expect("IW-1", all[0].Record.Superseded, f.in("", "git rev-parse origin/IW-1"))
@@ -226,8 +159,10 @@ func TestOnlyACommitThatTheBranchHeldIsSuperseded(t *testing.T) {
 }
 
 func TestAGitThatDiesWhileItWritesLosesNothing(t *testing.T) {
+	t.Parallel()
 	for name, work := range map[string]string{"clean": "true", "edited": "put 20 staged g; git add g; put 40 edited g"} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			f := newFixture(t)
 			f.start("IW-1", "main", "echo own >own; save own;"+work)
 			f.in("", "put 1 base f; put 1 base g; save base")
@@ -236,10 +171,10 @@ func TestAGitThatDiesWhileItWritesLosesNothing(t *testing.T) {
 			// Git has written f and deleted g by the time that it gives up on this filter.
 			f.Write(filepath.Join(f.Main, ".git/info/attributes"), "g filter=broken\n")
 			f.in("", "git config filter.broken.clean cat; git config filter.broken.smudge false; git config filter.broken.required true")
-			f.expect("sync", f.sync(Options{}), "failed")
-			f.expect("while the cause lasts", f.sync(Options{}), "failed")
+			f.expect("sync", f.sync(Request{}), "failed")
+			f.expect("while the cause lasts", f.sync(Request{}), "failed")
 			f.in("", "git config filter.broken.smudge cat")
-			f.expect("again", f.sync(Options{}), "ok")
+			f.expect("again", f.sync(Request{}), "ok")
 			f.expect("edits", f.in("IW-1", edits), before)
 			f.expect("the base's", f.in("IW-1", "head -qn1 f g"), "base\nbase")
 		})
@@ -255,8 +190,8 @@ func TestCommitsAreSignedAsTheirWorktreeAsks(t *testing.T) {
 	f.start("IW-2", "main", "put 9 y g; save")
 	f.in("", "put 1 x f; save; git config gpg.format ssh; git config user.signingKey ~/key; git config commit.gpgSign true")
 	before := f.state("IW-1")
-	f.expect("a dry run without the key", f.sync(Options{DryRun: true}), "ok ok")
-	f.expect("without the key", f.sync(Options{}), "failed failed")
+	f.expect("a dry run without the key", f.dryRun(), "ok ok")
+	f.expect("without the key", f.sync(Request{}), "failed failed")
 	f.expect("the worktree", f.state("IW-1"), before)
 
 	f.in("", "ssh-keygen -q -t ed25519 -N '' -f ~/key")
@@ -267,7 +202,7 @@ func TestCommitsAreSignedAsTheirWorktreeAsks(t *testing.T) {
 		{"git config commit.gpgSign false; git config --worktree commit.gpgSign true", "0 1"},
 	} {
 		f.in("IW-2", c.settings)
-		for _, opts := range []Options{{}, {Merge: true}} {
+		for _, opts := range []Request{{}, {Merge: true}} {
 			f.expect("sync", f.sync(opts), "ok ok")
 			f.expect("after "+c.settings, f.in("", signatures), c.want)
 			f.expect("undo", f.undo(), "ok ok")
@@ -276,6 +211,7 @@ func TestCommitsAreSignedAsTheirWorktreeAsks(t *testing.T) {
 }
 
 func TestAParentInTheTrashNeedsNoBranch(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	f.start("IW-1", "main", "put 1 parent f; save parent")
 	f.start("IW-2", "IW-1", "put 30 child f; save child")
@@ -285,16 +221,17 @@ func TestAParentInTheTrashNeedsNoBranch(t *testing.T) {
 		t.Fatal(err)
 	}
 	f.in("", "git branch -qD IW-1")
-	f.expect("sync", f.sync(Options{}), "ok")
+	f.expect("sync", f.sync(Request{}), "ok")
 	f.expect("history", f.in("IW-2", "echo $(git log --format=%s)"), "child squashed files Begin")
 }
 
 func TestAnEarlierBranchOfTheSameNameIsNoParent(t *testing.T) {
+	t.Parallel()
 	f := newFixture(t)
 	f.start("IW-1", "main", "put 1 unrelated g; save unrelated; git branch -m better")
 	f.in("", "git switch -qc IW-1; put 1 parent f; save parent; git switch -q main")
 	f.start("IW-2", "IW-1", "put 30 child f; save child")
 	f.in("", "git branch -qD IW-1")
-	f.expect("sync", f.sync(Options{}), "ok ok")
+	f.expect("sync", f.sync(Request{}), "ok ok")
 	f.expect("history", f.in("IW-2", "echo $(git log --format=%s)"), "child parent files Begin")
 }

@@ -8,77 +8,98 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
-	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/ui"
 )
 
-// Undo puts the named branches back where their last sync found them. Without
-// names it takes all those that the latest sync moved.
-func Undo(ctx context.Context, p *project.Project, caller *op.Caller, names []string, opts Options) ([]project.Report, error) {
-	opts.All = len(names) == 0
-	s, err := begin(ctx, p, caller, opts)
-	if err != nil {
-		return nil, err
-	}
-	defer s.end()
-	jobs, err := s.choose(ctx, names)
-	if err != nil {
-		return nil, err
-	}
-	if opts.All {
-		jobs = s.ofLatestRun(jobs)
-	}
-	if len(jobs) == 0 && !s.finishedUndo {
+// MovedLast are those of the issues that the latest run has moved. It never goes back to
+// an earlier run, so that undoing twice, as after a kill, is harmless.
+func (r *Run) MovedLast(issues []*project.Checkout) ([]*project.Checkout, error) {
+	moved := slices.DeleteFunc(slices.Clone(issues), func(issue *project.Checkout) bool {
+		h, err := r.historyOf(issue)
+		return err == nil && (h.runOf() == 0 || h.runOf() != r.counter.now.Run)
+	})
+	if len(moved) == 0 {
 		return nil, fault.New(codeNothingToUndo, "There is no sync to undo").WithHint("'git reflog BRANCH' shows where a branch has been")
 	}
-	s.snapshot.Ask(ctx)
-	for _, j := range jobs {
-		j.attempt(ctx, j.undo)
-		j.tell()
-	}
-	return s.conclude(ctx, jobs)
+	return moved, nil
 }
 
-// ofLatestRun never goes back to an earlier run, so that undoing twice, as after a kill, is harmless.
-func (s *session) ofLatestRun(jobs []*job) []*job {
-	return slices.DeleteFunc(jobs, func(j *job) bool {
-		done, moved := s.journal.now.Done[j.checkout.Branch]
-		return !moved || done.Run != s.journal.now.Run
-	})
+// Undo puts an inspected issue back as its last sync found it, with any later edits on top.
+func (r *Run) Undo(ctx context.Context, issue *project.Checkout, req Request) (Result, error) {
+	req.NoFetch = true
+	result, err := r.drive(ctx, issue, req, (*job).planUndo)
+	if err == nil {
+		result.Outcome = Undone
+	}
+	return result, err
 }
 
-func (j *job) undo(ctx context.Context) (err error) {
-	c := j.checkout
-	done, moved := j.journal.now.Done[c.Branch]
-	if !moved {
-		return fault.New(codeNothingToUndo, "%s has no sync to undo", c.Key).WithHint("'git reflog %s' shows where its branch has been", run.Quote(c.Branch))
-	}
-	if j.tip, err = j.project.Repo.Tip(ctx, git.Heads+c.Branch); err != nil {
-		return err
-	}
-	release, err := j.hold(ctx)
-	defer release()
+func (j *job) planUndo(ctx context.Context) (plan.Plan, error) {
+	reason, err := j.lookAgain(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if reason := j.report.Skipped; reason != "" {
-		j.report.Skipped = ""
-		return fault.New(project.CodeWorkAtRisk, "'%s' was not put back (%s)", c.Branch, reason).WithHint("When that is over, run: iw sync --undo %s", run.Quote(c.Key))
+	issue := j.issue
+	done := j.history.Done
+	tip, err := j.project.Repo.Tip(ctx, git.Heads+issue.Branch)
+	if err != nil {
+		return nil, err
 	}
-	if j.tip != done.To {
-		return fault.New(project.CodeBranchMoved, "'%s' has moved on since the sync, and was left as it is", c.Branch).
-			WithHint("Before the sync it was at %.12s. To put the later commits there: git -C %s rebase --onto %.12[1]s %.12[3]s", done.From, run.Quote(c.Dir), done.To)
+	if m := j.interrupted; m != nil && m.Run != 0 && (done == nil || done.Run != m.Run) {
+		// Recovery has finished an undo, or has taken the sync back.
+		j.result.Sync = &project.SyncReport{Base: git.ShortName(issue.Record.Base), From: m.From, To: &tip}
+		return nil, nil
 	}
-	j.report.Sync = &project.SyncReport{Base: git.ShortName(done.Before.Base), From: j.tip}
+	switch {
+	case done == nil || (reason == "" && !j.isSameBranch(ctx, done.Branch)):
+		return nil, fault.New(codeNothingToUndo, "%s has no sync to undo", issue.Key).
+			WithHint("'git reflog %s' shows where its branch has been", run.Quote(issue.Branch))
+	case reason != "":
+		return nil, fault.New(project.CodeWorkAtRisk, "'%s' was not put back (%s)", issue.Branch, reason).
+			WithHint("When that is over, run: iw sync --undo %s", run.Quote(issue.Key))
+	}
+	combiner, err := j.combinerWithBackup(ctx, done)
+	if err != nil {
+		return nil, err
+	}
+	if tip != done.To {
+		return nil, fault.New(project.CodeBranchMoved, "'%s' has moved on since the sync, and was left as it is", issue.Branch).
+			WithHint("Before the sync it was at %.12s. To put the later commits there: git -C %s rebase --onto %.12[1]s %.12[3]s", done.From, run.Quote(issue.Dir), done.To)
+	}
+	j.result.Sync = &project.SyncReport{Base: git.ShortName(done.Before.Base), From: tip}
 	back := move{Run: done.Run, From: done.To, To: done.From, Before: done.After, After: done.Before, Undoes: true, Reason: "iw sync --undo"}
-	j.say("back at %.12s", done.From)
-	err = j.move(ctx, back, nil, fmt.Sprintf("put '%s' back at %.12s", c.Branch, done.From))
+	steps, err := j.planMove(ctx, combiner, back, fmt.Sprintf("put '%s' back at %.12s", issue.Branch, done.From))
 	if edits, ok := errors.AsType[*git.EditConflict](err); ok {
-		j.report.Sync.Conflicts = edits.Files
-		return fault.New(codeSyncConflict, "Its uncommitted work in %s builds on the sync. It was left as it is", ui.FirstFew(edits.Files)).
-			WithHint("Move that work aside, then run: iw sync --undo %s", run.Quote(c.Key))
+		j.result.Sync.Conflicts = edits.Files
+		return nil, fault.New(CodeConflict, "Its uncommitted work in %s builds on the sync. It was left as it is", ui.FirstFew(edits.Files)).
+			WithHint("Move that work aside, then run: iw sync --undo %s", run.Quote(issue.Key))
 	}
-	return err
+	return steps, err
+}
+
+// isSameBranch is false if the worktree has been switched to another branch, rather than had its own renamed.
+func (j *job) isSameBranch(ctx context.Context, synced string) bool {
+	if synced == "" || synced == j.issue.Branch {
+		return true
+	}
+	if exists, err := j.project.Repo.HasRef(ctx, git.Heads+synced); err == nil && !exists {
+		return true
+	}
+	renamed, _ := j.project.Repo.History().RenamedFrom(ctx, git.Heads+synced, []string{j.issue.Branch})
+	return renamed != ""
+}
+
+// combinerWithBackup can read the commits and edits from before a move, even if git gc has deleted them.
+func (j *job) combinerWithBackup(ctx context.Context, m *move) (git.Combiner, error) {
+	backup := m.backup(j.project.Repo, j.issue)
+	var restore plan.Plan
+	restore.AddLines(func(ctx context.Context) error { return backup.Restore(ctx, m.From) })
+	if err := restore.RunUnlessDry(ctx); err != nil {
+		return git.Combiner{}, err
+	}
+	combiner, err := j.combiner(ctx, j.issue)
+	return combiner.Reading(backup), err
 }
