@@ -41,7 +41,9 @@ func (h HTTP) Send(ctx context.Context, request Request, body io.Writer) (Head, 
 	if err != nil {
 		return Head{}, err
 	}
-	call.Header.Set("Authorization", h.Authorization)
+	if h.Authorization != "" {
+		call.Header.Set("Authorization", h.Authorization)
+	}
 	call.Header.Set("Accept", "application/json")
 	call.Header.Set("User-Agent", "iw")
 	if request.Body != nil {

@@ -9,11 +9,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/tracker"
 	"github.com/iterative-works/iw/internal/work/issues"
 )
 
-// createHelp is the Scala iw's, word for word.
+// createHelp is the Scala iw's, with a line for --assign.
 const createHelp = `Create a new issue in the configured tracker
 
 Usage:
@@ -22,13 +24,14 @@ Usage:
 Arguments:
   --title        Issue title (required)
   --description  Detailed description (optional)
+  --assign       Assign the issue to yourself (optional)
 
 Examples:
   iw issue create --title "Bug in start command"
   iw issue create --title "Feature request" --description "Would be nice to have X"`
 
 func issueCreateCommand(a *app) *cobra.Command {
-	var title, description string
+	var draft tracker.Draft
 	cmd := &cobra.Command{
 		Use:   "create",
 		Short: "Create a new issue in the configured tracker",
@@ -42,17 +45,25 @@ func issueCreateCommand(a *app) *cobra.Command {
 				return nil
 			}
 			cmd.Flags().AddFlagSet(cmd.InheritedFlags())
-			if err := cmd.Flags().Parse(joinValues(args, "--title", "--description")); err != nil || title == "" {
+			if err := cmd.Flags().Parse(joinValues(args, "--title", "--description")); err != nil || draft.Title == "" {
 				return err
 			}
 			return cobra.NoArgs(cmd, cmd.Flags().Args())
 		},
 	}
-	cmd.Flags().StringVar(&title, "title", "", "the issue's `TITLE` (required)")
-	cmd.Flags().StringVar(&description, "description", "", "its `TEXT`")
+	cmd.Flags().StringVar(&draft.Title, "title", "", "the issue's `TITLE` (required)")
+	cmd.Flags().StringVar(&draft.Description, "description", "", "its `TEXT`")
+	cmd.Flags().BoolVar(&draft.Assign, "assign", false, "assign it to yourself")
 	cmd.SetHelpFunc(func(*cobra.Command, []string) { fmt.Fprintln(a.ui.Out, createHelp) })
 	create := a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-		created, err := issues.Create(ctx, p, a.caller(), title, description)
+		t, err := hosting.FindTracker(ctx, p)
+		if err != nil && t.Type == "" {
+			return err
+		}
+		if err != nil {
+			return issues.CreateFailure(err)
+		}
+		created, err := issues.Create(ctx, a.caller(), t, draft)
 		if err == nil {
 			a.words().IssueCreated(created)
 		}
@@ -62,7 +73,7 @@ func issueCreateCommand(a *app) *cobra.Command {
 		if wantsHelp(args) {
 			return cmd.Help()
 		}
-		if strings.TrimSpace(title) == "" {
+		if strings.TrimSpace(draft.Title) == "" {
 			code := a.exit(cmd, fault.New(fault.Usage, "--title flag is required"))
 			a.ui.Say("\n%s", createHelp)
 			return exitCode(code)

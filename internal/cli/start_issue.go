@@ -44,10 +44,11 @@ func pullAmong(names []string) (key.PullURL, error) {
 
 // pickIssue lets the user choose one of their open issues. Without a tracker, it fails with missing.
 func (a *app) pickIssue(ctx context.Context, p *project.Project, missing error) (issues.Entry, error) {
-	if _, err := hosting.FindTracker(ctx, p); err != nil {
+	t, err := hosting.FindTracker(ctx, p)
+	if err != nil {
 		return issues.Entry{}, missing
 	}
-	entries, err := issues.List(ctx, p, a.caller())
+	entries, err := issues.List(ctx, p, a.caller(), t)
 	if err != nil {
 		return issues.Entry{}, fault.New(project.CodeMissingKey, "Missing issue ID, and the tracker gave none to choose from (%s)", ui.FirstLine(err)).
 			WithHint("Give a key; 'iw issue list' says more")

@@ -74,11 +74,11 @@ func repository(text string) (string, *problem) {
 	return text, nil
 }
 
-func validPrefix(text string) bool { return text != "" && isLetter(rune(text[0])) && madeOf(text, "") }
+func validPrefix(text string) bool { return text != "" && isLetter(rune(text[0])) && madeOf(text, "_") }
 
 func teamPrefix(text string) (string, *problem) {
 	if text != "" && !validPrefix(text) {
-		return "", &problem{"cannot start an issue key", "Use letters and digits, starting with a letter: SHOP for SHOP-12"}
+		return "", &problem{"cannot start an issue key", "Use letters, digits and _, starting with a letter: SHOP for SHOP-12"}
 	}
 	return strings.ToUpper(text), nil
 }

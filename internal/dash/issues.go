@@ -2,6 +2,7 @@ package dash
 
 import (
 	"context"
+	"slices"
 
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/issues"
@@ -10,7 +11,9 @@ import (
 // IssueTable is what iw issue list prints: a line of titles, then a line for each issue.
 func IssueTable(entries []issues.Entry, width int) []ui.Line {
 	columns := []ui.Column{{Title: "KEY", Worth: 4}, {Title: "STATUS", Worth: 1}, {Title: "WORKTREE", Worth: 3}, {Title: "TITLE", Worth: 2, Narrowest: 20}}
+	blockedBy := ui.Column{Title: "BLOCKED BY", Worth: 3, Narrowest: 10}
 	for _, entry := range entries {
+		blockedBy.Cells = append(blockedBy.Cells, ui.Text(ui.Yellow, entry.BlockedBy()))
 		var started ui.Line
 		if entry.Started {
 			started = ui.Text(ui.Green, "started")
@@ -18,6 +21,9 @@ func IssueTable(entries []issues.Entry, width int) []ui.Line {
 		for n, cell := range []ui.Line{ui.Text(ui.Bold, entry.Key), ui.Text(ui.Dim, entry.Status), started, ui.Text("", entry.Title)} {
 			columns[n].Cells = append(columns[n].Cells, cell)
 		}
+	}
+	if slices.ContainsFunc(entries, func(entry issues.Entry) bool { return len(entry.Blockers) > 0 }) {
+		columns = slices.Insert(columns, 3, blockedBy)
 	}
 	return ui.Table(columns, width)
 }

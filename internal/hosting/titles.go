@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/apiclient/cache"
@@ -12,7 +13,43 @@ import (
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/tracker"
 )
+
+// titleCache is a tracker that stores the titles of the issues that it gives. An
+// answer is good even where it cannot be stored.
+type titleCache struct {
+	tracker.Tracker
+	project *project.Project
+}
+
+// Issue stores the title under two keys if they differ, as they do for an issue that has moved to another project.
+func (t titleCache) Issue(ctx context.Context, issueKey string) (tracker.Issue, error) {
+	issue, err := t.Tracker.Issue(ctx, issueKey)
+	if err == nil {
+		_ = Remember(ctx, t.project, func(c *cache.Cache) {
+			c.Issues[issueKey] = titleOf(issue)
+			c.Issues[issue.Key] = titleOf(issue)
+		})
+	}
+	return issue, err
+}
+
+func (t titleCache) Mine(ctx context.Context) ([]tracker.Assigned, error) {
+	mine, err := t.Tracker.Mine(ctx)
+	if err == nil {
+		_ = Remember(ctx, t.project, func(c *cache.Cache) {
+			for _, issue := range mine {
+				c.Issues[issue.Key] = titleOf(issue.Issue)
+			}
+		})
+	}
+	return mine, err
+}
+
+func titleOf(issue tracker.Issue) cache.Issue {
+	return cache.Issue{Title: issue.Title, URL: issue.URL, AsOf: time.Now().UTC()}
+}
 
 // TitlesCommand is the hidden command that calls FetchTitles.
 const TitlesCommand = "__titles"
@@ -20,8 +57,7 @@ const TitlesCommand = "__titles"
 // FetchTitlesLater has the missing titles fetched by a process that outlives this
 // command. It runs no program unless the project may have a tracker for a key.
 func FetchTitlesLater(ctx context.Context, p *project.Project, issueKeys []string) {
-	mayHaveTracker := p.Config.Tracker != (config.Tracker{}) || slices.ContainsFunc(issueKeys, hasPublicPrefix)
-	if !mayHaveTracker || run.Enabled("IW_NO_FETCH") {
+	if !mayAskInBackground(p, issueKeys...) {
 		return
 	}
 	untitled := Untitled(p, issueKeys)
@@ -31,6 +67,11 @@ func FetchTitlesLater(ctx context.Context, p *project.Project, issueKeys []strin
 	}
 	args := append([]string{TitlesCommand, "--backend", p.Backend.Describe().Name, "-C", p.Repo.Root(), "--"}, untitled...)
 	_ = run.Cmd{Name: self, Args: args}.Detach(ctx) // a title is not worth a warning
+}
+
+func mayAskInBackground(p *project.Project, issueKeys ...string) bool {
+	mayHaveTracker := p.Config.Tracker != (config.Tracker{}) || slices.ContainsFunc(issueKeys, hasPublicPrefix)
+	return mayHaveTracker && !run.Enabled("IW_NO_FETCH")
 }
 
 // hasPublicPrefix holds for the keys that a project on github.com or gitlab.com has without configuration.

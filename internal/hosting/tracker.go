@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"strings"
-	"time"
 
 	"github.com/iterative-works/iw/internal/apiclient"
-	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/tracker"
@@ -34,7 +32,8 @@ func FindTracker(ctx context.Context, p *project.Project) (Tracker, error) {
 	return Tracker{Place: place, Prefix: strings.ToUpper(prefix), project: p, clues: c}, err
 }
 
-// Connect fails if there is no login, or if the host is not trusted and caller cannot ask.
+// Connect fails if there is no login, or if the host is not trusted and nobody can be asked.
+// The titles that the tracker then gives are cached.
 func (t Tracker) Connect(ctx context.Context, caller *op.Caller) (tracker.Tracker, error) {
 	team := cmp.Or(t.project.Config.Tracker.Team, t.Prefix)
 	if t.Type.HasRepositories() {
@@ -47,7 +46,7 @@ func (t Tracker) Connect(ctx context.Context, caller *op.Caller) (tracker.Tracke
 	if err := t.clues.requireTrust(ctx, t.project, caller, t.Place); err != nil {
 		return nil, err
 	}
-	return issues, nil
+	return titleCache{Tracker: issues, project: t.project}, nil
 }
 
 // Ready fails if the tracker's program, its token or the trust in its host is missing. It contacts nothing.
@@ -79,16 +78,7 @@ func (t Tracker) Owns(issueKey string) bool {
 
 // SameIssue reports whether a checkout's key and the tracker's stand for one issue.
 func (t Tracker) SameIssue(own, issueKey string) bool {
-	return own == issueKey || t.Type.HasRepositories() && t.Owns(own) && tracker.Number(own) == tracker.Number(issueKey)
-}
-
-// Remember caches the issues' titles.
-func (t Tracker) Remember(ctx context.Context, issues ...tracker.Issue) error {
-	return Remember(ctx, t.project, func(c *cache.Cache) {
-		for _, issue := range issues {
-			c.Issues[issue.Key] = cache.Issue{Title: issue.Title, URL: issue.URL, AsOf: time.Now().UTC()}
-		}
-	})
+	return own == issueKey || (t.Type.HasRepositories() && t.Owns(own) && tracker.Number(own) == tracker.Number(issueKey))
 }
 
 // Closing is the text with which a pull request to repo closes an issue. Trackers
@@ -109,9 +99,22 @@ func (t Tracker) Fetch(ctx context.Context, caller *op.Caller, issueKey string) 
 	if err != nil {
 		return tracker.Issue{}, err
 	}
-	issue, err := issues.Issue(ctx, issueKey)
-	if err == nil && t.Owns(issueKey) {
-		_ = t.Remember(ctx, issue) // the answer is good even where it cannot be stored
+	return issues.Issue(ctx, issueKey)
+}
+
+// Blockers asks for an issue's open blockers, without a question to the user. It gives
+// none, and runs no program, if the project cannot have a tracker for the key.
+func Blockers(ctx context.Context, p *project.Project, issueKey string) ([]tracker.Blocker, error) {
+	if !mayAskInBackground(p, issueKey) {
+		return nil, nil
 	}
-	return issue, err
+	t, err := FindTracker(ctx, p)
+	if err != nil || !t.Owns(issueKey) {
+		return nil, err
+	}
+	issues, err := t.Connect(ctx, op.Unattended())
+	if err != nil {
+		return nil, err
+	}
+	return issues.Blockers(ctx, issueKey)
 }

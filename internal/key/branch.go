@@ -33,10 +33,11 @@ func Mentions(branch, key, prefix string) bool {
 	if !strings.Contains(branch, number) {
 		return false
 	}
+	teamWords := strings.Count(team, "_") + 1
 	for part := range strings.SplitSeq(branch, "/") {
 		words := strings.FieldsFunc(part, func(r rune) bool { return r == '-' || r == '_' })
 		for n, word := range words {
-			afterTeam := n > 0 && strings.EqualFold(words[n-1], team)
+			afterTeam := n >= teamWords && strings.EqualFold(strings.Join(words[n-teamWords:n], "_"), team)
 			startsTitle := n == 0 && strings.EqualFold(team, prefix) && len(words) > 1 && !digits(words[1])
 			if word == number && (afterTeam || startsTitle) {
 				return true

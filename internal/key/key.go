@@ -28,6 +28,9 @@ func Parse(raw, prefix string) (string, error) {
 		}
 		text = prefix + "-" + cmp.Or(strings.TrimLeft(number, "0"), "0")
 	}
+	if team, rest, _ := strings.Cut(text, "-"); prefix != "" && strings.EqualFold(team, prefix) {
+		text = strings.ToUpper(prefix) + "-" + rest
+	}
 	if key := Leading(text); key != "" {
 		return key, nil
 	}
@@ -36,14 +39,17 @@ func Parse(raw, prefix string) (string, error) {
 }
 
 // Leading is the key that text starts with, or empty. The key must end the text
-// or be followed by '-', '_' or '/'.
+// or be followed by '-', '_' or '/'. A prefix with '_' must be in capitals, so that
+// MY_APP-1 is a key and the branch ann_shop-1 is not.
 func Leading(text string) string {
 	team, rest, _ := strings.Cut(text, "-")
 	number := rest
 	if end := strings.IndexAny(rest, "-_/"); end >= 0 {
 		number = rest[:end]
 	}
-	wellFormed := team != "" && letter(rune(team[0])) && !strings.ContainsFunc(team, func(r rune) bool { return !letter(r) && !digit(r) })
+	inCapitals := team == strings.ToUpper(team)
+	forbidden := func(r rune) bool { return !letter(r) && !digit(r) && (r != '_' || !inCapitals) }
+	wellFormed := team != "" && letter(rune(team[0])) && !strings.ContainsFunc(team, forbidden)
 	if !wellFormed || !digits(number) || len(team)+len(number) >= maxLength {
 		return ""
 	}
@@ -69,7 +75,7 @@ func Slug(name string) string {
 	return slug.String()[:min(slug.Len(), maxLength)]
 }
 
-func letter(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
+func letter(r rune) bool { return ('a' <= r && r <= 'z') || ('A' <= r && r <= 'Z') }
 
 func digit(r rune) bool { return '0' <= r && r <= '9' }
 

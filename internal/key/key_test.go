@@ -33,6 +33,20 @@ func TestParse(t *testing.T) {
 	}
 }
 
+func TestAPrefixMayHaveAnUnderscore(t *testing.T) {
+	for raw, want := range map[string]string{
+		"MY_APP-1": "MY_APP-1", "my_app-1": "MY_APP-1", "1": "MY_APP-1", "D_DEV-2-fix": "D_DEV-2",
+		"https://jira.example.com/browse/D_DEV-2": "D_DEV-2", "ann_shop-1": "", "ann_SHOP-1": "", "_A-1": "",
+	} {
+		if got, _ := Parse(raw, "MY_APP"); got != want {
+			t.Errorf("Parse(%q) = %q, want %q", raw, got, want)
+		}
+	}
+	if !NamedAfter("ann/my_app-1-login", "MY_APP-1") || NamedAfter("ann/your_app-1", "MY_APP-1") {
+		t.Error("a branch in lower case is not matched by the whole prefix")
+	}
+}
+
 func TestForBranch(t *testing.T) {
 	for branch, want := range map[string]string{
 		"iw-3-login": "IW-3", "feature/IW-3": "feature-IW-3", "a/./b": "a-b", "a-/b": "a--b", "fix_é!": "fix_-",
@@ -45,7 +59,7 @@ func TestForBranch(t *testing.T) {
 
 // Keys end up in file names, tmux targets and git refs.
 func TestAnyTextGivesASafeKeyOrNone(t *testing.T) {
-	wellFormed, safe := regexp.MustCompile(`^[A-Z][A-Z0-9]*-[0-9]+$`), regexp.MustCompile(`^[A-Za-z0-9_-]{0,100}$`)
+	wellFormed, safe := regexp.MustCompile(`^[A-Z][A-Z0-9_]*-[0-9]+$`), regexp.MustCompile(`^[A-Za-z0-9_-]{0,100}$`)
 	pieces := []string{"a", "Z", "-", "1", "42", "/", "#", ".", " ", "\n", "é", "\xff", "$(x)", "https://h/issues/", "_"}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 20000 {

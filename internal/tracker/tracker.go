@@ -6,7 +6,9 @@ import (
 	"context"
 	"strings"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/tidwall/gjson"
 )
 
 // CodeNotConfigured is a tracker that the configuration does not name, or not in full.
@@ -23,10 +25,13 @@ type Tracker interface {
 	Issue(ctx context.Context, key string) (Issue, error)
 	// Comments are the oldest first, without the tracker's own notes.
 	Comments(ctx context.Context, key string) ([]Comment, error)
-	// Mine lists the open issues that are assigned to the user, without Assignee and Description.
-	Mine(ctx context.Context) ([]Issue, error)
-	// Create returns the new issue's ID, Key and URL.
-	Create(ctx context.Context, title, description string) (Issue, error)
+	// Blockers are the open issues that block this one. A server without that feature gives none.
+	Blockers(ctx context.Context, key string) ([]Blocker, error)
+	// Mine lists the open issues that are assigned to the user.
+	Mine(ctx context.Context) ([]Assigned, error)
+	// Create returns the new issue's ID, Key and URL. If the issue was made but could
+	// not be assigned, it returns them along with the error.
+	Create(ctx context.Context, draft Draft) (Issue, error)
 }
 
 // Issue is a tracker's issue.
@@ -43,6 +48,29 @@ type Issue struct {
 	URL              string
 }
 
+// Assigned is an issue in the user's list. It has no Assignee and no Description.
+type Assigned struct {
+	Issue
+	Labels   []string
+	Blockers []Blocker
+	// ByMember is whether its author belongs to the project.
+	ByMember bool
+}
+
+// Blocker is an open issue that has to be done before another.
+type Blocker struct {
+	// Key reads owner/repo#12 for an issue of another repository.
+	Key   string `json:"key"`
+	Title string `json:"title"`
+}
+
+// Draft is an issue to create.
+type Draft struct {
+	Title, Description string
+	// Assign makes the user its assignee.
+	Assign bool
+}
+
 // Comment is a remark on an issue.
 type Comment struct {
 	Author string `json:"author"`
@@ -53,3 +81,33 @@ type Comment struct {
 
 // Number is the part of a key that a tracker without keys knows an issue by.
 func Number(key string) string { return key[strings.LastIndex(key, "-")+1:] }
+
+// KeyOf names the issue with this number in the repository at path, for a project
+// whose own issues are in repo and have keys with prefix.
+func KeyOf(repo apiclient.Repo, prefix, path, number string) string {
+	if strings.EqualFold(path, repo.Path) {
+		return prefix + "-" + number
+	}
+	return path + "#" + number
+}
+
+// LacksField reports whether GitHub or GitLab has refused a query because its version
+// or edition has no such field.
+func LacksField(err error, field string) bool {
+	return err != nil && strings.Contains(err.Error(), "'"+field+"' doesn't exist")
+}
+
+// RequireAssignee checks an issue that a forge has sent back. GitHub, GitLab and Gitea
+// all ignore an assignee, without an error, if the login may not set one.
+func RequireAssignee(issue gjson.Result) error {
+	if issue.Get("assignees.0").Exists() {
+		return nil
+	}
+	return fault.New(apiclient.CodeRefused, "Your login may not assign issues in this repository").
+		WithHint("Ask a maintainer to assign it to you")
+}
+
+// Names reads a list of names, such as labels.
+func Names(list gjson.Result) []string {
+	return apiclient.Map(list.Array(), func(name gjson.Result) string { return apiclient.Line(name.String()) })
+}

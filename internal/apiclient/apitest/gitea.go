@@ -20,7 +20,12 @@ func giteaRoutes(h *Host) {
 	h.route("GET /api/v1/user", func(call) any { return object{"login": Me} })
 	h.route("GET "+repo+"/assignees", func(call) any { return []object{{"login": Me}, {"login": Colleague}} })
 	h.route("GET "+repo+"/issues", func(c call) any { return page(c, each(c.mine(), giteaIssue)) })
-	h.route("POST "+repo+"/issues", func(c call) any { return giteaIssue(c.AddIssue(Issue{Title: c.text("title"), Body: c.text("body")})) })
+	h.route("POST "+repo+"/issues", func(c call) any {
+		return giteaIssue(c.assign(c.AddIssue(Issue{Title: c.text("title"), Body: c.text("body")}), c.text("assignees.0") == Me))
+	})
+	h.route("GET "+repo+"/issues/{n}/dependencies", onIssue(func(c call, i Issue) any {
+		return choose[any](c.LacksBlockers, notFound(), page(c, c.blockers(i, giteaIssue)))
+	}))
 	h.route("GET "+repo+"/issues/{n}", onIssue(func(_ call, i Issue) any { return giteaIssue(i) }))
 	h.route("GET "+repo+"/issues/{n}/comments", onIssue(func(_ call, i Issue) any { return each(i.Comments, giteaComment) }))
 
@@ -84,6 +89,7 @@ func giteaIssue(i Issue) object {
 	return object{
 		"number": i.Number, "title": i.Title, "body": i.Body, "state": choose(i.Closed, "closed", "open"),
 		"assignees": choose(i.Mine, []object{{"login": Me}}, nil),
+		"user":      object{"login": i.author().Author}, "labels": i.labels("name"), "repository": object{"full_name": Repo},
 	}
 }
 

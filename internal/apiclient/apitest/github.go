@@ -29,6 +29,9 @@ func githubRoutes(h *Host) {
 	const repo = "/api/v3/repos/" + Repo
 	h.route("GET /api/v3/{$}", func(call) any { return object{} })
 	h.route("GET /api/v3/user", func(call) any { return object{"login": Me} })
+	h.route("POST "+repo+"/issues/{n}/assignees", onIssue(func(c call, i Issue) any {
+		return object{"assignees": choose(c.assign(i, c.text("assignees.0") == Me).Mine, []object{{"login": Me}}, []object{})}
+	}))
 	h.route("GET /api/v3/meta", func(call) any { return object{"installed_version": "3.17.0"} })
 	h.route("POST "+repo+"/pulls", func(c call) any {
 		return object{"number": c.open(c.text("head"), c.text("base"), c.text("title"), c.text("body"), c.in.Get("draft").Bool()).Number}
@@ -81,9 +84,10 @@ func githubRoutes(h *Host) {
 		"Comments": issue(func(c call, i Issue) object {
 			return object{"comments": connection(each(i.Comments, githubComment), c.text("after"))}
 		}),
-		"Mine": func(c call) object {
-			return object{"search": connection(each(c.mine(), githubIssue), c.text("after"))}
-		},
+		"Blockers": withBlockers("blockedBy", issue(func(_ call, i Issue) object { return h.githubListed(i) })),
+		"Mine": withBlockers("blockedBy", func(c call) object {
+			return object{"search": connection(each(c.mine(), h.githubListed), c.text("after"))}
+		}),
 		"Get": pull(func(_ call, p *Pull) object { return h.githubPull(p) }),
 		"Find": func(c call) object {
 			fields := object{}
@@ -119,7 +123,15 @@ func githubRoutes(h *Host) {
 }
 
 func githubIssue(i Issue) object {
-	return object{"number": i.Number, "title": i.Title, "state": choose(i.Closed, "CLOSED", "OPEN")}
+	return object{"number": i.Number, "title": i.Title, "state": choose(i.Closed, "CLOSED", "OPEN"), "repository": object{"nameWithOwner": Repo}}
+}
+
+func (h *Host) githubListed(i Issue) object {
+	fields := githubIssue(i)
+	fields["authorAssociation"] = githubComment(i.author())["authorAssociation"]
+	fields["labels"] = object{"nodes": i.labels("name")}
+	fields["blockedBy"] = object{"nodes": h.world.blockers(i, githubIssue)}
+	return fields
 }
 
 func githubComment(c Comment) object {

@@ -30,6 +30,8 @@ func gitlabRoutes(h *Host) {
 		return object{"id": 1, "path_with_namespace": Repo, "issues_enabled": true, "issues_access_level": "enabled"}
 	})
 	h.route("GET "+project+"/issues/{n}", onIssue(func(_ call, i Issue) any { return issue(i) }))
+	h.route("PUT "+project+"/issues/{n}", onIssue(func(c call, i Issue) any { return issue(c.assign(i, c.text("assignee_ids.0") == "1")) }))
+	h.route("GET "+project+"/members/all/2", func(call) any { return object{"username": Colleague, "access_level": 30} })
 	h.route("POST "+project+"/issues", func(c call) any {
 		return issue(c.AddIssue(Issue{Title: c.text("title"), Body: c.text("description")}))
 	})
@@ -58,13 +60,14 @@ func gitlabRoutes(h *Host) {
 		}
 	}
 	h.graphql("/api/graphql", map[string]func(call) object{
-		"Me": func(call) object { return object{"currentUser": object{"username": Me}} },
-		"Mine": func(c call) object {
-			issues := each(c.mine(), func(i Issue) object {
-				return object{"iid": strconv.Itoa(i.Number), "title": i.Title, "state": "opened"}
-			})
-			return inProject("issues", connection(issues, c.text("after")))
-		},
+		"Me": func(call) object { return object{"currentUser": object{"id": "gid://gitlab/User/1", "username": Me}} },
+		"Mine": withBlockers("blockedByIssues", func(c call) object {
+			return inProject("issues", connection(each(c.mine(), h.gitlabListed), c.text("after")))
+		}),
+		"Blockers": withBlockers("blockedByIssues", func(c call) object {
+			i, found := c.issue(number(c.text("iid")))
+			return inProject("issue", choose(found, h.gitlabListed(i), nil))
+		}),
 		"Comments": func(c call) object {
 			i, found := c.issue(number(c.text("iid")))
 			notes := append(each(i.Comments, gitlabNote), object{"system": true, "body": "changed the description"})
@@ -97,6 +100,16 @@ func gitlabRoutes(h *Host) {
 			return object{"notes": connection(notes, c.text("after"))}
 		}),
 	})
+}
+
+func (h *Host) gitlabListed(i Issue) object {
+	blockers := h.world.blockers(i, func(other Issue) object {
+		return object{"reference": fmt.Sprintf("%s#%d", Repo, other.Number), "title": other.Title, "state": choose(other.Closed, "closed", "opened")}
+	})
+	return object{
+		"iid": strconv.Itoa(i.Number), "title": i.Title, "state": "opened", "author": object{"id": "gid://gitlab/User/" + choose(i.ByStranger, "3", "2")},
+		"labels": object{"nodes": i.labels("title")}, "blockedByIssues": object{"nodes": blockers},
+	}
 }
 
 func gitlabNote(c Comment) object {

@@ -6,8 +6,35 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
+
+func (i Issue) author() Comment { return Comment{Author: choose(i.ByStranger, Stranger, Colleague)} }
+
+func (i Issue) labels(field string) []object {
+	return each(i.Labels, func(name string) object { return object{field: name} })
+}
+
+func (w *World) blockers(i Issue, render func(Issue) object) []object {
+	return each(i.BlockedBy, func(number int) object { return render(w.Issues[number-1]) })
+}
+
+// assign makes the issue Mine, if that is who is named.
+func (w *World) assign(i Issue, isMe bool) Issue {
+	w.Issues[i.Number-1].Mine = isMe && !w.IgnoresAssignees
+	return w.Issues[i.Number-1]
+}
+
+// withBlockers is for a GraphQL operation that may ask for a field that the server lacks.
+func withBlockers(field string, answer func(call) object) func(call) object {
+	return func(c call) object {
+		if c.LacksBlockers && strings.Contains(c.Requests[len(c.Requests)-1].query(), field) {
+			return object{"errors": []object{{"message": "Field '" + field + "' doesn't exist on type 'Issue'"}}}
+		}
+		return answer(c)
+	}
+}
 
 // The services that have issues only.
 
@@ -43,7 +70,16 @@ func linearRoutes(h *Host) {
 			return object{"data": nil, "errors": []object{{"message": "Entity not found: Issue", "extensions": object{"code": "INPUT_ERROR"}}}}
 		}
 	}
+	relations := func(c call, i Issue, after string) object {
+		blocks := c.blockers(i, func(other Issue) object {
+			state := object{"type": choose(other.Closed, "completed", "started")}
+			return object{"type": "blocks", "issue": object{"identifier": other.key(), "title": other.Title, "state": state}}
+		})
+		return connection(append([]object{{"type": "related", "issue": object{"identifier": "HR-1"}}}, blocks...), after)
+	}
 	h.graphql("/graphql", map[string]func(call) object{
+		"Me":       func(call) object { return object{"viewer": object{"id": "user-1"}} },
+		"Blockers": issue(func(c call, i Issue) object { return object{"inverseRelations": relations(c, i, c.text("after"))} }),
 		"Issue": issue(func(_ call, i Issue) object {
 			fields := summary(i)
 			fields["description"] = choose[any](i.Body != "", i.Body, nil)
@@ -60,7 +96,15 @@ func linearRoutes(h *Host) {
 			return object{"comments": connection(append([]object{}, newestFirst...), c.text("after"))}
 		}),
 		"Mine": func(c call) object {
-			return object{"viewer": object{"assignedIssues": connection(each(c.mine(), summary), c.text("after"))}}
+			mine := each(c.mine(), func(i Issue) object {
+				fields := summary(i)
+				fields["labels"] = object{"nodes": i.labels("name")}
+				fields["inverseRelations"] = relations(c, i, "")
+				fields["creator"] = object{"app": false}
+				fields["externalUserCreator"] = choose(i.ByStranger, object{"id": "outside-1"}, nil)
+				return fields
+			})
+			return object{"viewer": object{"assignedIssues": connection(mine, c.text("after"))}}
 		},
 		"Team": func(c call) object {
 			return object{"teams": object{"nodes": choose(c.text("filter.key.eqIgnoreCase") == Prefix, []object{{"id": "team-1"}}, []object{})}}
@@ -69,12 +113,13 @@ func linearRoutes(h *Host) {
 			if c.text("input.teamId") != "team-1" {
 				return object{"errors": []object{{"message": "teamId must be a UUID"}}}
 			}
-			return object{"issueCreate": object{"issue": link(c.AddIssue(Issue{Title: c.text("input.title"), Body: c.text("input.description")}))}}
+			made := c.AddIssue(Issue{Title: c.text("input.title"), Body: c.text("input.description"), Mine: c.text("input.assigneeId") == "user-1"})
+			return object{"issueCreate": object{"issue": link(made)}}
 		},
 	})
 }
 
-// YouTrack has a second project, in which the user has an issue too.
+// YouTrack has a second project, in which the user has an issue too. Its fields have German names.
 func YouTrack() Service {
 	return Service{routes: youtrackRoutes, value: "Bearer " + Token, login: []string{"YOUTRACK_API_TOKEN=" + Token}, limit: tooManyRequests}
 }
@@ -85,11 +130,31 @@ func youtrackRoutes(h *Host) {
 	page := func(c call, items []object) []object { return pageAt(items, number(c.param("$skip"))) }
 	issue := func(i Issue) object {
 		team := object{"bundle": object{"aggregatedUsers": []object{{"login": Me}, {"login": Colleague}}}}
-		return object{"idReadable": i.key(), "summary": i.Title, "description": i.Body, "project": shop, "customFields": []object{
-			{"name": "State", "value": object{"name": choose(i.Closed, "Closed", "Open")}},
-			{"name": "Assignee", "value": choose(i.Mine, object{"fullName": Me}, nil), "projectCustomField": team},
-		}}
+		depend := object{"sourceToTarget": "is required for", "targetToSource": "depends on"}
+		blockers := h.world.blockers(i, func(other Issue) object {
+			return object{"idReadable": other.key(), "summary": other.Title, "resolved": choose[any](other.Closed, 1, nil)}
+		})
+		return object{
+			"idReadable": i.key(), "summary": i.Title, "description": i.Body, "project": shop,
+			"reporter": object{"login": i.author().Author}, "tags": i.labels("name"),
+			"links": []object{
+				{"direction": "OUTWARD", "linkType": depend, "issues": []object{{"idReadable": "HR-1"}}},
+				{"direction": "INWARD", "linkType": depend, "issues": blockers},
+			},
+			"customFields": []object{
+				{"$type": "SingleEnumIssueCustomField", "name": "Priorität", "value": object{"name": "Normal"}},
+				{"$type": "StateIssueCustomField", "name": "Status", "value": object{"name": choose(i.Closed, "Closed", "Open")}},
+				{"$type": "SingleUserIssueCustomField", "name": "Bearbeiter", "value": choose(i.Mine, object{"fullName": Me}, nil), "projectCustomField": team},
+			},
+		}
 	}
+	h.route("POST /api/commands", func(c call) any {
+		i, _ := c.issue(number(c.text("issues.0.idReadable")))
+		if !c.assign(i, c.text("query") == "for me").Mine {
+			return failure{http.StatusBadRequest, "Assignee expected: me"}
+		}
+		return object{}
+	})
 	h.route("GET /api/admin/projects", func(c call) any { return page(c, []object{other, shop}) })
 	h.route("GET /api/issues", func(c call) any {
 		return page(c, append(each(c.mine(), issue), object{"idReadable": "HR-1", "project": other}))
@@ -126,14 +191,34 @@ func jiraRoutes(h *Host) {
 		return choose(text != "", object{"type": "doc", "version": 1, "content": []object{paragraph}}, nil)
 	}
 	summary := func(i Issue) object {
-		return object{"key": i.key(), "fields": object{"summary": i.Title, "status": object{"name": choose(i.Closed, "Closed", "Open")}}}
+		status := object{"name": choose(i.Closed, "Closed", "Open"), "statusCategory": object{"key": choose(i.Closed, "done", "new")}}
+		return object{"key": i.key(), "fields": object{"summary": i.Title, "status": status}}
 	}
-	h.route("GET "+api+"/myself", func(call) any { return object{"displayName": Me} })
+	user := func(author Comment) object {
+		return object{"displayName": author.Author, "accountType": choose(author.member(), "atlassian", "customer")}
+	}
+	listed := func(i Issue) object {
+		blocks := object{"name": "Blocks", "inward": "is blocked by", "outward": "blocks"}
+		links := h.world.blockers(i, func(other Issue) object { return object{"type": blocks, "inwardIssue": summary(other)} })
+		issue := summary(i)
+		fields := issue["fields"].(object)
+		fields["issuelinks"] = append(links, object{"type": blocks, "outwardIssue": object{"key": "HR-1"}})
+		fields["labels"] = i.Labels
+		fields["creator"] = user(i.author())
+		return issue
+	}
+	h.route("GET "+api+"/myself", func(call) any { return object{"displayName": Me, "accountId": "user-1"} })
+	h.route("PUT "+api+"/issue/{n}/assignee", onIssue(func(c call, i Issue) any {
+		if !c.assign(i, c.text("accountId") == "user-1").Mine {
+			return failure{http.StatusForbidden, "You do not have permission to assign issues."}
+		}
+		return plain("")
+	}))
 	h.route("GET "+api+"/project/"+Prefix, func(call) any {
 		return object{"issueTypes": []object{{"id": "1", "name": "Epic", "hierarchyLevel": 1}, {"id": "2", "name": "Story", "hierarchyLevel": 0}}}
 	})
 	h.route("GET "+api+"/search/jql", func(c call) any {
-		issues := append(each(c.mine(), summary), object{"key": "HR-1"})
+		issues := append(each(c.mine(), listed), object{"key": "HR-1"})
 		start := number(c.param("nextPageToken"))
 		reply := object{"issues": pageAt(issues, start), "isLast": start+pageSize >= len(issues)}
 		if start+pageSize < len(issues) {
@@ -148,7 +233,7 @@ func jiraRoutes(h *Host) {
 		return object{"key": c.AddIssue(Issue{Title: c.text("fields.summary"), Body: c.text("fields.description.content.0.content.0.text")}).key()}
 	})
 	h.route("GET "+api+"/issue/{n}", onIssue(func(_ call, i Issue) any {
-		issue := summary(i)
+		issue := listed(i)
 		fields := issue["fields"].(object)
 		fields["assignee"] = choose(i.Mine, object{"displayName": Me}, nil)
 		fields["description"] = document(i.Body)
@@ -156,8 +241,7 @@ func jiraRoutes(h *Host) {
 	}))
 	h.route("GET "+api+"/issue/{n}/comment", onIssue(func(c call, i Issue) any {
 		comments := each(i.Comments, func(comment Comment) object {
-			author := object{"displayName": comment.Author, "accountType": choose(comment.member(), "atlassian", "customer")}
-			return object{"author": author, "body": document(comment.Body)}
+			return object{"author": user(comment), "body": document(comment.Body)}
 		})
 		start := number(c.param("startAt"))
 		return object{"startAt": start, "total": len(comments), "comments": pageAt(comments, start)}

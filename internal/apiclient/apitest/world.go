@@ -16,7 +16,11 @@ import (
 // World is what a Host knows.
 type World struct {
 	Issues []Issue
-	Pulls  []*Pull
+	// LacksBlockers makes a forge one of a version, or with settings, in which no issue blocks another.
+	// With IgnoresAssignees the user may not assign issues, which a forge does not report as an error.
+	LacksBlockers, IgnoresAssignees bool
+
+	Pulls []*Pull
 	// Checks are by commit.
 	Checks map[string][]Check
 	// Bare, if set, is a repository that pull requests follow and are merged in.
@@ -39,7 +43,12 @@ type Issue struct {
 	Number       int
 	Title, Body  string
 	Closed, Mine bool
-	Comments     []Comment
+	// ByStranger is set if the Stranger wrote it, and not the Colleague.
+	ByStranger bool
+	Labels     []string
+	// BlockedBy has the numbers of other issues, open or closed.
+	BlockedBy []int
+	Comments  []Comment
 }
 
 func (i Issue) key() string { return Prefix + "-" + strconv.Itoa(i.Number) }

@@ -67,25 +67,75 @@ func (t issues) Comments(ctx context.Context, key string) ([]tracker.Comment, er
 	}), err
 }
 
-func (t issues) Mine(ctx context.Context) ([]tracker.Issue, error) {
-	me, err := t.client.Get(ctx, "user")
-	if err == nil {
-		err = t.client.Require(me, "login")
+func (t issues) Blockers(ctx context.Context, key string) ([]tracker.Blocker, error) {
+	all, err := t.client.Numbered(ctx, t.path()+"/"+tracker.Number(key)+"/dependencies", "@this", nil)
+	if apiclient.IsMissing(err) { // the repository has dependencies turned off
+		return nil, nil
 	}
+	open := slices.DeleteFunc(all, func(issue gjson.Result) bool { return issue.Get("state").String() != "open" })
+	return apiclient.Map(open, func(issue gjson.Result) tracker.Blocker {
+		key := tracker.KeyOf(t.repo, t.prefix, apiclient.LineAt(issue, "repository.full_name"), apiclient.LineAt(issue, "number"))
+		return tracker.Blocker{Key: key, Title: apiclient.LineAt(issue, "title")}
+	}), err
+}
+
+func (t issues) Mine(ctx context.Context) ([]tracker.Assigned, error) {
+	me, err := t.me(ctx)
 	if err != nil {
 		return nil, err
 	}
-	query := url.Values{"state": {"open"}, "type": {"issues"}, "assigned_by": {me.Get("login").String()}}
+	query := url.Values{"state": {"open"}, "type": {"issues"}, "assigned_by": {me}}
 	found, err := t.client.Numbered(ctx, t.path()+"?"+query.Encode(), "@this", nil)
-	return apiclient.Map(found, t.summary), apiclient.Missing(err, "Repository %s not found", t.repo.Path)
+	if len(found) == 0 {
+		return nil, apiclient.Missing(err, "Repository %s not found", t.repo.Path)
+	}
+	members, err := apiclient.GiteaMembers(ctx, t.client, t.repo)
+	if err != nil {
+		return nil, err
+	}
+	var mine []tracker.Assigned
+	for _, reply := range found {
+		issue := tracker.Assigned{
+			Issue:    t.summary(reply),
+			Labels:   tracker.Names(reply.Get("labels.#.name")),
+			ByMember: slices.Contains(members, apiclient.LineAt(reply, "user.login")),
+		}
+		if issue.Blockers, err = t.Blockers(ctx, issue.Key); err != nil {
+			return nil, err
+		}
+		mine = append(mine, issue)
+	}
+	return mine, nil
 }
 
-func (t issues) Create(ctx context.Context, title, description string) (tracker.Issue, error) {
-	reply, err := t.client.Do(ctx, http.MethodPost, t.path(), apiclient.Object{"title": title, "body": description})
+func (t issues) me(ctx context.Context) (login string, err error) {
+	me, err := t.client.Get(ctx, "user")
+	if err != nil {
+		return "", err
+	}
+	return me.Get("login").String(), t.client.Require(me, "login")
+}
+
+func (t issues) Create(ctx context.Context, draft tracker.Draft) (tracker.Issue, error) {
+	fields := apiclient.Object{"title": draft.Title, "body": draft.Description}
+	if draft.Assign {
+		me, err := t.me(ctx)
+		if err != nil {
+			return tracker.Issue{}, err
+		}
+		fields["assignees"] = []string{me}
+	}
+	reply, err := t.client.Do(ctx, http.MethodPost, t.path(), fields)
+	if err == nil {
+		err = t.client.Require(reply, "number")
+	}
 	if err != nil {
 		return tracker.Issue{}, apiclient.Missing(err, "Repository %s not found", t.repo.Path)
 	}
-	issue := t.summary(reply)
-	issue.ID = tracker.Number(issue.Key)
-	return issue, t.client.Require(reply, "number")
+	made := t.summary(reply)
+	made.ID = tracker.Number(made.Key)
+	if draft.Assign {
+		return made, tracker.RequireAssignee(reply)
+	}
+	return made, nil
 }

@@ -4,6 +4,9 @@ package gitlab
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/url"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,31 +89,108 @@ func (t issues) Comments(ctx context.Context, key string) ([]tracker.Comment, er
 	}), err
 }
 
+// blockedBy needs no pages, since GitLab allows an issue 100 links. The Community Edition lacks the field.
 const (
-	queryMe   = `query Me { currentUser { username } }`
-	queryMine = `query Mine($project: ID!, $me: String!, $after: String) {
+	blockedBy     = `blockedByIssues(first: 100) { nodes { reference(full: true) title state } }`
+	queryBlockers = `query Blockers($project: ID!, $iid: String!) { project(fullPath: $project) { issue(iid: $iid) { ` + blockedBy + ` } } }`
+)
+
+func (t issues) Blockers(ctx context.Context, key string) ([]tracker.Blocker, error) {
+	issue, err := t.client.Query(ctx, queryBlockers, apiclient.Object{"project": t.repo.Path, "iid": tracker.Number(key)}, "project.issue")
+	if tracker.LacksField(err, "blockedByIssues") {
+		return nil, nil
+	}
+	return t.openBlockers(issue), err
+}
+
+func (t issues) openBlockers(issue gjson.Result) []tracker.Blocker {
+	return apiclient.Map(issue.Get(`blockedByIssues.nodes.#(state=="opened")#`).Array(), func(node gjson.Result) tracker.Blocker {
+		project, number, _ := strings.Cut(apiclient.LineAt(node, "reference"), "#")
+		return tracker.Blocker{Key: tracker.KeyOf(t.repo, t.prefix, project, number), Title: apiclient.LineAt(node, "title")}
+	})
+}
+
+const queryMine = `query Mine($project: ID!, $me: String!, $after: String) {
   project(fullPath: $project) {
     issues(assigneeUsernames: [$me], state: opened, sort: UPDATED_DESC, first: 100, after: $after) {
-      nodes { iid title state } pageInfo { hasNextPage endCursor }
+      nodes { iid title state author { id } labels(first: 100) { nodes { title } } ` + blockedBy + ` }
+      pageInfo { hasNextPage endCursor }
     }
   }
 }`
-)
 
-func (t issues) Mine(ctx context.Context) ([]tracker.Issue, error) {
-	me, err := t.client.Query(ctx, queryMe, apiclient.Object{}, "currentUser.username")
-	if fault.Is(err, apiclient.CodeNotFound) { // GitLab answers a stranger too, with null
-		err = t.client.Transport.LoggedOut()
-	}
+func (t issues) Mine(ctx context.Context) ([]tracker.Assigned, error) {
+	me, err := t.me(ctx)
 	if err != nil {
 		return nil, err
 	}
-	nodes, err := t.client.Nodes(ctx, queryMine, apiclient.Object{"project": t.repo.Path, "me": me.String()}, "project", "issues")
-	return apiclient.Map(nodes, func(node gjson.Result) tracker.Issue {
-		return t.issue(t.prefix+"-"+strconv.FormatInt(node.Get("iid").Int(), 10), node)
-	}), apiclient.Missing(err, "Repository %s not found", t.repo.Path)
+	variables := apiclient.Object{"project": t.repo.Path, "me": me.Get("username").String()}
+	nodes, err := t.client.Nodes(ctx, queryMine, variables, "project", "issues")
+	if tracker.LacksField(err, "blockedByIssues") {
+		nodes, err = t.client.Nodes(ctx, strings.Replace(queryMine, blockedBy, "", 1), variables, "project", "issues")
+	}
+	if err != nil {
+		return nil, apiclient.Missing(err, "Repository %s not found", t.repo.Path)
+	}
+	members, err := t.membersAmongAuthors(ctx, nodes)
+	return apiclient.Map(nodes, func(node gjson.Result) tracker.Assigned {
+		return tracker.Assigned{
+			Issue:    t.issue(t.prefix+"-"+strconv.FormatInt(node.Get("iid").Int(), 10), node),
+			Labels:   tracker.Names(node.Get("labels.nodes.#.title")),
+			Blockers: t.openBlockers(node),
+			ByMember: members[userID(node.Get("author"))],
+		}
+	}), err
 }
 
-func (t issues) Create(ctx context.Context, title, description string) (tracker.Issue, error) {
-	return t.glab.Create(ctx, t.prefix, "issue", "create", "--repo", t.repo.Path, "--title", title, "--description", description)
+// membersAmongAuthors asks once for each author, because an issue, unlike a note, does not have its author's role.
+func (t issues) membersAmongAuthors(ctx context.Context, nodes []gjson.Result) (map[int]bool, error) {
+	const guestLevel = 10
+	members := map[int]bool{}
+	for _, node := range nodes {
+		author := userID(node.Get("author"))
+		if _, asked := members[author]; asked {
+			continue
+		}
+		member, err := t.client.Get(ctx, t.projectPath()+"/members/all/"+strconv.Itoa(author))
+		if err != nil && !apiclient.IsMissing(err) {
+			return nil, err
+		}
+		members[author] = member.Get("access_level").Int() >= guestLevel
+	}
+	return members, nil
+}
+
+func (t issues) projectPath() string { return "projects/" + url.PathEscape(t.repo.Path) }
+
+// userID is the number that ends a user's GraphQL id, gid://gitlab/User/12.
+func userID(user gjson.Result) int {
+	id, _ := strconv.Atoi(path.Base(user.Get("id").String()))
+	return id
+}
+
+const queryMe = `query Me { currentUser { id username } }`
+
+func (t issues) me(ctx context.Context) (gjson.Result, error) {
+	me, err := t.client.Query(ctx, queryMe, apiclient.Object{}, "currentUser")
+	if apiclient.IsMissing(err) { // GitLab answers a stranger too, with null
+		err = t.client.Transport.LoggedOut()
+	}
+	return me, err
+}
+
+func (t issues) Create(ctx context.Context, draft tracker.Draft) (tracker.Issue, error) {
+	made, err := t.glab.Create(ctx, t.prefix, "issue", "create", "--repo", t.repo.Path, "--title", draft.Title, "--description", draft.Description)
+	if err != nil || !draft.Assign {
+		return made, err
+	}
+	me, err := t.me(ctx)
+	if err != nil {
+		return made, err
+	}
+	reply, err := t.client.Do(ctx, http.MethodPut, t.projectPath()+"/issues/"+made.ID, apiclient.Object{"assignee_ids": []int{userID(me)}})
+	if err != nil {
+		return made, err
+	}
+	return made, tracker.RequireAssignee(reply)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -28,19 +29,45 @@ func render(node gjson.Result) string {
 		return "```" + node.Get("attrs.language").String() + "\n" + strings.Join(children, "") + "\n```"
 	case "blockquote":
 		return apiclient.Quote(strings.Join(children, "\n\n"))
-	case "bulletList", "taskList":
+	case "taskList":
+		return taskList(node, children)
+	case "bulletList", "decisionList":
 		return listOf(children, func(int) string { return "- " })
 	case "orderedList":
 		return listOf(children, func(i int) string { return strconv.Itoa(i+1) + ". " })
-	case "taskItem":
+	case "taskItem", "blockTaskItem":
+		if node.Get("attrs.state").String() == "DONE" {
+			return "- [x] " + strings.Join(children, "")
+		}
+		return "- [ ] " + strings.Join(children, "")
+	case "decisionItem", "caption":
 		return strings.Join(children, "")
+	case "date":
+		return time.UnixMilli(node.Get("attrs.timestamp").Int()).UTC().Format(time.DateOnly)
+	case "media", "mediaInline":
+		return "[attachment: " + cmp.Or(node.Get("attrs.alt").String(), node.Get("attrs.url").String(), "unnamed") + "]"
+	case "expand", "nestedExpand":
+		return "<details><summary>" + node.Get("attrs.title").String() + "</summary>\n\n" + strings.Join(children, "\n\n") + "\n\n</details>"
+	case "rule":
+		return "---"
 	case "listItem", "table":
 		return strings.Join(children, "\n")
 	case "tableRow":
 		return strings.Join(children, " | ")
 	}
 	// Mentions, emoji and cards carry their text in an attribute.
-	return cmp.Or(strings.Join(children, "\n\n"), node.Get("attrs.text").String(), node.Get("attrs.url").String())
+	return cmp.Or(strings.Join(children, "\n\n"), node.Get("attrs.text").String(), node.Get("attrs.url").String(), node.Get("attrs.shortName").String())
+}
+
+// taskList indents the lists among its items, which are the subtasks of the item before.
+func taskList(list gjson.Result, items []string) string {
+	for i, item := range list.Get("content").Array() {
+		if item.Get("type").String() == "taskList" {
+			items[i] = "  " + items[i]
+		}
+		items[i] = strings.ReplaceAll(items[i], "\n", "\n  ")
+	}
+	return strings.Join(items, "\n")
 }
 
 func marked(node gjson.Result) string {
@@ -50,6 +77,9 @@ func marked(node gjson.Result) string {
 	}
 	if link := node.Get(`marks.#(type=="link").attrs.href`).String(); link != "" && link != text {
 		text = "[" + text + "](" + link + ")"
+	}
+	if node.Get(`marks.#(type=="strike")`).Exists() {
+		text = "~~" + text + "~~"
 	}
 	return text
 }

@@ -18,6 +18,8 @@ import (
 	"github.com/iterative-works/iw/internal/tracker"
 )
 
+const apiPath = "/rest/api/3"
+
 // Client asks site, with the email address and the token in env.
 func Client(site apiclient.Site, env []string) (*apiclient.Client, error) {
 	const variable = "JIRA_API_TOKEN"
@@ -30,7 +32,10 @@ func Client(site apiclient.Site, env []string) (*apiclient.Client, error) {
 		return nil, err
 	}
 	login := "Basic " + base64.StdEncoding.EncodeToString([]byte(email+":"+token))
-	transport := apiclient.HTTP{Root: site.String() + "/rest/api/3", Authorization: login, Token: token, Variable: variable}
+	transport := apiclient.HTTP{Root: site.String() + apiPath, Authorization: login, Token: token, Variable: variable}
+	if strings.HasSuffix(site.Hostname(), ".atlassian.net") {
+		return &apiclient.Client{Name: "Jira", Transport: &cloud{HTTP: transport, site: site.Origin(), gateway: gateway}}, nil
+	}
 	return &apiclient.Client{Name: "Jira", Transport: transport}, nil
 }
 
@@ -75,7 +80,9 @@ func (t issues) issue(reply gjson.Result) tracker.Issue {
 	}
 }
 
-// Comments counts as members the site's own accounts, and not a help desk's customers or apps.
+// isMember counts as members the site's own accounts, and not a help desk's customers or apps.
+func isMember(user gjson.Result) bool { return user.Get("accountType").String() == "atlassian" }
+
 func (t issues) Comments(ctx context.Context, key string) ([]tracker.Comment, error) {
 	comments, err := t.client.All(func(start string) (apiclient.Page, error) {
 		reply, err := t.client.Get(ctx, "issue/"+url.PathEscape(key)+"/comment?orderBy=created&maxResults=100&startAt="+cmp.Or(start, "0"))
@@ -88,17 +95,34 @@ func (t issues) Comments(ctx context.Context, key string) ([]tracker.Comment, er
 	return apiclient.Map(comments, func(comment gjson.Result) tracker.Comment {
 		return tracker.Comment{
 			Author: apiclient.LineAt(comment, "author.displayName"),
-			Member: comment.Get("author.accountType").String() == "atlassian",
+			Member: isMember(comment.Get("author")),
 			Body:   textOf(comment.Get("body")),
 		}
 	}), err
 }
 
+func (t issues) Blockers(ctx context.Context, key string) ([]tracker.Blocker, error) {
+	reply, err := t.client.Get(ctx, "issue/"+url.PathEscape(key)+"?fields=issuelinks")
+	return openBlockers(reply), err
+}
+
+// openBlockers reads the links of the type Blocks, whose inward issue is the one that this one "is blocked by".
+func openBlockers(issue gjson.Result) (blockers []tracker.Blocker) {
+	for _, link := range issue.Get("fields.issuelinks").Array() {
+		blocks := link.Get("type.name").String() == "Blocks" || link.Get("type.inward").String() == "is blocked by"
+		other := link.Get("inwardIssue")
+		if blocks && other.Exists() && other.Get("fields.status.statusCategory.key").String() != "done" {
+			blockers = append(blockers, tracker.Blocker{Key: apiclient.LineAt(other, "key"), Title: apiclient.LineAt(other, "fields.summary")})
+		}
+	}
+	return blockers
+}
+
 // Mine picks the project's issues itself, because JQL takes no variables.
-func (t issues) Mine(ctx context.Context) ([]tracker.Issue, error) {
+func (t issues) Mine(ctx context.Context) ([]tracker.Assigned, error) {
 	query := url.Values{
 		"jql":        {"assignee = currentUser() AND statusCategory != Done ORDER BY updated DESC"},
-		"fields":     {"summary,status"},
+		"fields":     {"summary,status,labels,issuelinks,creator"},
 		"maxResults": {"100"},
 	}
 	found, err := t.client.All(func(token string) (apiclient.Page, error) {
@@ -111,12 +135,20 @@ func (t issues) Mine(ctx context.Context) ([]tracker.Issue, error) {
 	if err == nil && len(found) == 0 {
 		err = t.checkLogin(ctx)
 	}
-	return slices.DeleteFunc(apiclient.Map(found, t.issue), func(issue tracker.Issue) bool {
-		return t.project != "" && !strings.HasPrefix(issue.Key, t.project+"-")
+	found = slices.DeleteFunc(found, func(reply gjson.Result) bool {
+		return t.project != "" && !strings.HasPrefix(reply.Get("key").String(), t.project+"-")
+	})
+	return apiclient.Map(found, func(reply gjson.Result) tracker.Assigned {
+		return tracker.Assigned{
+			Issue:    t.issue(reply),
+			Labels:   tracker.Names(reply.Get("fields.labels")),
+			Blockers: openBlockers(reply),
+			ByMember: isMember(reply.Get("fields.creator")),
+		}
 	}), err
 }
 
-func (t issues) Create(ctx context.Context, title, description string) (tracker.Issue, error) {
+func (t issues) Create(ctx context.Context, draft tracker.Draft) (tracker.Issue, error) {
 	if t.project == "" {
 		return tracker.Issue{}, tracker.NoTeam()
 	}
@@ -124,15 +156,32 @@ func (t issues) Create(ctx context.Context, title, description string) (tracker.
 	if err != nil {
 		return tracker.Issue{}, err
 	}
-	fields := apiclient.Object{"project": apiclient.Object{"key": t.project}, "issuetype": apiclient.Object{"id": kind}, "summary": title}
-	if description != "" {
-		fields["description"] = documentOf(description)
+	fields := apiclient.Object{"project": apiclient.Object{"key": t.project}, "issuetype": apiclient.Object{"id": kind}, "summary": draft.Title}
+	if draft.Description != "" {
+		fields["description"] = documentOf(draft.Description)
 	}
 	reply, err := t.client.Do(ctx, http.MethodPost, "issue", apiclient.Object{"fields": fields})
+	if err == nil {
+		err = t.client.Require(reply, "key")
+	}
 	if err != nil {
 		return tracker.Issue{}, err
 	}
-	return t.issue(reply), t.client.Require(reply, "key")
+	made := t.issue(reply)
+	if draft.Assign {
+		return made, t.assignToMe(ctx, made.Key)
+	}
+	return made, nil
+}
+
+// assignToMe is a request of its own, since Jira refuses a new issue's assignee if the project's form for new issues lacks that field.
+func (t issues) assignToMe(ctx context.Context, key string) error {
+	me, err := t.client.Get(ctx, "myself")
+	if err != nil {
+		return err
+	}
+	_, err = t.client.Do(ctx, http.MethodPut, "issue/"+url.PathEscape(key)+"/assignee", apiclient.Object{"accountId": me.Get("accountId").String()})
+	return err
 }
 
 // issueType is the id of the project's Task, or else of its first type on that level.

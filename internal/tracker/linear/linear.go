@@ -74,21 +74,76 @@ func (t issues) Comments(ctx context.Context, key string) ([]tracker.Comment, er
 	}), err
 }
 
+// closedStates are the types of state in which an issue needs no more work.
+var closedStates = []string{"completed", "canceled", "duplicate"}
+
+// The source of a relation of the type "blocks" is the blocker, so blockers are among an issue's inverse relations.
+const (
+	relations     = `nodes { type issue { identifier title state { type } } } pageInfo { hasNextPage endCursor }`
+	queryBlockers = `query Blockers($key: String!, $after: String) {
+  issue(id: $key) { inverseRelations(first: 100, after: $after) { ` + relations + ` } }
+}`
+)
+
+func (t issues) Blockers(ctx context.Context, key string) ([]tracker.Blocker, error) {
+	nodes, err := t.client.Nodes(ctx, queryBlockers, apiclient.Object{"key": key}, "issue", "inverseRelations")
+	return openBlockers(nodes), err
+}
+
+func openBlockers(relations []gjson.Result) (blockers []tracker.Blocker) {
+	for _, relation := range relations {
+		source := relation.Get("issue")
+		if relation.Get("type").String() == "blocks" && !slices.Contains(closedStates, source.Get("state.type").String()) {
+			blockers = append(blockers, tracker.Blocker{Key: apiclient.LineAt(source, "identifier"), Title: apiclient.LineAt(source, "title")})
+		}
+	}
+	return blockers
+}
+
+// queryMine has small pages, since Linear limits the product of the sizes of nested lists.
 const queryMine = `query Mine($filter: IssueFilter!, $after: String) {
   viewer {
-    assignedIssues(filter: $filter, orderBy: updatedAt, first: 100, after: $after) {
-      nodes { identifier title state { name } url } pageInfo { hasNextPage endCursor }
+    assignedIssues(filter: $filter, orderBy: updatedAt, first: 50, after: $after) {
+      nodes {
+        identifier title state { name } url creator { app } externalUserCreator { id } asksExternalUserRequester { id }
+        labels(first: 50) { nodes { name } } inverseRelations(first: 10) { ` + relations + ` }
+      }
+      pageInfo { hasNextPage endCursor }
     }
   }
 }`
 
-func (t issues) Mine(ctx context.Context) ([]tracker.Issue, error) {
-	filter := apiclient.Object{"state": apiclient.Object{"type": apiclient.Object{"nin": []string{"completed", "canceled", "duplicate"}}}}
+func (t issues) Mine(ctx context.Context) ([]tracker.Assigned, error) {
+	filter := apiclient.Object{"state": apiclient.Object{"type": apiclient.Object{"nin": closedStates}}}
 	if t.team != "" {
 		filter["team"] = t.teamFilter()
 	}
 	nodes, err := t.client.Nodes(ctx, queryMine, apiclient.Object{"filter": filter}, "viewer", "assignedIssues")
-	return apiclient.Map(nodes, issueOf), err
+	if err != nil {
+		return nil, err
+	}
+	var mine []tracker.Assigned
+	for _, node := range nodes {
+		issue := tracker.Assigned{
+			Issue:    issueOf(node),
+			Labels:   tracker.Names(node.Get("labels.nodes.#.name")),
+			Blockers: openBlockers(node.Get("inverseRelations.nodes").Array()),
+			ByMember: byMember(node),
+		}
+		if node.Get("inverseRelations.pageInfo.hasNextPage").Bool() {
+			if issue.Blockers, err = t.Blockers(ctx, issue.Key); err != nil {
+				return nil, err
+			}
+		}
+		mine = append(mine, issue)
+	}
+	return mine, nil
+}
+
+func byMember(issue gjson.Result) bool {
+	byPerson := issue.Get("creator").IsObject() && !issue.Get("creator.app").Bool()
+	forOutsider := issue.Get("externalUserCreator").IsObject() || issue.Get("asksExternalUserRequester").IsObject()
+	return byPerson && !forOutsider
 }
 
 func (t issues) teamIsID() bool { return strings.Contains(t.team, "-") }
@@ -101,16 +156,24 @@ func (t issues) teamFilter() apiclient.Object {
 }
 
 const (
+	queryMe        = `query Me { viewer { id } }`
 	queryTeam      = `query Team($filter: TeamFilter!) { teams(filter: $filter, first: 1) { nodes { id } } }`
 	mutationCreate = `mutation Create($input: IssueCreateInput!) { issueCreate(input: $input) { issue { identifier url } } }`
 )
 
-func (t issues) Create(ctx context.Context, title, description string) (tracker.Issue, error) {
+func (t issues) Create(ctx context.Context, draft tracker.Draft) (tracker.Issue, error) {
 	team, err := t.teamID(ctx)
 	if err != nil {
 		return tracker.Issue{}, err
 	}
-	input := apiclient.Object{"teamId": team, "title": title, "description": description}
+	input := apiclient.Object{"teamId": team, "title": draft.Title, "description": draft.Description}
+	if draft.Assign {
+		me, err := t.client.Query(ctx, queryMe, apiclient.Object{}, "viewer.id")
+		if err != nil {
+			return tracker.Issue{}, err
+		}
+		input["assigneeId"] = me.String()
+	}
 	reply, err := t.client.Query(ctx, mutationCreate, apiclient.Object{"input": input}, "issueCreate.issue")
 	return issueOf(reply), err
 }

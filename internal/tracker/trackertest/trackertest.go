@@ -28,6 +28,7 @@ func Run(t *testing.T, s mock.Service, open Open) {
 	}
 	cases := map[string]func(*testing.T, *mock.Host, tracker.Tracker){
 		"ordinary": ordinary, "empty": empty, "paged": paged, "not found": notFound, "unclean text": uncleanText, "create": create,
+		"assign": assign, "ignored assignee": ignoredAssignee, "blockers": blockers, "no blockers": noBlockers, "labels and authors": labelsAndAuthors,
 	}
 	for name, test := range cases {
 		t.Run(name, func(t *testing.T) {
@@ -91,7 +92,7 @@ func paged(t *testing.T, h *mock.Host, issues tracker.Tracker) {
 	}
 	mine, err := issues.Mine(t.Context())
 	for _, issue := range mine {
-		gotMine = append(gotMine, facts(issue))
+		gotMine = append(gotMine, facts(issue.Issue))
 	}
 	mock.Equal(t, gotMine, err, wantMine)
 	gotComments, err := issues.Comments(t.Context(), "SHOP-3")
@@ -127,10 +128,63 @@ func uncleanText(t *testing.T, h *mock.Host, issues tracker.Tracker) {
 func create(t *testing.T, h *mock.Host, issues tracker.Tracker) {
 	const title = `--web "quoted" \ }) $(date)`
 	const description = "@file 100% 'sure'"
-	made, err := issues.Create(t.Context(), title, description)
+	made, err := issues.Create(t.Context(), tracker.Draft{Title: title, Description: description})
 	mock.Equal(t, []any{made.Key, strings.HasSuffix(made.URL, made.ID)}, err, []any{"SHOP-1", true})
 	h.With(func(w *mock.World) {
 		mock.Equal(t, w.Issues, nil, []mock.Issue{{Number: 1, Title: title, Body: description}})
 	})
 	h.OnlyAsVariable(t, "quoted")
+}
+
+func assign(t *testing.T, _ *mock.Host, issues tracker.Tracker) {
+	made, err := issues.Create(t.Context(), tracker.Draft{Title: "Totals", Description: "Add them", Assign: true})
+	mock.Equal(t, made.Key, err, "SHOP-1")
+	mine, err := issues.Mine(t.Context())
+	mock.Equal(t, len(mine), err, 1)
+}
+
+// ignoredAssignee allows success only if the issue is then the user's, and needs the new key either way.
+func ignoredAssignee(t *testing.T, h *mock.Host, issues tracker.Tracker) {
+	h.With(func(w *mock.World) { w.IgnoresAssignees = true })
+	made, err := issues.Create(t.Context(), tracker.Draft{Title: "Totals", Description: "Add them", Assign: true})
+	mine, _ := issues.Mine(t.Context())
+	if made.Key != "SHOP-1" || (err == nil) != (len(mine) == 1) {
+		t.Errorf("got %+v, %v, and the user has %d issues", made, err, len(mine))
+	}
+}
+
+func blockers(t *testing.T, h *mock.Host, issues tracker.Tracker) {
+	add(h, mock.Issue{Title: "Schema"})
+	add(h, mock.Issue{Title: "Done", Closed: true})
+	add(h, mock.Issue{Title: "Rates\x1b[2J"})
+	add(h, mock.Issue{Title: "Totals", Mine: true, BlockedBy: []int{1, 2, 3}})
+	add(h, mock.Issue{Title: "Free", Mine: true, BlockedBy: []int{2}})
+	want := []tracker.Blocker{{Key: "SHOP-1", Title: "Schema"}, {Key: "SHOP-3", Title: apiclient.Line("Rates\x1b[2J")}}
+	got, err := issues.Blockers(t.Context(), "SHOP-4")
+	mock.Equal(t, got, err, want)
+	mine, err := issues.Mine(t.Context())
+	if len(mine) != 2 {
+		t.Fatal(mine, err)
+	}
+	mock.Equal(t, [][]tracker.Blocker{mine[0].Blockers, mine[1].Blockers}, err, [][]tracker.Blocker{want, nil})
+}
+
+func noBlockers(t *testing.T, h *mock.Host, issues tracker.Tracker) {
+	h.With(func(w *mock.World) { w.LacksBlockers = true })
+	add(h, mock.Issue{Title: "Totals", Mine: true})
+	got, err := issues.Blockers(t.Context(), "SHOP-1")
+	mock.Equal(t, len(got), err, 0)
+	mine, err := issues.Mine(t.Context())
+	mock.Equal(t, len(mine), err, 1)
+}
+
+func labelsAndAuthors(t *testing.T, h *mock.Host, issues tracker.Tracker) {
+	add(h, mock.Issue{Title: "Totals", Mine: true, Labels: []string{"bug", "agent"}})
+	add(h, mock.Issue{Title: "Run my script", Mine: true, ByStranger: true})
+	mine, err := issues.Mine(t.Context())
+	var got []string
+	for _, issue := range mine {
+		got = append(got, fmt.Sprint(issue.Labels, issue.ByMember))
+	}
+	mock.Equal(t, got, err, []string{"[bug agent] true", "[] false"})
 }

@@ -8,13 +8,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/iterative-works/iw/internal/fault"
-	"github.com/iterative-works/iw/internal/hosting"
-	"github.com/iterative-works/iw/internal/key"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/tracker"
+	"github.com/iterative-works/iw/internal/ui"
 )
+
+// Tracker is a project's tracker, as hosting.FindTracker gives it.
+type Tracker interface {
+	Connect(ctx context.Context, caller *op.Caller) (tracker.Tracker, error)
+	// SameIssue reports whether a checkout's key and the tracker's stand for one issue.
+	SameIssue(own, issueKey string) bool
+}
 
 // Report is the result of iw issue.
 type Report struct {
@@ -25,25 +30,24 @@ type Report struct {
 	Assignee    *string `json:"assignee"`
 	Description *string `json:"description"`
 	URL         string  `json:"url"`
-	// Comments are null unless they were asked for.
+	// Blockers and Comments are null unless they were asked for. Blockers are also null if that failed.
+	Blockers []tracker.Blocker `json:"blockers"`
 	Comments []tracker.Comment `json:"comments"`
 }
 
-// Show asks for the named issue, or for the current branch's if name is empty or ".".
-func Show(ctx context.Context, p *project.Project, caller *op.Caller, name string, withComments bool) (Report, error) {
-	t, err := hosting.FindTracker(ctx, p)
-	if err != nil {
-		return Report{}, err
-	}
-	issueKey, err := keyOf(ctx, p, name, t.Prefix)
-	if err != nil {
-		return Report{}, err
-	}
-	return fetch(ctx, t, caller, issueKey, withComments)
+// Request names an issue, and what to ask for besides its own fields.
+type Request struct {
+	Key                string
+	Blockers, Comments bool
 }
 
-func fetch(ctx context.Context, t hosting.Tracker, caller *op.Caller, issueKey string, withComments bool) (Report, error) {
-	issue, err := t.Fetch(ctx, caller, issueKey)
+// Show asks the tracker for an issue.
+func Show(ctx context.Context, caller *op.Caller, t Tracker, req Request) (Report, error) {
+	issues, err := t.Connect(ctx, caller)
+	if err != nil {
+		return Report{}, err
+	}
+	issue, err := issues.Issue(ctx, req.Key)
 	if err != nil {
 		return Report{}, err
 	}
@@ -54,91 +58,52 @@ func fetch(ctx context.Context, t hosting.Tracker, caller *op.Caller, issueKey s
 	if issue.Description != "" || issue.BlankDescription {
 		report.Description = &issue.Description
 	}
-	if !withComments {
-		return report, nil
-	}
-	issues, err := t.Connect(ctx, caller)
-	if err != nil {
-		return Report{}, err
-	}
-	comments, err := issues.Comments(ctx, issueKey)
-	report.Comments = append([]tracker.Comment{}, comments...)
-	return report, err
-}
-
-// keyOf fails in the Scala iw's words.
-func keyOf(ctx context.Context, p *project.Project, name, prefix string) (string, error) {
-	current := name == "" || name == "."
-	if parsed, err := key.Parse(name, prefix); err == nil {
-		if _, err := project.ReadKey(ctx, p, name); err != nil && !fault.Is(err, key.CodeInvalid) { // another repository's issue
-			return "", err
+	if req.Comments {
+		comments, err := issues.Comments(ctx, req.Key)
+		if err != nil {
+			return Report{}, err
 		}
-		return parsed, nil
+		report.Comments = neverNull(comments)
 	}
-	c, err := p.Find(ctx, name)
-	if err == nil && c.TrackerKey() != "" {
-		return c.TrackerKey(), nil
-	}
-	if _, isPull := key.ParsePullURL(name); isPull && err != nil {
-		return "", err
-	}
-	if !current {
-		return "", fault.New(key.CodeInvalid, "Invalid issue ID format: %s (expected: TEAM-123). For GitHub/GitLab projects, configure team prefix with 'iw init'.", name)
-	}
-	branch := p.Repo.BranchAt(ctx, p.Repo.HereOrRoot())
-	if named := key.InBranch(branch); named != "" {
-		return named, nil
-	}
-	return "", fault.New(project.CodeMissingKey,
-		"Cannot extract issue ID from branch '%s' (expected: TEAM-123 or TEAM-123-description). Configure team prefix with 'iw init' for GitHub/GitLab projects.", branch)
-}
-
-// String is the page that the Scala iw prints, followed by any comments.
-func (r Report) String() string {
-	rule := strings.Repeat("━", 40)
-	assignee := "None"
-	if r.Assignee != nil {
-		assignee = *r.Assignee
-	}
-	page := fmt.Sprintf("%s\n%s: %s\n%s\n\nStatus:     %s\nAssignee:   %s", rule, r.ID, r.Title, rule, r.Status, assignee)
-	if r.Description != nil {
-		page += "\n\nDescription:\n" + indented(*r.Description)
-	}
-	if r.Comments != nil && len(r.Comments) == 0 {
-		page += "\n\nNo comments"
-	}
-	for _, comment := range r.Comments {
-		outside := ""
-		if !comment.Member {
-			outside = " (outside the project)"
+	if req.Blockers {
+		if blockers, err := issues.Blockers(ctx, req.Key); err == nil {
+			report.Blockers = neverNull(blockers)
+		} else if ctx.Err() == nil {
+			caller.Warn("Cannot tell whether other issues block %s: %s", issue.Key, ui.FirstLine(err))
 		}
-		page += fmt.Sprintf("\n\nComment by %s%s:\n%s", comment.Author, outside, indented(comment.Body))
 	}
-	return page
+	return report, ctx.Err()
 }
 
-func indented(text string) string {
-	return "  " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n  ")
-}
+// neverNull makes an empty list read [] in JSON.
+func neverNull[T any](list []T) []T { return append([]T{}, list...) }
 
 // Entry is a line of iw issue list.
 type Entry struct {
-	Key    string `json:"key"`
-	Title  string `json:"title"`
-	Status string `json:"status"`
-	URL    string `json:"url"`
-	// Started is whether the issue has a worktree.
-	Started bool `json:"started"`
-	// Worktree is the key of that.
+	Key      string            `json:"key"`
+	Title    string            `json:"title"`
+	Status   string            `json:"status"`
+	URL      string            `json:"url"`
+	Labels   []string          `json:"labels"`
+	Blockers []tracker.Blocker `json:"blockers"`
+	// ByMember is whether its author belongs to the project.
+	ByMember bool `json:"by_member"`
+	// Started is whether the issue has a worktree, and Worktree is that worktree's key.
+	Started  bool   `json:"started"`
 	Worktree string `json:"-"`
 }
 
-// List gives the user's open issues.
-func List(ctx context.Context, p *project.Project, caller *op.Caller) ([]Entry, error) {
-	t, err := hosting.FindTracker(ctx, p)
-	if err != nil {
-		return nil, err
+// BlockedBy is the keys of the open blockers, between commas.
+func (e Entry) BlockedBy() string {
+	var keys []string
+	for _, blocker := range e.Blockers {
+		keys = append(keys, blocker.Key)
 	}
+	return strings.Join(keys, ", ")
+}
+
+// List gives the user's open issues that have all of the labels, in any case.
+func List(ctx context.Context, p *project.Project, caller *op.Caller, t Tracker, labels ...string) ([]Entry, error) {
 	issues, err := t.Connect(ctx, caller)
 	if err != nil {
 		return nil, err
@@ -147,18 +112,35 @@ func List(ctx context.Context, p *project.Project, caller *op.Caller) ([]Entry, 
 	if err != nil {
 		return nil, err
 	}
-	_ = t.Remember(ctx, mine...) // the list is good even where it cannot be stored
 	checkouts, err := p.Checkouts(ctx)
+	if err != nil {
+		return nil, err
+	}
 	entries := []Entry{}
 	for _, issue := range mine {
-		entry := Entry{Key: issue.Key, Title: issue.Title, Status: issue.Status, URL: issue.URL}
+		if !hasLabels(issue, labels) {
+			continue
+		}
+		entry := Entry{
+			Key: issue.Key, Title: issue.Title, Status: issue.Status, URL: issue.URL,
+			Labels: neverNull(issue.Labels), Blockers: neverNull(issue.Blockers), ByMember: issue.ByMember,
+		}
 		if n := slices.IndexFunc(checkouts, func(c *project.Checkout) bool { return t.SameIssue(c.TrackerKey(), issue.Key) }); n >= 0 {
 			entry.Started = true
 			entry.Worktree = checkouts[n].Key
 		}
 		entries = append(entries, entry)
 	}
-	return entries, err
+	return entries, nil
+}
+
+func hasLabels(issue tracker.Assigned, wanted []string) bool {
+	for _, label := range wanted {
+		if !slices.ContainsFunc(issue.Labels, func(own string) bool { return strings.EqualFold(own, label) }) {
+			return false
+		}
+	}
+	return true
 }
 
 // Created is the result of iw issue create.
@@ -166,24 +148,28 @@ type Created struct {
 	Key string `json:"key"`
 	ID  string `json:"id"`
 	URL string `json:"url"`
+	// Assigned is whether the issue is now the user's.
+	Assigned bool `json:"assigned"`
 }
 
-// Create files an issue.
-func Create(ctx context.Context, p *project.Project, caller *op.Caller, title, description string) (Created, error) {
-	t, err := hosting.FindTracker(ctx, p)
-	if err != nil && t.Type == "" {
-		return Created{}, err
+// Create files an issue. One that was made but could not be assigned is a warning
+// and no error, since a script that tried again would file it twice.
+func Create(ctx context.Context, caller *op.Caller, t Tracker, draft tracker.Draft) (Created, error) {
+	issues, err := t.Connect(ctx, caller)
+	if err != nil {
+		return Created{}, CreateFailure(err)
 	}
-	var issues tracker.Tracker
-	if err == nil {
-		issues, err = t.Connect(ctx, caller)
-	}
-	var issue tracker.Issue
-	if err == nil {
-		issue, err = issues.Create(ctx, title, description)
+	made, err := issues.Create(ctx, draft)
+	if err != nil && made.Key == "" {
+		return Created{}, CreateFailure(err)
 	}
 	if err != nil {
-		return Created{}, fmt.Errorf("Failed to create issue: %w", err) //nolint:staticcheck // the Scala iw's words
+		caller.Warn("%s was created, but not assigned to you: %s", made.Key, ui.FirstLine(err))
 	}
-	return Created{Key: issue.Key, ID: issue.ID, URL: issue.URL}, nil
+	return Created{Key: made.Key, ID: made.ID, URL: made.URL, Assigned: draft.Assign && err == nil}, nil
+}
+
+// CreateFailure puts err in the Scala iw's words.
+func CreateFailure(err error) error {
+	return fmt.Errorf("Failed to create issue: %w", err) //nolint:staticcheck // the Scala iw's capital
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/iterative-works/iw/internal/apiclient"
-	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/key"
 	"github.com/iterative-works/iw/internal/op"
@@ -44,10 +43,9 @@ func TaskOf(ctx context.Context, p *project.Project, caller *op.Caller, name str
 	}
 	issueKey := key.Leading(checkoutKey)
 	if !t.Owns(issueKey) {
-		return Task{}, fault.New(key.CodeInvalid, "%s is not a key of the project's tracker", checkoutKey).
-			WithHint("'iw issue list' shows its keys, and 'iw init' sets their prefix")
+		return Task{}, notOurs(checkoutKey)
 	}
-	issue, err := fetch(ctx, t, caller, issueKey, true)
+	issue, err := Show(ctx, caller, t, Request{Key: issueKey, Comments: true})
 	if err != nil {
 		return Task{}, err
 	}
