@@ -90,3 +90,8 @@ type observerKey struct{}
 func WithObserver(ctx context.Context, observe func(line string)) context.Context {
 	return context.WithValue(ctx, observerKey{}, observe)
 }
+
+// Unobserved is for a plan that runs as one step of another, which has told its lines already.
+func Unobserved(ctx context.Context) context.Context {
+	return context.WithValue(ctx, observerKey{}, nil)
+}

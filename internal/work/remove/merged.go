@@ -48,7 +48,7 @@ func (m *Merged) Plan(ctx context.Context) (plan.Plan, error) {
 		return nil, err
 	}
 	var steps plan.Plan
-	steps.AddLines(m.remove, m.steps().Lines()...)
+	steps.AddLines(func(ctx context.Context) error { return m.remove(plan.Unobserved(ctx)) }, m.steps().Lines()...)
 	return steps, nil
 }
 
