@@ -9,10 +9,11 @@ import (
 
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/merge"
+	"github.com/iterative-works/iw/internal/work/remove"
 )
 
 func mergeCommand(a *app) *cobra.Command {
-	opts := merge.MergeOptions{Method: project.ByMerge}
+	req := merge.Request{Method: project.ByMerge}
 	var squash, rebase bool
 	var leaving *leaveFlag
 	cmd := &cobra.Command{
@@ -30,27 +31,32 @@ unless you add --leave.`,
 			switch {
 			case squash && rebase:
 				return errors.New("--squash and --rebase exclude each other")
-			case opts.Keep && leaving.given:
+			case req.Keep && leaving.given:
 				return errors.New("--keep and --leave exclude each other")
 			case message && rebase:
 				return errors.New("--rebase keeps each commit's own message, so it takes no --message")
-			case message && strings.TrimSpace(opts.Message) == "":
+			case message && strings.TrimSpace(req.Message) == "":
 				return errors.New("--message is empty")
 			}
 			return keyOrHere(cmd, args)
 		},
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			if squash {
-				opts.Method = project.BySquash
+				req.Method = project.BySquash
 			} else if rebase {
-				opts.Method = project.ByRebase
+				req.Method = project.ByRebase
 			}
 			surviveClosedPipe()
-			opts.Leave = leaving.option()
-			report, err := merge.Merge(ctx, p, a.caller(), optional(args), opts)
+			req.Leave = leaving.option()
+			target, err := remove.Find(ctx, p, optional(args))
 			if err != nil {
 				return err
 			}
+			report, err := merge.Merge(ctx, p, a.caller(), target, req)
+			if err != nil {
+				return err
+			}
+			a.words().Merged(report)
 			return a.emit(report, a.depart(ctx, p, leaving))
 		}),
 	}
@@ -58,8 +64,15 @@ unless you add --leave.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&squash, "squash", false, "land the branch as one commit")
 	flags.BoolVar(&rebase, "rebase", false, "land copies of its commits, with no merge commit")
-	flags.StringVarP(&opts.Message, "message", "m", "", "the `TEXT` of the squash or merge commit")
-	flags.BoolVar(&opts.Keep, "keep", false, "keep the worktree, its branch and its workspace")
-	addFinishFlags(cmd, &opts.Options, "merge even with uncommitted work, or into another issue")
+	flags.StringVarP(&req.Message, "message", "m", "", "the `TEXT` of the squash or merge commit")
+	flags.BoolVar(&req.Keep, "keep", false, "keep the worktree, its branch and its workspace")
+	addFinishFlags(cmd, &req.Options, "merge even with uncommitted work, or into another issue")
 	return cmd
+}
+
+// addFinishFlags adds those that iw merge and iw pr merge share.
+func addFinishFlags(cmd *cobra.Command, opts *merge.Options, yes string) {
+	cmd.Flags().BoolVarP(&opts.Yes, "yes", "y", false, yes)
+	cmd.Flags().BoolVar(&opts.NoHooks, "no-hooks", false, "run no hooks")
+	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would happen, and change nothing")
 }

@@ -42,7 +42,7 @@ type Pushed struct{ Key, Remote, Branch, Commit string }
 
 // Merged is a branch that has landed on its base, which is then at Commit.
 type Merged struct {
-	Key, Base, Commit string
+	Key, Branch, Base, Commit string
 	// PullRequest is zero for a merge into the local base.
 	PullRequest int
 }

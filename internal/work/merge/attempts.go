@@ -3,13 +3,11 @@ package merge
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/remove"
 )
@@ -29,33 +27,36 @@ func PlanOtherAttempts(ctx context.Context, p *project.Project, caller *op.Calle
 	if opts.Yes {
 		verb = "send"
 	}
+	trashAll := func(ctx context.Context) error {
+		agreed, err := agreesToTrash(ctx, caller, keys, opts)
+		if err != nil {
+			return err
+		}
+		if !agreed {
+			caller.Emit(AttemptsStay{Keys: keys})
+			return nil
+		}
+		removal := opts.removal()
+		removal.Yes = true
+		for _, other := range others {
+			if _, err := remove.Remove(ctx, p, caller, remove.TargetOf(other), removal); err != nil {
+				caller.Warn("%s stays: %s", other.Key, err)
+			}
+		}
+		return ctx.Err()
+	}
 	var steps plan.Plan
-	steps.Add(func(ctx context.Context) error { return trashAttempts(ctx, p, caller, keys, opts) }, "%s the other attempts to the trash: %s", verb, strings.Join(keys, ", "))
+	steps.Add(unlocked(trashAll), "%s the other attempts to the trash: %s", verb, strings.Join(keys, ", "))
 	return steps, nil
 }
 
-func trashAttempts(ctx context.Context, p *project.Project, caller *op.Caller, keys []string, opts Options) (err error) {
-	agreed := opts.Yes
-	if !agreed && caller.Interactive() {
-		agreed, err = caller.Confirm(ctx, fmt.Sprintf("Stop the other attempts (%s), and send them to the trash?", strings.Join(keys, ", ")))
+func agreesToTrash(ctx context.Context, caller *op.Caller, keys []string, opts Options) (bool, error) {
+	if opts.Yes || !caller.Interactive() {
+		return opts.Yes, nil
 	}
-	if err != nil && !errors.Is(err, ui.ErrNoAnswer) {
-		return err
+	agreed, err := caller.Confirm(ctx, TrashAttempts{Keys: keys})
+	if errors.Is(err, ui.ErrNoAnswer) {
+		return false, nil
 	}
-	if !agreed {
-		caller.Console.Say("The other attempts stay. Remove them with: iw rm %s", run.Quote(keys...))
-		return nil
-	}
-	removal := opts.removal()
-	removal.Yes = true
-	for _, key := range keys {
-		target, err := remove.Find(ctx, p, key)
-		if err == nil {
-			_, err = remove.Remove(ctx, p, caller, target, removal)
-		}
-		if err != nil {
-			caller.Warn("%s stays: %s", key, err)
-		}
-	}
-	return ctx.Err()
+	return agreed, err
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/run"
 )
 
 // HandOver is a branch that has landed and is about to be deleted. The issues that
@@ -17,7 +16,7 @@ type HandOver struct {
 	Parent *project.Checkout
 	// Tip is the parent's last commit.
 	Tip string
-	// Onto gives the base. By the time that the plan runs, its commit holds the parent's work.
+	// Onto gives the base. By the time that the plan runs, its commit is one that holds the parent's work, or empty.
 	Onto func() project.Base
 }
 
@@ -27,8 +26,8 @@ func PlanHandOver(ctx context.Context, p *project.Project, caller *op.Caller, h 
 	bases := p.Bases()
 	var steps plan.Plan
 	for _, child := range slices.DeleteFunc(all, func(c *project.Checkout) bool { return !h.isChild(ctx, bases, c) }) {
-		steps.Add(func(ctx context.Context) error { return h.move(ctx, p, caller, child) },
-			"make %s the base of %s, which is stacked on it", h.Onto().Name(), child.Key)
+		move := func(ctx context.Context) error { return h.move(ctx, p, caller, child) }
+		steps.Add(unlocked(move), "make %s the base of %s, which is stacked on it", h.Onto().Name(), child.Key)
 	}
 	return steps, err
 }
@@ -52,7 +51,7 @@ func (h HandOver) move(ctx context.Context, p *project.Project, caller *op.Calle
 	if !present || !h.isChild(ctx, bases, child) {
 		return nil
 	}
-	if now, err := p.Repo.Tip(ctx, h.parentRef()); err != nil || now != "" && now != h.Tip {
+	if now, err := p.Repo.Tip(ctx, h.parentRef()); err != nil || (now != "" && now != h.Tip) {
 		return err // the parent has more to land, and stays
 	}
 	tip, err := p.Repo.Tip(ctx, git.Heads+child.Branch)
@@ -70,7 +69,7 @@ func (h HandOver) move(ctx context.Context, p *project.Project, caller *op.Calle
 		record.ParentLanded = onto.Commit
 	})
 	if err == nil {
-		caller.Console.Say("%s was stacked on %s, and its base is now %s. Catch up with: iw sync %s", child.Key, h.Parent.Key, onto.Name(), run.Quote(child.Key))
+		caller.Emit(HandedOver{Key: child.Key, Parent: h.Parent.Key, Base: onto.Name()})
 		warnOfKept(caller, child, project.EffectiveBase{Base: onto, Kept: kept})
 	}
 	return err

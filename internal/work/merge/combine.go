@@ -34,14 +34,14 @@ func (l *landing) combine(ctx context.Context, combiner git.Combiner) (string, e
 				WithHint("Sign its last commit: git -C %s commit --amend --no-edit --gpg-sign", run.Quote(c.Dir))
 		}
 	}
-	if l.opts.Method == project.ByRebase {
+	if l.req.Method == project.ByRebase {
 		return combiner.Rebase(ctx, onto, l.tip)
 	}
 	message, err := l.message(ctx, combiner)
 	if err != nil {
 		return "", err
 	}
-	if l.opts.Method == project.BySquash {
+	if l.req.Method == project.BySquash {
 		return combiner.Squash(ctx, onto, l.tip, message)
 	}
 	tip, err := l.ownCommits(ctx, combiner)
@@ -55,7 +55,7 @@ func (l *landing) combine(ctx context.Context, combiner git.Combiner) (string, e
 	switch {
 	case err != nil:
 		return "", err
-	case ahead && l.opts.Message == "" && rules.Forward != git.NeverForward:
+	case ahead && l.req.Message == "" && rules.Forward != git.NeverForward:
 		return tip, nil
 	case rules.Forward == git.OnlyForward:
 		return "", fault.New(codeMergeConflict, "Landing '%s' needs a merge commit, and git is set to allow only fast-forwards", c.Branch).
@@ -94,10 +94,10 @@ func (l *landing) status(ctx context.Context, combiner git.Combiner) (landed.Sta
 }
 
 func (l *landing) message(ctx context.Context, combiner git.Combiner) (string, error) {
-	if l.opts.Message != "" {
-		return strings.TrimSpace(l.opts.Message) + "\n", nil
+	if l.req.Message != "" {
+		return strings.TrimSpace(l.req.Message) + "\n", nil
 	}
-	if l.opts.Method == project.ByMerge {
+	if l.req.Method == project.ByMerge {
 		return fmt.Sprintf("Merge branch '%s' into %s\n", l.checkout.Branch, l.branch), nil
 	}
 	messages, err := combiner.Messages(ctx, l.onto.Commit, l.tip)
@@ -108,10 +108,10 @@ func (l *landing) message(ctx context.Context, combiner git.Combiner) (string, e
 func (l *landing) explain(err error) error {
 	c := l.checkout
 	again := "iw merge " + run.Quote(c.Key)
-	if l.opts.Method != project.ByMerge {
-		again += " --" + string(l.opts.Method)
+	if l.req.Method != project.ByMerge {
+		again += " --" + string(l.req.Method)
 	}
-	next := project.CatchUpByHand(c, l.onto, l.cut, l.opts.Method == project.ByRebase) + "\n  " + again
+	next := project.CatchUpByHand(c, l.onto, l.cut, l.req.Method == project.ByRebase) + "\n  " + again
 	if conflict, ok := errors.AsType[*git.Conflict](err); ok {
 		return fault.New(codeMergeConflict, "'%s' conflicts with %s in %s. Nothing was changed", c.Branch, l.onto.Name(), ui.FirstFew(conflict.Files)).
 			WithHint("Resolve it in the worktree:\n%s", next)

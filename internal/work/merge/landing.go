@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/store"
@@ -25,7 +27,7 @@ const (
 type landing struct {
 	project  *project.Project
 	checkout *project.Checkout
-	opts     MergeOptions
+	req      Request
 	config   git.Config
 	// inWorktree has the settings of the worktree.
 	inWorktree git.Combiner
@@ -35,7 +37,7 @@ type landing struct {
 	// destination is where the branch belongs, as last seen.
 	destination project.EffectiveBase
 	target
-	// result is what the base moves to. It is empty until prepare has run.
+	// result is what the base moves to.
 	result string
 	// baseCheckout is the folder whose files must follow the branch, or empty.
 	baseCheckout string
@@ -55,9 +57,9 @@ type target struct {
 	parent string
 }
 
-// inspectLanding writes nothing. For a dry run it also tries the merge out.
-func inspectLanding(ctx context.Context, p *project.Project, c *project.Checkout, opts MergeOptions) (l *landing, err error) {
-	l = &landing{project: p, checkout: c, opts: opts}
+// inspectLanding makes the result, which adds only objects to the repository. A dry run adds and signs nothing.
+func inspectLanding(ctx context.Context, p *project.Project, c *project.Checkout, req Request) (l *landing, err error) {
+	l = &landing{project: p, checkout: c, req: req}
 	if l.config, err = p.Repo.Config(ctx); err != nil {
 		return nil, err
 	}
@@ -67,8 +69,11 @@ func inspectLanding(ctx context.Context, p *project.Project, c *project.Checkout
 	if l.tip, err = p.Repo.Tip(ctx, git.Heads+c.Branch); err != nil {
 		return nil, err
 	}
-	if l.target, err = l.findTarget(ctx); err != nil || !opts.DryRun {
-		return l, err
+	if l.target, err = l.findTarget(ctx); err != nil {
+		return nil, err
+	}
+	if !plan.IsDryRun(ctx) {
+		return l, l.prepare(ctx, l.combiner())
 	}
 	trial, discard, err := p.Repo.History().Trial(l.combiner())
 	if err != nil {
@@ -78,19 +83,18 @@ func inspectLanding(ctx context.Context, p *project.Project, c *project.Checkout
 	return l, l.prepare(ctx, trial)
 }
 
-// needless reports whether prepare has found that the base has the work already.
-func (l *landing) needless() bool { return l.result != "" && l.result == l.onto.Commit }
+// needless reports whether the base has the work already.
+func (l *landing) needless() bool { return l.result == l.onto.Commit }
 
 // line is the landing as a step of a plan.
 func (l *landing) line() string {
 	switch l.result {
-	case "":
 	case l.oldHead:
 		return fmt.Sprintf("leave %s as it is, since '%s' has landed already", l.branch, l.checkout.Branch)
 	case l.tip:
 		return fmt.Sprintf("fast-forward %s to '%s'", l.branch, l.checkout.Branch)
 	}
-	return fmt.Sprintf("%s '%s' onto %s", l.opts.Method, l.checkout.Branch, l.branch)
+	return fmt.Sprintf("%s '%s' onto %s", l.req.Method, l.checkout.Branch, l.branch)
 }
 
 // land looks again under the lock, since a question or a check may have taken long.
@@ -108,14 +112,14 @@ func (l *landing) land(ctx context.Context, caller *op.Caller) error {
 	}
 	if l.result == l.oldHead {
 		l.done = true
-		caller.Console.Say("'%s' has landed on %s already", l.checkout.Branch, l.branch)
+		caller.Emit(AlreadyLanded{Branch: l.checkout.Branch, Base: l.branch})
 		return nil
 	}
 	if err := l.advance(ctx, lock); err != nil {
 		return err
 	}
 	l.done = true
-	caller.Console.Say("Landed '%s' on %s, which is now at %.12s. Nothing was pushed", l.checkout.Branch, l.branch, l.result)
+	caller.Emit(event.Merged{Key: l.checkout.Key, Branch: l.checkout.Branch, Base: l.branch, Commit: l.result})
 	return nil
 }
 
@@ -123,25 +127,39 @@ func (l *landing) land(ctx context.Context, caller *op.Caller) error {
 // merely moved on, as by another merge, it combines anew.
 func (l *landing) lookAgain(ctx context.Context) error {
 	c := l.checkout
-	again := "Run 'iw merge " + run.Quote(c.Key) + "' again"
 	tip, err := l.project.Repo.Tip(ctx, git.Heads+c.Branch)
 	if err != nil {
 		return err
 	}
 	if tip != l.tip {
-		return fault.New(project.CodeBranchMoved, "'%s' has moved since the merge began. Nothing was changed", c.Branch).WithHint("%s", again)
+		return l.branchMoved()
 	}
 	now, err := l.findTarget(ctx)
 	switch {
 	case err != nil:
 		return err
 	case now.branch != l.branch:
-		return fault.New(project.CodeBranchMoved, "The base of %s has become %s since the merge began. Nothing was changed", c.Key, now.branch).WithHint("%s", again)
-	case now != l.target:
-		l.target = now
-		return l.prepare(ctx, l.combiner())
+		return l.changed("The base of %s has become %s", c.Key, now.branch)
+	case now == l.target:
+		return l.findBaseCheckout(ctx)
 	}
-	return l.findBaseCheckout(ctx)
+	wasNeedless := l.needless()
+	l.target = now
+	if err := l.prepare(ctx, l.combiner()); err != nil {
+		return err
+	}
+	if wasNeedless && !l.needless() { // so no check has run
+		return l.changed("%s has lost the work of '%s'", l.branch, c.Branch)
+	}
+	return nil
+}
+
+func (l *landing) branchMoved() error { return l.changed("'%s' has moved", l.checkout.Branch) }
+
+// changed is the error for something that the merge rested on.
+func (l *landing) changed(format string, args ...any) error {
+	return fault.New(project.CodeBranchMoved, "%s since the merge began. Nothing was changed", fmt.Sprintf(format, args...)).
+		WithHint("Run 'iw merge %s' again", run.Quote(l.checkout.Key))
 }
 
 // newBase is the local base with the work on it.
@@ -201,7 +219,7 @@ func (l *landing) checkCopiesOwnCommits(ctx context.Context, t target, remote pr
 	var needed string
 	if t.cut != "" {
 		needed = remote.Commit
-	} else if l.opts.Method != project.ByMerge {
+	} else if l.req.Method != project.ByMerge {
 		needed, _ = git.MergeBase(ctx, l.checkout.Dir, l.tip, remote.Commit)
 	}
 	if needed == "" {
@@ -226,7 +244,7 @@ func (l *landing) findBaseCheckout(ctx context.Context) error {
 	}
 	holder, held := l.project.HolderOf(ctx, all, l.branch)
 	switch {
-	case !held || holder.Missing && !holder.Locked:
+	case !held || (holder.Missing && !holder.Locked):
 		return nil
 	case holder.Missing:
 		// Once its disk is back, its files would look like a revert of the merge.

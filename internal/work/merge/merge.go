@@ -1,5 +1,5 @@
-// Package merge ends an issue's work: iw merge lands its branch, and iw prune
-// removes those that have landed.
+// Package merge is iw merge: it lands an issue's branch on its local base, and removes the issue.
+// It also has the steps that follow any landing, for iw pr merge and iw prune.
 package merge
 
 import (
@@ -10,11 +10,12 @@ import (
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/work/check"
+	"github.com/iterative-works/iw/internal/work/driver"
 	"github.com/iterative-works/iw/internal/work/remove"
 )
 
-// Options are the flags that iw prune and iw merge share.
+// Options are the flags that iw merge and iw pr merge share.
 type Options struct {
 	Yes, NoHooks, DryRun bool
 	// Leave is as in remove.Options.
@@ -25,54 +26,52 @@ func (o Options) removal() remove.Options {
 	return remove.Options{NoHooks: o.NoHooks, Leave: o.Leave}
 }
 
-// MergeOptions are the flags of iw merge.
-type MergeOptions struct {
+// Request is how to merge.
+type Request struct {
 	Options
 	Method project.MergeMethod
 	// Message is for a merge or squash commit. If empty, iw writes one.
 	Message string
-	Keep    bool
+	// Keep leaves the worktree, its branch and its workspace in place.
+	Keep bool
 }
 
 // merge is one run of iw merge.
 type merge struct {
 	project *project.Project
 	caller  *op.Caller
-	opts    MergeOptions
-	name    string
+	req     Request
 
 	// These are set by plan. The removal is nil under Keep.
-	checkout *project.Checkout
-	before   project.Report
-	landing  *landing
-	removal  *remove.Merged
+	issue   *project.Checkout
+	before  project.Report
+	landing *landing
+	removal *remove.Merged
 }
 
-// Merge lands a checkout's branch on its local base, and then removes the checkout
-// as Prune would. The report's Merge is set once the branch has landed.
-func Merge(ctx context.Context, p *project.Project, caller *op.Caller, name string, opts MergeOptions) (project.Report, error) {
-	m := &merge{project: p, caller: caller, opts: opts, name: name, before: p.Failure(name, nil)}
-	steps, err := m.planWithRecovery(ctx)
-	if err != nil {
-		return project.Report{}, err
-	}
-	if opts.DryRun {
+// Merge lands an issue's branch on its local base, and then removes the issue as prune
+// would. The report's Merge is set once the branch has landed, even if the removal then fails.
+func Merge(ctx context.Context, p *project.Project, caller *op.Caller, target remove.Target, req Request) (project.Report, error) {
+	m := &merge{project: p, caller: caller, req: req, before: p.Failure(target.Key, nil)}
+	planned, err := driver.Run(ctx, p, caller, driver.Operation{
+		Command: "merge",
+		Key:     target.Key,
+		// A killed removal may not have been a merge's, so finishing it is no success.
+		Recover: func(context.Context) (plan.Plan, error) { return remove.PlanRecovery(p, caller, target.Key), nil },
+		Plan:    func(ctx context.Context) (plan.Plan, error) { return m.plan(ctx, target) },
+	})
+	if len(planned) > 0 {
 		report := m.report()
-		report.Plan = steps.Lines()
-		caller.Console.Say("To merge %s, iw would:\n%s", report.Key, steps)
-		return report, nil
+		report.Plan = planned
+		return report, err
 	}
-	err = plan.Failure(steps.Run(ctx))
 	if m.landing == nil || !m.landing.done {
 		return m.before, err
 	}
 	report := m.report()
 	report.Merge.Commit = &m.landing.result
 	if err != nil {
-		return report, fmt.Errorf("'%s' has landed on %s, but its removal failed: %w", m.checkout.Branch, m.landing.branch, err)
-	}
-	if report.Skipped != "" {
-		caller.Console.Say("Keeping the worktree (%s). Remove it later with: iw rm %s --delete-branch", report.Skipped, run.Quote(report.Key))
+		return report, fmt.Errorf("'%s' has landed on %s, but its removal failed: %w", m.issue.Branch, m.landing.branch, err)
 	}
 	return report, nil
 }
@@ -83,81 +82,86 @@ func (m *merge) report() project.Report {
 		report = m.removal.Report()
 	}
 	if m.landing != nil {
-		report.Merge = &project.MergeReport{Base: m.landing.branch, Method: m.opts.Method}
+		report.Merge = &project.MergeReport{Base: m.landing.branch, Method: m.req.Method}
 	}
 	return report
 }
 
-// planWithRecovery first ends a killed removal. That may not have been a merge's,
-// so finishing it is no success.
-func (m *merge) planWithRecovery(ctx context.Context) (plan.Plan, error) {
-	target, _ := remove.Find(ctx, m.project, m.name)
-	steps := remove.PlanRecovery(m.project, m.caller, target.Key)
-	if len(steps) == 0 {
-		return m.plan(ctx)
+func (m *merge) plan(ctx context.Context, target remove.Target) (_ plan.Plan, err error) {
+	if m.issue, err = target.Checkout(ctx, m.project); err != nil {
+		return nil, err
 	}
-	steps.AddLater(m.plan, "then look at %s again", m.before.Key)
-	return steps, nil
+	work, err := m.inspectWork(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// The result is made first, so that no question is asked and no check is run before a conflict.
+	if m.landing, err = inspectLanding(ctx, m.project, m.issue, m.req); err != nil {
+		return nil, err
+	}
+	warnOfKept(m.caller, m.issue, m.landing.destination)
+	checks, err := m.planCheck(ctx)
+	if err != nil {
+		return nil, err
+	}
+	questions := slices.Concat(m.planLeftOutQuestion(work), m.planParentQuestion())
+	attempts, err := PlanOtherAttempts(ctx, m.project, m.caller, m.issue, m.req.Options)
+	if err != nil {
+		return nil, err
+	}
+	removal, err := m.planRemoval(ctx)
+	return slices.Concat(questions, checks, m.planLanding(), attempts, removal), err
 }
 
-func (m *merge) plan(ctx context.Context) (steps plan.Plan, err error) {
-	if m.checkout, err = m.project.FindPresent(ctx, m.name); err != nil {
-		return nil, remove.PointToTrash(m.project, m.name, err)
+// planCheck spares a branch that leaves nothing to land.
+func (m *merge) planCheck(ctx context.Context) (plan.Plan, error) {
+	if m.req.NoHooks || m.landing.needless() {
+		return nil, nil
 	}
-	leftOut, err := m.checkReady(ctx)
-	if err != nil {
+	var result check.Result
+	steps, err := check.Plan(ctx, m.project, m.caller, m.issue, &result)
+	if len(steps) == 0 {
 		return nil, err
 	}
-	if m.landing, err = inspectLanding(ctx, m.project, m.checkout, m.opts); err != nil {
-		return nil, err
+	steps.AddLines(func(context.Context) error {
+		if result.Commit != m.landing.tip {
+			return m.landing.branchMoved()
+		}
+		return nil
+	})
+	return steps, err
+}
+
+// planLanding lets go of the issue's lock, since git runs the post-merge hook, which may well run iw.
+func (m *merge) planLanding() (steps plan.Plan) {
+	land := func(ctx context.Context) error { return m.landing.land(ctx, m.caller) }
+	steps.AddLines(unlocked(land), m.landing.line())
+	return steps
+}
+
+func (m *merge) planRemoval(ctx context.Context) (steps plan.Plan, err error) {
+	if m.req.Keep {
+		return nil, nil
 	}
-	warnOfKept(m.caller, m.checkout, m.landing.destination)
-	// Combining comes first, so that no question is asked and no check is run before a conflict.
-	steps.AddLines(func(ctx context.Context) error { return m.landing.prepare(ctx, m.landing.combiner()) })
-	steps.Append(m.planTargetQuestion())
-	steps.Append(leftOut)
-	checks, err := PlanCheck(ctx, m.project, m.caller, m.checkout, m.opts.Options)
-	if err != nil {
-		return nil, err
-	}
-	steps.Append(m.unlessLanded(checks))
-	steps.AddLines(func(ctx context.Context) error { return m.landing.land(ctx, m.caller) }, m.landing.line())
-	attempts, err := PlanOtherAttempts(ctx, m.project, m.caller, m.checkout, m.opts.Options)
-	if err != nil {
-		return nil, err
-	}
-	steps.Append(attempts)
-	if m.opts.Keep {
-		return steps, nil
-	}
-	m.removal, err = remove.InspectMerged(ctx, m.project, m.caller, m.project.Bases(), m.checkout, m.landing.tip, m.opts.removal())
+	m.removal, err = remove.InspectMerged(ctx, m.project, m.caller, m.project.Bases(), m.issue, m.landing.tip, m.req.removal())
 	if err != nil {
 		return nil, err
 	}
 	if reason := m.removal.Report().Skipped; reason != "" {
 		steps.Add(func(context.Context) error { return nil }, "keep the worktree (%s)", reason)
-	} else {
-		children, err := PlanHandOver(ctx, m.project, m.caller, HandOver{Parent: m.checkout, Tip: m.landing.tip, Onto: m.landing.newBase})
-		if err != nil {
-			return nil, err
-		}
-		steps.Append(children)
+		return steps, nil
+	}
+	children, err := PlanHandOver(ctx, m.project, m.caller, HandOver{Parent: m.issue, Tip: m.landing.tip, Onto: m.landing.newBase})
+	if err != nil {
+		return nil, err
 	}
 	removal, err := m.removal.Plan(ctx)
-	return slices.Concat(steps, removal), err
+	return slices.Concat(children, removal), err
 }
 
-// unlessLanded spares the checks of a branch that leaves nothing to land.
-func (m *merge) unlessLanded(checks plan.Plan) plan.Plan {
-	if len(checks) == 0 || m.landing.needless() {
-		return nil
+// unlocked is a step that lets go of the issue's lock, to wait for a person, a hook or another issue's lock.
+func unlocked(step func(context.Context) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		return driver.Unlocked(ctx, func() error { return step(ctx) })
 	}
-	var steps plan.Plan
-	steps.AddLines(func(ctx context.Context) error {
-		if m.landing.needless() {
-			return nil
-		}
-		return checks.Run(ctx)
-	}, checks.Lines()...)
-	return steps
 }

@@ -1,16 +1,22 @@
 package merge
 
 import (
-	"strings"
+	"context"
+	"slices"
 	"testing"
 
+	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op/optest"
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
+	"github.com/iterative-works/iw/internal/work/remove"
 )
 
 func TestMergeDecisions(t *testing.T) {
+	t.Parallel()
 	type outcome struct {
 		code            fault.Code
 		landed, removed bool
@@ -30,41 +36,55 @@ func TestMergeDecisions(t *testing.T) {
 		"untrusted cleanup hook": {config: `hooks.cleanup = "true"`, want: outcome{code: "untrusted"}},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			f := projecttest.New(t, c.config)
 			dir := f.AddCheckout("IW-1")
 			f.Commit(dir, "a", "ours")
 			f.Sh(c.script)
 			f.User.Answers = c.answers
-			_, err := Merge(t.Context(), f.Project(), f.Caller(), "IW-1", MergeOptions{Method: project.BySquash, Keep: c.keep})
-			got := outcome{landed: f.Sh("cat a 2>&1 || true") == "ours", removed: !paths.Exists(dir)}
-			if err != nil {
-				got.code = fault.From(err).Code
-			}
+			code := mergeCode(t, f, "IW-1", Request{Method: project.BySquash, Keep: c.keep})
+			got := outcome{code: code, landed: f.Sh("cat a 2>&1 || true") == "ours", removed: !paths.Exists(dir)}
 			if got != c.want {
-				t.Errorf("got %+v, want %+v (%v)", got, c.want, err)
+				t.Errorf("got %+v, want %+v", got, c.want)
 			}
 		})
 	}
 }
 
-func TestPruneLooksAgainAfterItsQuestion(t *testing.T) {
+func TestTheMergedEventComesOnceAndNeverInADryRun(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
-	for _, key := range []string{"IW-1", "IW-2", "IW-3"} {
-		f.Commit(f.AddCheckout(key), key, "work")
-		f.Sh("git merge -q --no-edit " + key)
+	f.Commit(f.AddCheckout("IW-1"), "a", "ours")
+	for _, ctx := range []context.Context{plan.DryRun(t.Context()), t.Context(), t.Context()} {
+		if _, err := Merge(ctx, f.Project(), f.Caller(), remove.TargetOf(f.Checkout("IW-1")), Request{Method: project.ByMerge, Keep: true}); err != nil {
+			t.Fatal(err)
+		}
 	}
+	want := []event.Merged{{Key: "IW-1", Branch: "IW-1", Base: "main", Commit: f.Sh("git rev-parse IW-1")}}
+	if got := optest.Events[event.Merged](f.User); !slices.Equal(got, want) || len(optest.Events[AlreadyLanded](f.User)) != 1 {
+		t.Errorf("the events are %+v", optest.Events[event.Event](f.User))
+	}
+}
+
+func TestMergeRefusesABaseThatIsGoneFromTheRemote(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, "")
+	f.Commit(f.Stack("IW-1", "main"), "a", "ours")
+	f.Sh("git init -q --bare ../origin; git remote add origin ../origin; git push -qu origin main; git -C ../origin branch -m main trunk; git fetch -qp")
+	if code := mergeCode(t, f, "IW-1", Request{}); code != project.CodeBadBase || f.Sh("git ls-files a") != "" {
+		t.Errorf("got %q", code)
+	}
+}
+
+func TestNothingLandsUncheckedWhenTheBaseLosesTheWorkMeanwhile(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, `hooks.check = "false"`)
+	f.Trust()
+	f.Commit(f.AddCheckout("IW-1"), "a", "ours")
+	f.Sh("git merge -q IW-1; touch ../app-IW-1/notes")
 	f.User.Answers = []string{"y"}
-	f.User.OnAsk = func() {
-		f.Commit(f.Main+"-IW-1", "more", "work")
-		f.Sh("touch ../app-IW-2/notes")
-	}
-	reports, err := Prune(t.Context(), f.Project(), f.Caller(), Options{})
-	var got []string
-	for _, report := range reports {
-		reason, _, _ := strings.Cut(report.Skipped, ":")
-		got = append(got, reason)
-	}
-	if err != nil || strings.Join(got, ",") != "changed,dirty," || strings.Join(f.Backend.Names(), ",") != "app-IW-1,app-IW-2" {
-		t.Errorf("skipped %q, with %q open, %v", got, f.Backend.Names(), err)
+	f.User.OnAsk = func() { f.Sh("git reset -q --hard HEAD~") }
+	if code := mergeCode(t, f, "IW-1", Request{}); code != project.CodeBranchMoved || f.Sh("git ls-files a") != "" {
+		t.Errorf("got %q", code)
 	}
 }

@@ -2,61 +2,56 @@ package merge
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/trash"
-	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/remove"
 )
 
-// checkReady refuses a branch that is still being worked on. The plan asks about
-// changes that would be left out.
-func (m *merge) checkReady(ctx context.Context) (plan.Plan, error) {
-	c := m.checkout
-	if err := checkMergeable(c); err != nil {
-		return nil, err
+// looseWork is what a worktree holds beyond its branch.
+type looseWork struct {
+	uncommitted []trash.Item
+	// known is set if the user keeps the worktree, or merges from inside it, and so knows its state.
+	known bool
+}
+
+// inspectWork refuses an issue that is still being worked on.
+func (m *merge) inspectWork(ctx context.Context) (looseWork, error) {
+	c := m.issue
+	if err := m.requireBranch(); err != nil {
+		return looseWork{}, err
 	}
 	workspace, err := m.project.WorkspaceIfOpen(ctx, c)
 	if err != nil {
-		return nil, err
+		return looseWork{}, err
 	}
 	m.before = m.project.Report(c, workspace)
-	work, err := trash.Of(m.project.Repo).Inspect(ctx, c.Worktree)
+	found, err := trash.Of(m.project.Repo).Inspect(ctx, c.Worktree)
 	if err != nil {
-		return nil, err
+		return looseWork{}, err
 	}
-	// Whoever merges from the inside, an agent included, knows the state of the work.
-	stays := m.opts.Keep || workspace != nil && workspace.Current || m.project.Repo.Here == c.Dir
-	if busy := c.BusyAgents(workspace); len(busy) > 0 && !stays {
-		return nil, fault.New(project.CodeWorkAtRisk, "%s was not merged, because %s", c.Key, strings.Join(busy, " and ")).
+	inside := (workspace != nil && workspace.Current) || m.project.Repo.Here == c.Dir
+	work := looseWork{uncommitted: found.AtRisk(), known: m.req.Keep || inside}
+	if busy := c.BusyAgents(workspace); len(busy) > 0 && !work.known {
+		return work, fault.New(project.CodeWorkAtRisk, "%s was not merged, because %s", c.Key, strings.Join(busy, " and ")).
 			WithHint("Wait for it with 'iw wait %s', or add --keep to land what is committed so far", c.Key)
 	}
-	uncommitted := work.AtRisk()
-	for _, item := range uncommitted {
-		if item.Kind == trash.Operation {
-			return nil, fault.New(project.CodeWorkAtRisk, "%s was not merged, because it has a %s in progress", c.Key, item.Name).
-				WithHint("Finish or abort that first; 'git -C %s status' says how", run.Quote(c.Dir))
-		}
+	if operation := c.Operation(); operation != "" {
+		return work, fault.New(project.CodeWorkAtRisk, "%s was not merged, because it has a %s in progress", c.Key, operation).
+			WithHint("Finish or abort that first; 'git -C %s status' says how", run.Quote(c.Dir))
 	}
-	if len(uncommitted) == 0 {
-		return nil, nil
-	}
-	m.caller.Warn("This is not committed, and is left out of the merge:\n%s", remove.ListWork(uncommitted))
-	var question plan.Plan
-	if !stays && !m.opts.Yes {
-		summary := remove.SummariseWork(uncommitted)
-		question.Add(func(ctx context.Context) error { return m.confirmLeavingOut(ctx, summary) }, "ask first, because of: %s", summary)
-	}
-	return question, nil
+	return work, nil
 }
 
-func checkMergeable(c *project.Checkout) error {
-	switch {
+func (m *merge) requireBranch() error {
+	switch c := m.issue; {
+	case c.Missing:
+		return project.Absence(m.project, c)
 	case c.RecordErr != nil:
 		return c.RecordErr
 	case c.IsMain:
@@ -67,36 +62,37 @@ func checkMergeable(c *project.Checkout) error {
 	return nil
 }
 
-func (m *merge) confirmLeavingOut(ctx context.Context, work string) error {
-	agreed, err := m.caller.Confirm(ctx, "Merge without it, and keep the worktree?")
-	if errors.Is(err, ui.ErrNoAnswer) {
-		return fault.New(project.CodeWorkAtRisk, "%s was not merged, because it holds uncommitted work: %s", m.checkout.Key, work).
-			WithHint("Commit it, or add --yes to merge without it and keep the worktree")
+// planLeftOutQuestion warns of uncommitted work, and asks unless the user knows of it.
+func (m *merge) planLeftOutQuestion(work looseWork) (question plan.Plan) {
+	if len(work.uncommitted) == 0 {
+		return nil
 	}
-	if err == nil && !agreed {
-		m.caller.Console.Say("Nothing was merged")
-		return plan.ErrCalledOff
+	m.caller.Warn("This is not committed, and is left out of the merge:\n%s", remove.ListWork(work.uncommitted))
+	if work.known || m.req.Yes {
+		return nil
 	}
-	return err
+	summary := remove.SummariseWork(work.uncommitted)
+	unanswered := fault.New(project.CodeWorkAtRisk, "%s was not merged, because it holds uncommitted work: %s", m.issue.Key, summary).
+		WithHint("Commit it, or add --yes to merge without it and keep the worktree")
+	question.Add(m.require(MergeWithoutWork{}, unanswered), "ask first, because of: %s", summary)
+	return question
 }
 
-// planTargetQuestion makes sure that the user means to land on another issue. A script is only told.
-func (m *merge) planTargetQuestion() (question plan.Plan) {
+// planParentQuestion makes sure that the user means to land on another issue. A script is only told.
+func (m *merge) planParentQuestion() (question plan.Plan) {
 	parent := m.landing.parent
 	if parent == "" {
 		return nil
 	}
-	m.caller.Console.Note("%s is stacked on the issue %s, so it lands on '%s'", m.checkout.Key, parent, m.landing.branch)
-	if m.opts.Yes || !m.caller.Interactive() {
+	m.caller.Emit(LandsOnParent{Key: m.issue.Key, Parent: parent, Branch: m.landing.branch})
+	if m.req.Yes || !m.caller.Interactive() {
 		return nil
 	}
-	question.Add(func(ctx context.Context) error {
-		agreed, err := m.caller.Confirm(ctx, "Merge it into "+parent+"?")
-		if agreed || err != nil && !errors.Is(err, ui.ErrNoAnswer) {
-			return err
-		}
-		m.caller.Console.Say("Nothing was merged. Once %s has landed, %s lands on the same base", parent, m.checkout.Key)
-		return plan.ErrCalledOff
-	}, "ask first, because the base is the issue %s", parent)
+	question.Add(m.require(MergeIntoParent{Key: m.issue.Key, Parent: parent}, plan.ErrCalledOff), "ask first, because the base is the issue %s", parent)
 	return question
+}
+
+// require is a step that goes on only after a yes.
+func (m *merge) require(q op.Question, unanswered error) func(context.Context) error {
+	return unlocked(func(ctx context.Context) error { return m.caller.Require(ctx, q, unanswered) })
 }

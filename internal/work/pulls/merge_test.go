@@ -6,7 +6,9 @@ import (
 	mock "github.com/iterative-works/iw/internal/apiclient/apitest"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/hosting"
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/merge"
+	"github.com/iterative-works/iw/internal/work/prune"
 	"github.com/iterative-works/iw/internal/work/sync"
 )
 
@@ -53,8 +55,16 @@ func TestPruneTakesAMergedPullRequestAsProof(t *testing.T) {
 		w.Pull(2).State = forge.Merged // into SHOP-1, which proves nothing about main
 	})
 	left := func() []bool {
-		_, err := merge.Prune(t.Context(), s.Project(), s.Caller(), merge.Options{Yes: true})
+		judge, err := prune.NewJudge(t.Context(), s.Project(), s.Caller(), prune.Request{})
 		s.must(err)
+		for _, issue := range []*project.Checkout{s.Checkout("SHOP-1"), s.Checkout("SHOP-2")} {
+			candidate, err := judge.Assess(t.Context(), issue)
+			if err == nil && candidate != nil {
+				s.must(candidate.Plan(t.Context()))
+				_, err = candidate.Prune(t.Context())
+			}
+			s.must(err)
+		}
 		return []bool{s.exists("SHOP-1"), s.exists("SHOP-2")}
 	}
 	mock.Equal(t, left(), nil, []bool{true, true})
