@@ -66,7 +66,7 @@ unless you add --leave.`,
 	flags.BoolVar(&rebase, "rebase", false, "land copies of its commits, with no merge commit")
 	flags.StringVarP(&req.Message, "message", "m", "", "the `TEXT` of the squash or merge commit")
 	flags.BoolVar(&req.Keep, "keep", false, "keep the worktree, its branch and its workspace")
-	addFinishFlags(cmd, &req.Options, "merge even with uncommitted work, or into another issue")
+	addFinishFlags(cmd, &req.Options, "merge even with uncommitted work, into another issue, or with its base gone")
 	return cmd
 }
 

@@ -45,6 +45,8 @@ type Merged struct {
 	Key, Branch, Base, Commit string
 	// PullRequest is zero for a merge into the local base.
 	PullRequest int
+	// Already is set if the base had the work before, and so has not moved.
+	Already bool
 }
 
 // Removed is an issue whose worktree has gone to the trash or, if Purged, for good.

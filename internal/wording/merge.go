@@ -21,10 +21,12 @@ func (c Console) tellMerge(e event.Event) {
 		c.Note("Checking %s: %s", e.Key, e.Command)
 	case merge.LandsOnParent:
 		c.Note("%s is stacked on the issue %s, so it lands on '%s'", e.Key, e.Parent, e.Branch)
-	case merge.AlreadyLanded:
-		c.Say("'%s' has landed on %s already", e.Branch, e.Base)
 	case event.Merged:
-		if e.PullRequest == 0 {
+		switch {
+		case e.PullRequest != 0:
+		case e.Already:
+			c.Say("'%s' has landed on %s already", e.Branch, e.Base)
+		default:
 			c.Say("Landed '%s' on %s, which is now at %.12s. Nothing was pushed", e.Branch, e.Base, e.Commit)
 		}
 	case merge.HandedOver:
@@ -41,6 +43,8 @@ func mergeQuestion(q op.Question) prompt {
 	case merge.MergeIntoParent:
 		declined := fmt.Sprintf("Nothing was merged. Once %s has landed, %s lands on the same base", q.Parent, q.Key)
 		return prompt{question: "Merge it into " + q.Parent + "?", declined: declined}
+	case merge.MergeOntoGuess:
+		return prompt{question: "Its base is gone. Land it on " + q.Base + ", with those commits?", declined: "Nothing was merged"}
 	case merge.TrashAttempts:
 		return prompt{question: fmt.Sprintf("Stop the other attempts (%s), and send them to the trash?", strings.Join(q.Keys, ", "))}
 	case prune.RemoveLanded:

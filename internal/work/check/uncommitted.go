@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/work/remove"
 )
@@ -12,7 +13,7 @@ import (
 // requireCommitted refuses a worktree whose files are not those of its commit. The check
 // speaks for the commit, and any of them could be what makes it pass.
 func (c checker) requireCommitted(ctx context.Context) error {
-	files, err := c.uncommitted(ctx)
+	files, err := Uncommitted(ctx, c.project, c.issue)
 	if err != nil || len(files) == 0 {
 		return err
 	}
@@ -23,7 +24,7 @@ func (c checker) requireCommitted(ctx context.Context) error {
 // requireUnedited fails a check during which tracked files have changed, as when it fixes
 // what it then tests. The new files that it leaves are its own output.
 func (c checker) requireUnedited(ctx context.Context) error {
-	files, err := c.uncommitted(ctx)
+	files, err := Uncommitted(ctx, c.project, c.issue)
 	edits := slices.DeleteFunc(files, func(item trash.Item) bool { return item.Kind == trash.Untracked })
 	if err != nil || len(edits) == 0 {
 		return err
@@ -32,9 +33,9 @@ func (c checker) requireUnedited(ctx context.Context) error {
 		WithHint("Commit those changes, and run it again")
 }
 
-// uncommitted also finds the edits that git status hides, and those in submodules.
-func (c checker) uncommitted(ctx context.Context) ([]trash.Item, error) {
-	work, err := trash.Of(c.project.Repo).Inspect(ctx, c.issue.Worktree)
+// Uncommitted is what keeps an issue from being checked. It also has the edits that git status hides, and those in submodules.
+func Uncommitted(ctx context.Context, p *project.Project, issue *project.Checkout) ([]trash.Item, error) {
+	work, err := trash.Of(p.Repo).Inspect(ctx, issue.Worktree)
 	isNoFile := func(item trash.Item) bool { return item.Kind == trash.Commit || item.Kind == trash.Submodule }
 	return slices.DeleteFunc(work.AtRisk(), isNoFile), err
 }

@@ -49,6 +49,14 @@ func (b *Board) Inspect(ctx context.Context, rows []Row) {
 	}
 }
 
+// Inspect asks git about one checkout. Of the row, only the GitState and Git are filled in.
+func Inspect(ctx context.Context, p *project.Project, c *project.Checkout) Row {
+	b := &Board{rows: []Row{{project: p, checkout: c}}, states: map[string]GitState{}}
+	b.Inspect(ctx, b.rows)
+	rows, _ := b.Rows()
+	return rows[0]
+}
+
 // read keeps what it has learnt when it fails.
 func (c *GitState) read(ctx context.Context, checkout *project.Checkout, h *history, crowded bool) error {
 	if err := checkout.BrokenLink(); err != nil {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/work/list"
@@ -84,5 +85,41 @@ func TestAPartialCloneIsCountedWithoutFetching(t *testing.T) {
 	rows, _ = listRows(t, f)
 	if r = rows[0]; r.Git.Merged == nil || r.Merged() || r.Conflicts == nil {
 		t.Errorf("with it: %+v, %v", r.Git, r.Conflicts)
+	}
+}
+
+func TestNothingIsCountedAgainstAnUnknownBase(t *testing.T) {
+	t.Parallel()
+	for name, script := range map[string]string{
+		"gone from the remote": "git -C ../origin branch -m main trunk; git fetch -qp",
+		"out of reach":         "git rev-parse IW-1 >.git/shallow; git commit -q --allow-empty -m new",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := projecttest.New(t, "")
+			f.Sh("git init -q --bare ../origin; git remote add origin ../origin; git push -qu origin main")
+			f.Commit(f.Stack("IW-1", "main"), "own", "text")
+			if r := list.Inspect(t.Context(), f.Project(), f.Checkout("IW-1")); r.Ahead() != 1 || r.Head() != f.Sh("git rev-parse IW-1") {
+				t.Fatalf("before: %d ahead at %s, %v", r.Ahead(), r.Head(), r.Problem)
+			}
+			f.Sh(script)
+			r := list.Inspect(t.Context(), f.Project(), f.Checkout("IW-1"))
+			if r.Git.Ahead != nil || r.Git.Merged != nil || r.Changes == nil || r.Problem == nil || r.Problem.Code != project.CodeBadBase {
+				t.Errorf("got %+v, %v", r.Git, r.Problem)
+			}
+		})
+	}
+}
+
+func TestACommitTakenOffTheParentCountsAsTheChilds(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, "")
+	parent := f.Stack("IW-1", "main")
+	f.Commit(parent, "first", "text")
+	f.Commit(f.Stack("IW-2", "IW-1"), "own", "text")
+	f.Run(parent, "git", "reset", "-q", "--hard", "HEAD~")
+	detail, err := list.Status(t.Context(), f.Project(), f.Caller(), f.Checkout("IW-2"), 0)
+	if err != nil || detail.Ahead() != 2 || !strings.Contains(f.User.Warnings(), " first)") {
+		t.Errorf("%d ahead, %v, with the warnings %q", detail.Ahead(), err, f.User.Warnings())
 	}
 }

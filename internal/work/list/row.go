@@ -90,6 +90,12 @@ func (r Row) SetupFailed() bool { return r.Setup != nil && *r.Setup == hooks.Set
 // Merged reports whether the branch is known to have landed.
 func (r Row) Merged() bool { return r.Git != nil && r.Git.Merged != nil && *r.Git.Merged }
 
+// Head is the worktree's commit. It is empty if there is none, or git could not tell.
+func (r Row) Head() string { return r.head }
+
+// Ahead counts the branch's own commits. It is also zero if there is a Problem.
+func (r Row) Ahead() int { return r.measured.Ahead }
+
 // Pushed reports whether the branch is known to be on the remote.
 func (r Row) Pushed() bool { return r.references.pushed.Commit != "" }
 
@@ -141,13 +147,13 @@ func sortRows(rows []Row) {
 		return 4
 	}
 	slices.SortStableFunc(rows, func(a, b Row) int {
-		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Project, b.Project), compareKeys(a.issueKey(), b.issueKey()), compareKeys(a.Key, b.Key))
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Project, b.Project), CompareKeys(a.issueKey(), b.issueKey()), CompareKeys(a.Key, b.Key))
 	})
 	groupAttempts(rows)
 }
 
-// compareKeys puts SHOP-9 before SHOP-10.
-func compareKeys(a, b string) int {
+// CompareKeys puts SHOP-9 before SHOP-10.
+func CompareKeys(a, b string) int {
 	stemA := strings.TrimRight(a, "0123456789")
 	stemB := strings.TrimRight(b, "0123456789")
 	return cmp.Or(cmp.Compare(stemA, stemB), len(a)-len(b), cmp.Compare(a, b))

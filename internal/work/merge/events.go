@@ -1,8 +1,5 @@
 package merge
 
-// AlreadyLanded is a branch whose work the base had before the merge.
-type AlreadyLanded struct{ Branch, Base string }
-
 // LandsOnParent is an issue that is about to land on the branch of the issue Parent.
 type LandsOnParent struct{ Key, Parent, Branch string }
 
@@ -17,6 +14,9 @@ type MergeWithoutWork struct{}
 
 // MergeIntoParent asks whether to land an issue on the branch of another.
 type MergeIntoParent struct{ Key, Parent string }
+
+// MergeOntoGuess asks whether to land an issue whose base is gone on the usual one, with commits of the former.
+type MergeOntoGuess struct{ Base string }
 
 // TrashAttempts asks whether to remove the other attempts at an issue that has landed.
 type TrashAttempts struct{ Keys []string }

@@ -110,16 +110,14 @@ func (l *landing) land(ctx context.Context, caller *op.Caller) error {
 	if err := l.lookAgain(ctx); err != nil {
 		return err
 	}
-	if l.result == l.oldHead {
-		l.done = true
-		caller.Emit(AlreadyLanded{Branch: l.checkout.Branch, Base: l.branch})
-		return nil
-	}
-	if err := l.advance(ctx, lock); err != nil {
-		return err
+	already := l.result == l.oldHead
+	if !already {
+		if err := l.advance(ctx, lock); err != nil {
+			return err
+		}
 	}
 	l.done = true
-	caller.Emit(event.Merged{Key: l.checkout.Key, Branch: l.checkout.Branch, Base: l.branch, Commit: l.result})
+	caller.Emit(event.Merged{Key: l.checkout.Key, Branch: l.checkout.Branch, Base: l.branch, Commit: l.result, Already: already})
 	return nil
 }
 

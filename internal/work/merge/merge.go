@@ -18,6 +18,8 @@ import (
 // Options are the flags that iw merge and iw pr merge share.
 type Options struct {
 	Yes, NoHooks, DryRun bool
+	// Checked, if set, is a commit that has just passed hooks.check. Only that one lands, and the check is not run again.
+	Checked string
 	// Leave is as in remove.Options.
 	Leave *remove.Deferred
 }
@@ -104,7 +106,7 @@ func (m *merge) plan(ctx context.Context, target remove.Target) (_ plan.Plan, er
 	if err != nil {
 		return nil, err
 	}
-	questions := slices.Concat(m.planLeftOutQuestion(work), m.planParentQuestion())
+	questions := slices.Concat(m.planLeftOutQuestion(work), m.planParentQuestion(), m.planGuessQuestion())
 	attempts, err := PlanOtherAttempts(ctx, m.project, m.caller, m.issue, m.req.Options)
 	if err != nil {
 		return nil, err
@@ -115,7 +117,10 @@ func (m *merge) plan(ctx context.Context, target remove.Target) (_ plan.Plan, er
 
 // planCheck spares a branch that leaves nothing to land.
 func (m *merge) planCheck(ctx context.Context) (plan.Plan, error) {
-	if m.req.NoHooks || m.landing.needless() {
+	if m.req.Checked != "" && m.req.Checked != m.landing.tip {
+		return nil, m.landing.branchMoved()
+	}
+	if m.req.NoHooks || m.req.Checked != "" || m.landing.needless() {
 		return nil, nil
 	}
 	var result check.Result

@@ -51,7 +51,7 @@ func TestMergeDecisions(t *testing.T) {
 	}
 }
 
-func TestTheMergedEventComesOnceAndNeverInADryRun(t *testing.T) {
+func TestTheMergedEventNeverComesInADryRun(t *testing.T) {
 	t.Parallel()
 	f := projecttest.New(t, "")
 	f.Commit(f.AddCheckout("IW-1"), "a", "ours")
@@ -60,8 +60,10 @@ func TestTheMergedEventComesOnceAndNeverInADryRun(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	want := []event.Merged{{Key: "IW-1", Branch: "IW-1", Base: "main", Commit: f.Sh("git rev-parse IW-1")}}
-	if got := optest.Events[event.Merged](f.User); !slices.Equal(got, want) || len(optest.Events[AlreadyLanded](f.User)) != 1 {
+	landed := event.Merged{Key: "IW-1", Branch: "IW-1", Base: "main", Commit: f.Sh("git rev-parse IW-1")}
+	again := landed
+	again.Already = true
+	if got := optest.Events[event.Merged](f.User); !slices.Equal(got, []event.Merged{landed, again}) {
 		t.Errorf("the events are %+v", optest.Events[event.Event](f.User))
 	}
 }
@@ -86,5 +88,32 @@ func TestNothingLandsUncheckedWhenTheBaseLosesTheWorkMeanwhile(t *testing.T) {
 	f.User.OnAsk = func() { f.Sh("git reset -q --hard HEAD~") }
 	if code := mergeCode(t, f, "IW-1", Request{}); code != project.CodeBranchMoved || f.Sh("git ls-files a") != "" {
 		t.Errorf("got %q", code)
+	}
+}
+
+func TestACheckedCommitLandsAsItIsOrNotAtAll(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, `hooks.check = "false"`)
+	f.Trust()
+	f.Commit(f.AddCheckout("IW-1"), "a", "ours")
+	stale := mergeCode(t, f, "IW-1", Request{Options: Options{Checked: f.Sh("git rev-parse IW-1~")}})
+	current := mergeCode(t, f, "IW-1", Request{Options: Options{Checked: f.Sh("git rev-parse IW-1")}})
+	if stale != project.CodeBranchMoved || current != "" || f.Sh("git ls-files") != "a" {
+		t.Errorf("got %q and %q", stale, current)
+	}
+}
+
+func TestTheCommitsOfADeletedBaseLandOnlyAfterAYes(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, "")
+	f.Sh("git switch -qc release; touch backport; git add backport; git commit -qm backport; git switch -q main")
+	f.Commit(f.Stack("IW-1", "release"), "fix", "ours")
+	f.Sh("git branch -qD release")
+	if code := mergeCode(t, f, "IW-1", Request{}); code != project.CodeBadBase || f.Sh("git ls-files") != "" {
+		t.Errorf("with no answer: %q", code)
+	}
+	f.User.Answers = []string{"y"}
+	if code := mergeCode(t, f, "IW-1", Request{}); code != "" || f.Sh("git ls-files") != "backport\nfix" {
+		t.Errorf("after a yes: %q", code)
 	}
 }

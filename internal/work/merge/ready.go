@@ -92,6 +92,18 @@ func (m *merge) planParentQuestion() (question plan.Plan) {
 	return question
 }
 
+// planGuessQuestion keeps the commits of a base that was deleted or renamed from landing on another by default.
+func (m *merge) planGuessQuestion() (question plan.Plan) {
+	base := m.landing.destination
+	if !base.Guessed || len(base.Kept) == 0 || m.req.Yes {
+		return nil
+	}
+	unanswered := fault.New(project.CodeBadBase, "%s was not merged, because its base is gone, and %s", m.issue.Key, base.KeptNote()).
+		WithHint("Bring that branch back, or add --yes to land those commits too")
+	question.Add(m.require(MergeOntoGuess{Base: m.landing.branch}, unanswered), "ask first, because its base is gone")
+	return question
+}
+
 // require is a step that goes on only after a yes.
 func (m *merge) require(q op.Question, unanswered error) func(context.Context) error {
 	return unlocked(func(ctx context.Context) error { return m.caller.Require(ctx, q, unanswered) })
