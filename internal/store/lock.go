@@ -39,9 +39,33 @@ func TryLock(path string) (*Lock, error) {
 		}
 		return nil, &fs.PathError{Op: "lock", Path: path, Err: err}
 	}
+	if !isStillAt(file, path) { // RemoveLock came in between
+		_ = file.Close()
+		return TryLock(path)
+	}
 	lock := &Lock{file: file, signed: true}
 	lock.sign(self())
 	return lock, nil
+}
+
+func isStillAt(file *os.File, path string) bool {
+	opened, err := file.Stat()
+	if err != nil {
+		return true // locking it again would fail in the same way
+	}
+	named, err := os.Stat(path)
+	return err == nil && os.SameFile(opened, named)
+}
+
+// RemoveLock deletes the file of a lock that is no longer needed, unless it is held.
+func RemoveLock(path string) error {
+	lock, err := TryLock(path)
+	if lock == nil {
+		return err
+	}
+	defer lock.Release()
+	lock.signed = false // by the time of the release, the path may be another holder's
+	return os.Remove(path)
 }
 
 const (

@@ -8,16 +8,22 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/iterative-works/iw/internal/paths"
 )
 
-// mirror copies from onto to, with modes, times and links, and follows no
-// link. It passes over what is copied already, and what vanishes meanwhile. It fails
-// at a mounted folder, which would stay behind in an original that is given up.
-func mirror(ctx context.Context, from, to string) error {
+// mirror makes to a copy of from, with modes, times, links, extended attributes and, where
+// allowed, owners. It follows no link, and skips what is copied already or vanishes meanwhile.
+// It fails at a mounted folder, whose files would be left behind in the original.
+func mirror(ctx context.Context, from, to string) error { return copier{}.mirror(ctx, from, to) }
+
+// copier has the first copy of each file that has several names, by the original's inode.
+type copier map[uint64]string
+
+func (c copier) mirror(ctx context.Context, from, to string) error {
 	info, err := os.Lstat(from)
 	if err != nil || ctx.Err() != nil {
 		return errors.Join(ignoreAbsent(err), ctx.Err())
@@ -32,9 +38,9 @@ func mirror(ctx context.Context, from, to string) error {
 	}
 	switch info.Mode().Type() {
 	case fs.ModeDir:
-		err = mirrorFolder(ctx, from, to)
+		err = c.mirrorFolder(ctx, from, to)
 	case 0:
-		err = copyFile(from, to)
+		err = c.linkOrCopy(from, to, info)
 	case fs.ModeNamedPipe:
 		err = unix.Mkfifo(to, 0o600)
 	case fs.ModeSymlink:
@@ -54,7 +60,44 @@ func mirror(ctx context.Context, from, to string) error {
 	if err != nil {
 		return err
 	}
+	copyOwnerAndAttributes(from, to, info)
 	return errors.Join(os.Chmod(to, info.Mode()), os.Chtimes(to, info.ModTime(), info.ModTime()))
+}
+
+// linkOrCopy keeps the names of one file together as hard links, if the file system has those.
+func (c copier) linkOrCopy(from, to string, info fs.FileInfo) error {
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok && stat.Nlink > 1 {
+		if first, seen := c[stat.Ino]; seen && isCopy(from, first) && os.Link(first, to) == nil {
+			return nil
+		}
+		c[stat.Ino] = to
+	}
+	return copyFile(from, to)
+}
+
+// copyOwnerAndAttributes does as much as the user and the file system allow, as mv does.
+func copyOwnerAndAttributes(from, to string, info fs.FileInfo) {
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok && os.Lchown(to, int(stat.Uid), int(stat.Gid)) != nil {
+		_ = os.Lchown(to, -1, int(stat.Gid))
+	}
+	names := readSized(func(buffer []byte) (int, error) { return unix.Llistxattr(from, buffer) })
+	for _, name := range split(names, 0) {
+		value := readSized(func(buffer []byte) (int, error) { return unix.Lgetxattr(from, name, buffer) })
+		_ = unix.Lsetxattr(to, name, value, 0)
+	}
+}
+
+// readSized makes a system call that tells the size of its answer when given no buffer.
+func readSized(call func(buffer []byte) (int, error)) []byte {
+	size, err := call(nil)
+	if err != nil || size == 0 {
+		return nil
+	}
+	buffer := make([]byte, size)
+	if size, err = call(buffer); err != nil {
+		return nil
+	}
+	return buffer[:size]
 }
 
 var errVanished = errors.New("vanished")
@@ -68,7 +111,7 @@ func settledBefore(original, copied string) bool {
 	return unix.Lstat(original, &a) == nil && unix.Lstat(copied, &b) == nil && a.Ctim.Sec+seconds < b.Ctim.Sec
 }
 
-func mirrorFolder(ctx context.Context, from, to string) error {
+func (c copier) mirrorFolder(ctx context.Context, from, to string) error {
 	if isMountPoint(from) {
 		return fmt.Errorf("%s: %w", from, errMounted)
 	}
@@ -89,7 +132,7 @@ func mirrorFolder(ctx context.Context, from, to string) error {
 	}
 	for _, f := range wanted {
 		if err == nil {
-			err = mirror(ctx, filepath.Join(from, f.Name()), filepath.Join(to, f.Name()))
+			err = c.mirror(ctx, filepath.Join(from, f.Name()), filepath.Join(to, f.Name()))
 		}
 	}
 	return err

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/trash/trashtest"
 )
@@ -100,6 +102,23 @@ func TestLayouts(t *testing.T) {
 		roundTrip(t, w, append(states("edited", "untracked", "submodule", "read-only"),
 			trashtest.State{Name: "fifo", Script: "mkfifo pipe; touch x", Kind: "untracked", Names: "x"}))
 	})
+}
+
+func TestACopyKeepsHardLinksAttributesAndOwners(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	w.elsewhere()
+	tree := w.add("x", "echo rows >dev.db; ln dev.db src/same.db; chown 12:34 dev.db 2>/dev/null || true")
+	file := filepath.Join(tree.Dir, "dev.db")
+	const name = "user.note"
+	hasAttributes := unix.Setxattr(file, name, []byte("mine"), 0) == nil && unix.Setxattr(w.dir, name, nil, 0) == nil
+	const show = "ls -ln dev.db src/same.db"
+	before := w.sh("x", show)
+	w.restore(w.put(tree, false), "")
+	want(t, w.sh("x", show), before)
+	if hasAttributes {
+		want(t, string(readSized(func(buffer []byte) (int, error) { return unix.Getxattr(file, name, buffer) })), "mine")
+	}
 }
 
 func TestNoWorkIsFoundWhereThereIsNone(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
@@ -69,11 +70,19 @@ func (e *emptying) delete(ctx context.Context) (failed error) {
 			continue
 		}
 		e.caller.Emit(Deleted{Key: t.Key, ID: t.ID})
+		forget(ctx, e.project, e.caller, e.project.CheckoutOf(t.Key, formerWorktree(e.entries[n])))
 		e.gone = append(e.gone, t)
 		deleted = append(deleted, e.entries[n])
 	}
 	takeDownStacks(ctx, e.project, e.caller, deleted...)
 	return failed
+}
+
+// formerWorktree is the entry's worktree at the path that it had.
+func formerWorktree(e trash.Entry) git.Worktree {
+	w := e.Worktree()
+	w.Dir = e.Dir
+	return w
 }
 
 func checkNoNewWork(ctx context.Context, p *project.Project, e trash.Entry, agreed []trash.Item) error {

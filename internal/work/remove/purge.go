@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 
+	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/trash"
 )
 
@@ -52,6 +54,19 @@ func (r *removal) spareNewWork(work []trash.Item, lookErr error) {
 	if unseen := trash.Gained(r.agreed, work); len(unseen) > 0 {
 		r.caller.Warn("%s goes to the trash after all, because it has gained work meanwhile: %s", r.checkout.Key, SummariseWork(unseen))
 		r.opts.Purge = false
+	}
+}
+
+// purged reports whether the checkout has been removed, and is not in the trash.
+func (r *removal) purged() bool {
+	removal := r.report.Removal
+	return r.checkout != nil && removal != nil && removal.Removed && removal.Trash == nil
+}
+
+// forget drops what iw still knows of an issue that has been deleted for good.
+func forget(ctx context.Context, p *project.Project, caller *op.Caller, gone *project.Checkout) {
+	if err := p.Forget(context.WithoutCancel(ctx), gone); err != nil {
+		caller.Warn("Some of iw's caches may still mention %s: %s", gone.Key, err)
 	}
 }
 

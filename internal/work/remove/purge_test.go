@@ -1,9 +1,13 @@
 package remove
 
 import (
+	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"testing"
 
+	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/project"
@@ -35,6 +39,42 @@ func TestEmptyingAsksAboutWorkSavedInTheTrash(t *testing.T) {
 		if fault.Is(err, project.CodeWorkAtRisk) != wantKept || paths.Exists(files) != wantKept {
 			t.Fatalf("got %v after %q", err, f.User.Questions)
 		}
+	}
+}
+
+func TestDeletingForGoodForgetsOnlyThatIssue(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		opts      Options
+		empty     bool
+		wantKnown string
+	}{
+		"in the trash":     {opts: Options{DeleteBranch: true}, wantKnown: "[IW-1 IW-2] [IW-1 IW-2]"},
+		"purged":           {opts: Options{DeleteBranch: true, Purge: true}, wantKnown: "[IW-2] [IW-2]"},
+		"the branch stays": {opts: Options{Purge: true}, wantKnown: "[IW-2] [IW-1 IW-2]"},
+		"emptied":          {opts: Options{DeleteBranch: true}, empty: true, wantKnown: "[IW-2] [IW-2]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := projecttest.New(t, "")
+			f.AddCheckout("IW-1")
+			f.AddCheckout("IW-2")
+			repo := f.Project().Repo
+			err := cache.Update(t.Context(), repo, func(known *cache.Cache) {
+				known.Issues = map[string]cache.Issue{"IW-1": {}, "IW-2": {}}
+				known.Pulls = map[string]cache.Pull{"IW-1": {}, "IW-2": {}}
+			})
+			mustRemove(t, f, c.opts)
+			if err == nil && c.empty {
+				entries, _ := trash.Of(repo).List()
+				_, err = EmptyTrash(t.Context(), f.Project(), f.Caller(), entries, true)
+			}
+			known := cache.Read(repo)
+			got := fmt.Sprint(slices.Sorted(maps.Keys(known.Issues)), slices.Sorted(maps.Keys(known.Pulls)))
+			if got != c.wantKnown || err != nil {
+				t.Errorf("titles and pull requests: got %s, %v; want %s", got, err, c.wantKnown)
+			}
+		})
 	}
 }
 

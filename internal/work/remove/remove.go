@@ -76,6 +76,9 @@ func Remove(ctx context.Context, p *project.Project, caller *op.Caller, target T
 			return steps, err
 		},
 	})
+	if r.purged() {
+		forget(ctx, p, caller, r.checkout)
+	}
 	r.report.Plan = planned
 	return r.report, err
 }
