@@ -18,10 +18,10 @@ type Config struct {
 	Worktree  Worktree
 	Ports     []string
 	Hooks     Hooks
-	// Agent is the action for a prompt when Hooks.Action is empty.
+	// Agent is the agent that gets a prompt when Hooks.Action is empty.
 	Agent  string
 	Agents map[string]Agent
-	// Kinds comes from the user's file alone.
+	// Kinds are the profiles of the kinds of agent. Only the user's file can change them.
 	Kinds profile.Catalog
 	// Panes are in the order of the files.
 	Panes []Pane
@@ -30,7 +30,7 @@ type Config struct {
 	SyncByMerge bool
 	// BuiltinCleanup is cleanup.builtin.
 	BuiltinCleanup bool
-	// Backend and Notify come from the user's file alone.
+	// Backend and Notify can be set only in the user's file.
 	Backend string
 	Notify  bool
 }
@@ -47,7 +47,7 @@ type Tracker struct {
 // TrackerType is tracker.type, or empty.
 type TrackerType string
 
-// The trackers. Those that have repositories are forges too.
+// The trackers. GitHub, GitLab and Gitea are forges too.
 const (
 	GitHub   TrackerType = "github"
 	GitLab   TrackerType = "gitlab"

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Effective is the configuration in force. Until Allow is called, that is as if
-// the project's file lacked the Guarded settings.
+// Effective is the configuration in force. Until Allow is called, it leaves out the Guarded settings of
+// the project's file.
 type Effective struct {
 	Config
 	// Guarded lists, in a stable order, the project's settings that need consent:
@@ -17,7 +17,8 @@ type Effective struct {
 	UserTracker Tracker
 	// Files are those that exist, the user's first.
 	Files []string
-	// Warnings are for doctor: near misses, and user-only keys in the project's file.
+	// Warnings are for doctor: keys that look misspelled, and keys in the project's file that only the
+	// user may set.
 	Warnings []string
 
 	withConsent Config
@@ -53,10 +54,11 @@ const (
 	ScopeTrash        Scope = "trash"
 )
 
-// Named narrows ScopePanes or ScopeAgents to one of them.
+// Named narrows ScopePanes to one pane, or ScopeAgents to one agent.
 func (s Scope) Named(name string) Scope { return s + "." + Scope(name) }
 
-// Overlaps holds for a key in the scope, and for a null that switches off a section around it.
+// Overlaps reports whether key lies in the scope, or is a section that contains the scope. Setting such a
+// section to null switches the scope off.
 func (s Scope) Overlaps(key string) bool {
 	scope := string(s) + "."
 	key += "."
@@ -83,7 +85,7 @@ func (e *Effective) AllowOnly(agreed []Setting) {
 	e.Trash.Keep = max(e.Trash.Keep, e.withConsent.Trash.Keep)
 }
 
-// Allowed reports whether nothing is withheld.
+// Allowed reports whether no setting is waiting for consent.
 func (e *Effective) Allowed() bool { return len(e.withheld) == 0 }
 
 // Withholds reports whether a setting in one of the scopes is waiting for consent.
@@ -91,7 +93,7 @@ func (e *Effective) Withholds(scopes ...Scope) bool {
 	return slices.ContainsFunc(scopes, func(scope Scope) bool { return slices.ContainsFunc(e.withheld, scope.Overlaps) })
 }
 
-// PaneNames are those of the configured panes, the withheld ones included.
+// PaneNames lists the configured panes, including those that wait for consent.
 func (e *Effective) PaneNames() []string {
 	var names []string
 	for _, pane := range e.withConsent.Panes {
@@ -100,5 +102,5 @@ func (e *Effective) PaneNames() []string {
 	return names
 }
 
-// AgentNames are those of the configured agents, the withheld ones included.
+// AgentNames lists the configured agents, including those that wait for consent.
 func (e *Effective) AgentNames() []string { return slices.Sorted(maps.Keys(e.withConsent.Agents)) }

@@ -48,8 +48,8 @@ func unreadable(err error) error {
 	return fault.New(codeInvalid, "Cannot read the configuration: %w", err).WithHint("Make the file readable, or move it away")
 }
 
-// located puts the file's name on an error that has a line.
-func located(path string, err error) error {
+// inFile adds the file's name to an error that has a line number.
+func inFile(path string, err error) error {
 	if e, ok := errors.AsType[*hocon.Error](err); ok {
 		return fault.New(codeInvalid, "%s:%d: %s", path, e.Line, e.Cause).WithHint("%s", e.Hint)
 	}

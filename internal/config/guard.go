@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// guard lists the project's entries that need consent. They are sorted, so that
-// moving lines keeps consent.
-func guard(root string, user, project []entry) (guarded []Setting) {
+// needingConsent lists the project's settings that need consent. They are sorted, so that reordering the
+// file does not ask for consent again.
+func needingConsent(root string, user, project []entry) (guarded []Setting) {
 	if len(project) == 0 {
 		return nil
 	}
@@ -19,15 +19,15 @@ func guard(root string, user, project []entry) (guarded []Setting) {
 		var risky bool
 		switch {
 		case e.null() || e.rule.guard == commands:
-			// Switching off the user's own hook or trash setting is a decision too.
+			// Switching off one of the user's own hooks or trash settings needs consent too.
 			risky = len(e.values) > 0 || slices.ContainsFunc(user, func(u entry) bool {
 				return e.covers(u) && (u.rule.guard == commands || u.rule.guard == consented)
 			})
 		case e.key == "worktree.path":
-			risky = !usualPlace(full.Worktree, root, name)
+			risky = !isUsualLocation(full.Worktree, root, name)
 		case e.key == "project.name":
-			// The user's template is the one in force until there is consent.
-			risky = steers(full.Worktree, root, name) || steers(build(user, nil).Worktree, root, name)
+			// Until there is consent the user's own template applies, so check the name against both.
+			risky = nameCanRedirect(full.Worktree, root, name) || nameCanRedirect(build(user, nil).Worktree, root, name)
 		default:
 			risky = e.rule.guard == consented
 		}

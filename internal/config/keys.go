@@ -12,7 +12,7 @@ import (
 // anyName stands in a key for the name of an agent or a pane.
 const anyName = "NAME"
 
-// guardLevel says how far the project's file is believed about a key.
+// guardLevel says whether the project's file may set a key, and whether that needs consent.
 type guardLevel int
 
 const (
@@ -77,7 +77,7 @@ func ruleFor(key string) (rule, bool) {
 	return rule{}, false
 }
 
-// children lists the names that may stand directly in a section; "" is the file.
+// children lists the names that may stand directly in a section. The empty section is the top of the file.
 func children(section string) []string {
 	if section != "" {
 		section += "."

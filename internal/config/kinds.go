@@ -9,8 +9,8 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// kindRules lay the user's values over the profile of a kind of agent. They decide
-// which choice of a menu is a yes, so no project may set them.
+// kindRules are the keys that override the profile of a kind of agent. A project may not set them, because
+// they decide which choice of a menu approves a request.
 func kindRules() []rule {
 	type p = profile.Profile
 	return []rule{

@@ -20,7 +20,7 @@ const ProjectFile = ".iw/config.conf"
 func Load(root string) (*Effective, error) {
 	user := &source{user: true}
 	project := &source{}
-	// With no home there is no user's file, which is no reason to stop.
+	// Without a home folder the user has no file, and the project's alone applies.
 	if dir, err := store.ConfigDir(); err == nil {
 		user.path = filepath.Join(dir, "config.conf")
 	}
@@ -41,7 +41,7 @@ func Load(root string) (*Effective, error) {
 	loaded.withConsent = build(user.entries, project.entries)
 	loaded.Config = loaded.withConsent
 	loaded.UserTracker = build(user.entries, nil).Tracker
-	loaded.Guarded = guard(root, user.entries, project.entries)
+	loaded.Guarded = needingConsent(root, user.entries, project.entries)
 	if len(loaded.Guarded) > 0 {
 		loaded.user = user.entries
 		loaded.project = project.entries
@@ -50,7 +50,7 @@ func Load(root string) (*Effective, error) {
 	return loaded, nil
 }
 
-// build lays the project's entries over the user's, and those over the defaults.
+// build starts from the defaults, and applies the user's entries and then the project's.
 func build(user, project []entry) Config {
 	c := Config{
 		Worktree:       Worktree{Path: defaultPath, Branch: "{key}"},

@@ -31,8 +31,8 @@ func nearMiss(section, name string) string {
 		return name + " at the top level"
 	}
 	for _, r := range rules() {
-		// A whole path in quotes is one name to HOCON.
-		if r.key == prefix+name || !strings.Contains(r.key, anyName) && strings.HasSuffix(r.key, "."+name) {
+		// HOCON reads a quoted "a.b" as one name, not as a path.
+		if r.key == prefix+name || (!strings.Contains(r.key, anyName) && strings.HasSuffix(r.key, "."+name)) {
 			return r.key
 		}
 	}

@@ -9,11 +9,11 @@ import (
 	"github.com/iterative-works/iw/internal/tcpports"
 )
 
-// reader checks a key's value, and returns what it does to a Config.
-type reader func(v *hocon.Value, at place) (func(*Config), error)
+// reader checks a key's value, and returns a function that sets it in a Config.
+type reader func(v *hocon.Value, at keyPath) (func(*Config), error)
 
-// problem is why a text is not a good value, as the end of a sentence that
-// starts with the key and the text.
+// problem says why a value is invalid. Its cause continues a sentence that starts with the key and the
+// value.
 type problem struct{ cause, hint string }
 
 // check turns a text into a value.
@@ -21,20 +21,20 @@ type check[T any] func(text string) (T, *problem)
 
 // one reads a single value. set is given the agent's or pane's name, if any.
 func one[T any](parse check[T], set func(c *Config, name string, v T)) reader {
-	return func(v *hocon.Value, at place) (func(*Config), error) {
+	return func(v *hocon.Value, at keyPath) (func(*Config), error) {
 		value, err := scalar(v, at.key, parse)
 		return func(c *Config) { set(c, at.name, value) }, err
 	}
 }
 
-// many reads a list, or one text as a list of one. The list is never nil.
+// many reads a list. A single value counts as a list of one, and the list is never nil.
 func many(parse check[string], set func(*Config, []string)) reader {
 	return manyNamed(parse, func(c *Config, _ string, values []string) { set(c, values) })
 }
 
 // manyNamed is many for a key with a name in it.
 func manyNamed(parse check[string], set func(c *Config, name string, values []string)) reader {
-	return func(v *hocon.Value, at place) (func(*Config), error) {
+	return func(v *hocon.Value, at keyPath) (func(*Config), error) {
 		if v.Kind == hocon.Object {
 			return nil, wrongType(v, at.key, "a list", fmt.Sprintf(`Write %s = ["first", "second"]`, at.key))
 		}
@@ -74,7 +74,7 @@ func scalar[T any](v *hocon.Value, key string, parse check[T]) (value T, err err
 	return value, nil
 }
 
-func portNames(v *hocon.Value, at place) (func(*Config), error) {
+func portNames(v *hocon.Value, at keyPath) (func(*Config), error) {
 	taken := map[string]string{}
 	unique := func(name string) (string, *problem) {
 		variable := tcpports.Variable(name)

@@ -8,7 +8,7 @@ import (
 	"github.com/iterative-works/iw/internal/hocon"
 )
 
-// maxNames bounds the ports, the panes and the agents of a file.
+// maxNames is the most ports, panes or agents that one file may have.
 const maxNames = 100
 
 // source is one config file, checked and flattened.
@@ -20,12 +20,12 @@ type source struct {
 	guesses  int
 }
 
-// entry is a key that a file sets, or with null takes back.
+// entry is a key that a file sets, or unsets with null.
 type entry struct {
 	// key has the agent's or pane's own name, where rule.key has NAME.
 	key  string
 	rule rule
-	// values are as written, for consent.
+	// values are the texts as the file has them, which is what the user consents to.
 	values []string
 	// apply is nil for null.
 	apply func(*Config)
@@ -53,26 +53,27 @@ func (s *source) read() (found bool, err error) {
 func (s *source) parse(text string) error {
 	tree, err := hocon.Parse(text)
 	if err == nil {
-		err = s.section(tree, place{})
+		err = s.section(tree, keyPath{})
 	}
-	return located(s.path, err)
+	return inFile(s.path, err)
 }
 
-// place is where a value stands in a file.
-type place struct {
-	// key is the path as written, and pattern the same with NAME for name.
+// keyPath is the position of a value in a file.
+type keyPath struct {
+	// key is the path as written, such as agents.mine.run. pattern is then agents.NAME.run, and name is
+	// "mine".
 	key, pattern, name string
 }
 
-func (p place) child(key, pattern string) place {
+func (p keyPath) child(key, pattern string) keyPath {
 	if p.key == "" {
-		return place{key, pattern, p.name}
+		return keyPath{key, pattern, p.name}
 	}
-	return place{p.key + "." + key, p.pattern + "." + pattern, p.name}
+	return keyPath{p.key + "." + key, p.pattern + "." + pattern, p.name}
 }
 
 // section reads the members of an object that iw knows.
-func (s *source) section(v *hocon.Value, at place) error {
+func (s *source) section(v *hocon.Value, at keyPath) error {
 	known := children(at.pattern)
 	named := known[0] == anyName
 	if named && len(v.Fields) > maxNames {
@@ -97,7 +98,7 @@ func (s *source) section(v *hocon.Value, at place) error {
 	return nil
 }
 
-func (s *source) member(v *hocon.Value, at place) error {
+func (s *source) member(v *hocon.Value, at keyPath) error {
 	r, isLeaf := ruleFor(at.pattern)
 	switch {
 	case r.guard == userOnly && !s.user:
@@ -118,9 +119,9 @@ func (s *source) member(v *hocon.Value, at place) error {
 	return nil
 }
 
-// unknown warns if an ignored key looks like a slip. Guessing is slow next to
-// parsing, so in a file full of other keys it stops.
-func (s *source) unknown(f *hocon.Field, in place) {
+// unknown warns if an ignored key looks misspelled. It checks only the first maxNames of a file, because
+// guessing is much slower than parsing.
+func (s *source) unknown(f *hocon.Field, in keyPath) {
 	s.guesses++
 	if s.guesses > maxNames {
 		return
@@ -134,7 +135,7 @@ func (s *source) warn(v *hocon.Value, format string, args ...any) {
 	s.warnings = append(s.warnings, fmt.Sprintf("%s:%d: ", s.path, v.Line)+fmt.Sprintf(format, args...))
 }
 
-// written lists the texts of a checked value, less the blank ones.
+// written lists the texts of a checked value that are not blank.
 func written(v *hocon.Value) []string {
 	texts := []string{}
 	for _, item := range items(v) {

@@ -26,8 +26,8 @@ func (w Worktree) Dir(root, project, key string) string {
 	return paths.From(root, expand(template, project, key))
 }
 
-// BranchName is the branch for key. A project's name may hold what a branch's
-// may not, so each run of such characters becomes one "-".
+// BranchName is the branch for key. In the project's name, each run of characters that git does not allow
+// in a branch becomes one "-".
 func (w Worktree) BranchName(project, key string) string {
 	words := strings.FieldsFunc(project, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
@@ -53,7 +53,7 @@ func template(text string) (string, *problem) {
 }
 
 func pathTemplate(text string) (string, *problem) {
-	if strings.HasPrefix(text, "$") || strings.HasPrefix(text, "~") && !strings.HasPrefix(text, "~/") {
+	if strings.HasPrefix(text, "$") || (strings.HasPrefix(text, "~") && !strings.HasPrefix(text, "~/")) {
 		return "", &problem{"starts with something that only a shell expands", "Start with ~/ for your home folder, or with ./ to mean it literally"}
 	}
 	return template(text)

@@ -7,7 +7,7 @@ import (
 	"unicode"
 )
 
-// IssueURL is the tracker's page for key, or empty when there is no telling.
+// IssueURL is the tracker's page for key, or empty if the settings do not say where that is.
 func (t Tracker) IssueURL(key string) string {
 	prefix, number, _ := strings.Cut(key, "-")
 	if !validPrefix(prefix) || number == "" || strings.TrimFunc(number, isDigit) != "" {
@@ -43,7 +43,8 @@ func (t Tracker) IssueURL(key string) string {
 	return ""
 }
 
-// HasRepositories reports whether the service keeps code too, and numbers its issues by repository.
+// HasRepositories reports whether the service also hosts code, and numbers the issues of each repository
+// separately.
 func (t TrackerType) HasRepositories() bool { return t == GitHub || t == GitLab || t == Gitea }
 
 func trackerType(text string) (TrackerType, *problem) {
@@ -59,7 +60,7 @@ func trackerType(text string) (TrackerType, *problem) {
 
 func forgeType(text string) (TrackerType, *problem) {
 	t, bad := trackerType(text)
-	if bad != nil || t != "" && !t.HasRepositories() {
+	if bad != nil || (t != "" && !t.HasRepositories()) {
 		return "", &problem{"is an unknown forge type", "Write github, gitlab or gitea"}
 	}
 	return t, nil
@@ -85,7 +86,7 @@ func teamPrefix(text string) (string, *problem) {
 
 func baseURL(text string) (string, *problem) {
 	scheme, rest, _ := strings.Cut(text, "://")
-	if text != "" && (scheme != "http" && scheme != "https" || rest == "" || strings.ContainsFunc(rest, unicode.IsSpace)) {
+	if text != "" && ((scheme != "http" && scheme != "https") || rest == "" || strings.ContainsFunc(rest, unicode.IsSpace)) {
 		return "", &problem{"must start with http:// or https://, and have no spaces", `Write it as "https://git.example.com"`}
 	}
 	return oneLine(text)

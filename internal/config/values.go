@@ -15,7 +15,7 @@ import (
 
 const hintName = "Use up to 32 letters, digits, - and _, starting with a letter or a digit"
 
-func isLetter(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
+func isLetter(r rune) bool { return ('a' <= r && r <= 'z') || ('A' <= r && r <= 'Z') }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
@@ -111,9 +111,8 @@ func syncByMerge(text string) (bool, *problem) {
 	return method == "merge", nil
 }
 
-// duration reads HOCON's units. HOCON takes a bare number as milliseconds, by
-// which keep = 14 would empty the trash at once, so only 0 may go without a unit.
-// ParseDuration reads a length of time as the configuration has it, for a flag.
+// duration reads HOCON's units. Only 0 may go without one: HOCON takes a bare number as milliseconds, so
+// keep = 14 would empty the trash at once.
 func ParseDuration(text string) (time.Duration, error) {
 	length, wrong := duration(text)
 	if wrong != nil {
@@ -130,7 +129,7 @@ func duration(text string) (time.Duration, *problem) {
 	name := text[len(digits):]
 	unit := durationUnit(name)
 	switch {
-	case err != nil || math.IsNaN(number) || number < 0 || name != "" && unit == 0:
+	case err != nil || math.IsNaN(number) || number < 0 || (name != "" && unit == 0):
 		return 0, &problem{"is not a duration", hint}
 	case name == "" && number != 0:
 		return 0, &problem{"has no unit", hint}

@@ -19,25 +19,25 @@ import (
 // Check reports why text is not a good value for key, which must be one that iw reads.
 func Check(key, text string) error {
 	r, _ := ruleFor(key)
-	_, err := r.read(&hocon.Value{Kind: hocon.Text, Text: text}, place{key: key})
+	_, err := r.read(&hocon.Value{Kind: hocon.Text, Text: text}, keyPath{key: key})
 	if e, ok := errors.AsType[*hocon.Error](err); ok {
 		return fault.New(fault.Usage, "%s", e.Cause).WithHint("%s", e.Hint)
 	}
 	return err
 }
 
-// Written is what Write did with the file that was there.
+// Written says what Write did with an existing file.
 type Written struct {
 	// Project is the name that the file now has, or empty.
 	Project string
 	// Kept is whether the old file's other settings are in the new one.
 	Kept bool
-	// Backup is where the old file went, if some of it is not in the new one.
+	// Backup is the path of a copy of the old file, made if the new one lacks any of its content.
 	Backup string
 }
 
-// Write sets the tracker in the project's file. In a file that exists it changes
-// nothing else; project names only a new one.
+// Write sets the tracker in the project's file, and keeps the file's other settings. The project's name is
+// written only to a new file.
 func Write(root, project string, t Tracker) (Written, error) {
 	path := filepath.Join(root, ProjectFile)
 	var text string
@@ -90,7 +90,7 @@ func backupName(path string) string {
 	return name
 }
 
-// block is laid out and quoted as the Scala iw writes it.
+// block is the tracker's section, laid out and quoted as the Scala iw writes it.
 func (t Tracker) block() string {
 	lines := []string{"tracker {"}
 	add := func(key, value string, quote func(string) string) {
@@ -106,9 +106,8 @@ func (t Tracker) block() string {
 	return strings.Join(append(lines, "}"), "\n")
 }
 
-// replaceTracker puts block in place of every definition of tracker. It returns
-// "" for a file that does not parse or sets nothing. whole is false if what it
-// took out had a comment or another tool's key.
+// replaceTracker replaces every definition of tracker with block. It returns "" for a file that does not
+// parse or sets nothing. whole is false if the replaced text had a comment or a key of another tool.
 func replaceTracker(old, block string) (text string, whole bool) {
 	tree, err := hocon.Parse(old)
 	if err != nil || len(tree.Fields) == 0 {

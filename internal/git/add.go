@@ -17,8 +17,8 @@ type Addition struct {
 	Behind string `json:"behind,omitempty"`
 }
 
-// TipBefore is where the branch, now at tip, is once Unregister has taken a back.
-// It is empty for a branch that is then gone.
+// TipBefore is the commit at which Unregister would leave the branch, which is now at tip. It is empty if
+// Unregister would delete the branch.
 func (a Addition) TipBefore(tip string) string {
 	if tip == a.Commit && (a.NewBranch || a.Behind != "") {
 		return a.Behind
@@ -29,12 +29,11 @@ func (a Addition) TipBefore(tip string) string {
 // Builder makes worktrees and spares, and takes unfinished ones back.
 type Builder struct{ repo *Repo }
 
-// Builder is that of this repository.
+// Builder is the repository's Builder.
 func (r *Repo) Builder() Builder { return Builder{repo: r} }
 
-// Register makes the branch and an empty worktree. It is the only part of
-// adding one that needs the repository's lock, and the quick one. git inherits
-// hold, a lock's file.
+// Register creates the branch and an empty worktree. This is the quick part of adding a worktree, and the
+// only part that needs the repository's lock. git inherits hold, which is a lock's file.
 func (b Builder) Register(ctx context.Context, a Addition, hold *os.File) error {
 	lock, err := b.repo.Lock(ctx)
 	if err != nil {
@@ -48,7 +47,7 @@ func (b Builder) Register(ctx context.Context, a Addition, hold *os.File) error 
 		cmd := b.repo.Command(args...)
 		cmd.Files = []*os.File{hold, lock.File()}
 		cmd.Session = true
-		// Stopped midway, git leaves more to repair than it takes to finish.
+		// Let git finish despite Ctrl-C. That is quicker than repairing what it would leave.
 		if err := cmd.Run(context.WithoutCancel(ctx)); err != nil {
 			return err
 		}
@@ -64,7 +63,7 @@ func (a Addition) commands() [][]string {
 		add = append(add, "--", a.Dir, a.Branch)
 	}
 	commands := [][]string{add}
-	// After the add, by which git has made sure that no other checkout has the branch.
+	// Move the branch only now, since git worktree add has checked that no other checkout uses it.
 	if a.Behind != "" {
 		commands = append(commands, []string{"update-ref", "-m", "iw: fast-forward", Heads + a.Branch, a.Commit, a.Behind})
 	}

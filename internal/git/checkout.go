@@ -17,9 +17,8 @@ import (
 	"github.com/iterative-works/iw/internal/store"
 )
 
-// A checkout may take minutes, and git overwrites a file that appears after it has
-// begun. So it fills a folder of its own inside the worktree, whose entries then move
-// up wherever nothing is in their way.
+// A checkout may take minutes, and git overwrites any file that appears after it has begun. So git fills a
+// staging folder inside the worktree. Its files are then moved up, except where a file already exists.
 
 // Staging is the folder that holds an unfinished checkout, and nothing else.
 func (w Worktree) Staging() string { return filepath.Join(w.Dir, ".iw-checkout") }
@@ -43,7 +42,7 @@ func (b Builder) Checkout(ctx context.Context, a Addition, hold *os.File, progre
 	if err := os.Mkdir(w.Staging(), 0o777); err != nil {
 		return err
 	}
-	// Coming from the empty tree, git keeps the entries that the index has already.
+	// A two-way merge from the empty tree keeps the entries that are already in the index.
 	args := append(checkoutSettings(cfg), "read-tree", "-m", "-u", "--no-recurse-submodules")
 	if progress != nil {
 		args = append(args, "-v")
@@ -61,15 +60,15 @@ func checkoutSettings(cfg Config) []string {
 	// A file monitor's daemon would inherit the lock, and keep it after a kill.
 	args := []string{"-c", "core.fsmonitor=false"}
 	if cfg.Get("checkout.workers")+cfg.Get("checkout.thresholdforparallelism") == "" {
-		// Workers wait for the disk, so even two cores gain from four. They cost more
-		// than they save on a few hundred files.
+		// Workers mostly wait for the disk, so four help even on two cores. For a few hundred files they
+		// cost more than they save.
 		workers := min(max(runtime.NumCPU(), 4), 16)
 		args = append(args, "-c", fmt.Sprint("checkout.workers=", workers), "-c", "checkout.thresholdForParallelism=1000")
 	}
 	return args
 }
 
-// emptyTree is that tree's id, in the hash that gave the id like.
+// emptyTree is the id of the empty tree, in the same hash format as the id like.
 func emptyTree(like string) string {
 	const object = "tree 0\x00"
 	if len(like) == 2*sha256.Size {
@@ -84,13 +83,13 @@ func (w Worktree) unstage(ctx context.Context, hold *os.File) error {
 	if err != nil {
 		return err
 	}
-	// A move sets a file's ctime. If that is now in another second than the index says,
-	// git's plumbing calls the file changed.
+	// Moving a file changes its ctime. If that now differs from the index by a second, git's plumbing
+	// reports the file as changed.
 	now := time.Now().Unix()
 	if slices.ContainsFunc(files, func(file fs.FileInfo) bool { return file.ModTime().Unix() != now }) {
 		refresh := w.Command("-c", "core.fsmonitor=false", "update-index", "-q", "--refresh")
 		refresh.Files = []*os.File{hold}
-		// Any git status does the same, so a failure is none of the checkout's.
+		// The next git status refreshes the index too, so a failure here does not matter.
 		_ = refresh.Run(ctx)
 	}
 	return os.RemoveAll(w.Staging())

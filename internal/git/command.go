@@ -13,9 +13,9 @@ import (
 
 const codeMissing fault.Code = "git_missing"
 
-// Command is git with args, left to find its repository from dir. That is only for
-// reading refs and objects: see Worktree.Command and Repo.Command. It takes no
-// optional locks, so that looking never gets in the way of the user's own git.
+// Command is a git that searches for its repository from dir. Use it only to read refs and objects, and
+// otherwise Worktree.Command or Repo.Command. It takes no optional locks, so it never blocks the user's
+// own git.
 func Command(dir string, args ...string) run.Cmd {
 	return run.Cmd{Name: "git", Args: args, Dir: dir, Env: run.With(run.Environ(), "GIT_OPTIONAL_LOCKS=0")}
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 )
 
-// Conditions are all but the commit that decides what a checkout writes.
+// Conditions are everything apart from the commit that decides what a checkout writes.
 type Conditions struct {
 	// Digest covers git itself, its settings, the attributes and sparse patterns that
 	// no commit holds, replaced objects, and the mode and owner of a new folder.
@@ -65,7 +65,7 @@ func (b Builder) Conditions(ctx context.Context, w Worktree) (Conditions, error)
 	}
 	for _, key := range slices.Sorted(maps.Keys(cfg)) {
 		found.Filters = found.Filters || strings.HasPrefix(key, "filter.")
-		if shapesFiles(key) {
+		if affectsCheckout(key) {
 			fmt.Fprintf(digest, "%q %q\n", key, cfg.Get(key))
 		}
 	}
@@ -77,9 +77,10 @@ func (b Builder) Conditions(ctx context.Context, w Worktree) (Conditions, error)
 	return found, nil
 }
 
-// shapesFiles holds for whole sections, so that it covers the keys of a later git.
-// It excepts what differs between worktrees, and what package managers set.
-func shapesFiles(key string) bool {
+// affectsCheckout reports whether a config key may change what a checkout writes. It goes by whole
+// sections, to cover the keys of a later git, but excepts keys that differ between worktrees or that
+// package managers set.
+func affectsCheckout(key string) bool {
 	section, _, _ := strings.Cut(key, ".")
 	return slices.Contains([]string{"core", "filter", "attr", "index", "sparse", "feature"}, section) &&
 		!slices.Contains([]string{"core.bare", "core.worktree", "core.hookspath", "core.editor", "core.pager", "core.sshcommand"}, key)

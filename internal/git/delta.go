@@ -76,7 +76,7 @@ func disturbs(ours, theirs []Delta) bool {
 	}
 	for _, d := range ours {
 		for name := d.Path; name != "."; name = path.Dir(name) {
-			if files[name] || shrunk[name] && d.Old == (Blob{}) {
+			if files[name] || (shrunk[name] && d.Old == (Blob{})) {
 				return true
 			}
 		}

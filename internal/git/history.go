@@ -22,7 +22,7 @@ type Summary struct {
 // History asks about a repository's commits, and how they relate.
 type History struct{ repo *Repo }
 
-// History is that of this repository.
+// History is the repository's History.
 func (r *Repo) History() History { return History{repo: r} }
 
 // Summaries describes the commits with these full ids, with one git.
@@ -55,8 +55,8 @@ func IsAncestor(ctx context.Context, dir, commit, head string) (bool, error) {
 	return Combiner{Dir: dir}.IsAncestor(ctx, commit, head)
 }
 
-// HoldsFetched is IsAncestor for a commit that a forge has named. It is false for one
-// that has not been fetched, and a partial clone does not go and get it.
+// HoldsFetched is IsAncestor for a commit that a forge has named. It is false if the commit has not been
+// fetched, and does not make a partial clone fetch it.
 func (h History) HoldsFetched(ctx context.Context, head, commit string) bool {
 	held, _ := Combiner{Dir: h.repo.Root(), env: []string{"GIT_NO_LAZY_FETCH=1"}}.IsAncestor(ctx, commit, head)
 	return held
@@ -81,7 +81,7 @@ func (h History) ChangedBetween(ctx context.Context, one, other string) ([]strin
 	return Combiner{Dir: h.repo.Root()}.changed(ctx, one, other)
 }
 
-// EverHeld reports whether commit has been in the branch's history, as far as its reflog goes back.
+// EverHeld reports whether commit was ever part of the branch, as far back as the branch's reflog goes.
 func (h History) EverHeld(ctx context.Context, branch, commit string) (bool, error) {
 	if known, err := Commit(ctx, h.repo.Root(), commit); known == "" {
 		return false, err
@@ -123,7 +123,8 @@ func (h History) CountOwn(ctx context.Context, tip string, others ...string) (in
 	return strconv.Atoi(out)
 }
 
-// RenamedFrom is the one of the branches whose reflog says that it once had the name ref. It is empty if there is none.
+// RenamedFrom finds which of the branches was once called ref, according to its reflog. It is empty if
+// none was.
 func (h History) RenamedFrom(ctx context.Context, ref string, branches []string) (string, error) {
 	args := []string{"log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--max-count=1", "--format=%gD",
 		"--fixed-strings", "--grep-reflog=Branch: renamed " + ref + " to "}

@@ -19,7 +19,7 @@ import (
 // Hooks are the user's git hooks in a repository.
 type Hooks struct{ repo *Repo }
 
-// Hooks are those of this repository.
+// Hooks are the repository's Hooks.
 func (r *Repo) Hooks() Hooks { return Hooks{repo: r} }
 
 // PostCheckout runs the hooks as git worktree add does from the main checkout,
@@ -76,7 +76,8 @@ func (h Hooks) hookCommands(ctx context.Context, dir, event string) ([]string, e
 	return commands, nil
 }
 
-// configuredHooks leaves it to git which of them are in force. One that knows no such hooks lists none.
+// configuredHooks asks git which hooks of the configuration are enabled for the event. A git without that
+// feature lists none.
 func (h Hooks) configuredHooks(ctx context.Context, cfg Config, event string) []string {
 	hasEvent := func(name string) bool { return slices.Contains(cfg["hook."+name+".event"], event) }
 	if !slices.ContainsFunc(cfg.subsections("hook", "event"), hasEvent) {
@@ -85,7 +86,7 @@ func (h Hooks) configuredHooks(ctx context.Context, cfg Config, event string) []
 	names, _ := fieldsOf(ctx, h.repo.Command("hook", "list", "-z", event))
 	var commands []string
 	for _, name := range names {
-		// The entries for the file and for a disabled hook are no names.
+		// Git also lists the hook file and disabled hooks, which have no command under that name.
 		if command := cfg.Get("hook." + name + ".command"); command != "" {
 			commands = append(commands, command)
 		}
@@ -103,8 +104,8 @@ func WithoutHooks(args ...string) []string {
 	}, args...)
 }
 
-// HooksLeftBehind is core.hooksPath, if that is relative and names a folder that the
-// main checkout has and the worktree at dir lacks. Git then runs no hook there.
+// HooksLeftBehind returns core.hooksPath if it is a relative path that exists in the main checkout and not
+// in the worktree at dir. Git then runs no hooks in that worktree.
 func (h Hooks) HooksLeftBehind(ctx context.Context, dir string) string {
 	cfg, _ := h.repo.Config(ctx)
 	folder := cfg.Get("core.hookspath")

@@ -22,7 +22,7 @@ import (
 //
 // Git replaces an index and never edits one, so a hard link serves as a copy.
 
-// smallIndex is the size, of about 100 files, below which a copy gains nothing.
+// smallIndex is the size in bytes, about 100 files, below which a copy of the index saves no time.
 const smallIndex = 8 << 10
 
 // draftName has the time of the draft's making, and a random number.
@@ -30,7 +30,8 @@ const draftName = ".draft-%d-%x"
 
 func (w Worktree) copiesDir() string { return filepath.Join(w.StateDir(), "index") }
 
-// copyName tells one index from every later one. It is empty if that needs no copy.
+// copyName is a name that changes whenever git rewrites the index. It is empty if the index is too small
+// to need a copy.
 func copyName(index string) string {
 	info, err := os.Stat(index)
 	if err != nil || info.Size() < smallIndex {
@@ -40,18 +41,20 @@ func copyName(index string) string {
 	return fmt.Sprint(info.ModTime().UnixNano(), "-", info.Size(), "-", stat.Ino)
 }
 
-// indexCopy is one status's own link to the kept copy, or to the real index while there is none.
+// indexCopy is the index that one git status uses: a private hard link to the kept copy, or to the real
+// index if no copy has been kept yet.
 type indexCopy struct {
 	worktree    Worktree
 	draft, kept string
 	linked      os.FileInfo
 	// fresh is set if no copy was kept.
 	fresh bool
-	// began is by the file system's clock.
+	// began is when the status started, by the file system's clock.
 	began time.Time
 }
 
-// linkIndex is nil where the real index must do. Otherwise the caller keeps or discards it.
+// linkIndex returns nil if the real index must be used. Otherwise the caller must keep or discard the
+// result.
 func (w Worktree) linkIndex() *indexCopy {
 	index := filepath.Join(w.Admin, "index")
 	name := copyName(index)
@@ -71,7 +74,7 @@ func (w Worktree) linkIndex() *indexCopy {
 	}
 	linked, errDraft := os.Stat(c.draft)
 	folder, errFolder := os.Stat(w.copiesDir())
-	if errDraft != nil || errFolder != nil || c.fresh && copyName(c.draft) != name {
+	if errDraft != nil || errFolder != nil || (c.fresh && copyName(c.draft) != name) {
 		_ = os.Remove(c.draft)
 		return nil
 	}
@@ -93,7 +96,8 @@ func (c *indexCopy) git(cache bool, args ...string) run.Cmd {
 	return cmd
 }
 
-// status runs git with args, which ask for a status. If ok is false, the copy is not to be believed.
+// status runs git status with args on the copy. If ok is false, the result may be wrong and must not be
+// used.
 func (c *indexCopy) status(ctx context.Context, args []string) (_ Status, ok bool) {
 	if paths.Exists(filepath.Join(c.worktree.Dir, ".gitmodules")) {
 		return c.statusWithSubmodules(ctx, args)
@@ -104,15 +108,15 @@ func (c *indexCopy) status(ctx context.Context, args []string) (_ Status, ok boo
 	if err != nil || !cache || c.fresh || !c.written() {
 		return status, err == nil
 	}
-	// A folder has changed, and git can err in mending its cache: it overlooks a
-	// repository that is made in an empty folder. ls-files reads every folder.
+	// A folder has changed, and git can update its untracked cache wrongly: it misses a repository that is
+	// created in an empty folder. So check against ls-files, which reads every folder.
 	found, err := fieldsOf(ctx, c.git(false, "ls-files", "-z", "--others", "--directory", "--no-empty-directory", "--exclude-standard"))
 	return status, err == nil && slices.Equal(found, status.untracked())
 }
 
-// statusWithSubmodules may not write, since git would then lock each submodule's real
-// index too. So it has no cache, and the copy is written apart, once, when the second
-// of the index's files has passed.
+// statusWithSubmodules runs a status that writes no index, because git would otherwise lock each
+// submodule's real index too. It therefore has no untracked cache. The copy is refreshed once by a
+// separate git, when the files are more than a second old.
 func (c *indexCopy) statusWithSubmodules(ctx context.Context, args []string) (_ Status, ok bool) {
 	if c.fresh && c.began.Sub(c.linked.ModTime()) > time.Second {
 		refresh := c.git(false, "update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh", "--force-write-index")
@@ -131,7 +135,7 @@ func (c *indexCopy) written() bool {
 	return err == nil && !os.SameFile(now, c.linked)
 }
 
-// discard has the next status begin again from the real index.
+// discard deletes the copy, so that the next status starts from the real index.
 func (c *indexCopy) discard() {
 	_ = os.Remove(c.draft)
 	_ = os.Remove(c.kept)
@@ -143,8 +147,8 @@ func (c *indexCopy) keep() {
 	if !c.written() {
 		return
 	}
-	// Git doubts what changed in the index's own second or later. That must include
-	// what changed after git looked at it, and before it wrote the index.
+	// Git rereads every file that is not older than the index. Date the copy back to the start of the
+	// status, so that this includes files that changed while git was running.
 	if os.Chtimes(c.draft, c.began, c.began) != nil || os.Rename(c.draft, c.kept) != nil || !c.fresh {
 		return
 	}
@@ -156,7 +160,8 @@ func (c *indexCopy) keep() {
 	}
 }
 
-// mayBeInUse errs on the safe side, since git takes a deleted draft for an empty index.
+// mayBeInUse reports whether another status could still be using a draft. In doubt it says yes, because
+// git would read a deleted draft as an empty index.
 func mayBeInUse(name string) bool {
 	var made int64
 	var random uint64

@@ -28,7 +28,7 @@ func (s mainSearch) findMain(ctx context.Context, admin string) error {
 		if cfg.Bool("core.bare") {
 			return s.findMainOfBare(ctx, admin)
 		}
-		// An absolute one leads nowhere after a move.
+		// An absolute core.worktree names no folder once the repository has been moved.
 		if tree := cfg.Get("core.worktree"); tree != "" && paths.IsDir(paths.From(s.repo.Common, tree)) {
 			s.repo.Main = paths.Real(paths.From(s.repo.Common, tree))
 			if admin == s.repo.Common && s.repo.Here != "" {
@@ -45,8 +45,8 @@ func (s mainSearch) findMain(ctx context.Context, admin string) error {
 	return nil
 }
 
-// knownSpelling is a common git folder as its worktrees spell it. Consent, ports and
-// workspaces go by that text, so it must not change with the way that led here.
+// knownSpelling is the path of a common git folder as its worktrees' .git files spell it. Consent, ports
+// and workspaces are stored under that path, so it must not depend on which link led iw here.
 func knownSpelling(common string) string {
 	admins, err := os.Open(filepath.Join(common, "worktrees"))
 	if err != nil {
@@ -67,14 +67,14 @@ func knownSpelling(common string) string {
 	return common
 }
 
-// isOrdinary reports, without running git, that a common git folder is not bare and
-// names no work tree. Git takes both settings from these files alone. In doubt it says no.
+// isOrdinary reports, without running git, that a repository is not bare and sets no core.worktree. Git
+// reads both settings only from these files. In doubt the answer is false.
 func isOrdinary(common string) bool {
 	for _, name := range []string{"config", "config.worktree"} {
 		text, _ := paths.Read(filepath.Join(common, name))
 		for line := range strings.Lines(strings.ToLower(string(text))) {
 			setting := strings.TrimPrefix(strings.Join(strings.Fields(line), ""), "[core]")
-			if strings.HasPrefix(setting, "worktree=") || strings.HasPrefix(setting, "bare") && setting != "bare=false" {
+			if strings.HasPrefix(setting, "worktree=") || (strings.HasPrefix(setting, "bare") && setting != "bare=false") {
 				return false
 			}
 		}
@@ -114,7 +114,7 @@ func (s mainSearch) mainNoteFile() store.File[mainNote] {
 	return store.File[mainNote]{Path: filepath.Join(s.repo.StateDir(), "main.json"), Version: 1}
 }
 
-// noteMain lets the linked worktrees find the main checkout.
+// noteMain stores where the main checkout is, if the linked worktrees could not find it otherwise.
 func (s mainSearch) noteMain() error {
 	if s.repo.Bare || s.repo.Main == "" || filepath.Join(s.repo.Main, ".git") == s.repo.Common {
 		return nil
@@ -151,8 +151,8 @@ func (r *Repo) CheckMainKnown() error {
 		WithHint("Run this command in the main checkout. After one 'iw start' there, it works from every worktree")
 }
 
-// checkOwner asks git about another user's repository. Naming the git folder, as iw
-// does, would pass over safe.directory and run that user's hooks.
+// checkOwner has git apply safe.directory to a repository that another user owns. Git skips that check
+// when it is given the git folder, as iw does, and would then run that user's hooks.
 func (r *Repo) checkOwner(ctx context.Context) error {
 	var stat syscall.Stat_t
 	if syscall.Stat(r.Common, &stat) != nil || int(stat.Uid) == os.Geteuid() {

@@ -18,21 +18,22 @@ import (
 // CodeBrokenLink is a folder that may be a worktree, but that does not lead to its admin folder.
 const CodeBrokenLink fault.Code = "worktree_link_broken"
 
-// Seeker looks for Missing worktrees. It reads each folder's neighbours once, so it
-// serves for one listing.
+// Seeker looks for the folders of Missing worktrees. It caches the folders that it reads, so use a new one
+// for each listing.
 type Seeker struct {
 	repo *Repo
 	// beside has, for a parent folder, its subfolders by the admin name in their .git file.
 	beside map[string]map[string][]string
 }
 
-// Seeker has read nothing yet.
+// Seeker returns one with an empty cache.
 func (r *Repo) Seeker() *Seeker {
 	return &Seeker{repo: r, beside: map[string]map[string][]string{}}
 }
 
-// Find is the folder that is certain to be w, though a link is broken. Otherwise
-// lookalike may be one that leads to an admin folder of w's name, which is no more.
+// Find returns the folder that is certainly w, although a link between it and its admin folder is broken.
+// Failing that, lookalike may be a folder whose .git file names a vanished admin folder with the same name
+// as w's.
 func (s *Seeker) Find(w Worktree) (dir, lookalike string) {
 	for _, dir := range s.candidates(w) {
 		target := linkOf(dir)
@@ -80,9 +81,9 @@ func (s *Seeker) subfoldersByAdmin(parent string) map[string][]string {
 	return s.beside[parent]
 }
 
-// isOwnFolder judges dir, whose .git file leads to target. Unless that is w's admin
-// folder, dir must have stayed where it was, or have gone just where the repository
-// has, by a move or a copy. Nor may another repository count it as its own.
+// isOwnFolder reports whether dir, whose .git file names target, is w's folder. It is if target is w's
+// admin folder. Otherwise dir must be at its old path or have been moved or copied together with the
+// repository, and must not belong to another repository.
 func isOwnFolder(w Worktree, dir, target string) bool {
 	switch {
 	case paths.Same(target, w.Admin):
@@ -95,13 +96,15 @@ func isOwnFolder(w Worktree, dir, target string) bool {
 	return registeredDir(target) == w.Dir && !paths.Same(dir, w.Dir) && wentAlong(w, dir, target)
 }
 
-// wentAlong reports whether dir lies to w's admin folder as w.Dir lay to the former one.
+// wentAlong reports whether dir has the same relative path from w's admin folder as w.Dir had from
+// formerAdmin.
 func wentAlong(w Worktree, dir, formerAdmin string) bool {
 	way, err := filepath.Rel(formerAdmin, w.Dir)
 	return err == nil && paths.Same(dir, filepath.Join(w.Admin, way))
 }
 
-// linkOf is what the file dir/.git names, whether that exists or not. It is empty without one.
+// linkOf is the path that the file dir/.git names, whether or not it exists. It is empty if there is no
+// such file.
 func linkOf(dir string) string {
 	if target, ok := strings.CutPrefix(readLine(filepath.Join(dir, ".git")), "gitdir: "); ok {
 		return paths.From(dir, target)
@@ -113,7 +116,7 @@ func linkOf(dir string) string {
 // nowhere, and git shows it in its error.
 const TrashedLink = "/dev/null/this worktree is in the trash; see iw undo"
 
-// inTrash is the error for a shell that has gone to the trash with its folder.
+// inTrash is the error for a command that runs in a worktree that has been moved to the trash.
 func inTrash(ctx context.Context, top string) error {
 	repo, err := Find(ctx, filepath.Dir(top))
 	if err != nil {
@@ -123,8 +126,8 @@ func inTrash(ctx context.Context, top string) error {
 		WithHint("Leave it with: cd %s\nFrom there, 'iw undo' brings it back", run.Quote(repo.Root()))
 }
 
-// findFromStranded is Find in a worktree whose repository has moved away. It looks
-// above and beside the worktree for one that is certain to be its own.
+// findFromStranded is Find for a worktree whose repository has been moved. It searches the folders above
+// and beside the worktree for a repository that certainly owns it.
 func findFromStranded(ctx context.Context, top string) (*Repo, error) {
 	target := linkOf(top)
 	if target == TrashedLink {
@@ -184,7 +187,7 @@ func relinkSubmodules(ctx context.Context, w Worktree) {
 	for _, sub := range submodulesOf(ctx, w.Dir) {
 		inner := Worktree{Dir: filepath.Join(w.Dir, sub.path), Admin: filepath.Join(w.Admin, "modules", sub.name)}
 		target := linkOf(inner.Dir)
-		if target == "" || !isGitFolder(inner.Admin) || !paths.Absent(target) && !paths.Same(target, inner.Admin) {
+		if target == "" || !isGitFolder(inner.Admin) || (!paths.Absent(target) && !paths.Same(target, inner.Admin)) {
 			continue
 		}
 		_ = inner.Command("config", "--", "core.worktree", linkText(inner.Admin, inner.Dir, true)).Run(ctx)

@@ -14,7 +14,7 @@ import (
 // Network asks and fetches from a repository's remotes.
 type Network struct{ repo *Repo }
 
-// Network is that of this repository.
+// Network is the repository's Network.
 func (r *Repo) Network() Network { return Network{repo: r} }
 
 // RemoteRefs asks a remote where its refs of these full names are. Those that it
@@ -47,8 +47,8 @@ func (n Network) Fetch(ctx context.Context, deadline time.Duration, from Upstrea
 	if failed, ok := errors.AsType[*run.Error](err); !ok || failed.TimedOut {
 		return err
 	}
-	// A fetch trips over another fetch of the same ref, and over a worktree that
-	// is being registered. Waiting for the network under the lock is the last resort.
+	// A fetch fails if another fetch updates the same ref, or a worktree is being registered. Retry under
+	// the repository's lock, which the first try avoids holding while it waits for the network.
 	lock, err := n.repo.Lock(ctx)
 	if err != nil {
 		return err
@@ -60,8 +60,8 @@ func (n Network) Fetch(ctx context.Context, deadline time.Duration, from Upstrea
 	return fetch.Run(ctx)
 }
 
-// FetchAll fetches what a remote is set up to give, and the wanted branches of it even if it is not.
-// It gives those of them that the remote no longer has, and deletes their tracking refs, as a prune would.
+// FetchAll fetches the remote's configured refspecs, and also the wanted branches if those do not cover
+// them.
 func (n Network) FetchAll(ctx context.Context, deadline time.Duration, remote string, wanted []Upstream) (gone []Upstream, err error) {
 	cfg, err := n.repo.Config(ctx)
 	if err != nil {
@@ -121,8 +121,8 @@ func (w Worktree) Push(ctx context.Context, deadline time.Duration, p Push, hook
 	return cmd.Run(ctx)
 }
 
-// unattended is for a command that talks to a remote. It has no terminal, so that
-// a question about a password fails instead of outlasting the deadline unseen.
+// unattended prepares a command that talks to a remote. It gets no terminal, so that a password prompt
+// fails at once instead of waiting unseen until the deadline.
 func unattended(cmd run.Cmd, deadline time.Duration) run.Cmd {
 	cmd.Env = run.With(cmd.Env, "GIT_TERMINAL_PROMPT=0")
 	cmd.Timeout = deadline

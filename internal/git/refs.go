@@ -93,8 +93,8 @@ func Commit(ctx context.Context, dir, rev string) (string, error) {
 	return textOrNone(ctx, Command(dir, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+"^{commit}"))
 }
 
-// Qualify spells out the branch, local or remote, with which rev begins, so that it
-// wins over a tag of its name: main~2 becomes refs/heads/main~2. Any other rev stays as it is.
+// Qualify gives the local or remote branch at the start of rev its full name, so that a tag of the same
+// name cannot win: main~2 becomes refs/heads/main~2. Any other rev is unchanged.
 func (r *Repo) Qualify(ctx context.Context, rev string) string {
 	name := rev
 	if end := strings.IndexAny(rev, "~^"); end >= 0 {
@@ -122,11 +122,6 @@ func (r *Repo) RefNames(ctx context.Context, prefixes ...string) ([]string, erro
 	out, err := r.Text(ctx, append([]string{"for-each-ref", "--format=%(refname)"}, prefixes...)...)
 	names := slices.DeleteFunc(strings.Split(out, "\n"), func(ref string) bool { return ref == "" || strings.HasSuffix(ref, "/HEAD") })
 	return names, err
-}
-
-// DeleteRef deletes one of iw's own refs, if it exists.
-func (r *Repo) DeleteRef(ctx context.Context, ref string) error {
-	return r.Command("update-ref", "-d", ref).Run(ctx)
 }
 
 // TipReader gives a Tip for asking about many branches, most of which may not exist. It

@@ -15,8 +15,9 @@ import (
 
 func usesReftable(common string) bool { return paths.Exists(filepath.Join(common, "reftable")) }
 
-// listHeads has each worktree's branch by its folder, from one git. The branch of a
-// detached one is empty. It is nil without reftable, and while another git adds or removes a worktree.
+// listHeads asks one git for each worktree's branch, by folder. A detached worktree has an empty branch.
+// The result is nil without reftable, and if git fails because another git is adding or removing a
+// worktree.
 func (r *Repo) listHeads(ctx context.Context) map[string]string {
 	if !usesReftable(r.Common) {
 		return nil
@@ -40,8 +41,9 @@ func (r *Repo) listHeads(ctx context.Context) map[string]string {
 	return heads
 }
 
-// hasTableRef reports whether the worktree's own reftable has a ref such as REVERT_HEAD.
-// It asks git only if a table has the name's end: the start is shared with the name before.
+// hasTableRef reports whether the worktree's reftable has a ref such as REVERT_HEAD. Git gives the answer,
+// but is asked only if the name occurs in a table. Its first letters may be missing there, because a table
+// omits what a name shares with the one before it.
 func (w Worktree) hasTableRef(name string) bool {
 	const shared = len("RE")
 	dir := filepath.Join(w.Admin, "reftable")

@@ -80,8 +80,8 @@ func TopOf(dir string) string {
 	return top
 }
 
-// locate walks up from dir to a worktree's top and its git folder. Inside a git
-// folder the top is empty. In a worktree whose git folder is not there, that is empty.
+// locate walks up from dir to the top of a worktree, and returns that with its git folder. top is empty
+// inside a git folder, and admin is empty if the worktree's git folder is missing.
 func locate(dir string) (top, admin string) {
 	for {
 		if admin := AdminOf(dir); admin != "" && paths.Exists(filepath.Join(admin, "HEAD")) {
@@ -137,7 +137,8 @@ func readLine(path string) string {
 // commands about the whole repository run.
 func (r *Repo) Root() string { return cmp.Or(r.Main, r.Common) }
 
-// HereOrRoot is the folder whose HEAD the user means.
+// HereOrRoot is the worktree that iw runs in, or else Root. Its HEAD is the one that the user means by
+// "HEAD".
 func (r *Repo) HereOrRoot() string { return cmp.Or(r.Here, r.Root()) }
 
 // Name is what the project is called without configuration.

@@ -74,8 +74,8 @@ func (i *scratchIndex) takeFiles(ctx context.Context, deltas []Delta) (string, e
 		occupant := i.worktree.occupant(d.Path)
 		info, err := os.Lstat(filepath.Join(i.worktree.Dir, d.Path))
 		switch {
-		case d.Old.Mode == submoduleMode || d.New.Mode == submoduleMode && (err != nil || info.IsDir()):
-		case d.Old == (Blob{}) && occupant != "" && (occupant != d.Path || err == nil && info.IsDir()):
+		case d.Old.Mode == submoduleMode || (d.New.Mode == submoduleMode && (err != nil || info.IsDir())):
+		case d.Old == (Blob{}) && occupant != "" && (occupant != d.Path || (err == nil && info.IsDir())):
 			obstacles = append(obstacles, occupant)
 		default:
 			files.WriteString(d.Path + "\x00")

@@ -15,9 +15,9 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 )
 
-// AddUnlisted makes w an empty worktree at commit, with the sparse patterns and
-// settings that git worktree add would give it. Its git folder is outside
-// .git/worktrees, so git works in it, but lists it nowhere and keeps no object for it.
+// AddUnlisted makes w an empty worktree at commit, with the sparse patterns and settings that git worktree
+// add would give it. Its git folder is outside .git/worktrees, so git works in it but does not list it,
+// and git gc does not keep its objects.
 func (b Builder) AddUnlisted(ctx context.Context, w Worktree, commit string) error {
 	if err := os.MkdirAll(filepath.Dir(w.Dir), 0o777); err != nil {
 		return err
@@ -63,8 +63,8 @@ func (b Builder) inheritSettings(ctx context.Context, w Worktree) error {
 	return nil
 }
 
-// Draft is a checkout that nobody works in yet. Its index is a file apart, so the
-// files and the index can be handed to another worktree.
+// Draft is a checkout that nobody works in yet. Its index is a separate file, so that the files and the
+// index can be handed to another worktree.
 type Draft struct {
 	// Worktree has the files, and the git folder whose settings apply.
 	Worktree
@@ -73,7 +73,8 @@ type Draft struct {
 	Hold *os.File
 }
 
-// Adopt is d under the settings of w, a worktree that is registered and still empty.
+// Adopt returns d with the git folder, and so the settings, of w: a worktree that is registered and still
+// empty.
 func (b Builder) Adopt(d Draft, w Worktree) (Draft, error) {
 	d.Admin = w.Admin
 	return d, b.shareCryptKeys(w)

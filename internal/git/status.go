@@ -26,8 +26,8 @@ type Change struct {
 // Untracked is the Code of a file that git neither tracks nor ignores.
 const Untracked = "??"
 
-// Status as a rule costs one git. Set crowded when other gits keep the cores busy, so that
-// threads would only add their own cost.
+// Status usually costs one git. Set crowded if other gits keep all cores busy, in which case git's threads
+// would only slow it down.
 func (w Worktree) Status(ctx context.Context, crowded bool) (Status, error) {
 	var args []string
 	if crowded {
@@ -86,7 +86,7 @@ func (w Worktree) Operation() string {
 		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"},
 		{"sequencer", "cherry-pick or revert"}, {"BISECT_LOG", "bisect"},
 	} {
-		if paths.Exists(filepath.Join(w.Admin, op.file)) || strings.HasSuffix(op.file, "_HEAD") && w.hasTableRef(op.file) {
+		if paths.Exists(filepath.Join(w.Admin, op.file)) || (strings.HasSuffix(op.file, "_HEAD") && w.hasTableRef(op.file)) {
 			return op.name
 		}
 	}

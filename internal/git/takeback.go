@@ -10,8 +10,8 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 )
 
-// Strays lists the files in a.Dir that a.Commit does not have, or has with
-// other content. It needs no admin folder, which a killed add may have left broken.
+// Strays lists the files in a.Dir that are not in a.Commit, or differ from it. It works without the admin
+// folder, which a killed git worktree add may have left broken.
 func (b Builder) Strays(ctx context.Context, a Addition, withIgnored bool) ([]string, error) {
 	if !paths.IsDir(a.Dir) {
 		return nil, nil
@@ -38,7 +38,7 @@ func (b Builder) Strays(ctx context.Context, a Addition, withIgnored bool) ([]st
 	}), err
 }
 
-// StagedOver lists the files that the worktree's index has, and commit has not or has otherwise.
+// StagedOver lists the files of the worktree's index that are not in commit, or differ from it.
 func (w Worktree) StagedOver(ctx context.Context, commit string) ([]string, error) {
 	if !paths.Exists(filepath.Join(w.Admin, "index")) {
 		return nil, nil
@@ -57,7 +57,7 @@ func (b Builder) Unregister(ctx context.Context, a Addition) error {
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
 		admin := filepath.Join(parent, entry.Name())
-		if dir := registeredDir(admin); dir == a.Dir && !paths.Exists(filepath.Join(admin, "index")) || dir == "" && stillborn(admin) {
+		if dir := registeredDir(admin); (dir == a.Dir && !paths.Exists(filepath.Join(admin, "index"))) || (dir == "" && wasNeverFilled(admin)) {
 			// Without its gitdir file, git passes over what a kill leaves of it.
 			if err := errors.Join(os.RemoveAll(filepath.Join(admin, "gitdir")), os.RemoveAll(admin)); err != nil {
 				return err
@@ -93,9 +93,9 @@ func (b Builder) takeBackBranch(ctx context.Context, a Addition) error {
 	return nil
 }
 
-// stillborn reports whether git worktree add died before it wrote anything into
-// admin but its own markers.
-func stillborn(admin string) bool {
+// wasNeverFilled reports whether git worktree add was killed before it wrote anything but its own marker
+// files into admin.
+func wasNeverFilled(admin string) bool {
 	entries, err := os.ReadDir(admin)
 	return err == nil && !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() != "locked" && e.Name() != "gitdir" })
 }

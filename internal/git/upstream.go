@@ -62,12 +62,12 @@ func (c Config) Fetches(u Upstream) bool {
 	return slices.ContainsFunc(c["remote."+u.Remote+".fetch"], func(spec string) bool {
 		from, _, _ := strings.Cut(strings.TrimPrefix(spec, "+"), ":")
 		before, after, glob := strings.Cut(from, "*")
-		return from == u.Ref || glob && strings.HasPrefix(u.Ref, before) && strings.HasSuffix(u.Ref, after)
+		return from == u.Ref || (glob && strings.HasPrefix(u.Ref, before) && strings.HasSuffix(u.Ref, after))
 	})
 }
 
-// RemoteCopy is what a branch follows on a remote: its upstream, or else its
-// namesake on the first remote. It is the zero value without a remote.
+// RemoteCopy is the remote branch that a local branch follows: its upstream, or else the branch of the
+// same name on the first remote. It is the zero value without a remote.
 func (c Config) RemoteCopy(branch string) Upstream {
 	if upstream := c.Upstream(branch); upstream.Remote != "." && strings.HasPrefix(upstream.Ref, Heads) {
 		return upstream
@@ -78,7 +78,8 @@ func (c Config) RemoteCopy(branch string) Upstream {
 	return Upstream{}
 }
 
-// PushedRef mirrors the branch's namesake on the remote that it is pushed to. It is empty without a remote.
+// PushedRef is the remote-tracking ref that a push of the branch would update. It is empty without a
+// remote.
 func (c Config) PushedRef(branch string) string {
 	remote := cmp.Or(c.Get("branch."+branch+".pushremote"), c.Get("remote.pushdefault"), c.RemoteCopy(branch).Remote)
 	if remote == "" || branch == "" {
@@ -87,8 +88,8 @@ func (c Config) PushedRef(branch string) string {
 	return Upstream{Remote: remote, Ref: Heads + branch}.Tracking()
 }
 
-// PushRemote is where branches are pushed, or empty if there is no remote. What
-// they track does not count, since in a fork that is upstream.
+// PushRemote is the remote that branches are pushed to, or empty if there is none. It ignores the remote
+// that a branch tracks, because in a fork that is the upstream project.
 func (c Config) PushRemote() string {
 	remotes := append(c.Remotes(), "")
 	return cmp.Or(c.Get("remote.pushdefault"), remotes[0])

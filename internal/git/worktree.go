@@ -24,8 +24,8 @@ type Worktree struct {
 	Locked   bool
 	// LockReason is what was given to git worktree lock.
 	LockReason string
-	// Missing is whether Dir does not lead to Admin: it is gone, something else is
-	// there, or the repository has moved. A Seeker tells more.
+	// Missing is set if Dir does not lead to Admin: the folder is gone, something else is there, or the
+	// repository has moved. A Seeker can look for it.
 	Missing bool
 }
 
@@ -38,7 +38,8 @@ func (r *Repo) Worktrees(ctx context.Context) ([]Worktree, error) {
 	return r.WorktreesBut(ctx, func(string) bool { return false })
 }
 
-// WorktreesBut is Worktrees without those whose admin folder skip accepts. It does not read them.
+// WorktreesBut is Worktrees without those for whose admin folder skip returns true, which it does not
+// read.
 func (r *Repo) WorktreesBut(ctx context.Context, skip func(admin string) bool) ([]Worktree, error) {
 	parent := filepath.Join(r.Common, "worktrees")
 	entries, err := os.ReadDir(parent)
@@ -78,7 +79,8 @@ func registeredDir(admin string) string {
 	return paths.Real(filepath.Dir(paths.From(admin, dotGit)))
 }
 
-// readWorktree takes the branch from heads if that has it.
+// readWorktree reads the worktree of an admin folder. heads has branches that are known already, by
+// folder, and may be nil.
 func (r *Repo) readWorktree(ctx context.Context, admin string, heads map[string]string) (Worktree, bool) {
 	dir := registeredDir(admin)
 	if dir == "" {
@@ -106,7 +108,7 @@ func (r *Repo) MainWorktree(ctx context.Context) (Worktree, bool) {
 	return describe(r.Main, admin, r.headBranch(ctx, admin)), true
 }
 
-// describe takes the branch that HEAD names.
+// describe makes a Worktree whose HEAD names the branch head, or is detached if head is empty.
 func describe(dir, admin, head string) Worktree {
 	w := Worktree{Dir: dir, Admin: admin, Branch: head}
 	w.Detached = w.Branch == ""
@@ -118,7 +120,8 @@ func describe(dir, admin, head string) Worktree {
 	return w
 }
 
-// IndexLock is the file that a git at work on the index has made, or one that died. It is empty if there is none.
+// IndexLock is the path of the worktree's index.lock, which a running or a killed git has made. It is
+// empty if there is none.
 func (w Worktree) IndexLock() string {
 	if lock := filepath.Join(w.Admin, "index.lock"); paths.Exists(lock) {
 		return lock

@@ -39,8 +39,8 @@ func (p *parser) members(closer string, depth int, read func() error) error {
 	if depth > maxDepth {
 		return tooDeep(opened)
 	}
-	// A } ends a list too, so that the error is about the missing ].
-	ends := func() bool { return p.done() || closer != "" && (p.at(closer) || p.at("}")) }
+	// Stop at a } in a list too, so that the error names the missing ].
+	ends := func() bool { return p.done() || (closer != "" && (p.at(closer) || p.at("}"))) }
 	for p.skipBlank(); !ends(); p.skipBlank() {
 		if err := read(); err != nil {
 			return err
@@ -96,7 +96,7 @@ func (p *parser) field(into *Value, depth int) error {
 	}
 	signLine := p.line
 	p.skipBlank()
-	if p.done() || p.at("}") || p.at(",") || p.line > signLine && p.atField() {
+	if p.done() || p.at("}") || p.at(",") || (p.line > signLine && p.atField()) {
 		return &Error{signLine, fmt.Sprintf("the key %.60q has no value", strings.Join(path, ".")), `Give it one, write "" for none, or remove the line`}
 	}
 	v, err := p.value(depth)
@@ -113,7 +113,7 @@ func (p *parser) field(into *Value, depth int) error {
 	return nil
 }
 
-// atField tells the next key from a value that starts on a later line than its own.
+// atField reports whether a new field starts here, as opposed to the value of a key on an earlier line.
 func (p *parser) atField() bool {
 	ahead := *p
 	_, err := ahead.key()
@@ -195,7 +195,7 @@ func (p *parser) value(depth int) (*Value, error) {
 	}
 }
 
-// piece returns nil where no value starts.
+// piece reads one part of a value: a word, a list or an object. It returns nil if none starts here.
 func (p *parser) piece(depth int) (*Value, error) {
 	switch {
 	case p.accept("{"):
@@ -205,7 +205,7 @@ func (p *parser) piece(depth int) (*Value, error) {
 	}
 	line := p.line
 	text, quoted, err := p.word()
-	if err != nil || text == "" && !quoted {
+	if err != nil || (text == "" && !quoted) {
 		return nil, err
 	}
 	if text == "null" && !quoted {

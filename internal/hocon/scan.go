@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-// reserved may not stand in text without quotes.
+// reserved are the characters that HOCON allows only in quotes.
 const reserved = "$\"{}[]:=,+#`^?!@*&\\"
 
 const hintQuote = `Put the value in double quotes, or in """ if it holds quotes or backslashes`
@@ -45,7 +45,7 @@ func (s *scanner) accept(prefix string) bool {
 
 func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' }
 
-// spaces takes the white space that follows on this line.
+// spaces consumes the white space that follows on this line.
 func (s *scanner) spaces() string {
 	after := strings.TrimLeftFunc(s.rest(), func(r rune) bool { return r != '\n' && isSpace(r) })
 	return s.take(len(s.rest()) - len(after))
@@ -65,8 +65,8 @@ func (s *scanner) skipBlank() {
 	}
 }
 
-// word takes one string, with or without quotes. Where none starts, it takes
-// nothing and returns "" and false.
+// word consumes one string, with or without quotes. If none starts here, it consumes nothing and returns
+// "" and false.
 func (s *scanner) word() (text string, quoted bool, err error) {
 	line := s.line
 	quoted = s.at(`"`)
@@ -134,7 +134,7 @@ func (s *scanner) quoted() (string, error) {
 	return "", &Error{s.line, `a string opened with " is not closed on its line`, `End it with ", or use """ for several lines`}
 }
 
-// unescape takes the n bytes of a quoted string, which is a JSON string that may hold tabs.
+// unescape consumes a quoted string of n bytes. Its syntax is JSON's, except that it may contain tabs.
 func (s *scanner) unescape(n int) (text string, err error) {
 	line := s.line
 	literal := s.take(n)
@@ -147,7 +147,7 @@ func (s *scanner) unescape(n int) (text string, err error) {
 	return text, nil
 }
 
-// unexpected describes what stands where wanted should be.
+// unexpected is the error for finding something other than wanted at this position.
 func (s *scanner) unexpected(wanted, hint string) error {
 	r, _ := utf8.DecodeRuneInString(s.rest())
 	found := strconv.Quote(string(r))

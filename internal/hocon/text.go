@@ -9,8 +9,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Decode turns a file's bytes into text for Parse. It follows a byte order mark
-// and makes every line end in \n, so that no command inherits an editor's \r.
+// Decode turns a file's bytes into text for Parse. It obeys a byte order mark, and turns \r\n into \n so
+// that no configured command ends in a stray \r.
 func Decode(data []byte) (string, error) {
 	data, _, err := transform.Bytes(xunicode.BOMOverride(transform.Nop), data)
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), err

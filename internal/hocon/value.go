@@ -1,5 +1,5 @@
-// Package hocon parses HOCON, less the parts that reach outside the text:
-// includes and substitutions are refused.
+// Package hocon parses HOCON. It refuses includes and substitutions, which could read other files or the
+// environment.
 package hocon
 
 import "fmt"
@@ -7,7 +7,7 @@ import "fmt"
 // Kind is the shape of a Value.
 type Kind int
 
-// Numbers and booleans are Text, since HOCON lets the reader's type decide.
+// Numbers and booleans are Text, because in HOCON the program that reads a value decides its type.
 const (
 	Null Kind = iota
 	Text
@@ -20,9 +20,10 @@ type Value struct {
 	Kind Kind
 	Line int
 	Text string
-	// Items are a List's.
+	// Items are the elements of a List.
 	Items []*Value
-	// Fields are an Object's, merged, in the order of their first mention.
+	// Fields are the members of an Object, in the order in which each first appears. Repeated definitions
+	// are merged.
 	Fields []*Field
 	byName map[string]*Field
 }
@@ -31,8 +32,8 @@ type Value struct {
 type Field struct {
 	Name  string
 	Value *Value
-	// Spans are the places in the text that define the field. For a.b = 1 the
-	// whole is a span of both a and b.
+	// Spans are the parts of the text that define the field. The whole of "a.b = 1" is a span of both a
+	// and b.
 	Spans []Span
 }
 
@@ -42,7 +43,8 @@ type Span struct{ Start, End int }
 // Field finds an object's member, or returns nil.
 func (v *Value) Field(name string) *Field { return v.byName[name] }
 
-// put defines a field again: two objects merge, and otherwise the later value wins.
+// put adds a field. If it is defined already, two objects are merged, and in any other case the later
+// value wins.
 func (v *Value) put(f *Field) {
 	old := v.byName[f.Name]
 	if old == nil {

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Expand fills in $NAME, ${NAME:-DEFAULT} and a leading ~/, which stays if there is no HOME.
+// Expand replaces $NAME, ${NAME:-DEFAULT} and a leading ~/. Without HOME, the ~/ is left as it is.
 func Expand(path string, getenv func(name string) string) string {
 	path = os.Expand(path, func(expression string) string {
 		name, fallback, _ := strings.Cut(expression, ":-")

@@ -6,8 +6,8 @@ import (
 	"syscall"
 )
 
-// Read is os.ReadFile for the small files that are read for every worktree. It
-// makes four system calls where that makes ten, and never waits for a FIFO.
+// Read is a faster os.ReadFile, for the small files that iw reads for every worktree. It makes four system
+// calls instead of ten, and does not block on a FIFO.
 func Read(path string) ([]byte, error) {
 	data, err := tryRead(path)
 	for errors.Is(err, syscall.EINTR) {

@@ -8,8 +8,8 @@ import (
 	"syscall"
 )
 
-// Same reports whether two paths are one file, however each is spelled: in other
-// letter case, or through a link or a bind mount. The empty path is none.
+// Same reports whether two paths name the same file, even if they differ in letter case or lead through a
+// link or a bind mount. An empty path is the same as no other.
 func Same(a, b string) bool {
 	if a == "" || b == "" {
 		return false
@@ -25,7 +25,8 @@ func Same(a, b string) bool {
 	return err == nil && os.SameFile(one, other)
 }
 
-// Inside is Within for paths that may be spelled differently. It asks the file system.
+// Inside reports whether path is dir or lies below it. Unlike Within it asks the file system, so the two
+// may be spelled differently.
 func Inside(dir, path string) bool {
 	for !Same(dir, path) {
 		parent := filepath.Dir(path)
@@ -37,8 +38,8 @@ func Inside(dir, path string) bool {
 	return true
 }
 
-// Absent reports whether it is certain that nothing is at path. A folder that may
-// not be read, or a disk that does not answer, leaves that open.
+// Absent reports whether it is certain that nothing is at path. It is false if a folder on the way cannot
+// be read, or the disk gives an error.
 func Absent(path string) bool {
 	_, err := os.Lstat(path)
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)

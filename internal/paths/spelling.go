@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 )
 
-// respell gives an existing path the letters that the file system has for it, where
-// that ignores case. nameOf asks the system for the path of a folder. A file keeps its
-// own name, since the system may answer with any of its hard links.
+// respell corrects the letter case of an existing path on a file system that ignores case. nameOf asks the
+// system for a folder's true path. A file's own name is not corrected, because the system may answer with
+// any of its hard links.
 func respell(path string, nameOf func(dir string) (string, error)) string {
 	if !IsDir(path) {
 		return filepath.Join(respellDir(filepath.Dir(path), nameOf), filepath.Base(path))

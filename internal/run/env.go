@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// repoVars point git at one repository. Git exports them to hooks and aliases;
-// passed on, they would aim every command of every worktree at that one.
+// repoVars are the variables that point git at one repository. Git exports them to hooks and aliases. If
+// iw passed them on, every git that it starts would act on that repository.
 var repoVars = []string{
 	"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_NAMESPACE",
 	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_IMPLICIT_WORK_TREE",
@@ -47,7 +47,8 @@ func With(env []string, entries ...string) []string {
 	return slices.Concat(env, entries)
 }
 
-// Enabled reads a switch from the environment: unset, empty, 0, false, no and off are off.
+// Enabled reports whether an environment variable is on. It is off if it is unset, empty, 0, false, no or
+// off.
 func Enabled(name string) bool {
 	return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(strings.TrimSpace(os.Getenv(name))))
 }

@@ -6,9 +6,9 @@ import (
 	"syscall"
 )
 
-// WithholdInherited keeps the files that iw's caller left open from every later
-// child. Call it before starting one that outlives iw: that would hold the
-// caller's flock, or keep the reader of its pipe waiting, for as long as it lives.
+// WithholdInherited stops later children from inheriting the files that iw's caller left open. Call it
+// before starting a process that outlives iw. Otherwise that process would keep holding the caller's
+// flock, or keep the reader of the caller's pipe waiting.
 func WithholdInherited() {
 	dir, err := os.Open("/dev/fd")
 	if err != nil {

@@ -10,9 +10,8 @@ import (
 	"time"
 )
 
-// pipe carries a program's output to a writer. The pipes of os/exec would do,
-// but they drop what is unread when WaitDelay ends, and so cut the output short
-// whenever iw itself is suspended or starved for that long.
+// pipe copies a program's output to a writer. The pipes of os/exec drop unread output when WaitDelay ends,
+// so they would cut it short whenever iw is suspended or starved of CPU for that long.
 type pipe struct {
 	r, w   *os.File
 	to     io.Writer

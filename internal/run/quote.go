@@ -2,10 +2,10 @@ package run
 
 import "strings"
 
-// Plain reports whether every shell reads word as itself.
+// Plain reports whether word needs no quoting in any shell.
 func Plain(word string) bool {
 	special := func(r rune) bool {
-		alnum := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+		alnum := ('a' <= r && r <= 'z') || ('A' <= r && r <= 'Z') || ('0' <= r && r <= '9')
 		return !alnum && !strings.ContainsRune("_-./:@+,", r)
 	}
 	return word != "" && !strings.ContainsFunc(word, special)

@@ -14,8 +14,8 @@ import (
 	"time"
 )
 
-// grace is how long a cancelled program has between SIGTERM and SIGKILL, and
-// how long a daemon that it left behind may keep its output pipe open.
+// grace is how long a cancelled program has between SIGTERM and SIGKILL. It is also how long iw waits for
+// the output pipe to close, which a daemon started by the program may hold open.
 const grace = 500 * time.Millisecond
 
 // Cmd is a program and its arguments. No shell reads either.
@@ -29,7 +29,7 @@ type Cmd struct {
 	Stdout io.Writer
 	// Stderr, when nil, is kept for the Error.
 	Stderr io.Writer
-	// Timeout of zero leaves the deadline to the context.
+	// Timeout limits how long the program may run. If it is zero, only the context does.
 	Timeout time.Duration
 	// Files are inherited from descriptor 3 on. A lock's file passed here stays
 	// locked for as long as the program outlives a killed iw.
@@ -37,8 +37,8 @@ type Cmd struct {
 	// Session puts the program in a session of its own, away from the terminal
 	// and its Ctrl-C.
 	Session bool
-	// Group has a cancellation reach the program's children too, as Session does,
-	// but leaves it in this session.
+	// Group puts the program in a process group of its own, so that cancelling it also stops its children.
+	// Unlike Session, it keeps the terminal.
 	Group bool
 }
 
@@ -85,7 +85,7 @@ func (c Cmd) Start(ctx context.Context) (*Process, error) {
 	return &Process{cmd: cmd, finish: finish}, nil
 }
 
-// command is c in the terms of os/exec. Error output goes to stderr unless c takes it.
+// command converts c for os/exec. Error output goes to stderr unless c.Stderr is set.
 func (c Cmd) command(ctx context.Context, stderr io.Writer) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, c.Name, c.Args...)
 	cmd.Dir = c.Dir

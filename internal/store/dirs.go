@@ -30,8 +30,8 @@ func xdg(env []string, variable, fallback string) (string, error) {
 	return filepath.Join(home, fallback, "iw"), nil
 }
 
-// RuntimeDir is a private folder for short-lived files. Its path is short
-// enough for a socket, and plain enough to type into any shell.
+// RuntimeDir is a private folder for short-lived files. Its path is short enough for a socket, and needs
+// no quoting in any shell.
 func RuntimeDir() (string, error) {
 	dir := runtimeDirIn(os.TempDir(), os.Getuid())
 	if err := os.MkdirAll(dir, 0o700); err != nil {

@@ -14,13 +14,13 @@ import (
 	"github.com/iterative-works/iw/internal/proc"
 )
 
-// codeDeadlock is a lock whose holder waits for this very process.
+// codeDeadlock is the error for a lock whose holder is itself waiting for this process.
 const codeDeadlock fault.Code = "deadlock"
 
 type noticeKey struct{}
 
-// WithWaitNotice has each Acquire under the context say, once it has waited for a
-// second, what it waits for.
+// WithWaitNotice makes every Acquire under the context call say with what it is waiting for, once it has
+// waited for a second.
 func WithWaitNotice(ctx context.Context, say func(format string, args ...any)) context.Context {
 	return context.WithValue(ctx, noticeKey{}, say)
 }
@@ -30,9 +30,9 @@ var self = sync.OnceValue(func() proc.ID {
 	return id
 })
 
-// sign writes the holder into the lock's file, since flock cannot be asked for it.
-// A file that is not named as a lock has content of its own. The line has a fixed
-// length, because truncating a file makes ext4 flush it.
+// sign writes the holder's process id into the lock file, because flock cannot tell who holds a lock. It
+// skips a file whose name does not end in "lock", which has other content. The line has a fixed length,
+// because truncating a file makes ext4 flush it.
 func (l *Lock) sign(holder proc.ID) {
 	if !strings.HasSuffix(l.file.Name(), "lock") {
 		return
@@ -45,8 +45,8 @@ func (l *Lock) sign(holder proc.ID) {
 	_, _ = fmt.Fprintf(file, "%10d %20d\n", holder.PID, holder.Started)
 }
 
-// holderOf is the iw that holds the lock, or that held it when it was killed. It is
-// zero if nobody has signed.
+// holderOf is the iw process that holds the lock, or that was killed while holding it. It is zero if the
+// file names none.
 func holderOf(path string) proc.ID {
 	var id proc.ID
 	line, _ := paths.Read(path)
@@ -54,9 +54,9 @@ func holderOf(path string) proc.ID {
 	return id
 }
 
-// checkCanEnd refuses a wait for a lock that is held by what runs this process, as
-// when a git hook calls iw.
-func checkCanEnd(path string) error {
+// checkNoDeadlock fails if the lock is held by an ancestor of this process, as when a git hook that iw
+// started calls iw.
+func checkNoDeadlock(path string) error {
 	const hint = "If a git hook runs this command, move it to hooks.setup, or run it in the background with &"
 	switch holder := holderOf(path); {
 	case holder.PID == 0:
@@ -68,8 +68,8 @@ func checkCanEnd(path string) error {
 	return nil
 }
 
-// inherited reports whether this process was started with the lock open. Its own
-// descriptors are told apart by being closed on exec.
+// inherited reports whether this process inherited an open descriptor of the lock. Descriptors that it
+// opened itself differ in having the close-on-exec flag.
 func inherited(path string) bool {
 	var lock unix.Stat_t
 	if unix.Stat(path, &lock) != nil {

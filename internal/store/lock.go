@@ -69,14 +69,15 @@ func RemoveLock(path string) error {
 }
 
 const (
-	// hookGrace lets a hook end that has put this process in the background.
+	// hookGrace is how long to wait before suspecting a deadlock. A git hook that started this process in
+	// the background has ended by then.
 	hookGrace = 300 * time.Millisecond
-	// quietWait is how long a wait goes without a word.
+	// quietWait is how long to wait for a lock before telling the user.
 	quietWait = time.Second
 )
 
-// Acquire waits for the lock at path until ctx ends. It fails if the holder in turn
-// waits for this process. WithWaitNotice makes a long wait known.
+// Acquire waits for the lock at path until ctx ends. It fails if the holder is itself waiting for this
+// process. See also WithWaitNotice.
 func Acquire(ctx context.Context, path string) (*Lock, error) {
 	began := time.Now()
 	announced := false
@@ -86,7 +87,7 @@ func Acquire(ctx context.Context, path string) (*Lock, error) {
 		}
 		waited := time.Since(began)
 		if waited > hookGrace {
-			if err := checkCanEnd(path); err != nil {
+			if err := checkNoDeadlock(path); err != nil {
 				return nil, err
 			}
 		}
@@ -114,8 +115,7 @@ func Held(path string) bool {
 // File is the descriptor that holds the lock, for run.Cmd.Files.
 func (l *Lock) File() *os.File { return l.file }
 
-// Release frees the lock, also from subprocesses that inherited it. It may be
-// called again.
+// Release frees the lock, even if subprocesses have inherited it. It is safe to call more than once.
 func (l *Lock) Release() {
 	if l.signed {
 		l.signed = false

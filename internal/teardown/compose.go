@@ -14,9 +14,10 @@ import (
 
 const projectLabel = "com.docker.compose.project"
 
-// stopCompose goes by where containers were started from, not by the worktree's
-// files: a copied .env can name another checkout's project. It only stops them,
-// since new containers would get new anonymous volumes, and so an empty database.
+// stopCompose stops the compose projects whose containers were started from the worktree. It does not read
+// the project's name from the worktree's files, because a copied .env can name another checkout's project.
+// It keeps the containers: after an undo, new ones would get new anonymous volumes, and so an empty
+// database.
 func (w *Worktree) stopCompose(ctx context.Context) error {
 	own, shared, err := w.composeProjects(ctx, "--all")
 	for _, name := range shared {
@@ -30,9 +31,8 @@ func (w *Worktree) stopCompose(ctx context.Context) error {
 	return err
 }
 
-// TakeDown removes the containers and networks of the Stacks, for a worktree that
-// will not come back. It spares one that runs again, or that another checkout has
-// come to use. A failure is only a warning.
+// TakeDown removes the containers and networks of the Stacks, once the worktree is deleted for good. It
+// skips a project that is running again, or that another checkout now uses. A failure is only a warning.
 func (w *Worktree) TakeDown(ctx context.Context) {
 	own, _, listErr := w.composeProjects(ctx, "--all")
 	running, _, err := w.composeProjects(ctx)
@@ -50,7 +50,8 @@ func (w *Worktree) TakeDown(ctx context.Context) {
 	}
 }
 
-// compose is given only a name, so it reads no file. It keeps volumes unless told otherwise.
+// compose runs docker compose with the project's name alone, so that it reads no file of the worktree.
+// Neither "stop" nor "down" deletes volumes.
 func (w *Worktree) compose(ctx context.Context, project, verb string) error {
 	docker, _ := w.installed("docker", "compose", "--project-name="+project, verb)
 	return docker.Run(ctx)
@@ -72,8 +73,8 @@ func (w *Worktree) composeProjects(ctx context.Context, flags ...string) (own, s
 	return own, shared, nil
 }
 
-// classifyProjects reads a project and a folder for each container. It gives the
-// projects whose containers all came from dir, and those where only some did.
+// classifyProjects takes a line for each container, with its project and the folder that it was started
+// from. A project is own if all its containers were started in dir, and shared if only some were.
 func classifyProjects(containers, dir string) (own, shared []string) {
 	here := map[string]bool{}
 	elsewhere := map[string]bool{}

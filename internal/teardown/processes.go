@@ -10,7 +10,7 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// How long programs get to obey the hang-up of their terminal, and then SIGTERM.
+// How long programs have to exit after their terminal hangs up, and then after SIGTERM.
 const (
 	hangUpGrace = 250 * time.Millisecond
 	termGrace   = 2 * time.Second
@@ -19,7 +19,7 @@ const (
 // Sessions are the process sessions of a workspace's panes.
 type Sessions []int
 
-// SessionsOf must be called while the panes are open.
+// SessionsOf finds the panes' process sessions. Call it while the panes are still open.
 func SessionsOf(panes []port.Pane) Sessions {
 	var sessions Sessions
 	for _, pane := range panes {
@@ -31,9 +31,9 @@ func SessionsOf(panes []port.Pane) Sessions {
 	return sessions
 }
 
-// End stops what has outlived the closing of the panes. A session that still has
-// its terminal is spared: its pane is shown in another workspace too, or its
-// number came from a server in another process namespace.
+// End stops the processes that are still running after the panes have been closed. It skips a session that
+// still has its terminal: either its pane is also shown in another workspace, or its id came from a server
+// in another PID namespace.
 func (s Sessions) End() { s.end(runtime.GOOS == "darwin") }
 
 // On macOS a hang-up reaches only the session's leader, and the terminal stays
@@ -65,22 +65,22 @@ func (s Sessions) end(terminalStaysWithLeader bool) {
 
 func (s Sessions) holds(pid int) bool { return slices.Contains(s, proc.SessionOf(pid)) }
 
-// members leaves out Bloop's server, which serves every checkout whichever pane
-// happened to start it.
+// members lists the sessions' processes. It leaves out Bloop's server, which serves every checkout no
+// matter which pane started it.
 func (s Sessions) members() []proc.Process {
 	return slices.DeleteFunc(others(s.holds), func(p proc.Process) bool {
 		return slices.Contains(p.Args, "bloop.BloopServer") || slices.Contains(p.Args, "bloop.Server")
 	})
 }
 
-// Lingering lists the processes inside dirs, other than the caller's own line of
-// ancestors and those that end with the sessions.
+// Lingering lists the processes whose working folder is inside dirs, except iw's own ancestors and the
+// members of the sessions.
 func (s Sessions) Lingering(dirs ...string) []proc.Process {
 	return others(func(pid int) bool { return proc.Inside(pid, dirs...) && !s.holds(pid) })
 }
 
-// others lists the processes that match. It is the only source of those that get a
-// signal, and never gives init, this process or one of its ancestors.
+// others lists the processes that match, but never init, this process or its ancestors. Every process that
+// this package signals comes from here.
 func others(match func(pid int) bool) []proc.Process {
 	found := proc.Others(func(pid int) bool { return pid > 1 && match(pid) })
 	if len(found) == 0 {
@@ -90,7 +90,7 @@ func others(match func(pid int) bool) []proc.Process {
 	return slices.DeleteFunc(found, func(p proc.Process) bool { return slices.Contains(callers, p.PID) })
 }
 
-// signal reports whether all the processes ended within grace.
+// signal sends sig to the processes, and reports whether all of them ended within grace.
 func signal(all []proc.Process, sig syscall.Signal, grace time.Duration) bool {
 	for _, p := range all {
 		p.Signal(sig)

@@ -14,9 +14,9 @@ import (
 
 const millDaemonDir = "out/mill-daemon"
 
-// stopMill signals the worktree's daemons, which live in its out folder. Mill's
-// own command is used only where it would find nothing to run: it compiles the
-// build file, and its launcher obeys ./mill, .mill-version and .mill-jvm-opts.
+// stopMill stops the worktree's Mill daemons, which run in its out folder. It uses "mill shutdown" only in
+// a worktree without Mill's files, because that command would run the worktree's code: it compiles the
+// build file, and obeys ./mill, .mill-version and .mill-jvm-opts.
 func (w *Worktree) stopMill(ctx context.Context) error {
 	if daemons := millDaemonsIn(filepath.Join(w.Dir, "out")); len(daemons) > 0 {
 		w.Caller.Emit(StoppingMill{})
@@ -54,7 +54,8 @@ func hasMillFiles(dir string) bool {
 
 func bloopMarkers() []string { return []string{".bloop", ".scala-build"} }
 
-// stopBloop stops the user's one server only when its last checkout goes.
+// stopBloop stops Bloop's server, unless another checkout uses it. A user has one server for all
+// checkouts.
 func (w *Worktree) stopBloop(ctx context.Context) error {
 	bloop, found := w.installed("bloop", "exit")
 	if !found {

@@ -75,8 +75,8 @@ func holdsAny(dir string, names []string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return paths.Exists(filepath.Join(dir, name)) })
 }
 
-// installed finds a program on PATH, but never inside the worktree, whose folders
-// direnv may have put there. The command runs in /, where it finds no project.
+// installed finds a program on PATH, skipping folders inside the worktree, which direnv may have added.
+// The command runs in /, so that it finds no project files.
 func (w *Worktree) installed(name string, args ...string) (run.Cmd, bool) {
 	dirs := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
 		return !filepath.IsAbs(dir) || paths.Inside(w.Dir, paths.Real(dir))

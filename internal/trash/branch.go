@@ -22,11 +22,11 @@ type setting struct {
 	Value string `json:"value"`
 }
 
-// config reads the repository's own file afresh, without includes.
+// config reads the branch's settings from the repository's own config file, without its includes.
 func (b branches) config(ctx context.Context, branch string) ([]setting, error) {
 	text, err := os.ReadFile(filepath.Join(b.repo.Common, "config"))
 	beforeEscapes, _, _ := strings.Cut(branch, `"`)
-	if branch == "" || err == nil && !bytes.Contains(text, []byte(beforeEscapes)) {
+	if branch == "" || (err == nil && !bytes.Contains(text, []byte(beforeEscapes))) {
 		return nil, nil
 	}
 	out, err := plumbing(b.repo.Common, "config", "--local", "-z", "--list").Output(ctx)
@@ -78,8 +78,8 @@ func (b branches) tipOf(ctx context.Context, branch string) (string, error) {
 	return b.repo.Tip(ctx, git.Heads+branch)
 }
 
-// obstacle says why a worktree that left off at tip cannot have the branch. On
-// one that has moved, its files would look like a revert of the new commits.
+// obstacle says why a worktree that was removed at tip cannot be restored on the branch, or is empty if it
+// can. If the branch has moved, the restored files would look like a revert of its new commits.
 func (b branches) obstacle(ctx context.Context, branch, tip string) (string, error) {
 	if user, err := b.worktreeUsing(ctx, branch); user != "" || err != nil {
 		return "is checked out in " + user, err

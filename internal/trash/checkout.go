@@ -22,8 +22,8 @@ type checkout struct {
 	backup *git.Backup
 }
 
-// git starts no file monitor, which could answer from stale data, or stay behind
-// in a folder that is about to go.
+// git is a git command in the checkout. It uses no file system monitor, which could answer from stale
+// data, or keep running in a folder that is about to be moved.
 func (c checkout) git(args ...string) run.Cmd {
 	cmd := git.Worktree{Dir: c.dir, Admin: c.gitDir}.Command(append([]string{"-c", "core.fsmonitor=false"}, args...)...)
 	if c.common != "" {
@@ -42,12 +42,12 @@ func (c checkout) plumbing(args ...string) run.Cmd {
 	return cmd
 }
 
-// plumbing is checkout.plumbing for a git folder, whether or not that has its files.
+// plumbing is checkout.plumbing for commands that need only a git folder.
 func plumbing(gitDir string, args ...string) run.Cmd {
 	return checkout{dir: gitDir, gitDir: gitDir}.plumbing(args...)
 }
 
-// submodule is the one at name, and whether it is checked out.
+// submodule finds the submodule at the path name, and reports whether it is checked out.
 func (c checkout) submodule(name string) (checkout, bool) {
 	sub := checkout{dir: filepath.Join(c.dir, name), entry: c.entry}
 	if info, err := os.Lstat(sub.dir); err != nil || !info.IsDir() {

@@ -25,9 +25,9 @@ func split(out []byte, end rune) []string {
 	return strings.FieldsFunc(string(out), func(r rune) bool { return r == end })
 }
 
-// write runs a git command that takes lock files. Neither Ctrl-C nor a kill of
-// iw's process group reaches it, and it holds the entry until it ends, so a rerun
-// waits for it instead of tripping over it.
+// write runs a git command that creates lock files. It runs in its own session, so that Ctrl-C or a kill
+// of iw's process group cannot interrupt it. It inherits the entry's lock, so that a rerun of iw waits for
+// it to end.
 func (c *LockedEntry) write(ctx context.Context, cmd run.Cmd, input ...string) error {
 	now := time.Now()
 	_ = os.Chtimes(c.t.journalFile(c.ID).Path, now, now) // tells clearGitLocks when git started; best effort

@@ -12,7 +12,7 @@ import (
 // Delete destroys an entry for good. One that is being removed or restored is
 // left alone, as is one that is gone.
 func (t *Trash) Delete(ctx context.Context, id string) error {
-	return t.whileClaimed(ctx, id, func(c *LockedEntry) error {
+	return t.whileLocked(ctx, id, func(c *LockedEntry) error {
 		if c.State == Removing || c.State == Restoring {
 			return fault.New(fault.Failed, "%s was kept, because iw was interrupted while %s it", c.Key, c.State).
 				WithHint("Run 'iw doctor --fix', then try again")
@@ -21,11 +21,11 @@ func (t *Trash) Delete(ctx context.Context, id string) error {
 	})
 }
 
-// Purge destroys the entry for good, in place of Done.
+// Purge deletes the entry for good. Call it instead of Done.
 func (c *LockedEntry) Purge(ctx context.Context) error {
 	defer c.Release()
-	// On a full disk there is no room for a journal until something has gone. A
-	// rename needs none, and an entry is never restored from half its files.
+	// On a full disk the journal cannot be written until some files are deleted. They are first renamed
+	// out of the entry, which needs no space, so that an undo never restores half of them.
 	if err := c.begin(journal{State: Deleting}); err != nil {
 		freeErr := errors.Join(c.t.junk(c.Files()), c.t.emptyJunk())
 		if err := errors.Join(freeErr, c.begin(journal{State: Deleting})); err != nil {

@@ -29,7 +29,7 @@ type Entry struct {
 	// folder is here.
 	Missing bool `json:"missing,omitempty"`
 
-	// Head and Tip are the commits of HEAD and Branch. They are empty when unborn.
+	// Head is the commit of HEAD, and Tip that of Branch. Each is empty on a branch without commits.
 	Head         string    `json:"head"`
 	Detached     bool      `json:"detached,omitempty"`
 	Branch       string    `json:"branch"`
@@ -39,7 +39,7 @@ type Entry struct {
 	Work []Item `json:"work"`
 	// Discarded are the rebuildable folders that were deleted.
 	Discarded []string `json:"discarded,omitempty"`
-	// Policy is nil in an entry that an earlier iw wrote, until a sweep has seen it.
+	// Policy is nil in an entry that an earlier iw wrote, until a sweep fills it in.
 	Policy *Policy `json:"policy,omitempty"`
 
 	// Workspaces, Ports and Stacks are kept for the caller.
@@ -63,7 +63,7 @@ type Workspace struct {
 	Name    string `json:"name"`
 }
 
-// AllWorkspaces also covers an entry that has only a name, and no backend.
+// AllWorkspaces is Workspaces or, for an entry that stored only one workspace's name, that workspace.
 func (e Entry) AllWorkspaces() []Workspace {
 	if len(e.Workspaces) == 0 && e.Workspace != "" {
 		return []Workspace{{Name: e.Workspace}}
@@ -82,7 +82,7 @@ const (
 	Deleting  State = "deleting"
 )
 
-// journal is journal.json: what a run has set out to do.
+// journal is journal.json, which says what a run has started to do to the entry.
 type journal struct {
 	State        State `json:"state"`
 	DeleteBranch bool  `json:"delete_branch,omitempty"`
@@ -139,15 +139,15 @@ func (t *Trash) load(id string) (Entry, bool, error) {
 	return e, true, nil
 }
 
-// followsRepo reports whether the worktree belongs at the same place relative to a git
-// folder that is now at common. It does if the folder that held both was moved or copied.
+// followsRepo reports whether the worktree's stored path should move along with the repository, whose git
+// folder is now at common. It should if a folder that held both was moved or copied.
 func (e Entry) followsRepo(common string) bool {
 	if e.Repo == common {
 		return false
 	}
 	copied := paths.Exists(e.Repo) && !paths.Same(e.Repo, common)
 	aboveMain := filepath.Dir(filepath.Dir(e.Repo))
-	return !paths.Exists(filepath.Dir(e.Dir)) || copied && paths.Within(aboveMain, e.Dir)
+	return !paths.Exists(filepath.Dir(e.Dir)) || (copied && paths.Within(aboveMain, e.Dir))
 }
 
 func (e *Entry) names() []*string { return []*string{&e.Repo, &e.Dir, &e.Admin, &e.Branch} }
@@ -162,7 +162,7 @@ func recode(change func(string) string, names ...*string) {
 	}
 }
 
-// escape carries a name through JSON, which would replace bytes that are not UTF-8.
+// escape quotes a name that is not valid UTF-8, since JSON would replace its bytes.
 func escape(name string) string {
 	if utf8.ValidString(name) && !strings.HasPrefix(name, `"`) {
 		return name
@@ -177,7 +177,8 @@ func unescape(name string) string {
 	return name
 }
 
-// An id starts with its time, so that a folder listing tells what has expired.
+// An id starts with the time of the removal, so that expired entries can be found without reading each
+// one.
 const idTime = "20060102-150405"
 
 func newID(now time.Time) string {

@@ -13,8 +13,8 @@ import (
 
 var errMounted = errors.New("something is mounted there")
 
-// Erase deletes path and all below it that it can, and returns the first failure.
-// It opens up read-only folders, and leaves neither through a link nor into a mount.
+// Erase deletes path and as much below it as it can, and returns the first failure. It makes read-only
+// folders writable, follows no link, and enters no mount.
 func Erase(path string) error { return eraseAfter(path, func(string) error { return nil }) }
 
 // EraseIn is Erase for the relative path name in dir. It fails if a folder on the way
@@ -35,7 +35,7 @@ func EraseIn(dir, name string) error {
 	return Erase(filepath.Join(dir, name))
 }
 
-// eraseAfter is Erase that first hands each file to save. One that save fails on stays.
+// eraseAfter is Erase that calls save for each file before deleting it. If save fails, the file stays.
 func eraseAfter(path string, save func(file string) error) error {
 	e := eraser{save: save}
 	if err := unix.Lstat(path, &e.top); errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) {
@@ -66,8 +66,8 @@ func (e *eraser) erase(parent int, name, path string) error {
 	case stat.Dev != e.top.Dev:
 		return notDeleted(path, errMounted)
 	}
-	// A folder is entered only if its content is all that keeps it. A bind mount has
-	// the device of its source, and only this shows it on every kernel.
+	// Try rmdir first, and enter the folder only if that fails because it is not empty. This is how to
+	// detect a bind mount on every kernel, since it has the same device as its source.
 	for attempt := 0; ; attempt++ {
 		err := unix.Unlinkat(parent, name, unix.AT_REMOVEDIR)
 		if !notEmpty(err) || attempt == attempts {
@@ -123,7 +123,8 @@ func Vacant(path string) bool {
 	return vacant
 }
 
-// vacate removes empty folders, and nothing else. What stays makes the move fail.
+// vacate deletes path if it holds nothing but empty folders. Otherwise it stays, and a move to it will
+// fail.
 func vacate(path string) {
 	if Vacant(path) {
 		_ = eraseAfter(path, func(string) error { return fs.ErrExist })

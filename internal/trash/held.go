@@ -29,8 +29,8 @@ func (t *Trash) WorkHeld(ctx context.Context, e Entry, current Policy) ([]Item, 
 	return union(items, commits), errors.Join(lookErr, err)
 }
 
-// lookAgain finds the work in the entry's files as they are now. An editor that
-// was left open goes on saving there.
+// lookAgain finds the work in the entry's files as they are now, since an editor that was left open keeps
+// saving there.
 func (t *Trash) lookAgain(ctx context.Context, e Entry) ([]Item, error) {
 	if !paths.Exists(e.Files()) || has(e.Work, Unknown) {
 		return nil, nil
@@ -41,7 +41,7 @@ func (t *Trash) lookAgain(ctx context.Context, e Entry) ([]Item, error) {
 	files := checkout{dir: e.Files(), gitDir: e.adminDir(), entry: &e, common: t.repo.Common, backup: new(t.Backup(e))}
 	return gather(
 		func() ([]Item, error) {
-			// From here git does not find HEAD's commit, and calls everything staged.
+			// In the trash git cannot resolve HEAD, and reports every file as staged.
 			items, err := files.status(ctx)
 			return slices.DeleteFunc(items, func(i Item) bool { return i.Kind == Staged }), err
 		},
@@ -75,7 +75,7 @@ func (t *Trash) WouldLose(ctx context.Context, w git.Worktree, work Work, delete
 	return union(items, commits), err
 }
 
-// Gained are the items of now that before lacks.
+// Gained lists the items that are in now and not in before.
 func Gained(before, now []Item) []Item {
 	known := make(map[Item]bool, len(before))
 	for _, item := range before {

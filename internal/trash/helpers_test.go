@@ -152,7 +152,7 @@ func want[T comparable](t *testing.T, got, wanted T) {
 
 // tryRestore holds the entry afterwards only if it succeeds.
 func (w *world) tryRestore(id, to string) (*LockedEntry, git.Worktree, error) {
-	c, err := w.Claim(w.t.Context(), id)
+	c, err := w.Lock(w.t.Context(), id)
 	if err != nil {
 		return nil, git.Worktree{}, err
 	}

@@ -20,8 +20,7 @@ type flagged struct {
 	id string
 }
 
-// hiddenWork finds what status passes over: edits to flagged files, and the inside
-// of submodules.
+// hiddenWork finds what git status does not show: edits to flagged files, and work inside submodules.
 func (c checkout) hiddenWork(ctx context.Context) ([]Item, error) {
 	out, err := c.git("ls-files", "-z", "-v", "--stage").Output(ctx)
 	if err != nil {
@@ -85,7 +84,8 @@ func (c checkout) editedFiles(ctx context.Context, files []flagged) ([]Item, err
 	return items, err
 }
 
-// linkIs hashes a link itself, where git hash-object would follow it.
+// linkIs reports whether the symbolic link at path has this blob id. git hash-object would follow the
+// link.
 func linkIs(path, id string) bool {
 	target, _ := os.Readlink(path)
 	blob := fmt.Appendf(nil, "blob %d\x00%s", len(target), target)

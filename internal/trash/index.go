@@ -29,10 +29,9 @@ func stateOf(admin, head string) indexState {
 	return state
 }
 
-// plainIndex reports whether git status tells all there is to know about an
-// index: no entry is flagged, in conflict or a submodule, and no extension names
-// further entries or objects. It only saves subprocesses, so whatever it does not
-// understand is not plain. The format is that of gitformat-index(5).
+// plainIndex reports whether git status shows everything that matters in an index: no entry is flagged, in
+// conflict or a submodule, and no extension names further entries or objects. A false answer only costs
+// extra subprocesses, so anything unknown counts as not plain. The format is that of gitformat-index(5).
 func plainIndex(path string, hashSize int) bool {
 	data, err := os.ReadFile(path)
 	return err == nil && plainIndexData(data, hashSize)

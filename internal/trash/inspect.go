@@ -78,7 +78,7 @@ func operations(admin string) []Item {
 	return nil
 }
 
-// worktreeOnlyCommits are those that only a detached HEAD or a per-worktree ref holds.
+// worktreeOnlyCommits lists the commits that only a detached HEAD or a per-worktree ref holds.
 func worktreeOnlyCommits(ctx context.Context, w git.Worktree, head string) ([]Item, error) {
 	var from []string
 	if w.Detached && head != "" {
@@ -90,8 +90,8 @@ func worktreeOnlyCommits(ctx context.Context, w git.Worktree, head string) ([]It
 	return checkout{dir: w.Admin, gitDir: w.Admin}.commitsOffBranches(ctx, "", from...)
 }
 
-// commitsOffBranches lists what from reaches and no branch or tag does, with the
-// branch called except counting as deleted.
+// commitsOffBranches lists the commits that are reachable from the revisions in from, and from no branch
+// or tag. The branch called except counts as deleted.
 func (c checkout) commitsOffBranches(ctx context.Context, except string, from ...string) ([]Item, error) {
 	if len(from) == 0 {
 		return nil, nil

@@ -24,8 +24,8 @@ func (c *LockedEntry) TakeLateFiles() ([]string, error) {
 	return drain(c.Dir, c.Files())
 }
 
-// drain deletes the folder from, and each file only once the folder to has it. It
-// overwrites nothing, and names the files that it added.
+// drain moves the files of the folder from into the folder to, and deletes each only after it has arrived.
+// It overwrites nothing, and returns the names that it added.
 func drain(from, to string) (added []string, err error) {
 	to = paths.Real(to)
 	err = eraseAfter(from, func(path string) error {
@@ -42,8 +42,8 @@ func drain(from, to string) (added []string, err error) {
 	return added, err
 }
 
-// keepIn puts the file at wanted or, if another is there, beside it. It returns
-// where, or nothing if the file was there already.
+// keepIn copies file to the path wanted, or beside it if a different file is there. It returns the path
+// used, or "" if an identical copy existed.
 func keepIn(file, wanted string) (string, error) {
 	info, err := os.Lstat(file)
 	if err != nil || info.Mode().Type() == fs.ModeSocket {

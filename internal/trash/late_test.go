@@ -69,8 +69,8 @@ func TestAPurgeThatIsCalledOffCopies(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "")
 	w.elsewhere()
-	spare := func(dir string) bool { return w.sh(dir, "echo late >new; cat a.txt") == "one" }
-	c, err := w.Put(t.Context(), w.add("x", ""), Removal{Key: "x", Purge: true, Spare: spare})
+	keepAfterAll := func(dir string) bool { return w.sh(dir, "echo late >new; cat a.txt") == "one" }
+	c, err := w.Put(t.Context(), w.add("x", ""), Removal{Key: "x", Purge: true, KeepAfterAll: keepAfterAll})
 	must(t, err)
 	must(t, c.Done())
 	w.restore(c.Entry, "")

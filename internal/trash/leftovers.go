@@ -18,12 +18,12 @@ type Leftover struct {
 	Detail, Hint string
 	// Entry is set when a removal or restoration is unfinished.
 	Entry *Entry
-	// Repair is nil unless the leftover is provably iw's own, and holds no work
-	// that repairing it would lose.
+	// Repair is set only if the leftover is certainly iw's own, and repairing it loses no work.
 	Repair func(context.Context) error
 }
 
-// Leftovers changes nothing, and passes over what a live run is busy with.
+// Leftovers lists what killed runs have left. It changes nothing, and skips entries that a live run is
+// working on.
 func (t *Trash) Leftovers(ctx context.Context) ([]Leftover, error) {
 	refs, err := t.oldRefs(ctx, entryRefs, syncRefs)
 	if err != nil {
@@ -81,7 +81,7 @@ func (t *Trash) leftoversOf(id string) []Leftover {
 	default:
 		if junk := (&LockedEntry{Entry: e, t: t}).filesIn().junk(); paths.Exists(junk) {
 			return []Leftover{junkAt(junk, func(ctx context.Context) error {
-				return t.whileClaimed(ctx, id, func(c *LockedEntry) error { return c.filesIn().deleteOriginal() })
+				return t.whileLocked(ctx, id, func(c *LockedEntry) error { return c.filesIn().deleteOriginal() })
 			})}
 		}
 	}

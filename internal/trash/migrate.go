@@ -46,7 +46,7 @@ func (t *Trash) migrateRefs(ctx context.Context) error {
 	for _, id := range ids {
 		own := slices.DeleteFunc(slices.Clone(refs), func(ref oldRef) bool { return !ref.belongsTo(id) })
 		if len(own) > 0 {
-			err = errors.Join(err, t.whileClaimed(ctx, id, func(c *LockedEntry) error { return c.migrate(ctx, own) }))
+			err = errors.Join(err, t.whileLocked(ctx, id, func(c *LockedEntry) error { return c.migrate(ctx, own) }))
 		}
 	}
 	for _, ref := range refs {
@@ -90,7 +90,7 @@ func (t *Trash) migrateSyncRef(ctx context.Context, ref oldRef) error {
 	entries, _ := t.List() // one that cannot be read cannot be restored either
 	for _, e := range entries {
 		if e.Branch == branch {
-			err = errors.Join(err, t.whileClaimed(ctx, e.ID, func(c *LockedEntry) error { return save(c.Worktree()) }))
+			err = errors.Join(err, t.whileLocked(ctx, e.ID, func(c *LockedEntry) error { return save(c.Worktree()) }))
 		}
 	}
 	if err != nil {

@@ -102,9 +102,9 @@ func readSized(call func(buffer []byte) (int, error)) []byte {
 
 var errVanished = errors.New("vanished")
 
-// settledBefore reports whether the original had long been unchanged when it was
-// copied. A file's time misses a second write within the clock's tick, and further
-// writes to a mapped page until that is flushed.
+// settledBefore reports whether the original had been unchanged for a minute when it was copied. Only then
+// does an equal time prove that the copy is current: a file's time misses a second write within one clock
+// tick, and writes to a mapped page until that is flushed.
 func settledBefore(original, copied string) bool {
 	const seconds = 60
 	var a, b unix.Stat_t

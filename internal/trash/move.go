@@ -12,11 +12,10 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 )
 
-// move takes a folder from one path to another that is free. Between file
-// systems it copies to part, renames the original to aside, ends the programs that
-// write there, copies what changed meanwhile, renames part into place, and only
-// then deletes aside. So neither path ever holds half a folder, and which of the
-// two scratch names exist tells a rerun how far it came.
+// move renames a folder to a free path. Between file systems it copies the folder to part, renames the
+// original to aside, ends the programs that write there, copies what has changed meanwhile, renames part
+// into place, and only then deletes aside. So neither path ever holds half a folder, and a rerun can tell
+// from part and aside which step was reached.
 type move struct {
 	from, to    string
 	aside, part string
@@ -72,9 +71,9 @@ func (m move) run(ctx context.Context) error {
 	return m.resume(ctx)
 }
 
-// runOrJunk moves a folder that is about to be deleted. Between file systems it
-// renames the original to its junk name, and makes no copy unless spare asks for one.
-func (m move) runOrJunk(ctx context.Context, spare func(dir string) bool) (moved bool, err error) {
+// runOrJunk moves a folder that is about to be deleted. Between file systems it only renames the original
+// to its junk name, unless keepAfterAll asks for a copy.
+func (m move) runOrJunk(ctx context.Context, keepAfterAll func(dir string) bool) (moved bool, err error) {
 	defer m.step("renamed")
 	if err := place(m.from, m.to); !errors.Is(err, unix.EXDEV) {
 		return err == nil, err
@@ -83,7 +82,7 @@ func (m move) runOrJunk(ctx context.Context, spare func(dir string) bool) (moved
 		return false, err
 	}
 	m.endPrograms()
-	if spare != nil && spare(m.aside) {
+	if keepAfterAll != nil && keepAfterAll(m.aside) {
 		return true, m.resume(ctx)
 	}
 	return false, os.Rename(m.aside, m.junk())
@@ -98,8 +97,8 @@ func (m move) begun() bool { return paths.Exists(m.aside) }
 // unplaced reports whether the original has left its path, and is still the only whole folder.
 func (m move) unplaced() bool { return m.begun() && !paths.Exists(m.to) }
 
-// takeBack returns an unplaced original to its path, if that is free. Its programs may
-// be running, and a copy would never catch up.
+// takeBack renames an unplaced original back to its path, if that is free. Programs may still be writing
+// in it, so a copy would never be complete.
 func (m move) takeBack() {
 	if m.unplaced() {
 		vacate(m.from)
@@ -145,8 +144,8 @@ func (m move) deleteOriginal() error {
 	return err
 }
 
-// place renames a folder, which os.Rename never does onto another. It makes the
-// parent, as git deletes its folder of worktrees whenever that is empty.
+// place renames a folder, and fails if another is at the new path. It creates the parent, because git
+// deletes .git/worktrees whenever that is empty.
 func place(from, to string) error {
 	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 		return err

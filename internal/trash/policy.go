@@ -6,9 +6,8 @@ import "time"
 // that nobody was asked about, such as a patch in node_modules.
 const rebuildableKeep = 24 * time.Hour
 
-// Policy says what a sweep deletes. An entry stores the one that it was removed
-// under, since the configuration changes with the branch that is checked out.
-// Later ones can only keep more.
+// Policy says what a sweep deletes. An entry stores the policy of its removal, because the configuration
+// can change with every checkout of another branch. A later policy can only make an entry keep more.
 type Policy struct {
 	Keep    time.Duration `json:"keep_ns"`
 	Discard Rebuildable   `json:"discard"`
@@ -30,8 +29,9 @@ func (e Entry) ExpiresAt(current Policy) time.Time {
 // discardsAt is when a sweep may delete the entry's rebuildable folders.
 func (e Entry) discardsAt() time.Time { return e.RemovedAt.Add(rebuildableKeep) }
 
-// outgrown reports whether the current policy promises more time than the entry has stored.
-func (e Entry) outgrown(current Policy) bool {
+// needsLongerKeep reports whether the current policy keeps entries for longer than the one that the entry
+// has stored.
+func (e Entry) needsLongerKeep(current Policy) bool {
 	return e.State == Kept && (e.Policy == nil || e.Policy.Keep < current.Keep)
 }
 

@@ -25,26 +25,26 @@ type Removal struct {
 	Ports      map[string]int
 	Stacks     []string
 	Policy     Policy
-	// Work is what Inspect found. It describes the entry and names the ignored
-	// folders, so it should be fresh; what is kept does not depend on it.
+	// Work is what Inspect found, and should be recent. It is stored as the entry's description and names
+	// the ignored folders. Every file is kept, whether Work lists it or not.
 	Work         Work
 	DeleteBranch bool
 	// Purge says that the caller will Purge the entry. Files on another file system
 	// are then not copied first, and so need no room.
 	Purge bool
 
-	// The callbacks may be nil, and are for a folder on another file system, whose
-	// original is about to be deleted. EndPrograms stops what writes there. It is
-	// called once the move can hardly fail.
+	// The callbacks are used only when the folder must be copied to another file system, and may be nil.
+	// EndPrograms stops the programs that write in the original, before that is deleted. It is called only
+	// after the first copy has succeeded.
 	EndPrograms func(Entry)
-	// Spare is asked after that whether to copy the folder, now at dir, despite Purge.
-	Spare func(dir string) bool
+	// KeepAfterAll is then asked whether to copy the folder, now at dir, despite Purge.
+	KeepAfterAll func(dir string) bool
 }
 
-// removal is a claim on its way into the trash.
+// removal is an entry whose worktree is being moved into the trash.
 type removal struct{ *LockedEntry }
 
-// Check says why Put would refuse w, if it would.
+// Check returns the error with which Put would refuse w, or nil.
 func (t *Trash) Check(ctx context.Context, w git.Worktree) error {
 	if w.Locked && !lockedByTrash(w) {
 		return fault.New(CodeLocked, "Worktree %s is locked%s", w.Dir, strings.TrimSuffix(": "+w.LockReason, ": ")).
@@ -80,7 +80,7 @@ func (t *Trash) Put(ctx context.Context, w git.Worktree, r Removal) (*LockedEntr
 	if err := t.settleLock(ctx, w); err != nil {
 		return nil, err
 	}
-	// A hook or a question may have taken long, and w may be another by now.
+	// A hook or a question may have taken long, so check that w is still the same worktree.
 	now, ok := t.repo.WorktreeAt(ctx, w.Admin)
 	if !ok || now.Dir != w.Dir || now.Missing != w.Missing {
 		return nil, replaced(w.Dir)
@@ -114,8 +114,8 @@ func (c removal) run(ctx context.Context, w git.Worktree, r Removal) error {
 	return errors.Join(err, c.rollBack(ctx))
 }
 
-// Clear moves the registration of a worktree whose folder is gone to the trash.
-// It is Put and Done, for a caller with no steps of its own between them.
+// Clear moves the admin folder of a worktree whose files are gone to the trash. It is Put followed by
+// Done.
 func (t *Trash) Clear(ctx context.Context, w git.Worktree, key string, policy Policy) error {
 	if err := t.settleLock(ctx, w); err != nil {
 		return err
@@ -224,7 +224,7 @@ func (c removal) takeFiles(ctx context.Context, r Removal) error {
 	if !r.Purge {
 		return files.run(ctx)
 	}
-	if moved, err := files.runOrJunk(ctx, r.Spare); moved || err != nil {
+	if moved, err := files.runOrJunk(ctx, r.KeepAfterAll); moved || err != nil {
 		return err
 	}
 	c.Missing = true
@@ -233,7 +233,7 @@ func (c removal) takeFiles(ctx context.Context, r Removal) error {
 
 func (e Entry) readOnly() bool { return e.Mode&0o700 != 0o700 }
 
-// finish is everything after the folder's move. Ctrl-C does not stop it.
+// finish does the steps that follow the move of the folder. Ctrl-C does not stop it.
 func (c removal) finish(ctx context.Context, work Work, recorded roots) error {
 	ctx = context.WithoutCancel(ctx)
 	if err := errors.Join(c.disconnect(), c.adminIn().resume(ctx)); err != nil {
@@ -263,9 +263,9 @@ func (c removal) finish(ctx context.Context, work Work, recorded roots) error {
 	return nil
 }
 
-// registration is the worktree that git has under the entry's admin name, and
-// whether that is still the one being removed. It is while it has the entry's lock
-// or, if someone unlocked it after a kill, while it points to the folder that has gone.
+// registration finds the worktree that git has under the entry's admin name. ours says that it is still
+// the one being removed: it is locked in the entry's name or, if someone unlocked it after a kill, still
+// points to the folder that has gone.
 func (c removal) registration(ctx context.Context) (w git.Worktree, ours bool) {
 	admin := c.t.registered(c.Admin)
 	w, found := c.t.repo.WorktreeAt(ctx, admin)
@@ -275,9 +275,9 @@ func (c removal) registration(ctx context.Context) (w git.Worktree, ours bool) {
 	return w, c.hasAdminLock(admin) || (w.Missing && w.Dir == c.Dir)
 }
 
-// disconnect swaps the trashed folder's .git for one that leads nowhere. With the
-// old one, a shell that is still in there would write to the next worktree of
-// this name; with none, git would find the repository that holds the trash.
+// disconnect replaces the trashed folder's .git file with one that leads nowhere. With the old file, git
+// in a shell that is still in there would write to the next worktree of this name. With no file, it would
+// find the repository that holds the trash.
 func (c *LockedEntry) disconnect() error {
 	dotGit := filepath.Join(c.Files(), ".git")
 	if !paths.Exists(c.Files()) {

@@ -17,7 +17,8 @@ import (
 // virtualenvs and folders with a CACHEDIR.TAG.
 type Rebuildable []string
 
-// matches looks no deeper than the folder's top.
+// matches reports whether the item is an ignored folder that the patterns name. It does not look inside
+// its subfolders.
 func (r Rebuildable) matches(top string, item Item) bool {
 	name, isFolder := strings.CutSuffix(item.Name, "/")
 	if item.Kind != Ignored || !isFolder || !filepath.IsLocal(name) || name == "." {
@@ -44,7 +45,8 @@ func rebuildableByDefault(dir string) bool {
 	const signature = "Signature: 8a477f597d28d172789f06886806bc55"
 	tag := filepath.Join(dir, "CACHEDIR.TAG")
 	info, err := os.Lstat(tag)
-	return filepath.Base(dir) == "node_modules" || err == nil && info.Mode().IsRegular() && strings.HasPrefix(firstLine(tag), signature)
+	tagged := err == nil && info.Mode().IsRegular() && strings.HasPrefix(firstLine(tag), signature)
+	return tagged || filepath.Base(dir) == "node_modules"
 }
 
 // onlyVirtualenv is false for the folder of someone who ran "python -m venv ."
@@ -55,8 +57,8 @@ func onlyVirtualenv(dir string) bool {
 	return err == nil && !slices.ContainsFunc(found, func(f fs.DirEntry) bool { return !slices.Contains(made, f.Name()) })
 }
 
-// covers reports whether the item may be deleted: it matches, no link leads to
-// it, and all of it can be seen to hold no git repository and no mount.
+// covers reports whether the item may be deleted: it matches, its path has no link in it, and all of it is
+// readable and free of git repositories and mounts.
 func (r Rebuildable) covers(top string, item Item) bool {
 	if !r.matches(top, item) {
 		return false
@@ -66,7 +68,7 @@ func (r Rebuildable) covers(top string, item Item) bool {
 		return false
 	}
 	err := filepath.WalkDir(dir, func(path string, d fs.DirEntry, err error) error {
-		if err == nil && (d.Name() == ".git" || d.Name() == "HEAD" && isGitDir(filepath.Dir(path))) {
+		if err == nil && (d.Name() == ".git" || (d.Name() == "HEAD" && isGitDir(filepath.Dir(path)))) {
 			return fs.ErrExist
 		}
 		if err == nil && d.IsDir() && isMountPoint(path) {

@@ -12,8 +12,8 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 )
 
-// link ties a submodule's folder to its repository. Each names the other by a
-// path, and so both break under another admin name or in another place.
+// link is the pair of paths by which a submodule's folder and its repository name each other. Both break
+// if the worktree is restored to another folder or under another admin name.
 type link struct {
 	// Config is the file that sets core.worktree, from the admin folder.
 	Config string `json:"config"`
@@ -98,7 +98,7 @@ func (c restoration) switchBranch(ctx context.Context, admin string) error {
 func writePointer(file, prefix, base, target string) error {
 	old, ok := strings.CutPrefix(firstLine(file), prefix)
 	ok = ok && old != ""
-	if ok && sameServer(paths.Real(paths.From(base, old)), target) {
+	if ok && samePath(paths.Real(paths.From(base, old)), target) {
 		return ignoreAbsent(os.Remove(file + draft))
 	}
 	if relative, err := filepath.Rel(base, target); err == nil && ok && !filepath.IsAbs(old) {

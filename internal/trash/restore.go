@@ -12,7 +12,7 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 )
 
-// restoration is a claim on its way out of the trash.
+// restoration is an entry that is being made a worktree again.
 type restoration struct{ *LockedEntry }
 
 // Preview is what Restore would make of an entry.
@@ -25,7 +25,7 @@ type Preview struct {
 	Incomplete bool
 }
 
-// Preview writes nothing. Its error is why Restore would refuse.
+// Preview says what Restore would do, or returns the error with which it would refuse. It writes nothing.
 func (t *Trash) Preview(ctx context.Context, e Entry, to string) (p Preview, err error) {
 	p.Admin = e.adminDir()
 	if !paths.Exists(p.Admin) { // a killed run has it half moved
@@ -43,7 +43,7 @@ func (t *Trash) Preview(ctx context.Context, e Entry, to string) (p Preview, err
 	p.Dir = found.Dir
 	p.Branch = found.Branch
 	p.FinalAdmin = t.registered(found.Admin)
-	p.Incomplete = len(e.Discarded) > 0 || e.Missing && !t.cameBack(ctx, e, p.Dir)
+	p.Incomplete = len(e.Discarded) > 0 || (e.Missing && !t.cameBack(ctx, e, p.Dir))
 	return p, err
 }
 
@@ -134,8 +134,8 @@ func (c restoration) register(ctx context.Context, to string) error {
 	return c.adminOut().run(ctx)
 }
 
-// completeAdmin makes up for an admin folder that was pruned by force while a
-// removal lay interrupted.
+// completeAdmin writes the files without which git rejects an admin folder. They are missing if the user
+// pruned the worktree by force after a killed removal.
 func (c restoration) completeAdmin() error {
 	head := "ref: " + git.Heads + c.Branch
 	if c.Detached {
@@ -187,15 +187,16 @@ func (c restoration) checkOut(ctx context.Context) error {
 	if err := c.write(ctx, checkout{dir: part, gitDir: admin}.git("checkout-index", "--all")); err != nil {
 		return err
 	}
-	// A link of the same kind as the one back from the admin folder, for writePointer to correct.
+	// Start with a link that is relative if the admin folder's link is. writePointer then corrects its
+	// target.
 	if err := writeLine(filepath.Join(part, ".git"), "gitdir: "+firstLine(filepath.Join(admin, "gitdir"))); err != nil {
 		return err
 	}
 	return os.Rename(part, c.Files())
 }
 
-// resume finishes a restoration whose folder has arrived, and takes any
-// other back, since its path or branch may have been taken since.
+// resume finishes a killed restoration whose folder has arrived. It rolls any other back, because its path
+// or branch may be in use by now.
 func (c restoration) resume(ctx context.Context) (forward bool, err error) {
 	ctx = context.WithoutCancel(ctx)
 	if err := errors.Join(c.adminOut().resume(ctx), c.adminBack().resume(ctx), c.filesOut().resume(ctx)); err != nil {

@@ -22,11 +22,11 @@ func (t *Trash) settleLock(ctx context.Context, w git.Worktree) error {
 	return t.Settle(ctx, id)
 }
 
-// Resume goes on with a killed removal. One that had not yet moved the folder is
-// taken back instead, since work may have gone on there: then, and if the entry
-// is not Removing after all, the Claim is nil.
+// Resume continues a killed removal, and returns its entry locked. If the folder had not moved yet, the
+// user may have worked in it since, so the removal is rolled back and the result is nil. It is also nil
+// for an entry that is not being removed.
 func (t *Trash) Resume(ctx context.Context, id string) (*LockedEntry, error) {
-	c, err := t.Claim(ctx, id)
+	c, err := t.Lock(ctx, id)
 	if fault.Is(err, CodeNotFound) {
 		return nil, nil
 	}
@@ -83,7 +83,7 @@ func (c removal) rollBack(ctx context.Context) error {
 
 // Settle finishes or rolls back whatever a killed run was doing to the entry.
 func (t *Trash) Settle(ctx context.Context, id string) error {
-	return t.whileClaimed(ctx, id, func(c *LockedEntry) (err error) {
+	return t.whileLocked(ctx, id, func(c *LockedEntry) (err error) {
 		var forward bool
 		switch c.State {
 		case Kept:

@@ -13,7 +13,7 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 )
 
-// roots is everything through which a worktree keeps objects alive.
+// roots is everything in a worktree that refers to git objects.
 type roots struct {
 	index indexState
 	tip   string
@@ -57,9 +57,9 @@ func isID(word string) bool { return (len(word) == 40 || len(word) == 64) && isH
 
 func isHex(word string) bool { return strings.Trim(word, "0123456789abcdef") == "" }
 
-// namedIn collects the ids in an admin folder: the reflog, per-worktree refs,
-// and the state of whichever operation is in progress. It reads every file that
-// might hold one, so that it need not know each version of git's.
+// namedIn collects the object ids in an admin folder: in the reflog, the per-worktree refs, and the state
+// of an operation in progress. It searches every file that could have one, so that it also works with
+// files that a later git adds.
 func namedIn(admin string) ([]string, error) {
 	var named []string
 	err := filepath.WalkDir(admin, func(path string, d fs.DirEntry, err error) error {
@@ -100,7 +100,7 @@ func idsIn(text string, abbreviated bool) []string {
 
 func usesReftable(gitDir string) bool { return paths.IsDir(filepath.Join(gitDir, "reftable")) }
 
-// namedInReftable asks git for what other repositories keep in files.
+// namedInReftable is namedIn for the refs and the reflog of a repository that uses reftable.
 func namedInReftable(ctx context.Context, admin string) ([]string, error) {
 	refs, err := lines(ctx, plumbing(admin, "for-each-ref", "--include-root-refs", "--format=%(objectname)",
 		"*HEAD", "AUTO_MERGE", "MERGE_AUTOSTASH", "BISECT_*", "refs/worktree", "refs/bisect", "refs/rewritten"))

@@ -12,7 +12,7 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 )
 
-// status leaves the inside of submodules to hiddenWork, which names their files.
+// status lists the work that git status shows. hiddenWork looks inside submodules.
 func (c checkout) status(ctx context.Context) ([]Item, error) {
 	var warnings strings.Builder
 	submodules := "dirty"

@@ -45,7 +45,8 @@ func unpushedModules(ctx context.Context, admin string) ([]Item, error) {
 	return items, nil
 }
 
-// unpushed leaves tags out, since a clone does not tell its own from its remote's.
+// unpushed reports a submodule that has commits which its remotes lack. It ignores tags, because a clone
+// cannot tell its own tags from its remote's.
 func unpushed(ctx context.Context, gitDir, name string) ([]Item, error) {
 	found, err := lines(ctx, plumbing(gitDir, "rev-list", "--max-count=1", "--exclude=refs/tags/*", "--all", "--not", "--remotes"))
 	if len(found) == 0 {

@@ -14,11 +14,11 @@ import (
 	"github.com/iterative-works/iw/internal/store"
 )
 
-// Names in the trash's folder, beside the entries. The first two are empty marker files.
+// These names are in the trash's folder, beside the entries. The first two are empty marker files.
 const (
 	// sweepWanted, followed by a time as in an id, says that rebuildable folders can be deleted from then on.
 	sweepWanted = ".sweep"
-	// sweepStuck says that a sweep left something that had expired.
+	// sweepStuck says that the last sweep failed to delete something, so the next one should wait.
 	sweepStuck = ".stuck"
 	// junkFolder holds what is being deleted and belongs to no entry any more.
 	junkFolder = ".junk"
@@ -31,7 +31,7 @@ type Sweeper struct {
 	current Policy
 }
 
-// Sweeper works under the policy that is configured now.
+// Sweeper takes the policy that is configured now.
 func (t *Trash) Sweeper(current Policy) Sweeper { return Sweeper{t, current} }
 
 // Want makes a sweep Due when the entry's rebuildable folders can be deleted, if it has any.
@@ -50,8 +50,8 @@ func wantsSweep(name string, now time.Time) bool {
 	return isMarker && !now.Before(at)
 }
 
-// Due reports whether Run would find something to do. As a rule it reads one folder,
-// and the oldest entry, which tells whether the time to keep entries has grown.
+// Due reports whether Run would find something to do. Every command calls it, so it usually reads only the
+// trash's folder and the oldest entry, which shows whether trash.keep has grown.
 func (s Sweeper) Due(now time.Time) bool {
 	const retry = time.Hour
 	found, _ := os.ReadDir(s.t.dir)
@@ -67,7 +67,7 @@ func (s Sweeper) Due(now time.Time) bool {
 		junk = junk || f.Name() == junkFolder
 	}
 	overdue := slices.ContainsFunc(ids, func(id string) bool { return s.overdue(id, now) })
-	if !junk && !overdue && (len(ids) == 0 || !s.outgrown(ids[0])) {
+	if !junk && !overdue && (len(ids) == 0 || !s.needsLongerKeep(ids[0])) {
 		return false
 	}
 	stuck, err := os.Stat(filepath.Join(s.t.dir, sweepStuck))
@@ -87,9 +87,9 @@ func (s Sweeper) overdue(id string, now time.Time) bool {
 	return !now.Before(e.ExpiresAt(s.current))
 }
 
-func (s Sweeper) outgrown(id string) bool {
+func (s Sweeper) needsLongerKeep(id string) bool {
 	e, found, _ := s.t.load(id)
-	return found && e.outgrown(s.current)
+	return found && e.needsLongerKeep(s.current)
 }
 
 func (t *Trash) sweepLock() string { return filepath.Join(t.repo.StateDir(), "sweep.lock") }
@@ -105,7 +105,7 @@ func (s Sweeper) Run(ctx context.Context, now time.Time) (deleted []Entry, err e
 		return nil, err
 	}
 	defer lock.Release()
-	// The folder for junk keeps a sweep due if this one is killed.
+	// If this sweep is killed, the junk folder makes the next command start another.
 	_ = os.Mkdir(filepath.Join(t.dir, junkFolder), 0o700)
 	found, _ := os.ReadDir(t.dir) // t.ids reports a failure
 	for _, f := range found {
@@ -117,14 +117,14 @@ func (s Sweeper) Run(ctx context.Context, now time.Time) (deleted []Entry, err e
 	ids, err := t.ids()
 	stuck := false
 	for _, id := range slices.DeleteFunc(ids, t.isEmpty) {
-		err = errors.Join(err, t.whileClaimed(ctx, id, func(c *LockedEntry) error {
+		err = errors.Join(err, t.whileLocked(ctx, id, func(c *LockedEntry) error {
 			gone, err := s.sweep(ctx, c, now)
 			if gone {
 				deleted = append(deleted, c.Entry)
 			}
 			return err
 		}))
-		stuck = stuck || s.overdue(id, now) || s.outgrown(id)
+		stuck = stuck || s.overdue(id, now) || s.needsLongerKeep(id)
 	}
 	if junkErr := t.emptyJunk(); stuck || junkErr != nil {
 		return deleted, errors.Join(err, junkErr, os.WriteFile(filepath.Join(t.dir, sweepStuck), nil, 0o600))
@@ -142,7 +142,7 @@ func (s Sweeper) sweep(ctx context.Context, c *LockedEntry, now time.Time) (dele
 		}
 		err := c.Purge(ctx)
 		return err == nil, err
-	case c.outgrown(s.current):
+	case c.needsLongerKeep(s.current):
 		c.Policy = &Policy{Keep: s.current.Keep, Discard: c.policy(s.current).Discard}
 		if err := c.save(); err != nil {
 			return false, err
@@ -163,7 +163,7 @@ func (s Sweeper) unseenWork(ctx context.Context, e Entry) []Item {
 	return slices.DeleteFunc(Gained(e.Work, present), func(i Item) bool { return e.discardable(s.current, i) })
 }
 
-// renew gives that work a time in the trash of its own.
+// renew keeps the entry for its whole time again, because of the unseen work.
 func (s Sweeper) renew(c *LockedEntry, unseen []Item, now time.Time) error {
 	keep := c.ExpiresAt(s.current).Sub(c.RemovedAt)
 	c.Policy = &Policy{Keep: now.Sub(c.RemovedAt) + keep, Discard: c.policy(s.current).Discard}
@@ -171,7 +171,8 @@ func (s Sweeper) renew(c *LockedEntry, unseen []Item, now time.Time) error {
 	return c.save()
 }
 
-// discard takes the rebuildable folders out of the entry, and notes them first.
+// discard deletes the entry's rebuildable folders. It records their names first, so that an undo knows to
+// run setup.
 func (s Sweeper) discard(c *LockedEntry) error {
 	var names []string
 	for _, item := range c.Work {
@@ -194,8 +195,8 @@ func (s Sweeper) discard(c *LockedEntry) error {
 	return nil
 }
 
-// junk takes a folder out of its entry in one step, so that undo neither waits
-// for its deletion nor brings back half of it.
+// junk renames a folder out of its entry, so that an undo neither waits for its deletion nor restores half
+// of it.
 func (t *Trash) junk(dir string) error {
 	to := filepath.Join(t.dir, junkFolder)
 	if os.MkdirAll(to, 0o700) != nil {

@@ -22,8 +22,8 @@ type target struct {
 	Links  []link `json:"links,omitempty"`
 }
 
-// targetFor picks the old path and branch, and refuses if either is in use. Given
-// another folder, it takes a new branch instead of refusing.
+// targetFor chooses the entry's old path and branch, and refuses if either is in use. If another folder is
+// given in to, it chooses a new branch name instead of refusing.
 func (t *Trash) targetFor(ctx context.Context, e Entry, to string) (target, error) {
 	found := target{Dir: cmp.Or(to, e.Dir), Admin: e.Admin, Branch: e.Branch}
 	if err := t.checkPathFree(ctx, e, found.Dir); err != nil {
@@ -62,7 +62,7 @@ func (t *Trash) checkPathFree(ctx context.Context, e Entry, dir string) error {
 		return err
 	}
 	for _, w := range all {
-		if sameServer(w.Dir, dir) {
+		if samePath(w.Dir, dir) {
 			return cannotRestore(e, CodePathInUse, ": another worktree is registered at %s", w.Dir)
 		}
 	}
@@ -78,11 +78,11 @@ func cannotRestore(e Entry, code fault.Code, format string, args ...any) error {
 	return fault.New(code, "Cannot restore %s%s", e.Key, fmt.Sprintf(format, args...)).WithHint("%s", hint)
 }
 
-// cameBack reports whether dir is the very folder that was missing when the entry
-// was made: its disk is mounted again, or it had only been moved.
+// cameBack reports whether dir is the worktree's own folder, which was missing at the removal because its
+// disk was unmounted or it had been moved.
 func (t *Trash) cameBack(ctx context.Context, e Entry, dir string) bool {
 	admin := t.registered(e.Admin)
-	if !e.Missing || paths.Exists(e.Files()) || !sameServer(git.AdminOf(dir), admin) {
+	if !e.Missing || paths.Exists(e.Files()) || !samePath(git.AdminOf(dir), admin) {
 		return false
 	}
 	if !paths.Exists(admin) {
@@ -93,9 +93,12 @@ func (t *Trash) cameBack(ctx context.Context, e Entry, dir string) bool {
 	return ok && !successor.Missing && !paths.Same(successor.Dir, dir)
 }
 
-// sameServer is paths.Same for paths at which nothing need exist.
-func sameServer(a, b string) bool {
-	return paths.Same(a, b) || paths.Absent(a) && a != "" && filepath.Base(a) == filepath.Base(b) && sameServer(filepath.Dir(a), filepath.Dir(b))
+// samePath is paths.Same for paths that need not exist.
+func samePath(a, b string) bool {
+	if paths.Same(a, b) {
+		return true
+	}
+	return a != "" && paths.Absent(a) && filepath.Base(a) == filepath.Base(b) && samePath(filepath.Dir(a), filepath.Dir(b))
 }
 
 func numbered(name string, n int) string {

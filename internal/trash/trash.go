@@ -4,9 +4,9 @@
 // worktree's files and its admin folder, both as they were, and a backup of every
 // git object that they name.
 //
-// Whoever changes an entry holds its lock and writes a journal first. Each step
-// can be repeated, so a journal whose lock is free is a killed run that the next
-// one finishes or takes back.
+// A run that changes an entry holds the entry's lock, and writes a journal first. So a journal whose lock
+// is free was left by a killed run. Every step can be repeated, which lets the next run finish that work
+// or roll it back.
 package trash
 
 import (
@@ -21,7 +21,7 @@ import (
 	"github.com/iterative-works/iw/internal/git"
 )
 
-// Refusals, after which nothing has changed.
+// The codes of refusals. After any of these, nothing has changed.
 const (
 	CodeNotFound    fault.Code = "not_in_trash"
 	CodeLocked      fault.Code = "worktree_locked"
@@ -64,7 +64,7 @@ func (t *Trash) ids() ([]string, error) {
 // and named in the error.
 func (t *Trash) List() ([]Entry, error) { return t.list(func(string) bool { return true }) }
 
-// Unfinished gives the entries that a run is changing, or was when it died.
+// Unfinished lists the entries that a run is changing now, or was changing when it was killed.
 func (t *Trash) Unfinished() ([]Entry, error) { return t.list(t.journaled) }
 
 func (t *Trash) list(wanted func(id string) bool) ([]Entry, error) {

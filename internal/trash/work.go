@@ -2,7 +2,7 @@ package trash
 
 import "slices"
 
-// Kind is a way in which a worktree holds something that exists nowhere else.
+// Kind is a kind of work that exists only in a worktree.
 type Kind string
 
 // The kinds are stored, and shown in JSON output.
@@ -44,8 +44,8 @@ func (w Work) AtRisk() []Item {
 	return slices.DeleteFunc(slices.Clone(w.Items), func(i Item) bool { return i.Kind == Ignored })
 }
 
-// Unreadable is the Work of a worktree that Inspect failed on. Given this, Put
-// goes on without whatever git cannot read.
+// Unreadable is the Work of a worktree on which Inspect has failed. With it, Put skips whatever git cannot
+// read.
 func Unreadable(cause error) Work { return Work{Items: []Item{{Unknown, cause.Error()}}} }
 
 func has(items []Item, kinds ...Kind) bool {

@@ -36,36 +36,36 @@ type conclusion struct {
 	closeErr error
 }
 
-func (c *conclusion) run(ctx context.Context, claim *trash.LockedEntry) error {
-	defer claim.Release()
+func (c *conclusion) run(ctx context.Context, locked *trash.LockedEntry) error {
+	defer locked.Release()
 	ctx = context.WithoutCancel(ctx)
 	c.caller.Emit(Moved{})
 	c.report.Removal.Removed = true
-	c.report.Removal.BranchDeleted = claim.BranchDeleted
-	if !pathReused(claim.Entry) { // as it may be after a kill
-		c.endPrograms(ctx, claim.Entry)
-		c.clearPath(claim)
+	c.report.Removal.BranchDeleted = locked.BranchDeleted
+	if !pathReused(locked.Entry) { // as it may be after a kill
+		c.endPrograms(ctx, locked.Entry)
+		c.clearPath(locked)
 		if c.closeErr == nil {
 			c.report.Workspace.Open = new(false)
 		}
-		if err := c.project.StartJournal(claim.Key).Remove(); err != nil {
+		if err := c.project.StartJournal(locked.Key).Remove(); err != nil {
 			return err
 		}
 	}
-	c.releasePorts(ctx, claim.Entry)
-	c.reportBranch(claim)
-	removed := event.Removed{Key: claim.Key, Branch: claim.Branch, BranchDeleted: claim.BranchDeleted, Purged: c.purges(claim.Entry)}
+	c.releasePorts(ctx, locked.Entry)
+	c.reportBranch(locked)
+	removed := event.Removed{Key: locked.Key, Branch: locked.Branch, BranchDeleted: locked.BranchDeleted, Purged: c.purges(locked.Entry)}
 	if removed.Purged {
-		if err := claim.Purge(ctx); err != nil {
+		if err := locked.Purge(ctx); err != nil {
 			return errors.Join(c.closeErr, err)
 		}
 		c.caller.Emit(removed)
-		takeDownStacks(ctx, c.project, c.caller, claim.Entry)
+		takeDownStacks(ctx, c.project, c.caller, locked.Entry)
 		return c.closeErr
 	}
-	c.report.Removal.Trash = &claim.ID
+	c.report.Removal.Trash = &locked.ID
 	c.caller.Emit(removed)
-	return errors.Join(c.closeErr, sweeperOf(c.project).Want(claim.Entry), claim.Done())
+	return errors.Join(c.closeErr, sweeperOf(c.project).Want(locked.Entry), locked.Done())
 }
 
 // endPrograms closes the workspaces, once, and waits for what ran in them.
@@ -79,15 +79,15 @@ func (c *conclusion) endPrograms(ctx context.Context, e trash.Entry) {
 }
 
 // clearPath frees the worktree's path of what its own programs wrote there last.
-func (c *conclusion) clearPath(claim *trash.LockedEntry) {
+func (c *conclusion) clearPath(locked *trash.LockedEntry) {
 	if len(c.sessions) > 0 && c.closeErr == nil {
-		late, _ := claim.TakeLateFiles() // what stays gets the warning
+		late, _ := locked.TakeLateFiles() // what stays gets the warning
 		if len(late) > 0 {
 			c.caller.Emit(LateFiles{Paths: late})
 		}
 	}
-	if !claim.Missing && !trash.Vacant(claim.Dir) {
-		c.caller.Warn("A program that is still running has made %s again. It was left as it is", claim.Dir)
+	if !locked.Missing && !trash.Vacant(locked.Dir) {
+		c.caller.Warn("A program that is still running has made %s again. It was left as it is", locked.Dir)
 	}
 }
 
@@ -102,11 +102,11 @@ func (c *conclusion) releasePorts(ctx context.Context, e trash.Entry) {
 	c.report.Ports = map[string]int{}
 }
 
-func (c *conclusion) reportBranch(claim *trash.LockedEntry) {
-	if claim.BranchKept != nil {
-		c.caller.Warn("Branch '%s' was not deleted: %s", claim.Branch, claim.BranchKept)
-	} else if claim.Branch != "" {
-		c.caller.Emit(BranchSettled{Branch: claim.Branch, Tip: claim.Tip, Deleted: claim.BranchDeleted})
+func (c *conclusion) reportBranch(locked *trash.LockedEntry) {
+	if locked.BranchKept != nil {
+		c.caller.Warn("Branch '%s' was not deleted: %s", locked.Branch, locked.BranchKept)
+	} else if locked.Branch != "" {
+		c.caller.Emit(BranchSettled{Branch: locked.Branch, Tip: locked.Tip, Deleted: locked.BranchDeleted})
 	}
 }
 

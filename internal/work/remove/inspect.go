@@ -147,7 +147,7 @@ func (r *removal) whileUnlocked(ctx context.Context, wait func() error) error {
 		return fault.New(trash.CodeReplaced, "%s has become another worktree meanwhile, and was left as it is", before.Key).
 			WithHint("Run the command again")
 	}
-	r.spareNewWork(r.lostByPurge, nil)
+	r.callOffPurgeIfNewWork(r.lostByPurge, nil)
 	return nil
 }
 

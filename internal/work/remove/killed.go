@@ -104,18 +104,18 @@ func (r *recovery) settle(ctx context.Context, e trash.Entry) error {
 		}
 		return err
 	}
-	claim, err := bin.Resume(ctx, e.ID)
-	if claim == nil {
+	locked, err := bin.Resume(ctx, e.ID)
+	if locked == nil {
 		return err
 	}
 	r.caller.Emit(Resuming{Key: e.Key})
 	var refusal error
-	end := conclusion{project: r.project, caller: r.caller, report: &report, sessions: sessionsLeftBy(ctx, r.project, claim.Entry)}
+	end := conclusion{project: r.project, caller: r.caller, report: &report, sessions: sessionsLeftBy(ctx, r.project, locked.Entry)}
 	end.purges = func(e trash.Entry) (agreed bool) {
 		agreed, refusal = r.confirmPurge(ctx, e)
 		return agreed
 	}
-	err = end.run(ctx, claim)
+	err = end.run(ctx, locked)
 	r.finished = &report
 	return errors.Join(refusal, err)
 }

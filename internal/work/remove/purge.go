@@ -19,7 +19,7 @@ func (r *removal) purgeIsLimited() bool { return r.opts.Purge && r.opts.asks() }
 // stillPurgesEntry is for a worktree that has reached the trash.
 func (r *removal) stillPurgesEntry(ctx context.Context, e trash.Entry) bool {
 	if r.purgeIsLimited() {
-		r.spareNewWork(r.trash.WorkHeld(ctx, e, PolicyOf(r.project)))
+		r.callOffPurgeIfNewWork(r.trash.WorkHeld(ctx, e, PolicyOf(r.project)))
 	}
 	return r.opts.Purge
 }
@@ -27,7 +27,7 @@ func (r *removal) stillPurgesEntry(ctx context.Context, e trash.Entry) bool {
 // stillPurgesFolder is for one that lies at dir, and would have to be copied there.
 func (r *removal) stillPurgesFolder(ctx context.Context, dir string) bool {
 	if r.purgeIsLimited() {
-		r.spareNewWork(r.workIn(ctx, dir))
+		r.callOffPurgeIfNewWork(r.workIn(ctx, dir))
 	}
 	return r.opts.Purge
 }
@@ -42,9 +42,9 @@ func (r *removal) workIn(ctx context.Context, dir string) ([]trash.Item, error) 
 	return r.trash.WouldLose(ctx, w, work, r.opts.DeleteBranch, r.project.Config.Trash.Discard)
 }
 
-// spareNewWork calls a purge off if it would destroy more than the user agreed to,
+// callOffPurgeIfNewWork calls a purge off if it would destroy more than the user agreed to,
 // or if lookErr leaves that unknown.
-func (r *removal) spareNewWork(work []trash.Item, lookErr error) {
+func (r *removal) callOffPurgeIfNewWork(work []trash.Item, lookErr error) {
 	if !r.purgeIsLimited() {
 		return
 	}

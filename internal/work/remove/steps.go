@@ -28,19 +28,19 @@ func (r *removal) planRemoval() plan.Plan {
 		steps.Append(r.planStopTools())
 	}
 
-	var claim *trash.LockedEntry
+	var locked *trash.LockedEntry
 	end := &conclusion{project: r.project, caller: r.caller, report: &r.report}
 	steps.AddLines(func(ctx context.Context) (err error) {
 		end.sessions = sessionsIn(ctx, r.where.Open...)
-		claim, err = r.moveToTrash(ctx, end)
+		locked, err = r.moveToTrash(ctx, end)
 		return err
 	}, r.moveLines()...)
 
 	callerIsInside := r.callerIsInside()
 	steps.AddLines(func(ctx context.Context) error {
-		formerPaths := claim.FormerPaths()
+		formerPaths := locked.FormerPaths()
 		end.purges = func(e trash.Entry) bool { return r.stillPurgesEntry(ctx, e) }
-		err := end.run(ctx, claim)
+		err := end.run(ctx, locked)
 		warnOfLingering(r.caller, end.sessions, formerPaths)
 		if callerIsInside {
 			r.caller.Emit(FolderLost{MainCheckout: r.project.Repo.Root()})
@@ -142,8 +142,8 @@ func (r *removal) moveToTrash(ctx context.Context, end *conclusion) (*trash.Lock
 	put := trash.Removal{
 		Key: c.Key, Ports: r.report.Ports, Stacks: r.stacks, Policy: PolicyOf(r.project),
 		Work: r.work, DeleteBranch: r.opts.DeleteBranch, Purge: r.opts.Purge,
-		EndPrograms: func(e trash.Entry) { end.endPrograms(ctx, e) },
-		Spare:       func(dir string) bool { return !r.stillPurgesFolder(ctx, dir) },
+		EndPrograms:  func(e trash.Entry) { end.endPrograms(ctx, e) },
+		KeepAfterAll: func(dir string) bool { return !r.stillPurgesFolder(ctx, dir) },
 	}
 	for _, w := range r.where.Open {
 		put.Workspaces = append(put.Workspaces, trash.Workspace{Backend: w.Server.Backend, Server: w.Server.Address, Name: w.Name})
@@ -158,7 +158,7 @@ func (r *removal) moveToTrash(ctx context.Context, end *conclusion) (*trash.Lock
 	r.trash.Tidy(ctx)
 	r.caller.Emit(Moving{Dir: c.Dir})
 	promptWaits := c.Hooks().PromptWaits()
-	claim, err := r.trash.Put(ctx, c.Worktree, put)
+	locked, err := r.trash.Put(ctx, c.Worktree, put)
 	if err != nil {
 		failed := fault.From(err)
 		failed.Message = "Failed to remove worktree: " + failed.Message
@@ -171,7 +171,7 @@ func (r *removal) moveToTrash(ctx context.Context, end *conclusion) (*trash.Lock
 	if promptWaits {
 		r.caller.Warn("A prompt was still waiting in %s, and will not run", c.Key)
 	}
-	return claim, nil
+	return locked, nil
 }
 
 func (r *removal) hintAfterFailedMove(err error) string {

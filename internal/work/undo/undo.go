@@ -39,7 +39,7 @@ type restoration struct {
 	entry   trash.Entry
 	to      string
 	// claim is nil in a dry run.
-	claim *trash.LockedEntry
+	locked *trash.LockedEntry
 	// restored is set once the worktree is back.
 	restored bool
 }
@@ -53,7 +53,7 @@ func Undo(ctx context.Context, p *project.Project, caller *op.Caller, entry tras
 		r.to = paths.Real(paths.From(p.Dir, opts.To))
 	}
 	planned, err := driver.Run(ctx, p, caller, driver.Operation{Command: "undo", Key: entry.Key, Plan: r.plan})
-	if r.claim != nil {
+	if r.locked != nil {
 		err = r.release(err)
 	}
 	switch {
@@ -109,19 +109,19 @@ func (r *restoration) preview(planned []string) project.Report {
 // lockEntry comes before the plan: until then, a sweep may still discard folders of the entry.
 func (r *restoration) lockEntry(ctx context.Context) (err error) {
 	r.trash.Tidy(ctx)
-	if r.claim, err = r.trash.Claim(ctx, r.entry.ID); err == nil {
-		r.entry = r.claim.Entry
+	if r.locked, err = r.trash.Lock(ctx, r.entry.ID); err == nil {
+		r.entry = r.locked.Entry
 	}
 	return err
 }
 
 // release lets go of the entry, and deletes it if the worktree is back.
 func (r *restoration) release(err error) error {
-	defer r.claim.Release()
+	defer r.locked.Release()
 	if !r.restored {
 		return err
 	}
-	return errors.Join(notReopened(r.launch.Checkout.Key, err), r.claim.Done())
+	return errors.Join(notReopened(r.launch.Checkout.Key, err), r.locked.Done())
 }
 
 func (r *restoration) plan(ctx context.Context) (plan.Plan, error) {
@@ -165,12 +165,12 @@ func (r *restoration) plan(ctx context.Context) (plan.Plan, error) {
 }
 
 func (r *restoration) restore(ctx context.Context) error {
-	w, err := r.claim.Restore(ctx, r.to)
+	w, err := r.locked.Restore(ctx, r.to)
 	if err != nil {
 		return err
 	}
 	r.restored = true
-	r.entry = r.claim.Entry
+	r.entry = r.locked.Entry
 	back := project.Checkout{Worktree: w}
 	r.caller.Emit(Restored{Entry: r.entry, Dir: w.Dir, Branch: w.Branch, PromptWaits: back.Hooks().PromptWaits()})
 	return r.readmit(context.WithoutCancel(ctx), w)

@@ -8,9 +8,9 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 )
 
-// Left to search, git obeys a core.worktree that all worktrees share, and takes
-// a damaged worktree for part of a repository around it. So every command that
-// writes, or that reads a work tree, comes from this file.
+// When git searches for its repository, it can find the wrong one: it obeys a core.worktree that all
+// worktrees share, and takes a damaged worktree for part of an enclosing repository. The commands of this
+// file name both folders. Use them for every git that writes, or that reads a work tree.
 
 // At is the checkout whose top is dir, for running commands there. If dir is
 // none, they fail.

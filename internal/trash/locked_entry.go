@@ -14,10 +14,9 @@ import (
 	"github.com/iterative-works/iw/internal/store"
 )
 
-// LockedEntry is an entry whose lock this process holds. Put and Restore return one
-// with git's part done and the journal still there, so that a kill during the
-// caller's own steps also leaves the entry Unfinished. The caller ends it with
-// Done, or with Release to leave it so.
+// LockedEntry is an entry whose lock this process holds. After Put or Restore, git's part is done but the
+// journal is still there, so that the entry is also Unfinished if iw is killed during the caller's own
+// steps. Done removes the journal. Release only unlocks, and leaves the entry Unfinished.
 type LockedEntry struct {
 	Entry
 	// A branch that was to be deleted is BranchDeleted, or BranchKept says why not.
@@ -32,8 +31,8 @@ type LockedEntry struct {
 
 func (t *Trash) lockPath(id string) string { return filepath.Join(t.dir, id, "lock") }
 
-// Claim waits for an entry's lock, and then reads the entry.
-func (t *Trash) Claim(ctx context.Context, id string) (*LockedEntry, error) {
+// Lock waits for an entry's lock, and then reads the entry.
+func (t *Trash) Lock(ctx context.Context, id string) (*LockedEntry, error) {
 	lock, err := store.Acquire(ctx, t.lockPath(id))
 	if err != nil {
 		return nil, err
@@ -71,7 +70,7 @@ func (t *Trash) removeIfEmpty(id string) error {
 // creationLockPath is the lock that keeps Tidy away from an entry that is being created.
 func (t *Trash) creationLockPath() string { return filepath.Join(t.repo.StateDir(), "trash.lock") }
 
-// Tidy removes the empty entries that killed runs left. One that stays does no
+// Tidy removes the empty entries that killed runs have left. It ignores failures: an empty entry does no
 // harm, and Leftovers lists it.
 func (t *Trash) Tidy(ctx context.Context) {
 	ids, _ := t.ids()
@@ -135,9 +134,9 @@ func (c *LockedEntry) forget() error {
 	return c.t.removeIfEmpty(c.ID)
 }
 
-// While only one of a worktree's two folders is in place, its admin folder is
-// locked, or git worktree prune would destroy it. The reason names the entry,
-// which also tells this admin folder from a later one of the same name.
+// While a worktree's files and its admin folder are in different places, the admin folder is locked, or
+// git worktree prune would delete it. The lock's reason names the entry, which also distinguishes this
+// admin folder from a later one with the same name.
 const lockReason = "iw is moving this worktree; run 'iw doctor --fix' if it was interrupted. Trash entry "
 
 // lockedByTrash reports whether w's lock is the trash's rather than the user's.
@@ -173,9 +172,9 @@ func firstLine(path string) string {
 	return strings.TrimSuffix(line, "\r")
 }
 
-// whileClaimed calls do with the entry held, and does nothing if it is gone.
-func (t *Trash) whileClaimed(ctx context.Context, id string, do func(*LockedEntry) error) error {
-	c, err := t.Claim(ctx, id)
+// whileLocked calls do with the entry locked. It does nothing if the entry is gone.
+func (t *Trash) whileLocked(ctx context.Context, id string, do func(*LockedEntry) error) error {
+	c, err := t.Lock(ctx, id)
 	if fault.Is(err, CodeNotFound) {
 		return nil
 	}
