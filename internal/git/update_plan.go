@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -81,9 +82,8 @@ func (u *WorktreeUpdate) Close() {
 // A killed update of the worktree must have been recovered first.
 func (c Combiner) PlanUpdate(ctx context.Context, req UpdateRequest) (*WorktreeUpdate, error) {
 	u, err := c.planFiles(ctx, req)
-	if err == nil {
-		err = c.checkSubmodules(ctx, req, "", u.Changes)
-	}
+	// A submodule that is in the way also looks like untracked files, which would call for the wrong remedy.
+	err = cmp.Or(c.checkSubmodules(ctx, req, "", u.Changes), err)
 	if err == nil {
 		return u, nil
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -288,21 +289,28 @@ func (u *WorktreeUpdate) restoreOriginals(ctx context.Context, e Editor, previou
 // version 1 of sync.json. It does nothing if git has collected those.
 func (r *Repo) AdoptKilledUpdate(ctx context.Context, req UpdateRequest, contents Contents) error {
 	w := req.Worktree
-	c := Combiner{Dir: w.Dir}
-	changes, err := c.Deltas(ctx, contents.Files.Before, contents.Files.After)
+	changes, err := Combiner{Dir: w.Dir}.Deltas(ctx, contents.Files.Before, contents.Files.After)
 	if err != nil || w.HasUnfinishedUpdate() {
 		return ctx.Err()
 	}
-	index, err := c.copyIndexOf(w)
+	index, err := w.emptyIndex()
 	if err != nil {
 		return err
 	}
 	defer index.discard()
-	if err := index.command("read-tree", "-m", "-i", contents.Files.Before).Run(ctx); err != nil {
+	if err := index.command("read-tree", contents.Files.Before).Run(ctx); err != nil {
 		return err
 	}
+	var replaced strings.Builder
+	for _, d := range changes {
+		if d.Old != (Blob{}) {
+			replaced.WriteString(d.Path + "\x00")
+		}
+	}
 	saved := w.savedNow()
-	if err := index.command("checkout-index", "--all", "--force", "--prefix="+saved.saved("")+"/").Run(ctx); err != nil {
+	save := index.command("checkout-index", "--force", "--prefix="+saved.saved("")+"/", "-z", "--stdin")
+	save.Stdin = strings.NewReader(replaced.String())
+	if err := save.Run(ctx); err != nil {
 		return err
 	}
 	return saved.journal().Write(updateJournal{Branch: w.Branch, From: req.From, To: req.To, Reason: req.Reason, Contents: contents, Changes: changes})

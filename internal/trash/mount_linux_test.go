@@ -2,35 +2,16 @@ package trash
 
 import (
 	"errors"
-	"os"
-	"strings"
 	"testing"
 
 	"github.com/iterative-works/iw/internal/paths"
-	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/testenv"
 	"github.com/iterative-works/iw/internal/trash/trashtest"
 )
 
-// inOwnMounts runs the test again in a private mount namespace, and reports whether this is that run.
-func inOwnMounts(t *testing.T) bool {
-	t.Helper()
-	if run.Enabled("IW_TEST_OWN_MOUNTS") {
-		return true
-	}
-	unshare := run.Cmd{Name: "unshare", Args: []string{"--mount", "--propagation=private", "true"}, Env: run.With(os.Environ(), "IW_TEST_OWN_MOUNTS=1")}
-	if err := unshare.Run(t.Context()); err != nil {
-		t.Skip("no mount namespace:", err)
-	}
-	unshare.Args = append(unshare.Args[:2], os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
-	if out, err := unshare.Output(t.Context()); err != nil || !strings.Contains(string(out), "--- PASS") {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	return false
-}
-
 func TestDeletingStopsAtMounts(t *testing.T) {
 	t.Parallel()
-	if !inOwnMounts(t) {
+	if !testenv.InOwnMounts(t) {
 		return
 	}
 	for name, mount := range map[string]string{
@@ -56,7 +37,7 @@ func TestDeletingStopsAtMounts(t *testing.T) {
 
 func TestAMountIsNotCopiedToAnotherFileSystem(t *testing.T) {
 	t.Parallel()
-	if !inOwnMounts(t) {
+	if !testenv.InOwnMounts(t) {
 		return
 	}
 	w := newWorld(t, "")
@@ -74,7 +55,7 @@ func TestAMountIsNotCopiedToAnotherFileSystem(t *testing.T) {
 
 func TestEraseInStaysInItsFolder(t *testing.T) {
 	t.Parallel()
-	if !inOwnMounts(t) {
+	if !testenv.InOwnMounts(t) {
 		return
 	}
 	w := newWorld(t, "")
@@ -91,7 +72,7 @@ func TestEraseInStaysInItsFolder(t *testing.T) {
 
 func TestAnotherSpellingOfThePath(t *testing.T) {
 	t.Parallel()
-	if !inOwnMounts(t) {
+	if !testenv.InOwnMounts(t) {
 		return
 	}
 	w := newWorld(t, "")

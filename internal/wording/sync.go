@@ -51,5 +51,8 @@ func syncOutcome(r sync.Result) string {
 	if r.LandedParent != "" {
 		outcome += "; " + r.LandedParent + " has landed, so that is its base now"
 	}
+	if r.Kept != "" {
+		outcome += "; " + r.Kept
+	}
 	return outcome
 }

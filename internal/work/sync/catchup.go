@@ -41,18 +41,21 @@ func (c *catchUp) plan(ctx context.Context) (steps plan.Plan, err error) {
 	if c.series, err = c.combiner.Series(ctx, c.onto.Commit, c.tip); err != nil {
 		return nil, err
 	}
-	if base, err := c.landedOn(ctx); err != nil {
+	landedOn, err := c.landedOn(ctx)
+	if err != nil {
 		return nil, err
-	} else if base != "" {
-		return c.skip("landed: its work is on " + base), nil
+	}
+	if landedOn != "" {
+		return c.skip("landed: its work is on " + landedOn), nil
 	}
 	c.result.Sync = &project.SyncReport{Base: c.onto.Name(), From: c.tip}
+	c.result.Kept = c.destination.KeptNote()
 	to, err := c.newTip(ctx)
 	if err != nil {
 		return nil, err
 	}
 	c.newTips.Store(git.Heads+c.issue.Branch, to)
-	m := move{From: c.tip, To: to, Before: baseRecordOf(c.issue.Record), After: c.baseRecordAfter(to)}
+	m := move{Onto: c.onto.Name(), From: c.tip, To: to, Before: baseRecordOf(c.issue.Record), After: c.baseRecordAfter(to)}
 	if to == c.tip {
 		c.result.Outcome = UpToDate
 		c.result.Sync.To = &to
@@ -77,7 +80,9 @@ func (c *catchUp) landedOn(ctx context.Context) (string, error) {
 		if base.Commit == "" || !c.mayHaveLanded(ctx, start, base.Commit) {
 			continue
 		}
-		status, err := c.bases.Status(ctx, c.issue, c.tip, project.EffectiveBase{Base: base, Cut: c.destination.Cut})
+		candidate := c.destination
+		candidate.Base = base
+		status, err := c.bases.Status(ctx, c.issue, c.tip, candidate)
 		if err != nil || status == landed.Landed {
 			return base.Name(), err
 		}
@@ -119,8 +124,8 @@ func (c *catchUp) newTip(ctx context.Context) (string, error) {
 // baseRecordAfter keeps the fork point of a branch that is merged into, since it keeps those commits.
 func (c *catchUp) baseRecordAfter(to string) baseRecord {
 	after := baseRecord{Base: c.issue.Record.Base, BaseCommit: c.onto.Commit}
-	// A parent may have been renamed.
-	if c.destination.LandedParent != "" || c.destination.Parent != nil {
+	// A parent may have been renamed, and a guess that the user has asked for is one no longer.
+	if c.destination.LandedParent != "" || c.destination.Parent != nil || c.destination.Guessed {
 		after.Base = c.destination.Named.Ref
 	}
 	keepsHistory := len(c.series) > 0 && (c.req.Merge || (to == c.tip && c.series.Start() == ""))

@@ -44,7 +44,7 @@ func (r *Run) fetch(ctx context.Context, remote string, wanted []git.Upstream) e
 	r.caller.Emit(Fetching{Remote: remote})
 	gone, err := r.project.Repo.Network().FetchAll(ctx, fetchDeadline, remote, wanted)
 	for _, branch := range gone {
-		r.caller.Warn("%s no longer has the branch %s", remote, git.ShortName(branch.Ref))
+		r.caller.Warn("%s has no branch %s", remote, git.ShortName(branch.Ref))
 	}
 	if err != nil && ctx.Err() == nil {
 		r.caller.Warn("Could not fetch %s, so using it as last fetched (%s)", remote, ui.FirstLine(err))

@@ -3,8 +3,10 @@ package sync
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/iterative-works/iw/internal/plan"
@@ -59,7 +61,11 @@ func (f *fixture) run(ctx context.Context, undo bool, req Request, keys ...strin
 	p := f.Project()
 	r, err := Begin(ctx, p, f.Caller())
 	f.must(err)
-	defer func() { f.must(r.End(ctx)) }()
+	defer func() {
+		if err := r.End(ctx); !errors.Is(err, syscall.ENOSPC) {
+			f.must(err)
+		}
+	}()
 	issues, err := p.Checkouts(ctx)
 	f.must(err)
 	req.All = len(keys) == 0

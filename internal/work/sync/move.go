@@ -1,6 +1,7 @@
 package sync
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -99,7 +100,7 @@ func (j *job) complete(ctx context.Context, m move) error {
 		return err
 	}
 	if !m.Undoes {
-		j.caller.Emit(event.Synced{Key: j.issue.Key, Base: git.ShortName(m.After.Base), From: m.From, To: m.To})
+		j.caller.Emit(event.Synced{Key: j.issue.Key, Base: cmp.Or(m.Onto, git.ShortName(m.After.Base)), From: m.From, To: m.To})
 	}
 	if earlier != nil && (m.Undoes || earlier.Backup != m.Backup) {
 		return earlier.backup(j.project.Repo, j.issue).Drop()

@@ -31,8 +31,10 @@ func (b baseRecord) applyTo(record *project.Record) {
 // move is a branch going from one tip to another.
 type move struct {
 	// Run numbers the run that made it.
-	Run    int        `json:"run"`
-	Branch string     `json:"branch"`
+	Run    int    `json:"run"`
+	Branch string `json:"branch"`
+	// Onto is the name of the base.
+	Onto   string     `json:"onto,omitempty"`
 	From   string     `json:"from"`
 	To     string     `json:"to"`
 	Before baseRecord `json:"before"`

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/iterative-works/iw/internal/fault"
@@ -55,6 +56,8 @@ type Result struct {
 	LandedParent string
 	// Dropped are the commits whose changes the base has already, each as "ID subject".
 	Dropped []string
+	// Kept tells of commits that the branch got from its base, and keeps because the base has lost them. It may be empty.
+	Kept string
 }
 
 // Sync brings one issue up to date with its base, in a run of its own.
@@ -104,8 +107,8 @@ func (j *job) planSync(ctx context.Context) (plan.Plan, error) {
 	if reason, err := j.reasonToStay(ctx, t); err != nil || reason != "" {
 		return j.skip(reason), err
 	}
-	if t.destination.Commit == "" {
-		return nil, fault.New(project.CodeBadBase, "It has no base to catch up with").WithHint("Set worktree.base")
+	if err := t.bases.Require(ctx, j.issue, t.tip, t.destination); err != nil {
+		return nil, err
 	}
 	if err := j.warnIfBehindRemote(ctx, t.tip); err != nil {
 		return nil, err
@@ -139,6 +142,8 @@ func (j *job) reasonToStay(ctx context.Context, t target) (string, error) {
 		return branchHasMoved, nil
 	case slices.Contains(lasting, j.issue.Branch):
 		return "in use: other issues start from its branch", nil
+	case t.destination.Guessed && j.req.All:
+		return fmt.Sprintf("no base: to put it on %s, run 'iw sync %s'", t.destination.Name(), j.issue.Key), nil
 	}
 	return "", nil
 }

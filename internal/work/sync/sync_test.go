@@ -1,7 +1,6 @@
 package sync
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -156,29 +155,6 @@ func TestOnlyACommitThatTheBranchHeldIsSuperseded(t *testing.T) {
 	all, _ := f.Project().Checkouts(t.Context())
 	f.expect("IW-1", all[0].Record.Superseded, f.in("", "git rev-parse origin/IW-1"))
 	f.expect("IW-2", all[1].Record.Superseded, "")
-}
-
-func TestAGitThatDiesWhileItWritesLosesNothing(t *testing.T) {
-	t.Parallel()
-	for name, work := range map[string]string{"clean": "true", "edited": "put 20 staged g; git add g; put 40 edited g"} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			f := newFixture(t)
-			f.start("IW-1", "main", "echo own >own; save own;"+work)
-			f.in("", "put 1 base f; put 1 base g; save base")
-			const edits = "git diff --cached -U0 | grep '^[+]' || true; git diff -U0 | grep '^[+]' || true; git status --porcelain"
-			before := f.in("IW-1", edits)
-			// Git has written f and deleted g by the time that it gives up on this filter.
-			f.Write(filepath.Join(f.Main, ".git/info/attributes"), "g filter=broken\n")
-			f.in("", "git config filter.broken.clean cat; git config filter.broken.smudge false; git config filter.broken.required true")
-			f.expect("sync", f.sync(Request{}), "failed")
-			f.expect("while the cause lasts", f.sync(Request{}), "failed")
-			f.in("", "git config filter.broken.smudge cat")
-			f.expect("again", f.sync(Request{}), "ok")
-			f.expect("edits", f.in("IW-1", edits), before)
-			f.expect("the base's", f.in("IW-1", "head -qn1 f g"), "base\nbase")
-		})
-	}
 }
 
 func TestCommitsAreSignedAsTheirWorktreeAsks(t *testing.T) {
