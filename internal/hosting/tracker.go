@@ -102,19 +102,16 @@ func (t Tracker) Fetch(ctx context.Context, caller *op.Caller, issueKey string) 
 	return issues.Issue(ctx, issueKey)
 }
 
-// Blockers asks for an issue's open blockers, without a question to the user. It gives
-// none, and runs no program, if the project cannot have a tracker for the key.
-func Blockers(ctx context.Context, p *project.Project, issueKey string) ([]tracker.Blocker, error) {
-	if !mayAskInBackground(p, issueKey) {
-		return nil, nil
+// ConnectQuietly is for a command that works without a tracker. It asks the user nothing, and
+// gives nil if the key is not a tracker's, or if that has no login or is not trusted.
+func ConnectQuietly(ctx context.Context, p *project.Project, issueKey string) tracker.Tracker {
+	if issueKey == "" || !mayAskInBackground(p, issueKey) {
+		return nil
 	}
 	t, err := FindTracker(ctx, p)
 	if err != nil || !t.Owns(issueKey) {
-		return nil, err
+		return nil
 	}
-	issues, err := t.Connect(ctx, op.Unattended())
-	if err != nil {
-		return nil, err
-	}
-	return issues.Blockers(ctx, issueKey)
+	issues, _ := t.Connect(ctx, op.Unattended())
+	return issues
 }

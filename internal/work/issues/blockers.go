@@ -13,27 +13,30 @@ import (
 // blockersPatience is how long after its beginning a start still waits for the tracker.
 const blockersPatience = 1500 * time.Millisecond
 
-// BlockerLookup is a request for an issue's blockers that runs while the issue is being started.
+// BlockerLookup is a request for an issue's blockers that runs while the issue is being
+// started. The zero value asks nothing.
 type BlockerLookup struct {
 	key    string
 	answer chan []tracker.Blocker
-	// Stop abandons the request.
-	Stop context.CancelFunc
+	cancel context.CancelFunc
 }
 
 // LookUpBlockers returns at once. A start needs no tracker, so one that is slow, or
 // for which there is no login, counts as having no blockers to tell of.
 func LookUpBlockers(ctx context.Context, p *project.Project, issueKey string) BlockerLookup {
-	return lookUp(ctx, issueKey, func(ctx context.Context) ([]tracker.Blocker, error) {
-		return hosting.Blockers(ctx, p, issueKey)
-	})
+	issues := hosting.ConnectQuietly(ctx, p, issueKey)
+	if issues == nil {
+		return BlockerLookup{}
+	}
+	return lookUp(ctx, issueKey, issues.Blockers)
 }
 
-func lookUp(ctx context.Context, issueKey string, ask func(context.Context) ([]tracker.Blocker, error)) BlockerLookup {
-	ctx, stop := context.WithTimeout(ctx, blockersPatience)
-	l := BlockerLookup{key: issueKey, answer: make(chan []tracker.Blocker, 1), Stop: stop}
+func lookUp(ctx context.Context, issueKey string, ask func(context.Context, string) ([]tracker.Blocker, error)) BlockerLookup {
+	ctx, cancel := context.WithTimeout(ctx, blockersPatience)
+	l := BlockerLookup{key: issueKey, answer: make(chan []tracker.Blocker, 1), cancel: cancel}
 	go func() {
-		blockers, _ := ask(ctx)
+		defer close(l.answer)
+		blockers, _ := ask(ctx, issueKey)
 		l.answer <- blockers
 	}()
 	return l
@@ -41,7 +44,18 @@ func lookUp(ctx context.Context, issueKey string, ask func(context.Context) ([]t
 
 // Warn waits for the answer, and gives a warning for each open blocker.
 func (l BlockerLookup) Warn(caller *op.Caller) {
+	if l.answer == nil {
+		return
+	}
 	for _, blocker := range <-l.answer {
 		caller.Warn("%s is blocked by %s, which is still open: %s", l.key, blocker.Key, blocker.Title)
+	}
+}
+
+// Stop ends the request, and any program that it runs.
+func (l BlockerLookup) Stop() {
+	if l.answer != nil {
+		l.cancel()
+		<-l.answer
 	}
 }

@@ -112,7 +112,7 @@ func TestAStartWaitsOnlySoLongForItsBlockers(t *testing.T) {
 		t.Run(fmt.Sprint(delay), func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				began := time.Now()
-				lookup := lookUp(t.Context(), "SHOP-1", func(ctx context.Context) ([]tracker.Blocker, error) {
+				lookup := lookUp(t.Context(), "SHOP-1", func(ctx context.Context, _ string) ([]tracker.Blocker, error) {
 					select {
 					case <-time.After(delay):
 						return []tracker.Blocker{{Key: "SHOP-3", Title: "Rates"}}, nil

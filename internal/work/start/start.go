@@ -7,10 +7,12 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/iterative-works/iw/internal/key"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/driver"
+	"github.com/iterative-works/iw/internal/work/issues"
 	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/internal/work/source"
 )
@@ -50,6 +52,8 @@ func Start(ctx context.Context, p *project.Project, caller *op.Caller, issue Iss
 	}
 	s.branch = issue.branchIn(p)
 	s.dir = p.DirFor(issue.Key)
+	blockers := s.lookUpBlockers(ctx)
+	defer blockers.Stop()
 
 	planned, err := driver.Run(ctx, p, caller, driver.Operation{
 		Command: "start", Key: issue.Key, Recover: s.planRecovery, Plan: s.planStart, Finish: s.takeBackAfterFailure,
@@ -61,9 +65,19 @@ func Start(ctx context.Context, p *project.Project, caller *op.Caller, issue Iss
 		return project.Report{Key: issue.Key, Project: p.Name(), Path: &s.dir, Branch: &s.branch, Plan: planned}, nil
 	}
 	if s.launch.Workspace != nil && !opts.NoFetch {
+		blockers.Warn(caller)
 		s.batch.started = append(s.batch.started, s.launch.Checkout.TrackerKey())
 	}
 	return s.conclude(ctx, err)
+}
+
+// lookUpBlockers asks only once for an issue that has several attempts.
+func (s *starter) lookUpBlockers(ctx context.Context) issues.BlockerLookup {
+	issueKey := key.Leading(s.issue.Key)
+	if s.opts.NoFetch || plan.IsDryRun(ctx) || slices.Contains(s.batch.started, issueKey) {
+		return issues.BlockerLookup{}
+	}
+	return issues.LookUpBlockers(ctx, s.project, issueKey)
 }
 
 // planStart is the whole of a start, in order.
