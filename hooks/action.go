@@ -43,6 +43,20 @@ func fitsVariable(prompt []byte) bool {
 	return len(prompt) <= maxInlinePrompt && !bytes.Contains(prompt, []byte{0})
 }
 
+// RefuseUTF16 fails for a prompt or a message in UTF-16. That starts with a byte order
+// mark, or else has a zero beside each of its first Latin letters.
+func RefuseUTF16(text []byte) error {
+	marked := bytes.HasPrefix(text, []byte{0xff, 0xfe}) || bytes.HasPrefix(text, []byte{0xfe, 0xff})
+	zerosFrom := func(first int) bool {
+		return len(text) >= 6 && text[1-first] != 0 && text[first] == 0 && text[first+2] == 0 && text[first+4] == 0
+	}
+	if !marked && !zerosFrom(0) && !zerosFrom(1) {
+		return nil
+	}
+	return fault.New(codeBadPrompt, "The text is in UTF-16, and agents read UTF-8").
+		WithHint("Save it as UTF-8, or convert it with: iconv -f UTF-16 -t UTF-8 FILE")
+}
+
 // Check refuses a prompt that would not reach the command whole.
 func (a Action) Check() error {
 	if len(a.Prompt) > MaxPrompt {

@@ -70,3 +70,15 @@ func TestWrapperGoesBeforeTheShell(t *testing.T) {
 		t.Errorf("got %s %q", cmd.Name, cmd.Args)
 	}
 }
+
+func TestUTF16IsRefusedByName(t *testing.T) {
+	for text, refused := range map[string]bool{
+		"\xff\xfeF\x00": true, "\xfe\xff\x00F": true, "F\x00i\x00x\x00": true, "\x00F\x00i\x00x": true,
+		"": false, "Fix the totals": false, "\xef\xbb\xbfFix it": false, "one\x00two\x00": false, "\x00\x00\x00\x00\x00\x00": false,
+	} {
+		err := RefuseUTF16([]byte(text))
+		if (err != nil) != refused || (refused && !strings.Contains(err.Error(), "UTF-16")) {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}

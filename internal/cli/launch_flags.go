@@ -80,6 +80,6 @@ func (a *app) readText(ctx context.Context, name string) ([]byte, error) {
 		if r.err != nil {
 			return nil, fault.New(fault.Usage, "Cannot read the text: %w", r.err).WithHint("Name a readable file, or - for stdin")
 		}
-		return r.text, nil
+		return r.text, hooks.RefuseUTF16(r.text)
 	}
 }
