@@ -11,6 +11,9 @@ import (
 
 func (w *world) agent() *port.Agent { return w.find(w.ref).Panes[0].Agent }
 
+// occupy runs a program in the pane, since a backend may drop an agent that is reported for an idle shell.
+func (w *world) occupy(pane port.PaneID) { w.record(pane, false) }
+
 func pasted(text string) string { return "\x1b[200~" + text + "\x1b[201~\r" }
 
 func agentStateAndSeq(t *testing.T, w *world) {
@@ -18,6 +21,7 @@ func agentStateAndSeq(t *testing.T, w *world) {
 	w.server.Open("main", w.repo) // with focus elsewhere, herdr says done for idle
 	_, pane := w.create(w.ref)
 	second := w.server.Split(string(pane), w.ref.Dir)
+	w.occupy(pane)
 	equal(t, "the agent", w.agent(), nil)
 	seen := map[uint64]bool{}
 	var last port.Agent
@@ -50,6 +54,7 @@ func lookingAtAnAgentIsNoChange(t *testing.T, w *world) {
 	agents := need[port.Agents](w)
 	w.server.Open("main", w.repo)
 	made, pane := w.create(w.ref)
+	w.occupy(pane)
 	w.ok(agents.ReportAgent(t.Context(), pane, "robot", port.Working))
 	w.ok(agents.ReportAgent(t.Context(), pane, "robot", port.Idle))
 	before := *w.agent()

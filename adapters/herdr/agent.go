@@ -12,6 +12,7 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
+// ReportAgent needs a program in the pane: from 0.9.2, herdr drops the report once the pane is at an idle shell.
 func (b *backend) ReportAgent(ctx context.Context, pane port.PaneID, kind string, state port.AgentState) error {
 	if err := adapterkit.CheckState(state); err != nil {
 		return err
@@ -33,6 +34,9 @@ func (b *backend) ReleaseAgent(ctx context.Context, pane port.PaneID, kind strin
 
 func (b *backend) AgentEnv(kind string) []string { return []string{"HERDR_AGENT=" + kind} }
 
+// promptAwaitsEnter is the protocol of herdr 0.9.0, from which `agent prompt` answers only after it has pressed Enter.
+const promptAwaitsEnter = 22
+
 func (b *backend) Prompt(ctx context.Context, ref port.Ref, id port.PaneID, text string, force bool) error {
 	pane, err := b.paneOf(ctx, ref, id)
 	if err != nil {
@@ -44,8 +48,10 @@ func (b *backend) Prompt(ctx context.Context, ref port.Ref, id port.PaneID, text
 	if fitsArgument(text) {
 		_, err := b.client.call(ctx, "agent", "prompt", string(pane.ID), text)
 		switch {
+		case err == nil && b.client.protocol.Load() >= promptAwaitsEnter:
+			return nil
 		case err == nil:
-			// herdr presses Enter after it has answered. A second message
+			// An older herdr presses Enter after it has answered. A second message
 			// before then would join this one.
 			return run.Pause(ctx, adapterkit.SubmitDelay+30*time.Millisecond)
 		case refused(err, "agent_blocked"):

@@ -45,6 +45,8 @@ type client struct {
 	env []string
 	// answered is whether the server has ever replied to this process.
 	answered atomic.Bool
+	// protocol is the server's, as of its last snapshot.
+	protocol atomic.Int64
 }
 
 func (c *client) getenv(name string) string { return run.Getenv(c.env, name) }

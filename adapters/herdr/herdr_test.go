@@ -242,6 +242,8 @@ func TestWatchFollowsEventsWithoutItsTick(t *testing.T) {
 		}
 		_, pane := w.create(t, w.ref)
 		hears("no agent")
+		ok(t, w.b.Send(t.Context(), w.ref, "", "sh -c 'echo $((40+2))=; exec cat'"))
+		testenv.Eventually(t, "a program to report for", func() bool { return strings.Contains(w.Screen(string(pane)), "42=") })
 		turn := func() {
 			for _, state := range []port.AgentState{port.Working, port.Blocked, port.Idle} {
 				ok(t, w.b.ReportAgent(t.Context(), pane, "robot", state))

@@ -31,9 +31,11 @@ func (b *backend) snapshot(ctx context.Context) (snapshot, error) {
 	if err != nil {
 		return snapshot{}, err
 	}
-	if protocol := int(reply.Get("snapshot.protocol").Int()); protocol < oldestProtocol {
-		return snapshot{}, tooOld(protocol)
+	protocol := reply.Get("snapshot.protocol").Int()
+	if protocol < oldestProtocol {
+		return snapshot{}, tooOld(int(protocol))
 	}
+	b.client.protocol.Store(protocol)
 	return parseSnapshot(reply.Get("snapshot")), nil
 }
 

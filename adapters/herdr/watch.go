@@ -10,8 +10,8 @@ import (
 
 // Watch follows two subscriptions: a lasting one for workspaces, panes and
 // agents coming and going, and one for the states of the present agents, which
-// must name their panes. herdr replays past events to a new subscriber, so an
-// event is only a reason to look, and a signal follows if something differs.
+// must name their panes. Before 0.9, herdr replays past events to a new subscriber,
+// so an event is only a reason to look, and a signal follows if something differs.
 func (b *backend) Watch(ctx context.Context) <-chan struct{} {
 	signals := make(chan struct{}, 1)
 	go func() {
@@ -24,7 +24,7 @@ func (b *backend) Watch(ctx context.Context) <-chan struct{} {
 				adapterkit.Signal(signals)
 			}
 			var retry <-chan time.Time
-			if !w.layout.live() || len(w.agents) > 0 && !w.states.live() {
+			if !w.layout.live() || (len(w.agents) > 0 && !w.states.live()) {
 				retry = time.After(250 * time.Millisecond)
 			}
 			select {

@@ -48,7 +48,7 @@ func (b *backend) Focus(ctx context.Context, ref port.Ref, attach *port.Terminal
 	if err != nil {
 		return err
 	}
-	// All clients share one focus, so a caller without a client would move
+	// `workspace focus` moves every client, so a caller without a client would move
 	// somebody else's. Also, a client panics without a terminal.
 	if !b.inside() && (attach == nil || !adapterkit.IsTerminal(attach.In) || !adapterkit.IsTerminal(attach.Out)) {
 		return port.Fail(port.ErrDetached, "Run in a terminal: "+b.reach(w), "No herdr client shows this terminal")
