@@ -93,6 +93,7 @@ func TestLookup(t *testing.T) {
 func TestKindOfAProcess(t *testing.T) {
 	for args, want := range map[string]string{
 		"claude --continue": "claude", "/opt/claude.exe": "claude", "node --no-warnings /bin/gemini": "gemini", "node /lib/codex.js": "codex",
+		"/Python.app/Contents/MacOS/Python /bin/codex": "codex", "python3.13 -u codex.py": "codex",
 		"vim claude": "", "node server.js codex": "", "node": "", "": "",
 	} {
 		if got := kindRunBy(nil, strings.Fields(args)); got != want {

@@ -101,10 +101,11 @@ func KindOf(kinds profile.Catalog, command string) string {
 
 // kindRunBy is the kind that a process with these arguments is, or empty.
 func kindRunBy(kinds profile.Catalog, args []string) string {
-	interpreters := []string{"node", "nodejs", "bun", "python", "python3"}
+	interpreters := []string{"node", "nodejs", "bun", "python"}
 	for n, arg := range args {
 		name := filepath.Base(arg)
-		if n == 0 && slices.Contains(interpreters, name) || n > 0 && strings.HasPrefix(arg, "-") {
+		unversioned := strings.ToLower(strings.TrimRight(name, ".0123456789")) // python3.13, or macOS's Python
+		if (n == 0 && slices.Contains(interpreters, unversioned)) || (n > 0 && strings.HasPrefix(arg, "-")) {
 			continue
 		}
 		if name = strings.TrimSuffix(name, filepath.Ext(name)); kinds.Has(name) {

@@ -44,12 +44,18 @@ func SessionOf(pid int) int {
 func HasTerminal(pid int) bool { return connected(terminalOf(pid), hangUpDetaches) }
 
 // connected reports whether a process's terminal still has its other end. Where a
-// hang-up does not detach it from the session, as on macOS, only the device can tell.
+// hang-up does not detach it from the session, as on macOS, only the device can tell:
+// it can still be opened while a process holds it, but a write fails, even of no bytes.
 func connected(tty string, hangUpDetaches bool) bool {
 	if tty == "" || hangUpDetaches {
 		return tty != ""
 	}
-	_, err := terminalMode(tty)
+	fd, err := unix.Open(tty, unix.O_WRONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err == nil {
+		defer unix.Close(fd)
+		_, err = unix.Write(fd, nil)
+		return !errors.Is(err, unix.EIO)
+	}
 	gone := []error{unix.ENOENT, unix.ENXIO, unix.EIO, unix.EAGAIN}
 	return !slices.ContainsFunc(gone, func(cause error) bool { return errors.Is(err, cause) })
 }

@@ -1,11 +1,6 @@
 package proc
 
-import (
-	"syscall"
-	"unsafe"
-
-	"golang.org/x/sys/unix"
-)
+import "golang.org/x/sys/unix"
 
 // A hang-up signals only the session's leader, and the terminal stays until that exits.
 const hangUpDetaches = false
@@ -20,18 +15,13 @@ func All() []int {
 	return pids
 }
 
-// workingDir is proc_pidinfo(PROC_PIDVNODEPATHINFO), whose wrapper needs cgo.
 func workingDir(pid int) string {
-	const (
-		callPIDInfo   = 2
-		vnodePathInfo = 9
-	)
+	const vnodePathInfo = 9 // PROC_PIDVNODEPATHINFO
 	var info [2]struct {
 		_    [152]byte
 		path [1024]byte
 	}
-	_, _, errno := syscall.Syscall6(syscall.SYS_PROC_INFO, callPIDInfo, uintptr(pid), vnodePathInfo, 0, uintptr(unsafe.Pointer(&info)), unsafe.Sizeof(info))
-	if errno != 0 {
+	if !pidInfo(pid, vnodePathInfo, &info) {
 		return ""
 	}
 	return unix.ByteSliceToString(info[0].path[:])

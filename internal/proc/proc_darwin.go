@@ -4,7 +4,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"strings"
+	"syscall"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -35,7 +37,31 @@ func stat(pid int) (status, error) {
 		zombie:     k.Proc.P_stat == zombieState,
 		stopped:    k.Proc.P_stat == stoppedState,
 		ignored:    uint64(k.Proc.P_sigignore),
+		cpu:        cpuTime(pid),
 	}, nil
+}
+
+// cpuTime is zero for another user's process.
+func cpuTime(pid int) time.Duration {
+	const taskInfo = 4 // PROC_PIDTASKINFO
+	var info struct {
+		_            [2]uint64
+		user, system uint64
+		_            [64]byte
+	}
+	// The times are in Mach's ticks, which are nanoseconds only on Intel.
+	ticksPerSecond, err := unix.SysctlUint64("hw.tbfrequency")
+	if err != nil || !pidInfo(pid, taskInfo, &info) {
+		return 0
+	}
+	return time.Duration(float64(info.user+info.system) / float64(ticksPerSecond) * float64(time.Second))
+}
+
+// pidInfo is proc_pidinfo, whose wrapper needs cgo. It reports whether it has filled info.
+func pidInfo[T any](pid int, flavor uintptr, info *T) bool {
+	const callPIDInfo = 2
+	_, _, errno := syscall.Syscall6(syscall.SYS_PROC_INFO, callPIDInfo, uintptr(pid), flavor, 0, uintptr(unsafe.Pointer(info)), unsafe.Sizeof(*info))
+	return errno == 0
 }
 
 func terminalOf(pid int) string {

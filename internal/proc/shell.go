@@ -20,7 +20,7 @@ var optionsWithValue = []string{
 // interactiveShell tells a shell at its prompt from one that runs a script.
 func interactiveShell(args []string) bool {
 	args = withoutHost(args)
-	if len(args) == 0 || !slices.Contains(shells, unversioned(args[0])) && args[0] != os.Getenv("SHELL") {
+	if len(args) == 0 || (!slices.Contains(shells, unversioned(args[0])) && args[0] != os.Getenv("SHELL")) {
 		return false
 	}
 	for i := 1; i < len(args); i++ {
