@@ -9,7 +9,6 @@ import (
 	"reflect"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/iterative-works/iw/internal/testenv"
 )
@@ -49,9 +48,17 @@ func (c largeCheckout) copies() []string {
 	return found
 }
 
-// Until a second has passed, git doubts its cache and would hide a fault in it.
+// Git doubts its cache of whatever changed in the present second, which would hide a fault in that cache.
 func (c largeCheckout) settle() {
-	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(1020 * time.Millisecond)))
+	second := func() int64 {
+		info, err := os.Stat(c.home.Write("clock", "tick"))
+		if err != nil {
+			c.t.Fatal(err)
+		}
+		return info.ModTime().Unix()
+	}
+	lastChange := second()
+	testenv.Eventually(c.t, "the file system's next second", func() bool { return second() > lastChange })
 	c.check("a pause")
 }
 

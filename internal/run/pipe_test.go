@@ -1,29 +1,29 @@
 package run
 
 import (
+	"os"
 	"strings"
 	"testing"
 	"time"
 )
 
-// stalled is a reader of output that falls behind for longer than the grace,
-// as all of iw does when it is suspended.
-type stalled struct{ got []byte }
-
-func (s *stalled) Write(data []byte) (int, error) {
-	if len(s.got) == 0 {
-		time.Sleep(2 * grace)
-	}
-	s.got = append(s.got, data...)
-	return len(data), nil
-}
-
-func TestOutputIsWholeAfterAStall(t *testing.T) {
+// The grace passes before the output is read if iw is suspended or starved.
+func TestOutputIsWholeAfterTheGraceHasPassed(t *testing.T) {
 	t.Parallel()
-	var out stalled
+	r, w, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer w.Close()
 	const size = 50_000 // more than one read takes, and less than a pipe holds
-	err := Cmd{Name: "cat", Stdin: strings.NewReader(strings.Repeat("x", size)), Stdout: &out}.Run(t.Context())
-	if err != nil || len(out.got) != size {
-		t.Errorf("got %d of %d bytes, %v", len(out.got), size, err)
+	if _, err := w.WriteString(strings.Repeat("x", size)); err != nil {
+		t.Fatal(err)
+	}
+	if err := r.SetReadDeadline(time.Now()); err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	if err := (&pipe{r: r, w: w, to: &out}).copy(); err != nil || out.Len() != size {
+		t.Errorf("got %d of %d bytes, %v", out.Len(), size, err)
 	}
 }
