@@ -10,6 +10,9 @@ import (
 	"path"
 	"path/filepath"
 	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/iterative-works/iw/internal/git"
 )
@@ -91,13 +94,17 @@ func (s side) writeDraft(source side, name string) error {
 		return err
 	}
 	_, err = io.Copy(out, in)
-	return errors.Join(err, out.Chmod(info.Mode().Perm()), out.Close(), s.root.Chtimes(draftName, info.ModTime(), info.ModTime()))
+	return errors.Join(err, out.Chmod(info.Mode().Perm()), out.Close())
 }
 
 // handOver puts the original in its copy's place, so that a write which comes this
 // very moment, or later through an open file, goes along. Across file systems it
 // deletes the original.
 func (s side) handOver(target side, name string) error {
+	// With its old time, the edit would look older than what a spare has built, and make
+	// would pass over it. This fails for another user's file, which keeps its time.
+	now := unix.NsecToTimeval(time.Now().UnixNano())
+	_ = unix.Lutimes(filepath.Join(s.Worktree.Dir, name), []unix.Timeval{now, now})
 	err := os.Rename(filepath.Join(s.Worktree.Dir, name), filepath.Join(target.Worktree.Dir, name))
 	if errors.Is(err, syscall.EXDEV) {
 		return s.remove(name)

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"time"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
@@ -25,6 +26,9 @@ type Options struct {
 	From, To string
 	// Copy and Link are globs, relative to From.
 	Copy, Link []string
+	// Latest, if set, is the latest modification time that a copy may have. It is for a
+	// worktree whose tracked files were checked out some time ago.
+	Latest time.Time
 	// Progress, if set, is called after each copied file.
 	Progress func(done int)
 }
@@ -51,7 +55,7 @@ func Plan(ctx context.Context, o Options) (Result, error) {
 // Apply copies and links. Run again after any interruption, it does the rest.
 func Apply(ctx context.Context, o Options) (Result, error) {
 	return withPlan(ctx, o, func(p *plan) error {
-		err := p.write(ctx, o.Progress)
+		err := p.write(ctx, o)
 		if err == nil || ctx.Err() != nil {
 			return err
 		}
@@ -67,7 +71,7 @@ func withPlan(ctx context.Context, o Options, act func(*plan) error) (Result, er
 	switch configured := len(o.Copy)+len(o.Link) > 0; {
 	case o.From == "" && configured:
 		return Result{Warnings: []string{"worktree.copy and worktree.link are skipped: there is no main checkout to take files from"}}, nil
-	case o.From == "" || !configured && !paths.Exists(filepath.Join(o.From, IncludeFile)):
+	case o.From == "" || (!configured && !paths.Exists(filepath.Join(o.From, IncludeFile))):
 		return Result{}, nil
 	}
 	from, err := openTree(o.From)

@@ -87,7 +87,7 @@ func TestLinks(t *testing.T) {
 	sh(t, o.From, `put data/big/x data/small models/m own`)
 	sh(t, o.To, `put own`)
 	o.Link, o.Copy = []string{"data/big", "models/**", "src", "own"}, []string{"data"}
-	expect(t, apply(t, o), "data/small", "data/big models", `"src" matches only`, `"own" is not linked`, `does not ignore the link "models"`)
+	expect(t, apply(t, o), "data/small", "data/big models", `"src" matches only`, `"own" is not linked`)
 	if target, _ := os.Readlink(filepath.Join(o.To, "data/big")); target != filepath.Join(o.From, "data/big") {
 		t.Errorf("the link leads to %q", target)
 	}
@@ -132,4 +132,54 @@ func TestNoGitUnlessSomethingMatches(t *testing.T) {
 	expect(t, apply(t, o), "", "")
 	o.Copy = []string{".env"}
 	expect(t, apply(t, o), "", "", "matches nothing")
+}
+
+func TestGitIgnoresEveryLink(t *testing.T) {
+	o := trees(t, `printf 'vendor/\n!wanted\n' >.gitignore`)
+	sh(t, o.From, `put vendor/x plain 'a [b]* ' '#hash' wanted 'two
+lines'; mkdir .git/info; printf mine >.git/info/exclude`)
+	o.Link = []string{"vendor", "plain", "a *", "#hash", "wanted", "two*"}
+	got, err := Apply(t.Context(), o)
+	must(t, err)
+	expect(t, got, "", "#hash a [b]*  plain two\nlines vendor", `"wanted" is not linked`)
+	sh(t, o.To, `put mine sub/plain 'a b'; git add -A; test "$(git diff --cached --name-only)" = "a b
+sub/plain"`)
+
+	sh(t, o.From, `git worktree add -q ../second; cp .git/info/exclude ../before`)
+	o.To = filepath.Join(o.To, "../second")
+	_, err = Apply(t.Context(), o)
+	must(t, err)
+	sh(t, o.From, `cmp .git/info/exclude ../before`)
+}
+
+func TestAFolderThatIsPartlyTrackedHasItsIgnoredPartsLinked(t *testing.T) {
+	o := trees(t, `printf 'local/\n*.bin\n' >.gitignore; put tools/kept/gate`)
+	sh(t, o.From, `put tools/local/x tools/kept/a.bin tools/draft`)
+	o.Link = []string{"tools"}
+	expect(t, apply(t, o), "", "tools/kept/a.bin tools/local")
+	sh(t, o.To, `test -f tools/local/x; test ! -L tools/kept; test -z "$(git status --porcelain)"`)
+	sh(t, o.From, `test "$(git status --porcelain)" = "?? tools/draft"`)
+}
+
+func TestAFolderThatLeadsBackIsLeftOut(t *testing.T) {
+	o := trees(t, `printf 'included/\n' >.gitignore; echo included/ >.worktreeinclude; put src/main.c`)
+	sh(t, o.From, `for env in .venv 'api/[env]' editable included moved movable; do put "$env/pyvenv.cfg" "$env/bin/activate"; done
+		echo "VIRTUAL_ENV=$PWD/.venv" >.venv/bin/activate
+		echo 'export VIRTUAL_ENV="/where/it/was"' >moved/bin/activate
+		echo "#!$PWD/api/[env]/bin/python" >'api/[env]/bin/pytest'
+		echo "#!$PWD/included/bin/python" >included/bin/pip
+		put editable/lib/python3/site-packages/x; echo "MAPPING = {'app': '$PWD/src'}" >editable/lib/python3/site-packages/__editable___app_finder.py
+		put build/a.o src/.env; echo "CMAKE_HOME_DIRECTORY:INTERNAL=$PWD" | tee build/CMakeCache.txt >src/CMakeCache.txt`)
+	o.Copy = []string{"{.venv,api,editable,mov*,build,src}"}
+	expect(t, apply(t, o), "movable/bin/activate movable/pyvenv.cfg src/.env", "",
+		`".venv" is a virtualenv`, `"api/[env]" is a`, `"build" is a CMake`, `"editable" is a`, `"included" is a`, `"moved" is a`, `"src" is a CMake`)
+	sh(t, o.To, `test ! -e .venv; test ! -e build; test ! -e included`)
+}
+
+func TestACopiedLinkLeadsToTheWorktreesOwnFile(t *testing.T) {
+	o := trees(t, `put packages/ui/index`)
+	sh(t, o.From, `put deps/real big/data; ln -s "$PWD/packages/ui" deps/ui; ln -s "$PWD/deps/real" deps/alias; ln -s "$PWD/big" deps/big`)
+	o.Copy = []string{"deps"}
+	apply(t, o)
+	sh(t, o.To, `test deps/ui -ef packages/ui; test deps/alias -ef deps/real; test -f deps/big/data`)
 }

@@ -62,16 +62,3 @@ func TestExpand(t *testing.T) {
 		}
 	}
 }
-
-func TestAVirtualenvThatLeadsBackIsNamed(t *testing.T) {
-	o := trees(t, "")
-	sh(t, o.From, `for env in .venv 'api/[env]' editable movable; do put "$env/pyvenv.cfg" "$env/bin/activate"; done
-		echo "VIRTUAL_ENV=$PWD/.venv" >.venv/bin/activate
-		echo "#!$PWD/api/[env]/bin/python" >'api/[env]/bin/pip'
-		put editable/lib/python3/site-packages/app.pth; echo "$PWD/src" >editable/lib/python3/site-packages/app.pth`)
-	o.Copy = []string{"*"}
-	warnings := apply(t, o).Warnings
-	if !slices.EqualFunc(warnings, []string{`".venv" is a`, `"api/[env]" is a`, `"editable" is a`}, strings.HasPrefix) {
-		t.Errorf("got %q", warnings)
-	}
-}

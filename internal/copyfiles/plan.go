@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
 )
 
 // maxWarnings keeps a folder of unreadable files from flooding the terminal.
@@ -49,7 +50,7 @@ func (p *plan) warn(format string, args ...any) {
 func (p *plan) fill(ctx context.Context, o Options) error {
 	p.linked = map[string]bool{}
 	for _, pattern := range o.Link {
-		if err := p.glob(ctx, "worktree.link", pattern, p.addLink); err != nil {
+		if err := p.glob(ctx, "worktree.link", pattern, func(e entry) bool { return p.addLink(ctx, e.path) }); err != nil {
 			return err
 		}
 	}
@@ -63,7 +64,7 @@ func (p *plan) fill(ctx context.Context, o Options) error {
 	}
 	slices.Sort(p.links)
 	slices.SortFunc(p.copies, func(a, b entry) int { return strings.Compare(a.path, b.path) })
-	p.warnOfVirtualenvs(ctx)
+	p.leaveOutUnmovable(ctx)
 	return ctx.Err()
 }
 
@@ -114,23 +115,41 @@ func (p *plan) readIndexes(ctx context.Context) error {
 	return p.to.readIndex(ctx)
 }
 
-func (p *plan) addLink(e entry) (untracked bool) {
-	if e.path == "." || p.from.tracked[e.path] || p.from.holding[e.path] {
+func (p *plan) addLink(ctx context.Context, name string) (untracked bool) {
+	switch {
+	case name == "." || p.from.tracked[name]:
 		return false
-	}
-	if under(p.linked, e.path) {
+	case p.from.holding[name]:
+		return p.addLinksInside(ctx, name)
+	case under(p.linked, name):
 		return true
 	}
-	if p.vacant(e.path, false) {
-		p.links = append(p.links, e.path)
-	} else if target, err := p.to.root.Readlink(e.path); err != nil || target != p.target(e.path) {
-		if _, err := p.to.Stat(e.path); err == nil && !p.to.tracked[e.path] && !p.to.holding[e.path] {
-			p.warn("%q is not linked: the worktree has one already", e.path)
+	if p.vacant(name, false) {
+		p.links = append(p.links, name)
+	} else if target, err := p.to.root.Readlink(name); err != nil || target != p.target(name) {
+		if _, err := p.to.Stat(name); err == nil && !p.to.tracked[name] && !p.to.holding[name] {
+			p.warn("%q is not linked: the worktree has one already", name)
 		}
 		return true
 	}
-	p.linked[e.path] = true
+	p.linked[name] = true
 	return true
+}
+
+// addLinksInside is for a folder of which git tracks a part. It links what git ignores
+// there. Any other untracked file is somebody's work in progress.
+func (p *plan) addLinksInside(ctx context.Context, folder string) (untracked bool) {
+	ignored, err := git.At(p.from.dir).IgnoredIn(ctx, folder)
+	if err != nil {
+		p.warn("%q is not linked: %v", folder, err)
+		return true
+	}
+	for _, name := range ignored {
+		if name = path.Clean(name); name != folder {
+			untracked = p.addLink(ctx, name) || untracked
+		}
+	}
+	return untracked
 }
 
 // target is absolute, so that a link still holds after the worktree moves.
@@ -186,7 +205,7 @@ func (p *plan) vacant(name string, isDir bool) bool {
 	switch {
 	case parent >= repository:
 		p.warn("%q is skipped: in the worktree, a link, file or repository stands in place of its folder", name)
-	case under(p.to.tracked, name) || p.to.holding[name] && !isDir:
+	case under(p.to.tracked, name) || (p.to.holding[name] && !isDir):
 		p.warn("%q is skipped: the worktree's branch tracks that path", name)
 	case parent == absent:
 		return true

@@ -8,12 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/iterative-works/iw/internal/git"
-	"github.com/iterative-works/iw/internal/run"
 )
 
 // A file is written at the top of the worktree under a name with this prefix,
@@ -24,25 +24,21 @@ const tempPrefix = ".iw-partial-copy-"
 type writer struct {
 	*plan
 	temp string
+	// latest is as in Options.
+	latest time.Time
 	// made has the folders that this run created, with the modes they are to have.
 	made []entry
 }
 
-func (p *plan) write(ctx context.Context, progress func(int)) (err error) {
+func (p *plan) write(ctx context.Context, o Options) (err error) {
 	if p.to == nil {
 		return fs.ErrNotExist
 	}
-	w := &writer{plan: p, temp: tempPrefix + rand.Text()}
+	w := &writer{plan: p, temp: tempPrefix + rand.Text(), latest: o.Latest}
 	w.sweep()
 	defer func() { err = errors.Join(err, w.closeFolders()) }()
-	for _, name := range p.links {
-		made, err := w.symlink(p.target(name), name)
-		if err != nil {
-			return err
-		}
-		if made {
-			p.result.Linked = append(p.result.Linked, name)
-		}
+	if err := w.link(ctx); err != nil {
+		return err
 	}
 	for _, e := range p.copies {
 		if err := ctx.Err(); err != nil {
@@ -54,12 +50,37 @@ func (p *plan) write(ctx context.Context, progress func(int)) (err error) {
 		}
 		if made {
 			p.result.Copied = append(p.result.Copied, e.path)
-			if progress != nil {
-				progress(len(p.result.Copied))
+			if o.Progress != nil {
+				o.Progress(len(p.result.Copied))
 			}
 		}
 	}
-	w.warnOfVisibleLinks(ctx)
+	return nil
+}
+
+// link makes only links that git ignores. One that got committed would replace the
+// main checkout's real folder at the next merge or pull.
+func (w *writer) link(ctx context.Context) error {
+	if len(w.links) == 0 {
+		return nil
+	}
+	visible, err := git.At(w.to.dir).Exclude(ctx, w.links)
+	if err != nil {
+		return err
+	}
+	for _, name := range w.links {
+		if slices.Contains(visible, name) {
+			w.warn("%q is not linked: a line with ! in .gitignore would have git commit the link", name)
+			continue
+		}
+		made, err := w.symlink(w.target(name), name)
+		if err != nil {
+			return err
+		}
+		if made {
+			w.result.Linked = append(w.result.Linked, name)
+		}
+	}
 	return nil
 }
 
@@ -85,7 +106,19 @@ func (w *writer) copy(ctx context.Context, e entry) (made bool, err error) {
 		w.warn("%q is not copied: %v", e.path, cause(err))
 		return false, nil
 	}
-	return w.symlink(target, e.path)
+	return w.symlink(w.ownTarget(e.path, target), e.path)
+}
+
+// ownTarget turns a link's absolute target in the main checkout into a relative one in
+// the worktree, if the worktree has that file too.
+func (w *writer) ownTarget(link, target string) string {
+	name, inMain := strings.CutPrefix(path.Clean(target), w.from.dir+"/")
+	_, copied := slices.BinarySearchFunc(w.copies, name, func(e entry, name string) int { return strings.Compare(e.path, name) })
+	if !inMain || (!copied && !w.to.tracked[name] && !w.to.holding[name]) {
+		return target
+	}
+	relative, _ := filepath.Rel(path.Dir(link), name) // both are relative to the worktree
+	return relative
 }
 
 // mkdir makes a folder and those above it. They stay writable until closeFolders.
@@ -152,7 +185,11 @@ func (w *writer) copyFile(ctx context.Context, name string) (made bool, err erro
 		return false, err
 	}
 	// With a new time, a copied build product would look newer than the sources beside it.
-	if err := errors.Join(root.Chmod(w.temp, info.Mode().Perm()), root.Chtimes(w.temp, time.Time{}, info.ModTime())); err != nil {
+	modified := info.ModTime()
+	if !w.latest.IsZero() && modified.After(w.latest) {
+		modified = w.latest
+	}
+	if err := errors.Join(root.Chmod(w.temp, info.Mode().Perm()), root.Chtimes(w.temp, time.Time{}, modified)); err != nil {
 		return false, err
 	}
 	// Unlike a rename, a hard link never replaces. Some file systems have none.
@@ -179,25 +216,4 @@ func stream(ctx context.Context, dst, src *os.File) error {
 		}
 	}
 	return ctx.Err()
-}
-
-// warnOfVisibleLinks catches the usual surprise: "data/" in .gitignore does not
-// cover a link named data, which 'git add -A' would then commit.
-func (w *writer) warnOfVisibleLinks(ctx context.Context) {
-	if len(w.result.Linked) == 0 {
-		return
-	}
-	cmd := git.At(w.to.dir).Command("check-ignore", "-z", "--stdin", "--no-index")
-	cmd.Stdin = strings.NewReader("./" + strings.Join(w.result.Linked, "\x00./"))
-	out, err := cmd.Output(ctx)
-	if code := run.ExitCode(err); code != 0 && code != 1 {
-		return
-	}
-	ignored := strings.Split(string(out), "\x00")
-	slices.Sort(ignored)
-	for _, name := range w.result.Linked {
-		if _, found := slices.BinarySearch(ignored, "./"+name); !found {
-			w.warn("git does not ignore the link %q; add it to .gitignore, without a slash at the end", name)
-		}
-	}
 }

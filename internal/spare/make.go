@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/iterative-works/iw/internal/copyfiles"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
 )
@@ -30,6 +31,7 @@ type RunWarm func(ctx context.Context, command, dir string, hold *os.File) error
 func (p Pool) Make(ctx context.Context, recipe Recipe, runWarm RunWarm) error {
 	s := Spare{pool: p, admin: filepath.Join(p.adminsDir(), strconv.FormatInt(time.Now().UnixNano(), 36))}
 	s.Record = Record{Dir: p.dirFor(s.admin), Commit: recipe.Commit, Warm: recipe.Warm}
+	s.Began = time.Now().Add(-2 * time.Second) // some file systems round times down that far
 	lock, err := s.tryLock()
 	if lock == nil {
 		return err
@@ -96,7 +98,24 @@ func (s *Spare) warm(ctx context.Context, runWarm RunWarm, hold *os.File) error 
 		return fault.New(CodeWarmFailed, "hooks.warm initialised a submodule, which does not survive a move").
 			WithHint("Leave that out: start initialises the submodules that the main checkout has")
 	}
-	s.Made, err = s.draft().Untracked(ctx)
+	return s.recordMade(ctx)
+}
+
+// recordMade notes what hooks.warm has made, and refuses what would break in the move.
+func (s *Spare) recordMade(ctx context.Context) (err error) {
+	if s.Made, err = s.draft().Untracked(ctx); err != nil {
+		return err
+	}
+	names, digest, err := s.inventory()
+	if err != nil {
+		return err
+	}
+	s.MadeDigest = digest
+	unmovable, err := copyfiles.FindUnmovable(ctx, s.Dir, names)
+	if len(unmovable) > 0 {
+		return fault.New(CodeWarmFailed, "hooks.warm made the %s %s, which does not survive a move", unmovable[0].Noun, unmovable[0].Dir).
+			WithHint("Make it in hooks.setup instead")
+	}
 	return err
 }
 
@@ -108,7 +127,7 @@ func (p Pool) Sort(ctx context.Context, recipe Recipe) (fit, unfit []Spare, err 
 		return nil, nil, err
 	}
 	for _, s := range p.All() {
-		if s.Dir == p.dirFor(s.admin) && s.Inherited == inherited.Digest && s.suits(ctx, recipe) {
+		if s.Dir == p.dirFor(s.admin) && s.Inherited == inherited.Digest && s.suits(ctx, recipe) && s.intact() {
 			fit = append(fit, s)
 		} else {
 			unfit = append(unfit, s)

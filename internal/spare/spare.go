@@ -11,6 +11,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
@@ -37,9 +38,13 @@ type Record struct {
 	Dir    string `json:"dir"`
 	Ready  bool   `json:"ready"`
 	Commit string `json:"commit"`
+	// Began is a time just before its first file was written.
+	Began time.Time `json:"began,omitzero"`
 	// Warm are the commands that have run in it, and Made is what they left untracked.
 	Warm []string `json:"warm,omitempty"`
 	Made []string `json:"made,omitempty"`
+	// MadeDigest is the digest of all the files in Made. See Spare.inventory.
+	MadeDigest string `json:"madeDigest,omitempty"`
 	// Conditions is the digest of those under which it was checked out, and Inherited
 	// is that of the main checkout's at the time.
 	Conditions string `json:"conditions"`

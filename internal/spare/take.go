@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/store"
@@ -24,9 +25,9 @@ type Order struct {
 	Into git.Worktree
 	// Hold is the start's lock, which git inherits while it writes there.
 	Hold *os.File
-	// Seeded lists the paths that the start is going to copy or link. They win over
+	// Copied lists the paths that the start is going to copy or link. They win over
 	// what hooks.warm made.
-	Seeded func(context.Context) ([]string, error)
+	Copied func(context.Context) ([]string, error)
 }
 
 // ErrNone means that the worktree is still empty, and needs a fresh checkout.
@@ -39,18 +40,18 @@ func (r *Refusal) Error() string { return r.Cause.Error() }
 
 func (r *Refusal) Unwrap() []error { return []error{ErrNone, r.Cause} }
 
-// Take fills the order's worktree from a spare.
-func (p Pool) Take(ctx context.Context, order Order) error {
+// Take fills the order's worktree from a spare. No tracked file there is as old as began.
+func (p Pool) Take(ctx context.Context, order Order) (began time.Time, err error) {
 	for _, s := range p.All() {
 		if !s.suits(ctx, order.Recipe) {
 			continue
 		}
 		if lock := s.claim(); lock != nil {
 			defer lock.Release()
-			return s.handOver(ctx, order, lock.File())
+			return s.Began, s.handOver(ctx, order, lock.File())
 		}
 	}
-	return ErrNone
+	return time.Time{}, ErrNone
 }
 
 // claim takes the spare out of the pool, for good. It is nil if another start was first.
@@ -107,7 +108,7 @@ func (s Spare) update(ctx context.Context, draft git.Draft, order Order) (unwrit
 		return nil, err
 	}
 	defer tree.Close()
-	if err := s.yieldToSeeded(ctx, order); err != nil {
+	if err := s.yieldToCopies(ctx, order); err != nil {
 		return nil, err
 	}
 	switch {
@@ -141,15 +142,17 @@ type findings struct {
 }
 
 // inspect fails unless git would write the same files into the worktree as it wrote
-// into the spare, and the spare has gained none since.
+// into the spare, and the untracked files are still as hooks.warm left them.
 func (s Spare) inspect(ctx context.Context, draft git.Draft, into git.Worktree) (findings, error) {
 	var found findings
 	var untracked []string
+	var intact bool
 	var untrackedErr, conditionsErr error
 	var questions sync.WaitGroup
 	questions.Go(func() { found.untouched = draft.Untouched(ctx) })
 	questions.Go(func() { untracked, untrackedErr = draft.Untracked(ctx) })
 	questions.Go(func() { found.Conditions, conditionsErr = s.pool.Repo.Builder().Conditions(ctx, into) })
+	questions.Go(func() { intact = s.intact() })
 	questions.Wait()
 	switch err := errors.Join(conditionsErr, untrackedErr); {
 	case err != nil:
@@ -158,7 +161,7 @@ func (s Spare) inspect(ctx context.Context, draft git.Draft, into git.Worktree) 
 		return found, errors.New("it was made under other settings of git, or another umask")
 	case !sameMode(s.Dir, into.Dir):
 		return found, errors.New("the mode of its folder has changed")
-	case !slices.Equal(untracked, s.Made):
+	case !slices.Equal(untracked, s.Made) || !intact:
 		return found, errors.New("its untracked files have changed")
 	}
 	return found, nil
@@ -170,15 +173,15 @@ func sameMode(a, b string) bool {
 	return errA == nil && errB == nil && infoA.Mode() == infoB.Mode()
 }
 
-func (s Spare) yieldToSeeded(ctx context.Context, order Order) error {
+func (s Spare) yieldToCopies(ctx context.Context, order Order) error {
 	if len(s.Made) == 0 {
 		return nil
 	}
-	seeded, err := order.Seeded(ctx)
+	copied, err := order.Copied(ctx)
 	if err != nil {
 		return err
 	}
-	for _, name := range seeded {
+	for _, name := range copied {
 		covers := func(made string) bool { return strings.HasPrefix(name+"/", strings.TrimSuffix(made, "/")+"/") }
 		if !slices.ContainsFunc(s.Made, covers) {
 			continue

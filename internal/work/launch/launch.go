@@ -5,6 +5,7 @@ package launch
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/config"
@@ -36,6 +37,9 @@ type Launch struct {
 	Workspace *port.Workspace
 	// SetupAgain has setup run though it has run before. Set it before planning.
 	SetupAgain bool
+
+	// CheckedOut is when the tracked files were written, if that was ahead of time, in a spare.
+	CheckedOut time.Time
 
 	// callers is the project on the caller's backend, and project is the same on the destination's.
 	callers, project *project.Project

@@ -61,6 +61,7 @@ func (l *Launch) copyOptions() copyfiles.Options {
 // copyFiles does not repeat the warnings that were given while planning.
 func (l *Launch) copyFiles(ctx context.Context, warned []string) error {
 	options := l.copyOptions()
+	options.Latest = l.CheckedOut
 	nextEvent := time.Now().Add(time.Second)
 	options.Progress = func(done int) {
 		if time.Now().After(nextEvent) {

@@ -55,14 +55,15 @@ func (s *starter) register(ctx context.Context, made *project.NewWorktree) error
 }
 
 // checkOut fills the worktree from a spare, or else afresh.
-func (s *starter) checkOut(ctx context.Context, made *project.NewWorktree) error {
+func (s *starter) checkOut(ctx context.Context, made *project.NewWorktree) (err error) {
 	var progress io.Writer
 	if ui.IsTerminal(s.caller.Progress) {
 		progress = s.caller.Progress
 	}
 	lock := driver.Lock(ctx).File()
 	fresh := func() error { return s.project.Repo.Builder().Checkout(ctx, made.Addition, lock, progress) }
-	return s.spares(made).Checkout(ctx, lock, fresh)
+	s.launch.CheckedOut, err = s.spares(made).Checkout(ctx, lock, fresh)
+	return err
 }
 
 func (s *starter) spares(made *project.NewWorktree) warm.Supply {

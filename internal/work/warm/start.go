@@ -33,37 +33,42 @@ func (s Supply) allowed() bool {
 
 // Checkout fills the registered worktree from a spare, or else calls fresh. git
 // inherits hold, a lock's file.
-func (s Supply) Checkout(ctx context.Context, hold *os.File, fresh func() error) error {
+//
+// For a spare it gives a time before its files were written. As in a fresh checkout, copied
+// files must be no newer, or a copied build product would pass for one of these sources.
+// After hooks.warm it gives none, since a copied .env must be newer than what that has built.
+func (s Supply) Checkout(ctx context.Context, hold *os.File, fresh func() error) (checkedOut time.Time, err error) {
 	wanted := s.Project.Config.Worktree.Spares > 0
 	if wanted && s.allowed() {
-		err := s.take(ctx, hold)
+		checkedOut, err := s.take(ctx, hold)
+		if len(s.Project.Config.Hooks.Warm) > 0 {
+			checkedOut = time.Time{}
+		}
 		if !errors.Is(err, spare.ErrNone) || ctx.Err() != nil {
-			return err
+			return checkedOut, err
 		}
 		s.explain(err)
 	}
 	began := time.Now()
-	if err := fresh(); err != nil {
-		return err
-	}
-	if took := time.Since(began); took >= slowCheckout && !wanted {
+	err = fresh()
+	if took := time.Since(began); err == nil && took >= slowCheckout && !wanted {
 		s.suggest(ctx, took)
 	}
-	return nil
+	return time.Time{}, err
 }
 
-func (s Supply) take(ctx context.Context, hold *os.File) error {
+func (s Supply) take(ctx context.Context, hold *os.File) (time.Time, error) {
 	cfg := s.Project.Config
 	// A branch that existed may have moved since the start was planned.
 	commit, err := s.Project.Repo.Tip(ctx, git.Heads+s.Worktree.Branch)
 	if err != nil {
-		return err
+		return time.Time{}, err
 	}
 	return poolOf(s.Project).Take(ctx, spare.Order{
 		Recipe: spare.Recipe{Commit: commit, Warm: cfg.Hooks.Warm},
 		Into:   git.At(s.Worktree.Dir),
 		Hold:   hold,
-		Seeded: func(ctx context.Context) ([]string, error) {
+		Copied: func(ctx context.Context) ([]string, error) {
 			files, err := copyfiles.Plan(ctx, copyfiles.Options{From: s.Project.Repo.Main, To: s.Worktree.Dir, Copy: cfg.Worktree.Copy, Link: cfg.Worktree.Link})
 			return append(files.Copied, files.Linked...), err
 		},

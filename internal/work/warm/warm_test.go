@@ -239,3 +239,44 @@ func TestASlowCheckoutMentionsSparesOnce(t *testing.T) {
 		t.Errorf("two slow ones said %v", said)
 	}
 }
+
+func TestADamagedSpareIsNotUsed(t *testing.T) {
+	for _, damage := range []string{"rm vendor/lib/dep", ": >vendor/lib/dep", "touch vendor/lib/extra", "chmod 0 vendor/lib/dep"} {
+		f := newFixture(t, `worktree.spares = 1, hooks.warm = "mkdir -p vendor/lib; echo whole >vendor/lib/dep"`)
+		f.warm(warm.Options{})
+		f.Run(f.spares()[0], "sh", "-ec", damage)
+		if got := f.warm(warm.Options{}); got.Made != 1 || got.Deleted != 1 {
+			t.Errorf("after %s, warm gave %+v", damage, got)
+		}
+		f.Run(f.spares()[0], "sh", "-ec", damage)
+		if dir, fromSpare := f.start("IW-1", start.Options{}); fromSpare || paths.Exists(filepath.Join(dir, "vendor")) {
+			t.Errorf("after %s, a start took it", damage)
+		}
+	}
+}
+
+func TestAVirtualenvDoesNotGoIntoASpare(t *testing.T) {
+	f := newFixture(t, `worktree.spares = 1, hooks.warm = "mkdir -p .venv/bin; touch .venv/pyvenv.cfg; echo $PWD >.venv/bin/activate"`)
+	if _, err := warm.Warm(t.Context(), f.Project(), f.Caller(), warm.Options{}); !fault.Is(err, spare.CodeWarmFailed) || len(f.spares()) > 0 {
+		t.Errorf("got %v, and the folders %q", err, f.spares())
+	}
+}
+
+// make and cargo go by the times of files.
+func TestTimesInASpareTellWhatIsStillToBeBuilt(t *testing.T) {
+	f := newFixture(t, `worktree.spares = 1, hooks.warm = "touch -t 202101010000 built"`)
+	f.warm(warm.Options{})
+	f.Sh("echo edit >b.txt; touch -t 202001010000 b.txt")
+	dir, fromSpare := f.start("IW-1", start.Options{Carry: true})
+	if f.Run(dir, "find", "b.txt", "-newer", "built") == "" || !fromSpare {
+		t.Errorf("the carried edit is older than the build; from a spare: %v", fromSpare)
+	}
+
+	f.configure("worktree { spares = 1, copy = [product] }")
+	f.warm(warm.Options{})
+	f.Sh("touch product")
+	dir, fromSpare = f.start("IW-2", start.Options{})
+	if f.Run(dir, "find", "b.txt", "-newer", "product") == "" || !fromSpare {
+		t.Errorf("the copied product is newer than the sources; from a spare: %v", fromSpare)
+	}
+}
