@@ -134,7 +134,7 @@ func (a *app) startAll(ctx context.Context, p *project.Project, names []string, 
 			reports = append(reports, p.Failure(cmp.Or(issues[n].Key, name), unresolved[n]))
 			continue
 		}
-		for _, issue := range start.Attempts(ctx, p, issues[n], agents) {
+		for _, issue := range start.Attempts(ctx, p, issues[n], agents, opts) {
 			report, err := start.Start(ctx, p, caller, issue, opts)
 			report.Error = fault.From(err)
 			reports = append(reports, report)

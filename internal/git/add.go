@@ -13,7 +13,7 @@ type Addition struct {
 	Commit    string   `json:"commit"`
 	NewBranch bool     `json:"newBranch"`
 	Track     Upstream `json:"track,omitzero"`
-	// Behind is where an existing Branch is, if it is to be fast-forwarded to Commit.
+	// Behind is where an existing Branch is, if it is to be moved to Commit.
 	Behind string `json:"behind,omitempty"`
 }
 
@@ -25,6 +25,9 @@ func (a Addition) TipBefore(tip string) string {
 	}
 	return tip
 }
+
+// followMessage is in the reflog of a branch that was Behind.
+const followMessage = "iw: fast-forward"
 
 // Builder makes worktrees and spares, and takes unfinished ones back.
 type Builder struct{ repo *Repo }
@@ -65,7 +68,7 @@ func (a Addition) commands() [][]string {
 	commands := [][]string{add}
 	// Move the branch only now, since git worktree add has checked that no other checkout uses it.
 	if a.Behind != "" {
-		commands = append(commands, []string{"update-ref", "-m", "iw: fast-forward", Heads + a.Branch, a.Commit, a.Behind})
+		commands = append(commands, []string{"update-ref", "-m", followMessage, Heads + a.Branch, a.Commit, a.Behind})
 	}
 	if a.Track != (Upstream{}) {
 		commands = append(commands, a.Track.commandsToTrack(a.Branch)...)

@@ -36,6 +36,9 @@ func (c Config) Upstream(branch string) Upstream {
 	return u
 }
 
+// TrackingBranches lists the branches that have an Upstream.
+func (c Config) TrackingBranches() []string { return c.subsections("branch", "merge") }
+
 // RemoteBranch reads origin/main, or its full name, as a branch of a remote.
 func (c Config) RemoteBranch(name string) (Upstream, bool) {
 	var longest Upstream

@@ -45,7 +45,7 @@ func Owner(ctx context.Context, dir string, connect Connect, name string) (Match
 
 // hasName looks at the usual folder first, which spares it reading every worktree.
 func hasName(ctx context.Context, p *Project, name string) bool {
-	if parsed, err := p.ParseKey(name); err == nil && paths.Exists(p.DirFor(parsed)) {
+	if parsed, err := p.ParseKey(name); err == nil && !GoesOnAfter(parsed, name) && paths.Exists(p.DirFor(parsed)) {
 		return true
 	}
 	c, err := findOwn(ctx, p, name)
@@ -53,7 +53,7 @@ func hasName(ctx context.Context, p *Project, name string) bool {
 }
 
 // findElsewhere looks in every known repository but home, which may be nil. Only a
-// key or a path counts there, and a number keeps the prefix that it has at home.
+// key, a branch that starts with one, or a path counts there, and a number keeps the prefix that it has at home.
 func findElsewhere(ctx context.Context, home *Project, dir string, connect Connect, name string) []Match {
 	if name == "" {
 		return nil
@@ -64,11 +64,11 @@ func findElsewhere(ctx context.Context, home *Project, dir string, connect Conne
 		if home != nil && p.Repo.Common == home.Repo.Common {
 			continue
 		}
-		parsed, _ := ReadKey(ctx, cmp.Or(home, p), name)
+		parsed := KeyMeant(ctx, cmp.Or(home, p), name)
 		all, _ := p.Checkouts(ctx)
 		all = slices.DeleteFunc(all, func(c *Checkout) bool { return c.Missing })
-		c := cmp.Or(withKey(all, name), atPath(all, dir, name), withKey(all, parsed))
-		if named := OnBranchOf(all, parsed); c == nil && len(named) == 1 {
+		c := cmp.Or(withKey(all, name), atPath(all, dir, name), withKey(all, parsed), withNameInAnyCase(all, name))
+		if named := OnBranchOf(all, parsed); c == nil && parsed != "" && len(named) == 1 {
 			c = named[0]
 		}
 		if c != nil {

@@ -6,14 +6,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/key"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
 )
 
@@ -76,14 +74,9 @@ func findOwn(ctx context.Context, p *Project, name string) (*Checkout, error) {
 		all, err := p.Checkouts(ctx)
 		return first(all, func(c *Checkout) bool { return c.Dir == p.Repo.Here && !c.Missing }), err
 	}
-	parsed, _ := ReadKey(ctx, p, name)
-	otherBranch := sync.OnceValue(func() bool { return namesOtherBranch(ctx, p, name, parsed) })
+	parsed := KeyMeant(ctx, p, name)
 	lookUp := func(among []*Checkout) *Checkout {
-		exact := cmp.Or(withKey(among, name), withBranchOrFolder(among, name), atPath(among, p.Dir, name))
-		if exact != nil || len(among) == 0 || otherBranch() {
-			return exact
-		}
-		return withKey(among, parsed)
+		return cmp.Or(withKey(among, name), withBranchOrFolder(among, name), atPath(among, p.Dir, name), withKey(among, parsed), withNameInAnyCase(among, name))
 	}
 	if found := recall(ctx, p, lookUp); found != nil {
 		return found, nil
@@ -98,7 +91,7 @@ func findOwn(ctx context.Context, p *Project, name string) (*Checkout, error) {
 	if main := p.mainCheckout(ctx); main != nil && lookUp([]*Checkout{main}) != nil {
 		return main, nil
 	}
-	if otherBranch() {
+	if parsed == "" {
 		return nil, nil
 	}
 	switch named := OnBranchOf(all, parsed); len(named) {
@@ -112,17 +105,21 @@ func findOwn(ctx context.Context, p *Project, name string) (*Checkout, error) {
 	}
 }
 
-// namesOtherBranch reports whether a name such as ENG-5-logout, which no worktree has,
-// is a branch's or a removed worktree's. It must not find the one of ENG-5-login then.
-func namesOtherBranch(ctx context.Context, p *Project, name, parsed string) bool {
-	if key.Leading(name) == "" || strings.EqualFold(name, parsed) {
-		return false
+// KeyMeant is the key that name stands for when an issue is looked up, or empty. A name
+// that goes on after a key, such as WEB-8-ui, stands for none: the worktree WEB-8 may be
+// that of WEB-8-api.
+func KeyMeant(ctx context.Context, p *Project, name string) string {
+	parsed, err := ReadKey(ctx, p, name)
+	if err != nil || GoesOnAfter(parsed, name) {
+		return ""
 	}
-	if exists, _ := p.Repo.HasRef(ctx, git.Heads+name); exists {
-		return true
-	}
-	removed, _ := trash.Of(p.Repo).List()
-	return slices.ContainsFunc(removed, func(e trash.Entry) bool { return e.Key == name })
+	return parsed
+}
+
+// GoesOnAfter reports whether name is the key that was read from it, followed by more.
+func GoesOnAfter(parsed, name string) bool {
+	name = strings.TrimSpace(name)
+	return key.Leading(name) != "" && !strings.EqualFold(name, parsed)
 }
 
 // noSuchName is the error for a name that findOwn has not found.
@@ -136,16 +133,31 @@ func noSuchName(ctx context.Context, p *Project, name string) error {
 	}
 	parsed, err := ReadKey(ctx, p, name)
 	switch {
-	case err == nil && namesOtherBranch(ctx, p, name, parsed):
-		return fault.New(CodeNotFound, "Worktree not found: none is on branch '%s'", name).
-			WithHint("Use 'iw start --branch %s' to create a new worktree", run.Quote(name))
+	case err == nil && GoesOnAfter(parsed, name):
+		return noSuchBranch(ctx, p, name, parsed)
 	case err == nil:
 		return noSuchKey(ctx, p, parsed)
 	case fault.Is(err, codeForeignIssue):
 		return err
 	}
+	if forgotten := p.CheckNotForgotten(p.DirFor(key.Slug(name))); forgotten != nil {
+		return forgotten
+	}
 	return fault.New(fault.From(err).Code, "%w, and no worktree has that branch or folder", err).
 		WithHint("'iw list' shows the worktrees")
+}
+
+// noSuchBranch names the worktree that has the issue's key, in case the user meant that.
+func noSuchBranch(ctx context.Context, p *Project, name, issueKey string) error {
+	if err := cmp.Or(p.CheckNotForgotten(p.DirFor(name)), p.CheckNotForgotten(p.DirFor(issueKey))); err != nil {
+		return err
+	}
+	notFound := fault.New(CodeNotFound, "Worktree not found: none is on branch '%s'", name)
+	all, _ := p.Checkouts(ctx) // findOwn has reported a failure
+	if sibling := withKey(all, issueKey); sibling != nil {
+		return notFound.WithHint("%s is on branch '%s'. Name that one by its key, or use 'iw start %s' to create a new worktree", sibling.Key, sibling.Branch, run.Quote(name))
+	}
+	return notFound.WithHint("Use 'iw start %s' to create a new worktree", run.Quote(name))
 }
 
 // noSuchKey names the attempts at an issue, which has no worktree of its own.
@@ -174,6 +186,17 @@ func withBranchOrFolder(all []*Checkout, name string) *Checkout {
 	return first(all, func(c *Checkout) bool { return c.Branch == name || filepath.Base(c.Dir) == name })
 }
 
+// withNameInAnyCase is the one checkout that has name as its key or its branch, apart from case.
+func withNameInAnyCase(all []*Checkout, name string) *Checkout {
+	named := slices.DeleteFunc(slices.Clone(all), func(c *Checkout) bool {
+		return !strings.EqualFold(c.Key, name) && !strings.EqualFold(c.Branch, name)
+	})
+	if len(named) != 1 || key.Leading(name) == "" {
+		return nil
+	}
+	return named[0]
+}
+
 // atPath is the checkout whose folder path names, as seen from dir. Of the folders
 // inside a checkout only "." names it, so that a slip such as "rm ./src" removes nothing.
 func atPath(all []*Checkout, dir, path string) *Checkout {
@@ -182,7 +205,7 @@ func atPath(all []*Checkout, dir, path string) *Checkout {
 		folder = git.TopOf(folder)
 	}
 	exists := paths.Exists(folder)
-	return first(all, func(c *Checkout) bool { return c.Dir == folder || exists && paths.Same(c.Dir, folder) })
+	return first(all, func(c *Checkout) bool { return c.Dir == folder || (exists && paths.Same(c.Dir, folder)) })
 }
 
 // OnBranchOf are those of all that are on a branch of the issue, such as
@@ -225,6 +248,9 @@ func (p *Project) FindPresent(ctx context.Context, name string) (*Checkout, erro
 
 // NotFound is the error for a key that has no worktree.
 func (p *Project) NotFound(key string) error {
+	if err := p.CheckNotForgotten(p.DirFor(key)); err != nil {
+		return err
+	}
 	return fault.New(CodeNotFound, "Worktree not found: %s", filepath.Base(p.DirFor(key))).
 		WithHint("Use 'iw start %s' to create a new worktree", key)
 }

@@ -24,7 +24,9 @@ func TestFind(t *testing.T) {
 		{"app-ENG-1/src", "..", "ENG-1"},
 		{"app-ENG-1", "./src", "invalid_key"},
 		{"app", "..", "invalid_key"},
-		{"app", "ENG-1-whatever", "ENG-1"},
+		{"app", "ENG-1-whatever", "worktree_not_found"},
+		{"app", "eng-5-other", "worktree_not_found"},
+		{"app", "eng-1-login", "ENG-1"},
 		{"app", "ENG-1-logout", "worktree_not_found"},
 		{"app", "eng-5", "ann-eng-5-login"},
 		{"app", "5", "ann-eng-5-login"},
@@ -66,6 +68,12 @@ func TestAnotherProjectsIssueIsRefused(t *testing.T) {
 		"another team":             {config: linear, url: "https://linear.app/acme/issue/API-7/title", names: []string{"API", "WEB"}},
 		"a remote's":               {config: "tracker.teamPrefix = WEB", remote: "git@example.com:acme/web.git", url: "https://example.com/acme/web/issues/7"},
 		"not a remote's":           {config: "tracker.teamPrefix = WEB", remote: "git@example.com:acme/web.git", url: "https://example.com/acme/api/issues/7", names: []string{"acme/api", "acme/web"}},
+		"another host":             {config: github, url: "https://git.example.com/acme/web/issues/7", names: []string{"git.example.com", "github.com"}},
+		"a group of that path":     {config: gitlab, url: "https://example.com/git/other/a/b/web/-/issues/7", names: []string{"other/a/b/web"}},
+		"the remote's own server":  {config: github, remote: "git@ghe.example.com:acme/web.git", url: "https://ghe.example.com/acme/web/issues/7"},
+		"not the remote's host":    {config: "tracker.teamPrefix = WEB", remote: "git@example.com:acme/web.git", url: "https://github.com/acme/web/issues/7", names: []string{"github.com"}},
+		"an ssh alias":             {config: "tracker.teamPrefix = WEB", remote: "git@github.com-work:acme/web.git", url: "https://github.com/acme/web/issues/7"},
+		"another tracker's key":    {config: linear, url: "https://acme.atlassian.net/browse/WEB-7", names: []string{"acme.atlassian.net"}},
 		"nothing to compare it to": {url: "https://acme.atlassian.net/browse/WEB-7"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -3,10 +3,13 @@ package project
 import (
 	"cmp"
 	"context"
+	"os"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/iterative-works/iw/internal/apiclient"
+	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/key"
 )
@@ -30,7 +33,6 @@ func CheckIssueURL(ctx context.Context, p *Project, raw string) error {
 	}
 	tracker := p.Config.Tracker
 	site := apiclient.ParseStateDir(tracker.BaseURL)
-	otherHost := site.Host != "" && site.Hostname() != issue.Host
 
 	if whole := key.Leading(issue.ID); whole != "" {
 		team, _, _ := strings.Cut(whole, "-")
@@ -39,47 +41,84 @@ func CheckIssueURL(ctx context.Context, p *Project, raw string) error {
 		switch {
 		case own != "" && !strings.EqualFold(team, own):
 			return foreignIssue(team, own).WithHint(hint, whole)
-		case otherHost:
+		case site.Host != "" && site.Hostname() != issue.Host:
 			return foreignIssue(issue.Host, site.Hostname()).WithHint(hint, whole)
+		case tracker.Type.HasRepositories() || (tracker.Type == config.Linear && site.Host == "" && issue.Host != "linear.app"):
+			return foreignIssue(issue.Host, string(tracker.Type)).WithHint(hint, whole)
 		}
 		return nil
 	}
 
-	own, err := ownRepositories(ctx, p)
-	if err != nil || len(own) == 0 {
+	homes, err := issueHomes(ctx, p)
+	if err != nil || len(homes) == 0 || slices.ContainsFunc(homes, func(h home) bool { return h.has(issue.Host, issue.Repository) }) {
 		return err
 	}
-	const hint = "Run iw in a clone of it, or set tracker.repository if this project's issues are there"
-	switch {
-	case !slices.ContainsFunc(own, func(path string) bool { return endsWithPath(issue.Repository, path) }):
-		return foreignIssue(cmp.Or(issue.Repository, issue.Host), own[0]).WithHint(hint)
-	case otherHost:
-		return foreignIssue(issue.Host+"/"+issue.Repository, site.Hostname()+"/"+own[0]).WithHint(hint)
-	}
-	return nil
+	return foreignIssue(path.Join(issue.Host, issue.Repository), path.Join(homes[0].host, homes[0].path)).
+		WithHint("Run iw in a clone of it, or set tracker.repository and tracker.baseUrl if this project's issues are there")
 }
 
 func foreignIssue(theirs, ours string) *fault.Error {
 	return fault.New(codeForeignIssue, "That is an issue of %s, and this project's issues are those of %s", theirs, ours)
 }
 
-// ownRepositories are the paths under which the project's issues may be:
-// tracker.repository, or else those of the remotes.
-func ownRepositories(ctx context.Context, p *Project) ([]string, error) {
-	if configured := p.Config.Tracker.Repository; configured != "" {
-		return []string{configured}, nil
-	}
-	cfg, err := p.Repo.Config(ctx)
-	var own []string
-	for _, remote := range cfg.Remotes() {
-		if path := apiclient.ParseRemote(cfg.Get("remote." + remote + ".url")).Path; path != "" {
-			own = append(own, path)
-		}
-	}
-	return own, err
+// home is a repository on a server.
+type home struct {
+	host, path string
+	// viaSSH is set if that is how host and path are known. The host may then be an alias
+	// or a server's second name, and the path lacks the server's own, if that has one.
+	viaSSH bool
 }
 
-// endsWithPath allows for a server that has a path of its own in front of each repository's.
-func endsWithPath(whole, end string) bool {
-	return strings.HasSuffix(strings.ToLower("/"+whole), strings.ToLower("/"+end))
+var publicHosts = map[config.TrackerType]string{config.GitHub: "github.com", config.GitLab: "gitlab.com"}
+
+// homeOf reads a remote's address.
+func homeOf(address string) home {
+	repo := apiclient.ParseRemote(address)
+	host := repo.Site.Hostname()
+	isPublic := host == publicHosts[config.GitHub] || host == publicHosts[config.GitLab]
+	return home{host: host, path: repo.Path, viaSSH: !strings.HasPrefix(address, "http") && !isPublic}
+}
+
+// has reports whether the address of an issue or a pull request can be one of this repository's.
+func (h home) has(host, repository string) bool {
+	host = strings.TrimPrefix(host, "www.")
+	if !h.viaSSH {
+		return host == strings.TrimPrefix(h.host, "www.") && strings.EqualFold(repository, h.path)
+	}
+	// Pages on git.example.com may be those of ssh.example.com, example.com-work or work.
+	labels := strings.Split(host, ".")
+	mayBeOnHost := strings.Contains(h.host, labels[max(0, len(labels)-2)]) || !strings.Contains(h.host, ".")
+	samePath := h.path != "" && strings.HasSuffix(strings.ToLower("/"+repository), strings.ToLower("/"+h.path))
+	return samePath && mayBeOnHost
+}
+
+// issueHomes are where the project's numbered issues may be: in tracker.repository, or else in a remote's.
+func issueHomes(ctx context.Context, p *Project) ([]home, error) {
+	tracker := p.Config.Tracker
+	site := apiclient.ParseStateDir(tracker.BaseURL)
+	cfg, err := p.Repo.Config(ctx)
+	var homes []home
+	if tracker.Repository != "" && site.Host != "" {
+		return []home{{host: site.Hostname(), path: strings.TrimPrefix(site.Path+"/"+tracker.Repository, "/")}}, nil
+	}
+	if tracker.Repository != "" && tracker.Type == "" { // nothing says which server it is on
+		homes = append(homes, home{path: tracker.Repository, viaSSH: true})
+	} else if tracker.Repository != "" {
+		variable := map[config.TrackerType]string{config.GitHub: "GH_HOST", config.GitLab: "GITLAB_HOST"}[tracker.Type]
+		own := cmp.Or(apiclient.ParseStateDir(os.Getenv(variable)), apiclient.ParseStateDir("https://"+os.Getenv(variable)))
+		homes = append(homes, home{host: cmp.Or(own.Hostname(), publicHosts[tracker.Type]), path: tracker.Repository})
+	}
+	for _, remote := range cfg.Remotes() {
+		h := homeOf(cfg.Get("remote." + remote + ".url"))
+		switch {
+		case h.path == "":
+		case tracker.Repository != "": // the tracker may be on the remote's server
+			homes = append(homes, home{host: h.host, path: tracker.Repository})
+		case site.Host != "" && (h.viaSSH || h.host != site.Hostname()):
+			homes = append(homes, home{host: site.Hostname(), path: strings.TrimPrefix(site.Path+"/"+h.path, "/")})
+		default:
+			homes = append(homes, h)
+		}
+	}
+	return homes, err
 }

@@ -1,11 +1,8 @@
 package project
 
 import (
-	"strings"
-
 	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/fault"
-	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/tcpports"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/port"
@@ -102,8 +99,7 @@ const (
 
 // Failure reports a name about which nothing more is known.
 func (p *Project) Failure(name string, err error) Report {
-	// ENG-5-logout may be a worktree's own key.
-	if key, malformed := p.ParseKey(name); malformed == nil && (strings.EqualFold(key, name) || !paths.Exists(p.DirFor(name))) {
+	if key, malformed := p.ParseKey(name); malformed == nil && !GoesOnAfter(key, name) {
 		name = key
 	}
 	return Report{Key: name, Project: p.Name(), Error: fault.From(err)}

@@ -3,9 +3,7 @@ package project
 import (
 	"cmp"
 	"context"
-	"strings"
 
-	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/key"
@@ -47,11 +45,11 @@ func RemoteOf(ctx context.Context, p *Project, pull key.PullURL) (string, error)
 	for _, remote := range cfg.Remotes() {
 		written, rewritten := cfg.RemoteAddresses(remote)
 		for _, address := range []string{written, rewritten} {
-			repo := apiclient.ParseRemote(address)
-			if pull.In(repo.Path) && mayBeOn(address, repo.Site, pull.Host) {
+			h := homeOf(address)
+			if h.has(pull.Host, pull.Repository) {
 				return remote, nil
 			}
-			hosted = hosted || repo.Path != ""
+			hosted = hosted || h.path != ""
 		}
 	}
 	if !hosted {
@@ -59,12 +57,6 @@ func RemoteOf(ctx context.Context, p *Project, pull key.PullURL) (string, error)
 	}
 	return "", fault.New(CodeNoPullRequest, "That is a pull request of %s/%s, which is not a remote of this repository", pull.Host, pull.Repository).
 		WithHint("Run iw in a clone of it, or add it with 'git remote add'")
-}
-
-// mayBeOn allows that the host of an ssh address is an alias, or a server's second name.
-func mayBeOn(address string, site apiclient.Site, host string) bool {
-	certain := strings.HasPrefix(address, "http") || site.Host == "github.com" || site.Host == "gitlab.com"
-	return site.Hostname() == host || !certain
 }
 
 // withPull is the checkout that a pull request was opened from, or was started as, or nil.
@@ -81,10 +73,17 @@ func withPull(ctx context.Context, p *Project, pull key.PullURL) (*Checkout, err
 	if opened != nil {
 		return opened, nil
 	}
-	if _, err := RemoteOf(ctx, p, pull); err != nil {
+	remote, err := RemoteOf(ctx, p, pull)
+	started := withKey(all, key.ForPull(pull.Number))
+	if err != nil || started == nil {
 		return nil, nil // noSuchPull says why
 	}
-	return withKey(all, key.ForPull(pull.Number)), nil
+	// A fork and its upstream may each have a pull request of this number.
+	cfg, err := p.Repo.Config(ctx)
+	if tracked := cfg.Upstream(started.Branch); remote != "" && key.PullNumber(tracked.Ref) > 0 && tracked.Remote != remote {
+		return nil, err
+	}
+	return started, err
 }
 
 // noSuchPull is the error for a pull request that withPull has not found.

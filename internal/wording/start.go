@@ -44,6 +44,8 @@ func (c Console) tellStart(e event.Event) {
 		c.Say("Carried %s from %s", ui.Count(e.Files, "file"), e.From)
 	case start.FinishingKilled:
 		c.Say("Finishing the interrupted start of %s...", e.Key)
+	case start.AttemptKept:
+		c.Note("%s was started before the interruption, so its agent does not get the prompt again", e.Key)
 	case start.TakingBack:
 		c.Say("Cleaning up worktree...")
 	}

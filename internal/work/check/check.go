@@ -68,7 +68,7 @@ func Plan(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 	if !Configured(p) {
 		return nil, nil
 	}
-	if issue.Record.Untrusted {
+	if p.Untrusted(ctx, issue) {
 		return nil, fault.New(consent.CodeUntrusted, "The checks would run the code of %s, a pull request that you have not trusted", issue.Key).
 			WithHint("Trust it when 'iw open %s' asks. 'iw merge' goes without the check if you add --no-hooks", run.Quote(issue.Key))
 	}

@@ -16,6 +16,9 @@ func displacedFolders(ctx context.Context, p *project.Project, fix bool) (result
 	if err != nil {
 		return []doctor.Result{doctor.Failure(leftoversName, err)}
 	}
+	for _, forgotten := range p.ForgottenFolders() {
+		results = append(results, warned(leftoversName, forgotten.Error(), fault.From(forgotten).Hint))
+	}
 	for _, c := range checkouts {
 		switch broken := c.BrokenLink(); {
 		case c.Locked:

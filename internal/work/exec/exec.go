@@ -41,7 +41,7 @@ func Run(ctx context.Context, p *project.Project, issue *project.Checkout, req R
 		return report, issue.BrokenLink()
 	case req.Unnamed && issue.Missing:
 		return Report{Key: issue.Key, Skipped: "its folder is gone"}, nil
-	case req.Unnamed && issue.Record.Untrusted:
+	case req.Unnamed && p.Untrusted(ctx, issue):
 		return Report{Key: issue.Key, Skipped: "an untrusted pull request"}, nil
 	}
 	cmd, err := command(ctx, p, issue, req.Argv)

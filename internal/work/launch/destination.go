@@ -32,11 +32,11 @@ func (l *Launch) setDestination(to project.Destination) {
 
 // planHandOverElsewhere is planHandOver for an agent in another of the checkout's
 // workspaces. The one that was asked for is opened all the same.
-func (l *Launch) planHandOverElsewhere() plan.Plan {
+func (l *Launch) planHandOverElsewhere(ctx context.Context) plan.Plan {
 	for _, other := range l.to.Others {
 		checkout := *l.Checkout
 		if handOver := l.planHandOver(&checkout, &other.Workspace); len(handOver) > 0 {
-			return append(l.planWorkspace(!checkout.Record.Untrusted), handOver...)
+			return append(l.planWorkspace(!l.project.Untrusted(ctx, &checkout)), handOver...)
 		}
 	}
 	return nil

@@ -104,25 +104,30 @@ func (l *Launch) PlanOpen(ctx context.Context, c *project.Checkout) (steps plan.
 	if err := l.locate(ctx); err != nil {
 		return nil, err
 	}
-	if handOver := l.planHandOverElsewhere(); len(handOver) > 0 {
+	if handOver := l.planHandOverElsewhere(ctx); len(handOver) > 0 {
 		return handOver, nil
 	}
 	if handOver := l.planHandOver(c, l.Workspace); len(handOver) > 0 {
 		return handOver, nil
 	}
-	trusted := !c.Record.Untrusted
-	if !trusted && (!l.options.NoHooks || l.options.Agent != "") {
+	stranger, err := l.project.StrangerAt(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	suspect := c.Record.Untrusted || stranger != project.Stranger{}
+	trusted := !suspect
+	if suspect && (!l.options.NoHooks || l.options.Agent != "") {
 		if trusted, err = l.ConfirmTrust(ctx, c.Key); err != nil {
 			return nil, err
 		}
 	}
 	if !trusted {
-		return l.planUntrusted(), nil
+		return append(l.planDistrust(stranger), l.planUntrusted()...), nil
 	}
 	if err := l.Prepare(ctx, l.scopesToOpen()...); err != nil {
 		return nil, err
 	}
-	if c.Record.Untrusted {
+	if suspect {
 		if steps, err = l.planTrust(ctx); err != nil {
 			return nil, err
 		}

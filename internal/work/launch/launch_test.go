@@ -25,6 +25,7 @@ const (
 )
 
 func TestOpenPlansWhatIsDueAndAllowed(t *testing.T) {
+	t.Parallel()
 	prompt := launch.Options{Prompt: []byte("hello")}
 	for _, c := range []struct {
 		name                                          string
@@ -46,6 +47,7 @@ func TestOpenPlansWhatIsDueAndAllowed(t *testing.T) {
 		{name: "yes to a pull request is no consent", pullRequest: true, opts: launch.Options{Yes: true}, code: "untrusted"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
 			f := projecttest.New(t, commands)
 			f.AddCheckout("IW-1")
 			f.User.Present = c.present
@@ -76,6 +78,7 @@ func TestOpenPlansWhatIsDueAndAllowed(t *testing.T) {
 }
 
 func TestOnlyAYesTrustsAPullRequest(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	f.User.Present = true
 	launcher := launch.New(f.Project(), f.Caller(), launch.Options{})
@@ -89,6 +92,7 @@ func TestOnlyAYesTrustsAPullRequest(t *testing.T) {
 }
 
 func TestPaneRefuses(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, commands)
 	f.AddCheckout("IW-1")
 	refuses := func(why, name string, code fault.Code) {

@@ -49,7 +49,7 @@ func Pane(ctx context.Context, p *project.Project, caller *op.Caller, c *project
 			return nil, err
 		}
 		pane := paneNamed(p.Config, c.Hooks(), name)
-		if err := checkPane(c, pane, existing != ""); err != nil {
+		if err := checkPane(ctx, p, c, pane, existing != ""); err != nil {
 			return nil, err
 		}
 		steps := p.PlanRepair(c)
@@ -127,8 +127,8 @@ func findPane(ctx context.Context, p *project.Project, c *project.Checkout, name
 	return workspace, id, nil
 }
 
-func checkPane(c *project.Checkout, pane config.Pane, open bool) error {
-	if c.Record.Untrusted && pane.Run != "" {
+func checkPane(ctx context.Context, p *project.Project, c *project.Checkout, pane config.Pane, open bool) error {
+	if pane.Run != "" && p.Untrusted(ctx, c) {
 		return fault.New(consent.CodeUntrusted, "%s is a pull request in which you have not agreed to run anything", c.Key).
 			WithHint("Read it, then run 'iw open %s --yes'", c.Key)
 	}

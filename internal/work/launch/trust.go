@@ -32,13 +32,31 @@ func (l *Launch) ConfirmTrust(ctx context.Context, key string) (bool, error) {
 	return trusted, nil
 }
 
-// planTrust gives a pull request that the user has just trusted what its start held back.
-func (l *Launch) planTrust(ctx context.Context) (plan.Plan, error) {
-	steps, err := l.planPopulate(ctx)
-	steps.AddLines(func(context.Context) error {
-		return l.Checkout.Amend(func(record *project.Record) { record.Untrusted = false })
+// planTrust records the user's yes, and gives the worktree the files that its start held back.
+func (l *Launch) planTrust(ctx context.Context) (steps plan.Plan, err error) {
+	c := l.Checkout
+	if c.Record.Untrusted {
+		steps, err = l.planPopulate(ctx)
+	}
+	steps.AddLines(func(ctx context.Context) error {
+		head, err := l.project.Repo.HeadCommit(ctx, c.Worktree)
+		if err == nil && head != "" {
+			err = l.project.Trust(ctx, head)
+		}
+		if err != nil {
+			return err
+		}
+		return c.Amend(func(record *project.Record) { record.Untrusted = false })
 	})
 	return steps, err
+}
+
+// planDistrust records a stranger's commits that came by another way than iw start.
+func (l *Launch) planDistrust(stranger project.Stranger) plan.Plan {
+	if stranger == (project.Stranger{}) {
+		return nil
+	}
+	return plan.Plan{{Do: func(ctx context.Context) error { return l.project.Distrust(ctx, stranger) }}}
 }
 
 // planUntrusted opens a pull request in which nothing may run.

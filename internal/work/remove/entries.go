@@ -22,12 +22,13 @@ func EntriesNamed(p *project.Project, entries []trash.Entry, name string) []tras
 		return nil
 	}
 	parsed, _ := p.ParseKey(name)
+	isKey := parsed != "" && !project.GoesOnAfter(parsed, name)
 	dir := paths.Real(paths.From(p.Dir, name))
 	for _, matches := range []func(trash.Entry) bool{
 		func(e trash.Entry) bool { return e.ID == name || e.Key == name },
 		func(e trash.Entry) bool { return e.Branch == name || filepath.Base(e.Dir) == name || e.Dir == dir },
-		func(e trash.Entry) bool { return e.Key == parsed },
-		func(e trash.Entry) bool { return key.Leading(e.Key) == "" && key.NamedAfter(e.Branch, parsed) },
+		func(e trash.Entry) bool { return isKey && e.Key == parsed },
+		func(e trash.Entry) bool { return isKey && key.Leading(e.Key) == "" && key.NamedAfter(e.Branch, parsed) },
 	} {
 		found := slices.DeleteFunc(slices.Clone(entries), func(e trash.Entry) bool { return !matches(e) })
 		if len(found) > 0 {

@@ -29,7 +29,8 @@ type removal struct {
 	opts    Options
 
 	// These are set by inspect.
-	checkout *project.Checkout
+	checkout  *project.Checkout
+	untrusted bool
 	// where has all its workspaces. workspace is the main one, or nil if none is open.
 	where     project.Whereabouts
 	workspace *port.Workspace
@@ -57,6 +58,7 @@ func (r *removal) inspect(ctx context.Context) error {
 		return err
 	}
 	r.checkout = c
+	r.untrusted = r.project.Untrusted(ctx, c)
 	if err := r.checkRemovable(ctx); err != nil {
 		return err
 	}

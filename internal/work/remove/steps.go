@@ -52,7 +52,7 @@ func (r *removal) planRemoval() plan.Plan {
 
 // runsHooks is false for an untrusted pull request, since a hook would run its code.
 func (r *removal) runsHooks() bool {
-	return !r.opts.NoHooks && !r.checkout.Missing && !r.checkout.Record.Untrusted
+	return !r.opts.NoHooks && !r.checkout.Missing && !r.untrusted
 }
 
 func (r *removal) planCleanup() plan.Plan {

@@ -12,13 +12,6 @@ import (
 	"github.com/iterative-works/iw/internal/ui"
 )
 
-// IsPullRequest tells a pull request's branch by its upstream, so that it stays
-// untrusted once its worktree is gone.
-func IsPullRequest(cfg git.Config, branch string) bool {
-	ref := cfg.Upstream(branch).Ref
-	return strings.HasPrefix(ref, "refs/pull/") || strings.HasPrefix(ref, "refs/merge-requests/")
-}
-
 func (s search) pullRequest(ctx context.Context) error {
 	s.found.Untrusted = true
 	from, tip, err := s.findPullRequest(ctx)
@@ -47,14 +40,16 @@ func (s search) useAsItIs(cause error) {
 }
 
 // catchUp has the pull request's existing branch go to tip along with the
-// worktree's registration, unless that would drop a commit.
+// worktree's registration, unless that would drop a commit of the user's.
 func (s search) catchUp(ctx context.Context, from git.Upstream, tip string) error {
 	if err := s.fetchPullRequest(ctx, from); err != nil {
 		s.useAsItIs(err)
 		return ctx.Err()
 	}
-	if behind, _ := git.IsAncestor(ctx, s.repo.Root(), s.found.Commit, tip); !behind {
-		s.caller.Warn("Branch '%s' has commits that the pull request lacks, so it is left as it is", s.Branch)
+	behind, _ := git.IsAncestor(ctx, s.repo.Root(), s.found.Commit, tip)
+	forcePushed := !behind && s.config.Upstream(s.Branch) == from && s.repo.History().OnlyFollowed(ctx, s.Branch)
+	if !behind && !forcePushed {
+		s.caller.Warn("Branch '%s' has commits that the pull request lacks, so it is left as it is. To drop them, run in its worktree: git reset --hard %.12s", s.Branch, tip)
 		return ctx.Err()
 	}
 	s.found.Behind = s.found.Commit

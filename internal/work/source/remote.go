@@ -20,7 +20,7 @@ const askDeadline = 4 * time.Second
 // remoteBranch finds the one remote that has the wanted branch, if any does. The
 // remotes are asked, since a colleague's new branch has no tracking ref yet.
 func (s search) remoteBranch(ctx context.Context) (git.Upstream, error) {
-	if named, ok := s.config.RemoteBranch(s.Base); ok && named.Ref == git.Heads+s.Branch {
+	if named, ok := s.remoteNamedByBase(); ok {
 		return named, nil
 	}
 	remotes := s.remotesWith(ctx, s.Branch)
@@ -36,10 +36,13 @@ func (s search) remoteBranch(ctx context.Context) (git.Upstream, error) {
 	if !slices.Contains(remotes, chosen) {
 		return git.Upstream{}, onSeveralRemotes(s.Branch, remotes)
 	}
-	if s.Base != "" {
-		s.caller.Warn("--base is ignored: branch '%s' already exists on %s", s.Branch, chosen)
-	}
 	return git.Upstream{Remote: chosen, Ref: git.Heads + s.Branch}, nil
+}
+
+// remoteNamedByBase reads a --base such as fork/fix for the branch fix, which only chooses the remote.
+func (s search) remoteNamedByBase() (git.Upstream, bool) {
+	named, ok := s.config.RemoteBranch(s.Base)
+	return named, ok && named.Ref == git.Heads+s.Branch
 }
 
 func (s search) chooseRemote(ctx context.Context, remotes []string) string {

@@ -95,10 +95,8 @@ func (f *Finder) Find(ctx context.Context, req Request) (*Source, error) {
 	case found.NewBranch:
 		err = s.newBranch(ctx)
 	default:
-		if req.Base != "" {
-			f.caller.Warn("--base is ignored: branch '%s' already exists", req.Branch)
-		}
-		found.Untrusted = IsPullRequest(cfg, req.Branch)
+		s.warnIfBehindOwnRemote(ctx)
+		err = s.adoptBase(ctx)
 	}
 	return found, err
 }
@@ -106,7 +104,7 @@ func (f *Finder) Find(ctx context.Context, req Request) (*Source, error) {
 // BranchStep is what becomes of the branch, as a line of a plan. There is none if Fetch says it.
 func (s *Source) BranchStep() []string {
 	switch {
-	case len(s.Fetch) > 0:
+	case len(s.Fetch.Lines()) > 0:
 		return nil
 	case !s.NewBranch:
 		return []string{fmt.Sprintf("use the existing branch '%s'", s.Branch)}
@@ -131,8 +129,48 @@ func (s search) newBranch(ctx context.Context) error {
 	if track != (git.Upstream{}) {
 		s.found.Track = track
 		s.warnIfUnfetched(track)
-		return s.fromRemote(ctx, track, s.trackingStep(track))
+		if err := s.fromRemote(ctx, track, s.trackingStep(track)); err != nil {
+			return err
+		}
+		return s.adoptBase(ctx)
 	}
+	return s.fromBase(ctx)
+}
+
+// adoptBase records --base as the base of a branch that exists, here or on a remote.
+func (s search) adoptBase(ctx context.Context) error {
+	if _, onlyChoosesRemote := s.remoteNamedByBase(); s.Base == "" || onlyChoosesRemote {
+		return nil
+	}
+	base := s
+	base.found = &Source{}
+	if err := base.fromBase(ctx); err != nil {
+		return err
+	}
+	if base.found.Base == git.Heads+s.Branch {
+		return fault.New(project.CodeBadBase, "Branch '%s' cannot be its own base", s.Branch).WithHint("Drop --base, or name the branch that it is to land on")
+	}
+	s.found.Base = base.found.Base
+	if len(base.found.Fetch) > 0 {
+		s.found.Fetch.Add(func(ctx context.Context) error { return base.found.Fetch[0].Do(ctx) }, "fetch %s, as the base of branch '%s'", git.ShortName(s.found.Base), s.Branch)
+	}
+	findFork := func(ctx context.Context) (err error) {
+		s.found.BaseCommit, err = git.MergeBase(ctx, s.repo.Root(), s.found.Commit, base.found.Commit)
+		if err == nil && s.found.BaseCommit == "" {
+			return fault.New(project.CodeBadBase, "Branch '%s' has no history in common with the base '%s'", s.Branch, git.ShortName(s.Base)).
+				WithHint("Check --base. In a shallow clone, run 'git fetch --unshallow' first")
+		}
+		return err
+	}
+	if len(s.found.Fetch) == 0 {
+		return findFork(ctx)
+	}
+	s.found.Fetch.AddLines(findFork)
+	return nil
+}
+
+// fromBase starts at --base, else at worktree.base, else at HEAD.
+func (s search) fromBase(ctx context.Context) error {
 	if base := cmp.Or(s.Base, s.DefaultBase); base != "" && base != "HEAD" {
 		return s.fromNamedBase(ctx, base)
 	}
@@ -171,14 +209,32 @@ func (s search) warnIfBehind(ctx context.Context, branch, commit string) {
 	if upstream == (git.Upstream{}) {
 		return
 	}
-	theirs, _ := s.repo.Tip(ctx, upstream.Tracking())
-	if theirs == "" || theirs == commit {
-		return
-	}
-	if _, behind, _ := s.repo.History().Distance(ctx, commit, theirs); behind > 0 {
+	if behind := s.countBehind(ctx, commit, upstream.Tracking()); behind > 0 {
 		name := git.ShortName(upstream.Tracking())
 		s.caller.Warn("%s is %s behind %s; to start from there, use --base %s", branch, ui.Count(behind, "commit"), name, run.Quote(name))
 	}
+}
+
+// warnIfBehindOwnRemote goes by what was last fetched, as git switch does.
+func (s search) warnIfBehindOwnRemote(ctx context.Context) {
+	pushed := s.config.PushedRef(s.Branch)
+	if pushed == "" {
+		return
+	}
+	if behind := s.countBehind(ctx, s.found.Commit, pushed); behind > 0 {
+		name := git.ShortName(pushed)
+		s.caller.Warn("Branch '%s' is %s behind %s. To catch up, run in its worktree: %s", s.Branch, ui.Count(behind, "commit"), name, run.Quote("git", "rebase", name))
+	}
+}
+
+// countBehind counts the commits that a remote-tracking ref has and commit lacks.
+func (s search) countBehind(ctx context.Context, commit, tracking string) int {
+	theirs, _ := s.repo.Tip(ctx, tracking)
+	if theirs == "" || theirs == commit {
+		return 0
+	}
+	_, behind, _ := s.repo.History().Distance(ctx, commit, theirs)
+	return behind
 }
 
 func (s search) fromNamedBase(ctx context.Context, base string) error {

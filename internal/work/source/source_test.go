@@ -58,7 +58,9 @@ func TestFindChoosesAndWritesNothing(t *testing.T) {
 		step string
 		code fault.Code
 	}{
-		{name: "local branch", req: source.Request{Branch: "mine", Base: "develop"}, step: "use the existing branch 'mine'"},
+		{name: "local branch", req: source.Request{Branch: "mine", DefaultBase: "develop"}, step: "use the existing branch 'mine'"},
+		{name: "local branch, unknown base", req: source.Request{Branch: "mine", Base: "nowhere"}, code: "invalid_base"},
+		{name: "local branch as its own base", req: source.Request{Branch: "mine", Base: "mine"}, code: "invalid_base"},
 		{name: "remote branch", req: source.Request{Branch: "develop"}, step: "fetch refs/heads/develop from origin"},
 		{name: "remote branch, offline", req: source.Request{Branch: "develop"}, noFetch: true, step: "create branch 'develop' at"},
 		{name: "default base on a remote", req: source.Request{Branch: "new", DefaultBase: "develop"}, step: "fetch origin/develop"},
@@ -119,10 +121,45 @@ func TestPullRequestsBranchCatchesUpButDropsNothing(t *testing.T) {
 	}
 }
 
-func TestPullRequestStaysUntrustedUnderItsBranchName(t *testing.T) {
-	f := projecttest.New(t, "")
-	f.Sh("git branch theirs; git config branch.theirs.remote origin; git config branch.theirs.merge refs/pull/9/head")
-	if !fetched(t, f, source.Request{Branch: "theirs"}).Untrusted {
-		t.Error("it is trusted")
+func TestPullRequestsBranchFollowsAForcePushUnlessTheUserHasCommitted(t *testing.T) {
+	f, ahead := withRemotes(t)
+	f.Sh(`git branch PR-9 $(git commit-tree -m old -p main main^{tree})
+		git config branch.PR-9.remote origin; git config branch.PR-9.merge refs/pull/9/head`)
+	req := source.Request{Branch: "PR-9", PullRequest: 9}
+	if found := fetched(t, f, req); found.Commit != ahead {
+		t.Errorf("got %+v, want %s", found.NewWorktree, ahead)
+	}
+	own := f.Sh("git switch -q PR-9; git commit -q --amend --allow-empty -m mine; git switch -q main; git rev-parse PR-9")
+	if found := fetched(t, f, req); found.Commit != own || !strings.Contains(f.User.Warnings(), "git reset --hard "+ahead[:12]) {
+		t.Errorf("got %+v, and the warnings %s", found.NewWorktree, f.User.Warnings())
+	}
+}
+
+func TestAGivenBaseCountsForABranchThatExists(t *testing.T) {
+	f, _ := withRemotes(t)
+	fork := f.Sh("git branch mine; git branch release $(git commit-tree -m later -p main main^{tree}); git rev-parse main")
+	for _, c := range []struct{ branch, base, want string }{
+		{"mine", "release", "refs/heads/release"},
+		{"mine", "origin/develop", "refs/remotes/origin/develop"},
+		{"mine", "release~0", ""},
+		{"develop", "release", "refs/heads/release"},
+	} {
+		found := fetched(t, f, source.Request{Branch: c.branch, Base: c.base})
+		if found.Base != c.want || found.BaseCommit != fork {
+			t.Errorf("%s from %s: got %+v, want %q at %s", c.branch, c.base, found.NewWorktree, c.want, fork)
+		}
+	}
+	if found := fetched(t, f, source.Request{Branch: "shared", Base: "fork/shared"}); found.Base+found.BaseCommit != "" {
+		t.Errorf("a choice of remote became the base: %+v", found.NewWorktree)
+	}
+}
+
+func TestABranchThatIsBehindItsRemoteIsMentioned(t *testing.T) {
+	f, _ := withRemotes(t)
+	f.Sh("git fetch -q origin; git branch develop; git branch shared")
+	fetched(t, f, source.Request{Branch: "shared"})
+	fetched(t, f, source.Request{Branch: "develop"})
+	if said := f.User.Warnings(); !strings.HasPrefix(said, "Branch 'develop' is 1 commit behind origin/develop") {
+		t.Errorf("said %q", said)
 	}
 }

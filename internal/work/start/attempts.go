@@ -1,8 +1,8 @@
 package start
 
 import (
-	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -10,7 +10,9 @@ import (
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/key"
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/store"
 	"github.com/iterative-works/iw/internal/work/source"
 )
 
@@ -43,17 +45,31 @@ type attempt struct {
 // attempts is what the attempts at one issue share.
 type attempts struct {
 	issueKey string
-	// commit is where the first one began.
-	commit string
+	attemptsJournal
+	// interrupted is set if an earlier command began these same attempts, and did not finish.
+	interrupted bool
+}
+
+// attemptsJournal exists from before the first attempt is made until the last is complete.
+type attemptsJournal struct {
+	Keys []string `json:"keys"`
+	// GivenBase is --base. Base and Commit are what the first attempt started from.
+	GivenBase string `json:"givenBase,omitempty"`
+	Base      string `json:"base,omitempty"`
+	Commit    string `json:"commit"`
+}
+
+func (a *attempts) journal(p *project.Project) store.File[attemptsJournal] {
+	return store.File[attemptsJournal]{Path: filepath.Join(p.Repo.StateDir(), "attempts", a.issueKey+".json"), Version: 1}
 }
 
 // Attempts gives one issue for each agent, or the issue itself for a single agent. It
 // passes over the branches that removed attempts have left, since a new one begins at the base.
-func Attempts(ctx context.Context, p *project.Project, issue Issue, agents []string) []Issue {
+func Attempts(ctx context.Context, p *project.Project, issue Issue, agents []string, opts Options) []Issue {
 	if len(agents) == 1 {
 		return []Issue{issue}
 	}
-	shared := &attempts{issueKey: issue.Key}
+	shared := &attempts{issueKey: issue.Key, attemptsJournal: attemptsJournal{GivenBase: opts.Base}}
 	numbered := map[string]int{}
 	var all []Issue
 	for len(all) < len(agents) {
@@ -63,7 +79,14 @@ func Attempts(ctx context.Context, p *project.Project, issue Issue, agents []str
 		next := Issue{Key: issue.Key + suffix, branch: issue.branchIn(p) + suffix, prompt: issue.prompt, attempt: &attempt{agent, shared}}
 		if hasBranch, _ := p.Repo.HasRef(ctx, git.Heads+next.branch); !hasBranch || isBegun(p, next.Key) {
 			all = append(all, next)
+			shared.Keys = append(shared.Keys, next.Key)
 		}
+	}
+	earlier, _, _ := shared.journal(p).Read() // without it, the attempts that exist are refused
+	isSame := slices.Equal(earlier.Keys, shared.Keys) && earlier.GivenBase == opts.Base
+	if isSame && slices.ContainsFunc(shared.Keys, func(key string) bool { return isBegun(p, key) }) {
+		shared.attemptsJournal = earlier
+		shared.interrupted = true
 	}
 	return all
 }
@@ -73,15 +96,37 @@ func isBegun(p *project.Project, key string) bool {
 	return paths.Exists(p.DirFor(key)) || paths.Exists(p.StartJournal(key).Path)
 }
 
-// shareCommit follows the fetch. It keeps a base that moves meanwhile from parting the attempts.
-func (a *attempt) shareCommit(src *source.Source) {
+// planSameCommit follows the fetch. It has an attempt's new branch start where the first
+// one did, however the base has moved since. The plan keeps that commit for a rerun.
+func (s *starter) planSameCommit(src *source.Source) plan.Plan {
+	a := s.issue.attempt
 	if a == nil {
-		return
+		return nil
 	}
 	src.AttemptAt = a.issueKey
-	if src.NewBranch && src.Track == (git.Upstream{}) {
-		a.commit = cmp.Or(a.commit, src.Commit)
-		src.Commit = a.commit
-		src.BaseCommit = a.commit
+	if !src.NewBranch || src.Track != (git.Upstream{}) {
+		return nil
 	}
+	if a.Commit == "" {
+		a.Base = src.Base
+		a.Commit = src.Commit
+	}
+	src.Base = a.Base
+	src.Commit = a.Commit
+	src.BaseCommit = a.Commit
+	return plan.Plan{{Do: func(context.Context) error { return a.journal(s.project).Write(a.attemptsJournal) }}}
+}
+
+// closeAttemptsJournal removes the journal after the last attempt, if every one is complete.
+func (s *starter) closeAttemptsJournal() error {
+	a := s.issue.attempt
+	if a == nil || s.issue.Key != a.Keys[len(a.Keys)-1] {
+		return nil
+	}
+	for _, key := range a.Keys {
+		if !paths.Exists(s.project.DirFor(key)) || paths.Exists(s.project.StartJournal(key).Path) {
+			return nil
+		}
+	}
+	return a.journal(s.project).Remove()
 }

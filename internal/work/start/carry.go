@@ -38,13 +38,6 @@ func carrySource(ctx context.Context, p *project.Project, w git.Worktree) (carry
 	return carry.Source{Worktree: w, Reserved: reserved}, err
 }
 
-// warnOfNoCarry is for a start that goes on with a worktree of an earlier one.
-func (s *starter) warnOfNoCarry() {
-	if s.opts.Carry {
-		s.caller.Warn("%s has its worktree already, so nothing more is carried there", s.issue.Key)
-	}
-}
-
 // inspectCarry sets the source's CarryFrom if there is something to carry.
 func (s *starter) inspectCarry(ctx context.Context, src *source.Source) error {
 	if !s.opts.Carry {

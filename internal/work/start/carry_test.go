@@ -10,6 +10,7 @@ import (
 )
 
 func TestCarryLeavesWhatOtherWorktreesNeed(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, `worktree { path = ".worktrees/{key}", copy = [local.cfg], link = [data] }`)
 	f.Sh(`echo .env >>.gitignore; git add .gitignore; git commit -qm ignore; echo .env >.worktreeinclude; mkdir data; touch .env local.cfg data/rows`)
 	mustStart(t, f, "IW-1", Options{})
@@ -27,6 +28,7 @@ func TestCarryLeavesWhatOtherWorktreesNeed(t *testing.T) {
 }
 
 func TestCarryTakesAProjectFileThatGitKnows(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, `ports = [web]`)
 	f.Sh("git add .iw")
 	mustStart(t, f, "IW-1", Options{Carry: true})

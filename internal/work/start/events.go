@@ -29,6 +29,9 @@ type RegistrationCleared struct{ Key, Dir string }
 // FinishingKilled is a start that goes on from where an earlier one was killed.
 type FinishingKilled struct{ Key string }
 
+// AttemptKept is an attempt that an interrupted start had completed. Its agent has had its prompt.
+type AttemptKept struct{ Key string }
+
 // TakingBack is a start that has failed, and removes what it has made.
 type TakingBack struct{}
 

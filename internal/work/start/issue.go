@@ -50,6 +50,8 @@ func Resolve(ctx context.Context, p *project.Project, caller *op.Caller, name st
 			return issue, err
 		}
 		issue.branch = cmp.Or(opts.Branch, branchNamedBy(ctx, p.Repo, name, issue.Key))
+		// WEB-8-ui gets a key of its own if WEB-8-api has WEB-8.
+		issue.keyFromBranch = opts.Branch == "" && issue.branch != "" && project.GoesOnAfter(issue.Key, name)
 	}
 	if issue.keyFromBranch {
 		if issue.Key, err = keyForBranch(ctx, p, issue.branch); err != nil {

@@ -25,6 +25,7 @@ func mustStart(t *testing.T, f *projecttest.Fixture, name string, opts Options) 
 }
 
 func TestEveryLayoutWorksFromALinkedWorktree(t *testing.T) {
+	t.Parallel()
 	const separate = `mkdir ../store; git init -q --separate-git-dir ../store/`
 	for name, script := range map[string]string{
 		"a separate git folder":     separate + "db",
@@ -35,6 +36,7 @@ func TestEveryLayoutWorksFromALinkedWorktree(t *testing.T) {
 		"core.worktree for the one": separate + `db; git config extensions.worktreeConfig true; git config --worktree core.worktree "$PWD"`,
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			f := projecttest.New(t, "worktree.copy = [.env]")
 			f.Commit(f.Main, "a", "committed")
 			f.Sh(script + "; echo edit >a; echo secret >.env")
@@ -50,6 +52,7 @@ func TestEveryLayoutWorksFromALinkedWorktree(t *testing.T) {
 }
 
 func TestAMainCheckoutThatGitDoesNotRecord(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	main := f.Main
 	f.Sh(`git init -q --separate-git-dir ../db; git worktree add -q ../beside; git worktree add -q ../far/away`)
@@ -73,6 +76,7 @@ func TestAMainCheckoutThatGitDoesNotRecord(t *testing.T) {
 }
 
 func TestACheckoutOverwritesNothing(t *testing.T) {
+	t.Parallel()
 	// A filter runs in mid-checkout: after A is written, and before the rest.
 	const midway = `echo 'a filter=meddle' >.git/info/attributes; git config filter.meddle.smudge "(cd $PWD-IW-1; $0) >&2; cat"`
 	for meddling, want := range map[string]string{
@@ -87,6 +91,7 @@ func TestACheckoutOverwritesNothing(t *testing.T) {
 		"sleep 1":                       "",
 	} {
 		t.Run(meddling, func(t *testing.T) {
+			t.Parallel()
 			f := projecttest.New(t, "")
 			f.Sh(`mkdir dir .git/info; for f in A a dir/b dir/c tracked.log z; do echo theirs >$f; done; git add .; git commit -qm files; echo '*.log' >.git/info/exclude`)
 			f.Run(f.Main, "sh", "-ec", midway, meddling)
@@ -102,6 +107,7 @@ func TestACheckoutOverwritesNothing(t *testing.T) {
 }
 
 func TestACheckoutKeepsWhatWasStagedBeforeIt(t *testing.T) {
+	t.Parallel()
 	for _, format := range []string{"sha1", "sha256"} {
 		f := projecttest.New(t, "")
 		f.Sh("rm -rf .git; git init -q --object-format=" + format)
@@ -116,6 +122,7 @@ func TestACheckoutKeepsWhatWasStagedBeforeIt(t *testing.T) {
 }
 
 func TestABranchWinsOverATag(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	f.Sh(`git commit -q --allow-empty -m two; git commit -q --allow-empty -m three
 		git remote add origin .; git fetch -q; git branch IW-4
@@ -182,6 +189,7 @@ func TestAMoveIsMended(t *testing.T) {
 }
 
 func TestAMovedBareLayoutKeepsItsMainWorktree(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	f.Sh(`git clone -q --bare . ../old/app.git; git -C ../old/app.git worktree add -q ../main; mv ../old ../new`)
 	for _, from := range []string{"new/app.git", "new/main"} {
@@ -196,6 +204,7 @@ func TestAMovedBareLayoutKeepsItsMainWorktree(t *testing.T) {
 }
 
 func TestAListingMendsSubmodulesToo(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	f.Repo("lib")
 	f.Sh(`git -c protocol.file.allow=always submodule -q add ../lib deps/lib; git commit -qm lib`)
@@ -249,6 +258,7 @@ func TestAStrandedWorktreeIsNotPartOfTheRepositoryAroundIt(t *testing.T) {
 }
 
 func TestGitCrypt(t *testing.T) {
+	t.Parallel()
 	if _, found := run.LookPath("git-crypt"); !found {
 		t.Skip("git-crypt is not on PATH")
 	}

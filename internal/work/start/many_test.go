@@ -13,6 +13,7 @@ import (
 )
 
 func TestManyKeysShareOneListingOfRefsAndWorkspaces(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	f.Sh("git branch ann/iw-3-login")
 	f.Backend.Open = []port.Workspace{{ID: "1", Name: "app-IW-2"}}

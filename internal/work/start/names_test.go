@@ -7,8 +7,10 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/op/optest"
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 )
 
@@ -20,6 +22,7 @@ const branches = `git clone -q --bare . ../remote.git; git remote add origin ../
 `
 
 func TestSimilarBranches(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		setUp   string
 		answers []string
@@ -40,6 +43,7 @@ func TestSimilarBranches(t *testing.T) {
 		"none":                 {setUp: "here ENG-50; here ENG-5-claude; there eng-5-gone; git fetch -q; git -C ../remote.git branch -qD eng-5-gone", subject: "Begin"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			f := projecttest.New(t, "tracker.teamPrefix = ENG")
 			f.Sh(branches + c.setUp)
 			f.User.Present = c.answers != nil
@@ -61,6 +65,7 @@ func TestSimilarBranches(t *testing.T) {
 }
 
 func TestAnIssueAsTheBase(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "tracker.teamPrefix = ENG")
 	f.Sh(branches + `here login; git worktree add -q ../app-ENG-1 login; here spike/x; git worktree add -q ../x spike/x
 		here ENG-2; there ann/eng-3-x; here ENG-4-a; here ENG-4-b; there release-1; git worktree add -q --detach ../app-ENG-6`)
@@ -81,6 +86,7 @@ func TestAnIssueAsTheBase(t *testing.T) {
 }
 
 func TestDifferentBranchesGetDifferentKeys(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	names := []string{"feat/foo", "feat-foo", "feat+foo", "Feat=Foo", "ENG-5-login", "ENG-5-logout", "fix/登录", "fix/注册", "починка", "修复"}
 	keys := make([]string, len(names))
@@ -106,5 +112,53 @@ func TestDifferentBranchesGetDifferentKeys(t *testing.T) {
 	}
 	if (!slices.Contains(keys, "feat-foo") && !slices.Contains(keys, "Feat-Foo")) || !slices.Contains(keys, "ENG-5") {
 		t.Errorf("the usual keys are not among %q", keys)
+	}
+}
+
+func TestASecondBranchOfAnIssueGetsAKeyOfItsOwn(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, "")
+	for _, c := range []struct{ name, key, code string }{
+		{"WEB-8-api", "WEB-8", ""},
+		{"WEB-8-ui", "WEB-8-ui", ""},
+		{"WEB-8-api", "WEB-8", "worktree_exists"},
+		{"WEB-8-ui", "WEB-8-ui", "worktree_exists"},
+	} {
+		if report := startOne(t, f, c.name, Options{}); report.Key != c.key || projecttest.Code(report) != c.code {
+			t.Errorf("%s: got %s, %v", c.name, report.Key, report.Error)
+		}
+	}
+	if report := openOne(t, f, "WEB-8-docs", Options{}); projecttest.Code(report) != "worktree_not_found" {
+		t.Errorf("a name that was never started opened %s: %v", report.Key, report.Error)
+	}
+}
+
+func TestAStartDoesNotFinishThatOfAnotherBranch(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, "")
+	f.Sh("git worktree add -q -b api ../app-IW-1")
+	killed := project.NewWorktree{Addition: git.Addition{Dir: f.Main + "-IW-1", Branch: "api"}}
+	if err := f.Project().StartJournal("IW-1").Write(killed); err != nil {
+		t.Fatal(err)
+	}
+	if report := startOne(t, f, "IW-1", Options{Branch: "ui"}); projecttest.Code(report) != "worktree_exists" {
+		t.Errorf("got %v", report.Error)
+	}
+	mustStart(t, f, "IW-1", Options{Branch: "api"})
+}
+
+func TestAFolderThatGitHasForgottenIsNamed(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, "")
+	dir := mustStart(t, f, "IW-1", Options{})
+	mustStart(t, f, "", Options{Branch: "spike/x"})
+	f.Sh("rm -r .git/worktrees; git worktree add -q ../app-IW-2; git clone -q . ../app-IW-3")
+	for name, folder := range map[string]string{"IW-1": dir, "spike/x": f.Main + "-spike-x"} {
+		if _, err := f.Project().Find(t.Context(), name); !strings.Contains(fmt.Sprint(err), folder) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+	if forgotten := f.Project().ForgottenFolders(); len(forgotten) != 2 {
+		t.Errorf("got %v", forgotten)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
@@ -47,14 +46,6 @@ func (s *starter) checkouts(ctx context.Context) ([]*project.Checkout, error) {
 
 func (s *starter) inTheWay(c *project.Checkout) bool {
 	return c.Key == s.issue.Key || c.Dir == s.dir || c.Branch == s.branch
-}
-
-// isUnfinished reports whether c is this issue's, with a setup or an action that an earlier start has left to run.
-func (s *starter) isUnfinished(c *project.Checkout) bool {
-	if c.Key != s.issue.Key || c.Missing {
-		return false
-	}
-	return c.Hooks().Setup().State == hooks.SetupFailed || c.Hooks().Progress(hooks.MainSlot) == hooks.Stalled
 }
 
 // splitStale takes out of all the registrations that are in the way and whose folder is gone.
@@ -101,6 +92,9 @@ func (s *starter) checkFree(ctx context.Context, others []*project.Checkout) err
 			return fault.New(CodeWorktreeExists, "Directory %s already exists", filepath.Base(c.Dir)).
 				WithHint("Use 'iw open %s' to open existing worktree", c.Key)
 		}
+	}
+	if err := s.project.CheckNotForgotten(s.dir); err != nil {
+		return err
 	}
 	if occupied {
 		return fault.New(trash.CodePathInUse, "Directory %s already exists, and is not a worktree of this repository", filepath.Base(s.dir)).

@@ -58,7 +58,7 @@ func Find(ctx context.Context, p *project.Project, name string) (*project.Checko
 	}
 	key, _ := p.ParseKey(name)
 	dir := p.DirFor(key)
-	if paths.Exists(dir) { // the name is not that worktree's
+	if project.GoesOnAfter(key, name) || paths.Exists(dir) { // the name is not that worktree's
 		return nil, err
 	}
 	return nil, notFound(ctx, p, &project.Checkout{Key: key, Worktree: git.Worktree{Dir: dir}, Ref: p.Ref(key, dir)})

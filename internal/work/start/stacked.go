@@ -7,9 +7,9 @@ import (
 	"github.com/iterative-works/iw/internal/work/source"
 )
 
-// stackOf is nil unless the source is a new branch from another issue's.
+// stackOf is nil unless the source's base is another issue's branch.
 func (s *starter) stackOf(ctx context.Context, src *source.Source) *Stack {
-	if !src.NewBranch || src.BaseCommit == "" {
+	if src.BaseCommit == "" {
 		return nil
 	}
 	bases := s.project.Bases()

@@ -64,6 +64,9 @@ func Start(ctx context.Context, p *project.Project, caller *op.Caller, issue Iss
 	if planned != nil {
 		return project.Report{Key: issue.Key, Project: p.Name(), Path: &s.dir, Branch: &s.branch, Plan: planned}, nil
 	}
+	if err == nil {
+		err = s.closeAttemptsJournal()
+	}
 	if s.launch.Workspace != nil && !opts.NoFetch {
 		blockers.Warn(caller)
 		s.batch.started = append(s.batch.started, s.launch.Checkout.TrackerKey())
@@ -91,7 +94,8 @@ func (s *starter) planStart(ctx context.Context) (plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if killed != nil {
+	if killed != nil && s.mayBeOn(killed.Branch) {
+		s.warnOfOtherBase(killed.Base)
 		return s.planFinishKilled(ctx, killed)
 	}
 	inquiry := s.beginInquiry(ctx)
@@ -101,8 +105,7 @@ func (s *starter) planStart(ctx context.Context) (plan.Plan, error) {
 		return nil, err
 	}
 	if n := slices.IndexFunc(checkouts, s.isUnfinished); n >= 0 {
-		s.warnOfNoCarry()
-		return s.launch.PlanOpen(ctx, checkouts[n])
+		return s.planUnfinished(ctx, checkouts[n])
 	}
 
 	// Nothing may be in the way.
@@ -128,7 +131,7 @@ func (s *starter) planStart(ctx context.Context) (plan.Plan, error) {
 	if err := src.Fetch.RunUnlessDry(ctx); err != nil {
 		return nil, err
 	}
-	s.issue.attempt.shareCommit(src)
+	shareCommit := s.planSameCommit(src)
 	if err := s.inspectCarry(ctx, src); err != nil {
 		return nil, err
 	}
@@ -144,7 +147,7 @@ func (s *starter) planStart(ctx context.Context) (plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(recordTrust, s.planClearStale(stale), s.planWorktree(src), completion), nil
+	return slices.Concat(shareCommit, recordTrust, s.planClearStale(stale), s.planWorktree(src), completion), nil
 }
 
 func (s *starter) findSource(ctx context.Context, others []*project.Checkout) (*source.Source, error) {

@@ -68,6 +68,7 @@ const addPullRequest = `git branch PR-9; git clone -q --bare . ../remote.git; gi
 	git -C ../remote.git update-ref refs/pull/9/head "$(git -C ../remote.git commit-tree -p HEAD -m more HEAD^{tree})"`
 
 func TestARefusedPullRequestLeavesItsBranch(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	f.Sh(addPullRequest)
 	f.Backend.Open = []port.Workspace{{ID: "1", Name: "app-PR-9"}}
@@ -83,6 +84,7 @@ func TestARefusedPullRequestLeavesItsBranch(t *testing.T) {
 }
 
 func TestDryRun(t *testing.T) {
+	t.Parallel()
 	const setup = `hooks.setup = ["make"]`
 	for name, c := range map[string]struct {
 		config     string
@@ -104,6 +106,7 @@ func TestDryRun(t *testing.T) {
 		"a pull request, with nobody":      {config: setup, opts: Options{PR: 9}, has: "fast-forward branch 'PR-9'", lacks: "make"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			f := projecttest.New(t, c.config)
 			f.Sh(addPullRequest)
 			f.User.Present = c.present
@@ -137,6 +140,7 @@ func TestAProjectNameHoldsOnceItIsTrusted(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
+	t.Parallel()
 	for code, script := range map[string]string{
 		"path_in_use":     "mkdir ../app-IW-1",
 		"branch_in_use":   "git switch -qc IW-1",
@@ -152,6 +156,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestAStartWithoutAWorkspaceIsTakenBack(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	f.Backend.CreateErr = errors.New("no room")
 	report := startOne(t, f, "IW-1", Options{})

@@ -1,15 +1,17 @@
 package start
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
+	"github.com/iterative-works/iw/internal/trash"
+	"github.com/iterative-works/iw/internal/work/undo"
 )
 
 func TestWhatIsStagedInAKilledStartIsKept(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	added := git.Addition{Dir: f.Main + "-IW-1", Branch: "IW-1", Commit: f.Sh("git rev-parse HEAD"), NewBranch: true}
 	if err := f.Project().StartJournal("IW-1").Write(project.NewWorktree{Addition: added}); err != nil {
@@ -19,7 +21,12 @@ func TestWhatIsStagedInAKilledStartIsKept(t *testing.T) {
 	if report := startOne(t, f, "IW-1", Options{}); report.Error != nil {
 		t.Fatal(report.Error)
 	}
-	if objects := f.Sh("git prune; git cat-file --batch-all-objects --batch"); !strings.Contains(objects, "\nmine\n") {
-		t.Error("the staged file is gone")
+	f.Sh("git prune")
+	entries, err := trash.Of(f.Project().Repo).List()
+	if err != nil || len(entries) != 1 {
+		t.Fatalf("the trash has %v, %v", entries, err)
+	}
+	if _, err := undo.Undo(t.Context(), f.Project(), f.Caller(), entries[0], undo.Options{To: "../back"}); f.Sh("git -C ../back show :new") != "mine" {
+		t.Errorf("the staged file is gone: %v", err)
 	}
 }

@@ -32,6 +32,7 @@ func TestAFailedStartLeavesAPullRequestsBranchWhereItWas(t *testing.T) {
 }
 
 func TestAKilledStartIsClearedAwayFirst(t *testing.T) {
+	t.Parallel()
 	const register = "git worktree add -q --no-checkout -b IW-1 ../app-IW-1"
 	for name, left := range map[string]string{
 		"nothing":         "",
@@ -40,6 +41,7 @@ func TestAKilledStartIsClearedAwayFirst(t *testing.T) {
 		"half a checkout": register + "; cd ../app-IW-1; git read-tree HEAD; mkdir .iw-checkout",
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			f := projecttest.New(t, "")
 			added := git.Addition{Dir: f.Main + "-IW-1", Branch: "IW-1", Commit: f.Sh("git rev-parse HEAD"), NewBranch: true}
 			if err := f.Project().StartJournal("IW-1").Write(project.NewWorktree{Addition: added}); err != nil {
@@ -57,6 +59,7 @@ func TestAKilledStartIsClearedAwayFirst(t *testing.T) {
 }
 
 func TestALaterStartSeesWhatOthersDidMeanwhile(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	for _, key := range []string{"IW-1", "IW-2", "IW-3"} {
 		mustStart(t, f, key, Options{})
@@ -74,6 +77,7 @@ func TestALaterStartSeesWhatOthersDidMeanwhile(t *testing.T) {
 }
 
 func TestFinishingAKilledStartReplacesItsSpare(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "worktree.spares = 1")
 	f.Trust()
 	f.Sh("git worktree add -q -b IW-1 ../app-IW-1")

@@ -8,6 +8,7 @@ import (
 )
 
 func TestStartSaysWhereGitWillDiffer(t *testing.T) {
+	t.Parallel()
 	const husky = "mkdir -p .husky/_; echo true >.husky/_/pre-commit; git config core.hooksPath .husky/_;"
 	const shared = `git config core.worktree "$PWD";`
 	for name, c := range map[string]struct{ config, script, want string }{
@@ -20,6 +21,7 @@ func TestStartSaysWhereGitWillDiffer(t *testing.T) {
 		"a work tree that is all's": {script: shared + "git config extensions.worktreeConfig true", want: "--unset core.worktree"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			f := projecttest.New(t, c.config)
 			f.Sh(c.script)
 			mustStart(t, f, "IW-1", Options{})
@@ -31,6 +33,7 @@ func TestStartSaysWhereGitWillDiffer(t *testing.T) {
 }
 
 func TestOpenNamesTheFilesThatAnOlderWorktreeLacks(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "worktree { copy = [.env, own], link = [data] }")
 	f.Sh("git worktree add -q -b IW-1 ../app-IW-1; touch .env own data ../app-IW-1/own")
 	for range 2 {

@@ -66,10 +66,10 @@ func (j *job) lookAgain(ctx context.Context) (reason string, err error) {
 	if j.issue.Branch != seen.Branch {
 		return branchHasMoved, nil
 	}
-	return reasonToSkip(j.issue, j.busyAgents(where)), nil
+	return reasonToSkip(j.issue, j.project.Untrusted(ctx, j.issue), j.busyAgents(where)), nil
 }
 
-func reasonToSkip(issue *project.Checkout, busyAgents []string) string {
+func reasonToSkip(issue *project.Checkout, untrusted bool, busyAgents []string) string {
 	switch operation := issue.Operation(); {
 	case issue.Missing:
 		return "missing: its folder is gone"
@@ -77,7 +77,7 @@ func reasonToSkip(issue *project.Checkout, busyAgents []string) string {
 		return "operation: a " + operation + " is in progress"
 	case issue.Branch == "":
 		return "detached: it is on no branch"
-	case issue.Record.Untrusted:
+	case untrusted:
 		return "untrusted: a pull request that you have not trusted"
 	case issue.IndexLock() != "":
 		return "locked: a git is at work there; if none is, delete " + run.Quote(issue.IndexLock())
