@@ -87,7 +87,11 @@ func (s sender) typeUntilClaimed(ctx context.Context) error {
 			if gone != nil {
 				return gone
 			}
-			err = s.perform(ctx, plan.next(fg, time.Now()))
+			ahead := plan
+			if m := ahead.next(fg, time.Now()); m == hold || !asksQuestion(ctx, s.backend, s.job.Pane, fg) {
+				plan = ahead
+				err = s.perform(ctx, m)
+			}
 		}
 		if err != nil {
 			failures++
@@ -100,6 +104,17 @@ func (s sender) typeUntilClaimed(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// asksQuestion reports whether the pane's shell seems to wait for an answer, as in a start-up
+// file. The terminal's mode alone cannot tell that from a shell that has no line editor.
+func asksQuestion(ctx context.Context, backend port.Backend, pane port.PaneID, fg proc.Foreground) bool {
+	reader, able := backend.(port.Reader)
+	if !able || fg.Editing {
+		return false
+	}
+	lastRow, err := reader.Read(ctx, pane, 1)
+	return err != nil || isQuestion(lastRow)
 }
 
 // perform holds the lock under which the launcher claims, so that no key follows a claim.
@@ -154,6 +169,8 @@ func (s StateDir) AwaitClaim(ctx context.Context, backend port.Backend, slot str
 		cause = "its terminal is asking for a passphrase"
 	case !fg.Shell:
 		cause = fg.Program + " is running there, not a shell"
+	case asksQuestion(ctx, backend, job.Pane, fg):
+		cause = "its shell seems to be waiting for your answer to a question"
 	}
 	return fault.New(codeNotLaunched, "Nothing has started in '%s' yet: %s", job.Ref.Name, cause).
 		WithHint("The job is kept. It starts if the pane gets to a shell prompt soon, or with the next 'iw open'")

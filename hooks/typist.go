@@ -1,7 +1,9 @@
 package hooks
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/iterative-works/iw/internal/proc"
@@ -90,6 +92,15 @@ func (t *typist) observe(fg proc.Foreground, now time.Time) time.Duration {
 	return now.Sub(t.since)
 }
 
+// promptSign is what a shell's prompt has, and a question does not. iw's own line counts too:
+// it was typed where there was no question.
+var promptSign = regexp.MustCompile(`[$#%>❯➜→λ»](?:\s|$)|/iw-\d+/run-`)
+
+// isQuestion judges the last row of a shell that reads without its line editor.
+func isQuestion(lastRow string) bool {
+	return strings.TrimSpace(lastRow) != "" && !promptSign.MatchString(lastRow)
+}
+
 // ready decides whether a shell would read the line. One that has a line editor and
 // is in line mode is still in its start-up files, where a later passphrase prompt
 // would read the line, so it gets longer to settle than one that has none.
@@ -98,7 +109,10 @@ func ready(fg proc.Foreground, unchanged time.Duration) bool {
 	if slices.Contains([]string{"sh", "dash"}, fg.Program) {
 		settle = 200 * time.Millisecond
 	}
-	return fg.Shell && !fg.Secret && (!fg.LineMode || unchanged >= settle)
+	if !fg.LineMode {
+		settle = redraw // a one-key question may be yet to show
+	}
+	return fg.Shell && !fg.Secret && (fg.Editing || unchanged >= settle)
 }
 
 func (t *typist) choose(fg proc.Foreground, unchanged time.Duration) move {

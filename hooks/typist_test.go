@@ -39,7 +39,7 @@ func TestWhatIsTypedAndWhen(t *testing.T) {
 		"in use":                 {UsedPane, editor, "^C@0 i@100 ^C@2100 line@2200"},
 		"just restored":          {UsedPane, young, "^C@500 i@600"},
 		"deaf to Ctrl-C":         {UsedPane, deaf, "^E^U@0 ^E^U@400 ^E^U@1200"},
-		"a one-key question":     {UsedPane, proc.Foreground{Shell: true, Interruptible: true}, "^U@0 ^U@400 ^U@1200"},
+		"reading single keys":    {UsedPane, proc.Foreground{Shell: true, Interruptible: true}, "^U@100 ^U@500 ^U@1300"},
 		"still starting":         {NewPane, proc.Foreground{Program: "zsh", Shell: true, LineMode: true}, "^U@2000 ^U@2400"},
 		"no line editor":         {UsedPane, proc.Foreground{Program: "dash", Shell: true, LineMode: true}, "^U@200 ^U@600 ^U@1400"},
 		"a passphrase":           {UnseenPane, proc.Foreground{Shell: true, LineMode: true, Secret: true}, ""},
@@ -61,9 +61,20 @@ func TestAShellThatComputesIsNotInterrupted(t *testing.T) {
 	}
 }
 
+func TestAQuestionIsToldFromAPrompt(t *testing.T) {
+	for row, want := range map[string]bool{
+		"Update now? [Y/n] ": true, "[oh-my-zsh] Would you like to update? [Y/n]": true, "Your name:": true,
+		"": false, "me@host:~/app$": false, "host% half a comm": false, "➜  app git:(main)": false, "  /bin/sh /tmp/iw-0/run-k3x9ab2c": false,
+	} {
+		if isQuestion(row) != want {
+			t.Errorf("%q: got %v", row, !want)
+		}
+	}
+}
+
 func TestRetypingSlowsDown(t *testing.T) {
 	got := movesOver(17*time.Second, UsedPane, func(time.Duration) proc.Foreground { return proc.Foreground{Shell: true} })
-	if want := "^U@0 ^U@400 ^U@1200 ^U@2800 ^U@6000 ^U@11000 ^U@16000"; got != want {
+	if want := "^U@100 ^U@500 ^U@1300 ^U@2900 ^U@6100 ^U@11100 ^U@16100"; got != want {
 		t.Errorf("got %q", got)
 	}
 }

@@ -53,14 +53,14 @@ var startupFiles = map[string][2]string{
 	"bash": {".bashrc", `export FROM_RC=bash; case $PWD in
 *-SLOW-*) sleep 1;;
 *-DRAIN-*) for i in 1 2 3 4 5; do read -r -t 0.2 -n 10000 _; done;;
-*-KEY-*) read -r -n 1 -p 'Update? [y/N] ' _;;
+*-KEY-*) read -r -n 1 _;;
 *-EXEC-*) exec dash -i;;
 *-CD-*) cd /;;
 esac`},
 	"zsh": {".zshrc", `export FROM_RC=zsh; case $PWD in
 *-SLOW-*) sleep 1;;
 *-DRAIN-*) for i in 1 2 3 4 5; do read -r -t 0.2 -k 20 _; done;;
-*-KEY-*) read -r -k 1 '?Update? [y/N] ';;
+*-KEY-*) read -r -k 1;;
 *-EXEC-*) exec bash --norc;;
 *-CD-*) cd /;;
 esac`},
@@ -74,7 +74,7 @@ end`},
 	"dash": {".dashrc", `export FROM_RC=dash; case $PWD in
 *-SLOW-*) sleep 1;;
 *-DRAIN-*) read -r _; read -r _;;
-*-KEY-*) printf 'Update? [y/N] '; read -r _;;
+*-KEY-*) read -r _;;
 *-EXEC-*) exec bash --norc;;
 *-CD-*) cd /;;
 esac`},
@@ -128,6 +128,40 @@ func TestDeliveryToEveryShell(t *testing.T) {
 			})
 		}
 	})
+}
+
+func TestAQuestionOfAStartUpFileIsLeftToTheUser(t *testing.T) {
+	t.Parallel()
+	for name, flags := range map[string]string{"a line": "", "one key": "-n 1"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, testenv.Tmux, recordingAction, "IW_LAUNCH_TIMEOUT=3s")
+			p.Write(".bashrc", `export FROM_RC=asked; read -r `+flags+` -p 'Update? [Y/n] ' word; echo "$word" >~/heard`)
+			if output, code := p.try("start", "IW-1", "--prompt", "hello"); code != 1 || !strings.Contains(output, "The job is kept") {
+				t.Fatalf("exit %d: %s", code, output)
+			}
+			testenv.Eventually(t, "the question", func() bool { return strings.Contains(p.screen(), "Update?") })
+			p.CLI("send-keys", "-t", "app-IW-1:", "n", "Enter")
+			p.checkRecorded("IW-1", "hello", "asked")
+			if heard := read(p.Dir, "heard"); heard != "n\n" {
+				t.Errorf("the question read %q", heard)
+			}
+		})
+	}
+}
+
+func TestAutomaticPanesShareTheRoom(t *testing.T) {
+	t.Parallel()
+	var panes string
+	for n := range 5 {
+		panes += fmt.Sprintf("panes.p%d { run = cat, split = down, auto = true }\n", n)
+	}
+	p := newProject(t, testenv.Tmux, panes)
+	p.iw("start", "IW-1", "--no-focus")
+	heights := strings.Fields(p.CLI("list-panes", "-t", "app-IW-1:", "-F", "#{pane_height}"))
+	if len(heights) != 6 || slices.ContainsFunc(heights, func(rows string) bool { return rows < "3" || len(rows) > 1 }) {
+		t.Errorf("the panes have %v rows", heights)
+	}
 }
 
 // gate makes bash stop in its start-up file, in this terminal mode, until the
