@@ -50,6 +50,12 @@ type Splitter interface {
 	ClosePane(ctx context.Context, ref Ref, pane PaneID) error
 }
 
+// Sharer opens several panes so that they share the room evenly, where a Splitter halves it each time.
+type Sharer interface {
+	// OpenShare is OpenPane for a pane that takes one of so many equal parts of the first.
+	OpenShare(ctx context.Context, ref Ref, label string, split Split, parts int) (PaneID, error)
+}
+
 // Reader shows a pane's text without moving focus or marking anything as seen.
 type Reader interface {
 	// Read gives up to the last n lines, unwrapped, without trailing blank ones.

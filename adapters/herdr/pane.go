@@ -3,6 +3,7 @@ package herdr
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -109,6 +110,10 @@ func (b *backend) Read(ctx context.Context, pane port.PaneID, n int) (string, er
 }
 
 func (b *backend) OpenPane(ctx context.Context, ref port.Ref, label string, split port.Split) (port.PaneID, error) {
+	return b.OpenShare(ctx, ref, label, split, 2)
+}
+
+func (b *backend) OpenShare(ctx context.Context, ref port.Ref, label string, split port.Split, parts int) (port.PaneID, error) {
 	if err := adapterkit.CheckOpen(ref, label, split); err != nil {
 		return "", err
 	}
@@ -120,7 +125,8 @@ func (b *backend) OpenPane(ctx context.Context, ref port.Ref, label string, spli
 	if err != nil {
 		return "", err
 	}
-	args := []string{"pane", "split", string(first.ID), "--direction", string(split)}
+	kept := fmt.Sprintf("%.3f", 1-1/float64(parts)) // by the first pane
+	args := []string{"pane", "split", string(first.ID), "--direction", string(split), "--ratio", kept}
 	field := "pane.pane_id"
 	if split == port.Tab {
 		args = []string{"tab", "create", "--workspace", w.ID, "--label", b.Spell(label)}

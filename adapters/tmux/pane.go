@@ -117,6 +117,10 @@ func (b *backend) Read(ctx context.Context, pane port.PaneID, n int) (string, er
 }
 
 func (b *backend) OpenPane(ctx context.Context, ref port.Ref, label string, split port.Split) (port.PaneID, error) {
+	return b.OpenShare(ctx, ref, label, split, 2)
+}
+
+func (b *backend) OpenShare(ctx context.Context, ref port.Ref, label string, split port.Split, parts int) (port.PaneID, error) {
 	if err := adapterkit.CheckOpen(ref, label, split); err != nil {
 		return "", err
 	}
@@ -124,9 +128,10 @@ func (b *backend) OpenPane(ctx context.Context, ref port.Ref, label string, spli
 	if err != nil {
 		return "", err
 	}
+	size := strconv.Itoa(100/parts) + "%"
 	open := map[port.Split]command{
-		port.Right: {"split-window", "-h", "-t", string(w.Panes[0].ID)},
-		port.Down:  {"split-window", "-v", "-t", string(w.Panes[0].ID)},
+		port.Right: {"split-window", "-h", "-l", size, "-t", string(w.Panes[0].ID)},
+		port.Down:  {"split-window", "-v", "-l", size, "-t", string(w.Panes[0].ID)},
 		port.Tab:   {"new-window", "-n", b.Spell(label), "-t", w.ID + ":"},
 	}[split]
 	out, err := b.cli.call(ctx, nil, append(open, "-d", "-c", literal(ref.Dir), "-P", "-F", paneID))

@@ -50,13 +50,14 @@ func (l *Launch) planJobs(action *hooks.Action) plan.Plan {
 		add(func(ctx context.Context) error { return l.amendWaitingPanes(ctx, vars) })
 	}
 	add(func(ctx context.Context) error { return l.postMain(ctx, job, vars) }, job.lines()...)
-	for _, pane := range l.duePanes() {
+	due := l.duePanes()
+	for n, pane := range due {
 		add(func(ctx context.Context) error {
 			id, err := l.existingPane(ctx, pane)
 			if err != nil {
 				return err
 			}
-			_, slots, err := l.runPane(ctx, l.Checkout, pane, id, vars)
+			_, slots, err := l.runPane(ctx, l.Checkout, pane, id, l.parts(due[n:]), vars)
 			l.slots = append(l.slots, slots...)
 			return err
 		}, "open the pane '"+pane.Name+"': "+pane.Run)

@@ -59,7 +59,7 @@ func Pane(ctx context.Context, p *project.Project, caller *op.Caller, c *project
 				return err
 			}
 			var id port.PaneID
-			if id, slots, err = New(p.On(p.BackendOf(c)), caller, Options{}).runPane(ctx, c, pane, existing, vars); err != nil {
+			if id, slots, err = New(p.On(p.BackendOf(c)), caller, Options{}).runPane(ctx, c, pane, existing, 2, vars); err != nil {
 				return err
 			}
 			report = PaneReport{Key: c.Key, Name: name, ID: id, Open: true, WasOpen: existing != "", Workspace: workspace.Name}

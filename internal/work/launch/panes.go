@@ -81,9 +81,33 @@ func neverRan(c *project.Checkout, pane config.Pane) bool {
 	return pane.Auto && c.Record.MadeByStart && c.Hooks().Progress(paneSlot(pane.Name)) == hooks.Absent
 }
 
+// parts is into how many the first pane is divided for the next of the panes that are due:
+// one for itself, and one for each that is yet to be split off it in that direction.
+func (l *Launch) parts(due []config.Pane) int {
+	parts := 2
+	for _, later := range due[1:] {
+		if later.Split == due[0].Split && labelled(*l.Workspace, later.Name) == "" {
+			parts++
+		}
+	}
+	return parts
+}
+
+// openPane gives the pane one of so many parts of the first, or half where the backend can only halve.
+func openPane(ctx context.Context, backend port.Backend, ref port.Ref, pane config.Pane, parts int) (port.PaneID, error) {
+	if sharer, able := backend.(port.Sharer); able {
+		return sharer.OpenShare(ctx, ref, pane.Name, pane.Split, parts)
+	}
+	splitter, err := port.Need[port.Splitter](backend, "open panes")
+	if err != nil {
+		return "", err
+	}
+	return splitter.OpenPane(ctx, ref, pane.Name, pane.Split)
+}
+
 // runPane opens the pane unless id is given, and starts its command unless that
 // shell has had it already. The slots are what to wait for.
-func (l *Launch) runPane(ctx context.Context, c *project.Checkout, pane config.Pane, id port.PaneID, vars []string) (_ port.PaneID, slots []string, err error) {
+func (l *Launch) runPane(ctx context.Context, c *project.Checkout, pane config.Pane, id port.PaneID, parts int, vars []string) (_ port.PaneID, slots []string, err error) {
 	backend := l.project.Backend
 	if id != "" && !l.awaitsCommand(ctx, c, pane.Name, id) {
 		return id, nil, nil
@@ -91,11 +115,7 @@ func (l *Launch) runPane(ctx context.Context, c *project.Checkout, pane config.P
 	history := hooks.UsedPane
 	if id == "" {
 		history = hooks.UnseenPane
-		splitter, err := port.Need[port.Splitter](backend, "open panes")
-		if err != nil {
-			return "", nil, err
-		}
-		if id, err = splitter.OpenPane(ctx, c.Ref, pane.Name, pane.Split); err != nil {
+		if id, err = openPane(ctx, backend, c.Ref, pane, parts); err != nil {
 			return "", nil, err
 		}
 	}
