@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/run"
@@ -40,7 +41,7 @@ func (c *CLI) Send(ctx context.Context, request Request, body io.Writer) (Head, 
 	err := c.run(ctx, args, request.Body, reply)
 	// Newer versions of gh hold back a coloured log without this flag, and older ones lack it.
 	const allowEscapes = "--allow-escape-sequences"
-	if err != nil && strings.Contains(err.Error(), allowEscapes) {
+	if err != nil && request.Method == http.MethodGet && strings.Contains(err.Error(), allowEscapes) {
 		reply = &headSplitter{body: body}
 		err = c.run(ctx, append(args, allowEscapes), request.Body, reply)
 	}
@@ -95,7 +96,7 @@ func (c *CLI) explain(exit int, stderr string) error {
 	case says("dial tcp", "error connecting", "connection re", "could not resolve host", "no such host", "network is", "network error", "timeout", "tls:", ": eof", "unexpected eof"):
 		return unreachable(words)
 	case says("rate limit", "http 429", ": 429", "too many requests"):
-		return fault.New(CodeRateLimited, "%s is limiting your requests", c.Host).WithHint("Try again in 1m")
+		return RateLimited(c.Host, time.Minute)
 	case exit == exitNeedsLogin, says("http 401", ": 401", "unauthorized", "unauthenticated", "not authenticated", "not logged in", "access token is required"):
 		return c.LoggedOut()
 	case says("not found", "could not resolve to"):

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -31,6 +32,8 @@ type Request struct {
 	Path string
 	// Body is JSON, or nil.
 	Body []byte
+	// partial accepts a GraphQL reply from which the server has left out what the login may not read.
+	partial bool
 }
 
 // Head is a reply without its body.
@@ -68,7 +71,10 @@ func (c *Client) Get(ctx context.Context, path string) (gjson.Result, error) {
 
 // Do sends body, unless it is nil, and returns the JSON of a successful reply.
 func (c *Client) Do(ctx context.Context, method, path string, body Object) (gjson.Result, error) {
-	request := Request{Method: method, Path: path}
+	return c.do(ctx, Request{Method: method, Path: path}, body)
+}
+
+func (c *Client) do(ctx context.Context, request Request, body Object) (gjson.Result, error) {
 	if body != nil {
 		var err error
 		if request.Body, err = json.Marshal(body); err != nil {
@@ -79,7 +85,7 @@ func (c *Client) Do(ctx context.Context, method, path string, body Object) (gjso
 	if err != nil {
 		return gjson.Result{}, err
 	}
-	if reply == "" && method != http.MethodGet {
+	if reply == "" && request.Method != http.MethodGet {
 		return gjson.Result{}, nil
 	}
 	return c.Parse(reply)
@@ -100,6 +106,27 @@ func (c *Client) Query(ctx context.Context, query string, variables Object, path
 	if err != nil {
 		return gjson.Result{}, err
 	}
+	return c.dataAt(reply, path)
+}
+
+// QueryPartly is Query for a login that may lack a permission. It returns all the data, in which
+// path has to exist, and the paths of the fields that are null because the login may not read them.
+func (c *Client) QueryPartly(ctx context.Context, query string, variables Object, path string) (data gjson.Result, denied []string, err error) {
+	request := Request{Method: http.MethodPost, Path: "graphql", partial: true}
+	reply, err := c.do(ctx, request, Object{"query": query, "variables": variables})
+	if err != nil {
+		return gjson.Result{}, nil, err
+	}
+	for _, steps := range reply.Get("errors.#.path").Array() {
+		denied = append(denied, strings.Join(Map(steps.Array(), gjson.Result.String), "."))
+	}
+	if _, err = c.dataAt(reply, path); err != nil && len(denied) > 0 {
+		err = c.Denied(Line(denied[0]))
+	}
+	return reply.Get("data"), denied, err
+}
+
+func (c *Client) dataAt(reply gjson.Result, path string) (gjson.Result, error) {
 	data := reply.Get("data")
 	if !data.IsObject() {
 		return gjson.Result{}, c.Malformed("missing 'data' field")
@@ -125,6 +152,9 @@ func (c *Client) send(ctx context.Context, request Request, body *sink) (string,
 	})
 	if err != nil {
 		return "", err
+	}
+	if request.partial && lacksOnlyPermissions(head, reply) {
+		return reply, nil
 	}
 	return reply, c.judge(head, reply, time.Now())
 }

@@ -2,8 +2,10 @@ package apiclient
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,9 +28,34 @@ const (
 	CodeNoCLI       fault.Code = "cli_missing"
 )
 
-// Passing reports whether the same request may well succeed a little later.
-func Passing(err error) bool {
+// Passing reports whether the trouble is the network's or the server's, so that the same request may succeed later.
+func Passing(err error) bool { return Unanswered(err) || fault.Is(err, CodeRateLimited) }
+
+// Unanswered reports whether the server gave no answer of its own. A write may then have had its effect.
+func Unanswered(err error) bool {
 	return fault.Is(err, CodeUnreachable) || fault.Is(err, CodeTimedOut) || fault.Is(err, CodeFailed)
+}
+
+// IsRefusal reports whether the server has said no. Servers also say "not found" of what a login may not see.
+func IsRefusal(err error) bool { return fault.Is(err, CodeRefused) || IsMissing(err) }
+
+// rateLimit is the cause of an error with CodeRateLimited.
+type rateLimit struct {
+	server string
+	lasts  time.Duration
+}
+
+func (r rateLimit) Error() string { return r.server + " is limiting your requests" }
+
+// RateLimited is the error for a server that wants to be left alone for a time.
+func RateLimited(server string, lasts time.Duration) error {
+	return fault.New(CodeRateLimited, "%w", rateLimit{server, lasts}).WithHint("Try again in %s", inMinutes(lasts))
+}
+
+// RetryAfter is how long the server wants to be left alone. It is zero for an error that is no rate limit.
+func RetryAfter(err error) time.Duration {
+	limit, _ := errors.AsType[rateLimit](err)
+	return limit.lasts
 }
 
 // IsMissing reports whether a request did not find what it asked for.
@@ -55,24 +82,44 @@ func (c *Client) judge(head Head, body string, now time.Time) error {
 		strings.Contains(detail, "rate limit")
 	switch {
 	case head.Status == http.StatusTooManyRequests, head.Status == http.StatusForbidden && exhausted,
-		kind == "RATE_LIMITED", kind == "RATELIMITED":
-		return fault.New(CodeRateLimited, "%s is limiting your requests", c.Name).
-			WithHint("Try again in %s", inMinutes(retryAfter(head.Header, now)))
+		kind == "RATE_LIMIT", kind == "RATE_LIMITED", kind == "RATELIMITED":
+		return RateLimited(c.Name, retryAfter(head.Header, now))
 	case head.Status == http.StatusUnauthorized, kind == "AUTHENTICATION_ERROR":
 		return c.Transport.LoggedOut()
 	case head.Status == http.StatusNotFound, kind == "NOT_FOUND", strings.HasPrefix(detail, "Entity not found"):
 		return c.notFound(detail)
 	case head.Status >= http.StatusInternalServerError:
 		return fault.New(CodeFailed, "%s API error: %d%s", c.Name, head.Status, aside(detail)).WithHint("Try again later")
+	case head.Status == http.StatusOK && isServersFault(kind, detail):
+		return fault.New(CodeFailed, "%s API error: %s", c.Name, detail).WithHint("Try again later")
 	}
 	return fault.New(CodeRefused, "%s API error: %s", c.Name, cmp.Or(detail, strconv.Itoa(head.Status))).
 		WithHint("Check on %s that this is possible, and that your login may do it", c.Name)
+}
+
+// isServersFault reads an error of GraphQL, which comes with the status 200.
+func isServersFault(kind, detail string) bool {
+	says := func(phrase string) bool { return strings.Contains(strings.ToLower(detail), phrase) }
+	untyped := says("something went wrong") || says("internal server error") || says("timeout") || says("timed out")
+	return kind == "INTERNAL" || kind == "SERVICE_UNAVAILABLE" || (kind == "" && untyped)
+}
+
+// lacksOnlyPermissions reports whether all errors of a GraphQL reply are fields that the login may not read.
+func lacksOnlyPermissions(head Head, body string) bool {
+	other := func(problem gjson.Result) bool {
+		return problem.Get("type").String() != "FORBIDDEN" || !problem.Get("path").IsArray()
+	}
+	return head.Status == http.StatusOK && !slices.ContainsFunc(gjson.Get(body, "errors").Array(), other)
 }
 
 // detailOf finds the words of a failure, wherever a service puts them.
 func detailOf(body string) string {
 	if !gjson.Valid(body) {
 		return ""
+	}
+	// GitHub's "Validation Failed" may name only a field and a code.
+	if first := gjson.Get(body, "errors.0"); first.Get("code").Exists() && first.Get("message").String() == "" {
+		return Line(gjson.Get(body, "message").String() + ": " + first.Get("field").String() + " " + first.Get("code").String())
 	}
 	places := []string{"errors.0.message", "error_description", "message.0", "message", "errorMessages.0", "errors.@values.0", "error"}
 	for _, place := range places {
@@ -87,6 +134,9 @@ func detailOf(body string) string {
 func retryAfter(header http.Header, now time.Time) time.Duration {
 	if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil {
 		return time.Duration(seconds) * time.Second
+	}
+	if at, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return at.Sub(now)
 	}
 	if at, err := strconv.ParseInt(cmp.Or(header.Get("X-Ratelimit-Reset"), header.Get("Ratelimit-Reset")), 10, 64); err == nil {
 		return time.Unix(at, 0).Sub(now)
@@ -123,6 +173,11 @@ func (c *Client) Require(reply gjson.Result, fields ...string) error {
 		}
 	}
 	return nil
+}
+
+// Denied is the error for something that the login may not read.
+func (c *Client) Denied(what string) error {
+	return fault.New(CodeRefused, "Your %s login may not read %s", c.Name, what).WithHint("Give its token the permission for that")
 }
 
 func (c *Client) notFound(detail string) error {

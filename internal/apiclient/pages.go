@@ -45,18 +45,28 @@ func (c *Client) All(page func(name string) (Page, error)) ([]gjson.Result, erro
 // stands at owner has to exist; the connection below it is empty if it is null.
 func (c *Client) Nodes(ctx context.Context, query string, variables Object, owner, connection string) ([]gjson.Result, error) {
 	return c.All(func(cursor string) (Page, error) {
-		sent := Object{}
-		maps.Copy(sent, variables)
-		if cursor != "" {
-			sent["after"] = cursor
-		}
-		found, err := c.Query(ctx, query, sent, owner)
-		page := Page{Items: found.Get(connection + ".nodes").Array()}
-		if info := found.Get(connection + ".pageInfo"); info.Get("hasNextPage").Bool() {
-			page.Next = info.Get("endCursor").String()
-		}
-		return page, err
+		found, err := c.Query(ctx, query, After(cursor, variables), owner)
+		return PageOf(found.Get(connection)), err
 	})
+}
+
+// After is a copy of variables with the cursor as $after, unless it is empty.
+func After(cursor string, variables Object) Object {
+	sent := Object{}
+	maps.Copy(sent, variables)
+	if cursor != "" {
+		sent["after"] = cursor
+	}
+	return sent
+}
+
+// PageOf reads a GraphQL connection.
+func PageOf(connection gjson.Result) Page {
+	page := Page{Items: connection.Get("nodes").Array()}
+	if connection.Get("pageInfo.hasNextPage").Bool() {
+		page.Next = connection.Get("pageInfo.endCursor").String()
+	}
+	return page
 }
 
 // Numbered lists a resource whose pages are ?page=1, ?page=2 and so on, with the

@@ -15,8 +15,8 @@ type Site struct {
 	Path string
 }
 
-// ParseStateDir reads an http or https address. Anything else gives the zero value.
-func ParseStateDir(address string) Site {
+// ParseSite reads an http or https address. Anything else gives the zero value.
+func ParseSite(address string) Site {
 	u, err := url.Parse(address)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return Site{}
@@ -79,7 +79,10 @@ func ParseRemote(address string) Repo {
 	}
 	site := Site{Scheme: "https", Host: host}
 	if scheme == "http" || scheme == "https" {
-		site = ParseStateDir(scheme + "://" + authority)
+		site = ParseSite(scheme + "://" + authority)
+	}
+	if site.Host == "www.github.com" || site.Host == "www.gitlab.com" {
+		site.Host = strings.TrimPrefix(site.Host, "www.")
 	}
 	return Repo{Site: site, Path: strings.TrimSuffix(strings.Trim(path, "/"), ".git")}
 }

@@ -74,5 +74,5 @@ unless you add --leave.`,
 func addFinishFlags(cmd *cobra.Command, opts *merge.Options, yes string) {
 	cmd.Flags().BoolVarP(&opts.Yes, "yes", "y", false, yes)
 	cmd.Flags().BoolVar(&opts.NoHooks, "no-hooks", false, "run no hooks")
-	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "show what would happen, and change nothing")
+	addDryRunFlag(cmd, "show what would happen, and change nothing")
 }

@@ -4,52 +4,134 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/hosting"
+	"github.com/iterative-works/iw/internal/key"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/pulls"
+	"github.com/iterative-works/iw/internal/work/remove"
 )
 
 func prCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pr [KEY]",
 		Short: "Show, open, follow and merge an issue's pull request",
-		Long:  "Asks the forge for the pull request's state, checks and reviews. Without KEY, this and the\ncommands below it take the current worktree.",
+		Long:  "Asks the forge for the pull request's state, checks and reviews, and says what keeps it from\nbeing merged. Without KEY, this and the commands below it take the current worktree.",
 		Example: `  iw pr
   iw pr SHOP-12 --json
   iw pr create && iw pr wait && iw pr merge --squash`,
-		Args: keyOrHere,
-		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
-			return a.emit(pulls.Show(ctx, p, a.caller(), optional(args)))
-		}),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if hint, known := verbsOfGh[optional(args)]; known {
+				return fault.New(fault.Usage, "There is no 'iw pr %s'", args[0]).WithHint("%s", hint)
+			}
+			return keyOrHere(cmd, args)
+		},
+		RunE: a.inProjectOfKey(a.onPull(func(ctx context.Context, p *project.Project, issue *project.Checkout) error {
+			report, err := pulls.Show(ctx, p, a.caller(), issue)
+			if err == nil {
+				a.words().PullRequest(report)
+			}
+			return a.emit(report, err)
+		})),
 	}
 	cmd.AddCommand(prCreateCommand(a), prWaitCommand(a), prFeedbackCommand(a), prMergeCommand(a))
 	return cmd
 }
 
+// verbsOfGh are what users of gh type after "pr", with iw's way to do it.
+var verbsOfGh = map[string]string{
+	"list":     "'iw list --refresh' shows the pull request of every issue",
+	"view":     "'iw pr KEY' shows an issue's pull request, and 'iw pr' that of the current worktree",
+	"checks":   "'iw pr KEY' shows the checks, and 'iw pr wait KEY' waits for them",
+	"checkout": "'iw start --pr NUMBER' gives a pull request a worktree",
+}
+
+// onPull finds the issue that the argument names, or the current one.
+func (a *app) onPull(do func(context.Context, *project.Project, *project.Checkout) error) operation {
+	return func(ctx context.Context, p *project.Project, args []string) error {
+		name := optional(args)
+		if err := a.learnPullURL(ctx, p, name); err != nil {
+			return err
+		}
+		issue, err := p.FindPresent(ctx, name)
+		if err != nil {
+			return err
+		}
+		return do(ctx, p, issue)
+	}
+}
+
+// learnPullURL asks the forge if name is the address of a pull request that no issue is known to have.
+func (a *app) learnPullURL(ctx context.Context, p *project.Project, name string) error {
+	if _, isURL := key.ParsePullURL(name); !isURL {
+		return nil
+	}
+	if _, err := p.Find(ctx, name); !fault.Is(err, project.CodeNotFound) {
+		return nil
+	}
+	return hosting.Refresh(ctx, p, a.caller())
+}
+
 func prCreateCommand(a *app) *cobra.Command {
-	var opts pulls.CreateOptions
+	var req pulls.CreateRequest
+	var bodyFile string
 	cmd := &cobra.Command{
 		Use:   "create [KEY]",
 		Short: "Push an issue's branch, and open its pull request",
-		Long: `Runs hooks.check, pushes, and opens a pull request with the issue's title and a reference
-that closes it. Run again, it pushes what is new. It forces a rewritten branch, and never
-over a commit that the branch has not had.`,
+		Long: `Runs hooks.check, pushes, and opens a pull request with the issue's title. Its body is the
+repository's template or else the commits' text, with a reference that closes the issue. Run
+again, it pushes what is new, and never overwrites a body that someone has edited. It
+force-pushes only if the remote's commit was once on your branch.`,
 		Example: `  iw pr create
-  iw pr create SHOP-12 --draft`,
-		Args: keyOrHere,
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			return a.emit(pulls.Create(ctx, p, a.caller(), optional(args), opts))
-		}),
+  iw pr create SHOP-12 --draft
+  iw pr create --title 'Round totals once' --body-file notes.md --reviewer maria`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if req.Body != "" && bodyFile != "" {
+				return errors.New("--body and --body-file exclude each other")
+			}
+			return keyOrHere(cmd, args)
+		},
 	}
+	cmd.RunE = a.inProject(a.onPull(func(ctx context.Context, p *project.Project, issue *project.Checkout) (err error) {
+		if bodyFile != "" {
+			if req.Body, err = readBody(bodyFile, cmd.InOrStdin()); err != nil {
+				return err
+			}
+		}
+		report, err := pulls.Create(ctx, p, a.caller(), issue, req)
+		if err == nil {
+			a.words().PullCreated(report)
+		}
+		return a.emit(report, err)
+	}))
 	flags := cmd.Flags()
-	flags.BoolVar(&opts.Draft, "draft", false, "open it as a draft")
-	flags.BoolVar(&opts.NoHooks, "no-hooks", false, "do not run hooks.check")
-	flags.BoolVar(&opts.DryRun, "dry-run", false, "print the plan, and push nothing")
+	flags.StringVar(&req.Title, "title", "", "use this title, not the issue's")
+	flags.StringVar(&req.Body, "body", "", "use this text as the body")
+	flags.StringVar(&bodyFile, "body-file", "", "read the body from a `file`, or from stdin for -")
+	flags.StringSliceVar(&req.Reviewers, "reviewer", nil, "ask these `logins` for a review; ORG/TEAM is a team")
+	flags.BoolVar(&req.Draft, "draft", false, "open it as a draft")
+	flags.BoolVar(&req.NoHooks, "no-hooks", false, "do not run hooks.check")
+	addDryRunFlag(cmd, "print the plan, and push nothing")
 	return cmd
+}
+
+func readBody(file string, stdin io.Reader) (string, error) {
+	read := func() ([]byte, error) { return os.ReadFile(file) }
+	if file == "-" {
+		read = func() ([]byte, error) { return io.ReadAll(stdin) }
+	}
+	body, err := read()
+	if err != nil {
+		return "", fault.New(fault.Usage, "The body could not be read: %w", err).WithHint("Give --body-file the path of a file, or - for stdin")
+	}
+	return string(body), nil
 }
 
 func prWaitCommand(a *app) *cobra.Command {
@@ -57,14 +139,26 @@ func prWaitCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "wait [KEY]",
 		Short: "Wait for the checks of the pushed commit",
-		Long:  "Exits with 0 when all checks have passed or there are none, 1 as soon as one fails, and\n124 on a timeout.",
+		Long: `Exits with 0 when the required checks have passed, or the repository has no CI. Exits with 1
+when one fails, on a conflict, or when a check waits for a person; with 5 when the forge has
+not answered for 10 minutes; and with 124 on a timeout. It follows a merge queue to its end.`,
 		Example: `  iw pr wait
   iw pr wait SHOP-12 --timeout 30m || iw pr feedback SHOP-12 --send`,
 		Args: keyOrHere,
-		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
-			report, err := pulls.Wait(ctx, p, a.caller(), optional(args), limit)
-			return cmp.Or(a.emit(report, err), failureOf(report.Error))
-		}),
+		RunE: a.inProjectOfKey(a.onPull(func(ctx context.Context, p *project.Project, issue *project.Checkout) error {
+			report, err := pulls.Wait(ctx, p, a.caller(), issue, limit)
+			if report.PR == nil {
+				return err
+			}
+			if err == nil {
+				a.words().PullAwaited(report)
+			}
+			result := struct {
+				pulls.Report
+				Error *fault.Error `json:"error,omitempty"`
+			}{report, fault.From(err)}
+			return cmp.Or(a.emit(result, nil), failureOf(result.Error))
+		})),
 	}
 	cmd.Flags().Var((*timeout)(&limit), "timeout", timeoutUsage)
 	return cmd
@@ -75,50 +169,69 @@ func prFeedbackCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "feedback [KEY]",
 		Short: "Gather failed checks and review comments as one message",
-		Long:  "Prints the failed checks, the ends of their logs, and the unresolved review comments of the\nproject's members. If there are none, it prints and sends nothing.",
+		Long: `Prints a conflict, the failed checks with the ends of their logs, and the comments of the
+project's members and of review bots. If there is none of these, it prints and sends nothing.`,
 		Example: `  iw pr feedback
   iw pr feedback SHOP-12 --send`,
 		Args: keyOrHere,
-		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
-			return a.emit(pulls.Feedback(ctx, p, a.caller(), optional(args), send))
-		}),
+		RunE: a.inProjectOfKey(a.onPull(func(ctx context.Context, p *project.Project, issue *project.Checkout) (err error) {
+			var report pulls.FeedbackReport
+			if send {
+				report, err = pulls.SendFeedback(ctx, p, a.caller(), issue)
+			} else {
+				report, err = pulls.Feedback(ctx, p, a.caller(), issue, pulls.FeedbackRequest{})
+			}
+			if err == nil {
+				a.words().PullFeedback(report)
+			}
+			return a.emit(report, err)
+		})),
 	}
-	cmd.Flags().BoolVar(&send, "send", false, "give the message to the issue's agent")
+	cmd.Flags().BoolVar(&send, "send", false, "give the issue's agent what it has not been sent yet")
 	return cmd
 }
 
 func prMergeCommand(a *app) *cobra.Command {
-	opts := pulls.MergeOptions{Method: forge.MergeCommit}
+	var req pulls.MergeRequest
 	var squash, rebase bool
 	var leaving *leaveFlag
 	cmd := &cobra.Command{
 		Use:   "merge [KEY]",
 		Short: "Merge an issue's pull request, and remove the issue",
-		Long: `Has the forge merge exactly the commit that was checked, which must be the branch's tip.
-Then it removes the worktree and the branch as prune does, and 'iw undo' brings them back.
-From inside the issue it keeps the worktree, unless you add --leave.`,
+		Long: `Has the forge merge exactly the commit that was checked, which must be the branch's tip, if
+the forge's rules allow it. Then it removes the worktree and the branch as prune does, and
+'iw undo' brings them back. From inside the issue it keeps the worktree, unless you add
+--leave. Where there is a merge queue, it joins that and keeps the worktree.`,
 		Example: `  iw pr merge SHOP-12
   iw pr merge SHOP-12 --squash --keep`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case squash && rebase:
 				return errors.New("--squash and --rebase exclude each other")
-			case opts.Keep && leaving.given:
+			case req.Keep && leaving.given:
 				return errors.New("--keep and --leave exclude each other")
 			case squash:
-				opts.Method = forge.Squash
+				req.Method = forge.Squash
 			case rebase:
-				opts.Method = forge.Rebase
+				req.Method = forge.Rebase
 			}
 			return keyOrHere(cmd, args)
 		},
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			surviveClosedPipe()
-			opts.Leave = leaving.option()
-			report, err := pulls.Merge(ctx, p, a.caller(), optional(args), opts)
+			if err := a.learnPullURL(ctx, p, optional(args)); err != nil {
+				return err
+			}
+			issue, err := remove.Find(ctx, p, optional(args))
 			if err != nil {
 				return err
 			}
+			req.Leave = leaving.option()
+			report, err := pulls.Merge(ctx, p, a.caller(), issue, req)
+			if err != nil {
+				return err
+			}
+			a.words().PullMerged(report)
 			return a.emit(report, a.depart(ctx, p, leaving))
 		}),
 	}
@@ -126,9 +239,10 @@ From inside the issue it keeps the worktree, unless you add --leave.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&squash, "squash", false, "land the branch as one commit")
 	flags.BoolVar(&rebase, "rebase", false, "land copies of its commits, with no merge commit")
-	flags.BoolVar(&opts.Keep, "keep", false, "keep the worktree, its branch and its workspace")
-	flags.BoolVarP(&opts.Yes, "yes", "y", false, "merge where iw would ask first; failed or pending checks still refuse")
-	flags.BoolVar(&opts.NoHooks, "no-hooks", false, "do not run the cleanup hooks")
-	flags.BoolVar(&opts.DryRun, "dry-run", false, "print the plan, and merge nothing")
+	flags.BoolVar(&req.Keep, "keep", false, "keep the worktree, its branch and its workspace")
+	flags.BoolVarP(&req.Yes, "yes", "y", false, "merge where iw would ask first; the forge's rules and required checks still refuse")
+	flags.BoolVar(&req.Admin, "admin", false, "pass over required checks, reviews and the merge queue, if your login may")
+	flags.BoolVar(&req.NoHooks, "no-hooks", false, "do not run the cleanup hooks")
+	addDryRunFlag(cmd, "print the plan, and merge nothing")
 	return cmd
 }

@@ -11,13 +11,12 @@ import (
 // Config is the project's file over the user's, over the defaults.
 type Config struct {
 	// Project is project.name, or empty.
-	Project string
-	Tracker Tracker
-	// ForgeType is forge.type, or empty.
-	ForgeType TrackerType
-	Worktree  Worktree
-	Ports     []string
-	Hooks     Hooks
+	Project  string
+	Tracker  Tracker
+	Forge    Forge
+	Worktree Worktree
+	Ports    []string
+	Hooks    Hooks
 	// Agent is the agent that gets a prompt when Hooks.Action is empty.
 	Agent  string
 	Agents map[string]Agent
@@ -33,6 +32,14 @@ type Config struct {
 	// Backend and Notify can be set only in the user's file.
 	Backend string
 	Notify  bool
+}
+
+// Forge says where pull requests live, if the git remote does not.
+type Forge struct {
+	Type    TrackerType
+	BaseURL string
+	// Reviewers are logins whose comments count as those of members do.
+	Reviewers []string
 }
 
 // Tracker says where issues live.

@@ -13,8 +13,9 @@ type Effective struct {
 	// Guarded lists, in a stable order, the project's settings that need consent:
 	// its commands, its trash settings, and unusual places for worktrees.
 	Guarded []Setting
-	// UserTracker is what the user's own file says of the tracker.
+	// UserTracker and UserForge are what the user's own file says of the tracker and the forge.
 	UserTracker Tracker
+	UserForge   Forge
 	// Files are those that exist, the user's first.
 	Files []string
 	// Warnings are for doctor: keys that look misspelled, and keys in the project's file that only the
@@ -52,6 +53,7 @@ const (
 	ScopePanes        Scope = "panes"
 	ScopeAgents       Scope = "agents"
 	ScopeTrash        Scope = "trash"
+	ScopeReviewers    Scope = "forge.reviewers"
 )
 
 // Named narrows ScopePanes to one pane, or ScopeAgents to one agent.

@@ -40,7 +40,9 @@ func Load(root string) (*Effective, error) {
 	}
 	loaded.withConsent = build(user.entries, project.entries)
 	loaded.Config = loaded.withConsent
-	loaded.UserTracker = build(user.entries, nil).Tracker
+	usersOwn := build(user.entries, nil)
+	loaded.UserTracker = usersOwn.Tracker
+	loaded.UserForge = usersOwn.Forge
 	loaded.Guarded = needingConsent(root, user.entries, project.entries)
 	if len(loaded.Guarded) > 0 {
 		loaded.user = user.entries

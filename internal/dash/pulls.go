@@ -52,7 +52,7 @@ func pullWords(pr *cache.Summary) ui.Line {
 		checks = ui.Text(checksStyle(pr.Checks), string(pr.Checks))
 	}
 	if pr.State.Live() {
-		words := map[forge.Verdict]string{forge.ChangesRequested: "changes", forge.Approved: "approved", forge.ReviewRequired: "unreviewed"}
+		words := map[forge.Decision]string{forge.ChangesRequested: "changes", forge.Approved: "approved", forge.ReviewRequired: "unreviewed"}
 		review = ui.Text(reviewStyle(pr.Review), words[pr.Review])
 	}
 	verdicts := ui.Join(" ", checks, review)
@@ -87,8 +87,8 @@ func checksStyle(checks forge.Outcome) ui.Style {
 	return map[forge.Outcome]ui.Style{forge.Failed: ui.Bold + ";" + ui.Red, forge.Pending: ui.Yellow, forge.Passed: ui.Green}[checks]
 }
 
-func reviewStyle(review forge.Verdict) ui.Style {
-	return map[forge.Verdict]ui.Style{forge.ChangesRequested: ui.Bold + ";" + ui.Red, forge.Approved: ui.Green}[review]
+func reviewStyle(review forge.Decision) ui.Style {
+	return map[forge.Decision]ui.Style{forge.ChangesRequested: ui.Bold + ";" + ui.Red, forge.Approved: ui.Green}[review]
 }
 
 func titleCell(r list.Row) ui.Line { return ui.Text("", valueOf(r.Title)) }

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -98,17 +97,6 @@ func (h History) EverHeld(ctx context.Context, branch, commit string) (bool, err
 	cmd.Stdin = strings.NewReader(revisions)
 	beyond, err := cmd.Output(ctx)
 	return err == nil && len(beyond) == 0, err
-}
-
-// FirstMessage is the subject and the body of the oldest commit that tip has and base lacks.
-// The subject is empty if there is none.
-func (h History) FirstMessage(ctx context.Context, base, tip string) (subject, body string, err error) {
-	out, err := h.repo.Text(ctx, "rev-list", "--reverse", "--no-merges", "--encoding=UTF-8", "--format=%x00%s%x00%b%x00", base+".."+tip, "--")
-	parts := strings.Split(out, "\x00")
-	if len(parts) < 3 {
-		return "", "", err
-	}
-	return cmp.Or(parts[1], "(no subject)"), strings.TrimSpace(parts[2]), err
 }
 
 // IsShallow reports whether the clone lacks some of its history.

@@ -2,7 +2,7 @@ package hosting
 
 import (
 	"context"
-	"maps"
+	"os"
 	"slices"
 	"time"
 
@@ -10,7 +10,6 @@ import (
 	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
-	"github.com/iterative-works/iw/internal/key"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
@@ -21,7 +20,12 @@ type Forge struct {
 	forge.Forge
 	Repo    apiclient.Repo
 	Remotes Remotes
+	// Grace is how long after a push a check may still appear.
+	Grace time.Duration
+	// Templates are the files in which the forge looks for the template of a pull request.
+	Templates []string
 
+	ci      ciFiles
 	project *project.Project
 }
 
@@ -35,71 +39,108 @@ func ConnectForge(ctx context.Context, p *project.Project, caller *op.Caller) (*
 	if err != nil {
 		return nil, err
 	}
-	pulls, err := kindOf(target.Type).forge(forge.Repos{Target: target.Repo, Source: source}, c.env)
+	kind := kindOf(target.Type)
+	pulls, err := kind.forge(forge.Repos{Target: target.Repo, Source: source}, c.env)
 	if err != nil {
 		return nil, err
 	}
 	if err := c.requireTrust(ctx, p, caller, target); err != nil {
 		return nil, err
 	}
-	return &Forge{Forge: pulls, Repo: target.Repo, Remotes: remotes, project: p}, nil
+	return &Forge{Forge: pulls, Repo: target.Repo, Remotes: remotes, Grace: grace(), Templates: kind.templates, ci: kind.ci, project: p}, nil
 }
 
-// Renew asks for the checkouts' pull requests, caches them, and returns them by branch.
-func (f *Forge) Renew(ctx context.Context, checkouts ...*project.Checkout) (map[string]forge.PullRequest, error) {
-	cfg, err := f.project.Repo.Config(ctx)
+func grace() time.Duration {
+	if set, err := time.ParseDuration(os.Getenv("IW_CHECKS_GRACE")); err == nil && set >= 0 {
+		return set
+	}
+	return forge.DefaultGrace
+}
+
+// Renew asks for the checkouts' pull requests, caches them, and returns them by local branch. On
+// GitHub and GitLab, that is as a rule one request for every forge.BatchSize of them.
+func (f *Forge) Renew(ctx context.Context, checkouts ...*project.Checkout) (map[string]Pull, error) {
+	known := cache.Read(f.project.Repo)
+	searches, err := f.searchesFor(ctx, checkouts, known)
 	if err != nil {
 		return nil, err
 	}
-	// numbers has the pull requests that a search by branch may miss: one that was
-	// started by its number, and one that has been closed out of the search's reach.
-	numbers := map[string]int{}
-	var branches []string
-	known := cache.Read(f.project.Repo)
-	for _, c := range checkouts {
-		if number := key.PullNumber(cfg.Upstream(c.Branch).Ref); number > 0 {
-			numbers[c.Branch] = number
-		} else if c.Branch != "" {
-			branches = append(branches, c.Branch)
-			numbers[c.Branch] = known.Pulls[c.Branch].Number
-		}
+	var names []string
+	for _, s := range searches {
+		names = append(names, s.names...)
 	}
-	found := map[string]forge.PullRequest{}
-	if len(branches) > 0 {
-		if found, err = f.Find(ctx, branches); err != nil {
+	var byName map[string]forge.PullRequest
+	if len(names) > 0 {
+		if byName, err = f.Find(ctx, slices.Compact(slices.Sorted(slices.Values(names)))); err != nil {
 			return nil, err
 		}
 	}
-	for _, branch := range slices.Sorted(maps.Keys(numbers)) {
-		if _, done := found[branch]; done || numbers[branch] == 0 {
+	pulls := map[string]Pull{}
+	for _, s := range searches {
+		pull, err := f.choose(ctx, s, byName, known)
+		if err != nil {
+			return nil, err
+		}
+		if pull.Number == 0 {
 			continue
 		}
-		pr, err := f.Get(ctx, numbers[branch])
-		if err != nil && !apiclient.IsMissing(err) {
+		if pulls[pull.localBranch], err = f.judge(ctx, pull, known.Pushes[pull.Branch]); err != nil {
 			return nil, err
 		}
-		// The cached number is another branch's if the remote has been changed since.
-		if err == nil && (pr.Branch == branch || !slices.Contains(branches, branch)) {
-			found[branch] = pr
-		}
 	}
-	return found, Remember(ctx, f.project, func(c *cache.Cache) {
-		for branch := range numbers {
-			delete(c.Pulls, branch)
-		}
-		for branch, pr := range found {
-			c.SetPull(branch, pr)
+	return pulls, Remember(ctx, f.project, func(c *cache.Cache) {
+		for _, s := range searches {
+			if pull, found := pulls[s.issue.Branch]; found {
+				pull.storeIn(c)
+			} else if c.Pulls[s.issue.Branch].Number == known.Pulls[s.issue.Branch].Number { // unless one was opened meanwhile
+				delete(c.Pulls, s.issue.Branch)
+			}
 		}
 	})
 }
 
-// Reread asks again for a branch's pull request, and caches it.
-func (f *Forge) Reread(ctx context.Context, branch string, number int) (forge.PullRequest, error) {
-	pr, err := f.Get(ctx, number)
+// Reread asks again for a pull request, and caches it.
+func (f *Forge) Reread(ctx context.Context, pull Pull) (Pull, error) {
+	pr, err := f.Get(ctx, pull.Number)
 	if err != nil {
-		return pr, err
+		return pull, err
 	}
-	return pr, Remember(ctx, f.project, func(c *cache.Cache) { c.SetPull(branch, pr) })
+	fresh := pull
+	fresh.PullRequest = pr
+	if fresh, err = f.WithJobs(ctx, fresh); err != nil {
+		return pull, err
+	}
+	return fresh, nil
+}
+
+// WithJobs replaces a mere sum of the checks, such as Renew may give, with the single jobs.
+func (f *Forge) WithJobs(ctx context.Context, pull Pull) (_ Pull, err error) {
+	if pull.Checks, err = f.Checks(ctx, pull.PullRequest); err != nil {
+		return pull, err
+	}
+	if pull, err = f.judge(ctx, pull, cache.Read(f.project.Repo).Pushes[pull.Branch]); err != nil {
+		return pull, err
+	}
+	return pull, Remember(ctx, f.project, pull.storeIn)
+}
+
+// Record changes what iw remembers having done about a pull request.
+func (f *Forge) Record(ctx context.Context, pull *Pull, change func(*cache.Done)) error {
+	change(&pull.stored.Done)
+	return Remember(ctx, f.project, func(c *cache.Cache) {
+		pull.storeIn(c)
+		stored := c.Pulls[pull.localBranch]
+		change(&stored.Done)
+		c.Pulls[pull.localBranch] = stored
+	})
+}
+
+// ForgetPull is for a new branch, so that it does not get the pull request of an earlier one of its name.
+func ForgetPull(ctx context.Context, p *project.Project, branch string) error {
+	if _, cached := cache.Read(p.Repo).Pulls[branch]; !cached {
+		return nil
+	}
+	return cache.Update(ctx, p.Repo, func(c *cache.Cache) { delete(c.Pulls, branch) })
 }
 
 // Refresh renews the cached pull requests of all the project's checkouts.

@@ -13,7 +13,6 @@ import (
 	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/config"
-	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 )
@@ -29,15 +28,19 @@ func gather(ctx context.Context, p *project.Project) (clues, Remotes, error) {
 	}
 	remotes := Remotes{Push: cfg.PushRemote(), Target: cfg.PushRemote()}
 	c := clues{
-		tracker: p.Config.Tracker, userTracker: p.Config.UserTracker, forgeType: p.Config.ForgeType,
-		origin: repoOf(ctx, cfg, remotes.Push), env: run.Environ(),
+		tracker: p.Config.Tracker, userTracker: p.Config.UserTracker, forge: p.Config.Forge, userForge: p.Config.UserForge, env: run.Environ(),
 		hasProjectFile: slices.ContainsFunc(p.Config.Files, func(file string) bool { return strings.HasSuffix(file, config.ProjectFile) }),
 	}
+	repoOf := func(remote string) apiclient.Repo {
+		written, rewritten := cfg.RemoteAddresses(remote)
+		return c.repoAt(written, rewritten, func(alias string) string { return sshHostname(ctx, alias) })
+	}
+	c.origin = repoOf(remotes.Push)
 	for _, name := range []string{"upstream", "origin"} {
 		if name == remotes.Push {
 			break
 		}
-		if repo := repoOf(ctx, cfg, name); repo.Path != "" && repo.Site.Hostname() == c.origin.Site.Hostname() {
+		if repo := repoOf(name); repo.Path != "" && repo.Site.Hostname() == c.origin.Site.Hostname() {
 			c.upstream = repo
 			remotes.Target = name
 			break
@@ -46,20 +49,39 @@ func gather(ctx context.Context, p *project.Project) (clues, Remotes, error) {
 	return c, remotes, nil
 }
 
-// repoOf sees through the ways of giving github.com and gitlab.com another name.
-func repoOf(ctx context.Context, cfg git.Config, remote string) apiclient.Repo {
-	written, rewritten := cfg.RemoteAddresses(remote)
+// repoAt finds the web address of a git remote, given its address as written and as url.*.insteadOf
+// rewrites it. The host of an ssh address may be an alias, or a name that the server has for ssh alone.
+func (c clues) repoAt(written, rewritten string, resolve func(alias string) string) apiclient.Repo {
 	if repo := apiclient.ParseRemote(written); publicType(repo.Site) != "" {
 		return repo
 	}
 	repo := cmp.Or(apiclient.ParseRemote(rewritten), apiclient.ParseRemote(written))
 	overSSH := apiclient.ParseRemote(rewritten).Path != "" && !strings.HasPrefix(rewritten, "http")
-	if overSSH && publicType(repo.Site) == "" {
-		if actual := apiclient.ParseRemote(sshHostname(ctx, repo.Site.Host) + ":" + repo.Path); publicType(actual.Site) != "" {
-			return actual
-		}
+	if !overSSH || publicType(repo.Site) != "" {
+		return repo
+	}
+	actual := cmp.Or(apiclient.ParseRemote(resolve(repo.Site.Host)+":"+repo.Path), repo)
+	tracker := apiclient.ParseSite(c.tracker.BaseURL)
+	switch {
+	case publicType(actual.Site) != "":
+		return actual
+	case c.forge.BaseURL != "":
+		repo.Site = apiclient.ParseSite(c.forge.BaseURL)
+	case actual.Site.Hostname() == tracker.Hostname() && c.tracker.Type.HasRepositories(), c.trackerHosts(repo.Path):
+		repo.Site = tracker
+	case !strings.Contains(repo.Site.Host, ".") && repo.Site.Hostname() != tracker.Hostname():
+		return actual // a full name is kept, since ssh may reach that server at an address that the web does not
 	}
 	return repo
+}
+
+// trackerHosts reports whether the configuration says that a repository is on the tracker's own server.
+func (c clues) trackerHosts(path string) bool {
+	site := apiclient.ParseSite(c.tracker.BaseURL)
+	if site.Host == "" || publicType(site) != "" || c.forge.Type == "" || c.forge.Type != c.tracker.Type {
+		return false
+	}
+	return c.tracker.Repository == "" || strings.EqualFold(c.tracker.Repository, path)
 }
 
 // sshHostname is what the user's ssh configuration makes of a host, or empty. It connects to nothing.

@@ -53,12 +53,12 @@ func TestWhereServicesAreAndWhichNeedTrust(t *testing.T) {
 			foreign: "{send-token-to.gitea [https://git.example.com:3000]}",
 		},
 		"two servers": {
-			remote: own, clues: clues{tracker: youtrack, forgeType: config.GitLab},
+			remote: own, clues: clues{tracker: youtrack, forge: config.Forge{Type: config.GitLab}},
 			tracker: "youtrack https://yt.example.com", forge: "gitlab https://git.example.com/acme/shop",
 			foreign: "{send-token-to.youtrack [https://yt.example.com]} {send-token-to.gitlab [https://git.example.com]}",
 		},
 		"both are the user's own": {
-			remote: own, clues: clues{tracker: youtrack, userTracker: youtrack, forgeType: config.GitLab, env: []string{"GITLAB_HOST=git.example.com"}},
+			remote: own, clues: clues{tracker: youtrack, userTracker: youtrack, forge: config.Forge{Type: config.GitLab}, env: []string{"GITLAB_HOST=git.example.com"}},
 			tracker: "youtrack https://yt.example.com", forge: "gitlab https://git.example.com/acme/shop",
 		},
 		"the user's server, and another token": {

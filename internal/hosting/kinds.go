@@ -31,7 +31,13 @@ type kind struct {
 	// The team is the keys' prefix, for a tracker that has repositories.
 	tracker func(at apiclient.Repo, team string, env []string) (tracker.Tracker, error)
 	forge   func(repos forge.Repos, env []string) (forge.Forge, error)
+	// templates and ci are the files of a repository that the forge reads.
+	templates []string
+	ci        ciFiles
 }
+
+// checksPulls matches a workflow that runs for pull requests, or for a push to any branch.
+const checksPulls = `^[^#]*pull_request([^_.]|$)|^on:.*push`
 
 func kindOf(t config.TrackerType) kind {
 	switch t {
@@ -41,6 +47,8 @@ func kindOf(t config.TrackerType) kind {
 			tracker: func(at apiclient.Repo, team string, env []string) (tracker.Tracker, error) {
 				return github.New(apiclient.GitHub(at.Site, env), at, team), nil
 			},
+			templates: []string{".github/pull_request_template.md", "pull_request_template.md", "docs/pull_request_template.md"},
+			ci:        ciFiles{paths: []string{".github/workflows/*.yml", ".github/workflows/*.yaml"}, pattern: checksPulls},
 			forge: func(repos forge.Repos, env []string) (forge.Forge, error) {
 				return githubforge.New(&apiclient.GitHub(repos.Target.Site, env).Client, repos), nil
 			},
@@ -51,6 +59,8 @@ func kindOf(t config.TrackerType) kind {
 			tracker: func(at apiclient.Repo, team string, env []string) (tracker.Tracker, error) {
 				return gitlab.New(apiclient.GitLab(at.Site, env), at, team), nil
 			},
+			templates: []string{".gitlab/merge_request_templates/default.md"},
+			ci:        ciFiles{paths: []string{".gitlab-ci.yml"}, pattern: "."},
 			forge: func(repos forge.Repos, env []string) (forge.Forge, error) {
 				return gitlabforge.New(&apiclient.GitLab(repos.Target.Site, env).Client, repos), nil
 			},
@@ -62,6 +72,8 @@ func kindOf(t config.TrackerType) kind {
 				client, err := apiclient.Gitea(at.Site, env)
 				return gitea.New(client, at, team), err
 			},
+			templates: []string{"pull_request_template.md", ".forgejo/pull_request_template.md", ".gitea/pull_request_template.md", ".github/pull_request_template.md"},
+			ci:        ciFiles{paths: []string{".gitea/workflows", ".forgejo/workflows"}, pattern: checksPulls},
 			forge: func(repos forge.Repos, env []string) (forge.Forge, error) {
 				client, err := apiclient.Gitea(repos.Target.Site, env)
 				return giteaforge.New(client, repos), err

@@ -23,7 +23,7 @@ type Place struct {
 // clues are all that says where a project's services are.
 type clues struct {
 	tracker, userTracker config.Tracker
-	forgeType            config.TrackerType
+	forge, userForge     config.Forge
 	// origin is the remote that takes pushes. upstream is zero unless that is a fork of it.
 	origin, upstream apiclient.Repo
 	env              []string
@@ -59,7 +59,7 @@ func (c clues) locateTracker() (Place, error) {
 		return place, c.noTracker()
 	}
 	kind := kindOf(place.Type)
-	base := apiclient.ParseStateDir(c.tracker.BaseURL)
+	base := apiclient.ParseSite(c.tracker.BaseURL)
 	if !c.remoteMayBe(place.Type) {
 		remote = apiclient.Repo{}
 	}
@@ -84,7 +84,7 @@ func (c clues) locateTracker() (Place, error) {
 // lives elsewhere often has its issues on GitHub, so there the repository has to match.
 func (c clues) remoteMayBe(t config.TrackerType) bool {
 	remote := c.target()
-	switch known := cmp.Or(publicType(remote.Site), c.forgeType); {
+	switch known := cmp.Or(publicType(remote.Site), c.forge.Type); {
 	case known != "":
 		return known == t
 	case t == config.GitHub:
@@ -95,7 +95,7 @@ func (c clues) remoteMayBe(t config.TrackerType) bool {
 
 func (c clues) siteInEnv(k kind) apiclient.Site {
 	host := run.Getenv(c.env, k.hostVariable)
-	return cmp.Or(apiclient.ParseStateDir(host), apiclient.ParseStateDir("https://"+host))
+	return cmp.Or(apiclient.ParseSite(host), apiclient.ParseSite("https://"+host))
 }
 
 // pathOn is a remote's repository on site, or empty if it is on another host or is no such name.
@@ -118,10 +118,12 @@ func (c clues) locateForge() (target Place, source apiclient.Repo, err error) {
 	if remote == (apiclient.Repo{}) {
 		return target, source, fault.New(CodeNoForge, "This repository has no remote on a forge").WithHint("Add one with 'git remote add origin URL'")
 	}
-	target = Place{Type: cmp.Or(publicType(remote.Site), c.forgeType), Repo: remote}
-	switch {
+	target = Place{Type: cmp.Or(publicType(remote.Site), c.forge.Type), Repo: remote}
+	switch configured := apiclient.ParseSite(c.forge.BaseURL); {
 	case publicType(remote.Site) != "":
 		target.Site = kindOf(target.Type).public
+	case target.Type != "" && configured.Hostname() == remote.Site.Hostname():
+		target.Site = configured
 	case trackerIsForge && issues.Site.Hostname() == remote.Site.Hostname() && cmp.Or(target.Type, issues.Type) == issues.Type:
 		// tracker.baseUrl knows the scheme, port and path that an ssh address lacks.
 		target.Type = issues.Type

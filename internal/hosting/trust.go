@@ -8,6 +8,7 @@ import (
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/consent"
 	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 )
 
@@ -23,6 +24,9 @@ func Consent(ctx context.Context, p *project.Project, caller *op.Caller) (consen
 func (c clues) requireTrust(ctx context.Context, p *project.Project, caller *op.Caller, place Place) error {
 	if c.isUsersOwn(place) {
 		return nil
+	}
+	if plan.IsDryRun(ctx) { // which would go on as after a yes, and send the token
+		caller = op.Unattended()
 	}
 	gate := p.Consent(caller)
 	gate.Derived = c.foreignServers()
@@ -59,8 +63,11 @@ func (c clues) foreignServers() []config.Setting {
 func (c clues) isUsersOwn(place Place) bool {
 	kind := kindOf(place.Type)
 	own := []apiclient.Site{kind.public, c.siteInEnv(kind)}
+	if place.Type == c.userForge.Type {
+		own = append(own, apiclient.ParseSite(c.userForge.BaseURL))
+	}
 	if c.userTracker.Type == "" || c.userTracker.Type == place.Type {
-		own = append(own, apiclient.ParseStateDir(c.userTracker.BaseURL))
+		own = append(own, apiclient.ParseSite(c.userTracker.BaseURL))
 	}
 	return slices.ContainsFunc(own, func(site apiclient.Site) bool { return site.Origin() == place.Site.Origin() })
 }

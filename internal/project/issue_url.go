@@ -32,7 +32,7 @@ func CheckIssueURL(ctx context.Context, p *Project, raw string) error {
 		return nil
 	}
 	tracker := p.Config.Tracker
-	site := apiclient.ParseStateDir(tracker.BaseURL)
+	site := apiclient.ParseSite(tracker.BaseURL)
 
 	if whole := key.Leading(issue.ID); whole != "" {
 		team, _, _ := strings.Cut(whole, "-")
@@ -95,7 +95,7 @@ func (h home) has(host, repository string) bool {
 // issueHomes are where the project's numbered issues may be: in tracker.repository, or else in a remote's.
 func issueHomes(ctx context.Context, p *Project) ([]home, error) {
 	tracker := p.Config.Tracker
-	site := apiclient.ParseStateDir(tracker.BaseURL)
+	site := apiclient.ParseSite(tracker.BaseURL)
 	cfg, err := p.Repo.Config(ctx)
 	var homes []home
 	if tracker.Repository != "" && site.Host != "" {
@@ -105,7 +105,7 @@ func issueHomes(ctx context.Context, p *Project) ([]home, error) {
 		homes = append(homes, home{path: tracker.Repository, viaSSH: true})
 	} else if tracker.Repository != "" {
 		variable := map[config.TrackerType]string{config.GitHub: "GH_HOST", config.GitLab: "GITLAB_HOST"}[tracker.Type]
-		own := cmp.Or(apiclient.ParseStateDir(os.Getenv(variable)), apiclient.ParseStateDir("https://"+os.Getenv(variable)))
+		own := cmp.Or(apiclient.ParseSite(os.Getenv(variable)), apiclient.ParseSite("https://"+os.Getenv(variable)))
 		homes = append(homes, home{host: cmp.Or(own.Hostname(), publicHosts[tracker.Type]), path: tracker.Repository})
 	}
 	for _, remote := range cfg.Remotes() {

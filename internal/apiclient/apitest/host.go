@@ -88,7 +88,7 @@ func Start(t *testing.T, s Service) *Host {
 	h.server = httptest.NewUnstartedServer(http.HandlerFunc(h.serve))
 	h.server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	home := t.TempDir()
-	h.Env = append([]string{"GLAB_SEND_TELEMETRY=false", "GH_TELEMETRY=false", "GH_CONFIG_DIR=" + home, "GLAB_CONFIG_DIR=" + home}, s.login...)
+	h.Env = append([]string{"IW_CHECKS_GRACE=0", "GLAB_SEND_TELEMETRY=false", "GH_TELEMETRY=false", "GH_CONFIG_DIR=" + home, "GLAB_CONFIG_DIR=" + home}, s.login...)
 	if s.tls {
 		h.server.StartTLS()
 		certificate := filepath.Join(home, "certificate.pem")
@@ -100,7 +100,7 @@ func Start(t *testing.T, s Service) *Host {
 		h.server.Start()
 	}
 	t.Cleanup(h.Stop)
-	h.Site = apiclient.ParseStateDir(h.server.URL)
+	h.Site = apiclient.ParseSite(h.server.URL)
 	return h
 }
 
@@ -175,7 +175,11 @@ func (h *Host) route(pattern string, answer func(call) any) {
 		body, _ := io.ReadAll(r.Body)
 		h.With(func(world *World) {
 			world.followGit()
-			write(w, answer(call{Request: r, World: world, in: gjson.ParseBytes(body)}))
+			reply := answer(call{Request: r, World: world, in: gjson.ParseBytes(body)})
+			if world.LosesReplies && r.Method != http.MethodGet && !strings.HasSuffix(r.URL.Path, "/graphql") {
+				reply = failure{http.StatusBadGateway, "Bad Gateway"}
+			}
+			write(w, reply)
 		})
 	})
 }

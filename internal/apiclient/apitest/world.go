@@ -1,14 +1,18 @@
 package apitest
 
 import (
+	"cmp"
 	"context"
+	"hash/crc32"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/run"
 )
@@ -23,11 +27,40 @@ type World struct {
 	Pulls []*Pull
 	// Checks are by commit.
 	Checks map[string][]Check
+	Rules  Rules
+	// NewOwner, if set, is who the repository has been transferred to. Writes to its old name then fail.
+	NewOwner string
+	// FewPermissions makes the Token one that may not read GitHub's check runs, or list all of Gitea's jobs.
+	FewPermissions bool
 	// Bare, if set, is a repository that pull requests follow and are merged in.
 	Bare string
+	// LosesReplies has every write take effect, and then fail as behind a broken gateway.
+	LosesReplies bool
 	// Trouble, if set, answers every request.
 	Trouble  http.HandlerFunc
 	Requests []Request
+}
+
+// Rules are those of every branch. As a forge does for an admin, a mock reports them and does not enforce them.
+type Rules struct {
+	Required  []string
+	Approvals int
+	// SquashOnly forbids the other methods, and Queue is a merge queue or train.
+	SquashOnly, Queue bool
+}
+
+func (w *World) owner() string { return cmp.Or(w.NewOwner, "acme") }
+
+// presentName is what a repository is called now.
+func (w *World) presentName(owner string) string {
+	return choose(owner == Stranger, Stranger, w.owner()) + "/shop"
+}
+
+func (w *World) sourceOf(p *Pull) string { return w.presentName(choose(p.Fork, Stranger, "acme")) }
+
+func (w *World) lacksApproval(p *Pull) bool {
+	approvals := slices.DeleteFunc(slices.Clone(p.Reviews), func(r forge.Review) bool { return r.Decision != forge.Approved })
+	return len(approvals) < w.Rules.Approvals
 }
 
 // Request is one that a Host has had.
@@ -54,9 +87,16 @@ type Issue struct {
 func (i Issue) key() string { return Prefix + "-" + strconv.Itoa(i.Number) }
 
 // Comment is a remark on an issue or in a thread.
-type Comment struct{ Author, Body string }
+type Comment struct {
+	Author, Body string
+	At           time.Time
+	// Bot is the forge's mark for an account that is no person's.
+	Bot bool
+}
 
-func (c Comment) member() bool { return c.Author != Stranger }
+func (c Comment) member() bool { return c.Author != Stranger && !c.Bot }
+
+func (c Comment) id() int { return int(crc32.ChecksumIEEE([]byte(c.Author + c.Body))) }
 
 // Pull is a pull request.
 type Pull struct {
@@ -65,21 +105,44 @@ type Pull struct {
 	Branch, Base, Head string
 	State              forge.State
 	// Fork is set for a branch of the Stranger's fork.
-	Fork        bool
-	MergedBy    forge.Method
-	MergeCommit string
-	Reviews     []forge.Review
-	Threads     []Thread
+	Fork         bool
+	MergedBy     forge.Method
+	MergeCommit  string
+	Reviews      []forge.Review
+	Threads      []Thread
+	Conversation []Comment
+	// Earlier are its commits before Head.
+	Earlier []string
+	// Reviewers have been asked for a review.
+	Reviewers []string
+	// Blocked is by a rule that has no field here.
+	Conflicts, Blocked, Queued bool
+	// InStack puts it in GitHub's own stack, above the pull requests of lower numbers.
+	InStack bool
 }
 
-func (p *Pull) sourceOwner() string { return choose(p.Fork, Stranger, "acme") }
+func (p *Pull) commits(field string) []object {
+	return each(append(slices.Clone(p.Earlier), p.Head), func(id string) object { return object{field: id} })
+}
+
+// edit takes the fields that a request has, given the forge's names for the base and the body.
+func (p *Pull) edit(c call, base, body string) {
+	p.Base = cmp.Or(c.text(base), p.Base)
+	p.Title = cmp.Or(c.text("title"), p.Title)
+	p.Body = cmp.Or(c.text(body), p.Body)
+}
+
+func (p *Pull) addReviewers(names gjson.Result) object {
+	p.Reviewers = append(p.Reviewers, apiclient.Map(names.Array(), gjson.Result.String)...)
+	return object{}
+}
 
 // Thread is the comments on a line.
 type Thread struct {
-	Path     string
-	Line     int
-	Resolved bool
-	Comments []Comment
+	Path               string
+	Line               int
+	Resolved, Outdated bool
+	Comments           []Comment
 }
 
 // Check is a job, whose id is unique in the World.
@@ -88,6 +151,8 @@ type Check struct {
 	Name    string
 	Outcome forge.Outcome
 	Log     string
+	// Held makes a pending job wait for a person.
+	Held bool
 }
 
 func (w *World) issue(number int) (Issue, bool) {
@@ -175,6 +240,7 @@ func (w *World) followGit() {
 	for _, p := range w.Pulls {
 		if w.Bare != "" && p.State.Live() {
 			p.Head = w.git("rev-parse", "refs/heads/"+p.Branch)
+			p.Earlier = strings.Fields(w.git("rev-list", p.Head+"~", "^refs/heads/"+p.Base))
 		}
 	}
 }
@@ -193,6 +259,16 @@ func onPull(answer func(call, *Pull) any) func(call) any {
 			return answer(c, p)
 		}
 		return notFound()
+	}
+}
+
+// atPresentName answers a write only if its path has the repository's present owner.
+func atPresentName(answer func(call) any) func(call) any {
+	return func(c call) any {
+		if c.PathValue("owner") != c.owner() {
+			return failure{http.StatusMovedPermanently, "Moved Permanently"}
+		}
+		return answer(c)
 	}
 }
 

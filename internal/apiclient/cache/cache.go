@@ -7,6 +7,7 @@ import (
 	"context"
 	"maps"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/iterative-works/iw/internal/fault"
@@ -24,8 +25,6 @@ type Cache struct {
 	Pushes map[string]Push  `json:"pushes,omitempty"`
 	// Asked is when the forge was last asked about all branches, whatever it answered.
 	Asked time.Time `json:"asked,omitzero"`
-	// HasChecks is set once any pull request has had a check.
-	HasChecks bool `json:"hasChecks,omitempty"`
 }
 
 // Issue is a tracker's issue.
@@ -37,22 +36,23 @@ type Issue struct {
 
 // Summary is a pull request as JSON output has it.
 type Summary struct {
-	Number int           `json:"number"`
-	URL    string        `json:"url"`
-	State  forge.State   `json:"state"`
-	Checks forge.Outcome `json:"checks"`
-	Review forge.Verdict `json:"review"`
-	AsOf   time.Time     `json:"as_of"`
-}
-
-// Summarise is the Summary of a pull request that the forge has just described.
-func Summarise(pr forge.PullRequest) Summary {
-	return Summary{Number: pr.Number, URL: pr.URL, State: pr.State, Checks: pr.Checks, Review: pr.Verdict(), AsOf: time.Now().UTC().Truncate(time.Second)}
+	Number int            `json:"number"`
+	URL    string         `json:"url"`
+	State  forge.State    `json:"state"`
+	Checks forge.Outcome  `json:"checks"`
+	Review forge.Decision `json:"review"`
+	// Obstacle is the first that keeps it from being merged, if there is one.
+	Obstacle forge.Kind `json:"obstacle,omitempty"`
+	AsOf     time.Time  `json:"as_of"`
 }
 
 // NeedsUser reports whether the pull request cannot go on without more work. Nil is none.
 func (s *Summary) NeedsUser() bool {
-	return s != nil && s.State.Live() && (s.Checks == forge.Failed || s.Review == forge.ChangesRequested)
+	if s == nil || !s.State.Live() {
+		return false
+	}
+	stuck := []forge.Kind{forge.Conflict, forge.ChecksStalled, forge.LeftQueue}
+	return s.Checks == forge.Failed || s.Review == forge.ChangesRequested || slices.Contains(stuck, s.Obstacle)
 }
 
 // Pull is a branch's pull request.
@@ -63,14 +63,48 @@ type Pull struct {
 	Base  string `json:"base"`
 	// MergeCommit is as in forge.PullRequest.
 	MergeCommit string `json:"mergeCommit,omitempty"`
+	// Commits are those of a merged pull request whose head was not the local branch's tip.
+	Commits []string `json:"commits,omitempty"`
+	// Shared is a commit that both the pull request and the local branch have had.
+	Shared string `json:"shared,omitempty"`
+	Seen   Seen   `json:"seen,omitzero"`
+	Done   Done   `json:"done,omitzero"`
+}
+
+// Seen is what iw has learnt of a pull request over time.
+type Seen struct {
+	// Since is when it got its head, its base and its state.
+	Since time.Time `json:"since,omitzero"`
+	// Digest stands for its checks and its mergeability, and Changed is when iw first saw them so.
+	Digest  string    `json:"digest,omitempty"`
+	Changed time.Time `json:"changed,omitzero"`
+	// HasCI is set once there is evidence of CI. NoCI is the head for which iw has looked and found none.
+	HasCI bool   `json:"hasCi,omitempty"`
+	NoCI  string `json:"noCi,omitempty"`
+	// Queued is the last head that was in the merge queue.
+	Queued string `json:"queued,omitempty"`
+}
+
+// Done is what iw has done about a pull request.
+type Done struct {
+	// Body is the digest of the body that iw last wrote.
+	Body string `json:"body,omitempty"`
+	// Sent has the ids of the feedback that the agent has been given.
+	Sent []string `json:"sent,omitempty"`
+	// MergeRequested is when iw asked for a merge whose outcome it does not know.
+	MergeRequested time.Time `json:"mergeRequested,omitzero"`
 }
 
 // Push is what iw last did to a remote's branch.
 type Push struct {
-	Commit string    `json:"commit"`
-	At     time.Time `json:"at"`
+	// Commit took the place of Previous at PushedAt.
+	Commit   string    `json:"commit"`
+	Previous string    `json:"previous,omitempty"`
+	PushedAt time.Time `json:"pushedAt,omitzero"`
 	// Target is the base that iw gave its pull request, if it did.
 	Target string `json:"target,omitempty"`
+	// At is when iw last pushed, or set the target. Either may start CI.
+	At time.Time `json:"at"`
 }
 
 // Title is that of the issue, or else of the branch's pull request, or empty.
@@ -78,16 +112,10 @@ func (c Cache) Title(issueKey, branch string) string {
 	return cmp.Or(c.Issues[issueKey].Title, c.Pulls[branch].Title)
 }
 
-// MergedAt is the branch's pull request, if that was merged with tip as its head.
+// MergedAt is the branch's pull request, if that was merged with tip as its head, or as a commit that others have added to.
 func (c Cache) MergedAt(branch, tip string) (Pull, bool) {
 	pull := c.Pulls[branch]
-	return pull, pull.State == forge.Merged && pull.Head == tip
-}
-
-// SetPull records what the forge says of a branch.
-func (c *Cache) SetPull(branch string, pr forge.PullRequest) {
-	c.Pulls[branch] = Pull{Summary: Summarise(pr), Title: pr.Title, Head: pr.Head, Base: pr.Base, MergeCommit: pr.MergeCommit}
-	c.HasChecks = c.HasChecks || pr.Checks != forge.NoChecks
+	return pull, pull.State == forge.Merged && (pull.Head == tip || slices.Contains(pull.Commits, tip))
 }
 
 func file(repo *git.Repo) store.File[Cache] {

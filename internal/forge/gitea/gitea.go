@@ -5,17 +5,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
+	"net/url"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/iterative-works/iw/internal/apiclient"
-	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
-	"github.com/iterative-works/iw/internal/run"
 )
 
 type pulls struct {
@@ -28,25 +24,41 @@ func New(client *apiclient.Client, repos forge.Repos) forge.Forge {
 	return pulls{client: client, Repos: repos}
 }
 
+// path is for reading. Gitea redirects that from a repository's old name.
 func (f pulls) path(format string, args ...any) string {
 	return "repos/" + f.Target.Path + "/" + fmt.Sprintf(format, args...)
+}
+
+// presentName is the name that a repository has now.
+func (f pulls) presentName(ctx context.Context, repo apiclient.Repo) (string, error) {
+	reply, err := f.client.Get(ctx, "repos/"+repo.Path)
+	if err == nil {
+		err = f.client.Require(reply, "full_name")
+	}
+	return apiclient.LineAt(reply, "full_name"), apiclient.Missing(err, "Repository %s not found", repo.Path)
 }
 
 // closedPages bounds the search among closed pull requests, which Gitea cannot filter by branch.
 const closedPages = 2
 
-func (f pulls) Find(ctx context.Context, branches []string) (map[string]forge.PullRequest, error) {
-	found := map[string]forge.PullRequest{}
+func (f pulls) Find(ctx context.Context, branches []string) (found map[string]forge.PullRequest, err error) {
+	var fork string
+	if !f.Source.Same(f.Target) {
+		if fork, err = f.presentName(ctx, f.Source); err != nil {
+			return nil, err
+		}
+	}
+	found = map[string]forge.PullRequest{}
 	collect := func(replies []gjson.Result) (complete bool) {
 		for _, reply := range replies {
 			pr := pullOf(reply)
-			if slices.Contains(branches, pr.Branch) && strings.EqualFold(reply.Get("head.repo.full_name").String(), f.Source.Path) {
+			if slices.Contains(branches, pr.Branch) && reply.Get("head.repo.full_name").String() == cmp.Or(fork, pr.Repo) {
 				forge.Prefer(found, pr)
 			}
 		}
 		return len(found) == len(branches)
 	}
-	_, err := f.client.Numbered(ctx, f.path("pulls?state=open"), "@this", func(_ int, replies []gjson.Result) bool { return collect(replies) })
+	_, err = f.client.Numbered(ctx, f.path("pulls?state=open"), "@this", func(_ int, replies []gjson.Result) bool { return collect(replies) })
 	if err == nil && len(found) < len(branches) {
 		_, err = f.client.Numbered(ctx, f.path("pulls?state=closed&sort=recentupdate"), "@this", func(page int, replies []gjson.Result) bool {
 			return collect(replies) || page == closedPages
@@ -55,8 +67,15 @@ func (f pulls) Find(ctx context.Context, branches []string) (map[string]forge.Pu
 	if err != nil {
 		return nil, apiclient.Missing(err, "Repository %s not found", f.Target.Path)
 	}
+	bases := map[string]gjson.Result{}
 	for branch, pr := range found {
-		if found[branch], err = f.withVerdicts(ctx, pr); err != nil {
+		// Gitea looks for the conflicts of a quiet pull request only when it is asked for that one.
+		if pr.Mergeability == forge.ComputingOrConflicting {
+			found[branch], err = f.Get(ctx, pr.Number)
+		} else {
+			found[branch], err = f.complete(ctx, pr, bases)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -71,7 +90,7 @@ func (f pulls) Get(ctx context.Context, number int) (forge.PullRequest, error) {
 	if err != nil {
 		return forge.PullRequest{}, forge.Missing(err, number, f.Target)
 	}
-	return f.withVerdicts(ctx, pullOf(reply))
+	return f.complete(ctx, pullOf(reply), map[string]gjson.Result{})
 }
 
 func pullOf(reply gjson.Result) forge.PullRequest {
@@ -79,12 +98,15 @@ func pullOf(reply gjson.Result) forge.PullRequest {
 		Number: int(reply.Get("number").Int()),
 		URL:    apiclient.LineAt(reply, "html_url"),
 		Title:  apiclient.LineAt(reply, "title"),
+		Body:   apiclient.TextAt(reply, "body"),
 		State:  forge.Open,
+		Repo:   apiclient.LineAt(reply, "base.repo.full_name"),
 		// The label outlasts the branch, and the ref does not.
-		Branch: cmp.Or(apiclient.LineAt(reply, "head.label"), apiclient.LineAt(reply, "head.ref")),
-		Base:   apiclient.LineAt(reply, "base.ref"),
-		Head:   apiclient.CommitAt(reply, "head.sha"),
-		Checks: forge.NoChecks,
+		Branch:   cmp.Or(apiclient.LineAt(reply, "head.label"), apiclient.LineAt(reply, "head.ref")),
+		Base:     apiclient.LineAt(reply, "base.ref"),
+		Head:     apiclient.CommitAt(reply, "head.sha"),
+		FromFork: reply.Get("head.repo.full_name").String() != reply.Get("base.repo.full_name").String(),
+		Updated:  reply.Get("updated_at").Time(),
 	}
 	switch {
 	case reply.Get("merged").Bool():
@@ -92,65 +114,41 @@ func pullOf(reply gjson.Result) forge.PullRequest {
 		pr.MergeCommit = apiclient.CommitAt(reply, "merge_commit_sha")
 	case reply.Get("state").String() == "closed":
 		pr.State = forge.Closed
-	case reply.Get("draft").Bool():
+	case reply.Get("draft").Bool(): // which Gitea never calls mergeable
 		pr.State = forge.Draft
+	case !reply.Get("mergeable").Bool():
+		pr.Mergeability = forge.ComputingOrConflicting
 	}
 	return pr
 }
 
-// withVerdicts adds the checks and reviews, which cost requests of their own.
-func (f pulls) withVerdicts(ctx context.Context, pr forge.PullRequest) (forge.PullRequest, error) {
+// complete adds the checks, the reviews and the base's rules, which cost requests of
+// their own. bases has the branches that have been asked for already.
+func (f pulls) complete(ctx context.Context, pr forge.PullRequest, bases map[string]gjson.Result) (_ forge.PullRequest, err error) {
 	if !pr.State.Live() {
 		return pr, nil
 	}
-	checks, err := f.Checks(ctx, pr)
-	if err != nil {
+	base, asked := bases[pr.Base]
+	if !asked {
+		// Gitea enforces the rules itself, so a login that may not read them can do without.
+		if base, err = f.client.Get(ctx, f.path("branches/%s", url.PathEscape(pr.Base))); err != nil && !apiclient.IsRefusal(err) {
+			return pr, err
+		}
+		bases[pr.Base] = base
+	}
+	if pr.Checks, err = f.statuses(ctx, pr); err != nil {
 		return pr, err
 	}
-	pr.Checks = forge.Overall(checks)
-	pr.Reviews, err = f.reviews(ctx, pr.Number)
+	if base.Get("enable_status_check").Bool() {
+		pr.Checks = withRequired(pr.Checks, base.Get("status_check_contexts").Array())
+	}
+	var approvals int
+	pr.Reviews, approvals, err = f.reviews(ctx, pr.Number)
+	pr.NeedsApproval = int64(approvals) < base.Get("required_approvals").Int()
 	return pr, err
 }
 
-func (f pulls) Create(ctx context.Context, p forge.Proposal) (int, error) {
-	if p.Draft {
-		p.Title = "WIP: " + p.Title
-	}
-	body := apiclient.Object{"head": f.Head(p.Branch), "base": p.Base, "title": p.Title, "body": p.Body}
-	// Gitea hears of a pushed branch through a queue, and does not find it before.
-	reply, err := f.patiently(ctx, http.MethodPost, f.path("pulls"), body, func(err error) bool { return fault.Is(err, apiclient.CodeNotFound) })
-	if err != nil {
-		return 0, err
-	}
-	return int(reply.Get("number").Int()), f.client.Require(reply, "number")
-}
-
-func (f pulls) Retarget(ctx context.Context, number int, base string) error {
-	_, err := f.client.Do(ctx, http.MethodPatch, f.path("pulls/%d", number), apiclient.Object{"base": base})
-	return err
-}
-
-func (f pulls) Merge(ctx context.Context, number int, commit string, method forge.Method) error {
-	body := apiclient.Object{"Do": method, "head_commit_id": commit}
-	// Gitea says this while it looks for conflicts after a push, and also once it has found one.
-	later := func(err error) bool { return strings.Contains(err.Error(), "Please try again later") }
-	_, err := f.patiently(ctx, http.MethodPost, f.path("pulls/%d/merge", number), body, later)
-	if err != nil && later(err) {
-		return fault.From(err).WithHint("If it conflicts with its base, run 'iw sync' and 'iw pr create' first")
-	}
-	return err
-}
-
-// patiently repeats a request for a few seconds, while it is refused as too early.
-func (f pulls) patiently(ctx context.Context, method, path string, body apiclient.Object, early func(error) bool) (gjson.Result, error) {
-	const longestPause = 4 * time.Second
-	for pause := 250 * time.Millisecond; ; pause *= 2 {
-		reply, err := f.client.Do(ctx, method, path, body)
-		if err == nil || !early(err) || pause > longestPause {
-			return reply, err
-		}
-		if err := run.Pause(ctx, pause); err != nil {
-			return reply, err
-		}
-	}
+func (f pulls) Commits(ctx context.Context, number int) ([]string, error) {
+	commits, err := f.client.Numbered(ctx, f.path("pulls/%d/commits?files=false&verification=false", number), "@this", nil)
+	return apiclient.Map(commits, func(commit gjson.Result) string { return apiclient.CommitAt(commit, "sha") }), err
 }

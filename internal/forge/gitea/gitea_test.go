@@ -5,7 +5,9 @@ import (
 
 	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/apiclient/apitest"
+	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/forge/forgetest"
+	"github.com/tidwall/gjson"
 )
 
 func TestSuite(t *testing.T) {
@@ -13,5 +15,15 @@ func TestSuite(t *testing.T) {
 		Service: apitest.Gitea(),
 		Client:  func(h *apitest.Host) (*apiclient.Client, error) { return apiclient.Gitea(h.Site, h.Env) },
 		New:     New,
+		Lacks:   []string{"bots", "other rule", "held job", "queue", "stack"},
 	})
+}
+
+func TestRequiredChecksArePatterns(t *testing.T) {
+	checks := []forge.Check{{Name: "CI / test (push)"}, {Name: "lint"}, {Name: "coverage"}}
+	var optional []bool
+	for _, check := range withRequired(checks, gjson.Parse(`["CI*", "{lint,vet}"]`).Array()) {
+		optional = append(optional, check.Optional)
+	}
+	apitest.Equal(t, optional, nil, []bool{false, false, true})
 }

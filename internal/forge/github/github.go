@@ -4,7 +4,6 @@ package github
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -30,12 +29,35 @@ func (f pulls) variables(more apiclient.Object) apiclient.Object {
 	return more
 }
 
+// withSource adds the variables with which a query asks for the source repository.
+func (f pulls) withSource(variables apiclient.Object) apiclient.Object {
+	variables["sourceOwner"] = f.Source.Owner()
+	variables["sourceName"] = f.Source.Name()
+	return variables
+}
+
 const fragmentPull = `
 fragment pull on PullRequest {
-  number url title state isDraft headRefName baseRefName headRefOid headRepositoryOwner { login } mergeCommit { oid }
-  mergeStateStatus reviewDecision commits(last: 1) { nodes { commit { statusCheckRollup { state } } } }
-  latestOpinionatedReviews(first: 30, writersOnly: true) { nodes { author { login } state body } }
+  number url title body state isDraft updatedAt headRefName baseRefName headRefOid mergeCommit { oid }
+  isCrossRepository headRepository { nameWithOwner } repository { nameWithOwner }
 }`
+
+// fragmentLive asks for the required checks three times: of classic protection as an admin
+// sees it and as others do, and of rulesets.
+const fragmentLive = `
+fragment live on PullRequest {
+  ...pull mergeable mergeStateStatus isMergeQueueEnabled isInMergeQueue reviewDecision
+  latestOpinionatedReviews(first: 30, writersOnly: true) { nodes { author { login } state body submittedAt } }
+  commits(last: 1) { nodes { commit { oid
+    statusCheckRollup { state contexts(first: 100) { ...contexts } }
+    checkSuites(first: 100) { ...suites }
+  } } }
+  baseRef {
+    branchProtectionRule { requiredStatusCheckContexts }
+    refUpdateRule { requiredStatusCheckContexts }
+    rules(first: 100) { nodes { parameters { ... on RequiredStatusChecksParameters { requiredStatusChecks { context } } } } }
+  }
+}` + fragmentPull + fragmentContexts + fragmentSuites
 
 // queryFind has an alias and a variable for each of n branches. It asks for the
 // open ones apart, since forks' branches of the same name could crowd them out.
@@ -44,107 +66,157 @@ func queryFind(n int) string {
 	for i := range n {
 		fmt.Fprintf(&parameters, ", $b%d: String!", i)
 		fmt.Fprintf(&fields, `
-    open%[1]d: pullRequests(headRefName: $b%[1]d, states: OPEN, first: 20, orderBy: {field: CREATED_AT, direction: DESC}) { nodes { ...pull } }
+    open%[1]d: pullRequests(headRefName: $b%[1]d, states: OPEN, first: 20, orderBy: {field: CREATED_AT, direction: DESC}) { nodes { ...live } }
     done%[1]d: pullRequests(headRefName: $b%[1]d, states: [MERGED, CLOSED], first: 5, orderBy: {field: CREATED_AT, direction: DESC}) { nodes { ...pull } }`, i)
 	}
-	return fmt.Sprintf("query Find($owner: String!, $name: String!%s) {\n  repository(owner: $owner, name: $name) {%s\n  }\n}%s", &parameters, &fields, fragmentPull)
+	return fmt.Sprintf(`query Find($owner: String!, $name: String!, $sourceOwner: String!, $sourceName: String!%s) {
+  source: repository(owner: $sourceOwner, name: $sourceName) { nameWithOwner }
+  repository(owner: $owner, name: $name) {%s
+  }
+}%s`, &parameters, &fields, fragmentLive)
 }
 
 func (f pulls) Find(ctx context.Context, branches []string) (map[string]forge.PullRequest, error) {
 	found := map[string]forge.PullRequest{}
 	for batch := range slices.Chunk(branches, forge.BatchSize) {
-		variables := apiclient.Object{}
+		variables := f.withSource(f.variables(apiclient.Object{}))
 		for i, branch := range batch {
 			variables[fmt.Sprintf("b%d", i)] = branch
 		}
-		repository, err := f.client.Query(ctx, queryFind(len(batch)), f.variables(variables), "repository")
+		data, denied, err := f.client.QueryPartly(ctx, queryFind(len(batch)), variables, "repository")
 		if err != nil {
 			return nil, apiclient.Missing(err, "Repository %s not found", f.Target.Path)
 		}
-		for _, node := range repository.Get("@values.#.nodes|@flatten").Array() {
-			if strings.EqualFold(node.Get("headRepositoryOwner.login").String(), f.Source.Owner()) {
-				forge.Prefer(found, pullOf(node))
+		source := data.Get("source.nameWithOwner").String()
+		for _, node := range data.Get("repository.@values.#.nodes|@flatten").Array() {
+			if !node.IsObject() {
+				return nil, f.client.Denied("the pull requests of " + f.Target.Path)
 			}
+			if source == "" || node.Get("headRepository.nameWithOwner").String() != source {
+				continue
+			}
+			pr, err := f.read(ctx, node, denied)
+			if err != nil {
+				return nil, err
+			}
+			forge.Prefer(found, pr)
 		}
 	}
 	return found, nil
 }
 
 const queryGet = `query Get($owner: String!, $name: String!, $number: Int!) {
-  repository(owner: $owner, name: $name) { pullRequest(number: $number) { ...pull } }
-}` + fragmentPull
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) { ...live } }
+}` + fragmentLive
 
 func (f pulls) Get(ctx context.Context, number int) (forge.PullRequest, error) {
-	node, err := f.client.Query(ctx, queryGet, f.variables(apiclient.Object{"number": number}), "repository.pullRequest")
-	return pullOf(node), forge.Missing(err, number, f.Target)
+	const path = "repository.pullRequest"
+	data, denied, err := f.client.QueryPartly(ctx, queryGet, f.variables(apiclient.Object{"number": number}), path)
+	if err != nil {
+		return forge.PullRequest{}, forge.Missing(err, number, f.Target)
+	}
+	return f.read(ctx, data.Get(path), denied)
+}
+
+// read makes further requests only for checks that the reply does not hold in full.
+func (f pulls) read(ctx context.Context, node gjson.Result, denied []string) (pr forge.PullRequest, err error) {
+	pr = pullOf(node)
+	if !pr.State.Live() {
+		return pr, nil
+	}
+	readReviews(&pr, node)
+	readRules(&pr, node)
+	commit := node.Get("commits.nodes.0.commit")
+	if hidesChecks(denied) {
+		pr.Checks, err = f.checksFromOutside(ctx, pr, commit)
+		return pr, err
+	}
+	contexts, suites := commit.Get("statusCheckRollup.contexts"), commit.Get("checkSuites")
+	hasMore := contexts.Get("pageInfo.hasNextPage").Bool() || suites.Get("pageInfo.hasNextPage").Bool()
+	if hasMore || commit.Get("oid").String() != pr.Head {
+		pr.Checks, err = f.allChecks(ctx, pr)
+	} else {
+		pr.Checks = checksOf(pr, contexts.Get("nodes").Array(), suites.Get("nodes").Array())
+	}
+	pr.Checks = forge.WithRequired(pr.Checks, requiredChecks(node.Get("baseRef")), func(required, name string) bool { return required == name })
+	return pr, err
 }
 
 func pullOf(node gjson.Result) forge.PullRequest {
 	pr := forge.PullRequest{
-		Number:        int(node.Get("number").Int()),
-		URL:           apiclient.LineAt(node, "url"),
-		Title:         apiclient.LineAt(node, "title"),
-		State:         forge.State(strings.ToLower(apiclient.LineAt(node, "state"))),
-		Branch:        apiclient.LineAt(node, "headRefName"),
-		Base:          apiclient.LineAt(node, "baseRefName"),
-		Head:          apiclient.CommitAt(node, "headRefOid"),
-		MergeCommit:   apiclient.CommitAt(node, "mergeCommit.oid"),
-		Checks:        forge.NoChecks,
-		NeedsApproval: node.Get("reviewDecision").String() == "REVIEW_REQUIRED",
-		Blocked:       whyBlocked(node),
+		Number:      int(node.Get("number").Int()),
+		URL:         apiclient.LineAt(node, "url"),
+		Title:       apiclient.LineAt(node, "title"),
+		Body:        apiclient.TextAt(node, "body"),
+		State:       forge.State(strings.ToLower(apiclient.LineAt(node, "state"))),
+		Repo:        apiclient.LineAt(node, "repository.nameWithOwner"),
+		Branch:      apiclient.LineAt(node, "headRefName"),
+		Base:        apiclient.LineAt(node, "baseRefName"),
+		Head:        apiclient.CommitAt(node, "headRefOid"),
+		FromFork:    node.Get("isCrossRepository").Bool(),
+		MergeCommit: apiclient.CommitAt(node, "mergeCommit.oid"),
+		Updated:     node.Get("updatedAt").Time(),
 	}
 	if pr.State == forge.Open && node.Get("isDraft").Bool() {
 		pr.State = forge.Draft
 	}
-	if rollup := node.Get("commits.nodes.0.commit.statusCheckRollup.state"); rollup.Exists() {
-		pr.Checks = outcomeOf(rollup.String())
-	}
-	for _, review := range node.Get("latestOpinionatedReviews.nodes").Array() {
-		verdict := forge.Verdict(strings.ToLower(review.Get("state").String()))
-		if verdict == forge.Approved || verdict == forge.ChangesRequested {
-			pr.Reviews = append(pr.Reviews, forge.Review{Author: apiclient.LineAt(review, "author.login"), Verdict: verdict, Body: apiclient.TextAt(review, "body")})
-		}
-	}
 	return pr
 }
 
-// whyBlocked is the only guard for an admin, whose merge GitHub itself does not refuse.
-func whyBlocked(node gjson.Result) string {
-	switch node.Get("mergeStateStatus").String() {
-	case "BLOCKED":
-		if node.Get("reviewDecision").String() == "REVIEW_REQUIRED" {
-			return "it needs an approving review"
+func readReviews(pr *forge.PullRequest, node gjson.Result) {
+	// GitHub gives a decision only where reviews are required.
+	decision := node.Get("reviewDecision").String()
+	pr.NeedsApproval = decision == "REVIEW_REQUIRED" || decision == "CHANGES_REQUESTED"
+	for _, review := range node.Get("latestOpinionatedReviews.nodes").Array() {
+		decision := forge.Decision(strings.ToLower(review.Get("state").String()))
+		if decision == forge.Approved || decision == forge.ChangesRequested {
+			pr.Reviews = append(pr.Reviews, forge.Review{
+				Author:   apiclient.LineAt(review, "author.login"),
+				Decision: decision,
+				Body:     apiclient.TextAt(review, "body"),
+				At:       review.Get("submittedAt").Time(),
+			})
 		}
-		return "the rules of its base do not allow the merge"
-	case "BEHIND":
-		return "it is behind its base"
-	case "DIRTY":
-		return "it conflicts with its base"
-	case "UNKNOWN":
-		return "GitHub has not yet worked out whether it may be merged"
 	}
-	return ""
 }
 
-func (f pulls) Create(ctx context.Context, p forge.Proposal) (int, error) {
-	body := apiclient.Object{"head": f.Head(p.Branch), "base": p.Base, "title": p.Title, "body": p.Body, "draft": p.Draft}
-	reply, err := f.client.Do(ctx, http.MethodPost, "repos/"+f.Target.Path+"/pulls", body)
-	if err != nil {
-		return 0, err
+// readRules is all that guards an admin's merge, which GitHub itself does not refuse.
+// A merge queue does check the rules, for everybody, and brings a branch up to date.
+func readRules(pr *forge.PullRequest, node gjson.Result) {
+	pr.HasQueue = node.Get("isMergeQueueEnabled").Bool()
+	pr.Queued = node.Get("isInMergeQueue").Bool()
+	switch state := node.Get("mergeStateStatus").String(); {
+	case state == "DIRTY" || node.Get("mergeable").String() == "CONFLICTING":
+		pr.Mergeability = forge.Conflicting
+	case state == "UNKNOWN" || state == "":
+		pr.Mergeability = forge.Computing
+	case state == "BEHIND" && !pr.HasQueue:
+		pr.Mergeability = forge.Outdated
+	case state == "BLOCKED" && !pr.HasQueue:
+		pr.Rule = "a rule of " + pr.Base + " blocks it, such as one on open threads, signed commits or deployments"
 	}
-	return int(reply.Get("number").Int()), f.client.Require(reply, "number")
 }
 
-func (f pulls) path(number int) string {
-	return fmt.Sprintf("repos/%s/pulls/%d", f.Target.Path, number)
+func requiredChecks(baseRef gjson.Result) []string {
+	lists := slices.Concat(
+		baseRef.Get("branchProtectionRule.requiredStatusCheckContexts").Array(),
+		baseRef.Get("refUpdateRule.requiredStatusCheckContexts").Array(),
+		baseRef.Get("rules.nodes.#.parameters.requiredStatusChecks.#.context|@flatten").Array(),
+	)
+	return apiclient.Map(lists, func(name gjson.Result) string { return apiclient.Line(name.String()) })
 }
 
-func (f pulls) Retarget(ctx context.Context, number int, base string) error {
-	_, err := f.client.Do(ctx, http.MethodPatch, f.path(number), apiclient.Object{"base": base})
-	return err
+const queryCommits = `query Commits($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+    commits(first: 100, after: $after) { nodes { commit { oid } } pageInfo { hasNextPage endCursor } }
+  } }
+}`
+
+func (f pulls) Commits(ctx context.Context, number int) ([]string, error) {
+	nodes, err := f.listOfPull(ctx, queryCommits, number, "commits")
+	return apiclient.Map(nodes, func(node gjson.Result) string { return apiclient.CommitAt(node, "commit.oid") }), err
 }
 
-func (f pulls) Merge(ctx context.Context, number int, commit string, method forge.Method) error {
-	_, err := f.client.Do(ctx, http.MethodPut, f.path(number)+"/merge", apiclient.Object{"sha": commit, "merge_method": method})
-	return err
+func (f pulls) listOfPull(ctx context.Context, query string, number int, connection string) ([]gjson.Result, error) {
+	return f.client.Nodes(ctx, query, f.variables(apiclient.Object{"number": number}), "repository.pullRequest", connection)
 }

@@ -2,10 +2,8 @@
 package gitlab
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +11,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/iterative-works/iw/internal/apiclient"
-	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
 )
 
@@ -29,13 +26,15 @@ func New(client *apiclient.Client, repos forge.Repos) forge.Forge {
 
 const fragmentRequest = `
 fragment request on MergeRequest {
-  iid webUrl title state draft sourceBranch targetBranch diffHeadSha mergeCommitSha sourceProject { fullPath }
-  detailedMergeStatus headPipeline { status }
+  iid webUrl title description state draft updatedAt sourceBranch targetBranch diffHeadSha mergeCommitSha
+  sourceProject { fullPath } targetProject { fullPath }
+  detailedMergeStatus conflicts autoMergeEnabled autoMergeStrategy availableAutoMergeStrategies headPipeline { status }
   approvedBy { nodes { username } }
   reviewers { nodes { username mergeRequestInteraction { reviewState } } }
 }`
 
-const queryFind = `query Find($project: ID!, $branches: [String!], $after: String) {
+const queryFind = `query Find($project: ID!, $source: ID!, $branches: [String!], $after: String) {
+  source: project(fullPath: $source) { fullPath }
   project(fullPath: $project) {
     mergeRequests(sourceBranches: $branches, sort: CREATED_DESC, first: 50, after: $after) { nodes { ...request } pageInfo { hasNextPage endCursor } }
   }
@@ -44,13 +43,19 @@ const queryFind = `query Find($project: ID!, $branches: [String!], $after: Strin
 func (f requests) Find(ctx context.Context, branches []string) (map[string]forge.PullRequest, error) {
 	found := map[string]forge.PullRequest{}
 	for batch := range slices.Chunk(branches, forge.BatchSize) {
-		nodes, err := f.client.Nodes(ctx, queryFind, apiclient.Object{"project": f.Target.Path, "branches": batch}, "project", "mergeRequests")
+		var source string
+		nodes, err := f.client.All(func(cursor string) (apiclient.Page, error) {
+			variables := apiclient.Object{"project": f.Target.Path, "source": f.Source.Path, "branches": batch}
+			data, _, err := f.client.QueryPartly(ctx, queryFind, apiclient.After(cursor, variables), "project")
+			source = data.Get("source.fullPath").String()
+			return apiclient.PageOf(data.Get("project.mergeRequests")), err
+		})
 		if err != nil {
 			return nil, apiclient.Missing(err, "Repository %s not found", f.Target.Path)
 		}
 		for _, node := range nodes {
-			if strings.EqualFold(node.Get("sourceProject.fullPath").String(), f.Source.Path) {
-				forge.Prefer(found, requestOf(node))
+			if source != "" && node.Get("sourceProject.fullPath").String() == source {
+				forge.Prefer(found, f.read(ctx, node))
 			}
 		}
 	}
@@ -67,30 +72,42 @@ func (f requests) variables(number int) apiclient.Object {
 
 func (f requests) Get(ctx context.Context, number int) (forge.PullRequest, error) {
 	node, err := f.client.Query(ctx, queryGet, f.variables(number), "project.mergeRequest")
-	return requestOf(node), forge.Missing(err, number, f.Target)
+	return f.read(ctx, node), forge.Missing(err, number, f.Target)
+}
+
+// read also has GitLab start to look for conflicts, which it does when the REST API is asked for the request.
+func (f requests) read(ctx context.Context, node gjson.Result) forge.PullRequest {
+	pr := requestOf(node)
+	if pr.State.Live() && node.Get("detailedMergeStatus").String() == "UNCHECKED" {
+		_, _ = f.client.Get(ctx, pathOf(pr)) // the next look tries again
+	}
+	return pr
 }
 
 func requestOf(node gjson.Result) forge.PullRequest {
 	pr := forge.PullRequest{
-		Number:        int(node.Get("iid").Int()),
-		URL:           apiclient.LineAt(node, "webUrl"),
-		Title:         apiclient.LineAt(node, "title"),
-		State:         stateOf(node),
-		Branch:        apiclient.LineAt(node, "sourceBranch"),
-		Base:          apiclient.LineAt(node, "targetBranch"),
-		Head:          apiclient.CommitAt(node, "diffHeadSha"),
-		MergeCommit:   apiclient.CommitAt(node, "mergeCommitSha"),
-		Checks:        forge.NoChecks,
-		NeedsApproval: node.Get("detailedMergeStatus").String() == "NOT_APPROVED",
+		Number:      int(node.Get("iid").Int()),
+		URL:         apiclient.LineAt(node, "webUrl"),
+		Title:       apiclient.LineAt(node, "title"),
+		Body:        apiclient.TextAt(node, "description"),
+		State:       stateOf(node),
+		Repo:        apiclient.LineAt(node, "targetProject.fullPath"),
+		Branch:      apiclient.LineAt(node, "sourceBranch"),
+		Base:        apiclient.LineAt(node, "targetBranch"),
+		Head:        apiclient.CommitAt(node, "diffHeadSha"),
+		FromFork:    node.Get("sourceProject.fullPath").String() != node.Get("targetProject.fullPath").String(),
+		MergeCommit: apiclient.CommitAt(node, "mergeCommitSha"),
+		Updated:     node.Get("updatedAt").Time(),
 	}
-	if status := node.Get("headPipeline.status"); status.Exists() {
-		pr.Checks = outcomeOf(status.String())
-	}
+	pr.Checks = pipelineOf(pr, node.Get("headPipeline.status").String())
 	for _, user := range node.Get("approvedBy.nodes").Array() {
-		pr.Reviews = append(pr.Reviews, forge.Review{Author: apiclient.LineAt(user, "username"), Verdict: forge.Approved})
+		pr.Reviews = append(pr.Reviews, forge.Review{Author: apiclient.LineAt(user, "username"), Decision: forge.Approved})
 	}
 	for _, user := range node.Get(`reviewers.nodes.#(mergeRequestInteraction.reviewState=="REQUESTED_CHANGES")#`).Array() {
-		pr.Reviews = append(pr.Reviews, forge.Review{Author: apiclient.LineAt(user, "username"), Verdict: forge.ChangesRequested})
+		pr.Reviews = append(pr.Reviews, forge.Review{Author: apiclient.LineAt(user, "username"), Decision: forge.ChangesRequested})
+	}
+	if pr.State.Live() {
+		readRules(&pr, node)
 	}
 	return pr
 }
@@ -107,49 +124,51 @@ func stateOf(node gjson.Result) forge.State {
 	return forge.Open
 }
 
-func projectPath(path string) string { return "projects/" + url.PathEscape(path) }
+// ruleWords are for the statuses whose name does not say what is wrong.
+var ruleWords = map[string]string{
+	"BLOCKED_STATUS":         "it depends on another merge request",
+	"CI_MUST_PASS":           "a pipeline must pass first",
+	"COMMITS_STATUS":         "its branch has no commits",
+	"EXTERNAL_STATUS_CHECKS": "external status checks must pass first",
+	"JIRA_ASSOCIATION":       "its title or description must name a Jira issue",
+	"MERGE_TIME":             "it may not be merged before a set time",
+}
 
-func (f requests) Create(ctx context.Context, p forge.Proposal) (int, error) {
-	if p.Draft {
-		p.Title = "Draft: " + p.Title
-	}
-	body := apiclient.Object{"source_branch": p.Branch, "target_branch": p.Base, "title": p.Title, "description": p.Body}
-	if !f.Source.Same(f.Target) {
-		target, err := f.client.Get(ctx, projectPath(f.Target.Path))
-		if err != nil {
-			return 0, err
+// readRules gets only the first obstacle from GitLab. The next shows once that is gone.
+func readRules(pr *forge.PullRequest, node gjson.Result) {
+	const train = "merge_train"
+	pr.Queued = node.Get("autoMergeEnabled").Bool() && node.Get("autoMergeStrategy").String() == train
+	pr.HasQueue = strings.Contains(node.Get("[availableAutoMergeStrategies,autoMergeStrategy]").Raw, train)
+	switch status := apiclient.LineAt(node, "detailedMergeStatus"); status {
+	case "MERGEABLE", "DRAFT_STATUS":
+	case "", "CHECKING", "UNCHECKED", "PREPARING", "APPROVALS_SYNCING", "NOT_OPEN": // NOT_OPEN while it is being merged
+		pr.Mergeability = forge.Computing
+		return // what it says of conflicts is then out of date
+	case "CI_STILL_RUNNING":
+		if forge.Overall(pr.Checks) != forge.Pending {
+			pr.Mergeability = forge.Computing
 		}
-		body["target_project_id"] = target.Get("id").Int()
+	case "CONFLICT", "BROKEN_STATUS":
+		pr.Mergeability = forge.Conflicting
+	case "NEED_REBASE":
+		pr.Mergeability = forge.Outdated
+	case "NOT_APPROVED", "CODE_OWNERS_APPROVAL":
+		pr.NeedsApproval = true
+	default:
+		pr.Rule = cmp.Or(ruleWords[status], "GitLab blocks it: "+strings.ToLower(strings.ReplaceAll(status, "_", " ")))
 	}
-	reply, err := f.client.Do(ctx, http.MethodPost, projectPath(f.Source.Path)+"/merge_requests", body)
-	if err != nil {
-		return 0, err
+	if node.Get("conflicts").Bool() {
+		pr.Mergeability = forge.Conflicting
 	}
-	return int(reply.Get("iid").Int()), f.client.Require(reply, "iid")
 }
 
-func (f requests) path(number int) string {
-	return fmt.Sprintf("%s/merge_requests/%d", projectPath(f.Target.Path), number)
-}
+const queryCommits = `query Commits($project: ID!, $iid: String!, $after: String) {
+  project(fullPath: $project) { mergeRequest(iid: $iid) {
+    commits(first: 100, after: $after) { nodes { sha } pageInfo { hasNextPage endCursor } }
+  } }
+}`
 
-func (f requests) Retarget(ctx context.Context, number int, base string) error {
-	_, err := f.client.Do(ctx, http.MethodPut, f.path(number), apiclient.Object{"target_branch": base})
-	return err
-}
-
-func (f requests) Merge(ctx context.Context, number int, commit string, method forge.Method) error {
-	body := apiclient.Object{"sha": commit}
-	switch method {
-	case forge.Rebase:
-		return fault.New(apiclient.CodeRefused, "GitLab cannot be asked to rebase as it merges; the project's settings decide that").
-			WithHint("Leave out --rebase, or use --squash")
-	case forge.Squash:
-		body["squash"] = true
-	case forge.MergeCommit:
-	}
-	_, err := f.client.Do(ctx, http.MethodPut, f.path(number)+"/merge", body)
-	if fault.Is(err, apiclient.CodeLoggedOut) { // GitLab's answer also to a member who may not merge
-		return fault.From(err).WithHint("Check 'glab auth status', and that your role may merge into this branch")
-	}
-	return err
+func (f requests) Commits(ctx context.Context, number int) ([]string, error) {
+	nodes, err := f.client.Nodes(ctx, queryCommits, f.variables(number), "project.mergeRequest", "commits")
+	return apiclient.Map(nodes, func(node gjson.Result) string { return apiclient.CommitAt(node, "sha") }), err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/apiclient/cache"
@@ -18,17 +19,25 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/trash"
-	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/merge"
+	"github.com/iterative-works/iw/internal/work/check"
+	"github.com/iterative-works/iw/internal/work/driver"
 	"github.com/iterative-works/iw/internal/work/remove"
 )
 
-// CreateOptions are the flags of iw pr create.
-type CreateOptions struct{ Draft, NoHooks, DryRun bool }
+// CreateRequest is the flags of iw pr create.
+type CreateRequest struct {
+	// Title and Body, unless empty, take the place of the defaults.
+	Title, Body    string
+	Reviewers      []string
+	Draft, NoHooks bool
+	// Commit, if set, is the only commit that may be pushed.
+	Commit string
+}
 
 // CreateReport is the result of iw pr create.
 type CreateReport struct {
-	Key     string         `json:"key"`
+	Key string `json:"key"`
+	// PR is null only in a dry run that would open one.
 	PR      *cache.Summary `json:"pr"`
 	Created bool           `json:"created"`
 	Pushed  bool           `json:"pushed"`
@@ -36,60 +45,66 @@ type CreateReport struct {
 	// Uncommitted is the work that stayed behind.
 	Uncommitted []trash.Item `json:"uncommitted"`
 	Plan        []string     `json:"plan,omitempty"`
+	// Edited is set if the title, the body or the reviewers have changed, and UpToDate if there was nothing to do.
+	Edited, UpToDate bool `json:"-"`
+	// Check is the run of hooks.check, if there was one.
+	Check check.Result `json:"-"`
 }
 
 // creation is one run of iw pr create.
 type creation struct {
-	*request
-	opts   CreateOptions
+	*subject
+	req    CreateRequest
+	to     target
 	result CreateReport
 }
 
-// Create pushes a checkout's branch, and opens its pull request unless one is open.
-func Create(ctx context.Context, p *project.Project, caller *op.Caller, name string, opts CreateOptions) (CreateReport, error) {
-	r, err := look(ctx, p, caller, name)
-	if err != nil {
-		return CreateReport{}, err
+// Create pushes an issue's branch, and opens its pull request unless one is open.
+func Create(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, req CreateRequest) (CreateReport, error) {
+	c := &creation{req: req, result: CreateReport{Key: issue.Key}}
+	planned, err := driver.Run(ctx, p, caller, driver.Operation{
+		Command: "pr create",
+		Key:     issue.Key,
+		Plan: func(ctx context.Context) (plan.Plan, error) {
+			now, err := p.Reread(ctx, issue)
+			if err != nil {
+				return nil, err
+			}
+			if c.subject, err = look(ctx, p, caller, now); err != nil {
+				return nil, err
+			}
+			return c.planWithCheck(ctx)
+		},
+	})
+	if err != nil || c.subject == nil {
+		return c.result, err
 	}
-	c := &creation{request: r, opts: opts, result: CreateReport{Key: r.checkout.Key}}
-	steps, err := c.planWithCheck(ctx)
-	if err != nil {
-		return CreateReport{}, err
-	}
-	switch {
-	case len(steps) == 0:
-		caller.Console.Say("Pull request #%d is up to date: %s", c.pr.Number, c.pr.URL)
-	case opts.DryRun:
-		c.result.Plan = steps.Lines()
-		caller.Console.Say("For %s, iw would:\n%s", c.checkout.Key, steps)
-	default:
-		err = steps.Run(ctx)
-	}
-	if err != nil {
-		return CreateReport{}, err
-	}
-	c.result.PR = c.report().PR
+	c.result.Plan = planned
+	c.result.PR = c.pr.Summary()
 	return c.result, c.noteUncommitted(ctx)
 }
 
-// planWithCheck puts hooks.check first, unless there is nothing to do. A check may
-// commit, as a formatter does, and then the rest is planned again.
+// planWithCheck puts hooks.check ahead of a push or an opening. A check may commit,
+// as a formatter does, and other commands may run meanwhile, so the rest is then planned again.
 func (c *creation) planWithCheck(ctx context.Context) (plan.Plan, error) {
-	rest, err := c.plan(ctx)
-	if err != nil || len(rest) == 0 {
+	rest, proposesWork, err := c.plan(ctx)
+	if err != nil {
 		return nil, err
 	}
-	steps, err := merge.PlanCheck(ctx, c.project, c.caller, c.checkout, merge.Options{NoHooks: c.opts.NoHooks, DryRun: c.opts.DryRun})
+	c.result.UpToDate = len(rest) == 0
+	if err := c.warnOfStrayCommits(ctx, c.to); err != nil || !proposesWork || c.req.NoHooks {
+		return rest, err
+	}
+	steps, err := check.Plan(ctx, c.project, c.caller, c.issue, &c.result.Check)
 	if err != nil || len(steps) == 0 {
 		return rest, err
 	}
-	steps.AddLines(func(ctx context.Context) error {
-		tip, err := c.project.Repo.Tip(ctx, git.Heads+c.checkout.Branch)
-		if err == nil && tip != c.tip {
-			c.tip = tip
-			rest, err = c.plan(ctx)
+	steps.AddLines(func(ctx context.Context) (err error) {
+		if c.subject, err = look(ctx, c.project, c.caller, c.issue); err != nil {
+			return err
 		}
-		if err != nil {
+		c.tip = c.result.Check.Commit
+		if rest, _, err = c.plan(ctx); err != nil {
 			return err
 		}
 		return rest.Run(ctx)
@@ -97,35 +112,45 @@ func (c *creation) planWithCheck(ctx context.Context) (plan.Plan, error) {
 	return steps, nil
 }
 
-func (c *creation) plan(ctx context.Context) (plan.Plan, error) {
+// plan also reports whether its steps put commits before the forge.
+func (c *creation) plan(ctx context.Context) (steps plan.Plan, proposesWork bool, err error) {
 	if err := c.checkBranch(ctx); err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	to, err := c.findTarget(ctx)
+	if err := c.requireTip(c.req.Commit); err != nil {
+		return nil, false, err
+	}
+	if c.to, err = c.findTarget(ctx); err != nil {
+		return nil, false, err
+	}
+	if err := c.checkUnmerged(ctx); err != nil {
+		return nil, false, err
+	}
+	push, err := c.planPush(ctx)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	if err := c.checkUnmerged(ctx, to); err != nil {
-		return nil, err
-	}
-	steps, err := c.planPush(ctx)
+	// The target moves first: a push starts the CI of the base that the pull request has then.
+	retarget, err := c.planRetarget(ctx, len(push) > 0)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	if err := c.warnOfStrayCommits(ctx, to); err != nil {
-		return nil, err
+	planText := c.planOpening
+	if c.pr.State.Live() {
+		planText = c.planEdit
 	}
-	var opening plan.Plan
-	switch {
-	case !c.pr.State.Live():
-		opening, err = c.planOpening(ctx, to)
-	case c.outgrewTarget(to):
-		err = c.checkTarget(ctx, to)
-		opening.Add(func(ctx context.Context) error { return c.retarget(ctx, to.branch) }, "point pull request #%d at %s", c.pr.Number, to.branch)
-	case len(steps) > 0:
-		opening.AddLines(c.announceUpdate)
+	text, err := planText(ctx)
+	if err != nil {
+		return nil, false, err
 	}
-	return slices.Concat(steps, opening), err
+	steps = slices.Concat(retarget, push, text)
+	if len(c.req.Reviewers) > 0 {
+		steps.Add(c.requestReviews, "ask %s for a review", strings.Join(c.req.Reviewers, ", "))
+	}
+	if len(steps) > 0 && c.pr.State.Live() {
+		steps.AddLines(c.reread)
+	}
+	return steps, len(push) > 0 || !c.pr.State.Live(), nil
 }
 
 // checkBranch refuses a branch that is not the user's to propose.
@@ -135,34 +160,33 @@ func (c *creation) checkBranch(ctx context.Context) error {
 		return err
 	}
 	lasting, err := c.project.Bases().Lasting(ctx)
-	branch := c.checkout.Branch
-	switch operation := c.checkout.Operation(); {
+	isCopy := key.PullNumber(cfg.Upstream(c.issue.Branch).Ref) > 0
+	switch operation := c.issue.Operation(); {
 	case operation != "":
-		return inProgress(c.checkout, operation)
-	case slices.Contains(lasting, branch):
-		return fault.New(project.CodeBadBranch, "'%s' is the branch that pull requests go to", branch).WithHint("Give the work a branch of its own with 'iw start KEY'")
-	case key.PullNumber(cfg.Upstream(branch).Ref) > 0:
-		return fault.New(codePushRefused, "%s is a copy of a pull request, and cannot be pushed back to it", c.checkout.Key).
-			WithHint("Unless it comes from a fork, work on its own branch: iw start --branch %s", run.Quote(c.pr.Branch))
+		return inProgress(c.issue, operation)
+	case isCopy && (c.pr.FromFork || !c.pr.State.Live()):
+		return fault.New(CodePushRefused, "%s is a copy of a pull request that is closed or comes from a fork, so iw cannot push to it", c.issue.Key).
+			WithHint("Propose your commits from an issue of their own: iw start KEY --base %s", run.Quote(c.issue.Branch))
+	case slices.Contains(lasting, c.remoteBranch()):
+		return fault.New(project.CodeBadBranch, "'%s' is the branch that pull requests go to", c.remoteBranch()).WithHint("Give the work a branch of its own with 'iw start KEY'")
+	case !git.ValidBranch(c.remoteBranch()):
+		return fault.New(project.CodeBadBranch, "The forge calls the pull request's branch '%s', which git does not allow", c.remoteBranch()).WithHint("See %s", c.pr.URL)
 	}
 	return err
 }
 
-// checkUnmerged refuses work that has been merged, and warns of a target that has.
-func (c *creation) checkUnmerged(ctx context.Context, to target) error {
-	merged, err := c.isAllMerged(ctx, to)
+// checkUnmerged refuses work that has been merged.
+func (c *creation) checkUnmerged(ctx context.Context) error {
+	merged, err := c.isAllMerged(ctx, c.to)
 	if merged {
-		return fault.New(codeNothingToMerge, "Pull request #%d has been merged, and %s has no commit since", c.pr.Number, c.checkout.Key).
-			WithHint("Remove it with '%s'", c.command("merge"))
-	}
-	if stranded := c.mergedParent(to); stranded != nil {
-		c.caller.Warn("%s. %s", stranded.Message, stranded.Hint)
+		return fault.New(CodeNothingToMerge, "Pull request #%d has been merged, and %s has no commit since", c.pr.Number, c.issue.Key).
+			WithHint("Remove it with '%s'", command("merge", c.issue.Key))
 	}
 	return err
 }
 
 func (c *creation) noteUncommitted(ctx context.Context) error {
-	work, err := trash.Of(c.project.Repo).Inspect(ctx, c.checkout.Worktree)
+	work, err := trash.Of(c.project.Repo).Inspect(ctx, c.issue.Worktree)
 	c.result.Uncommitted = append([]trash.Item{}, work.AtRisk()...)
 	if len(c.result.Uncommitted) > 0 {
 		c.caller.Warn("This is not committed, and stays behind:\n%s", remove.ListWork(c.result.Uncommitted))
@@ -170,14 +194,9 @@ func (c *creation) noteUncommitted(ctx context.Context) error {
 	return err
 }
 
-// outgrewTarget reports whether the issue's base has changed since iw chose the pull
-// request's, as when its parent has landed. A base that the user chose there stays.
-func (r *request) outgrewTarget(to target) bool {
-	return r.pr.Base != to.branch && r.pr.Base == r.lastPush().Target
-}
-
 // checkTarget fails if the forge lacks the branch, which for a stacked issue is its parent's.
-func (c *creation) checkTarget(ctx context.Context, to target) error {
+func (c *creation) checkTarget(ctx context.Context) error {
+	to := c.to
 	tip, err := c.remoteTip(ctx, c.onForge(to.branch))
 	if err != nil || tip != "" {
 		return err
@@ -186,95 +205,127 @@ func (c *creation) checkTarget(ctx context.Context, to target) error {
 		return stranded
 	}
 	remotes := c.forge.Remotes
-	lacking := fault.New(project.CodeBadBase, "%s is based on '%s', which %s does not have", c.checkout.Key, to.branch, remotes.Target)
+	lacking := fault.New(project.CodeBadBase, "%s is based on '%s', which %s does not have", c.issue.Key, to.branch, remotes.Target)
 	if to.Parent != nil && remotes.Target != remotes.Push {
 		return lacking.WithHint("A fork's branch cannot be the target. Open this one once %s has been merged", to.Parent.Key)
 	}
 	return lacking.WithHint("Push that first: %s", c.commandToPush(to))
 }
 
-func (c *creation) planOpening(ctx context.Context, to target) (steps plan.Plan, err error) {
-	proposal := forge.Proposal{Branch: c.checkout.Branch, Base: to.branch, Draft: c.opts.Draft}
-	proposal.Title, proposal.Body, err = c.project.Repo.History().FirstMessage(ctx, cmp.Or(to.Cut, to.Commit), c.tip)
-	if err != nil {
-		return nil, err
+func (c *creation) planRetarget(ctx context.Context, pushFollows bool) (steps plan.Plan, err error) {
+	if !c.pr.State.Live() || !c.outgrewTarget(c.to) {
+		return nil, nil
 	}
-	if proposal.Title == "" {
-		return nil, fault.New(codeNothingToMerge, "%s has no commit that %s lacks", c.checkout.Key, to.Name()).WithHint("Commit your work first")
-	}
-	if err := c.checkTarget(ctx, to); err != nil {
-		return nil, err
-	}
-	c.nameAfterIssue(ctx, &proposal)
-	steps.Add(func(ctx context.Context) error { return c.open(ctx, proposal) }, "open a pull request into %s: %s", to.branch, proposal.Title)
-	return steps, ctx.Err()
+	base := c.to.branch
+	steps.Add(func(ctx context.Context) error {
+		if err := c.update(ctx, forge.Change{Base: base}); err != nil {
+			return err
+		}
+		c.caller.Emit(Retargeted{Number: c.pr.Number, Base: base, URL: c.pr.URL})
+		if !pushFollows {
+			c.caller.Warn("There is nothing to push, and a new base alone may not start CI. If it does not, run 'iw sync %s' and '%s'", run.Quote(c.issue.Key), command("create", c.issue.Key))
+		}
+		return c.recordPush(ctx, func(push *cache.Push) { push.Target = base })
+	}, "point pull request #%d at %s", c.pr.Number, base)
+	return steps, c.checkTarget(ctx)
 }
 
-// nameAfterIssue leaves the first commit's message in place if there is no issue.
-// A tracker that is down does not hold the pull request up.
-func (c *creation) nameAfterIssue(ctx context.Context, proposal *forge.Proposal) {
-	issueKey := c.checkout.TrackerKey()
-	t, err := hosting.FindTracker(ctx, c.project)
-	if err != nil || !t.Owns(issueKey) {
-		return
-	}
-	known := cache.Read(c.project.Repo)
-	issue, err := t.Fetch(ctx, c.caller, issueKey)
+func (c *creation) planOpening(ctx context.Context) (steps plan.Plan, err error) {
+	proposal, err := c.propose(ctx)
 	if err != nil {
-		c.caller.Warn("The tracker gave no title for %s (%s)", issueKey, ui.FirstLine(err))
-		issue.Title = known.Issues[issueKey].Title
-		issue.URL = project.IssueURL(c.project, c.checkout, known)
+		return nil, err
 	}
-	if apiclient.IsMissing(err) {
-		return
-	}
-	if issue.Title != "" {
-		proposal.Title = issue.Title
-	}
-	proposal.Body = t.Closing(issueKey, issue.URL, c.forge.Repo)
+	steps.Add(func(ctx context.Context) error { return c.open(ctx, proposal) }, "open a pull request into %s: %s", proposal.Base, proposal.Title)
+	return steps, c.checkTarget(ctx)
 }
 
 func (c *creation) open(ctx context.Context, proposal forge.Proposal) error {
+	if err := c.recordPush(ctx, func(push *cache.Push) { push.Target = proposal.Base }); err != nil {
+		return err
+	}
 	number, err := c.forge.Create(ctx, proposal)
-	if err != nil {
+	if apiclient.Unanswered(err) {
+		opened, _ := lookAgain(ctx, func() (bool, error) {
+			found, err := c.forge.Find(ctx, []string{proposal.Branch})
+			number = found[proposal.Branch].Number
+			return found[proposal.Branch].State.Live(), err
+		})
+		if !opened {
+			return outcomeUnknown("a pull request was opened for '"+proposal.Branch+"', which is pushed", err, command("create", c.issue.Key))
+		}
+	} else if err != nil {
 		return fmt.Errorf("'%s' is pushed, but has no pull request yet: %w", proposal.Branch, err)
 	}
 	c.result.Created = true
-	c.pr = forge.PullRequest{Number: number}
-	if err := c.recordTarget(ctx, proposal.Base); err != nil {
+	c.pr = hosting.NewPull(c.issue.Branch, c.tip, number)
+	if err := c.reread(ctx); err != nil {
 		return fmt.Errorf("pull request #%d is open, but cannot be read: %w", number, err)
 	}
-	c.caller.Console.Say("Opened pull request #%d into %s: %s", number, c.pr.Base, c.pr.URL)
+	c.caller.Emit(Opened{Number: number, Base: c.pr.Base, URL: c.pr.URL})
+	return c.recordBody(ctx, proposal.Body)
+}
+
+// planEdit gives an open pull request the title and the body that were asked for. It keeps a body that iw did not write.
+func (c *creation) planEdit(ctx context.Context) (steps plan.Plan, err error) {
+	if c.req.Title != "" && apiclient.Line(c.req.Title) != c.pr.Title {
+		steps.Add(func(ctx context.Context) error { return c.edit(ctx, forge.Change{Title: c.req.Title}) }, "set the title of pull request #%d: %s", c.pr.Number, c.req.Title)
+	}
+	if c.req.Body == "" {
+		return steps, nil
+	}
+	body := c.trackedIssue(ctx).closedBy(c.req.Body)
+	switch present := digestOfBody(c.pr.Body); {
+	case present == digestOfBody(body):
+	case present == c.pr.Done().Body || c.pr.Body == "":
+		steps.Add(func(ctx context.Context) error { return c.edit(ctx, forge.Change{Body: body}) }, "set the body of pull request #%d", c.pr.Number)
+	default:
+		c.caller.Warn("The body of pull request #%d is not the one that iw wrote, so it stays as it is. Edit it at %s", c.pr.Number, c.pr.URL)
+	}
+	return steps, ctx.Err()
+}
+
+func (c *creation) edit(ctx context.Context, change forge.Change) error {
+	if err := c.update(ctx, change); err != nil {
+		return err
+	}
+	c.result.Edited = true
+	if change.Body == "" {
+		return nil
+	}
+	return c.recordBody(ctx, change.Body)
+}
+
+func (c *creation) recordBody(ctx context.Context, body string) error {
+	return c.forge.Record(ctx, &c.pr, func(done *cache.Done) { done.Body = digestOfBody(body) })
+}
+
+// digestOfBody is the same for a body as it was sent, and as the forge gives it back.
+func digestOfBody(body string) string { return hosting.Digest(strings.TrimSpace(apiclient.Text(body))) }
+
+func (c *creation) update(ctx context.Context, change forge.Change) error {
+	err := c.forge.Update(ctx, c.pr.PullRequest, change)
+	if !apiclient.Unanswered(err) {
+		return err
+	}
+	changed, _ := lookAgain(ctx, func() (bool, error) {
+		err := c.reread(ctx)
+		hasBody := change.Body == "" || digestOfBody(c.pr.Body) == digestOfBody(change.Body)
+		return hasBody && c.pr.Base == cmp.Or(change.Base, c.pr.Base) && strings.HasSuffix(c.pr.Title, apiclient.Line(change.Title)), err
+	})
+	if !changed {
+		return outcomeUnknown(fmt.Sprintf("pull request #%d was changed", c.pr.Number), err, command("create", c.issue.Key))
+	}
 	return nil
 }
 
-func (c *creation) retarget(ctx context.Context, base string) error {
-	if err := c.forge.Retarget(ctx, c.pr.Number, base); err != nil {
-		return err
+func (c *creation) requestReviews(ctx context.Context) error {
+	err := c.forge.RequestReviews(ctx, c.pr.PullRequest, c.req.Reviewers)
+	if apiclient.Unanswered(err) {
+		return outcomeUnknown("the reviewers were asked", err, command("create", c.issue.Key)+" --reviewer "+run.Quote(strings.Join(c.req.Reviewers, ",")))
 	}
-	c.caller.Console.Say("Pull request #%d now goes into %s: %s", c.pr.Number, base, c.pr.URL)
-	return c.recordTarget(ctx, base)
-}
-
-func (c *creation) recordTarget(ctx context.Context, base string) error {
-	if err := c.amendPush(ctx, func(push *cache.Push) { push.Target = base }); err != nil {
-		return err
+	if err != nil {
+		return fmt.Errorf("pull request #%d is open, but the reviewers were not asked: %w", c.pr.Number, err)
 	}
-	return c.settle(ctx)
-}
-
-func (c *creation) announceUpdate(ctx context.Context) error {
-	c.caller.Console.Say("Updated pull request #%d: %s", c.pr.Number, c.pr.URL)
-	return c.settle(ctx)
-}
-
-// settle renews the cache after a push. A forge that has not yet heard of it
-// still reports the checks of the commit before.
-func (c *creation) settle(ctx context.Context) error {
-	if err := c.reread(ctx); err != nil || c.pr.Head == c.tip {
-		return err
-	}
-	c.pr.Head = c.tip
-	c.pr.Checks = forge.NoChecks
-	return hosting.Remember(ctx, c.project, func(known *cache.Cache) { known.SetPull(c.checkout.Branch, c.pr) })
+	c.result.Edited = true
+	return nil
 }

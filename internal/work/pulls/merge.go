@@ -1,8 +1,8 @@
 package pulls
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,24 +10,29 @@ import (
 
 	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/apiclient/cache"
+	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/driver"
 	"github.com/iterative-works/iw/internal/work/merge"
 	"github.com/iterative-works/iw/internal/work/remove"
 )
 
-// MergeOptions are the flags of iw pr merge.
-type MergeOptions struct {
+// skippedQueued is why the worktree of a pull request in a merge queue stays.
+const skippedQueued = "queued: its pull request is not merged yet"
+
+// MergeRequest is the flags of iw pr merge.
+type MergeRequest struct {
 	merge.Options
+	// Method is empty for the repository's default.
 	Method forge.Method
-	Keep   bool
+	// Admin passes over the forge's rules, which Yes does not.
+	Admin, Keep bool
 }
 
 // MergeReport is the result of iw pr merge.
@@ -38,88 +43,193 @@ type MergeReport struct {
 
 // merging is one run of iw pr merge.
 type merging struct {
-	*request
-	opts MergeOptions
-	to   target
+	*subject
+	req MergeRequest
+	to  target
 	// fetched is the base's commit after the merge, if it could be fetched.
 	fetched string
-	// removal is nil under Keep.
+	// removal is nil if the worktree is to be kept.
 	removal *remove.Merged
 }
 
-// Merge has the forge merge the commit whose checks iw has just read, and then
-// removes the checkout as prune would. For one that is merged already, it only removes.
-func Merge(ctx context.Context, p *project.Project, caller *op.Caller, name string, opts MergeOptions) (MergeReport, error) {
-	if !opts.DryRun {
-		target, _ := remove.Find(ctx, p, name)
-		if err := remove.PlanRecovery(p, caller, target.Key).Run(ctx); err != nil {
-			return MergeReport{}, err
-		}
+// Merge has the forge merge the commit whose checks iw has just read, and then removes the issue
+// as prune would. For a pull request that is merged already, it only removes. Where there is a
+// merge queue, it only joins that. It waits only while the verdict is forge.Settling.
+func Merge(ctx context.Context, p *project.Project, caller *op.Caller, issue remove.Target, req MergeRequest) (MergeReport, error) {
+	m := &merging{req: req}
+	planned, err := driver.Run(ctx, p, caller, driver.Operation{
+		Command: "pr merge",
+		Key:     issue.Key,
+		Recover: func(context.Context) (plan.Plan, error) { return remove.PlanRecovery(p, caller, issue.Key), nil },
+		Plan: func(ctx context.Context) (plan.Plan, error) {
+			now, err := issue.Checkout(ctx, p)
+			if err != nil {
+				return nil, err
+			}
+			if m.subject, err = lookAtExisting(ctx, p, caller, now); err != nil {
+				return nil, err
+			}
+			return m.plan(ctx)
+		},
+		Finish: func(_ context.Context, err error) error {
+			if plan.Failure(err) != nil && m.subject != nil && m.pr.State == forge.Merged && m.pr.Includes(m.tip) {
+				return fmt.Errorf("pull request #%d is merged, but the removal of %s failed: %w", m.pr.Number, issue.Key, err)
+			}
+			return err
+		},
+	})
+	if m.subject == nil {
+		report := p.Failure(issue.Key, nil)
+		report.Plan = planned
+		return MergeReport{Report: report}, err
 	}
-	r, err := lookAtExisting(ctx, p, caller, name)
-	if err != nil {
-		return MergeReport{}, remove.PointToTrash(p, name, err)
-	}
-	m := &merging{request: r, opts: opts}
-	steps, err := m.plan(ctx)
-	if err != nil {
-		return MergeReport{}, err
-	}
-	if opts.DryRun {
-		result := m.result()
-		result.Plan = steps.Lines()
-		caller.Console.Say("To merge %s, iw would:\n%s", result.Key, steps)
-		return result, nil
-	}
-	err = plan.Failure(steps.Run(ctx))
-	result := m.result()
-	switch {
-	case m.pr.State != forge.Merged:
-	case err != nil:
-		err = fmt.Errorf("pull request #%d is merged, but the removal of %s failed: %w", m.pr.Number, result.Key, err)
-	case result.Skipped != "":
-		caller.Console.Say("Keeping the worktree (%s). Remove it later with: iw rm %s --delete-branch", result.Skipped, run.Quote(result.Key))
-	}
-	return result, err
+	return m.result(planned), err
 }
 
-func (m *merging) result() MergeReport {
-	if m.removal != nil {
-		return MergeReport{Report: m.removal.Report(), PR: m.report().PR}
-	}
-	report := m.project.Report(m.checkout, nil)
+func (m *merging) result(planned []string) MergeReport {
+	report := m.project.Report(m.issue, nil)
 	report.Workspace.MarkUnknown()
-	return MergeReport{Report: report, PR: m.report().PR}
+	if m.removal != nil {
+		report = m.removal.Report()
+	}
+	if m.pr.Queued {
+		report.Skipped = skippedQueued
+	}
+	report.Plan = planned
+	return MergeReport{Report: report, PR: m.pr.Summary()}
 }
 
 func (m *merging) plan(ctx context.Context) (steps plan.Plan, err error) {
+	if err := m.awaitSettled(ctx); err != nil {
+		return nil, err
+	}
 	if m.to, err = m.findTarget(ctx); err != nil {
 		return nil, err
 	}
 	merged, err := m.isAllMerged(ctx, m.to)
+	switch {
+	case err != nil:
+		return nil, err
+	case merged:
+		m.caller.Emit(MergedByForge{Number: m.pr.Number, Already: true})
+		steps.AddLines(m.emitMerged)
+		cleanup, err := m.planCleanup(ctx)
+		return slices.Concat(steps, cleanup), err
+	case m.pr.Queued && m.pr.Head == m.tip:
+		steps.Add(func(context.Context) error { return nil }, "leave pull request #%d in the merge queue", m.pr.Number)
+		return steps, nil
+	}
+	if steps, err = m.planMerge(ctx); err != nil || m.joinsQueue() {
+		return steps, err
+	}
+	cleanup, err := m.planCleanup(ctx)
+	return slices.Concat(steps, cleanup), err
+}
+
+func (m *merging) joinsQueue() bool { return m.pr.HasQueue && !m.req.Admin }
+
+// awaitSettled waits while nothing but a few seconds stands in the way of the merge.
+func (m *merging) awaitSettled(ctx context.Context) error {
+	if firstRefusal(m.pr.Verdict, m.req.Admin).Kind != forge.Settling {
+		return nil
+	}
+	err := driver.Unlocked(ctx, func() (err error) {
+		m.pr, err = settle(ctx, m.forge, m.caller, m.pr, m.req.Admin, m.forge.Grace+time.Minute)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return m.readTip(ctx)
+}
+
+func (m *merging) planMerge(ctx context.Context) (steps plan.Plan, err error) {
+	if err := cmp.Or(m.requireTip(m.req.Checked), m.refusal(ctx)); err != nil {
+		return nil, err
+	}
+	method, err := m.method(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if merged {
-		m.caller.Console.Say("Pull request #%d has been merged already", m.pr.Number)
-	} else if steps, err = m.planMerge(ctx); err != nil {
+	doubts, err := m.doubts(ctx)
+	if err != nil {
 		return nil, err
 	}
+	if len(doubts) > 0 {
+		steps.Add(func(ctx context.Context) error { return m.confirm(ctx, doubts) }, "ask first, because %s", strings.Join(doubts, "; "))
+	}
+	if rules := reasons(m.pr.Verdict, forge.ByAdmin); len(rules) > 0 {
+		steps.Add(func(context.Context) error {
+			m.caller.Warn("Merging with --admin, although %s", strings.Join(rules, "; "))
+			return nil
+		}, "pass over the rules, although %s", strings.Join(rules, "; "))
+	}
+	line := fmt.Sprintf("%s pull request #%d at %s into %s", method, m.pr.Number, short(m.pr.Head), m.pr.Base)
+	if m.joinsQueue() {
+		line = fmt.Sprintf("add pull request #%d at %s to the merge queue of %s, and keep the worktree", m.pr.Number, short(m.pr.Head), m.pr.Base)
+	}
+	steps.AddLines(func(ctx context.Context) error { return m.merge(ctx, method) }, line)
+	return steps, nil
+}
+
+func (m *merging) method(ctx context.Context) (forge.Method, error) {
+	allowed, err := m.forge.Methods(ctx, m.pr.PullRequest)
+	if err != nil {
+		return "", err
+	}
+	return chooseMethod(m.req.Method, allowed)
+}
+
+// confirm looks again after the answer, which may have taken long.
+func (m *merging) confirm(ctx context.Context, doubts []string) error {
+	unanswered := fault.New(CodeUnconfirmed, "Pull request #%d was not merged, because %s", m.pr.Number, strings.Join(doubts, "; ")).
+		WithHint("Add --yes to merge it all the same")
+	base := m.pr.Base
+	err := driver.Unlocked(ctx, func() error {
+		return m.caller.Require(ctx, MergeDespite{Number: m.pr.Number, Doubts: doubts}, unanswered)
+	})
+	if err != nil {
+		return err
+	}
+	if err := m.reread(ctx); err != nil {
+		return err
+	}
+	if m.pr.Base != base {
+		return fault.New(CodeNotReady, "Pull request #%d has been pointed at %s meanwhile", m.pr.Number, m.pr.Base).WithHint("Run '%s' again", command("merge", m.issue.Key))
+	}
+	return m.refusal(ctx)
+}
+
+func (m *merging) merge(ctx context.Context, method forge.Method) error {
+	if err := requestMerge(ctx, m.forge, &m.pr, method, m.req.Admin, m.issue.Key); err != nil || m.pr.State != forge.Merged {
+		return cmp.Or(err, plan.ErrCalledOff) // in the queue, so nothing may be removed
+	}
+	m.caller.Emit(MergedByForge{Number: m.pr.Number, Base: m.pr.Base, URL: m.pr.URL})
+	return m.emitMerged(ctx)
+}
+
+func (m *merging) emitMerged(context.Context) error {
+	m.caller.Emit(event.Merged{Key: m.issue.Key, Branch: m.issue.Branch, Base: m.pr.Base, Commit: m.pr.MergeCommit, PullRequest: m.pr.Number})
+	return nil
+}
+
+// planCleanup is all that follows the merge.
+func (m *merging) planCleanup(ctx context.Context) (steps plan.Plan, err error) {
 	steps.Add(m.fetchBase, "fetch %s from %s", m.pr.Base, m.forge.Remotes.Target)
-	attempts, err := merge.PlanOtherAttempts(ctx, m.project, m.caller, m.checkout, m.opts.Options)
+	attempts, err := merge.PlanOtherAttempts(ctx, m.project, m.caller, m.issue, m.req.Options)
 	steps.Append(attempts)
-	if err != nil || m.opts.Keep {
+	if err != nil || m.req.Keep {
 		return steps, err
 	}
-	options := remove.Options{NoHooks: m.opts.NoHooks, Leave: m.opts.Leave}
-	if m.removal, err = remove.InspectMerged(ctx, m.project, m.caller, m.project.Bases(), m.checkout, m.tip, options); err != nil {
+	options := remove.Options{NoHooks: m.req.NoHooks, Leave: m.req.Leave}
+	if m.removal, err = remove.InspectMerged(ctx, m.project, m.caller, m.project.Bases(), m.issue, m.tip, options); err != nil {
 		return nil, err
 	}
 	if reason := m.removal.Report().Skipped; reason != "" {
 		steps.Add(func(context.Context) error { return nil }, "keep the worktree (%s)", reason)
 		return steps, nil
 	}
-	children, err := merge.PlanHandOver(ctx, m.project, m.caller, merge.HandOver{Parent: m.checkout, Tip: m.tip, Onto: m.baseOfChildren})
+	children, err := merge.PlanHandOver(ctx, m.project, m.caller, merge.HandOver{Parent: m.issue, Tip: m.tip, Onto: m.baseOfChildren})
 	if err != nil {
 		return nil, err
 	}
@@ -136,101 +246,6 @@ func (m *merging) baseOfChildren() project.Base {
 		return project.Base{Ref: m.to.Named.Ref, Commit: m.fetched}
 	}
 	return project.Base{Ref: merged, Commit: m.fetched}
-}
-
-func (m *merging) planMerge(ctx context.Context) (steps plan.Plan, err error) {
-	if err := m.refusal(ctx); err != nil {
-		return nil, err
-	}
-	doubts, err := m.doubts(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if because := strings.Join(doubts, "; "); because != "" && !m.opts.Yes {
-		steps.Add(func(ctx context.Context) error { return m.confirm(ctx, because) }, "ask first, because %s", because)
-	}
-	steps.Add(m.merge, "%s pull request #%d at %s into %s", m.opts.Method, m.pr.Number, short(m.pr.Head), m.pr.Base)
-	return steps, nil
-}
-
-// refusal is what no flag overrides.
-func (m *merging) refusal(ctx context.Context) error {
-	notReady := func(format string, args ...any) *fault.Error {
-		return fault.New(codeNotReady, "Pull request #%d %s", m.pr.Number, fmt.Sprintf(format, args...))
-	}
-	stranded := m.mergedParent(m.to)
-	switch {
-	case m.pr.State == forge.Closed:
-		return m.closed()
-	case m.pr.State == forge.Merged:
-		return notReady("was merged at %s, and the branch here is at %s", short(m.pr.Head), short(m.tip)).
-			WithHint("Open another for what is new with '%s'. If nothing is, run 'git fetch' and try again", m.command("create"))
-	case m.pr.State == forge.Draft:
-		return notReady("is a draft").WithHint("Mark it as ready at %s", m.pr.URL)
-	case m.pr.Head != m.tip:
-		return notReady("is at %s, and the branch here at %s", short(m.pr.Head), short(m.tip)).WithHint("%s", m.howToMeet(ctx))
-	case m.outgrewTarget(m.to):
-		return notReady("still goes into %s, and the issue's base is now %s", m.pr.Base, m.to.branch).WithHint("Run 'iw sync', and then '%s'", m.command("create"))
-	case stranded != nil:
-		return stranded
-	case m.pr.Checks == forge.Failed:
-		return m.failedChecks()
-	case m.pr.Checks == forge.Pending:
-		return notReady("is still being checked: %s", namesOf(m.checks, forge.Pending)).WithHint("Wait for that with '%s'", m.command("wait"))
-	case m.pr.Blocked != "":
-		return notReady("is blocked: %s", m.pr.Blocked).WithHint("See %s", m.pr.URL)
-	}
-	return nil
-}
-
-// doubts are the reasons to ask first.
-func (m *merging) doubts(ctx context.Context) (doubts []string, err error) {
-	known := cache.Read(m.project.Repo)
-	if m.pr.Checks == forge.NoChecks && known.HasChecks {
-		doubts = append(doubts, "its commit has no checks, as others here have had")
-	}
-	if m.pr.Verdict() == forge.ChangesRequested {
-		doubts = append(doubts, "a reviewer has requested changes")
-	}
-	if parent := m.to.Parent; parent != nil && parent.Branch == m.pr.Base {
-		doubts = append(doubts, "it goes into the branch of "+parent.Key)
-	} else if m.pr.Base != m.to.branch {
-		doubts = append(doubts, "it goes into "+m.pr.Base+", not into "+m.to.branch)
-	}
-	work, err := trash.Of(m.project.Repo).Inspect(ctx, m.checkout.Worktree)
-	if uncommitted := work.AtRisk(); len(uncommitted) > 0 {
-		doubts = append(doubts, "it lacks uncommitted work ("+remove.SummariseWork(uncommitted)+")")
-	}
-	return doubts, err
-}
-
-func (m *merging) confirm(ctx context.Context, because string) error {
-	agreed, err := m.caller.Confirm(ctx, fmt.Sprintf("Merge pull request #%d, although %s?", m.pr.Number, because))
-	if errors.Is(err, ui.ErrNoAnswer) {
-		return fault.New(codeUnconfirmed, "Pull request #%d was not merged, because %s", m.pr.Number, because).WithHint("Add --yes to merge it all the same")
-	}
-	if err == nil && !agreed {
-		m.caller.Console.Say("Nothing was merged")
-		return plan.ErrCalledOff
-	}
-	return err
-}
-
-// merge believes the pull request's state, and not the answer, which may get lost on the way.
-func (m *merging) merge(ctx context.Context) error {
-	mergeErr := m.forge.Merge(ctx, m.pr.Number, m.tip, m.opts.Method)
-	readErr := m.reread(ctx)
-	switch {
-	case m.pr.State == forge.Merged && m.pr.Head == m.tip:
-		m.caller.Console.Say("Merged pull request #%d into %s: %s", m.pr.Number, m.pr.Base, m.pr.URL)
-		return nil
-	case mergeErr != nil:
-		return fmt.Errorf("Pull request #%d was not merged: %w", m.pr.Number, mergeErr) //nolint:staticcheck // a whole message
-	case readErr != nil:
-		return fmt.Errorf("The merge of pull request #%d could not be confirmed, so nothing was removed: %w", m.pr.Number, readErr) //nolint:staticcheck // a whole message
-	}
-	return fault.New(codeNotReady, "The forge took the request to merge #%d, and has not merged it yet", m.pr.Number).
-		WithHint("Once it has, '%s' removes the issue", m.command("merge"))
 }
 
 // fetchBase lets the next start and sync see the merge. The merge stands without it.

@@ -2,10 +2,13 @@ package pulls
 
 import (
 	"testing"
+	"time"
 
 	mock "github.com/iterative-works/iw/internal/apiclient/apitest"
+	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/hosting"
+	"github.com/iterative-works/iw/internal/op/optest"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/merge"
 	"github.com/iterative-works/iw/internal/work/prune"
@@ -13,38 +16,41 @@ import (
 )
 
 func TestMergeTakesOnlyTheCheckedCommit(t *testing.T) {
+	t.Parallel()
 	s := newScene(t, "")
-	yes := MergeOptions{Options: merge.Options{Yes: true}}
+	yes := MergeRequest{Options: merge.Options{Yes: true}}
 	s.create("SHOP-1")
 	s.setCheck("SHOP-1", forge.Pending)
-	s.fails(s.merge("SHOP-1", yes), codeNotReady, "still being checked")
+	s.fails(s.merge("SHOP-1", yes), CodeNotReady, "still being checked")
 	s.setCheck("SHOP-1", forge.Passed)
 	s.Commit(s.dir, "total", "0.30")
-	s.fails(s.merge("SHOP-1", yes), codeNotReady, "the branch here at")
+	s.fails(s.merge("SHOP-1", yes), CodeNotReady, "the branch here at")
 	s.create("SHOP-1")
-	s.fails(s.merge("SHOP-1", MergeOptions{}), codeUnconfirmed, "no checks")
+	s.fails(s.merge("SHOP-1", MergeRequest{}), CodeUnconfirmed, "no checks")
 
 	s.User.Present = true
 	s.User.Answers = []string{"y"}
 	s.User.OnAsk = func() { s.Sh("git -C ../origin.git update-ref refs/heads/SHOP-1 SHOP-1~") }
-	s.fails(s.merge("SHOP-1", MergeOptions{}), "service_refused", "was not merged")
+	s.fails(s.merge("SHOP-1", MergeRequest{}), CodeNotReady, "the branch here at")
 	mock.Equal(t, []any{s.pull(1).State, s.exists("SHOP-1")}, nil, []any{forge.Open, true})
 }
 
 func TestMergeKeepsUncommittedWork(t *testing.T) {
+	t.Parallel()
 	s := newScene(t, "")
 	s.create("SHOP-1")
 	s.Write(s.dir+"/notes", "unsaved")
-	s.fails(s.merge("SHOP-1", MergeOptions{}), codeUnconfirmed, "uncommitted")
-	s.must(s.merge("SHOP-1", MergeOptions{Options: merge.Options{Yes: true}}))
+	s.fails(s.merge("SHOP-1", MergeRequest{}), CodeUnconfirmed, "uncommitted")
+	s.must(s.merge("SHOP-1", MergeRequest{Options: merge.Options{Yes: true}}))
 	mock.Equal(t, []any{s.pull(1).State, s.exists("SHOP-1")}, nil, []any{forge.Merged, true})
 
 	s.Run(s.dir, "rm", "notes")
-	s.must(s.merge("SHOP-1", MergeOptions{}))
+	s.must(s.merge("SHOP-1", MergeRequest{}))
 	mock.Equal(t, s.exists("SHOP-1"), nil, false)
 }
 
 func TestPruneTakesAMergedPullRequestAsProof(t *testing.T) {
+	t.Parallel()
 	s := newScene(t, "")
 	s.stack()
 	s.create("SHOP-1")
@@ -86,12 +92,13 @@ func (s scene) mergeAltered() {
 }
 
 func TestAStackGoesOnAfterAnAlteredSquash(t *testing.T) {
+	t.Parallel()
 	s := newScene(t, "")
 	s.stack()
 	s.create("SHOP-1")
 	s.create("SHOP-2")
 	s.mergeAltered()
-	s.fails(s.merge("SHOP-2", MergeOptions{Options: merge.Options{Yes: true}}), codeNotReady, "#1 has been merged")
+	s.fails(s.merge("SHOP-2", MergeRequest{Options: merge.Options{Yes: true}}), CodeNotReady, "#1 has been merged")
 
 	synced := func(req sync.Request) string {
 		parent, err := sync.Sync(t.Context(), s.Project(), s.Caller(), s.Checkout("SHOP-1"), req)
@@ -107,33 +114,58 @@ func TestAStackGoesOnAfterAnAlteredSquash(t *testing.T) {
 }
 
 func TestMergeRemovesAnIssueThatOthersHaveFinished(t *testing.T) {
+	t.Parallel()
 	s := newScene(t, "")
 	s.create("SHOP-1")
-	s.Sh(`git clone -q -b SHOP-1 ../origin.git ../web; cd ../web; echo more >more; git add more; git commit -qm more; git push -q`)
-	s.fails(s.merge("SHOP-1", MergeOptions{}), codeNotReady, "pull --rebase origin SHOP-1")
+	s.asColleague("SHOP-1", "echo more >more; git add more; git commit -qm more; git push -q")
+	s.fails(s.merge("SHOP-1", MergeRequest{}), CodeNotReady, "pull --rebase origin SHOP-1")
 
 	s.Sh("git -C ../web push -q origin SHOP-1:main")
 	s.host.With(func(w *mock.World) { w.Pull(1).State = forge.Merged })
-	s.fails(s.merge("SHOP-1", MergeOptions{}), codeNotReady, "git fetch")
-	s.Sh("git fetch -q")
 	_, err := s.tryCreate("SHOP-1")
-	s.fails(err, codeNothingToMerge, "no commit since")
-	s.must(s.merge("SHOP-1", MergeOptions{}))
+	s.fails(err, CodeNothingToMerge, "no commit since")
+	s.must(s.merge("SHOP-1", MergeRequest{}))
 	mock.Equal(t, s.exists("SHOP-1"), nil, false)
 }
 
 func TestChildrenFollowTheMergeWhereMainFollowsAFork(t *testing.T) {
+	t.Parallel()
 	s := newScene(t, "")
 	s.Sh("git clone -q --bare . ../fork.git; git remote add fork ../fork.git; git fetch -q fork; git branch -qu fork/main main")
 	s.stack()
 	s.create("SHOP-1")
-	s.must(s.merge("SHOP-1", MergeOptions{}))
+	s.must(s.merge("SHOP-1", MergeRequest{}))
 	_, err := sync.Sync(t.Context(), s.Project(), s.Caller(), s.Checkout("SHOP-2"), sync.Request{})
 	mock.Equal(t, s.tip("SHOP-2~"), err, s.Sh("git -C ../origin.git rev-parse main"))
 }
 
-func TestMergeRefusesWhatTheForgeBlocks(t *testing.T) {
-	blocked := forge.PullRequest{Number: 1, State: forge.Open, Checks: forge.Passed, Blocked: "it needs an approving review"}
-	m := merging{request: &request{pr: blocked}, opts: MergeOptions{Options: merge.Options{Yes: true}}}
-	scene{t: t}.fails(m.refusal(t.Context()), codeNotReady, "approving review")
+func TestOnlyAdminPassesOverARule(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "")
+	s.host.With(func(w *mock.World) { w.Rules.Approvals = 1 })
+	s.create("SHOP-1")
+	s.fails(s.merge("SHOP-1", MergeRequest{Options: merge.Options{Yes: true}}), CodeNotReady, "approving review")
+	s.fails(s.merge("SHOP-1", MergeRequest{Admin: true, Options: merge.Options{Checked: s.tip("main")}}), project.CodeBranchMoved, "")
+	s.must(s.merge("SHOP-1", MergeRequest{Admin: true}))
+	merged := event.Merged{Key: "SHOP-1", Branch: "SHOP-1", Base: "main", Commit: s.pull(1).MergeCommit, PullRequest: 1}
+	mock.Equal(t, optest.Events[event.Merged](s.User), nil, []event.Merged{merged})
+}
+
+func TestMergeAsksAboutACommentSinceThePush(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "")
+	s.create("SHOP-1")
+	s.host.With(func(w *mock.World) {
+		w.Pull(1).Conversation = []mock.Comment{{Author: mock.Colleague, Body: "Please do not merge", At: time.Now()}}
+	})
+	s.fails(s.merge("SHOP-1", MergeRequest{}), CodeUnconfirmed, `maria has commented since the last push: "Please do not merge"`)
+}
+
+func TestNoChecksPassOnlyWithoutCI(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "")
+	s.Commit(s.dir, ".gitea/workflows/release.yml", "on:\n  push:\n    tags: [v*]\n# not for pull_request\n")
+	mock.Equal(t, s.create("SHOP-1").PR.Obstacle, nil, "")
+	s.Commit(s.dir, ".gitea/workflows/ci.yml", "on: [pull_request]\n")
+	mock.Equal(t, s.create("SHOP-1").PR.Obstacle, nil, forge.ChecksStalled)
 }

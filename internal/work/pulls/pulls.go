@@ -4,205 +4,149 @@ package pulls
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/hosting"
-	"github.com/iterative-works/iw/internal/key"
-	"github.com/iterative-works/iw/internal/landed"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
-	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/driver"
 )
 
+// The ways in which these operations fail, beside those of package apiclient.
 const (
-	codePushRefused    fault.Code = "push_refused"
-	codeChecksFailed   fault.Code = "checks_failed"
-	codeNotReady       fault.Code = "pull_request_not_ready"
-	codeNothingToMerge fault.Code = "nothing_to_merge"
-	codeUnconfirmed    fault.Code = "confirmation_required"
-	codeTimedOut       fault.Code = "timed_out"
+	CodePushRefused    fault.Code = "push_refused"
+	CodeChecksFailed   fault.Code = "checks_failed"
+	CodeNotReady       fault.Code = "pull_request_not_ready"
+	CodeNothingToMerge fault.Code = "nothing_to_merge"
+	CodeUnconfirmed    fault.Code = "confirmation_required"
+	CodeTimedOut       fault.Code = "timed_out"
+	// CodeOutcomeUnknown is a write to the forge that got no reply. The same operation, run again, looks first.
+	CodeOutcomeUnknown fault.Code = "outcome_unknown"
 )
 
 // Report is the result of iw pr, and part of that of its commands.
 type Report struct {
-	Key string `json:"key"`
-	// PR is null only in a dry run that would open one.
+	Key     string         `json:"key"`
 	PR      *cache.Summary `json:"pr"`
 	Title   string         `json:"title"`
 	Base    string         `json:"base"`
 	Head    string         `json:"head"`
 	Checks  []forge.Check  `json:"checks"`
 	Reviews []forge.Review `json:"reviews"`
+	// Obstacles are all that keep it from being merged.
+	Obstacles []forge.Obstacle `json:"obstacles"`
 }
 
-// request is a checkout and what is known of its pull request.
-type request struct {
-	project  *project.Project
-	caller   *op.Caller
-	forge    *hosting.Forge
-	checkout *project.Checkout
+func reportOf(issueKey string, pr hosting.Pull) Report {
+	return Report{
+		Key: issueKey, PR: pr.Summary(), Title: pr.Title, Base: pr.Base, Head: pr.Head,
+		Checks:    append([]forge.Check{}, pr.Checks...),
+		Reviews:   append([]forge.Review{}, pr.Reviews...),
+		Obstacles: append([]forge.Obstacle{}, pr.Verdict.Obstacles...),
+	}
+}
+
+// Show describes an issue's pull request.
+func Show(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout) (Report, error) {
+	s, err := lookAtExisting(ctx, p, caller, issue)
+	if err != nil {
+		return Report{}, err
+	}
+	s.warnIfApart(ctx)
+	return reportOf(issue.Key, s.pr), nil
+}
+
+// subject is an issue, and what is known of its pull request.
+type subject struct {
+	project *project.Project
+	caller  *op.Caller
+	forge   *hosting.Forge
+	issue   *project.Checkout
 	// tip is the local branch's commit.
 	tip string
 	// pr has the Number 0 if there is none.
-	pr     forge.PullRequest
-	checks []forge.Check
+	pr hosting.Pull
 }
 
-// look finds the checkout and its newest pull request, if it has one.
-func look(ctx context.Context, p *project.Project, caller *op.Caller, name string) (*request, error) {
-	c, err := p.FindPresent(ctx, name)
-	if _, isURL := key.ParsePullURL(name); isURL && fault.Is(err, project.CodeNotFound) {
-		if err := hosting.Refresh(ctx, p, caller); err != nil {
-			return nil, err
-		}
-		c, err = p.FindPresent(ctx, name)
+// look asks for the issue's pull request, which it may not have.
+func look(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout) (s *subject, err error) {
+	if issue.Missing {
+		return nil, project.Absence(p, issue)
 	}
+	if operation := issue.Operation(); issue.Branch == "" && operation != "" {
+		return nil, inProgress(issue, operation)
+	}
+	if issue.Branch == "" {
+		return nil, fault.New(project.CodeBadBranch, "%s is on no branch", issue.Key).WithHint("Give it one: git -C %s switch -c NAME", run.Quote(issue.Dir))
+	}
+	s = &subject{project: p, caller: caller, issue: issue}
+	err = driver.Unlocked(ctx, func() (err error) { // it may ask for consent
+		s.forge, err = hosting.ConnectForge(ctx, p, caller)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	if operation := c.Operation(); c.Branch == "" && operation != "" {
-		return nil, inProgress(c, operation)
-	}
-	if c.Branch == "" {
-		return nil, fault.New(project.CodeBadBranch, "%s is on no branch", c.Key).WithHint("Give it one: git -C %s switch -c NAME", run.Quote(c.Dir))
-	}
-	r := &request{project: p, caller: caller, checkout: c}
-	if r.tip, err = p.Repo.Tip(ctx, git.Heads+c.Branch); err != nil {
-		return nil, err
-	}
-	if r.forge, err = hosting.ConnectForge(ctx, p, caller); err != nil {
+	if err := s.readTip(ctx); err != nil {
 		return nil, err
 	}
 	// Whether a parent has been merged decides where the pull request belongs.
-	asked := []*project.Checkout{c}
-	parent, err := p.Bases().Parent(ctx, c)
+	asked := []*project.Checkout{issue}
+	parent, err := p.Bases().Parent(ctx, issue)
 	if err != nil {
 		return nil, err
 	}
 	if parent != nil {
 		asked = append(asked, parent)
 	}
-	found, err := r.forge.Renew(ctx, asked...)
-	r.pr = found[c.Branch]
-	return r, err
+	found, err := s.forge.Renew(ctx, asked...)
+	s.pr = found[issue.Branch]
+	return s, err
 }
 
-// lookAtExisting is look for a command that needs the pull request, with its checks.
-func lookAtExisting(ctx context.Context, p *project.Project, caller *op.Caller, name string) (*request, error) {
-	r, err := look(ctx, p, caller, name)
+// lookAtExisting is look for an operation that needs the pull request, with its single checks.
+func lookAtExisting(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout) (*subject, error) {
+	s, err := look(ctx, p, caller, issue)
 	if err != nil {
 		return nil, err
 	}
-	if r.pr.Number == 0 {
-		return nil, fault.New(project.CodeNoPullRequest, "%s has no pull request", r.checkout.Key).WithHint("Open one with '%s'", r.command("create"))
+	if s.pr.Number == 0 {
+		return nil, fault.New(project.CodeNoPullRequest, "%s has no pull request", issue.Key).WithHint("Open one with '%s'", command("create", issue.Key))
 	}
-	return r, r.readChecks(ctx)
+	s.pr, err = s.forge.WithJobs(ctx, s.pr)
+	return s, err
 }
 
-// readChecks also has the sum follow the list, which a forge may have sooner.
-func (r *request) readChecks(ctx context.Context) (err error) {
-	if r.checks, err = r.forge.Checks(ctx, r.pr); err != nil || forge.Overall(r.checks) == r.pr.Checks {
-		return err
-	}
-	r.pr.Checks = forge.Overall(r.checks)
-	return hosting.Remember(ctx, r.project, func(c *cache.Cache) { c.SetPull(r.checkout.Branch, r.pr) })
-}
-
-func (r *request) reread(ctx context.Context) (err error) {
-	pr, err := r.forge.Reread(ctx, r.checkout.Branch, r.pr.Number)
-	if err == nil {
-		r.pr = pr
-	}
+func (s *subject) readTip(ctx context.Context) (err error) {
+	s.tip, err = s.project.Repo.Tip(ctx, git.Heads+s.issue.Branch)
 	return err
 }
 
-// lastPush is zero if iw has not pushed the branch, or has forgotten.
-func (r *request) lastPush() cache.Push { return cache.Read(r.project.Repo).Pushes[r.checkout.Branch] }
-
-// target is where the issue's work belongs.
-type target struct {
-	project.EffectiveBase
-	// branch is the name of that on the forge.
-	branch string
-}
-
-// findTarget passes over a parent that has landed.
-func (r *request) findTarget(ctx context.Context) (target, error) {
-	cfg, err := r.project.Repo.Config(ctx)
-	if err != nil {
-		return target{}, err
-	}
-	bases := r.project.Bases()
-	// An issue that began from a tag, or from its own remote branch, takes the project's base.
-	for _, c := range []*project.Checkout{r.checkout, {}} {
-		footing, err := bases.Destination(ctx, c, r.tip)
-		if err != nil {
-			return target{}, err
-		}
-		if branch := cfg.LocalBranch(footing.Named.Ref); branch != "" && branch != r.checkout.Branch {
-			return target{EffectiveBase: footing, branch: branch}, nil
-		}
-	}
-	return target{}, fault.New(project.CodeBadBase, "%s has no other branch as its base", r.checkout.Key).
-		WithHint("Set worktree.base to the branch that takes pull requests")
-}
-
-// onForge is a branch of the repository that takes the pull requests.
-func (r *request) onForge(branch string) git.Upstream {
-	return git.Upstream{Remote: r.forge.Remotes.Target, Ref: git.Heads + branch}
-}
-
-// mergedParent is not nil if the target is the branch of a parent whose own pull request has
-// been merged, of which the base here shows nothing yet. What goes into that branch goes no further.
-func (r *request) mergedParent(to target) *fault.Error {
-	if to.Parent == nil || r.pr.State.Live() && r.pr.Base != to.branch {
+// requireTip fails if the branch has left the commit that the caller means. The empty one means any.
+func (s *subject) requireTip(commit string) error {
+	if commit == "" || commit == s.tip {
 		return nil
 	}
-	pull, merged := cache.Read(r.project.Repo).MergedAt(to.branch, to.Commit)
-	if !merged {
-		return nil
-	}
-	return fault.New(codeNotReady, "%s goes into %s, whose own pull request #%d has been merged", r.checkout.Key, to.branch, pull.Number).
-		WithHint("Run 'iw pr merge %s', 'iw sync %s' and '%s'", run.Quote(to.Parent.Key), run.Quote(r.checkout.Key), r.command("create"))
+	return fault.New(project.CodeBranchMoved, "%s has moved from %s to %s meanwhile", s.issue.Key, short(commit), short(s.tip)).WithHint("Check the new commit, and try again")
 }
 
-// isAllMerged reports whether the pull request is merged, and the branch has no work beyond it.
-// Others may have added commits on the forge.
-func (r *request) isAllMerged(ctx context.Context, to target) (bool, error) {
-	if r.pr.State != forge.Merged || r.pr.Head == r.tip {
-		return r.pr.State == forge.Merged, nil
-	}
-	status, err := r.project.Bases().Status(ctx, r.checkout, r.tip, to.EffectiveBase)
-	return status == landed.Landed, err
+func (s *subject) reread(ctx context.Context) (err error) {
+	s.pr, err = s.forge.Reread(ctx, s.pr)
+	return err
 }
 
-// command is an iw pr command for this issue, to suggest.
-func (r *request) command(verb string) string {
-	return "iw pr " + verb + " " + run.Quote(r.checkout.Key)
+func (s *subject) warnIfApart(ctx context.Context) {
+	if s.pr.State.Live() && s.pr.Head != s.tip {
+		s.caller.Warn("The pull request is at %s, and the branch here at %s. %s", short(s.pr.Head), short(s.tip), s.howToMeet(ctx))
+	}
 }
 
-func (r *request) report() Report {
-	report := Report{
-		Key: r.checkout.Key, Title: r.pr.Title, Base: r.pr.Base, Head: r.pr.Head,
-		Checks: append([]forge.Check{}, r.checks...), Reviews: append([]forge.Review{}, r.pr.Reviews...),
-	}
-	if r.pr.Number != 0 {
-		report.PR = new(cache.Summarise(r.pr))
-	}
-	return report
-}
-
-func (r *request) warnIfApart(ctx context.Context) {
-	if r.pr.State.Live() && r.pr.Head != r.tip {
-		r.caller.Warn("The pull request is at %s, and the branch here at %s. %s", short(r.pr.Head), short(r.tip), r.howToMeet(ctx))
-	}
-}
+// command is an iw pr command for an issue, to suggest.
+func command(verb, issueKey string) string { return "iw pr " + verb + " " + run.Quote(issueKey) }
 
 func inProgress(c *project.Checkout, operation string) error {
 	return fault.New(project.CodeWorkAtRisk, "%s has a %s in progress", c.Key, operation).
@@ -210,44 +154,3 @@ func inProgress(c *project.Checkout, operation string) error {
 }
 
 func short(commit string) string { return commit[:min(len(commit), 8)] }
-
-// namesOf lists the checks that have an outcome.
-func namesOf(checks []forge.Check, outcome forge.Outcome) string {
-	var names []string
-	for _, check := range checks {
-		if check.Outcome == outcome {
-			names = append(names, check.Name)
-		}
-	}
-	return ui.FirstFew(names)
-}
-
-// Show describes a checkout's pull request. The empty name is the current worktree.
-func Show(ctx context.Context, p *project.Project, caller *op.Caller, name string) (Report, error) {
-	r, err := lookAtExisting(ctx, p, caller, name)
-	if err != nil {
-		return Report{}, err
-	}
-	report := r.report()
-	caller.Console.Say("%s", report.page())
-	r.warnIfApart(ctx)
-	return report, nil
-}
-
-func (r Report) page() string {
-	lines := []string{
-		fmt.Sprintf("#%d %s", r.PR.Number, r.Title),
-		r.PR.URL,
-		"",
-		fmt.Sprintf("State:   %s, into %s, at %s", r.PR.State, r.Base, short(r.Head)),
-		fmt.Sprintf("Checks:  %s", r.PR.Checks),
-	}
-	for _, check := range r.Checks {
-		lines = append(lines, strings.TrimRight(fmt.Sprintf("  %-7s  %s  %s", check.Outcome, check.Name, check.URL), " "))
-	}
-	lines = append(lines, "Review:  "+r.PR.Review.Words())
-	for _, review := range r.Reviews {
-		lines = append(lines, "  "+review.Verdict.Words()+" by "+review.Author)
-	}
-	return strings.Join(lines, "\n")
-}

@@ -1,6 +1,7 @@
 package pulls
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -11,7 +12,14 @@ import (
 	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
+	"github.com/iterative-works/iw/internal/work/remove"
 )
+
+func TestMain(m *testing.M) {
+	_ = os.Setenv("GITEA_TOKEN", mock.Token)
+	_ = os.Setenv("IW_CHECKS_GRACE", "0")
+	os.Exit(m.Run())
+}
 
 // scene is a trusted project on a mock Gitea, whose SHOP-1 has one commit.
 type scene struct {
@@ -24,7 +32,6 @@ type scene struct {
 
 func newScene(t *testing.T, config string) scene {
 	s := scene{Fixture: projecttest.New(t, "tracker { type = gitea, teamPrefix = SHOP }\n"+config), host: mock.Start(t, mock.Gitea()), t: t}
-	t.Setenv("GITEA_TOKEN", mock.Token)
 	s.host.Adopt(s.Home, s.Main)
 	s.host.With(func(w *mock.World) { w.AddIssue(mock.Issue{Title: "Totals are a cent off"}) })
 	gate, err := hosting.Consent(t.Context(), s.Project(), s.Caller())
@@ -51,7 +58,7 @@ func (s scene) fails(err error, code fault.Code, words string) {
 }
 
 func (s scene) tryCreate(name string) (CreateReport, error) {
-	return Create(s.t.Context(), s.Project(), s.Caller(), name, CreateOptions{})
+	return Create(s.t.Context(), s.Project(), s.Caller(), s.Checkout(name), CreateRequest{})
 }
 
 func (s scene) create(name string) CreateReport {
@@ -61,10 +68,32 @@ func (s scene) create(name string) CreateReport {
 	return report
 }
 
-func (s scene) merge(name string, opts MergeOptions) error {
-	opts.Method = forge.Squash
-	_, err := Merge(s.t.Context(), s.Project(), s.Caller(), name, opts)
+func (s scene) createWith(req CreateRequest) {
+	s.t.Helper()
+	_, err := Create(s.t.Context(), s.Project(), s.Caller(), s.Checkout("SHOP-1"), req)
+	s.must(err)
+}
+
+func (s scene) merge(name string, req MergeRequest) error {
+	req.Method = forge.Squash
+	_, err := Merge(s.t.Context(), s.Project(), s.Caller(), remove.TargetOf(s.Checkout(name)), req)
 	return err
+}
+
+// number is that of an issue's pull request, or zero.
+func (s scene) number(name string) int {
+	s.t.Helper()
+	report, err := Show(s.t.Context(), s.Project(), s.Caller(), s.Checkout(name))
+	if fault.Is(err, project.CodeNoPullRequest) {
+		return 0
+	}
+	s.must(err)
+	return report.PR.Number
+}
+
+// asColleague runs a script in another clone, on a branch of the remote.
+func (s scene) asColleague(branch, script string) string {
+	return s.Sh("rm -rf ../web; git clone -q -b " + branch + " ../origin.git ../web; cd ../web; " + script)
 }
 
 func (s scene) pull(number int) (pull mock.Pull) {

@@ -8,14 +8,20 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 )
 
-// warnOfStrayCommits is for those that the pull request will show, though they are not its work.
+// warnOfStrayCommits warns of commits that the pull request will show though they are not its work, and of a target that has been merged.
 func (c *creation) warnOfStrayCommits(ctx context.Context, to target) error {
-	issueKey := c.checkout.Key
+	if c.pr.IsCopy { // its author chose the base
+		return nil
+	}
+	if stranded := c.mergedParent(to); stranded != nil {
+		c.caller.Warn("%s. %s", stranded.Message, stranded.Hint)
+	}
+	issueKey := c.issue.Key
 	history := c.project.Repo.History()
 	switch {
 	case c.pr.State == forge.Merged && history.HoldsFetched(ctx, c.tip, c.pr.Head) && !history.HoldsFetched(ctx, to.Commit, c.pr.Head):
 		c.caller.Warn("%s still has the commits of #%d, which is merged, and the new pull request will show them. After a fetch, this drops them: git -C %s rebase --onto %s %s",
-			issueKey, c.pr.Number, run.Quote(c.checkout.Dir), run.Quote(git.ShortName(c.onForge(to.branch).Tracking())), short(c.pr.Head))
+			issueKey, c.pr.Number, run.Quote(c.issue.Dir), run.Quote(git.ShortName(c.onForge(to.branch).Tracking())), short(c.pr.Head))
 		return nil
 	case to.Cut != "":
 		c.caller.Warn("%s still has earlier commits of its base, which the pull request will show; 'iw sync %s' drops them", issueKey, run.Quote(issueKey))

@@ -1,181 +1,180 @@
 package pulls
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
 	"github.com/iterative-works/iw/internal/apiclient"
-	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 )
 
-const exitTimedOut = 124
+// The exit codes that tell these ends of a wait from a failed check.
+const (
+	exitNoAnswer = 5
+	exitTimedOut = 124
+)
 
 // The pace of a wait.
 const (
 	firstPause   = 500 * time.Millisecond
 	longestPause = 15 * time.Second
-	// A commit's first check may take this long to appear: less where iw has never seen one.
-	firstCheck      = 2 * time.Minute
-	firstCheckIfAny = 20 * time.Second
-	// mostFailures in a row end a wait, where each might have passed.
-	mostFailures = 3
+	// settlingPause is for what ends within seconds.
+	settlingPause = 2 * time.Second
+	// longestTrouble is how long the forge may fail to answer. The time that it asks iw to wait does not count.
+	longestTrouble = 10 * time.Minute
+	// longestLag is how long the forge may take to show a push.
+	longestLag = 4 * time.Minute
 )
 
-// WaitReport is the result of iw pr wait.
-type WaitReport struct {
-	Report
-	// Error is set unless the checks passed, or there are none.
-	Error *fault.Error `json:"error,omitempty"`
+// rereader is what a wait needs of the forge.
+type rereader interface {
+	Reread(ctx context.Context, pr hosting.Pull) (hosting.Pull, error)
 }
 
-// waiting is one run of iw pr wait.
-type waiting struct {
-	*request
-	// commit is the one that was pushed. Checks are no longer expected after noneAfter.
-	commit    string
-	noneAfter time.Time
-	said      string
-}
-
-// Wait follows the checks of the pushed commit, until one fails or all have passed.
-// A timeout of zero is none.
-func Wait(ctx context.Context, p *project.Project, caller *op.Caller, name string, timeout time.Duration) (WaitReport, error) {
+// Wait follows the pushed commit until its checks have passed, or until waiting cannot help. It follows a
+// pull request in a merge queue until it leaves. A timeout of zero is none. Once the pull request has been
+// found, the report is filled in even with an error.
+func Wait(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, timeout time.Duration) (Report, error) {
 	if timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	timedOut := func(err error) error {
-		if !errors.Is(err, context.DeadlineExceeded) {
-			return err
+	w := waiting{caller: caller, issueKey: issue.Key}
+	err := outlastTrouble(ctx, caller, func() error {
+		s, err := lookAtExisting(ctx, p, caller, issue)
+		if err == nil {
+			w.forge, w.pr = s.forge, s.pr
+			w.commit, err = s.pushedCommit(ctx)
 		}
-		failed := fault.New(codeTimedOut, "The checks did not end within %s", timeout).WithHint("Wait again, or see them with 'iw pr'")
-		failed.Exit = exitTimedOut
-		return failed
-	}
-	r, err := lookAtExisting(ctx, p, caller, name)
-	if err != nil {
-		return WaitReport{}, timedOut(err)
-	}
-	w := &waiting{request: r}
-	if err = w.begin(ctx); err == nil {
+		return err
+	})
+	if err == nil {
 		err = w.follow(ctx)
 	}
-	return WaitReport{Report: w.report(), Error: fault.From(timedOut(err))}, nil
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		timedOut := fault.New(CodeTimedOut, "The checks did not end within %s", timeout).WithHint("Wait again, or see them with 'iw pr'")
+		timedOut.Exit = exitTimedOut
+		err = timedOut
+	}
+	return reportOf(issue.Key, w.pr), err
 }
 
-// begin settles which commit is meant. Just after a push, the forge may still name the one before.
-func (w *waiting) begin(ctx context.Context) error {
-	w.commit = w.pr.Head
-	if w.pr.State.Live() && w.pr.Head != w.tip && w.pr.Branch == w.checkout.Branch {
-		pushed, err := w.remoteTip(ctx, w.destination())
+// pushedCommit asks the remote, because just after a push the forge may still name the commit before.
+func (s *subject) pushedCommit(ctx context.Context) (string, error) {
+	commit := s.pr.Head
+	if s.pr.State.Live() && s.pr.Head != s.tip && !(s.pr.IsCopy && s.pr.FromFork) {
+		pushed, err := s.remoteTip(ctx, s.destination())
 		if err != nil {
+			return "", err
+		}
+		commit = cmp.Or(pushed, commit)
+	}
+	if commit != s.tip {
+		s.caller.Warn("Waiting for the pushed commit %s, though the branch here is at %s", short(commit), short(s.tip))
+	}
+	return commit, nil
+}
+
+// outlastTrouble repeats a read while it fails for a reason that passes.
+func outlastTrouble(ctx context.Context, caller *op.Caller, read func() error) error {
+	giveUp := time.Now().Add(longestTrouble)
+	for pause := 2 * firstPause; ; pause = min(pause*3/2, longestPause) {
+		err := read()
+		if !apiclient.Passing(err) {
 			return err
 		}
-		if pushed != "" {
-			w.commit = pushed
+		if time.Now().After(giveUp) {
+			failed := fault.From(err)
+			failed.Exit = exitNoAnswer
+			return failed
+		}
+		asked := max(0, apiclient.RetryAfter(err))
+		giveUp = giveUp.Add(asked)
+		caller.Emit(Retrying{Err: err, After: max(pause, asked)})
+		if err := run.Pause(ctx, max(pause, asked)); err != nil {
+			return err
 		}
 	}
-	if w.commit != w.tip {
-		w.caller.Warn("Waiting for the pushed commit %s, though the branch here is at %s", short(w.commit), short(w.tip))
-	}
-	known := cache.Read(w.project.Repo)
-	w.noneAfter = checksDueBy(known, known.Pushes[w.checkout.Branch], w.commit, time.Now())
-	return nil
 }
 
-// checksDueBy is when a commit that still has no checks is taken to get none.
-func checksDueBy(known cache.Cache, last cache.Push, commit string, now time.Time) time.Time {
-	pushed := now
-	if last.Commit == commit {
-		pushed = last.At
-	}
-	if known.HasChecks {
-		return pushed.Add(firstCheck)
-	}
-	return pushed.Add(firstCheckIfAny)
+// waiting is one run of iw pr wait.
+type waiting struct {
+	forge    rereader
+	caller   *op.Caller
+	issueKey string
+	pr       hosting.Pull
+	// commit is the one that was pushed.
+	commit string
 }
 
 func (w *waiting) follow(ctx context.Context) error {
-	failures := 0
+	began := time.Now()
+	var told forge.Obstacle
 	for pause := firstPause; ; pause = min(pause*3/2, longestPause) {
-		if done, err := w.judge(time.Now()); done {
+		awaited, err := w.awaited(time.Since(began))
+		if err != nil || awaited.Kind == "" {
 			return err
+		}
+		if awaited != told {
+			told = awaited
+			w.caller.Emit(Waiting{Reason: awaited.Reason})
+		}
+		if awaited.Kind == forge.Settling && time.Since(began) < longestLag {
+			pause = min(pause, settlingPause)
 		}
 		if err := run.Pause(ctx, pause); err != nil {
 			return err
 		}
-		err := w.poll(ctx)
-		failures++
-		if err == nil {
-			failures = 0
-		} else if !apiclient.Passing(err) || failures == mostFailures {
+		if err := w.poll(ctx); err != nil {
 			return err
 		}
 	}
 }
 
-// poll takes in the pull request and its checks together, or neither.
 func (w *waiting) poll(ctx context.Context) error {
-	next := *w.request
-	if err := next.reread(ctx); err != nil {
+	before := w.pr.Head
+	err := outlastTrouble(ctx, w.caller, func() (err error) {
+		w.pr, err = w.forge.Reread(ctx, w.pr)
 		return err
+	})
+	if err == nil && w.pr.Head != before && w.pr.Head != w.commit {
+		return fault.New(CodeNotReady, "Pull request #%d has moved on to %s meanwhile", w.pr.Number, short(w.pr.Head)).
+			WithHint("Run '%s' again to wait for that commit", command("wait", w.issueKey))
 	}
-	if err := next.readChecks(ctx); err != nil {
-		return err
-	}
-	moved := next.pr.Head != w.pr.Head && next.pr.Head != w.commit
-	*w.request = next
-	if moved {
-		return fault.New(codeNotReady, "Pull request #%d has moved on to %s meanwhile", w.pr.Number, short(w.pr.Head)).
-			WithHint("Run '%s' again to wait for that commit", w.command("wait"))
-	}
-	return nil
+	return err
 }
 
-func (w *waiting) judge(now time.Time) (done bool, err error) {
-	commit := short(w.commit)
-	switch {
-	case w.pr.State == forge.Closed:
-		return true, w.closed()
-	case w.pr.Head != w.commit && now.After(w.noneAfter.Add(firstCheck)):
-		return true, fault.New(codeNotReady, "Pull request #%d stays at %s, though %s was pushed", w.pr.Number, short(w.pr.Head), commit).WithHint("See %s", w.pr.URL)
-	case w.pr.Head != w.commit:
-		w.progress("Waiting for the forge to see " + commit)
-	case w.pr.Checks == forge.Failed:
-		return true, w.failedChecks()
-	case w.pr.Checks == forge.Passed:
-		w.caller.Console.Say("The checks of %s passed: %s", commit, namesOf(w.checks, forge.Passed))
-		return true, nil
-	case w.pr.Checks == forge.Pending:
-		w.progress("Waiting for " + namesOf(w.checks, forge.Pending))
-	case now.After(w.noneAfter) || w.pr.State == forge.Merged:
-		w.caller.Console.Say("%s has no checks", commit)
-		return true, nil
-	default:
-		w.progress("Waiting for the first check of " + commit)
+// awaited is what there is still to wait for, or zero if the wait has succeeded.
+func (w *waiting) awaited(waited time.Duration) (awaited forge.Obstacle, err error) {
+	if w.pr.State.Live() && w.pr.Head != w.commit {
+		if waited > longestLag {
+			return awaited, fault.New(CodeNotReady, "Pull request #%d stays at %s, though %s was pushed", w.pr.Number, short(w.pr.Head), short(w.commit)).WithHint("See %s", w.pr.URL)
+		}
+		return forge.Obstacle{Kind: forge.Settling, Reason: "the forge has not seen " + short(w.commit) + " yet"}, nil
 	}
-	return false, nil
-}
-
-func (w *waiting) progress(line string) {
-	if line != w.said {
-		w.said = line
-		w.caller.Console.Note("%s...", line)
+	for _, obstacle := range w.pr.Verdict.Obstacles {
+		if w.endsBadly(obstacle) {
+			return forge.Obstacle{}, blockedBy(obstacle, w.pr, w.issueKey)
+		}
+		if obstacle.Kind.Passes() && awaited.Kind == "" {
+			awaited = obstacle
+		}
 	}
+	return awaited, nil
 }
 
-func (r *request) failedChecks() error {
-	return fault.New(codeChecksFailed, "Checks failed on %s: %s", short(r.pr.Head), namesOf(r.checks, forge.Failed)).
-		WithHint("See why with '%[1]s', or tell the agent with '%[1]s --send'", r.command("feedback"))
-}
-
-func (r *request) closed() error {
-	return fault.New(codeNotReady, "Pull request #%d was closed without being merged", r.pr.Number).WithHint("Reopen it, or open another with '%s'", r.command("create"))
+// endsBadly reports whether an obstacle means that the checks that count will not pass.
+func (w *waiting) endsBadly(obstacle forge.Obstacle) bool {
+	if obstacle.Kind == forge.ChecksFailed || obstacle.Kind == forge.ChecksStalled {
+		return obstacle.Override != forge.ByConsent || len(w.pr.Checks) == 0
+	}
+	return obstacle.Kind == forge.Conflict || obstacle.Kind == forge.IsClosed || obstacle.Kind == forge.LeftQueue
 }

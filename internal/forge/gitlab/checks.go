@@ -1,7 +1,6 @@
 package gitlab
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -14,7 +13,19 @@ import (
 	"github.com/iterative-works/iw/internal/forge"
 )
 
-// A merge request has a head pipeline only while that belongs to its head.
+// pipelineOf is the head's pipeline as one check, or none if nothing has run. A merge
+// request has a head pipeline only while that belongs to its head.
+func pipelineOf(pr forge.PullRequest, status string) []forge.Check {
+	if status == "" || status == "SKIPPED" {
+		return nil
+	}
+	pipeline := forge.Check{Name: "pipeline", Outcome: outcomeOf(status), URL: pr.URL + "/pipelines"}
+	if status == "MANUAL" {
+		pipeline.Awaits = forge.Person
+	}
+	return []forge.Check{pipeline}
+}
+
 const queryChecks = `query Checks($project: ID!, $iid: String!, $after: String) {
   project(fullPath: $project) { mergeRequest(iid: $iid) { headPipeline {
     jobs(retried: false, first: 100, after: $after) {
@@ -24,21 +35,31 @@ const queryChecks = `query Checks($project: ID!, $iid: String!, $after: String) 
 }`
 
 func (f requests) Checks(ctx context.Context, pr forge.PullRequest) ([]forge.Check, error) {
-	if pr.Checks == forge.NoChecks {
+	if len(pr.Checks) == 0 {
 		return nil, nil
 	}
+	pipeline := pr.Checks[0]
 	jobs, err := f.client.Nodes(ctx, queryChecks, f.variables(pr.Number), "project.mergeRequest", "headPipeline.jobs")
 	if err != nil {
 		return nil, err
 	}
-	// Nothing waits for a manual job that may fail.
-	jobs = slices.DeleteFunc(jobs, func(job gjson.Result) bool {
-		return job.Get("status").String() == "MANUAL" && job.Get("allowFailure").Bool()
-	})
-	checks := apiclient.Map(jobs, f.checkOf)
+	var checks []forge.Check
+	for _, job := range jobs {
+		check := f.checkOf(job)
+		if job.Get("status").String() == "MANUAL" {
+			if job.Get("allowFailure").Bool() { // nothing waits for it
+				continue
+			}
+			check.Awaits = pipeline.Awaits // a person, once nothing else can run
+		}
+		checks = append(checks, check)
+	}
 	// A pipeline can fail, or wait, for a reason that is no job's.
-	if overall := forge.Overall(checks); overall != pr.Checks && overall != forge.Failed {
-		checks = append(checks, forge.Check{Name: "pipeline", Outcome: pr.Checks, URL: pr.URL + "/pipelines"})
+	explains := func(job forge.Check) bool {
+		return job.Outcome == forge.Failed || (job.Outcome == pipeline.Outcome && job.Awaits == pipeline.Awaits)
+	}
+	if !slices.ContainsFunc(checks, explains) {
+		checks = append(checks, pipeline)
 	}
 	return checks, nil
 }
@@ -77,25 +98,11 @@ func (f requests) Log(ctx context.Context, check forge.Check) (string, error) {
 	return f.client.Log(ctx, check.Job)
 }
 
-const queryNotes = `query Notes($project: ID!, $iid: String!, $after: String) {
-  project(fullPath: $project) { mergeRequest(iid: $iid) {
-    notes(first: 100, after: $after) {
-      nodes { resolvable resolved body author { username } maxAccessLevelOfAuthor position { filePath newLine oldLine } }
-      pageInfo { hasNextPage endCursor }
-    }
-  } }
+const queryRecent = `query Recent($project: ID!, $count: Int!) {
+  project(fullPath: $project) { mergeRequests(state: merged, sort: CREATED_DESC, first: $count) { nodes { headPipeline { status } } } }
 }`
 
-func (f requests) Unresolved(ctx context.Context, number int) ([]forge.Comment, error) {
-	notes, err := f.client.Nodes(ctx, queryNotes, f.variables(number), "project.mergeRequest", "notes")
-	notes = slices.DeleteFunc(notes, func(note gjson.Result) bool { return !note.Get("resolvable").Bool() || note.Get("resolved").Bool() })
-	return apiclient.Map(notes, func(note gjson.Result) forge.Comment {
-		return forge.Comment{
-			Author: apiclient.LineAt(note, "author.username"),
-			Member: apiclient.GitLabMember(note),
-			Path:   apiclient.LineAt(note, "position.filePath"),
-			Line:   int(cmp.Or(note.Get("position.newLine").Int(), note.Get("position.oldLine").Int())),
-			Body:   apiclient.TextAt(note, "body"),
-		}
-	}), err
+func (f requests) HasHadChecks(ctx context.Context) (bool, error) {
+	project, err := f.client.Query(ctx, queryRecent, apiclient.Object{"project": f.Target.Path, "count": forge.RecentPulls}, "project")
+	return len(project.Get("mergeRequests.nodes.#.headPipeline.status").Array()) > 0, err
 }
