@@ -89,7 +89,11 @@ func parseSnapshot(reply gjson.Result) snapshot {
 func parsePane(entry gjson.Result, seqs map[string]uint64) port.Pane {
 	id := entry.Get("pane_id").String()
 	pane := port.Pane{ID: port.PaneID(id)}
-	if dir := adapterkit.Folder(entry.Get("cwd").String()); dir != "" {
+	cwd := entry.Get("cwd").String()
+	if entry.Get("agent").String() != "" { // an agent may work in another folder than its shell
+		cwd = cmp.Or(entry.Get("foreground_cwd").String(), cwd)
+	}
+	if dir := adapterkit.Folder(cwd); dir != "" {
 		pane.Dir = paths.Real(dir) // a shell may report the path that it was given
 	}
 	if label, ours := strings.CutPrefix(entry.Get("label").String(), labelPrefix); ours {

@@ -1,16 +1,13 @@
 package agent
 
 import (
-	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/config"
-	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/port"
 )
@@ -20,21 +17,27 @@ func TestViews(t *testing.T) {
 	shell := proc.ID{PID: 2}
 	busy := proc.ID{PID: 3}
 	system := System{Alive: func(id proc.ID) bool { return id != dead }, AtPrompt: func(id proc.ID) bool { return id == shell }}
+	system.Now = time.Now()
+	unknown := State{Current: port.Unknown}
+	reported := State{Current: port.Working, Report: port.Working}
+	exited := func(ago time.Duration) State { return State{Current: port.Exited, Since: system.Now.Add(-ago)} }
 	working := &port.Agent{Kind: "seen", State: port.Working}
 	for name, c := range map[string]struct {
 		run  Run
 		seen *port.Agent
 		want string
 	}{
-		"live":                    {Run{Kind: "ours", Owner: busy, Terminal: busy}, working, "ours working"},
-		"silent":                  {Run{Kind: "ours", Owner: busy, Terminal: busy}, nil, "ours unknown"},
-		"a plain action":          {Run{Owner: busy, Terminal: busy}, nil, ""},
-		"a detected action":       {Run{Owner: busy, Terminal: busy}, working, "seen working"},
+		"live":                    {Run{Kind: "ours", Owner: busy, Terminal: busy, State: unknown}, working, "ours working"},
+		"silent":                  {Run{Kind: "ours", Owner: busy, Terminal: busy, State: unknown}, nil, "ours unknown"},
+		"a plain action":          {Run{Owner: busy, Terminal: busy, State: unknown}, nil, ""},
+		"a detected action":       {Run{Owner: busy, Terminal: busy, State: unknown}, working, "seen working"},
 		"dead, at a prompt":       {Run{Kind: "ours", Owner: dead, Terminal: shell}, working, "ours exited"},
-		"dead, under an editor":   {Run{Kind: "ours", Owner: dead, Terminal: busy, Reported: true, State: port.Working}, working, "ours exited"},
-		"followed by another":     {Run{Kind: "ours", Owner: dead, Terminal: busy, State: port.Exited}, working, "seen working"},
-		"restored by the backend": {Run{Kind: "ours", Owner: dead, Terminal: dead, Reported: true, State: port.Working}, working, "seen working"},
-		"lost in a restart":       {Run{Kind: "ours", Owner: dead, Terminal: dead, State: port.Working}, nil, "ours exited"},
+		"dead, under an editor":   {Run{Kind: "ours", Owner: dead, Terminal: busy, State: reported}, working, "ours exited"},
+		"followed by another":     {Run{Kind: "ours", Owner: dead, Terminal: busy, State: exited(time.Second)}, working, "seen working"},
+		"just ended":              {Run{Kind: "seen", Owner: dead, Terminal: busy, State: exited(time.Second)}, working, "seen exited"},
+		"followed by its like":    {Run{Kind: "seen", Owner: dead, Terminal: busy, State: exited(time.Minute)}, working, "seen working"},
+		"restored by the backend": {Run{Kind: "ours", Owner: dead, Terminal: dead, State: reported}, working, "seen working"},
+		"lost in a restart":       {Run{Kind: "ours", Owner: dead, Terminal: dead, State: reported}, nil, "ours exited"},
 	} {
 		c.run.Pane = "p"
 		var got []string
@@ -44,21 +47,6 @@ func TestViews(t *testing.T) {
 		if strings.Join(got, ", ") != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
-	}
-}
-
-func TestStoredFormat(t *testing.T) {
-	admin := t.TempDir()
-	site := StateDir(filepath.Join(admin, "iw"))
-	keep := func(*Record) error { return nil }
-	if err := site.Update(t.Context(), keep); !errors.Is(err, ErrGone) || paths.Exists(string(site)) {
-		t.Fatalf("an update without a worktree: %v", err)
-	}
-	sample, err := os.ReadFile("testdata/agents-v1.json")
-	err = errors.Join(err, os.WriteFile(filepath.Join(admin, "HEAD"), nil, 0o600), os.Mkdir(string(site), 0o700),
-		os.WriteFile(site.file().Path, sample, 0o600), site.Update(t.Context(), keep))
-	if again, _ := os.ReadFile(site.file().Path); err != nil || string(again) != string(sample) {
-		t.Errorf("%v: the sample came back as %s", err, again)
 	}
 }
 
@@ -151,10 +139,10 @@ func TestAnOldListingDoesNotHideAnExit(t *testing.T) {
 	shell := proc.ID{PID: 1}
 	owner := proc.ID{PID: 2}
 	before := View{Kind: "claude", State: port.Working, Pane: "%1", Run: &Run{Owner: owner}}
-	record := Record{Runs: []Run{{Pane: "%1", Kind: "claude", Owner: owner, Terminal: shell, State: port.Exited}}}
+	record := Record{Runs: []Run{{Pane: "%1", Kind: "claude", Owner: owner, Terminal: shell, State: State{Current: port.Exited}}}}
 	panes := []port.Pane{{ID: "%1", Agent: &port.Agent{Kind: "claude", State: port.Idle}}}
 	// The agent has just died, and the shell has yet to take its terminal back.
-	system := System{Alive: func(id proc.ID) bool { return id == shell }, AtPrompt: func(proc.ID) bool { return false }}
+	system := System{Alive: func(id proc.ID) bool { return id == shell }, AtPrompt: func(proc.ID) bool { return false }, Now: time.Now()}
 	now := record.Views(panes, nil, system)[0]
 	if got := now.Following(before, system); got.State != port.Exited {
 		t.Errorf("whoever waited for it sees %s", got.State)

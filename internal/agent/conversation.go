@@ -16,31 +16,37 @@ type Conversation struct {
 	Turn transcript.Turn
 	// SubAgents is set while one of them is in a turn.
 	SubAgents bool
+	// Tally counts its tokens.
+	Tally transcript.Tally
 }
 
 // InTurn reports whether a turn has begun, and the transcript has no end for it.
 func (c Conversation) InTurn() bool { return !c.Turn.Began.IsZero() && !c.Turn.Over }
 
-// turnID changes when a turn begins, and when the agent says something.
-func (c Conversation) turnID() string {
-	return Fingerprint(c.Turn.Began.UTC().String() + c.Turn.Answer)
-}
-
 // ConversationOf finds that of a run in the worktree dir, whether or not the run is over.
-func ConversationOf(kinds profile.Catalog, site StateDir, dir string, run Run) Conversation {
-	query := conversationQuery{rules: kinds.Of(run.Kind).Transcript, run: run, subject: Subject{StateDir: site, Dir: dir}}
+func ConversationOf(kinds profile.Catalog, state StateDir, dir string, run Run) Conversation {
+	rules := kinds.Of(run.Kind).Transcript
+	if run.Globs == nil {
+		run.Globs = rules.Globs(string(state))
+	}
 	// What was recorded stands, since a later file may be that of a later agent.
-	query.keepKnown = !run.Owner.Alive() && run.Followed
+	query := conversationQuery{rules: rules, run: run, dir: dir, keepKnown: !run.Owner.Alive() && run.Launched}
 	return query.find(new(transcript.Finder), new(searchMemory))
 }
 
+// searchInterval is the least time between two searches of every folder. Such a search
+// costs a stat for each conversation that the user ever had.
+const searchInterval = 2 * time.Second
+
 type conversationQuery struct {
-	rules   transcript.Rules
-	run     Run
-	subject Subject
-	// others are the worktree's runs, whose transcripts are not this one's.
-	others []Run
-	// busy is set when the screen shows a turn.
+	rules transcript.Rules
+	run   Run
+	dir   string
+	// record has the worktree's other runs, whose transcripts are not this one's.
+	record Record
+	// session is the conversation that the agent's status file names, if it keeps one.
+	session string
+	// busy is set when the screen or the status file shows a turn.
 	busy bool
 	// keepKnown rules out that the agent has turned to another conversation.
 	keepKnown bool
@@ -53,19 +59,35 @@ type searchMemory struct {
 	searchedAll time.Time
 }
 
-func (q conversationQuery) find(finder *transcript.Finder, memory *searchMemory) Conversation {
-	search := transcript.Search{Globs: q.run.Globs, Dir: q.subject.Dir, Since: q.run.Started, Known: cmp.Or(memory.last.Path, q.run.Transcript)}
-	if search.Globs == nil {
-		search.Globs = q.rules.Globs(string(q.subject.StateDir))
+// findAndCount is find with the Tally, for which it reads only what the transcript has gained.
+func (q conversationQuery) findAndCount(finder *transcript.Finder, memory *searchMemory) Conversation {
+	earlier := memory.last
+	found := q.find(finder, memory)
+	if found.Path != earlier.Path {
+		earlier.Tally = q.record.Tallies[found.Path]
 	}
-	// Looking everywhere costs a stat for each conversation that the user ever had.
-	unexplained := (q.busy || q.run.Turn.Unanswered) && !memory.last.InTurn() || search.Known == "" && memory.searchedAll.IsZero()
-	if unexplained && time.Since(memory.searchedAll) > 2*time.Second {
+	found.Tally = earlier.Tally
+	if found.Path != "" && (found.File != earlier.File || found.Turn != earlier.Turn) {
+		found.Tally = q.rules.Count(found.Path, earlier.Tally)
+	}
+	memory.last = found
+	return found
+}
+
+func (q conversationQuery) find(finder *transcript.Finder, memory *searchMemory) Conversation {
+	search := transcript.Search{Globs: q.run.Globs, Dir: q.dir, Since: q.run.Started, Known: cmp.Or(memory.last.Path, q.run.Transcript)}
+	expectsTurn := q.busy || q.run.Unanswered()
+	firstSearch := search.Known == "" && memory.searchedAll.IsZero()
+	if (firstSearch || (expectsTurn && !memory.last.InTurn())) && time.Since(memory.searchedAll) > searchInterval {
 		search.Everywhere = true
 		memory.searchedAll = time.Now()
 	}
+	files := finder.Find(q.rules, search)
+	if n := slices.IndexFunc(files, func(file transcript.File) bool { return q.session != "" && file.Session == q.session }); n >= 0 {
+		return Conversation{File: files[n], Turn: finder.LastTurn(q.rules, files[n])}
+	}
 	var found Conversation
-	for _, file := range finder.Find(q.rules, search) {
+	for _, file := range files {
 		if !q.mayOwn(file, search.Known) {
 			continue
 		}
@@ -80,7 +102,6 @@ func (q conversationQuery) find(finder *transcript.Finder, memory *searchMemory)
 			found.Turn = candidate.Turn
 		}
 	}
-	memory.last = found
 	return found
 }
 
@@ -90,8 +111,9 @@ func (q conversationQuery) mayOwn(file transcript.File, known string) bool {
 		return true
 	}
 	claims := func(other Run) bool {
-		twin := other.Kind == q.run.Kind && other.Owner != q.run.Owner && other.Owner.Alive()
-		return twin && (other.Transcript == file.Path || !q.busy && !q.run.Turn.Unanswered && !file.Child)
+		sameKind := other.Kind == q.run.Kind && other.Owner != q.run.Owner && other.Owner.Alive()
+		atRest := !q.busy && !q.run.Unanswered()
+		return sameKind && (other.Transcript == file.Path || (atRest && !file.Child))
 	}
-	return (known == "" || !q.keepKnown) && !slices.ContainsFunc(q.others, claims)
+	return (known == "" || !q.keepKnown) && !slices.ContainsFunc(q.record.Runs, claims)
 }

@@ -49,12 +49,12 @@ func TestRecordedScreensGiveTheirStateWhateverWasReported(t *testing.T) {
 	eachRecording(t, func(t *testing.T, name string, rules screen.Rules, shown port.Screen) {
 		// A title is not always passed on, so the rows alone must do.
 		for _, title := range []string{shown.Title, ""} {
-			sight := Sight{Taken: time.Now(), HasRules: true, FullScreen: true, Screen: rules.Read(port.Screen{Title: title, Text: shown.Text})}
+			seen := Observation{Taken: time.Now(), HasRules: true, FullScreen: true, Screen: rules.Read(port.Screen{Title: title, Text: shown.Text})}
 			for _, reported := range []port.AgentState{port.Unknown, port.Idle, port.Working, port.Blocked} {
-				if sight.Screen.State() == port.Unknown && Busy(reported) {
+				if seen.Screen.State() == port.Unknown && Busy(reported) {
 					continue
 				}
-				got := Evidence{Run: Run{Report: reported, Reported: true}, Listed: reported, Sight: sight}.State()
+				got := Apply(State{Report: reported}, seen, seen.Taken).Current
 				if !strings.Contains(" "+recordedStates[got]+" ", " "+name+" ") {
 					t.Errorf("titled %q and reported %s, it is %s", title, reported, got)
 				}

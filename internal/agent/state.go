@@ -1,85 +1,85 @@
 package agent
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/iterative-works/iw/port"
 )
 
-// Evidence is all that bears on the state of an agent whose process lives.
-type Evidence struct {
-	// Run has the agent's reports. It is zero if only the backend knows the agent.
-	Run Run
-	// Listed is the backend's view: the last report, or the backend's own guess.
-	Listed port.AgentState
-	// Sight is zero if nobody looked.
-	Sight Sight
+// State is what iw knows of one agent's activity. Only Apply makes a new one.
+type State struct {
+	Started time.Time `json:"started"`
+	// Launched is set when iw started the agent. A supervisor then follows it.
+	Launched bool `json:"launched,omitempty"`
+	// Recognised is set once iw has read the agent's screen. From then on its reports are only hints.
+	Recognised bool `json:"recognised,omitempty"`
+
+	Current port.AgentState `json:"state"`
+	Since   time.Time       `json:"since,omitzero"`
+	// Report is the latest state that the agent has reported, or empty if it never has.
+	Report port.AgentState `json:"report,omitempty"`
+	// Seq is the backend's number for the state, if that comes from the backend.
+	Seq uint64 `json:"seq,omitempty"`
+
+	Turn Turn `json:"turn,omitzero"`
+	// Finished is when the latest turn ended. It differs for each turn.
+	Finished time.Time `json:"finished,omitzero"`
 }
 
-// ByScreen reports whether the screen outranks the reports. It does not for a
-// program that reads lines, whatever kind it claims to be.
-func (e Evidence) ByScreen() bool {
-	return e.Run.Recognised || e.Sight.Screen.State() != port.Unknown || e.Sight.HasRules && e.Sight.FullScreen
+// Turn tracks how far an agent has come with the messages that it was sent.
+type Turn struct {
+	// Sent is when the latest message went, and Began when the latest turn began.
+	Sent  time.Time `json:"sent,omitzero"`
+	Began time.Time `json:"began,omitzero"`
+	// Answered is when iw last answered a question.
+	Answered time.Time `json:"answered,omitzero"`
+	// Owed counts the messages whose turn nobody has seen begin.
+	Owed int `json:"owed,omitempty"`
+	// Message is the Fingerprint of what iw last put in the agent's box, and Shown
+	// that of the question that iw answer has shown since.
+	Message string `json:"message,omitempty"`
+	Shown   string `json:"shown,omitempty"`
 }
 
-// State decides what the agent is doing. It does no I/O.
-func (e Evidence) State() port.AgentState {
-	shown := e.Sight.Screen.State()
+// Busy reports whether an agent in this state is in the middle of a turn.
+func Busy(state port.AgentState) bool { return state == port.Working || state == port.Blocked }
+
+// InTurn reports whether a turn of this run has begun, and has not ended.
+func (s State) InTurn() bool { return s.Turn.Began.After(s.Finished) && s.Turn.Began.After(s.Started) }
+
+// HadTurn reports whether any turn has begun in this run.
+func (s State) HadTurn() bool { return s.Turn.Began.After(s.Started) }
+
+// Unanswered reports whether the agent has shown no sign of its latest message.
+func (s State) Unanswered() bool {
+	return s.Turn.Owed > 0 && !s.InTurn() && s.Turn.Sent.After(s.Finished)
+}
+
+// Received reports whether the agent has been sent this text since the given time, and has started on it.
+func (s State) Received(text string, since time.Time) bool {
+	return s.Turn.Message == Fingerprint(Message(text)) && !s.Turn.Sent.Before(since) && !s.Unanswered()
+}
+
+// unfinished reports whether the latest turn has no end, and no message has followed it.
+// The turn may be one that an earlier run has left.
+func (s State) unfinished() bool {
+	return s.InTurn() || (s.Turn.Began.After(s.Finished) && s.Turn.Began.After(s.Turn.Sent))
+}
+
+// settlesAt is how long an idle state must hold to be the end of the latest message's turn.
+func (s State) settlesAt() time.Time {
 	switch {
-	case shown == port.Idle && e.Sight.Conversation.SubAgents:
-		return port.Working
-	case shown != port.Unknown:
-		return shown
-	case e.Run.Recognised && e.Sight.Taken.IsZero():
-		return e.Run.State
-	case e.ByScreen():
-		return e.withoutScreen()
-	case e.Listed == port.Idle && e.Sight.HasRules && e.mereGuess():
-		return port.Unknown
+	case s.Turn.Owed > 0:
+		return later(s.Since, s.Turn.Sent).Add(settleTime)
+	case s.Turn.Sent.After(s.Finished): // a command, which may or may not begin a turn
+		return s.Turn.Sent.Add(settleTime)
 	}
-	return e.Listed
+	return time.Time{}
 }
 
-// withoutScreen is the state behind a screen that matches no rule. That may be a
-// dialog which iw has never met, so nothing makes it idle.
-func (e Evidence) withoutScreen() port.AgentState {
-	switch {
-	case Busy(e.Run.Report):
-		return e.Run.Report
-	case Busy(e.Listed) && !e.Run.Reported:
-		return e.Listed
-	case e.Run.Turn.Open && e.Sight.Conversation.InTurn():
-		return port.Working
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
 	}
-	return port.Unknown
-}
-
-// mereGuess reports whether Listed may be only what a backend says of any screen
-// that it cannot read: the agent has reported nothing, and no turn has been seen.
-func (e Evidence) mereGuess() bool {
-	return !e.Run.Started.IsZero() && !e.Run.Reported && !e.Run.Turn.Open && e.Run.Finished.IsZero()
-}
-
-// Failed reports whether the agent is idle after a turn that ended in an error.
-func (e Evidence) Failed() bool {
-	turn := e.Sight.Conversation.Turn
-	switch {
-	case e.State() != port.Idle:
-		return false
-	case turn.Over || turn.Failed:
-		return turn.Failed && turn.Began.After(e.Run.Started) && !turn.Began.Before(e.Run.Turn.Sent)
-	}
-	// An interrupted message may go back into the box, and leave an older error last.
-	return e.Sight.Screen.Failed && Fingerprint(e.Sight.Screen.Input) != e.Run.Turn.Message
-}
-
-// finished is when the last turn of an idle agent ended, or zero if it has had none.
-func (e Evidence) finished() time.Time {
-	conversation := e.Sight.Conversation
-	unrecorded := conversation.Turn.Began.After(cmp.Or(e.Run.Turn.Began, e.Run.Started))
-	if unrecorded && conversation.Modified.After(e.Run.Finished) {
-		return conversation.Modified
-	}
-	return e.Run.Finished
+	return b
 }

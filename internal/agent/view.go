@@ -1,12 +1,11 @@
 package agent
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
 	"github.com/iterative-works/iw/internal/agent/screen"
-	"github.com/iterative-works/iw/internal/proc"
+	"github.com/iterative-works/iw/internal/agent/transcript"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -18,100 +17,56 @@ type View struct {
 	Since time.Time
 	// Pane is empty when the pane has closed.
 	Pane port.PaneID
-	// Run is nil for an agent that only the backend knows.
-	Run *Run
-	// Listed is nil while the backend knows of none.
-	Listed *port.Agent
-
-	// Sight is zero if nobody looked at the pane. ByScreen is set when iw goes by the
-	// screen, and not by reports.
-	Sight    Sight
+	// Run is nil for an agent that only the backend knows. It has the observation applied.
+	Run         *Run
+	Observation Observation
+	// ByScreen is set when iw goes by the agent's screen and files, and not by its reports.
 	ByScreen bool
-	// Failed and Unseen are about the turn that an idle agent has finished.
-	Failed, Unseen bool
+
+	// Failed is set after a turn that ended in an error, and Interrupted after one that a
+	// crash or a reboot cut short. Unseen is set until the user has looked at a finished turn.
+	Failed, Interrupted, Unseen bool
+	// Delay is a retry or a usage limit that holds the agent up. It is zero if there is none.
+	Delay transcript.Delay
+	// Jobs is set while shell commands that the agent has started run in the background.
+	Jobs bool
+	// Tokens are those of all the worktree's conversations.
+	Tokens transcript.Tokens
+
+	// observed is the time of the observation, and unsaved is set if it has changed the run.
+	observed time.Time
+	unsaved  bool
 }
 
-// System answers the questions that Views has about processes.
-type System struct {
-	Alive func(proc.ID) bool
-	// AtPrompt reports whether a shell has the foreground of this process's terminal.
-	AtPrompt func(proc.ID) bool
+// describeTurn fills in what the observation tells of a live agent's latest turn.
+func (v *View) describeTurn(looked time.Time) {
+	run, o := v.Run, v.Observation
+	turn := o.Conversation.Turn
+	inRun := turn.Began.After(run.Started)
+	if v.State == port.Idle {
+		v.Interrupted = run.unfinished()
+		v.Unseen = run.HadTurn() && run.Finished.After(looked) && !o.Watched
+		// After Esc, the message may go back into the box and leave an older error last on the screen.
+		v.Failed = o.Screen.Failed && Fingerprint(o.Screen.Input) != run.Turn.Message
+		if turn.Over {
+			v.Failed = turn.Failed && inRun && !run.Turn.Sent.After(run.Finished)
+		}
+	}
+	if v.Failed || (inRun && Busy(v.State)) {
+		v.Delay = turn.Delay
+	}
+	if v.State == port.Working && o.Screen.Retrying && v.Delay.Reason == "" {
+		v.Delay.Reason = transcript.Retry
+	}
+	v.Jobs = o.Status.Jobs
 }
 
-// Host is the System that iw runs on.
-func Host() System {
-	return System{Alive: proc.ID.Alive, AtPrompt: func(terminal proc.ID) bool {
-		fg, err := proc.ForegroundOf(terminal.PID)
-		return err != nil || fg.ShellOrHelper
-	}}
-}
-
-// Views joins the record with a workspace's panes and what was seen in them. The issue's
-// own agent comes first: a live one before a dead one, then one that iw launched, then the newest.
-func (r Record) Views(panes []port.Pane, sights Sights, system System) []View {
-	var views []View
-	known := map[port.PaneID]bool{}
-	for _, run := range slices.Backward(r.runsWith(panes, sights)) {
-		var pane port.Pane
-		if n := slices.IndexFunc(panes, func(p port.Pane) bool { return p.ID == run.Pane }); n >= 0 {
-			pane = panes[n]
-		}
-		if view, ok := run.view(pane, system); ok {
-			views = append(views, view)
-			known[pane.ID] = true
-		}
+// Name is what --agent calls the agent.
+func (v View) Name() string {
+	if v.Run != nil && v.Run.Name != "" {
+		return v.Run.Name
 	}
-	for _, pane := range panes {
-		if a := pane.Agent; a != nil && !known[pane.ID] {
-			views = append(views, View{Kind: a.Kind, State: a.State, Since: a.Since, Pane: pane.ID, Listed: a})
-		}
-	}
-	for n, view := range views {
-		views[n] = view.with(sights[view.Pane], r.Looked)
-	}
-	slices.SortStableFunc(views, func(a, b View) int { return a.rank() - b.rank() })
-	return views
-}
-
-// runsWith is Runs, with what sights have shown to be an agent.
-func (r Record) runsWith(panes []port.Pane, sights Sights) []Run {
-	runs := slices.Clone(r.Runs)
-	for _, pane := range panes {
-		sight := sights[pane.ID]
-		if found := sight.Unrecorded; found != nil && r.Of(found.Owner) == nil {
-			runs = append(slices.DeleteFunc(runs, func(old Run) bool { return old.Pane == pane.ID }), *found)
-		}
-		for n := range runs {
-			if runs[n].Owner == sight.Owner {
-				runs[n].Kind = cmp.Or(runs[n].Kind, sight.Kind)
-			}
-		}
-	}
-	return runs
-}
-
-// with decides the state anew, from a sight that may be zero or of another process.
-func (v View) with(sight Sight, looked time.Time) View {
-	if !v.Running() {
-		return v
-	}
-	run := v.run()
-	if sight.Owner == run.Owner {
-		v.Sight = sight
-	}
-	evidence := Evidence{Run: run, Listed: v.State, Sight: v.Sight}
-	v.ByScreen = evidence.ByScreen()
-	if state := evidence.State(); state != v.State || v.ByScreen {
-		v.State = state
-		v.Since = v.Sight.changeTime(state, false)
-		if state == run.State {
-			v.Since = cmp.Or(run.Since, v.Since)
-		}
-	}
-	v.Failed = evidence.Failed()
-	finished := evidence.finished()
-	v.Unseen = v.State == port.Idle && finished.After(looked) && !v.Sight.Watched
-	return v
+	return v.Kind
 }
 
 // Question is the dialog on the agent's screen, or nil.
@@ -119,12 +74,32 @@ func (v View) Question() *screen.Question {
 	if v.State != port.Blocked {
 		return nil
 	}
-	return v.Sight.Screen.Question
+	return v.Observation.Screen.Question
+}
+
+// QuestionText is what a blocked agent asks, as well as iw can tell.
+func (v View) QuestionText() string {
+	q, written := v.Question(), v.Observation.Conversation.Turn.Question
+	switch {
+	case v.State != port.Blocked:
+		return ""
+	case q != nil:
+		return q.Text
+	case written != "":
+		return written
+	}
+	return v.Observation.Screen.LastRow
 }
 
 // Running reports whether there is a program in a pane to talk to.
 func (v View) Running() bool {
 	return v.State != port.Exited && v.Pane != "" && (v.Run == nil || !v.Run.AtPrompt)
+}
+
+// Understood reports whether iw can tell a question from a prompt for a message: it
+// reads the agent's screen, the agent reports, or the backend has seen it at work.
+func (v View) Understood() bool {
+	return v.ByScreen || (v.State != port.Unknown && (v.Run == nil || v.Run.Report != "" || v.Run.HadTurn()))
 }
 
 // Following corrects v for a caller whose previous view was before. If that agent
@@ -137,55 +112,41 @@ func (v View) Following(before View, system System) View {
 	return v
 }
 
+// state is zero for an agent that only the backend knows.
+func (v View) state() State {
+	if v.Run == nil {
+		return State{}
+	}
+	return v.Run.State
+}
+
+// rank is lowest for an issue's main agent.
 func (v View) rank() int {
 	switch {
 	case v.State == port.Exited:
 		return 3
 	case !v.Running():
 		return 2
-	case v.Run == nil || !v.Run.Launched:
+	case !v.state().Launched:
 		return 1
 	}
 	return 0
 }
 
-// listingLag is how long a backend may go on listing an agent that has ended.
-const listingLag = 10 * time.Second
-
-// supersededBy reports whether the agent that the backend sees in the pane has
-// replaced this run, which has ended or was only a shell. It may instead be this run
-// still: a backend keeps a report for ever, and takes a moment to see a process end.
-func (r Run) supersededBy(listed port.Agent, system System) bool {
-	if !system.Alive(r.Terminal) {
-		return true
-	}
-	ownReport := r.Reported && listed.State == r.State
-	justEnded := r.State == port.Exited && listed.Kind == r.Kind && time.Since(r.Since) < listingLag
-	return !ownReport && !justEnded && !system.AtPrompt(r.Terminal)
-}
-
-// view returns false if the run is no agent, or another has taken its place.
-func (r Run) view(pane port.Pane, system System) (View, bool) {
-	listed := pane.Agent
-	v := View{Kind: r.Kind, State: port.Unknown, Pane: pane.ID, Run: &r, Listed: listed}
-	dead := !system.Alive(r.Owner)
-	if listed != nil && (dead || r.AtPrompt) && r.supersededBy(*listed, system) {
-		return v, false
-	}
-	if dead || r.State == port.Exited {
-		v.State = port.Exited
-		if r.State == port.Exited {
-			v.Since = r.Since
+// MostUrgent is the agent that an issue shows. Among equals it is the first. There must be one.
+func MostUrgent(views []View) View {
+	urgency := func(v View) int {
+		switch {
+		case v.State == port.Blocked:
+			return 4
+		case v.State == port.Working:
+			return 3
+		case v.State == port.Idle && (v.Interrupted || v.Failed):
+			return 2
+		case v.Unseen:
+			return 1
 		}
-		return v, v.Kind != ""
+		return 0
 	}
-	if listed != nil {
-		v.Kind = cmp.Or(r.Kind, listed.Kind)
-		v.State = listed.State
-		v.Since = listed.Since
-	}
-	if v.Since.IsZero() && v.State == r.State && (r.Seq == 0 || listed == nil || r.Seq == listed.Seq) {
-		v.Since = r.Since
-	}
-	return v, v.Kind != ""
+	return slices.MaxFunc(views, func(a, b View) int { return urgency(a) - urgency(b) })
 }

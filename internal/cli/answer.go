@@ -45,6 +45,7 @@ once, never always. iw checks that the question is still the same, and that it g
 			if err != nil {
 				return err
 			}
+			opts.FromAgent = talk.CallingAgent(ctx, p)
 			result, err := talk.Answer(ctx, p, a.caller(), issue, opts)
 			if err == nil {
 				a.words().Answered(result)
@@ -52,6 +53,7 @@ once, never always. iw checks that the question is still the same, and that it g
 			return a.emit(result, err)
 		}),
 	}
+	addAgentFlag(cmd, &opts.Agent)
 	cmd.Flags().StringArrayVar(&keys, "keys", nil, "press the keys `NAME...`: "+port.KeyNames)
 	return cmd
 }

@@ -30,6 +30,8 @@ func readCommand(a *app) *cobra.Command {
 				return errors.New("--answer takes no --follow, no --pane and no --lines")
 			case cmd.Flags().Changed("pane") && opts.Pane == "":
 				return errors.New("--pane needs a name")
+			case opts.Pane != "" && opts.Agent != "":
+				return errors.New("--pane and --agent cannot both be given")
 			case follow && a.ui.JSON:
 				return errors.New("--follow and --json cannot both be given")
 			}
@@ -55,6 +57,7 @@ func readCommand(a *app) *cobra.Command {
 			return a.emit(screen, err)
 		}),
 	}
+	addAgentFlag(cmd, &opts.Agent)
 	cmd.Flags().IntVarP(&opts.Lines, "lines", "n", 50, "show the last `N` lines")
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing new lines, until the agent exits")
 	cmd.Flags().BoolVar(&answer, "answer", false, "print the agent's last answer, whole and as text")

@@ -46,6 +46,9 @@ the agent is waiting for an answer: see 'iw answer'. With --wait it exits as 'iw
 			if err != nil {
 				return err
 			}
+			if req.Force {
+				req.FromAgent = talk.CallingAgent(ctx, p)
+			}
 			ctx, cancel := timeout.limit(ctx)
 			defer cancel()
 			sent, err := talk.Send(ctx, p, a.caller(), issue, req)
@@ -67,7 +70,8 @@ the agent is waiting for an answer: see 'iw answer'. With --wait it exits as 'iw
 		return err
 	})
 	flags := cmd.Flags()
-	flags.BoolVar(&req.Force, "force", false, "decline an open menu first; an agent that reads lines takes the text for its answer")
+	flags.BoolVar(&req.Force, "force", false, "dismiss an open menu first, and type even to a program that iw cannot read")
+	addAgentFlag(cmd, &req.Agent)
 	flags.BoolVar(&wait, "wait", false, "wait for the end of the turn that this message begins")
 	flags.Var(&timeout, "timeout", timeoutUsage)
 	return cmd

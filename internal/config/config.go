@@ -32,6 +32,8 @@ type Config struct {
 	// Backend and Notify can be set only in the user's file.
 	Backend string
 	Notify  bool
+	// AgentsMayAnswer lets iw answer run from inside an agent. It too comes only from that file.
+	AgentsMayAnswer bool
 }
 
 // Forge says where pull requests live, if the git remote does not.

@@ -66,6 +66,7 @@ var rules = sync.OnceValue(func() []rule {
 		{"trash.discard", consented, many(folderName, func(c *Config, v []string) { c.Trash.Discard = v })},
 		{"cleanup.builtin", anyone, one(boolean, func(c *Config, _ string, v bool) { c.BuiltinCleanup = v })},
 		{"backend", userOnly, one(optionalName, func(c *Config, _, v string) { c.Backend = v })},
+		{"agentsMayAnswer", userOnly, one(boolean, func(c *Config, _ string, v bool) { c.AgentsMayAnswer = v })},
 		{"notify", userOnly, one(boolean, func(c *Config, _ string, v bool) { c.Notify = v })},
 	}, kindRules()...)
 })

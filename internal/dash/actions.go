@@ -105,7 +105,7 @@ func send(text string) action {
 	return func(ctx context.Context, p *project.Project, caller *op.Caller, row list.Row) outcome {
 		issue, err := p.FindPresent(ctx, row.Key)
 		if err == nil {
-			_, err = talk.Send(ctx, p, caller, issue, talk.SendRequest{Text: text, Force: row.Blocked()})
+			_, err = talk.Send(ctx, p, caller, issue, talk.SendRequest{Target: talk.Target{Agent: valueOf(row.Agent).Name}, Text: text, Force: row.Blocked()})
 		}
 		return outcome{done: "Sent to " + row.Key, err: err}
 	}

@@ -39,9 +39,19 @@ func agentCell(r list.Row, now time.Time) ui.Line {
 		state += " " + ui.Age(now.Sub(*r.Agent.Since))
 	}
 	style := stateStyle(r.Agent.State)
-	if r.Agent.Failed {
+	switch {
+	case r.Agent.Delay != nil:
+		state += ", " + r.Agent.Delay.String()
+		style = ui.Red
+	case r.Agent.Interrupted:
+		state += " interrupted"
+		style = ui.Red
+	case r.Agent.Failed:
 		state += " failed"
 		style = ui.Red
+	}
+	if r.Agent.BackgroundJobs {
+		state += " +job"
 	}
 	if r.Unseen() {
 		state += " new"

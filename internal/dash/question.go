@@ -27,6 +27,9 @@ func questionLines(q *project.QuestionReport) (lines []ui.Line) {
 	for line := range strings.SplitSeq(q.Text, "\n") {
 		lines = append(lines, ui.Text("", line))
 	}
+	if q.Cut {
+		lines = append(lines, ui.Text(ui.Yellow, project.CutNotice))
+	}
 	for _, choice := range q.Choices {
 		lines = append(lines, ui.Text(ui.Cyan, fmt.Sprintf("%d. %s", choice.Number, choice.Label)))
 	}

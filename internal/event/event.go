@@ -19,13 +19,19 @@ type Prompted struct{ Key, Agent, Text string }
 type Asked struct{ Key, Agent, Question string }
 
 // Answered is the answer that iw has given to an agent's question on the user's behalf.
-type Answered struct{ Key, Agent, Answer string }
+type Answered struct {
+	Key, Agent, Answer string
+	// ByHand is set if the question went away without iw, which then does not know the answer.
+	ByHand bool
+}
 
 // TurnEnded is an agent that has stopped working.
 type TurnEnded struct {
 	Key, Agent string
 	// Failed is set if the turn ended in an error, and Interrupted if it was cut short.
 	Failed, Interrupted bool
+	// The tokens are the turn's own, and zero if iw does not know them.
+	InputTokens, OutputTokens int64
 }
 
 // Checked is a run of hooks.check on a commit.

@@ -2,52 +2,107 @@ package project
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/screen"
+	"github.com/iterative-works/iw/internal/agent/transcript"
 	"github.com/iterative-works/iw/port"
 )
 
 // AgentReport is a checkout's coding agent.
 type AgentReport struct {
-	Kind  string          `json:"kind"`
+	Kind string `json:"kind"`
+	// Name is what --agent calls it.
+	Name  string          `json:"name"`
 	State port.AgentState `json:"state"`
 	Since *time.Time      `json:"since"`
-	// Seen is false for a finished turn that the user has not looked at, and Failed
-	// true for one that ended in an error.
-	Seen   bool `json:"seen"`
-	Failed bool `json:"failed"`
+	// Seen is false for a finished turn that the user has not looked at. Failed is true for
+	// one that ended in an error, and Interrupted for one that was cut short.
+	Seen        bool `json:"seen"`
+	Failed      bool `json:"failed"`
+	Interrupted bool `json:"interrupted"`
 	// Question is what a blocked agent asks.
 	Question *QuestionReport `json:"question"`
+	Delay    *DelayReport    `json:"delay"`
+	// BackgroundJobs is true while shell commands that it has started run in the background.
+	BackgroundJobs bool `json:"background_jobs"`
+	// Tokens are those of all the checkout's conversations, or null if no transcript has any.
+	Tokens *transcript.Tokens `json:"tokens"`
 }
 
-// QuestionReport is an agent's question. If iw cannot read it, the text is the
-// screen's last row, and there are no choices.
+// QuestionReport is an agent's question. If iw cannot read it, there are no choices.
 type QuestionReport struct {
 	Text    string          `json:"text"`
 	Choices []screen.Choice `json:"choices"`
 	// Trust is set for a dialog that asks whether to trust a folder or its hooks.
 	Trust bool `json:"trust"`
+	// Cut is set if the screen shows only a part of the question.
+	Cut bool `json:"cut"`
 }
+
+// CutNotice follows the text of a question that is Cut.
+const CutNotice = "(The question is cut off: the screen shows only this part of it.)"
 
 // String is the text, and then a row for each choice.
 func (q *QuestionReport) String() string {
-	return (&screen.Question{Text: q.Text, Choices: q.Choices}).String()
+	shown := screen.Question{Text: q.Text, Choices: q.Choices}
+	if q.Cut {
+		shown.Text += "\n" + CutNotice
+	}
+	return shown.String()
+}
+
+// DelayReport is a retry or a usage limit that holds an agent up.
+type DelayReport struct {
+	Reason transcript.Reason `json:"reason"`
+	Until  *time.Time        `json:"until"`
+}
+
+// String completes "the agent is ...".
+func (d *DelayReport) String() string {
+	words := "retrying"
+	if d.Reason == transcript.UsageLimit {
+		words = "at its usage limit"
+	}
+	if d.Until != nil {
+		words += " until " + d.Until.Local().Format("Mon 15:04")
+	}
+	return words
 }
 
 // ReportAgent is a view as JSON output has it.
 func ReportAgent(view agent.View) *AgentReport {
-	report := &AgentReport{Kind: view.Kind, State: view.State, Seen: !view.Unseen, Failed: view.Failed}
-	if !view.Since.IsZero() {
-		report.Since = new(view.Since.UTC().Truncate(time.Second))
+	report := &AgentReport{
+		Kind: view.Kind, Name: view.Name(), State: view.State, Since: reportTime(view.Since),
+		Seen: !view.Unseen, Failed: view.Failed, Interrupted: view.Interrupted, BackgroundJobs: view.Jobs,
 	}
 	if q := view.Question(); q != nil {
-		report.Question = &QuestionReport{Text: q.Text, Choices: append([]screen.Choice{}, q.Choices...), Trust: q.Trust}
-	} else if last := view.Sight.Screen.LastRow; view.State == port.Blocked && last != "" {
-		report.Question = &QuestionReport{Text: last, Choices: []screen.Choice{}}
+		report.Question = ReportQuestion(q)
+	} else if text := view.QuestionText(); text != "" {
+		report.Question = &QuestionReport{Text: text, Choices: []screen.Choice{}}
+	}
+	if view.Delay.Reason != "" {
+		report.Delay = &DelayReport{Reason: view.Delay.Reason, Until: reportTime(view.Delay.Until)}
+	}
+	if view.Tokens != (transcript.Tokens{}) {
+		report.Tokens = &view.Tokens
 	}
 	return report
+}
+
+// ReportQuestion is a dialog as JSON output has it.
+func ReportQuestion(q *screen.Question) *QuestionReport {
+	return &QuestionReport{Text: q.Text, Choices: append([]screen.Choice{}, q.Choices...), Trust: q.Trust, Cut: q.Cut}
+}
+
+func reportTime(t time.Time) *time.Time {
+	if t.IsZero() {
+		return nil
+	}
+	return new(t.UTC().Truncate(time.Second))
 }
 
 // Busy reports whether the agent is working or blocked. A nil one is not.
@@ -56,8 +111,8 @@ func (a *AgentReport) Busy() bool { return a != nil && agent.Busy(a.State) }
 // AgentDir is where the checkout's agents are recorded.
 func (c *Checkout) AgentDir() agent.StateDir { return agent.StateDir(c.StateDir()) }
 
-// Agents lists the checkout's agents, its own first. The workspace is nil if it
-// is closed. Their screens are as they were when the checkout was last located.
+// Agents lists the checkout's agents, its main one first. The workspace is nil if it is closed. Agents
+// that work in the worktree from other panes are among them. All is as it was when the checkout was last located.
 func (c *Checkout) Agents(workspace *port.Workspace) []agent.View {
 	record, _ := c.AgentDir().Read() // without it, the backend and the screens are all there is
 	return c.AgentsIn(record, workspace)
@@ -65,29 +120,45 @@ func (c *Checkout) Agents(workspace *port.Workspace) []agent.View {
 
 // AgentsIn is Agents for a caller that has read the record.
 func (c *Checkout) AgentsIn(record agent.Record, workspace *port.Workspace) []agent.View {
-	if workspace == nil {
-		return record.Views(nil, nil, agent.Host())
+	panes := c.observed.guests
+	observations := agent.Observations{}
+	maps.Copy(observations, c.observed.ofGuests)
+	if workspace != nil {
+		panes = slices.Concat(workspace.Panes, panes)
+		maps.Copy(observations, c.observed.byWorkspace[workspace.ID])
 	}
-	return record.Views(workspace.Panes, c.sights[workspace.ID], agent.Host())
+	return record.Views(panes, observations, agent.Host())
 }
 
-// Agent is the checkout's own agent, or nil, and its pane if that is still open.
+// observedAgents is what a snapshot has seen of a checkout's agents.
+type observedAgents struct {
+	// byWorkspace has the id of each of its workspaces.
+	byWorkspace map[string]agent.Observations
+	// guests are the panes of other workspaces in which an agent works in the worktree.
+	guests   []port.Pane
+	ofGuests agent.Observations
+}
+
+// Agent is the checkout's most urgent agent, or nil, and its pane if that is still open.
 // It runs no subprocess and takes no lock.
 func (c *Checkout) Agent(workspace *port.Workspace) (*AgentReport, port.PaneID) {
 	views := c.Agents(workspace)
 	if len(views) == 0 {
 		return nil, ""
 	}
-	return ReportAgent(views[0]), views[0].Pane
+	shown := agent.MostUrgent(views)
+	return ReportAgent(shown), shown.Pane
 }
 
 // BusyAgents has a phrase such as "claude is working" for each agent, in any
-// pane, that is in the middle of a turn.
+// pane, that is in the middle of a turn or has commands running in the background.
 func (c *Checkout) BusyAgents(workspace *port.Workspace) []string {
 	var phrases []string
 	for _, view := range c.Agents(workspace) {
 		if agent.Busy(view.State) {
 			phrases = append(phrases, fmt.Sprintf("%s is %s", view.Kind, view.State))
+		} else if view.Jobs {
+			phrases = append(phrases, view.Kind+" is running a background job")
 		}
 	}
 	return phrases

@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 
 	"github.com/iterative-works/iw/hooks"
-	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/landed"
 	"github.com/iterative-works/iw/internal/store"
@@ -31,8 +30,8 @@ type Checkout struct {
 
 	// backend is where its workspace was last found, or nil.
 	backend port.Backend
-	// sights are what was then seen of its agents, by the id of the workspace.
-	sights map[string]agent.Sights
+	// observed is what was then seen of its agents.
+	observed observedAgents
 }
 
 // Record is what git cannot tell about a worktree.

@@ -19,7 +19,8 @@ func (p *Project) PlanInterrupt(c *Checkout, workspaces []Located) plan.Plan {
 		keyboard, able := w.Backend.(port.Keyboard)
 		for _, view := range c.Agents(&w.Workspace) {
 			kind := p.Config.Kinds.Of(view.Kind)
-			if !able || !kind.Daemon || !agent.Busy(view.State) || !view.ByScreen {
+			inWorkspace := slices.ContainsFunc(w.Panes, func(pane port.Pane) bool { return pane.ID == view.Pane })
+			if !able || !inWorkspace || !kind.Daemon || !agent.Busy(view.State) || !view.ByScreen {
 				continue
 			}
 			steps.Add(func(ctx context.Context) error {

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"sync"
 
 	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -25,10 +25,10 @@ type listing struct {
 	stopped bool
 
 	// covered are the checkouts that may be there, and subjects those that are.
-	covered  []coveredCheckout
-	subjects []agent.Subject
-	observer *agent.Observer
-	sights   agent.Sights
+	covered      []coveredCheckout
+	subjects     []agent.Subject
+	observer     *agent.Observer
+	observations map[agent.StateDir]agent.Observations
 }
 
 func newListing(p *Project, at server) *listing {
@@ -37,8 +37,9 @@ func newListing(p *Project, at server) *listing {
 
 // coveredCheckout is what it takes to find a checkout's agents on one server.
 type coveredCheckout struct {
-	ref  port.Ref
-	site agent.StateDir
+	ref      port.Ref
+	stateDir agent.StateDir
+	isMain   bool
 }
 
 // Add has the snapshot cover a checkout.
@@ -48,7 +49,7 @@ func (s *Snapshot) Add(p *Project, c *Checkout) {
 			s.listings = append(s.listings, newListing(p, server))
 		}
 		l := s.of(server.place)
-		l.covered = append(l.covered, coveredCheckout{ref: p.refIn(server.Backend, c), site: c.AgentDir()})
+		l.covered = append(l.covered, coveredCheckout{ref: p.refIn(server.Backend, c), stateDir: c.AgentDir(), isMain: c.IsMain})
 	}
 }
 
@@ -84,19 +85,64 @@ func (l *listing) ask(ctx context.Context) {
 	l.stopped = errors.Is(l.err, port.ErrUnavailable) && port.Stopped(l.Backend)
 	l.subjects = nil
 	for _, c := range l.covered {
-		if workspace, err := port.Resolve(l.all, c.ref); err == nil {
-			l.subjects = append(l.subjects, agent.Subject{StateDir: c.site, Dir: c.ref.Dir, Panes: workspace.Panes})
+		workspace, _ := port.Resolve(l.all, c.ref) // Locate tells why there is none
+		subject := agent.Subject{StateDir: c.stateDir, Dir: c.ref.Dir, Panes: workspace.Panes}
+		if !c.isMain { // whose folder may hold other worktrees
+			subject.Guests = l.guestsOf(subject)
+		}
+		if len(subject.Panes)+len(subject.Guests) > 0 {
+			l.subjects = append(l.subjects, subject)
 		}
 	}
-	l.sights = l.observer.Look(ctx, l.subjects...)
+	l.observations = l.observer.Look(ctx, l.subjects...)
+}
+
+// guestsOf finds the panes of other workspaces whose folder is in the subject's worktree.
+func (l *listing) guestsOf(subject agent.Subject) (guests []port.Pane) {
+	for _, workspace := range l.all {
+		for _, pane := range workspace.Panes {
+			same := func(other port.Pane) bool { return other.ID == pane.ID }
+			if paths.Within(subject.Dir, pane.Dir) && !slices.ContainsFunc(subject.Panes, same) && !slices.ContainsFunc(guests, same) {
+				guests = append(guests, pane)
+			}
+		}
+	}
+	return guests
+}
+
+// guestAgents are those of a checkout's guest panes in which an agent was seen.
+func (l *listing) guestAgents(c *Checkout) (panes []port.Pane) {
+	for _, subject := range l.subjects {
+		if subject.StateDir != c.AgentDir() {
+			continue
+		}
+		for _, pane := range subject.Guests {
+			if _, seen := l.observations[subject.StateDir][pane.ID]; seen {
+				panes = append(panes, pane)
+			}
+		}
+	}
+	return panes
+}
+
+// readsScreens reports whether iw has rules for the screen of any agent on the server.
+func (l *listing) readsScreens() bool {
+	for _, observations := range l.observations {
+		for _, observation := range observations {
+			if observation.HasRules {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // LookAgain renews only what Ask saw on agents' screens, of whose changes no backend
 // tells. It asks a server nothing if iw can read none of them.
 func (s *Snapshot) LookAgain(ctx context.Context) {
 	for _, l := range s.listings {
-		if slices.ContainsFunc(slices.Collect(maps.Values(l.sights)), func(sight agent.Sight) bool { return sight.HasRules }) {
-			l.sights = l.observer.Look(ctx, l.subjects...)
+		if l.readsScreens() {
+			l.observations = l.observer.Look(ctx, l.subjects...)
 		}
 	}
 }
@@ -145,9 +191,9 @@ func (s *Snapshot) Locate(p *Project, c *Checkout) Whereabouts {
 	if len(running) == 0 {
 		where.Stopped = s.of(all[0].place).err
 	}
-	c.sights = map[string]agent.Sights{}
+	c.observed = observedAgents{byWorkspace: map[string]agent.Observations{}}
 	for _, w := range where.Open {
-		c.sights[w.ID] = s.of(w.Server).sights
+		c.observed.byWorkspace[w.ID] = s.of(w.Server).observations[c.AgentDir()]
 	}
 	if len(where.Open) > 1 {
 		slices.SortStableFunc(where.Open, func(a, b Located) int { return activity(c, b) - activity(c, a) })
@@ -157,6 +203,8 @@ func (s *Snapshot) Locate(p *Project, c *Checkout) Whereabouts {
 		main = server{where.Open[0].Backend, where.Open[0].Server}
 	}
 	where.Server = main.place
+	c.observed.guests = s.of(where.Server).guestAgents(c)
+	c.observed.ofGuests = s.of(where.Server).observations[c.AgentDir()]
 	p.bind(c, main.Backend)
 	return where
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/work/launch"
-	"github.com/iterative-works/iw/internal/work/supervise"
 	"github.com/iterative-works/iw/internal/work/talk"
 	"github.com/iterative-works/iw/port"
 )
@@ -63,7 +62,7 @@ func checkKind(backend port.Backend, kinds profile.Catalog, kind string) doctor.
 		return passed(agentCheck, "%s reports through hooks in %s", kind, change.Path)
 	case showsScreens && kinds.Of(kind).Screen.Exist():
 		return passed(agentCheck, "iw reads %s's from its screen", kind)
-	case supervise.Detects(backend, kind):
+	case agent.Detects(backend, kind):
 		return passed(agentCheck, "%s detects %s's by itself", name, kind)
 	case err != nil:
 		return warned(agentCheck, fmt.Sprintf("%s's cannot be known: %s", kind, err), "Repair the file, then run: iw agent install "+kind)

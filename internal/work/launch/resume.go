@@ -48,7 +48,7 @@ func (l *Launch) planResume(ctx context.Context) plan.Plan {
 			return fault.New(codeNothingToResume, "%s has no conversation that iw can resume", l.Checkout.Key).
 				WithHint("Start one with 'iw open %s --agent NAME'", l.Checkout.Key)
 		case was != nil:
-			return forgetRun(ctx, l.Checkout, *was)
+			return l.Checkout.AgentDir().Forget(ctx, was.Owner)
 		}
 		return nil
 	})
@@ -65,7 +65,7 @@ func (l *Launch) runToResume(c *project.Checkout) (*agent.Run, error) {
 	}
 	for _, was := range slices.Backward(record.Runs) {
 		named := l.options.Agent == "" || l.options.Agent == cmp.Or(was.Name, was.Kind)
-		if named && (was.Interrupted() || (l.options.Resume && was.Kind != "" && !was.Owner.Alive())) {
+		if named && (was.CutOff() || (l.options.Resume && was.Kind != "" && !was.Owner.Alive())) {
 			return &was, nil
 		}
 	}
@@ -109,7 +109,7 @@ func (l *Launch) resumeAction(ctx context.Context, was agent.Run) (*hooks.Action
 	chosen, err := agent.Lookup(cfg, name, false)
 	command := agent.ResumeCommand(cfg.Kinds, chosen, known)
 	ownProgram := agent.KindOf(cfg.Kinds, chosen.Run) == was.Kind
-	neverUsed := was.Followed && was.Recognised && was.Finished.IsZero() && !was.Turn.Open
+	neverUsed := was.Launched && was.Recognised && !was.HadTurn()
 	if !known && ownProgram && chosen.Resume == "" && (command == "" || neverUsed) {
 		l.caller.Warn("iw has found no conversation of %s in %s, so it starts afresh", name, l.Checkout.Key)
 		command = agent.WithFlags(cfg.Kinds, agent.Program(chosen.Run))
@@ -130,15 +130,6 @@ func (l *Launch) resumeAction(ctx context.Context, was agent.Run) (*hooks.Action
 	return supervised(l.project.Backend, action, as)
 }
 
-func forgetRun(ctx context.Context, c *project.Checkout, was agent.Run) error {
-	return c.AgentDir().Update(ctx, func(record *agent.Record) error {
-		if run := record.Of(was.Owner); run != nil {
-			run.Quit = true
-		}
-		return nil
-	})
-}
-
 // planResumeHint has a plain open tell of a conversation that no agent is holding.
 func (l *Launch) planResumeHint() plan.Plan {
 	c := l.Checkout
@@ -148,7 +139,7 @@ func (l *Launch) planResumeHint() plan.Plan {
 	}
 	was := views[0].Run
 	chosen, err := agent.Lookup(&l.project.Config.Config, cmp.Or(was.Name, was.Kind), false)
-	used := was.Transcript != "" || !was.Recognised || was.Turn.Open || !was.Finished.IsZero()
+	used := was.Transcript != "" || !was.Recognised || was.HadTurn()
 	if err != nil || !used || agent.ResumeCommand(l.project.Config.Kinds, chosen, was.Transcript != "") == "" {
 		return nil
 	}

@@ -137,7 +137,7 @@ func sortRows(rows []Row) {
 		switch {
 		case r.Blocked():
 			return 0
-		case r.Unseen():
+		case r.Unseen(), r.Agent != nil && r.Agent.Interrupted:
 			return 1
 		case r.SetupFailed(), r.PR.NeedsUser():
 			return 2

@@ -2,11 +2,14 @@ package supervise
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/profile"
+	"github.com/iterative-works/iw/internal/agent/transcript"
+	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/port"
 )
@@ -22,118 +25,162 @@ const (
 // follower records what nobody else may be there to see: when a state began, which
 // conversation it is, and whether the user has looked at a finished turn.
 type follower struct {
-	AgentPane
+	agentPane
 	self     proc.ID
 	observer *agent.Observer
-	// published is what the backend was last told, and the agent's own report at that time.
-	published struct{ state, report port.AgentState }
+	history  *history
+
+	// run is as it was after the last look, at the time looked.
+	run    agent.Run
+	looked time.Time
+	// published is what the backend was last told, or empty.
+	published port.AgentState
 }
 
-func (p AgentPane) follow(ctx context.Context, self proc.ID, kinds profile.Catalog, kind string) {
-	f := follower{AgentPane: p, self: self, observer: &agent.Observer{Backend: p.Backend, Kinds: kinds}}
+func newFollower(pane agentPane, run agent.Run, kinds profile.Catalog, key string, emit func(event.Event)) *follower {
+	record, _ := pane.stateDir.Read() // without it, the first turn counts a resumed conversation's tokens too
+	counted := map[string]transcript.Tally{}
+	maps.Copy(counted, record.Tallies)
+	return &follower{
+		agentPane: pane, self: run.Owner, run: run,
+		observer: &agent.Observer{Backend: pane.backend, Kinds: kinds},
+		history:  &history{key: key, emit: emit, counted: counted},
+	}
+}
+
+func (f *follower) follow(ctx context.Context) {
 	watching, stopWatching := context.WithCancel(ctx)
 	defer stopWatching()
 	// A backend that detects agents keeps their states without a time or a history.
 	var changes <-chan struct{}
-	if watcher, able := p.Backend.(port.Watcher); able && Detects(p.Backend, kind) {
+	if watcher, able := f.backend.(port.Watcher); able && agent.Detects(f.backend, f.run.Kind) {
 		changes = watcher.Watch(watching)
 	}
-	for pause := busyPause; ; {
+	for {
 		listed := false
 		select {
 		case <-ctx.Done():
 			return
 		case <-changes:
 			listed = true
-		case <-time.After(pause):
+		case <-time.After(busyPause):
 		}
-		run, found := f.step(ctx, listed)
-		if !found {
+		record, err := f.stateDir.Read()
+		if err != nil || record.Of(f.self) == nil {
 			return
 		}
-		young := time.Since(run.Started) < startUpTime
-		if run.Recognised || run.Reported || run.Learnt.IsZero() && !young {
+		if listed || f.due(record) {
+			f.look(ctx, record, listed)
+		}
+		neverListed := f.run.Seq == 0 && time.Since(f.run.Started) > startUpTime
+		if f.run.Recognised || f.run.Report != "" || neverListed {
 			stopWatching()
 			changes = nil
-		}
-		pause = restPause
-		if run.State == port.Working || young && (run.State != port.Idle || run.Turn.Unanswered) {
-			pause = busyPause
 		}
 	}
 }
 
-// step takes one look, with the backend's view if listed is set. It gives the run,
-// unless that or its worktree has gone.
-func (f *follower) step(ctx context.Context, listed bool) (agent.Run, bool) {
-	record, err := f.StateDir.Read()
+// due reports whether it is time for another look.
+func (f *follower) due(record agent.Record) bool {
 	run := record.Of(f.self)
-	if err != nil || run == nil {
-		return agent.Run{}, false
+	starting := time.Since(run.Started) < startUpTime && run.Current != port.Idle
+	readable := (run.Kind == "" && starting) || f.observer.Kinds.Of(run.Kind).Screen.Exist()
+	switch {
+	case run.State != f.run.State: // another process has recorded something
+		return true
+	case readable && (starting || run.Current == port.Working || run.Unanswered()):
+		return true
 	}
-	unseen := run.Finished.After(record.Looked)
-	readable := run.Kind == "" && time.Since(run.Started) < startUpTime || f.observer.Kinds.Of(run.Kind).Screen.Exist()
-	if !listed && !unseen && !readable {
-		return *run, true
-	}
-	asked := time.Now()
-	f.Pane = port.Pane{ID: run.Pane}
+	return (readable || run.Finished.After(record.Looked)) && time.Since(f.looked) >= restPause
+}
+
+// look observes the agent once, with the backend's view if listed is set.
+func (f *follower) look(ctx context.Context, record agent.Record, listed bool) {
+	stored := *record.Of(f.self)
+	f.pane = port.Pane{ID: stored.Pane}
 	if listed {
 		f.list(ctx)
 	}
-	panes := []port.Pane{f.Pane}
-	sights := f.observer.Look(ctx, agent.Subject{StateDir: f.StateDir, Dir: f.Dir, Panes: panes})
-	views := record.Views(panes, sights, agent.Host())
+	panes := []port.Pane{f.pane}
+	observations := f.observer.Look(ctx, agent.Subject{StateDir: f.stateDir, Dir: f.dir, Panes: panes})
+	views := record.Views(panes, observations[f.stateDir], agent.Host())
 	n := slices.IndexFunc(views, func(v agent.View) bool { return v.Run != nil && v.Run.Owner == f.self })
 	if n < 0 || !views[n].Running() {
-		return *run, true
+		return
 	}
 	view := views[n]
 	// Without its listing, iw knows less of an unreadable screen than a backend that detects.
-	blind := view.ByScreen && view.State == port.Unknown && !listed && Detects(f.Backend, view.Kind)
-	if !blind && f.Observe(ctx, &view, asked, true) == nil && view.ByScreen {
-		f.publish(ctx, view, run.Report)
+	if view.State == port.Unknown && view.ByScreen && view.Observation.Detected && !listed {
+		f.looked = time.Now()
+		return
 	}
-	if view.Sight.Watched && view.Run.Finished.After(record.Looked) {
-		f.StateDir.MarkSeen(ctx)
+	if _, err := f.stateDir.Save(ctx, view); err != nil {
+		return // the next look tries again
 	}
-	return *view.Run, true
+	if view.ByScreen {
+		f.publish(ctx, view, stored.Report != f.run.Report)
+	}
+	if view.ByScreen || view.Run.Report == "" { // otherwise the report has told the user
+		notifyChange(ctx, f.backend, f.workspace.Name, agent.Transition{Before: f.run, After: *view.Run})
+	}
+	if view.Observation.Watched && view.Run.Finished.After(record.Looked) {
+		f.stateDir.MarkSeen(ctx)
+	}
+	f.history.tell(view)
+	f.run = *view.Run
+	f.looked = time.Now()
+}
+
+// end records the agent's exit, unless its terminal was cut off: iw open --all resumes
+// such a run. It reports whether the action was an agent.
+func (f *follower) end(ctx context.Context, cutOff, crashed bool) bool {
+	record, _ := f.stateDir.Read()
+	run := record.Of(f.self)
+	if run == nil {
+		return f.run.Kind != ""
+	}
+	// Without its terminal, the pane's id may be another's by now.
+	f.pane.ID = run.Pane
+	if (run.Report != "" || f.published != "") && run.Terminal.Alive() {
+		_ = f.tellBackend(ctx, run.Kind, port.Exited)
+	}
+	if !cutOff {
+		// Unrecorded, the exit still shows as a dead owner.
+		if change, err := f.stateDir.Note(ctx, f.self, agent.Exited{Crashed: crashed}); err == nil && run.Kind != "" {
+			notifyChange(ctx, f.backend, f.workspace.Name, change)
+			run = &change.After
+		}
+	}
+	if run.Kind != "" {
+		f.history.tell(agent.View{Kind: run.Kind, State: port.Exited, Run: run, Interrupted: run.InTurn()})
+	}
+	return run.Kind != ""
 }
 
 // list brings the pane and its workspace up to date. If it fails, the next signal tries again.
 func (f *follower) list(ctx context.Context) {
-	lister, able := f.Backend.(port.Lister)
+	lister, able := f.backend.(port.Lister)
 	if !able {
 		return
 	}
 	all, _ := lister.List(ctx)
 	for _, workspace := range all {
-		if n := slices.IndexFunc(workspace.Panes, func(p port.Pane) bool { return p.ID == f.Pane.ID }); n >= 0 {
-			f.Workspace = workspace
-			f.Pane = workspace.Panes[n]
+		if n := slices.IndexFunc(workspace.Panes, func(p port.Pane) bool { return p.ID == f.pane.ID }); n >= 0 {
+			f.workspace = workspace
+			f.pane = workspace.Panes[n]
 		}
 	}
 }
 
-// publish gives the backend the state on the screen. One that detects agents keeps
+// publish gives the backend the state that iw has worked out. One that detects agents keeps
 // its own view, unless hooks have overruled that: they miss a denial and Esc.
-func (f *follower) publish(ctx context.Context, view agent.View, report port.AgentState) {
-	agents, able := f.Backend.(port.Agents)
-	told := f.published.state == view.State && f.published.report == report
-	if !able || told || Detects(f.Backend, view.Kind) && !view.Run.Reported {
+func (f *follower) publish(ctx context.Context, view agent.View, hookHasRun bool) {
+	agents, able := f.backend.(port.Agents)
+	upToDate := f.published == view.State && !hookHasRun
+	if !able || upToDate || (view.Observation.Detected && view.Run.Report == "") {
 		return
 	}
-	_ = f.StateDir.Update(ctx, func(r *agent.Record) error { // the next look tries again
-		run := r.Of(f.self)
-		if run == nil || run.State != view.State {
-			return nil
-		}
-		err := agents.ReportAgent(ctx, f.Pane.ID, view.Kind, view.State)
-		if err == nil {
-			run.Reported = true
-			f.published.state = view.State
-			f.published.report = report
-		}
-		return err
-	})
+	if agents.ReportAgent(ctx, f.pane.ID, view.Kind, view.State) == nil {
+		f.published = view.State
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/git"
@@ -13,37 +12,37 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// AgentPane is a pane in which an agent may run.
-type AgentPane struct {
-	Backend   port.Backend
-	Workspace port.Workspace
-	Pane      port.Pane
-	// Site and Dir are the worktree's, and empty for a workspace that has none.
-	StateDir agent.StateDir
-	Dir      string
+// agentPane is a pane in which an agent may run.
+type agentPane struct {
+	backend   port.Backend
+	workspace port.Workspace
+	pane      port.Pane
+	// stateDir and dir are the worktree's, and empty for a workspace that has none.
+	stateDir agent.StateDir
+	dir      string
 }
 
 // currentPane is the caller's pane. An agent may have left its worktree, so the
 // workspace says whose it is, and dir only helps to find the folder.
-func currentPane(ctx context.Context, backend port.Backend, dir string) (AgentPane, error) {
+func currentPane(ctx context.Context, backend port.Backend, dir string) (agentPane, error) {
 	workspace, id, err := backend.Current(ctx)
 	if err != nil {
-		return AgentPane{}, err
+		return agentPane{}, err
 	}
-	p := AgentPane{Backend: backend, Workspace: workspace}
+	p := agentPane{backend: backend, workspace: workspace}
 	dirs := []string{os.Getenv("IW_WORKTREE")}
 	for _, pane := range workspace.Panes {
 		dirs = append(dirs, pane.Dir)
 		if pane.ID == id {
-			p.Pane = pane
+			p.pane = pane
 		}
 	}
-	if p.Pane.ID == "" {
+	if p.pane.ID == "" {
 		return p, port.Fail(port.ErrNotFound, "", "Not in a pane of '%s'", workspace.Name)
 	}
 	if worktree, found := worktreeOf(ctx, workspace, append(dirs, dir)); found {
-		p.StateDir = agent.StateDir(worktree.StateDir())
-		p.Dir = worktree.Dir
+		p.stateDir = agent.StateDir(worktree.StateDir())
+		p.dir = worktree.Dir
 	}
 	return p, nil
 }
@@ -78,16 +77,15 @@ func worktreeOf(ctx context.Context, workspace port.Workspace, dirs []string) (g
 	return git.Worktree{}, false
 }
 
-// CurrentRun is the run of whatever is in the pane now, begun if need be.
+// RunIn is the run of whatever is in a pane now: the one on record, or else a new one.
 // fallbackPID owns a new run if this process is itself the foreground job.
-func (p AgentPane) CurrentRun(ctx context.Context, r *agent.Record, fallbackPID int) (*agent.Run, error) {
-	old := r.In(p.Pane.ID)
-	if old != nil && !old.AtPrompt && old.Owner.Alive() {
-		return old, nil
+func RunIn(ctx context.Context, backend port.Backend, pane port.Pane, record agent.Record, fallbackPID int) (agent.Run, error) {
+	if old := record.In(pane.ID); old != nil && !old.AtPrompt && old.Owner.Alive() {
+		return *old, nil
 	}
-	terminal, fg, err := InspectPane(ctx, p.Backend, p.Pane.ID)
+	terminal, fg, err := InspectPane(ctx, backend, pane.ID)
 	if err != nil {
-		return nil, err
+		return agent.Run{}, err
 	}
 	if fg.Leader == os.Getpid() {
 		fg.ShellOrHelper = fallbackPID != fg.Leader
@@ -98,45 +96,26 @@ func (p AgentPane) CurrentRun(ctx context.Context, r *agent.Record, fallbackPID 
 		owner = terminal
 		fg.ShellOrHelper = true
 	}
-	if run := r.Of(owner); run != nil {
-		run.Pane = p.Pane.ID // a pane that was moved has a new id
-		return run, nil
-	}
 	run := agent.Run{
-		Pane: p.Pane.ID, Kind: agent.KindOf(nil, fg.Program), Owner: owner, Terminal: terminal,
-		Started: time.Now(), AtPrompt: fg.ShellOrHelper, State: port.Unknown,
+		Pane: pane.ID, Kind: agent.KindOf(nil, fg.Program), Owner: owner, Terminal: terminal, AtPrompt: fg.ShellOrHelper,
+		State: agent.State{Started: owner.StartTime(), Current: port.Unknown},
 	}
-	if !run.AtPrompt {
-		run.Started = owner.StartTime()
+	if run.Kind == "" && pane.Agent != nil {
+		run.Kind = pane.Agent.Kind
 	}
-	if seen := p.Pane.Agent; seen != nil && run.Kind == "" {
-		run.Kind = seen.Kind
-	}
-	return r.Begin(run), nil
+	return run, nil
 }
 
-// report gives the backend a state. The caller holds the record's lock, so that
-// both see reports in the same order.
-func (p AgentPane) report(ctx context.Context, run *agent.Run, state port.AgentState) error {
-	agents, err := port.Need[port.Agents](p.Backend, "keep an agent's state")
+// tellBackend gives the backend an agent's state. port.Exited withdraws it.
+func (p agentPane) tellBackend(ctx context.Context, kind string, state port.AgentState) error {
+	agents, err := port.Need[port.Agents](p.backend, "keep an agent's state")
 	if err != nil {
 		return err
 	}
 	if state == port.Exited {
-		err = agents.ReleaseAgent(ctx, p.Pane.ID, run.Kind)
-	} else {
-		err = agents.ReportAgent(ctx, p.Pane.ID, run.Kind, state)
+		return agents.ReleaseAgent(ctx, p.pane.ID, kind)
 	}
-	if err != nil {
-		return err
-	}
-	run.Reported = state != port.Exited
-	run.Report = state
-	// Where the supervisor reads the screen, a report is only a hint for when that fails.
-	if !run.Followed || !run.Recognised {
-		run.RecordReport(state, time.Now())
-	}
-	return nil
+	return agents.ReportAgent(ctx, p.pane.ID, kind, state)
 }
 
 // InspectPane gives the pane's first process, and who has its terminal now.
@@ -152,50 +131,4 @@ func InspectPane(ctx context.Context, backend port.Backend, pane port.PaneID) (t
 	terminal, _ = proc.Identify(pid)
 	fg, err = proc.ForegroundOf(pid)
 	return terminal, fg, err
-}
-
-// Observe records a view of a running agent, whose pane was listed at the given time,
-// and brings the view up to date with what others have recorded since.
-func (p AgentPane) Observe(ctx context.Context, v *agent.View, asked time.Time, live bool) error {
-	record := func(run *agent.Run) bool {
-		switch {
-		case run.State == port.Exited:
-			return false
-		case v.ByScreen:
-			return !v.Sight.Taken.IsZero() && run.RecordScreen(v.State, v.Sight, live)
-		case v.Listed != nil && !run.Recognised:
-			listed := *v.Listed
-			listed.State = v.State
-			return run.RecordListing(listed, asked, live)
-		}
-		return false
-	}
-	if trial := *v.Run; record(&trial) {
-		was := port.Unknown
-		err := p.StateDir.Update(ctx, func(r *agent.Record) error {
-			stored := r.Of(v.Run.Owner)
-			if stored == nil && v.Sight.Unrecorded != nil {
-				stored = r.Begin(*v.Sight.Unrecorded)
-			}
-			if stored != nil {
-				was = stored.State
-				record(stored)
-				v.Run = new(*stored)
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		if live {
-			notifyChange(ctx, p.Backend, p.Workspace.Name, v.Kind, was, v.Run.State)
-		}
-	}
-	if !v.ByScreen && (v.Run.Learnt.After(asked) || v.Listed != nil) {
-		v.State = v.Run.State
-	}
-	if v.State == v.Run.State {
-		v.Since = v.Run.Since
-	}
-	return nil
 }

@@ -56,62 +56,58 @@ func reportAgent(ctx context.Context, dir string, connect project.Connect, kind 
 	if pane.isAnothers(ctx, kind, dir) {
 		return nil
 	}
-	var was, now port.AgentState
-	tell := func(run *agent.Run) error {
-		was = run.State
-		// An agent that is known by its screen may run one of another kind as a tool.
-		if !run.Recognised {
-			run.Kind = cmp.Or(kind, run.Kind, "agent")
-		}
-		kind = run.Kind
-		err := pane.report(ctx, run, state)
-		now = run.State
-		return err
-	}
-	err = agent.ErrGone
-	if pane.StateDir != "" {
-		err = pane.StateDir.Update(ctx, func(r *agent.Record) error {
-			run, err := pane.CurrentRun(ctx, r, fallbackPID)
-			if err != nil {
-				return err
-			}
-			return tell(run)
-		})
-	}
-	if errors.Is(err, agent.ErrGone) { // the backend alone keeps the state
-		run := agent.Run{}
-		if seen := pane.Pane.Agent; seen != nil {
-			run.Kind = seen.Kind
-			run.State = seen.State
-		}
-		err = tell(&run)
-	}
+	change, err := pane.report(ctx, kind, state, fallbackPID)
 	if err == nil {
-		notifyChange(ctx, backend, pane.Workspace.Name, kind, was, now)
+		notifyChange(ctx, backend, pane.workspace.Name, change)
 	}
 	return err
 }
 
+// report gives a state to the worktree's record and to the backend.
+func (p agentPane) report(ctx context.Context, kind string, state port.AgentState, fallbackPID int) (agent.Transition, error) {
+	if p.stateDir != "" {
+		record, err := p.stateDir.Read()
+		if err != nil {
+			return agent.Transition{}, err
+		}
+		run, err := RunIn(ctx, p.backend, p.pane, record, fallbackPID)
+		if err != nil {
+			return agent.Transition{}, err
+		}
+		change, err := p.stateDir.Report(ctx, run, kind, state, func(kind string) error { return p.tellBackend(ctx, kind, state) })
+		if !errors.Is(err, agent.ErrGone) {
+			return change, err
+		}
+	}
+	// Without a worktree, the backend alone keeps the state.
+	listed := cmp.Or(p.pane.Agent, &port.Agent{})
+	kind = cmp.Or(kind, listed.Kind, "agent")
+	change := agent.Transition{
+		Before: agent.Run{State: agent.State{Current: listed.State}},
+		After:  agent.Run{Kind: kind, State: agent.State{Current: state}},
+	}
+	return change, p.tellBackend(ctx, kind, state)
+}
+
 // isAnothers reports whether a report from dir is about another worktree's agent. A
 // daemon runs the hooks of all its sessions with the variables of the pane that started it.
-func (p AgentPane) isAnothers(ctx context.Context, kind, dir string) bool {
-	if p.Dir == "" || !profile.Catalog(nil).Of(kind).Daemon {
+func (p agentPane) isAnothers(ctx context.Context, kind, dir string) bool {
+	if p.dir == "" || !profile.Catalog(nil).Of(kind).Daemon {
 		return false
 	}
 	repo, err := git.Find(ctx, dir)
-	return err != nil || repo.Here != p.Dir
+	return err != nil || repo.Here != p.dir
 }
 
-// notifyChange tells a user who has asked for it. Whoever records a change calls
-// it, so each is told once. It is a courtesy, and fails nothing.
-func notifyChange(ctx context.Context, backend port.Backend, workspace, kind string, was, now port.AgentState) {
-	words := changeWords(was, now)
+// notifyChange tells a user who has asked for it. It is a courtesy, and fails nothing.
+func notifyChange(ctx context.Context, backend port.Backend, workspace string, change agent.Transition) {
+	words := changeWords(change.Before.Current, change.After.Current)
 	notifier, able := backend.(port.Notifier)
 	if !able || words == "" {
 		return
 	}
 	if own, err := config.Load(""); err == nil && own.Notify {
-		_ = notifier.Notify(ctx, workspace, kind+" "+words)
+		_ = notifier.Notify(ctx, workspace, change.After.Kind+" "+words)
 	}
 }
 

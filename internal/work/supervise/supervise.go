@@ -50,15 +50,15 @@ func Run(ctx context.Context, caller *op.Caller, dir string, connect project.Con
 	}
 	self, _ := proc.Identify(os.Getpid())
 	kinds := userKinds()
-	pane, err := action.begin(ctx, backend, dir, self, kinds)
+	pane, started, err := action.begin(ctx, backend, dir, self, kinds)
 	if err != nil {
 		caller.Warn("iw cannot follow this agent: %s", err)
 	}
-	env, err := pluginEnv(pane.StateDir, kinds.Of(action.Kind).Settings)
+	env, err := pluginEnv(pane.stateDir, kinds.Of(action.Kind).Settings)
 	if err != nil {
 		caller.Warn("iw cannot keep this agent's conversation: %s", err)
 	}
-	env = append(env, "IW_BACKEND="+backend.Describe().Name, ownerVariable+"="+strconv.Itoa(self.PID))
+	env = append(env, "IW_BACKEND="+backend.Describe().Name, ownerVariable+"="+strconv.Itoa(self.PID), agent.KindVariable+"="+action.Kind)
 	child, err := run.Cmd{
 		Name: command[0], Args: command[1:], Stdin: caller.Terminal.In, Stdout: caller.Terminal.Out, Stderr: caller.Terminal.Err,
 		Env: run.With(os.Environ(), env...),
@@ -66,18 +66,23 @@ func Run(ctx context.Context, caller *op.Caller, dir string, connect project.Con
 	if err != nil {
 		return 0, err
 	}
-	watching, stopWatching := context.WithCancel(ctx)
-	defer stopWatching()
-	var following sync.WaitGroup
-	if pane.StateDir != "" {
-		following.Go(func() { pane.follow(watching, self, kinds, action.Kind) })
+	if pane.stateDir == "" {
+		code, _ := waitForwardingSignals(child, signals)
+		return code, nil
 	}
+
+	f := newFollower(pane, started, kinds, os.Getenv("IW_KEY"), caller.Emit)
+	watching, stopWatching := context.WithCancel(ctx)
+	var following sync.WaitGroup
+	following.Go(func() { f.follow(watching) })
 	code, signalled := waitForwardingSignals(child, signals)
 	stopWatching()
 	following.Wait()
+
 	// A shutdown may reach the agent a moment before it reaches this process.
 	cutOff := signalled || !ui.IsTerminal(caller.Terminal.In) || code == 128+int(syscall.SIGHUP) || code == 128+int(syscall.SIGTERM)
-	if pane.StateDir != "" && pane.end(ctx, self, !cutOff) {
+	quit := code == 0 || code == 128+int(syscall.SIGINT)
+	if wasAgent := f.end(ctx, cutOff, !quit); wasAgent {
 		// A message that the agent never read must not go to the shell.
 		proc.DiscardInput(caller.Terminal.In)
 	}
@@ -94,46 +99,38 @@ func userKinds() profile.Catalog {
 	return own.Kinds
 }
 
-func (action Action) begin(ctx context.Context, backend port.Backend, dir string, self proc.ID, kinds profile.Catalog) (AgentPane, error) {
+// begin records the action's run in the caller's pane.
+func (action Action) begin(ctx context.Context, backend port.Backend, dir string, self proc.ID, kinds profile.Catalog) (agentPane, agent.Run, error) {
 	at, err := currentPane(ctx, backend, dir)
 	if err != nil {
-		return AgentPane{}, err
+		return agentPane{}, agent.Run{}, err
 	}
-	if at.StateDir == "" {
-		return AgentPane{}, errors.New("the workspace is not this worktree's")
+	if at.stateDir == "" {
+		return agentPane{}, agent.Run{}, errors.New("the workspace is not this worktree's")
 	}
+	kind := kinds.Of(action.Kind)
 	started := agent.Run{
-		Pane: at.Pane.ID, Name: action.Name, Kind: action.Kind, Owner: self, Terminal: proc.Session(),
-		Started: time.Now(), Launched: true, Followed: true, State: port.Unknown,
-		Globs: kinds.Of(action.Kind).Transcript.Globs(string(at.StateDir)), Transcript: action.Transcript,
+		Pane: at.pane.ID, Name: action.Name, Kind: action.Kind, Owner: self, Terminal: proc.Session(),
+		Globs: kind.Transcript.Globs(string(at.stateDir)), Transcript: action.Transcript,
 		// A resumed opencode may report idle long before it reads its terminal.
-		Recognised: action.Transcript != "" && kinds.Of(action.Kind).Screen.Exist(),
+		State: agent.State{Started: time.Now(), Launched: true, Current: port.Unknown, Recognised: action.Transcript != "" && kind.Screen.Exist()},
 	}
+	var events []agent.Event
 	if action.Prompted {
-		started.RecordMessage(started.Started)
-		started.Turn.Message = agent.Fingerprint(os.Getenv("IW_PROMPT"))
+		events = append(events, agent.Typed{Text: os.Getenv("IW_PROMPT")}, agent.Sent{})
 	}
-	var replacesSameKind bool
-	err = at.StateDir.Update(ctx, func(r *agent.Record) error {
-		old := r.In(at.Pane.ID)
-		replacesSameKind = old != nil && old.Kind == action.Kind && old.Terminal == started.Terminal
-		// The state of a killed predecessor would pass for this agent's.
-		if seen := at.Pane.Agent; seen != nil {
-			_ = at.report(ctx, &agent.Run{Kind: seen.Kind}, port.Exited)
-		}
-		r.Begin(started)
-		return nil
-	})
-	if replacesSameKind && Detects(backend, action.Kind) && slices.Contains(profile.Kinds(), action.Kind) {
+	// The state of a killed predecessor would pass for this agent's.
+	if listed := at.pane.Agent; listed != nil {
+		_ = at.tellBackend(ctx, listed.Kind, port.Exited)
+	}
+	record, _ := at.stateDir.Read() // Add tells of a failure
+	err = at.stateDir.Add(ctx, started, events...)
+	old := record.In(at.pane.ID)
+	replacesSameKind := old != nil && old.Kind == action.Kind && old.Terminal == started.Terminal
+	if replacesSameKind && agent.Detects(backend, action.Kind) && slices.Contains(profile.Kinds(), action.Kind) {
 		awaitRecognition(ctx, backend)
 	}
-	return at, err
-}
-
-// Detects reports whether the backend looks for agents by itself.
-func Detects(backend port.Backend, kind string) bool {
-	agents, ok := backend.(port.Agents)
-	return ok && kind != "" && len(agents.AgentEnv(kind)) > 0
+	return at, started, err
 }
 
 // awaitRecognition gives the backend a moment to take this process for an agent.
@@ -145,26 +142,4 @@ func awaitRecognition(ctx context.Context, backend port.Backend) {
 			return
 		}
 	}
-}
-
-// end records the exit, and reports whether the action was an agent.
-func (p AgentPane) end(ctx context.Context, self proc.ID, quit bool) bool {
-	var was agent.Run
-	_ = p.StateDir.Update(ctx, func(r *agent.Record) error { // unrecorded, the exit still shows as a dead owner
-		if run := r.Of(self); run != nil {
-			// Without its terminal, the pane's id may be another's by now.
-			was = *run
-			p.Pane.ID = run.Pane
-			if run.Reported && run.Terminal.Alive() {
-				_ = p.report(ctx, run, port.Exited)
-			}
-			run.Quit = quit
-			run.RecordReport(port.Exited, time.Now())
-		}
-		return nil
-	})
-	if quit && was.Kind != "" {
-		notifyChange(ctx, p.Backend, p.Workspace.Name, was.Kind, was.State, port.Exited)
-	}
-	return was.Kind != ""
 }

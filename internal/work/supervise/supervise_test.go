@@ -11,6 +11,8 @@ import (
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/agent/screen"
+	"github.com/iterative-works/iw/internal/event"
+	"github.com/iterative-works/iw/internal/op/optest"
 	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 	"github.com/iterative-works/iw/port"
@@ -38,6 +40,8 @@ func (b *showing) ReportAgent(_ context.Context, _ port.PaneID, _ string, state 
 	return nil
 }
 
+func (*showing) ReleaseAgent(context.Context, port.PaneID, string) error { return nil }
+
 func (b *showing) AgentEnv(kind string) []string {
 	if b.detects {
 		return []string{"AGENT=" + kind}
@@ -46,39 +50,72 @@ func (b *showing) AgentEnv(kind string) []string {
 }
 
 // followed is a robot whose supervisor is this process.
-func followed(t *testing.T, backend *showing) *follower {
+func followed(t *testing.T, backend *showing, user *optest.User) *follower {
 	admin := t.TempDir()
 	t.Setenv("XDG_CONFIG_HOME", admin)
 	if err := os.WriteFile(filepath.Join(admin, "HEAD"), nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	self, _ := proc.Identify(os.Getpid())
-	pane := AgentPane{Backend: backend, Pane: port.Pane{ID: "p"}, StateDir: agent.StateDir(filepath.Join(admin, "iw"))}
-	err := pane.StateDir.Update(t.Context(), func(r *agent.Record) error {
-		r.Begin(agent.Run{Pane: "p", Kind: "robot", Owner: self, Terminal: self, Started: time.Now(), Launched: true, Followed: true, State: port.Unknown})
-		return nil
-	})
-	if err != nil {
+	pane := agentPane{backend: backend, pane: port.Pane{ID: "p"}, stateDir: agent.StateDir(filepath.Join(admin, "iw"))}
+	run := agent.Run{Pane: "p", Kind: "robot", Owner: self, Terminal: self, State: agent.State{Started: time.Now(), Launched: true, Current: port.Unknown}}
+	if err := pane.stateDir.Add(t.Context(), run); err != nil {
 		t.Fatal(err)
 	}
-	return &follower{AgentPane: pane, self: self, observer: &agent.Observer{Backend: backend, Kinds: kinds}}
+	return newFollower(pane, run, kinds, "A-1", user.Caller().Emit)
 }
 
-// play takes a look at each screen. hook:STATE is a report.
-func play(t *testing.T, f *follower, backend *showing, events string) (run agent.Run) {
-	for event := range strings.FieldsSeq(events) {
-		state, isReport := strings.CutPrefix(event, "hook:")
-		if !isReport {
-			backend.screen.Text = event
-			run, _ = f.step(t.Context(), false)
-			continue
+// play takes a look at each screen. hook:STATE is a report, answer is one by iw, and
+// quit, crash and reboot end the agent.
+func play(t *testing.T, f *follower, backend *showing, words string) {
+	for word := range strings.FieldsSeq(words) {
+		var err error
+		switch state, isReport := strings.CutPrefix(word, "hook:"); {
+		case isReport:
+			_, err = f.report(t.Context(), "", port.AgentState(state), 0)
+		case word == "answer":
+			_, err = f.stateDir.Note(t.Context(), f.self, agent.Answered{})
+		case word == "quit" || word == "crash" || word == "reboot":
+			f.end(t.Context(), word == "reboot", word != "quit")
+		default:
+			backend.screen.Text = word
+			record, _ := f.stateDir.Read()
+			f.look(t.Context(), record, false)
 		}
-		err := f.StateDir.Update(t.Context(), func(r *agent.Record) error { return f.report(t.Context(), r.Of(f.self), port.AgentState(state)) })
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
-	return run
+}
+
+func TestEachQuestionAndEachEndOfATurnIsToldOnce(t *testing.T) {
+	for words, want := range map[string]string{
+		"robot> robot>": "",
+		"robot> thinking thinking robot> robot> thinking robot> quit": "ended ended",
+		"thinking Allow? Allow? answer Allow? thinking robot>":        "Allow? ended",
+		"thinking Allow? thinking Allow? answer robot>":               "Allow? by-hand Allow? ended",
+		"thinking Allow? answer Allow-more? robot>":                   "Allow? Allow-more? by-hand ended",
+		"thinking Allow? crash":                                       "Allow? interrupted",
+		"thinking reboot":                                             "interrupted",
+		"hook:working hook:idle lines lines":                          "ended",
+	} {
+		backend, user := &showing{Backend: &projecttest.Backend{}}, &optest.User{}
+		play(t, followed(t, backend, user), backend, words)
+		var got []string
+		for _, e := range optest.Events[event.Event](user) {
+			switch e := e.(type) {
+			case event.Asked:
+				got = append(got, e.Question)
+			case event.Answered:
+				got = append(got, "by-hand")
+			case event.TurnEnded:
+				got = append(got, map[bool]string{false: "ended", true: "interrupted"}[e.Interrupted])
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, want %q", words, got, want)
+		}
+	}
 }
 
 func TestFollowing(t *testing.T) {
@@ -98,18 +135,19 @@ func TestFollowing(t *testing.T) {
 		{"robot> hook:blocked robot>", true, port.Idle, "blocked idle"},
 	} {
 		backend := &showing{Backend: &projecttest.Backend{}, detects: c.detects}
-		run := play(t, followed(t, backend), backend, c.events)
-		if run.State != c.state || strings.Join(backend.told, " ") != c.told {
-			t.Errorf("%s: it is %s, and the backend was told %q", c.events, run.State, backend.told)
+		f := followed(t, backend, &optest.User{})
+		play(t, f, backend, c.events)
+		if f.run.Current != c.state || strings.Join(backend.told, " ") != c.told {
+			t.Errorf("%s: it is %s, and the backend was told %q", c.events, f.run.Current, backend.told)
 		}
 	}
 }
 
 func TestAFinishedTurnIsSeenOnceItsPaneIsWatched(t *testing.T) {
 	backend := &showing{Backend: &projecttest.Backend{}}
-	f := followed(t, backend)
+	f := followed(t, backend, &optest.User{})
 	unseen := func() bool {
-		record, _ := f.StateDir.Read()
+		record, _ := f.stateDir.Read()
 		return record.Views([]port.Pane{{ID: "p"}}, nil, agent.Host())[0].Unseen
 	}
 	for _, c := range []struct {

@@ -3,6 +3,7 @@ package talk
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/iterative-works/iw/internal/agent"
@@ -15,10 +16,14 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-const codeNoQuestion fault.Code = "no_question"
+const (
+	codeNoQuestion    fault.Code = "no_question"
+	codeAnswerByAgent fault.Code = "answer_by_agent"
+)
 
 // AnswerRequest says how to answer. With neither Choice nor Keys, the question is only shown.
 type AnswerRequest struct {
+	// Target's zero value is the agent that is blocked, if one is.
 	Target
 	// Choice is yes, no or a number.
 	Choice string
@@ -26,6 +31,8 @@ type AnswerRequest struct {
 	// To is the question that the user has before them. If it is nil, that is the
 	// one that iw answer last showed, or else whichever is open.
 	To *project.QuestionReport
+	// FromAgent is the result of CallingAgent. Such a caller may only see the question.
+	FromAgent string
 }
 
 // Answered is the result of iw answer.
@@ -52,74 +59,111 @@ const (
 	Closed
 )
 
+// CallingAgent is the kind of the agent that has run this command. It is empty if none
+// has, or if the user's own config lets agents answer.
+func CallingAgent(ctx context.Context, p *project.Project) string {
+	if p.Config.AgentsMayAnswer {
+		return ""
+	}
+	var runs []agent.Run
+	issues, _ := p.Checkouts(ctx) // without them, iw still knows launched agents and known kinds
+	for _, issue := range issues {
+		record, _ := issue.AgentDir().Read()
+		runs = append(runs, record.Runs...)
+	}
+	return agent.Ancestor(p.Config.Kinds, runs)
+}
+
+func answerByAgentError(caller, key string) error {
+	return fault.New(codeAnswerByAgent, "This command was run by an agent (%s), and only the user answers the questions in %s", caller, key).
+		WithHint("Ask the user to run 'iw answer %s'. They can allow it with 'agentsMayAnswer = true' in their own config", key)
+}
+
 // Answer shows or answers the question of an issue's agent.
-func Answer(ctx context.Context, p *project.Project, caller *op.Caller, checkout *project.Checkout, opts AnswerRequest) (Answered, error) {
-	lock, err := checkout.AgentDir().LockInput(ctx)
+func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, req AnswerRequest) (Answered, error) {
+	pressesKeys := len(req.Keys) > 0
+	if req.FromAgent != "" && (pressesKeys || req.Choice != "") {
+		return Answered{}, answerByAgentError(req.FromAgent, issue.Key)
+	}
+	lock, err := issue.AgentDir().LockInput(ctx)
 	if err != nil {
 		return Answered{}, err
 	}
 	defer lock.Release()
-	ready := func(s observation) bool { return len(opts.Keys) > 0 || s.readyForMessage(p) }
-	s, err := awaitAgent(ctx, p, caller, checkout, "", ready)
+	req.preferBlocked = true
+	a, err := awaitAgent(ctx, p, caller, issue, req.Target, func(a addressee) bool { return pressesKeys || a.readyForMessage() })
 	if err != nil {
 		return Answered{}, err
 	}
-	if s.State == port.Exited || s.Pane == "" {
-		return Answered{}, exitedError(checkout.Key, s.Kind, "")
+	if a.State == port.Exited || a.Pane == "" {
+		return Answered{}, exitedError(issue.Key, a.Kind, "")
 	}
-	result := Answered{Key: checkout.Key, Question: project.ReportAgent(s.View).Question}
-	t, err := terminalOf(p, checkout, s)
-	q := s.Question()
+
+	result := Answered{Key: issue.Key, Question: project.ReportAgent(a.View).Question}
 	switch {
-	case err != nil:
-	case len(opts.Keys) > 0:
-		err = pressKeys(ctx, checkout, s, t, opts.Keys)
-	case s.State != port.Blocked:
-		err = fault.New(codeNoQuestion, "%s is %s in %s, and iw sees no question", s.Kind, s.State, checkout.Key).
-			WithHint("Look with 'iw read %s'", checkout.Key)
-	case q == nil:
+	case pressesKeys:
+		err = a.pressKeys(ctx, caller, req.Keys)
+	case a.State != port.Blocked:
+		err = fault.New(codeNoQuestion, "%s is %s in %s, and iw sees no question", a.Kind, a.State, issue.Key).WithHint("Look with 'iw read %s'", issue.Key)
+	case req.Choice == "":
 		result.Outcome = Shown
 		result.Question = cmp.Or(result.Question, &project.QuestionReport{Choices: []screen.Choice{}})
-		result.Hint, err = unreadableQuestion(checkout.Key, s, opts.Choice)
-	case opts.Choice == "":
-		result.Outcome = Shown
-		result.Hint = answerHint(checkout.Key, q)
-		err = s.recordShown(ctx, fingerprintOf(result.Question))
-	case !s.userKnows(result.Question, opts.To):
-		_ = s.recordShown(ctx, fingerprintOf(result.Question)) // the error shows it
-		err = t.changed(q)
+		result.Hint = a.answerHint()
+		err = a.noteShown(ctx)
 	default:
-		result.Choice, err = t.choose(ctx, q, opts.Choice)
-		if err == nil {
-			result.Outcome = Closed
-			answer := opts.Choice
-			if result.Choice != nil {
-				result.Outcome = Chosen
-				answer = result.Choice.Label
-			}
-			caller.Emit(event.Answered{Key: checkout.Key, Agent: s.Kind, Answer: answer})
-			err = s.recordShown(ctx, "")
+		result.Outcome = Closed
+		if result.Choice, err = a.choose(ctx, caller, req); result.Choice != nil {
+			result.Outcome = Chosen
 		}
 	}
 	return result, err
 }
 
-// unreadableQuestion is for an agent that only reports that it is blocked.
-func unreadableQuestion(key string, s observation, choice string) (string, error) {
-	hint := "See it with 'iw read " + key + "', and press keys with 'iw answer " + key + " --keys KEY...'"
-	if !s.ByScreen {
-		hint += ", or type a line with 'iw send " + key + " --force TEXT'"
+// choose gives the open question its answer, if that is the question which the user means.
+func (a addressee) choose(ctx context.Context, caller *op.Caller, req AnswerRequest) (*screen.Choice, error) {
+	if a.Question() == nil {
+		return nil, fault.New(codeNoChoice, "iw cannot read the choices that %s offers in %s, so it answered nothing", a.Kind, a.issue.Key).WithHint("%s", a.answerHint())
 	}
-	if choice != "" {
-		return "", fault.New(codeNoChoice, "iw cannot read the choices that %s offers in %s, so it answered nothing", s.Kind, key).WithHint("%s", hint)
+	t, err := a.terminal()
+	if err != nil {
+		return nil, err
 	}
-	return hint, nil
+	if meant := a.meantQuestion(req.To); meant != "" && meant != a.openQuestion() {
+		_ = a.noteShown(ctx) // the error shows it
+		return nil, t.changed(a.Question())
+	}
+	if _, err := a.note(ctx, agent.Answered{}); err != nil {
+		return nil, err
+	}
+	choice, err := t.choose(ctx, a.Question(), req.Choice)
+	if err != nil {
+		return nil, err
+	}
+	answer := req.Choice
+	if choice != nil {
+		answer = choice.Label
+	}
+	caller.Emit(event.Answered{Key: a.issue.Key, Agent: a.Kind, Answer: answer})
+	_, err = a.note(ctx, agent.Shown{})
+	return choice, err
 }
 
 // pressKeys goes at a person's pace: an agent reads Esc and a key at once as Alt with that key.
-func pressKeys(ctx context.Context, checkout *project.Checkout, s observation, t terminal, keys []port.Key) error {
-	if s.State == port.Blocked && !s.ByScreen {
-		if _, err := s.recordMessage(ctx, checkout); err != nil {
+func (a addressee) pressKeys(ctx context.Context, caller *op.Caller, keys []port.Key) error {
+	const keyInterval = 200 * time.Millisecond
+	t, err := a.terminal()
+	if err != nil {
+		return err
+	}
+	if err := a.ensureInFront(ctx); err != nil {
+		return err
+	}
+	if a.State == port.Blocked {
+		var answer agent.Event = agent.Answered{}
+		if !a.ByScreen { // a wait then gives the agent the time to read it
+			answer = agent.Sent{}
+		}
+		if _, err := a.note(ctx, answer); err != nil {
 			return err
 		}
 	}
@@ -127,34 +171,50 @@ func pressKeys(ctx context.Context, checkout *project.Checkout, s observation, t
 		if err := t.press(ctx, key); err != nil {
 			return err
 		}
-		if err := run.Pause(ctx, 200*time.Millisecond); err != nil {
+		if err := run.Pause(ctx, keyInterval); err != nil {
 			return err
 		}
 	}
-	return s.recordShown(ctx, "")
-}
-
-// userKnows reports whether the open question is the one that the user means.
-func (s observation) userKnows(open, meant *project.QuestionReport) bool {
-	if meant != nil {
-		return fingerprintOf(meant) == fingerprintOf(open)
+	if a.State == port.Blocked {
+		caller.Emit(event.Answered{Key: a.issue.Key, Agent: a.Kind, Answer: fmt.Sprint("keys ", keys)})
 	}
-	return s.Run == nil || s.Run.Turn.Shown == "" || s.Run.Turn.Shown == fingerprintOf(open)
+	_, err = a.note(ctx, agent.Shown{})
+	return err
 }
 
-func fingerprintOf(report *project.QuestionReport) string {
-	q := screen.Question{Text: report.Text, Choices: report.Choices}
-	return agent.Fingerprint(q.String())
+// answerHint says how to answer a blocked agent.
+func (a addressee) answerHint() string {
+	key := a.issue.Key
+	if q := a.Question(); q != nil {
+		return answerHint(key, q)
+	}
+	hint := "See it with 'iw read " + key + "', and press keys with 'iw answer " + key + " --keys KEY...'"
+	if !a.ByScreen {
+		hint += ", or type a line with 'iw send " + key + " --force TEXT'"
+	}
+	return hint
 }
 
-func (s observation) recordShown(ctx context.Context, fingerprint string) error {
-	if s.Run == nil {
+// meantQuestion is the fingerprint of the question that the user has seen, or empty if iw knows of none.
+func (a addressee) meantQuestion(given *project.QuestionReport) string {
+	switch {
+	case given != nil:
+		return agent.Fingerprint(given.String())
+	case a.Run != nil:
+		return a.Run.Turn.Shown
+	}
+	return ""
+}
+
+func (a addressee) openQuestion() string {
+	return agent.Fingerprint(project.ReportAgent(a.View).Question.String())
+}
+
+// noteShown remembers the open question, so that a later answer cannot go to another.
+func (a addressee) noteShown(ctx context.Context) error {
+	if a.Question() == nil {
 		return nil
 	}
-	return s.agentPane.StateDir.Update(ctx, func(r *agent.Record) error {
-		if run := r.Of(s.Run.Owner); run != nil {
-			run.Turn.Shown = fingerprint
-		}
-		return nil
-	})
+	_, err := a.note(ctx, agent.Shown{Fingerprint: a.openQuestion()})
+	return err
 }

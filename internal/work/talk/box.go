@@ -14,7 +14,8 @@ import (
 
 const (
 	codeNotTaken fault.Code = "message_not_taken"
-	codeDraft    fault.Code = "agent_has_draft"
+	// CodeHasDraft is a message for an agent that has the user's unsent text in its box.
+	CodeHasDraft fault.Code = "agent_has_draft"
 )
 
 // delivery puts a message into an agent's input box, and submits it only while the
@@ -26,6 +27,10 @@ type delivery struct {
 	busy bool
 	// replaceDraft lets the message take the place of what the user has typed.
 	replaceDraft bool
+	// retried is set if a killed iw may have left this very text in the box.
+	retried bool
+	// beforeSubmit is called once the text is in the box.
+	beforeSubmit func() error
 
 	// draft is what it took the place of, and left is what a failure has left in the box.
 	draft, left string
@@ -41,7 +46,7 @@ func (d *delivery) run(ctx context.Context) error {
 	case !found:
 		return d.notTaken(ctx, "%s shows no input box that iw knows, so nothing was sent")
 	}
-	if agent.Fingerprint(empty.Input) == d.earlier {
+	if agent.Fingerprint(empty.Input) == d.earlier || (d.retried && d.holds(empty)) {
 		if empty, err = d.clear(ctx, empty); err != nil {
 			return err
 		}
@@ -55,7 +60,7 @@ func (d *delivery) run(ctx context.Context) error {
 	}
 	if !d.replaceDraft {
 		d.withdraw(ctx, filled)
-		return fault.New(codeDraft, "%s has unsent text in its box in %s, so nothing was sent:\n%s", d.kind, d.key, empty.Input).
+		return fault.New(CodeHasDraft, "%s has unsent text in its box in %s, so nothing was sent:\n%s", d.kind, d.key, empty.Input).
 			WithHint("Send or clear it in the pane, or replace it with --force")
 	}
 	d.draft = empty.Input
@@ -83,7 +88,7 @@ func (d *delivery) fill(ctx context.Context, before screen.Reading) (screen.Read
 	}
 	now, _, err := d.await(ctx, limit, func(r screen.Reading) bool {
 		landed := r.HasInput && r.Input != before.Input && (d.holds(r) || screen.Joined(before.Input, r.Input, d.text))
-		return landed || r.Question != nil && !r.HasInput
+		return landed || (r.Question != nil && !r.HasInput)
 	})
 	return now, err
 }
@@ -96,7 +101,7 @@ func (d *delivery) pasted() string {
 		return text + "\n"
 	}
 	last := text[strings.LastIndexAny(text, " \t\n")+1:]
-	if strings.HasSuffix(last, `\`) || strings.IndexAny(last, "@$#:") == 0 || last != text && strings.HasPrefix(last, "/") {
+	if strings.HasSuffix(last, `\`) || strings.IndexAny(last, "@$#:") == 0 || (last != text && strings.HasPrefix(last, "/")) {
 		return text + " "
 	}
 	return text
@@ -106,6 +111,9 @@ func (d *delivery) pasted() string {
 func (d *delivery) submit(ctx context.Context, empty screen.Reading) error {
 	const attempts = 3
 	taken := func(r screen.Reading) bool { return !r.Restarting && (!d.holds(r) || r.Input == empty.Input) }
+	if err := d.beforeSubmit(); err != nil {
+		return err
+	}
 	for attempt := range attempts {
 		now, err := d.look(ctx)
 		if now.Restarting { // which hides the box, and keeps its text
@@ -114,7 +122,7 @@ func (d *delivery) submit(ctx context.Context, empty screen.Reading) error {
 		switch {
 		case err != nil:
 			return err
-		case attempt > 0 && (taken(now) && now.Question == nil || d.inFront(ctx) != nil):
+		case attempt > 0 && ((taken(now) && now.Question == nil) || d.inFront(ctx) != nil):
 			return nil // it was only slow, or the message made it quit
 		case now.Question != nil:
 			return d.overtaken(ctx, now.Question)
@@ -122,8 +130,8 @@ func (d *delivery) submit(ctx context.Context, empty screen.Reading) error {
 			return d.notTaken(ctx, "The input box of %s does not show the text, so it was not submitted")
 		}
 		d.left = now.Input
-		queued := now.Working || d.busy && attempt == 0
-		keys := []port.Key{port.KeyEnter}
+		queued := now.Working || (d.busy && attempt == 0)
+		keys := d.profile.SubmitKeys()
 		if queued {
 			keys = d.profile.QueueKeys()
 		}
@@ -141,7 +149,7 @@ func (d *delivery) submit(ctx context.Context, empty screen.Reading) error {
 func (d *delivery) awaitTaken(ctx context.Context, taken func(screen.Reading) bool, queued bool) (bool, error) {
 	emptied := false
 	watch := func(r screen.Reading) bool {
-		emptied = emptied || r.HasInput && taken(r)
+		emptied = emptied || (r.HasInput && taken(r))
 		return taken(r)
 	}
 	now, done, err := d.await(ctx, d.pace.retry, watch)

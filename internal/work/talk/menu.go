@@ -7,6 +7,7 @@ import (
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/screen"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/port"
 )
@@ -31,6 +32,10 @@ func (t terminal) choose(ctx context.Context, q *screen.Question, answer string)
 		index = q.Numbered(number)
 	}
 	switch {
+	case index != screen.None && q.Several:
+		return nil, fault.New(codeNoChoice, "The question takes several choices, and one number does not answer it:\n%s", q).WithHint("%s", answerHint(t.key, q))
+	case index != screen.None && q.Typed:
+		return &q.Choices[index], t.typeNumber(ctx, q, q.Choices[index].Number)
 	case index != screen.None:
 		return &q.Choices[index], t.pick(ctx, q, index)
 	case answer == "no":
@@ -53,7 +58,7 @@ func (t terminal) dismiss(ctx context.Context, q *screen.Question) error {
 // activate gives the question once it takes keys. One that shows above the box has no
 // highlight while there is text in that, so iw takes its own out.
 func (t terminal) activate(ctx context.Context, q *screen.Question) (*screen.Question, error) {
-	if q.Highlighted != screen.None || len(q.Choices) == 0 {
+	if q.Highlighted != screen.None || len(q.Choices) == 0 || q.Typed {
 		return q, nil
 	}
 	now, err := t.look(ctx)
@@ -61,7 +66,7 @@ func (t terminal) activate(ctx context.Context, q *screen.Question) (*screen.Que
 	case err != nil || now.Input == "" || !q.Same(now.Question):
 		return q, err
 	case agent.Fingerprint(now.Input) != t.earlier:
-		return q, fault.New(codeDraft, "%s takes no answer in %s while this unsent text is in its box:\n%s", t.kind, t.key, now.Input).
+		return q, fault.New(CodeHasDraft, "%s takes no answer in %s while this unsent text is in its box:\n%s", t.kind, t.key, now.Input).
 			WithHint("Send or clear it in the pane")
 	}
 	if _, err := t.clear(ctx, now); err != nil {
@@ -114,6 +119,21 @@ func (t terminal) pick(ctx context.Context, q *screen.Question, index int) error
 	return t.settle(ctx, q, index, []port.Key{port.KeyEnter})
 }
 
+// typeNumber answers a question that has no highlight, as agents show them to a screen reader.
+func (t terminal) typeNumber(ctx context.Context, q *screen.Question, number int) error {
+	now, err := t.look(ctx)
+	if err != nil {
+		return err
+	}
+	if !q.Same(now.Question) {
+		return t.changed(now.Question)
+	}
+	if err := t.paste(ctx, strconv.Itoa(number)); err != nil {
+		return err
+	}
+	return t.settle(ctx, q, q.Highlighted, []port.Key{port.KeyEnter})
+}
+
 func arrow(q *screen.Question, forwards bool) port.Key {
 	switch {
 	case q.Sideways && forwards:
@@ -145,7 +165,7 @@ func (t terminal) settle(ctx context.Context, q *screen.Question, highlighted in
 	replaced := false
 	now, gone, err := t.await(ctx, t.pace.giveUp, func(r screen.Reading) bool {
 		differs := !q.Within(r.Question) || r.Question.Highlighted != highlighted
-		replaced = replaced || differs && (r.HasInput || r.Question != nil)
+		replaced = replaced || (differs && (r.HasInput || r.Question != nil))
 		return differs || replaced
 	})
 	switch {
@@ -179,11 +199,11 @@ func blockedError(key, kind string, q *screen.Question, consequence string) *fau
 	if q.Trust {
 		what = "an answer to a trust dialog"
 	}
-	return fault.New(codeBlocked, "%s is waiting for %s in %s%s:\n%s", kind, what, key, consequence, q).WithHint("%s", answerHint(key, q))
+	return fault.New(CodeBlocked, "%s is waiting for %s in %s%s:\n%s", kind, what, key, consequence, project.ReportQuestion(q)).WithHint("%s", answerHint(key, q))
 }
 
 func answerHint(key string, q *screen.Question) string {
-	if len(q.Choices) == 0 {
+	if len(q.Choices) == 0 || q.Several {
 		return "Answer it in its pane, close it with 'iw answer " + key + " no', or press keys with --keys"
 	}
 	answers := "no|NUMBER"

@@ -1,7 +1,6 @@
 package talk
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -23,6 +22,8 @@ type Screen struct {
 	Agent *project.AgentReport `json:"agent"`
 	// Text is cleaned of control characters.
 	Text string `json:"text"`
+	// FromTranscript is set if Text is the agent's own answer, and not the end of its pane.
+	FromTranscript bool `json:"-"`
 }
 
 const codeNoAnswer fault.Code = "no_agent_answer"
@@ -43,7 +44,7 @@ func Read(ctx context.Context, p *project.Project, checkout *project.Checkout, o
 		return shown, err
 	}
 	// A full-screen agent leaves the pane no history, but its transcript has the answer whole.
-	lines := slices.Concat(agent.ScrolledOff(ui.Clean(view.Sight.Conversation.Turn.Answer), shown.Text), strings.Split(shown.Text, "\n"))
+	lines := slices.Concat(agent.ScrolledOff(ui.Clean(view.Observation.Conversation.Turn.Answer), shown.Text), strings.Split(shown.Text, "\n"))
 	shown.Text = strings.Join(lines[max(len(lines)-opts.Lines, 0):], "\n")
 	if view.Unseen {
 		checkout.AgentDir().MarkSeen(ctx)
@@ -60,14 +61,17 @@ func ReadAnswer(ctx context.Context, p *project.Project, caller *op.Caller, chec
 	}
 	views := checkout.Agents(workspace)
 	if len(views) == 0 {
-		return Screen{}, noAgent(checkout, "No agent has run in %s", checkout.Key)
+		return Screen{}, noAgent(checkout.Key, "No agent has run in %s")
 	}
-	view := views[0]
-	conversation := view.Sight.Conversation
+	view, err := Target{Agent: agentName}.pick(checkout.Key, views)
+	if err != nil {
+		return Screen{}, err
+	}
+	conversation := view.Observation.Conversation
 	if conversation.Path == "" && view.Run != nil {
 		conversation = agent.ConversationOf(p.Config.Kinds, checkout.AgentDir(), checkout.Dir, *view.Run)
 	}
-	untried := view.ByScreen && view.Run != nil && view.Run.Followed && view.Run.Finished.IsZero()
+	untried := view.ByScreen && view.Run != nil && view.Run.Launched && !view.Run.Finished.After(view.Run.Started)
 	switch {
 	case conversation.Path == "" && workspace != nil && !untried:
 		caller.Warn("iw has no transcript of %s, so this is the end of its pane", view.Kind)
@@ -77,39 +81,46 @@ func ReadAnswer(ctx context.Context, p *project.Project, caller *op.Caller, chec
 	case conversation.Turn.Answer == "":
 		return Screen{}, fault.New(codeNoAnswer, "%s has given no answer to its last message in %s", view.Kind, checkout.Key).
 			WithHint("Wait for it with 'iw wait %[1]s', or see its screen with 'iw read %[1]s'", checkout.Key)
+	case view.Interrupted:
+		caller.Warn("The turn of %s was cut short, so this is not its last word", view.Kind)
 	case agent.Busy(view.State):
 		caller.Warn("%s is still %s, so this may not be its last word", view.Kind, view.State)
 	}
 	if view.Unseen {
 		checkout.AgentDir().MarkSeen(ctx)
 	}
-	return Screen{Key: checkout.Key, Agent: project.ReportAgent(view), Text: ui.Clean(conversation.Turn.Answer)}, nil
+	return Screen{Key: checkout.Key, Agent: project.ReportAgent(view), Text: ui.Clean(conversation.Turn.Answer), FromTranscript: true}, nil
 }
 
-// screenOf also gives the checkout's own agent, which is zero if there is none.
+// screenOf also gives the agent that the request names, which is zero if there is none.
 func screenOf(ctx context.Context, p *project.Project, checkout *project.Checkout, opts ReadRequest) (Screen, agent.View, error) {
-	var view agent.View
-	workspace, err := p.WorkspaceOf(ctx, checkout)
-	if errors.Is(err, port.ErrNotFound) || err == nil && len(workspace.Panes) == 0 {
-		return Screen{}, view, port.Fail(port.ErrNotFound, "Open it with 'iw open "+checkout.Key+"'", "The %s of %s is not open", p.BackendOf(checkout).Describe().Noun, checkout.Key)
-	}
+	workspace, err := p.WorkspaceIfOpen(ctx, checkout)
 	if err != nil {
+		return Screen{}, agent.View{}, err
+	}
+	shown := Screen{Key: checkout.Key}
+	view, err := Target{Agent: opts.Agent}.pick(checkout.Key, checkout.Agents(workspace))
+	if err == nil {
+		shown.Agent = project.ReportAgent(view)
+	} else if opts.Agent != "" {
 		return Screen{}, view, err
+	}
+	pane := view.Pane
+	switch {
+	case pane != "" && opts.Pane == "":
+	case workspace == nil || len(workspace.Panes) == 0:
+		noun := p.BackendOf(checkout).Describe().Noun
+		return Screen{}, view, port.Fail(port.ErrNotFound, "Open it with 'iw open "+checkout.Key+"'", "The %s of %s is not open", noun, checkout.Key)
+	case opts.Pane == "":
+		pane = workspace.Panes[0].ID
+	default:
+		if pane, err = paneNamed(checkout, *workspace, opts.Pane); err != nil {
+			return Screen{}, view, err
+		}
 	}
 	reader, err := port.Need[port.Reader](p.BackendOf(checkout), "read a pane")
 	if err != nil {
 		return Screen{}, view, err
-	}
-	shown := Screen{Key: checkout.Key}
-	if views := checkout.Agents(&workspace); len(views) > 0 {
-		view = views[0]
-		shown.Agent = project.ReportAgent(view)
-	}
-	pane := cmp.Or(view.Pane, workspace.Panes[0].ID)
-	if opts.Pane != "" {
-		if pane, err = paneNamed(checkout, workspace, opts.Pane); err != nil {
-			return Screen{}, view, err
-		}
 	}
 	text, err := reader.Read(ctx, pane, opts.Lines)
 	shown.Text = ui.Clean(text)
@@ -134,8 +145,8 @@ func Follow(ctx context.Context, p *project.Project, caller *op.Caller, checkout
 	var shown []string
 	ran := false
 	for interval := quickest; ; interval = min(interval+interval/4, slowest) {
-		screen, _, err := screenOf(ctx, p, checkout, ReadRequest{Lines: max(opts.Lines, window), Pane: opts.Pane})
-		if ctx.Err() != nil || shown != nil && errors.Is(err, port.ErrNotFound) {
+		screen, _, err := screenOf(ctx, p, checkout, ReadRequest{Agent: opts.Agent, Lines: max(opts.Lines, window), Pane: opts.Pane})
+		if ctx.Err() != nil || (shown != nil && errors.Is(err, port.ErrNotFound)) {
 			return nil
 		}
 		if err != nil {

@@ -18,9 +18,9 @@ func WarnOfDialogs(ctx context.Context, p *project.Project, caller *op.Caller, c
 	ctx, cancel := context.WithTimeout(ctx, Patience())
 	defer cancel()
 	starting := slices.Clone(checkouts)
-	_ = watchAgents(ctx, p, checkouts, func(seen listing) bool { // iw wait tells of the slower ones
+	_ = watchAgents(ctx, p, checkouts, func(snapshot *project.Snapshot) bool { // iw wait tells of the slower ones
 		starting = slices.DeleteFunc(starting, func(c *project.Checkout) bool {
-			s, err := observe(ctx, p, c, "", seen)
+			s, err := observe(ctx, p, c, Target{}, snapshot)
 			if err != nil || c.Hooks().Setup().State == hooks.SetupRunning {
 				return true
 			}
@@ -35,17 +35,17 @@ func WarnOfDialogs(ctx context.Context, p *project.Project, caller *op.Caller, c
 	})
 }
 
-func (s observation) hasHadTurn() bool {
-	return s.Run != nil && (s.Run.Turn.Open || !s.Run.Finished.IsZero())
+func (a addressee) hasHadTurn() bool {
+	return a.Run != nil && a.Run.HadTurn()
 }
 
 // isUp reports whether an agent has come as far as its start takes it.
-func (s observation) isUp() bool {
+func (a addressee) isUp() bool {
 	switch {
-	case s.State == port.Unknown:
+	case a.State == port.Unknown:
 		return false
-	case !s.ByScreen || s.Run == nil || s.State == port.Blocked:
+	case !a.ByScreen || a.Run == nil || a.State == port.Blocked:
 		return true
 	}
-	return !s.Run.Turn.Unanswered && s.ReadyForMessage(time.Now(), Patience())
+	return !a.Run.Unanswered() && a.ReadyForMessage(time.Now(), Patience())
 }

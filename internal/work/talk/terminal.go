@@ -6,7 +6,6 @@ import (
 
 	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/agent/screen"
-	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/port"
 )
@@ -34,20 +33,20 @@ type pace struct {
 	look, retry, giveUp time.Duration
 }
 
-// terminalOf is that of an observed agent that is running.
-func terminalOf(p *project.Project, c *project.Checkout, s observation) (terminal, error) {
-	viewer, err := port.Need[port.Viewer](s.agentPane.Backend, "show an agent's screen")
+// terminal is that of an agent that is running.
+func (a addressee) terminal() (terminal, error) {
+	viewer, err := port.Need[port.Viewer](a.backend, "show an agent's screen")
 	if err != nil {
 		return terminal{}, err
 	}
-	keyboard, err := port.Need[port.Keyboard](s.agentPane.Backend, "press keys")
+	keyboard, err := port.Need[port.Keyboard](a.backend, "press keys")
 	var earlier string
-	if s.Run != nil {
-		earlier = s.Run.Turn.Message
+	if a.Run != nil {
+		earlier = a.Run.Turn.Message
 	}
 	return terminal{
-		Viewer: viewer, keyboard: keyboard, pane: s.Pane, profile: p.Config.Kinds.Of(s.Kind), key: c.Key, kind: s.Kind, earlier: earlier,
-		inFront: func(ctx context.Context) error { return s.stillInFront(ctx, c.Key) },
+		Viewer: viewer, keyboard: keyboard, pane: a.Pane, profile: a.kinds.Of(a.Kind), key: a.issue.Key, kind: a.Kind, earlier: earlier,
+		inFront: a.ensureInFront,
 		pace:    pace{look: 50 * time.Millisecond, retry: 2 * time.Second, giveUp: max(Patience(), 2*time.Second)},
 	}, err
 }
@@ -64,7 +63,7 @@ func (t terminal) await(ctx context.Context, limit time.Duration, done func(scre
 	for held := false; ; {
 		now, err := t.look(ctx)
 		holds := err == nil && done(now)
-		if err != nil || holds && held || !holds && time.Now().After(deadline) {
+		if err != nil || (holds && held) || (!holds && time.Now().After(deadline)) {
 			return now, holds, err
 		}
 		held = holds

@@ -147,6 +147,10 @@ func (r *robot) terminal() terminal {
 	}
 }
 
+func (r *robot) delivery(text string) delivery {
+	return delivery{terminal: r.terminal(), text: text, beforeSubmit: func() error { return nil }}
+}
+
 func codeOf(err error) fault.Code {
 	if err == nil {
 		return ""
@@ -166,14 +170,15 @@ func TestDelivery(t *testing.T) {
 		"beside a sub-agent":       {delivery: delivery{busy: true}, sent: "hello"},
 		"a lost Enter":             {robot: robot{lose: 1}, sent: "hello"},
 		"every Enter lost":         {robot: robot{lose: 9}, code: codeNotTaken, box: "hello"},
-		"at a menu":                {robot: robot{asksAt: 1}, code: codeBlocked},
+		"at a menu":                {robot: robot{asksAt: 1}, code: CodeBlocked},
 		"an unknown screen":        {robot: robot{garbled: true}, code: codeNotTaken},
-		"the user's draft":         {robot: robot{box: "mine"}, code: codeDraft, box: "mine"},
+		"the user's draft":         {robot: robot{box: "mine"}, code: CodeHasDraft, box: "mine"},
 		"a draft, forced":          {robot: robot{box: "mine"}, delivery: delivery{replaceDraft: true}, sent: "hello"},
 		"iw's own, back after Esc": {robot: robot{box: "earlier"}, sent: "hello"},
 	} {
 		c.delivery.terminal = c.robot.terminal()
 		c.delivery.text = "hello"
+		c.delivery.beforeSubmit = func() error { return nil }
 		err := c.delivery.run(t.Context())
 		if codeOf(err) != c.code || strings.Join(c.robot.messages, "|") != c.sent || c.robot.box != c.box || c.robot.chosen != nil {
 			t.Errorf("%s: %v; the robot is %+v", name, err, c.robot)
@@ -184,9 +189,9 @@ func TestDelivery(t *testing.T) {
 func TestNoMomentOfAQuestionTurnsASendIntoAnAnswer(t *testing.T) {
 	for moment := 1; moment < 15; moment++ {
 		r := robot{working: true, asksAt: moment}
-		d := delivery{terminal: r.terminal(), text: "no, do not run that"}
+		d := r.delivery("no, do not run that")
 		err := d.run(t.Context())
-		if r.chosen != nil || err == nil && len(r.messages) != 1 || err != nil && codeOf(err) != codeBlocked {
+		if r.chosen != nil || err == nil && len(r.messages) != 1 || err != nil && codeOf(err) != CodeBlocked {
 			t.Errorf("at moment %d: %v; the robot is %+v", moment, err, r)
 		}
 		if r.box != "" && d.left != r.box {
@@ -198,7 +203,7 @@ func TestNoMomentOfAQuestionTurnsASendIntoAnAnswer(t *testing.T) {
 func TestABoxThatHidesForAWhileHasNotTakenTheText(t *testing.T) {
 	for moment := 1; moment < 10; moment++ {
 		r := robot{loadsAt: moment}
-		d := delivery{terminal: r.terminal(), text: "hello"}
+		d := r.delivery("hello")
 		d.pace = pace{retry: 50 * time.Millisecond, giveUp: time.Minute}
 		if err := d.run(t.Context()); err != nil || !slices.Equal(r.messages, []string{"hello"}) {
 			t.Errorf("at moment %d: %v; the robot is %+v", moment, err, r)
@@ -211,7 +216,7 @@ func TestALastWordIsEndedSoThatEnterTakesNoCompletion(t *testing.T) {
 		"hello": "hello", "see @a.go": "see @a.go ", `a\`: `a\ `, "in /tmp": "in /tmp ", "/model": "/model\n", "/chat save": "/chat save\n",
 	} {
 		var r robot
-		d := delivery{terminal: r.terminal(), text: text}
+		d := r.delivery(text)
 		d.profile.NewlineAfterCommand = true
 		if err := d.run(t.Context()); err != nil || !slices.Equal(r.messages, []string{want}) {
 			t.Errorf("%q: %v; the robot is %+v", text, err, r)
@@ -221,7 +226,7 @@ func TestALastWordIsEndedSoThatEnterTakesNoCompletion(t *testing.T) {
 
 func TestNothingIsTypedOnceTheAgentHasLeft(t *testing.T) {
 	var r robot
-	d := delivery{terminal: r.terminal(), text: "rm -r ."}
+	d := r.delivery("rm -r .")
 	d.inFront = func(context.Context) error { return errors.New("a shell") }
 	if err := d.run(t.Context()); err == nil || r.box != "" {
 		t.Errorf("%v; the robot is %+v", err, r)
@@ -267,7 +272,7 @@ func TestChoose(t *testing.T) {
 		"details, and no more": {answer: "yes", prepare: func(r *robot) { r.lose = 1 }, meanwhile: func(r *robot) { r.details = "\nin /etc" }, code: codeAnswerNotTaken},
 		"above iw's own text":  {answer: "no", prepare: func(r *robot) { r.box = "earlier" }, chosen: "Never"},
 		"its own text is late": {answer: "no", meanwhile: func(r *robot) { r.box = "earlier" }, chosen: "Never"},
-		"above a draft":        {answer: "no", prepare: func(r *robot) { r.box = "mine" }, code: codeDraft},
+		"above a draft":        {answer: "no", prepare: func(r *robot) { r.box = "mine" }, code: CodeHasDraft},
 		"only always":          {answer: "yes", prepare: func(r *robot) { r.choices = r.choices[1:] }, code: codeNoChoice},
 		"no choice refuses":    {answer: "no", prepare: func(r *robot) { r.choices = r.choices[:2] }, chosen: "closed"},
 		"another question":     {answer: "yes", meanwhile: func(r *robot) { r.ask("Allow rm?") }, code: codeQuestionChanged},

@@ -8,6 +8,8 @@ import (
 
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/profile"
+	"github.com/iterative-works/iw/internal/agent/transcript"
+	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
@@ -15,11 +17,15 @@ import (
 )
 
 const (
-	codeBlocked    fault.Code = "agent_blocked"
+	// CodeBlocked is an agent that waits for an answer.
+	CodeBlocked fault.Code = "agent_blocked"
+
 	codeExited     fault.Code = "agent_exited"
 	codeNoState    fault.Code = "agent_state_unknown"
 	codeNoReaction fault.Code = "agent_no_reaction"
 	codeTurnFailed fault.Code = "agent_turn_failed"
+	codeCutShort   fault.Code = "agent_interrupted"
+	codeUsageLimit fault.Code = "agent_usage_limit"
 	codeTimedOut   fault.Code = "timed_out"
 )
 
@@ -33,10 +39,11 @@ const (
 // WaitRequest says what to wait for. The context's deadline is the timeout.
 type WaitRequest struct {
 	Target
-	// Until is idle if it is empty.
+	// Until are the states to wait for, through any question. With none, the wait is
+	// for idle, and a question ends it.
 	Until []port.AgentState
 	// last is the agent as the caller has last seen it.
-	last observation
+	last addressee
 }
 
 // Wait waits until an issue's agent comes to a state asked for. With an error too, the
@@ -49,22 +56,21 @@ func Wait(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 // WaitEach is Wait for several issues at once, which share each request to the backend.
 // It calls ended once for each of them, with its index, as soon as its wait is over.
 func WaitEach(ctx context.Context, p *project.Project, caller *op.Caller, issues []*project.Checkout, req WaitRequest, ended func(int, project.Report, error)) {
-	if len(req.Until) == 0 {
-		req.Until = []port.AgentState{port.Idle}
-	}
 	var waiting []*waiter
 	for n, issue := range issues {
-		waiting = append(waiting, &waiter{index: n, checkout: issue, pane: req.Pane, last: req.last})
+		waiting = append(waiting, &waiter{index: n, issue: issue, target: req.Target, last: req.last})
 	}
-	err := watchAgents(ctx, p, issues, func(seen listing) bool {
+	err := watchAgents(ctx, p, issues, func(snapshot *project.Snapshot) bool {
 		for _, w := range waiting {
-			judge(ctx, p, w, seen, req.Until)
+			w.judge(ctx, p, snapshot, req.Until)
 		}
 		waiting = slices.DeleteFunc(waiting, func(w *waiter) bool {
-			if w.over {
-				ended(w.index, w.report(p), w.err)
+			if w.verdict == agent.Pending {
+				return false
 			}
-			return w.over
+			w.tell(caller)
+			ended(w.index, w.report(p), w.err)
+			return true
 		})
 		return len(waiting) == 0
 	})
@@ -75,70 +81,92 @@ func WaitEach(ctx context.Context, p *project.Project, caller *op.Caller, issues
 
 // waiter is the wait for one issue's agent.
 type waiter struct {
-	index    int
-	checkout *project.Checkout
-	pane     port.PaneID
-	last     observation
-	over     bool
-	err      error
+	index  int
+	issue  *project.Checkout
+	target Target
+
+	last addressee
+	// verdict is empty if there is no agent to judge, and err then says why.
+	verdict agent.Verdict
+	err     error
+}
+
+func (w *waiter) judge(ctx context.Context, p *project.Project, snapshot *project.Snapshot, until []port.AgentState) {
+	a, err := observe(ctx, p, w.issue, w.target, snapshot)
+	if fault.Is(err, codeNoAgent) && w.last.Kind != "" { // a backend forgets an agent that only it knew
+		a.View = agent.View{Kind: w.last.Kind, State: port.Exited}
+		err = nil
+	}
+	w.verdict = agent.Pending
+	if ctx.Err() != nil {
+		return
+	}
+	a.View = a.Following(w.last.View, agent.Host())
+	w.last = a
+	switch {
+	case err != nil:
+		w.verdict = ""
+		w.err = err
+	case !a.starting:
+		w.verdict = a.Judge(until, time.Now(), a.patience())
+		w.err = verdictError(p.Config.Kinds, w.issue.Key, a.View, w.verdict)
+	}
+}
+
+// tell emits the question or the end of a turn that has ended the wait.
+func (w *waiter) tell(caller *op.Caller) {
+	a := w.last
+	switch {
+	case a.State == port.Blocked:
+		caller.Emit(event.Asked{Key: w.issue.Key, Agent: a.Kind, Question: a.QuestionText()})
+	case a.Interrupted || (a.State == port.Idle && a.Run != nil && a.Run.HadTurn() && !a.Run.Unanswered()):
+		caller.Emit(event.TurnEnded{Key: w.issue.Key, Agent: a.Kind, Failed: a.Failed, Interrupted: a.Interrupted})
+	}
 }
 
 func (w *waiter) progress() string {
 	switch {
 	case w.last.Kind == "":
-		return "the agent of " + w.checkout.Key + " has not started"
+		return "the agent of " + w.issue.Key + " has not started"
 	case w.last.State == port.Unknown:
 		return w.last.Kind + " has reported no state"
-	case w.last.Run != nil && w.last.Run.Turn.Unanswered:
+	case w.last.State == port.Idle && w.last.Run != nil && w.last.Run.Unanswered():
 		return w.last.Kind + " has not reacted to its last message"
+	case w.last.Delay.Reason != "":
+		return w.last.Kind + " is " + project.ReportAgent(w.last.View).Delay.String()
 	}
 	return w.last.Kind + " is " + string(w.last.State)
 }
 
-func judge(ctx context.Context, p *project.Project, w *waiter, seen listing, until []port.AgentState) {
-	s, err := observe(ctx, p, w.checkout, w.pane, seen)
-	if fault.Is(err, codeNoAgent) && w.last.Kind != "" { // a backend forgets an agent that only it knew
-		s.View = agent.View{Kind: w.last.Kind, State: port.Exited}
-		err = nil
-	}
-	if ctx.Err() != nil {
-		return
-	}
-	s.View = s.Following(w.last.View, agent.Host())
-	w.last = s
-	w.err = err
-	w.over = err != nil
-	if err != nil || s.starting {
-		return
-	}
-	verdict := s.Judge(until, time.Now(), s.patience(p))
-	w.over = verdict != agent.Pending
-	if w.over && verdict != agent.Reached {
-		w.err = verdictError(p.Config.Kinds, w.checkout.Key, s.View, verdict)
-	}
-}
-
-// verdictError is for a wait that has ended in another way than was asked for.
+// verdictError is nil unless the wait has ended in another way than was asked for.
 func verdictError(kinds profile.Catalog, key string, v agent.View, verdict agent.Verdict) error {
 	look := "'iw read " + key + "'"
 	switch verdict {
 	case agent.Blocked:
-		failure := fault.New(codeBlocked, "%s is waiting for an answer", v.Kind).WithHint("See the question with %s", look)
+		failure := fault.New(CodeBlocked, "%s is waiting for an answer", v.Kind).WithHint("See the question with %s", look)
 		if q := v.Question(); q != nil {
 			failure = blockedError(key, v.Kind, q, "")
 		}
 		failure.Exit = exitBlocked
 		return failure
-	case agent.Exited:
+	case agent.Gone:
 		failure := fault.New(codeExited, "%s has exited in %s", v.Kind, key).WithHint("See its last words with %s", look)
 		failure.Exit = exitExited
 		return failure
 	case agent.Failed:
+		if v.Delay.Reason == transcript.UsageLimit {
+			return fault.New(codeUsageLimit, "%s is %s", v.Kind, project.ReportAgent(v).Delay).WithHint("Go on with 'iw send %s TEXT' once the limit has ended", key)
+		}
 		return fault.New(codeTurnFailed, "The turn of %s ended in an error", v.Kind).WithHint("See it with %s, and go on with 'iw send %s TEXT'", look, key)
+	case agent.Interrupted:
+		return fault.New(codeCutShort, "The last turn of %s was cut short, and it has had no message since", v.Kind).
+			WithHint("See how far it came with %s, and go on with 'iw send %s TEXT'", look, key)
 	case agent.NoState:
 		return fault.New(codeNoState, "%s reports no state, so there is nothing to wait for", v.Kind).WithHint("%s", NoStateHint(kinds, key, v))
-	default:
+	case agent.NoReaction:
 		return fault.New(codeNoReaction, "%s has not reacted to its last message", v.Kind).WithHint("Look with %s. For a slow agent, raise IW_AGENT_TIMEOUT", look)
+	default:
+		return nil
 	}
 }
 
@@ -158,7 +186,7 @@ func NoStateHint(kinds profile.Catalog, key string, v agent.View) string {
 
 // report has the agent as it was when its wait ended.
 func (w *waiter) report(p *project.Project) project.Report {
-	report := p.Report(w.checkout, w.last.workspace)
+	report := p.Report(w.issue, w.last.workspace)
 	report.Agent = nil
 	if w.last.Kind != "" {
 		report.Agent = project.ReportAgent(w.last.View)

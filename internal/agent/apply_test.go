@@ -1,0 +1,318 @@
+package agent
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/iterative-works/iw/internal/agent/screen"
+	"github.com/iterative-works/iw/internal/agent/transcript"
+	"github.com/iterative-works/iw/internal/proc"
+	"github.com/iterative-works/iw/port"
+)
+
+const patience = 10 * time.Second
+
+// story is one agent that iw has launched, and what a look at it would show.
+type story struct {
+	record Record
+	now    time.Time
+	seen   Observation
+	listed *port.Agent
+	dead   proc.ID
+	view   View
+}
+
+// tell plays words a tenth of a second apart, and looks after each.
+//
+//	prompt, send, /send    a launch prompt, a message, a command
+//	STATE                  the agent reports it
+//	listed:STATE           the backend lists it, under a new number
+//	status:STATE           the agent's status file has it
+//	screen:NAME            the screen shows it from now on
+//	begin, end, fail, ...  lines of the transcript
+//	crash, quit, resume    the process ends, or another takes its place
+//	2s                     a pause
+func tell(words string) *story {
+	s := &story{now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
+	s.launch(1)
+	for word := range strings.FieldsSeq("0s " + words) {
+		pause, _ := time.ParseDuration(word)
+		s.now = s.now.Add(100*time.Millisecond + pause)
+		s.play(word)
+		s.seen.Taken = s.now
+		s.seen.Owner = s.run().Owner
+		system := System{Alive: func(id proc.ID) bool { return id != s.dead }, AtPrompt: func(proc.ID) bool { return true }, Now: s.now}
+		s.view = s.record.Views([]port.Pane{{ID: "p", Agent: s.listed}}, Observations{"p": s.seen}, system)[0]
+		*s.run() = *s.view.Run
+		s.view.Since = s.run().Since
+	}
+	return s
+}
+
+func (s *story) run() *Run { return &s.record.Runs[0] }
+
+func (s *story) launch(pid int) {
+	run := Run{Pane: "p", Kind: "robot", Owner: proc.ID{PID: pid}, State: State{Started: s.now, Launched: true, Current: port.Unknown}}
+	s.record.add(run, func(proc.ID) bool { return false })
+}
+
+var screens = map[string]screen.Reading{
+	"box": {HasInput: true}, "busy": {Working: true}, "menu": {Question: &screen.Question{}}, "trust": {Question: &screen.Question{Trust: true}},
+	"resting": {HasInput: true, Resting: true}, "retry": {Working: true, Retrying: true}, "strange": {},
+}
+
+func (s *story) play(word string) {
+	verb, value, _ := strings.Cut(word, ":")
+	conversation := &s.seen.Conversation
+	switch verb {
+	case "prompt":
+		s.run().apply(Sent{}, s.run().Started)
+	case "send", "/send":
+		s.run().apply(Sent{Command: IsCommand(verb)}, s.now)
+	case "idle", "working", "blocked", "exited":
+		s.run().apply(Reported{port.AgentState(verb)}, s.now)
+	case "listed":
+		s.listed = &port.Agent{State: port.AgentState(value), Seq: uint64(s.now.UnixMilli())}
+		s.seen.Detected = true
+	case "status":
+		s.seen.Status = transcript.Status{State: port.AgentState(value), Changed: s.now}
+	case "screen":
+		s.seen.Screen = screens[value]
+		s.seen.HasRules = true
+	case "local":
+		s.seen.ExpectsTranscript = true
+	case "begin":
+		*conversation = Conversation{File: transcript.File{Path: "file", Modified: s.now}, Turn: transcript.Turn{Began: s.now}}
+	case "end", "fail", "limit":
+		conversation.Modified = s.now
+		conversation.Turn.Over = true
+		conversation.Turn.Failed = verb != "end"
+		if verb == "limit" {
+			conversation.Turn.Delay.Reason = transcript.UsageLimit
+		}
+	case "ask":
+		conversation.Turn.Question = "May I?"
+	case "child", "childless":
+		conversation.SubAgents = verb == "child"
+	case "crash", "quit", "reboot":
+		s.dead = s.run().Owner
+		if verb != "reboot" {
+			s.run().apply(Exited{Crashed: verb == "crash"}, s.now)
+		}
+	case "resume":
+		s.launch(s.dead.PID + 1)
+	}
+}
+
+func TestState(t *testing.T) {
+	for words, want := range map[string]port.AgentState{
+		// An open turn is never idle, whatever the screen shows.
+		"screen:box begin":                             port.Working,
+		"screen:box begin 1h":                          port.Working,
+		"screen:box begin screen:strange":              port.Working,
+		"screen:box begin idle":                        port.Working,
+		"screen:box begin end child":                   port.Working,
+		"screen:box status:working":                    port.Working,
+		"screen:box begin end screen:strange":          port.Idle,
+		"screen:box begin end screen:busy":             port.Working, // some write what looks like an end before a tool call
+		"screen:busy begin end status:idle":            port.Idle,
+		"screen:box begin status:idle":                 port.Working, // the transcript is about to catch up
+		"screen:box begin status:idle 2s":              port.Idle,    // or Esc has left no line in it
+		"screen:resting begin 2s":                      port.Idle,
+		"screen:strange status:idle":                   port.Idle,
+		"screen:strange status:blocked":                port.Blocked,
+		"screen:box begin ask screen:strange":          port.Blocked,
+		"screen:box begin screen:strange blocked":      port.Blocked,
+		"screen:box begin blocked":                     port.Working, // the hooks have missed a denial
+		"screen:box begin end status:idle screen:menu": port.Blocked,
+
+		// Without the agent's files, a screen that matches no rule is never idle.
+		"screen:box screen:strange":                port.Unknown,
+		"screen:box screen:strange idle":           port.Unknown,
+		"screen:box screen:strange listed:idle":    port.Unknown,
+		"screen:box screen:strange listed:blocked": port.Blocked,
+		"screen:box screen:strange blocked":        port.Blocked,
+		"screen:box blocked screen:strange":        port.Unknown,
+
+		// A program that reads lines goes by its reports, or else by the backend.
+		"screen:strange idle":                       port.Idle,
+		"screen:strange listed:idle":                port.Unknown,
+		"screen:strange listed:working listed:idle": port.Idle,
+		"working listed:idle":                       port.Working,
+	} {
+		if got := tell(words).view.State; got != want {
+			t.Errorf("%q: got %s, want %s", words, got, want)
+		}
+	}
+}
+
+func TestWhenAWaitEnds(t *testing.T) {
+	for words, want := range map[string]Verdict{
+		"idle":                                 Reached,
+		"idle send":                            Pending,
+		"idle send 5s":                         Pending,
+		"idle send 11s":                        NoReaction,
+		"idle send working 1h":                 Pending,
+		"idle send working idle":               Reached,
+		"idle send working blocked":            Blocked,
+		"idle send working exited":             Gone,
+		"idle send 11s send working idle 2s":   Reached,
+		"idle send idle 2s":                    Reached, // it reports only the ends of its turns
+		"listed:idle send listed:idle":         Reached, // nobody watched the turn
+		"prompt listed:idle listed:working 1s": Pending,
+
+		// A launch with a prompt: the first idle is only the agent coming up.
+		"prompt":                           Pending,
+		"prompt 11s":                       NoState,
+		"prompt idle 5s":                   Pending,
+		"prompt idle working idle":         Reached,
+		"prompt blocked idle 5s":           Pending,
+		"prompt blocked idle working idle": Reached,
+
+		// A message behind a turn gets one of its own, or joins that one.
+		"working send idle":                      Pending,
+		"working send idle working":              Pending,
+		"working send idle working idle":         Reached,
+		"working send 1h idle 1s":                Pending,
+		"working send idle 2s":                   Reached,
+		"working send idle 2s send working idle": Reached,
+		"working send send idle working idle":    Pending,
+		"working send blocked working idle":      Pending,
+
+		// An answer: the question that it answers no longer counts, and the next does.
+		"working blocked send":              Pending,
+		"working blocked send working idle": Reached,
+		"working blocked send idle":         Reached,
+		"working blocked send blocked":      Blocked,
+		"working blocked send 11s":          Blocked,
+
+		// By the screen and the transcript.
+		"screen:box":                                          Pending, // a dialog may still come
+		"screen:box 1s":                                       Reached,
+		"screen:box send 11s":                                 NoReaction,
+		"screen:box send screen:menu":                         Blocked,
+		"screen:box send screen:busy screen:box":              Reached,
+		"screen:box send begin end":                           Reached,
+		"screen:box send begin screen:busy screen:box 1h":     Pending,
+		"screen:box send screen:busy screen:box begin 5s":     Pending,
+		"screen:box send begin fail":                          Failed,
+		"screen:box send begin fail send begin end":           Reached,
+		"screen:box send begin fail /send 2s":                 Reached,
+		"screen:box begin send fail 2s":                       Failed, // the message joined that turn
+		"screen:box begin send end":                           Pending,
+		"screen:box begin send end begin end":                 Reached,
+		"screen:box begin send begin end":                     Reached,
+		"screen:box send begin child end 1h":                  Pending,
+		"screen:box send begin child end childless":           Pending, // its result is about to be read
+		"screen:box send begin child end childless begin end": Reached,
+		"screen:box /send 1s":                                 Pending,
+		"screen:box /send 2s":                                 Reached,
+		"screen:box send status:working status:idle":          Pending, // the answer is not in the transcript yet
+		"prompt local screen:busy screen:box 5s":              Pending, // it was busy starting up
+		"prompt local screen:busy 6s screen:box":              Reached, // its transcript is somewhere else
+		"prompt screen:trust screen:box 5s":                   Pending,
+
+		// A turn that was cut short stays so until the next message.
+		"working crash resume idle":                        Interrupted,
+		"working blocked reboot resume idle":               Interrupted,
+		"working reboot resume idle reboot resume idle":    Interrupted,
+		"working reboot resume idle send working idle":     Reached,
+		"working reboot resume prompt idle working idle":   Reached,
+		"working idle reboot resume idle":                  Reached,
+		"working quit resume idle":                         Reached,
+		"reboot begin resume screen:box 1s":                Interrupted, // only the transcript knows
+		"screen:box begin reboot resume end 1s":            Interrupted, // the resumed agent closes the old turn
+		"screen:box begin status:idle 2s quit resume 1s":   Reached,     // the user had pressed Esc
+		"screen:box begin reboot resume 1s send begin end": Reached,
+		"screen:box begin fail reboot resume 1s":           Reached,
+	} {
+		s := tell(words)
+		if got := s.view.Judge(nil, s.now, patience); got != want {
+			t.Errorf("%q: %s, want %s", words, got, want)
+		}
+	}
+}
+
+func TestAWaitForOtherStates(t *testing.T) {
+	for _, c := range []struct {
+		words string
+		until port.AgentState
+		want  Verdict
+	}{
+		{"idle send exited", port.Exited, Reached},
+		{"idle send 11s", port.Exited, Pending},
+		{"prompt 11s", port.Exited, Pending},
+		{"idle 1h", port.Blocked, Pending},
+		{"working blocked", port.Blocked, Reached},
+		{"working blocked 1h", port.Idle, Pending},
+		{"working blocked working idle", port.Idle, Reached},
+		{"working blocked crash", port.Idle, Gone},
+	} {
+		s := tell(c.words)
+		if got := s.view.Judge([]port.AgentState{c.until}, s.now, patience); got != c.want {
+			t.Errorf("%q until %s: %s, want %s", c.words, c.until, got, c.want)
+		}
+	}
+}
+
+func TestWhenAMessageMayGo(t *testing.T) {
+	for words, want := range map[string]bool{
+		"": false, "11s": true, "idle": true, "prompt idle": false, "prompt idle working": true, "idle send": false, "idle send 2s": true,
+		"screen:trust": false, "screen:trust 1s": true, "status:idle 5s": false, "status:idle screen:box 1s": true,
+	} {
+		if s := tell(words); s.view.ReadyForMessage(s.now, patience) != want {
+			t.Errorf("%q: want %v", words, want)
+		}
+	}
+}
+
+func TestWhichAgentsAreUnderstood(t *testing.T) {
+	for words, want := range map[string]bool{
+		"1h": false, "listed:idle": false, "listed:working listed:idle": true, "idle": true, "screen:box": true,
+	} {
+		if tell(words).view.Understood() != want {
+			t.Errorf("%q: want %v", words, want)
+		}
+	}
+}
+
+func TestDelays(t *testing.T) {
+	for words, want := range map[string]transcript.Reason{
+		"screen:box begin screen:retry":            transcript.Retry,
+		"screen:box begin screen:retry screen:box": "",
+		"screen:box begin limit":                   transcript.UsageLimit,
+		"screen:box begin limit send":              "",
+	} {
+		if got := tell(words).view.Delay.Reason; got != want {
+			t.Errorf("%q: got %q", words, got)
+		}
+	}
+}
+
+func TestAnOldObservationChangesNothingAndEndsNoWait(t *testing.T) {
+	working := tell("screen:box send begin")
+	failed := tell("screen:box send begin fail")
+	system := System{Alive: func(proc.ID) bool { return true }, Now: failed.now}
+	view := failed.record.Views([]port.Pane{{ID: "p"}}, Observations{"p": working.seen}, system)[0]
+	if view.Run.State != failed.run().State || view.Judge(nil, failed.now, patience) != Pending {
+		t.Errorf("got %+v", view.Run.State)
+	}
+}
+
+func TestAMessageThatWasNotSentIsNotWaitedFor(t *testing.T) {
+	s := tell("working idle")
+	before := s.run().State
+	if after := Apply(Apply(before, Sent{}, s.now), NotSent{before}, s.now); after != before {
+		t.Errorf("got %+v", after)
+	}
+}
+
+func TestAnIssueShowsItsMostUrgentAgent(t *testing.T) {
+	views := []View{{State: port.Idle}, {State: port.Idle, Unseen: true}, {State: port.Idle, Interrupted: true}, {State: port.Working}, {State: port.Blocked}}
+	for n, want := range views {
+		if got := MostUrgent(append(views[:n+1:n+1], View{Kind: "last", State: port.Idle})); got.Kind != "" || got.State != want.State || got.Unseen != want.Unseen {
+			t.Errorf("among the first %d: %+v", n+1, got)
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package supervise
+
+import (
+	"time"
+
+	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/agent/transcript"
+	"github.com/iterative-works/iw/internal/event"
+	"github.com/iterative-works/iw/port"
+)
+
+// history turns the successive views of one agent into the events of its issue, each once.
+type history struct {
+	key  string
+	emit func(event.Event)
+	last agent.View
+	// answered is the time of iw's latest answer that has been put down to a question.
+	answered time.Time
+	// counted has the tokens of each transcript at the end of its last turn.
+	counted map[string]transcript.Tally
+}
+
+// tell emits what has happened between the last view and this one.
+func (h *history) tell(now agent.View) {
+	before := h.last
+	h.last = now
+	sameQuestion := before.State == port.Blocked && now.State == port.Blocked && asksTheSame(before, now)
+	if !sameQuestion {
+		byIW := !now.Run.Turn.Answered.Equal(h.answered)
+		if before.State == port.Blocked && now.State != port.Exited && !byIW {
+			h.emit(event.Answered{Key: h.key, Agent: now.Kind, ByHand: true})
+		}
+		if before.State == port.Blocked || now.State != port.Blocked {
+			h.answered = now.Run.Turn.Answered
+		}
+	}
+
+	finished := now.Run.HadTurn() && now.Run.Finished.After(now.Run.Started)
+	if before.Run != nil {
+		finished = finished && now.Run.Finished.After(before.Run.Finished)
+	}
+	if finished || (now.State == port.Exited && now.Run.InTurn()) {
+		h.emit(h.turnEnded(now))
+	}
+	if now.State == port.Blocked && !sameQuestion {
+		h.emit(event.Asked{Key: h.key, Agent: now.Kind, Question: now.QuestionText()})
+	}
+}
+
+func asksTheSame(before, now agent.View) bool {
+	if before.Question() != nil && now.Question() != nil {
+		return before.Question().Within(now.Question())
+	}
+	return before.Run.Since.Equal(now.Run.Since)
+}
+
+func (h *history) turnEnded(v agent.View) event.TurnEnded {
+	conversation := v.Observation.Conversation
+	total, earlier := conversation.Tally.Tokens(), h.counted[conversation.Path].Tokens()
+	h.counted[conversation.Path] = conversation.Tally
+	return event.TurnEnded{
+		Key: h.key, Agent: v.Kind, Failed: v.Failed, Interrupted: v.Interrupted,
+		InputTokens: max(total.Input-earlier.Input, 0), OutputTokens: max(total.Output-earlier.Output, 0),
+	}
+}
