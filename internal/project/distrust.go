@@ -184,26 +184,32 @@ func (p *Project) stampsOf(ctx context.Context, heads map[string]string, vouched
 	return stamps, err
 }
 
-// mainlines are the commits on which work lands: those of the default branch and of worktree.base.
+// mainlines are the commits on which work lands: those of the default branch and of
+// worktree.base, here and on the project's remotes.
 func (p *Project) mainlines(ctx context.Context) ([]string, error) {
-	bases := p.Bases()
-	configured, err := bases.Of(ctx, &Checkout{})
-	if err != nil {
-		return nil, err
-	}
-	defaults, err := bases.Defaults(ctx)
+	names, err := p.Bases().Lasting(ctx)
 	if err != nil {
 		return nil, err
 	}
 	cfg, err := p.Repo.Config(ctx)
-	var commits []string
-	for _, base := range append([]Base{configured}, defaults...) {
-		isPullRequest := key.PullNumber(cfg.Upstream(git.ShortName(base.Ref)).Ref) > 0
-		if base.Commit != "" && !isPullRequest && !slices.Contains(commits, base.Commit) {
-			commits = append(commits, base.Commit)
+	if err != nil {
+		return nil, err
+	}
+	var refs []string
+	for _, name := range slices.Compact(names) {
+		if name == "" || key.PullNumber(cfg.Upstream(name).Ref) > 0 {
+			continue
+		}
+		refs = append(refs, git.Heads+name, git.Remotes+"origin/"+name, git.Remotes+"upstream/"+name)
+		if remote := cfg.RemoteCopy(name); remote.Remote != "" {
+			refs = append(refs, remote.Tracking())
 		}
 	}
-	return commits, err
+	if len(refs) == 0 {
+		return nil, nil
+	}
+	tips, err := p.Repo.Tips(ctx, refs...)
+	return slices.Compact(slices.Sorted(maps.Values(tips))), err
 }
 
 // hasLanded reports whether a mainline has the commit's work as a squash or a rebase.

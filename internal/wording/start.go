@@ -24,11 +24,7 @@ func (c Console) tellStart(e event.Event) {
 			c.Say("Fetching %s from %s...", e.From.Ref, e.From.Remote)
 		}
 	case start.SimilarBranchUnused:
-		command := run.Quote("iw", "start", e.Key, "--branch", e.Branch)
-		if !e.OnlyPlanned {
-			command = run.Quote("iw", "rm", e.Key, "--delete-branch") + " && " + command
-		}
-		c.Note("To work on that one instead: %s", command)
+		c.Note("To work on that one instead: %s && %s", run.Quote("iw", "rm", e.Key, "--delete-branch"), run.Quote("iw", "start", e.Key, "--branch", e.Branch))
 	case start.DistrustInherited:
 		c.Note("%s has the code of %s, a pull request in which you have not agreed to run anything, so it counts as one too", e.Key, e.PullRequest)
 	case start.RegistrationCleared:

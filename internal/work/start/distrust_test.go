@@ -12,7 +12,7 @@ import (
 // withPullRequest has a remote whose request 9 adds two commits to the branch release.
 func withPullRequest(t *testing.T) *projecttest.Fixture {
 	t.Helper()
-	f := projecttest.New(t, "worktree.copy = [.env]")
+	f := projecttest.New(t, "worktree.copy = [.env]\n")
 	f.Sh(`add() { echo $1 >$1; git add $1; git commit -qm $1; }
 		git clone -q --bare . ../remote.git; git remote add origin ../remote.git; git switch -q --detach
 		add release; git push -q origin HEAD:refs/heads/release
@@ -48,6 +48,8 @@ func TestDistrustFollowsTheCommits(t *testing.T) {
 		"pulled since the start":  {before: "cd ../app-PR-9; git reset -q --hard main; git commit -q --allow-empty -m forced; git branch IW-1", untrusted: true},
 		"started by a release":    {before: "rm .git/iw/distrust.json; git worktree remove ../app-PR-9; git branch --no-track IW-1 PR-9~", untrusted: true},
 		"carried after a reset":   {before: "git -C ../app-PR-9 reset -q main", inside: true, opts: Options{Carry: true}, untrusted: true},
+		"as worktree.base":        {before: "git tag v1 PR-9; echo 'worktree.base = v1' >>.iw/config.conf", untrusted: true},
+		"merged upstream":         {before: "git remote add upstream .; git update-ref refs/remotes/upstream/main PR-9", opts: Options{Base: "upstream/main", NoFetch: true}},
 		"with a yes":              {opts: Options{Base: "PR-9", Yes: true}},
 		"once it is trusted":      {vouched: true, inside: true},
 		"trusted, then removed":   {vouched: true, before: "git worktree remove --force ../app-PR-9", opts: Options{Base: "PR-9"}},

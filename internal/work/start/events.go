@@ -48,11 +48,7 @@ type Carried struct {
 type DistrustInherited struct{ Key, PullRequest string }
 
 // SimilarBranchUnused is an existing branch of the issue that nobody could be asked about.
-type SimilarBranchUnused struct {
-	Key, Branch string
-	// OnlyPlanned is set in a dry run, which leaves no new worktree to remove first.
-	OnlyPlanned bool
-}
+type SimilarBranchUnused struct{ Key, Branch string }
 
 // WhichBranch asks whether to work on an existing branch of the issue in place of the
 // New one. The answer is y or nothing for the first, its number for any, or n for none.

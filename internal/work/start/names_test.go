@@ -30,7 +30,7 @@ func TestSimilarBranches(t *testing.T) {
 		// subject is that of the worktree's commit. says is in a question or a warning.
 		subject, says, code string
 	}{
-		"named":                {setUp: "here ENG-5-login", subject: "Begin", says: "{Key:ENG-5 Branch:ENG-5-login OnlyPlanned:false}"},
+		"named":                {setUp: "here ENG-5-login", subject: "Begin", says: "{Key:ENG-5 Branch:ENG-5-login}"},
 		"named, not fetched":   {setUp: "there ann/eng-5-login", subject: "Begin", says: "'ann/eng-5-login' on origin"},
 		"named, offline":       {setUp: "there 5-login; git fetch -q", opts: Options{NoFetch: true}, subject: "Begin", says: "5-login"},
 		"taken":                {setUp: "there ann/eng-5-login", answers: []string{""}, subject: "ann/eng-5-login", says: "Existing:['ann/eng-5-login' on origin]"},

@@ -31,7 +31,7 @@ type Options struct {
 	// Resume and Restoring are only for an open, and are as in launch.Options.
 	Resume, Restoring bool
 
-	// Batch is set when the issue is one of several.
+	// Batch is set when the caller has more issues to start or open, and calls Batch.Finish itself.
 	Batch *Batch
 }
 

@@ -53,10 +53,15 @@ func (s *starter) chooseSimilarBranch(ctx context.Context, src *source.Source, l
 		}
 	}
 	s.caller.Warn("%s has a branch already: %s. The new branch '%s' has none of its commits", issue, listBranches(similar), s.branch)
-	if mayOffer {
-		s.caller.Emit(SimilarBranchUnused{Key: s.issue.Key, Branch: free[0].Name, OnlyPlanned: plan.IsDryRun(ctx)})
+	if !mayOffer {
+		return "", nil
 	}
-	return "", nil
+	// The way back begins with removing the new worktree, which a dry run does not make.
+	tellWayBack := plan.Plan{{Do: func(context.Context) error {
+		s.caller.Emit(SimilarBranchUnused{Key: s.issue.Key, Branch: free[0].Name})
+		return nil
+	}}}
+	return "", tellWayBack.RunUnlessDry(ctx)
 }
 
 // similarBranches leaves out the branches of attempts, which are siblings by design.

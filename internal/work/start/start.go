@@ -52,8 +52,11 @@ func Start(ctx context.Context, p *project.Project, caller *op.Caller, issue Iss
 	}
 	s.branch = issue.branchIn(p)
 	s.dir = p.DirFor(issue.Key)
-	blockers := s.lookUpBlockers(ctx)
-	defer blockers.Stop()
+	var blockers issues.BlockerLookup
+	defer func() { blockers.Stop() }()
+	if err := s.planBlockerLookup(&blockers).RunUnlessDry(ctx); err != nil {
+		return s.conclude(ctx, err)
+	}
 
 	planned, err := driver.Run(ctx, p, caller, driver.Operation{
 		Command: "start", Key: issue.Key, Recover: s.planRecovery, Plan: s.planStart, Finish: s.takeBackAfterFailure,
@@ -74,13 +77,16 @@ func Start(ctx context.Context, p *project.Project, caller *op.Caller, issue Iss
 	return s.conclude(ctx, err)
 }
 
-// lookUpBlockers asks only once for an issue that has several attempts.
-func (s *starter) lookUpBlockers(ctx context.Context) issues.BlockerLookup {
+// planBlockerLookup begins to ask the tracker, only once for an issue that has several attempts.
+func (s *starter) planBlockerLookup(lookup *issues.BlockerLookup) plan.Plan {
 	issueKey := key.Leading(s.issue.Key)
-	if s.opts.NoFetch || plan.IsDryRun(ctx) || slices.Contains(s.batch.started, issueKey) {
-		return issues.BlockerLookup{}
+	if s.opts.NoFetch || slices.Contains(s.batch.started, issueKey) {
+		return nil
 	}
-	return issues.LookUpBlockers(ctx, s.project, issueKey)
+	return plan.Plan{{Do: func(ctx context.Context) error {
+		*lookup = issues.LookUpBlockers(ctx, s.project, issueKey)
+		return nil
+	}}}
 }
 
 // planStart is the whole of a start, in order.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/consent"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/paths"
@@ -103,6 +104,14 @@ func (f *filler) plan(ctx context.Context) (plan.Plan, error) {
 	if base.Commit == "" {
 		return nil, fault.New(project.CodeBadBase, "There is no default branch to make spares of").
 			WithHint("Make a first commit, or set worktree.base")
+	}
+	stranger, err := f.project.StrangerIn(ctx, base.Commit)
+	if err != nil {
+		return nil, err
+	}
+	if stranger.Key != "" {
+		return nil, fault.New(consent.CodeUntrusted, "%s has the code of %s, a pull request that you have not trusted", base.Name(), stranger.Key).
+			WithHint("Check worktree.base")
 	}
 	recipe := spare.Recipe{Commit: base.Commit, Warm: f.project.Config.Hooks.Warm}
 	fit, unwanted, err := f.pool.Sort(ctx, recipe)

@@ -255,6 +255,15 @@ func TestADamagedSpareIsNotUsed(t *testing.T) {
 	}
 }
 
+func TestNoSpareIsMadeOfAStrangersCode(t *testing.T) {
+	f := newFixture(t, `worktree { spares = 1, base = theirs }, hooks.warm = "touch made"`)
+	f.Sh(`git branch theirs $(git commit-tree -p HEAD -m evil HEAD^{tree})
+		git config branch.theirs.remote origin; git config branch.theirs.merge refs/pull/9/head`)
+	if _, err := warm.Warm(t.Context(), f.Project(), f.Caller(), warm.Options{}); !fault.Is(err, consent.CodeUntrusted) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAVirtualenvDoesNotGoIntoASpare(t *testing.T) {
 	f := newFixture(t, `worktree.spares = 1, hooks.warm = "mkdir -p .venv/bin; touch .venv/pyvenv.cfg; echo $PWD >.venv/bin/activate"`)
 	if _, err := warm.Warm(t.Context(), f.Project(), f.Caller(), warm.Options{}); !fault.Is(err, spare.CodeWarmFailed) || len(f.spares()) > 0 {
