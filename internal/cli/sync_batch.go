@@ -67,13 +67,11 @@ func (b *syncBatch) undo(ctx context.Context) (err error) {
 }
 
 func (b *syncBatch) sync(ctx context.Context) error {
-	if !b.req.NoFetch {
-		planned, err := b.run.Fetch(ctx, b.issues)
-		if err != nil {
-			return err
-		}
-		b.words().PlannedFetches(planned)
+	planned, err := b.run.Fetch(ctx, b.issues, b.req)
+	if err != nil {
+		return err
 	}
+	b.words().PlannedFetches(planned)
 	b.run.Inspect(ctx, b.issues)
 	b.run.WarnOfDivergedBases()
 	ordered := parentsFirst(b.issues, b.run.BaseOf)

@@ -50,8 +50,15 @@ func (r *Repo) RecoverAdvance(ctx context.Context, branch string) error {
 		all = append(all, main)
 	}
 	for _, w := range all {
-		if w.Branch == branch && !w.Missing {
-			return r.RecoverUpdate(ctx, w)
+		if w.Branch != branch || w.Missing || !w.HasUnfinishedUpdate() {
+			continue
+		}
+		journal, _, _ := w.savedNow().journal().Read()
+		if err := r.RecoverUpdate(ctx, w); err != nil {
+			return err
+		}
+		if head, _ := w.Head(ctx); head == journal.To {
+			r.Hooks().postMerge(ctx, w.Dir)
 		}
 	}
 	return err

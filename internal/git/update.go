@@ -21,7 +21,9 @@ var (
 // updateJournal is written before any file moves.
 type updateJournal struct {
 	// Branch is empty for a submodule, whose HEAD is left detached.
-	Branch   string `json:"branch,omitempty"`
+	Branch string `json:"branch,omitempty"`
+	// Leaves is the branch that a submodule was on, if any.
+	Leaves   string `json:"leaves,omitempty"`
 	From     string `json:"from"`
 	To       string `json:"to"`
 	Reason   string `json:"reason"`
@@ -134,8 +136,10 @@ func (u *WorktreeUpdate) finish(ctx context.Context, e Editor) error {
 		return err
 	}
 	previous := u.worktree.savedBefore()
-	if err := u.restoreOriginals(ctx, e, previous); err != nil {
-		return err
+	if earlier, _, _ := previous.journal().Read(); earlier.From == u.To && earlier.To == u.From {
+		if err := errors.Join(u.restoreOriginals(ctx, e, earlier), u.reattach(ctx, e, earlier.Leaves)); err != nil {
+			return err
+		}
 	}
 	if err := previous.discard(); err != nil {
 		return err

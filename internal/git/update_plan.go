@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // EditConflict is uncommitted work that cannot stay on top of another commit.
@@ -129,10 +130,31 @@ func (c Combiner) hasTrees(ctx context.Context, trees []string) bool {
 func (w Worktree) touchesAny(ctx context.Context, head string, changes []Delta) (bool, error) {
 	names, err := w.Fields(ctx, "-c", "core.preloadIndex=false", "diff-index", "-z", "--name-only", "--no-renames", "--ignore-submodules=dirty", head, "--")
 	slices.Sort(names)
+	changes = w.withoutRespelled(changes)
 	return slices.ContainsFunc(changes, func(d Delta) bool {
 		_, edited := slices.BinarySearch(names, d.Path)
 		return edited || (d.Old == (Blob{}) && w.occupant(d.Path) != "")
 	}), err
+}
+
+// withoutRespelled leaves out each new path that differs only in case from a deleted one, on a
+// disk that takes the two for one file. What lies at such a path is the old file, and is not in the way.
+func (w Worktree) withoutRespelled(changes []Delta) []Delta {
+	deleted := map[string]string{}
+	for _, d := range changes {
+		if d.New == (Blob{}) {
+			deleted[strings.ToLower(d.Path)] = d.Path
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(changes), func(d Delta) bool {
+		old, found := deleted[strings.ToLower(d.Path)]
+		if !found || d.Old != (Blob{}) {
+			return false
+		}
+		before, errBefore := os.Lstat(filepath.Join(w.Dir, old))
+		after, errAfter := os.Lstat(filepath.Join(w.Dir, d.Path))
+		return errBefore == nil && errAfter == nil && os.SameFile(before, after)
+	})
 }
 
 // occupant is what would have to go for a file to be written at name: that very
@@ -172,7 +194,7 @@ func (c Combiner) mergeEdits(ctx context.Context, snapshot *scratchIndex, req Up
 		}
 		affected = append(affected, more...)
 	}
-	if contents.Files.Before, err = snapshot.takeFiles(ctx, affected); err != nil {
+	if contents.Files.Before, err = snapshot.takeFiles(ctx, req.Worktree.withoutRespelled(affected)); err != nil {
 		return contents, err
 	}
 	contents.Files.After, err = c.applyChange(ctx, filesChange, contents.Files.Before)

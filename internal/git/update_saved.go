@@ -39,7 +39,7 @@ func (b savedFiles) live(name string) string { return filepath.Join(b.worktree.D
 
 // save writes the journal last, so a backup that has one is complete.
 func (b savedFiles) save(journal updateJournal) error {
-	for _, d := range journal.Changes {
+	for _, d := range b.worktree.withoutRespelled(journal.Changes) {
 		if !isFileIn(b.worktree.Dir, d.Path) {
 			continue
 		}

@@ -145,8 +145,12 @@ func (u *WorktreeUpdate) moveSubmodule(ctx context.Context, d Delta) error {
 	if err != nil {
 		return err
 	}
+	branch, err := textOrNone(ctx, sub.Command("symbolic-ref", "--quiet", "HEAD"))
+	if err != nil {
+		return err
+	}
 	inner := &WorktreeUpdate{repo: u.repo, worktree: sub, updateJournal: updateJournal{
-		From: d.Old.ID, To: d.New.ID, Reason: u.Reason, Changes: changes,
+		Leaves: shortBranch(branch), From: d.Old.ID, To: d.New.ID, Reason: u.Reason, Undoable: u.Undoable, Changes: changes,
 		Contents: Contents{Files: Trees{Before: d.Old.ID, After: d.New.ID}},
 	}}
 	// Files that were merely touched would make git refuse.
@@ -154,4 +158,15 @@ func (u *WorktreeUpdate) moveSubmodule(ctx context.Context, d Delta) error {
 		return err
 	}
 	return inner.Apply(ctx)
+}
+
+// reattach puts a submodule back on the branch that it was on, if that is still at the same commit.
+func (u *WorktreeUpdate) reattach(ctx context.Context, e Editor, branch string) error {
+	if branch == "" {
+		return nil
+	}
+	if tip, err := Commit(ctx, u.worktree.Dir, Heads+branch); err != nil || tip != u.To {
+		return err
+	}
+	return e.finish(ctx, e.command("symbolic-ref", "HEAD", Heads+branch))
 }

@@ -38,7 +38,7 @@ func (c Console) SyncResult(r sync.Result) {
 		c.Say("%s: %s", r.Key, syncOutcome(r))
 	}
 	if len(r.Dropped) > 0 {
-		c.Say("  Left out, because %s has the same changes:\n    %s", r.Sync.Base, strings.Join(r.Dropped, "\n    "))
+		c.Say("  Left out, with nothing to add to %s:\n    %s", r.Sync.Base, strings.Join(r.Dropped, "\n    "))
 	}
 }
 

@@ -66,8 +66,8 @@ func (w *world) change() string {
 }
 
 func (w *world) attribute(file string) string {
-	return fmt.Sprintf("mkdir -p dir; echo '%s %s' >>%s", filepath.Base(file),
-		w.pick("merge=union", "merge=union", "-merge", "merge=script", "text eol=crlf"), filepath.Join(filepath.Dir(file), ".gitattributes"))
+	return fmt.Sprintf("mkdir -p dir; echo '%s %s number=%d' >>%s", filepath.Base(file),
+		w.pick("merge=union", "merge=union", "-merge", "merge=script", "text eol=crlf"), w.made, filepath.Join(filepath.Dir(file), ".gitattributes"))
 }
 
 func newWorld(f *fixture, seed int) *world {
@@ -160,7 +160,7 @@ const logFormat = "git log --format='%T %an %ae %ad %B' "
 
 // askGit rebases copies of the branches in a clone, and gives the outcomes and the histories.
 func (w *world) askGit() (outcomes string, logs map[string]string) {
-	w.in("", "git clone -q . ../app-git 2>&1; cd ../app-git; git switch -q --detach;"+w.settings+"git rm -qr --cached .; git reset -q --hard")
+	w.in("", "git clone -q . ../app-git 2>&1; cd ../app-git; git switch -q --detach;"+w.settings)
 	logs = map[string]string{}
 	var words []string
 	for _, key := range w.keys {
@@ -168,7 +168,8 @@ func (w *world) askGit() (outcomes string, logs map[string]string) {
 		if w.squashed && key == "IW-1" {
 			words = append(words, "landed")
 		} else {
-			words = append(words, w.in("git", fmt.Sprintf("git checkout -qf %s; if git rebase -q --onto %s %s >../git.log 2>&1; then echo ok; else git rebase --abort; echo sync_conflict; fi",
+			words = append(words, w.in("git", fmt.Sprintf(`git checkout -qf %s; git rm -qrf --cached .; git reset -q --hard
+				if git rebase -q --onto %s %s >../git.log 2>&1; then echo ok; else git rebase --abort || git status -s; echo sync_conflict; fi`,
 				key, w.base[key], w.fork[key])))
 		}
 		logs[key] = w.in("git", logFormat+key+" --")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/plan"
@@ -18,38 +19,43 @@ import (
 
 const fetchDeadline = 2 * time.Minute
 
-// Fetch asks each remote that a base of the issues follows, once. One that does not
-// answer is a warning. In a dry run it gives the lines of its plan.
-func (r *Run) Fetch(ctx context.Context, issues []*project.Checkout) (planned []string, err error) {
-	planned, err = driver.Run(ctx, r.project, r.caller, driver.Operation{
+// Fetch asks each remote that a base of the issues follows, once. In a dry run it gives the lines of its plan.
+func (r *Run) Fetch(ctx context.Context, issues []*project.Checkout, req Request) (planned []string, err error) {
+	if req.NoFetch {
+		return nil, nil
+	}
+	return driver.Run(ctx, r.project, r.caller, driver.Operation{
 		Command: "fetch",
-		Plan:    func(ctx context.Context) (plan.Plan, error) { return r.planFetch(ctx, issues) },
+		Plan:    func(ctx context.Context) (plan.Plan, error) { return r.planFetch(ctx, issues, req) },
 	})
-	return planned, cmp.Or(err, ctx.Err())
 }
 
-func (r *Run) planFetch(ctx context.Context, issues []*project.Checkout) (steps plan.Plan, err error) {
+func (r *Run) planFetch(ctx context.Context, issues []*project.Checkout, req Request) (steps plan.Plan, err error) {
 	var byRemote map[string][]git.Upstream
 	if !run.Enabled("IW_NO_FETCH") {
 		byRemote, err = r.followedBranches(ctx, issues)
 	}
 	for _, remote := range slices.Sorted(maps.Keys(byRemote)) {
-		steps.Add(func(ctx context.Context) error { return r.fetch(ctx, remote, byRemote[remote]) }, "fetch %s", remote)
+		steps.Add(func(ctx context.Context) error { return r.fetch(ctx, remote, byRemote[remote], req) }, "fetch %s", remote)
 	}
 	steps.AddLines(r.refreshPulls)
 	return steps, err
 }
 
-func (r *Run) fetch(ctx context.Context, remote string, wanted []git.Upstream) error {
+func (r *Run) fetch(ctx context.Context, remote string, wanted []git.Upstream, req Request) error {
 	r.caller.Emit(Fetching{Remote: remote})
 	gone, err := r.project.Repo.Network().FetchAll(ctx, fetchDeadline, remote, wanted)
 	for _, branch := range gone {
 		r.caller.Warn("%s has no branch %s", remote, git.ShortName(branch.Ref))
 	}
-	if err != nil && ctx.Err() == nil {
-		r.caller.Warn("Could not fetch %s, so using it as last fetched (%s)", remote, ui.FirstLine(err))
+	if err == nil || ctx.Err() != nil {
+		return ctx.Err()
 	}
-	return ctx.Err()
+	if req.MustFetch {
+		return fault.New(CodeFetchFailed, "Cannot fetch %s: %w", remote, err).WithHint("Check the network and your access, then try again")
+	}
+	r.caller.Warn("Could not fetch %s, so using it as last fetched (%s)", remote, ui.FirstLine(err))
+	return nil
 }
 
 // refreshPulls renews what list and prune know of pull requests. A sync needs none of it.

@@ -73,8 +73,8 @@ func (f *fixture) run(ctx context.Context, undo bool, req Request, keys ...strin
 	do := r.Sync
 	if undo {
 		do = r.Undo
-	} else if !req.NoFetch {
-		_, err = r.Fetch(ctx, issues)
+	} else {
+		_, err = r.Fetch(ctx, issues, req)
 	}
 	if undo && req.All {
 		issues, err = r.MovedLast(issues)

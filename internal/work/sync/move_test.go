@@ -110,6 +110,7 @@ func TestSubmodules(t *testing.T) {
 	const edit = "put 5 precious lib/f;"
 	for name, c := range map[string]struct{ work, base, outcome, want string }{
 		"follow":                   {"", "bump v2", "ok", "v2"},
+		"follow from a branch":     {"git -C lib switch -qc side", "bump v2", "ok", "v2"},
 		"follow around an edit":    {"put 5 x lib/g; touch -t 200001010000 lib/f", "bump v2", "ok", "v2\n M lib"},
 		"an edit is in the way":    {edit, "bump v2", "sync_conflict", ""},
 		"an ignored file is too":   {"echo new >lib/.gitignore; echo mine >lib/new", "echo x >../lib/new; bump v2", "sync_conflict", ""},
@@ -126,15 +127,45 @@ func TestSubmodules(t *testing.T) {
 			f.in("", withSubmodule)
 			f.start("IW-1", "main", initSubmodules+"echo own >own; save own;"+c.work)
 			f.in("", bump+c.base)
-			before := f.state("IW-1")
+			state := func() string { return f.state("IW-1") + f.in("IW-1", "git -C lib branch --show-current") }
+			before := state()
 			f.expect("sync", f.sync(Request{}), c.outcome)
 			if c.outcome == "ok" {
 				f.expect("lib", f.in("IW-1", "head -n1 lib/f; git status --porcelain"), c.want)
 				f.expect("undo", f.undo(), "ok")
 			}
-			f.expect("the worktree", f.state("IW-1"), before)
+			f.expect("the worktree", state(), before)
 		})
 	}
+}
+
+func TestAFileWhoseNameChangesOnlyInCaseStays(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.start("IW-1", "main", "put 40 edited g")
+	f.in("", "git mv f F; put 1 base g; save base")
+	before := f.state("IW-1")
+	f.smudge("g", "false")
+	f.expect("with a failure", f.sync(Request{}), "failed")
+	f.expect("the worktree", f.state("IW-1"), before)
+	f.smudge("g", "cat")
+	f.expect("sync", f.sync(Request{}), "ok")
+	f.expect("the files", f.in("IW-1", "git status --porcelain; ls | grep -i f"), " M g\nF")
+}
+
+func TestSyncWithRefsInATable(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	if f.in("", "git refs migrate --ref-format=reftable >/dev/null 2>&1 || echo no") == "no" {
+		t.Skip("this git has no reftable")
+	}
+	f.start("IW-1", "main", "put 9 own f; save own; put 40 edited f")
+	f.in("", "put 1 base f; save base")
+	before := f.state("IW-1")
+	f.expect("sync", f.sync(Request{}), "ok")
+	f.expect("f", f.in("IW-1", "echo $(grep '[a-z]' f) $(git log -2 --format=%s)"), "base own edited own base")
+	f.expect("undo", f.undo(), "ok")
+	f.expect("the worktree", f.state("IW-1"), before)
 }
 
 func TestANestedSubmoduleFollowsOnceItCan(t *testing.T) {

@@ -139,6 +139,18 @@ func TestAHistoryThatDoesNotReachTheBaseIsRefused(t *testing.T) {
 	f.expect("the worktree", f.state("IW-1"), before)
 }
 
+func TestARemoteThatDoesNotAnswer(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.in("", "git init -q --bare ../origin; git remote add origin ../origin; git push -qu origin main; rm -r ../origin")
+	f.start("IW-1", "main", "")
+	f.expect("if it must", f.sync(Request{MustFetch: true}), "fetch_failed")
+	f.expect("as a rule", f.sync(Request{}), "ok")
+	if warnings := f.User.Warnings(); !strings.Contains(warnings, "Could not fetch origin") {
+		t.Error(warnings)
+	}
+}
+
 func TestABranchThatIsBehindItsRemoteIsMentioned(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

@@ -23,6 +23,8 @@ const (
 	// CodeConflict comes with the files in the result's Sync.Conflicts.
 	CodeConflict      fault.Code = "sync_conflict"
 	codeNothingToUndo fault.Code = "nothing_to_undo"
+	// CodeFetchFailed is only for a request with MustFetch.
+	CodeFetchFailed fault.Code = "fetch_failed"
 )
 
 // Request is how to sync an issue.
@@ -30,6 +32,8 @@ type Request struct {
 	// Merge merges the base into the branch, in place of a rebase.
 	Merge   bool
 	NoFetch bool
+	// MustFetch makes an error of a remote that does not answer, in place of a warning.
+	MustFetch bool
 	// All is set if the user has asked for every issue, and has not named this one.
 	All bool
 }
@@ -68,10 +72,8 @@ func Sync(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 	}
 	defer func() { err = cmp.Or(err, r.End(ctx)) }()
 	issues := []*project.Checkout{issue}
-	if !req.NoFetch {
-		if _, err := r.Fetch(ctx, issues); err != nil {
-			return result, err
-		}
+	if _, err := r.Fetch(ctx, issues, req); err != nil {
+		return result, err
 	}
 	r.Inspect(ctx, issues)
 	r.WarnOfDivergedBases()
