@@ -42,7 +42,8 @@ func (r *Repo) SyncBackup(w Worktree) Backup {
 	return r.BackupAt(filepath.Join(w.StateDir(), "sync-objects"), w.Branch)
 }
 
-// Add saves the objects with these full ids, and everything that they refer to.
+// Add saves the objects with these ids, and everything that they refer to. It skips an id
+// that names no object.
 func (b Backup) Add(ctx context.Context, ids ...string) error {
 	trunks, err := b.trunks(ctx)
 	if err != nil {
@@ -55,7 +56,12 @@ func (b Backup) Add(ctx context.Context, ids ...string) error {
 	for _, trunk := range trunks {
 		revs = append(revs, "^"+trunk)
 	}
-	if err := b.pack(ctx, revs); err != nil {
+	list := rawCommand(b.repo.Common, "rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--stdin")
+	objects, err := withLines(list, revs).Output(ctx)
+	if err != nil {
+		return err
+	}
+	if err := b.pack(ctx, b.linkLoose(strings.Fields(string(objects)))); err != nil {
 		return err
 	}
 	if err := b.saveShallowList(); err != nil {
@@ -99,20 +105,35 @@ func (b Backup) trunks(ctx context.Context) ([]string, error) {
 	return strings.Fields(tip), err
 }
 
-// pack adds one pack file. It is written for speed rather than size, and is not
-// flushed, since the originals stay in the repository until the next git gc.
-func (b Backup) pack(ctx context.Context, revs []string) error {
+// linkLoose makes a hard link to each object that has a file of its own, as recent work
+// has. That takes neither space nor time, however large it is. It returns the other ids.
+func (b Backup) linkLoose(ids []string) (rest []string) {
+	for _, id := range ids {
+		name := filepath.Join(id[:2], id[2:])
+		original := filepath.Join(b.repo.Common, "objects", name)
+		link := filepath.Join(b.dir, name)
+		if paths.Exists(link) {
+			continue
+		}
+		if !paths.Exists(original) || os.MkdirAll(filepath.Dir(link), 0o700) != nil || os.Link(original, link) != nil {
+			rest = append(rest, id)
+		}
+	}
+	return rest
+}
+
+// pack copies the objects into a pack file. It is written for speed rather than size, and
+// is not flushed, since the originals stay in the repository until the next git gc.
+func (b Backup) pack(ctx context.Context, ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
 	if err := os.MkdirAll(filepath.Join(b.dir, "pack"), 0o700); err != nil {
 		return err
 	}
-	args := []string{"-c", "core.fsync=none", "-c", "pack.writeReverseIndex=false",
-		"pack-objects", "--quiet", "--revs", "--non-empty", "--window=0", "--compression=1", "--missing=allow-any"}
-	if configMentions(b.repo.Common, "tree:") { // a treeless clone, in which git cannot walk what it fetched
-		args = append(args, "--exclude-promisor-objects")
-	}
-	cmd := b.command(append(args, filepath.Join(b.dir, "pack", "pack"))...)
+	cmd := b.command("-c", "core.fsync=none", "pack-objects", "--quiet", "--window=0", "--compression=1", filepath.Join(b.dir, "pack", "pack"))
 	cmd.Env = run.With(cmd.Env, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoteC(filepath.Join(b.repo.Common, "objects")), "LC_ALL=C")
-	err := withLines(cmd, revs).Run(ctx)
+	err := withLines(cmd, ids).Run(ctx)
 	if err != nil && (strings.Contains(err.Error(), "Out of diskspace") || strings.Contains(err.Error(), "No space left")) {
 		return fmt.Errorf("cannot write to %s: %w", b.dir, syscall.ENOSPC)
 	}
@@ -126,8 +147,9 @@ func (b Backup) Restore(ctx context.Context, commits ...string) error {
 	if err != nil {
 		return err
 	}
-	var savedCommits []string
+	var savedIDs, savedCommits []string
 	for _, o := range saved {
+		savedIDs = append(savedIDs, o.id)
 		if o.kind == "commit" {
 			savedCommits = append(savedCommits, o.id)
 		}
@@ -138,10 +160,8 @@ func (b Backup) Restore(ctx context.Context, commits ...string) error {
 	if err := b.checkHistory(ctx, slices.Concat(commits, savedCommits)); err != nil {
 		return err
 	}
-	for _, pack := range b.packs() {
-		if err := b.unpack(ctx, pack); err != nil {
-			return err
-		}
+	if err := b.restoreMissing(ctx, savedIDs); err != nil {
+		return err
 	}
 	return b.restoreLFSFiles(ctx)
 }
@@ -160,16 +180,18 @@ func (b Backup) checkHistory(ctx context.Context, commits []string) error {
 	return err
 }
 
-// unpack writes those objects of a pack that the repository lacks.
-func (b Backup) unpack(ctx context.Context, pack string) error {
-	file, err := os.Open(pack)
-	if err != nil {
+// restoreMissing gives the repository a pack of the saved objects, if it lacks any of them.
+// All go in, because git reports the empty tree as present even after deleting it.
+func (b Backup) restoreMissing(ctx context.Context, ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	answers, err := withLines(rawCommand(b.repo.Common, "cat-file", "--batch-check", "--buffer"), ids).Output(ctx)
+	if err != nil || !strings.Contains(string(answers), " missing\n") {
 		return err
 	}
-	defer file.Close()
-	cmd := rawCommand(b.repo.Common, "unpack-objects", "-q")
-	cmd.Stdin = file
-	return cmd.Run(ctx)
+	pack := rawCommand(b.repo.Common, "pack-objects", "--quiet", filepath.Join(b.repo.Common, "objects", "pack", "pack"))
+	return withLines(b.Reading(pack), ids).Run(ctx)
 }
 
 // Drop deletes the backup, if there is one.
@@ -183,18 +205,6 @@ func (b Backup) Reading(cmd run.Cmd) run.Cmd {
 	return cmd
 }
 
-// packs lists the complete pack files. Git writes a pack's index last.
-func (b Backup) packs() []string {
-	files, _ := os.ReadDir(filepath.Join(b.dir, "pack")) // an empty backup has no folder
-	var packs []string
-	for _, file := range files {
-		if name, ok := strings.CutSuffix(file.Name(), ".idx"); ok {
-			packs = append(packs, filepath.Join(b.dir, "pack", name+".pack"))
-		}
-	}
-	return packs
-}
-
 // savedObject is a git object in a backup. Its size is in bytes.
 type savedObject struct {
 	id, kind string
@@ -202,7 +212,7 @@ type savedObject struct {
 }
 
 func (b Backup) objects(ctx context.Context) ([]savedObject, error) {
-	if len(b.packs()) == 0 {
+	if !paths.IsDir(b.dir) {
 		return nil, nil
 	}
 	out, err := b.command("cat-file", "--batch-all-objects", "--batch-check", "--buffer").Output(ctx)

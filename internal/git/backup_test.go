@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/testenv"
 )
@@ -52,6 +53,7 @@ func TestABackupOutlivesEveryRef(t *testing.T) {
 	)
 	for name, c := range map[string]struct{ before, meanwhile string }{
 		"on the default branch":         {work, ""},
+		"packed in part":                {work + "; git gc -q; git checkout -q work; add three; git checkout -q main", ""},
 		"on a parent that is deleted":   {"git checkout -qb parent; add parent; " + work + "; git checkout -q main", "git branch -qD parent"},
 		"on unpushed commits of main":   {remote + "clone; add local; " + work, "git reset -q --hard origin/main"},
 		"an unusual default branch":     {"git branch -m develop; " + work, ""},
@@ -84,13 +86,22 @@ func TestABackupOutlivesEveryRef(t *testing.T) {
 func TestABackupHoldsOnlyTheWorkOnTop(t *testing.T) {
 	w := newBackupWorld(t)
 	w.sh("add base; git branch work")
-	if b, _ := w.save(); len(b.packs()) > 0 {
-		t.Error("a branch without commits of its own has a pack")
+	if b, _ := w.save(); paths.Exists(b.dir) {
+		t.Error("a branch without commits of its own has a backup")
 	}
 	w.sh("git checkout -q work; add one")
 	b, _ := w.save()
 	if saved, err := b.objects(t.Context()); err != nil || len(saved) != 4 {
 		t.Errorf("want a commit, two trees and a blob, got %v, %v", saved, err)
+	}
+}
+
+func TestABackupOfRecentWorkTakesNoSpace(t *testing.T) {
+	w := newBackupWorld(t)
+	w.sh("git checkout -qb work; add one")
+	w.save()
+	if copied := w.sh("find .git/iw/saved -type f -links 1"); copied != "" {
+		t.Error("these are not hard links:", copied)
 	}
 }
 

@@ -29,12 +29,6 @@ func (c removal) backUp(ctx context.Context, admin string, r roots, work Work) e
 	if len(ids) == 0 {
 		return nil
 	}
-	if onlyHead := len(ids) == 1 && ids[0] == head; !onlyHead {
-		var err error
-		if ids, err = existing(ctx, c.t.repo.Common, ids); err != nil {
-			return err
-		}
-	}
 	defer c.t.step("objects saved")
 	return c.t.Backup(c.Entry).Add(ctx, ids...)
 }
@@ -49,12 +43,6 @@ func indexedObjects(ctx context.Context, admin, head string) ([]string, error) {
 		args = append(args, "--not", head+"^{tree}")
 	}
 	return lines(ctx, plumbing(admin, append(args, "--")...))
-}
-
-// existing gives the full id of each word that names an object of the repository.
-func existing(ctx context.Context, gitDir string, words []string) ([]string, error) {
-	answers, err := lines(ctx, plumbing(gitDir, "cat-file", "--buffer", "--batch-check=%(objectname)"), words...)
-	return slices.DeleteFunc(answers, func(answer string) bool { return !isID(answer) }), err
 }
 
 // restoreObjects gives the repository back what git gc has deleted of the entry.
