@@ -41,6 +41,9 @@ func (c *catchUp) plan(ctx context.Context) (steps plan.Plan, err error) {
 	if c.series, err = c.combiner.Series(ctx, c.onto.Commit, c.tip); err != nil {
 		return nil, err
 	}
+	if err := c.requireBase(ctx); err != nil {
+		return nil, err
+	}
 	landedOn, err := c.landedOn(ctx)
 	if err != nil {
 		return nil, err
@@ -68,6 +71,14 @@ func (c *catchUp) plan(ctx context.Context) (steps plan.Plan, err error) {
 	c.result.Outcome, says, m.Reason = c.describe()
 	c.result.LandedParent = c.destination.LandedParent
 	return c.planMove(ctx, c.combiner, m, says)
+}
+
+// requireBase spares a git where the series shows that the history reaches the base.
+func (c *catchUp) requireBase(ctx context.Context) error {
+	if c.destination.Unknown == nil && c.series.Start() != "" {
+		return nil
+	}
+	return c.bases.Require(ctx, c.issue, c.tip, c.destination)
 }
 
 // landedOn is the name of the base that has the branch's work, or empty.

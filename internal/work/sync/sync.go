@@ -109,9 +109,6 @@ func (j *job) planSync(ctx context.Context) (plan.Plan, error) {
 	if reason, err := j.reasonToStay(ctx, t); err != nil || reason != "" {
 		return j.skip(reason), err
 	}
-	if err := t.bases.Require(ctx, j.issue, t.tip, t.destination); err != nil {
-		return nil, err
-	}
 	if err := j.warnIfBehindRemote(ctx, t.tip); err != nil {
 		return nil, err
 	}
