@@ -1,6 +1,8 @@
 package landed
 
 import (
+	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -52,6 +54,42 @@ func TestWhichInheritedCommitsMayBeLeftOut(t *testing.T) {
 			}
 			if err != nil || cut != c.cut || strings.Join(kept, " ") != c.kept {
 				t.Errorf("cut at %q, kept %q, %v; want %q, %q", cut, kept, err, c.cut, c.kept)
+			}
+		})
+	}
+}
+
+// Each commit adds a file of its own, so the parent has a version of a commit exactly if it has that file.
+func TestNoInheritedCommitIsLeftOutUnlessTheParentHasItsFile(t *testing.T) {
+	t.Parallel()
+	steps := []string{
+		`add`,
+		`own && { echo $n >>"$(git show --format= --name-only | head -n 1)"; git commit -qam amended$n --amend; }`,
+		`own && git reset -q --hard HEAD~`,
+		`on main; add; on b; git rebase -q main`,
+		`own && GIT_SEQUENCE_EDITOR="sed -i.old 1s/^pick/drop/" git rebase -q -i main`,
+		`own && { git reset -q --soft main; save squashed$n; }`,
+	}
+	for seed := range testenv.Rounds(40) {
+		t.Run(strconv.Itoa(seed), func(t *testing.T) {
+			t.Parallel()
+			script := `n=0; add() { n=$((n+1)); echo $n >file$n; save file$n; }; own() { n=$((n+1)); test "$(git rev-parse b)" != "$(git rev-parse main)"; }
+				add; add; add; git tag last`
+			random := rand.New(rand.NewPCG(uint64(seed), 0))
+			for range 4 {
+				script += "\n" + steps[random.IntN(len(steps))]
+			}
+			home := testenv.NewHome(t)
+			repo := home.Repo("r")
+			ids := strings.Fields(home.Run(repo, "sh", "-ec", "{"+prelude+script+"\n} >&2; git rev-parse last b"))
+			got, err := Inheritance{Last: ids[0], Base: ids[1], Refs: []string{"refs/heads/b"}}.Judge(t.Context(), repo)
+			if err != nil {
+				t.Fatal(err)
+			}
+			stay := home.Run(repo, "sh", "-ec", "git log --format=%s last --not b "+got.Cut)
+			lacking := home.Run(repo, "git", "diff", "--name-only", "--no-renames", "--diff-filter=D", "last", "b")
+			if !covers(setOf(strings.Fields(stay)), setOf(strings.Fields(lacking))) || (lacking == "" && stay != "") {
+				t.Errorf("the parent lacks %q, and %q stay, after:\n%s", lacking, stay, script)
 			}
 		})
 	}
