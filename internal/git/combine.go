@@ -28,9 +28,9 @@ type Combiner struct {
 	Dir string
 	// Sign has the new commits signed.
 	Sign bool
-	// Cut, if set, is the last commit of each tip that is not its own. What comes
+	// ForkPoint, if set, is the last commit of each tip that is not its own. What comes
 	// up to there is left out, even if the other side lacks it.
-	Cut string
+	ForkPoint string
 
 	repo   *Repo
 	admin  string

@@ -20,10 +20,10 @@ type Diff struct {
 }
 
 // DiffSince compares with the Fork of HEAD from the commit base, or with HEAD if base is empty.
-func (h History) DiffSince(ctx context.Context, w Worktree, base, cut string) (*Diff, error) {
+func (h History) DiffSince(ctx context.Context, w Worktree, base, forkPoint string) (*Diff, error) {
 	var fork string
 	if base != "" {
-		fork, _ = Fork(ctx, w.Dir, "HEAD", base, cut)
+		fork, _ = Fork(ctx, w.Dir, "HEAD", base, forkPoint)
 	}
 	scratch, err := h.repo.NewTrial()
 	if err != nil {
@@ -72,7 +72,7 @@ func (d *Diff) Command(args ...string) run.Cmd {
 }
 
 // Preview is about the first limit bytes of the plain patch.
-func (d *Diff) Preview(ctx context.Context, limit int) (patch string, cut bool, err error) {
+func (d *Diff) Preview(ctx context.Context, limit int) (patch string, truncated bool, err error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	out := &limited{room: limit, full: stop}

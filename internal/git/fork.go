@@ -5,22 +5,22 @@ import (
 	"strings"
 )
 
-// Fork is where tip's own work begins: its merge base with base, or with cut if
-// that is later. Cut may be empty. The result is empty for unrelated histories.
-func Fork(ctx context.Context, dir, tip, base, cut string) (string, error) {
-	return Combiner{Dir: dir, Cut: cut}.fork(ctx, base, tip)
+// Fork is where tip's own work begins: its merge base with base, or with forkPoint if
+// that is set and later. The result is empty for unrelated histories.
+func Fork(ctx context.Context, dir, tip, base, forkPoint string) (string, error) {
+	return Combiner{Dir: dir, ForkPoint: forkPoint}.fork(ctx, base, tip)
 }
 
 func (c Combiner) fork(ctx context.Context, onto, tip string) (string, error) {
 	args := []string{"merge-base", "--all", tip, onto}
-	if c.Cut != "" {
-		args = append(args, c.Cut)
+	if c.ForkPoint != "" {
+		args = append(args, c.ForkPoint)
 	}
 	out, err := textOrNone(ctx, c.command(args...))
-	// Beside the cut there may be a commit of onto that tip has merged since.
+	// Beside the fork point there may be a commit of onto that tip has merged since.
 	var fork string
 	for id := range strings.FieldsSeq(out) {
-		if fork == "" || fork == c.Cut {
+		if fork == "" || fork == c.ForkPoint {
 			fork = id
 		}
 	}
@@ -29,7 +29,7 @@ func (c Combiner) fork(ctx context.Context, onto, tip string) (string, error) {
 
 // own is the range of rev-list that holds the commits which tip adds to onto.
 func (c Combiner) own(onto, tip string) []string {
-	return append([]string{tip}, excluding(onto, c.Cut)...)
+	return append([]string{tip}, excluding(onto, c.ForkPoint)...)
 }
 
 func excluding(commits ...string) []string {
@@ -42,7 +42,7 @@ func excluding(commits ...string) []string {
 	return args
 }
 
-// ForkPoint is the latest commit of tip at which ref, by its reflog, has ever been. It may be empty.
-func (h History) ForkPoint(ctx context.Context, ref, tip string) (string, error) {
+// LastEverHeld is the latest commit of tip at which ref, by its reflog, has ever been. It may be empty.
+func (h History) LastEverHeld(ctx context.Context, ref, tip string) (string, error) {
 	return textOrNone(ctx, h.repo.Command("merge-base", "--fork-point", ref, tip))
 }

@@ -43,7 +43,7 @@ func (c Combiner) withOwnWork(ctx context.Context, onto, tip string) (string, er
 
 // forked is a commit with onto's files whose merge base with tip is where tip's own work begins.
 func (c Combiner) forked(ctx context.Context, onto, tip string) (string, error) {
-	if c.Cut == "" {
+	if c.ForkPoint == "" {
 		return onto, nil
 	}
 	fork, err := c.fork(ctx, onto, tip)

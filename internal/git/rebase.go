@@ -75,10 +75,10 @@ func (c Combiner) rebase(ctx context.Context, series Series, onto, tip string) (
 
 // upstream is a commit whose history has all that is not a tip's own: onto, and the fork point.
 func (c Combiner) upstream(ctx context.Context, onto string) (string, error) {
-	if c.Cut == "" || c.Cut == onto {
+	if c.ForkPoint == "" || c.ForkPoint == onto {
 		return onto, nil
 	}
-	return c.standIn(ctx, onto, onto, c.Cut)
+	return c.standIn(ctx, onto, onto, c.ForkPoint)
 }
 
 func (c Combiner) hasCopies(ctx context.Context, upstream, tip string) bool {

@@ -65,11 +65,11 @@ func quoteC(path string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path) + `"`
 }
 
-// Foresee lists the files in which tip's own work conflicts with onto. Cut is as in
+// Foresee lists the files in which tip's own work conflicts with onto. ForkPoint is as in
 // Combiner. It is a quick forecast that checks nothing out, writes nothing, and fails
 // with git before 2.38 or where a partial clone would have to fetch.
-func (h History) Foresee(ctx context.Context, onto, tip, cut string) ([]string, error) {
-	trial, discard, err := h.Trial(Combiner{Dir: h.repo.Root(), Cut: cut})
+func (h History) Foresee(ctx context.Context, onto, tip, forkPoint string) ([]string, error) {
+	trial, discard, err := h.Trial(Combiner{Dir: h.repo.Root(), ForkPoint: forkPoint})
 	if err != nil {
 		return nil, err
 	}

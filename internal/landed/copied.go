@@ -30,8 +30,8 @@ const (
 // whatever else the base changed, and what it changed afterwards plays no part.
 type search struct {
 	dir, tip, base, fork string
-	// cut is the branch's Cut.
-	cut string
+	// forkPoint is the branch's ForkPoint.
+	forkPoint string
 	// offline fails where a partial clone would fetch a file's content.
 	offline bool
 }
@@ -63,7 +63,7 @@ func (s search) copied(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	found, err := s.anyHolds(ctx, shortlist, paths, withdrawn)
-	if err != nil || !found || s.cut == "" {
+	if err != nil || !found || s.forkPoint == "" {
 		return found, err
 	}
 	// A branch that only takes back its parent's work looks the same as the base did
@@ -95,8 +95,8 @@ func (s search) shortlist(ctx context.Context, theirs, net []string, steps [][]s
 // oldest first and without merges.
 func (s search) sides(ctx context.Context) (own, theirs []string, err error) {
 	args := []string{"rev-list", "--left-right", "--no-merges", "--topo-order", "--reverse", s.tip + "..." + s.base}
-	if s.cut != "" {
-		args = append(args, "^"+s.cut)
+	if s.forkPoint != "" {
+		args = append(args, "^"+s.forkPoint)
 	}
 	out, err := git.Text(ctx, s.dir, append(args, "--")...)
 	for line := range strings.FieldsSeq(out) {

@@ -28,8 +28,8 @@ type Inheritance struct {
 
 // Verdict says which inherited commits a branch may leave out.
 type Verdict struct {
-	// Cut is the newest commit up to which the base has every one in another form. It may be empty.
-	Cut string
+	// ForkPoint is the newest commit up to which the base has every one in another form. It may be empty.
+	ForkPoint string
 	// Kept are the later ones of which the base has no version, oldest first, each as its short id and subject.
 	Kept []string
 }
@@ -70,7 +70,7 @@ func (i Inheritance) Judge(ctx context.Context, dir string) (Verdict, error) {
 	}
 	verdict := Verdict{Kept: g.withoutTwin(i.Last)}
 	if n := slices.IndexFunc(offBase, g.isSettled); n >= 0 {
-		verdict.Cut = offBase[n]
+		verdict.ForkPoint = offBase[n]
 	}
 	return verdict, nil
 }
@@ -132,7 +132,7 @@ func (p proof) settleIfCopied(ctx context.Context, tip, base string) error {
 	}
 	s := search{dir: p.dir, tip: tip, base: base, offline: p.Offline}
 	if parents := p.commits[line[len(line)-1]].parents; len(parents) > 0 {
-		s.cut = parents[0]
+		s.forkPoint = parents[0]
 	}
 	relation, err := s.compare(ctx)
 	if relation == Copied {

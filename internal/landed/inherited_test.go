@@ -17,7 +17,7 @@ func TestWhichInheritedCommitsMayBeLeftOut(t *testing.T) {
 		rebase() { on main; put "$1" base g; on b; git rebase -q main; }
 		edit() { GIT_SEQUENCE_EDITOR="sed -i.old '$1'" git rebase -q -i start; }
 	`
-	for _, c := range []struct{ name, script, cut, kept string }{
+	for _, c := range []struct{ name, script, forkPoint, kept string }{
 		{"rebased", `rebase 1`, "three", ""},
 		{"amended", `amend 20 other`, "three", ""},
 		{"amended, rebased and amended", `amend 20 other; rebase 1; amend 20 again`, "three", ""},
@@ -44,16 +44,16 @@ func TestWhichInheritedCommitsMayBeLeftOut(t *testing.T) {
 			named := strings.Replace(prelude, `save "$@"`, `save "$2"`, 1)
 			ids := strings.Fields(home.Run(repo, "sh", "-ec", "{"+named+setUp+c.script+"\n} >&2; git rev-parse last b"))
 			got, err := Inheritance{Last: ids[0], Base: ids[1], Refs: []string{"refs/heads/b"}}.Judge(t.Context(), repo)
-			var cut string
-			if got.Cut != "" {
-				cut = home.Run(repo, "git", "log", "-1", "--format=%s", got.Cut)
+			var forkPoint string
+			if got.ForkPoint != "" {
+				forkPoint = home.Run(repo, "git", "log", "-1", "--format=%s", got.ForkPoint)
 			}
 			var kept []string
 			for _, described := range got.Kept {
 				kept = append(kept, strings.Fields(described)[1])
 			}
-			if err != nil || cut != c.cut || strings.Join(kept, " ") != c.kept {
-				t.Errorf("cut at %q, kept %q, %v; want %q, %q", cut, kept, err, c.cut, c.kept)
+			if err != nil || forkPoint != c.forkPoint || strings.Join(kept, " ") != c.kept {
+				t.Errorf("the fork point is at %q, kept %q, %v; want %q, %q", forkPoint, kept, err, c.forkPoint, c.kept)
 			}
 		})
 	}
@@ -86,7 +86,7 @@ func TestNoInheritedCommitIsLeftOutUnlessTheParentHasItsFile(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			stay := home.Run(repo, "sh", "-ec", "git log --format=%s last --not b "+got.Cut)
+			stay := home.Run(repo, "sh", "-ec", "git log --format=%s last --not b "+got.ForkPoint)
 			lacking := home.Run(repo, "git", "diff", "--name-only", "--no-renames", "--diff-filter=D", "last", "b")
 			if !covers(setOf(strings.Fields(stay)), setOf(strings.Fields(lacking))) || (lacking == "" && stay != "") {
 				t.Errorf("the parent lacks %q, and %q stay, after:\n%s", lacking, stay, script)

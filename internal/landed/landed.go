@@ -33,7 +33,7 @@ func (s search) compare(ctx context.Context) (Relation, error) {
 	if s.tip == s.base {
 		return Contained, nil
 	}
-	fork, err := git.Fork(ctx, s.dir, s.tip, s.base, s.cut)
+	fork, err := git.Fork(ctx, s.dir, s.tip, s.base, s.forkPoint)
 	switch {
 	case err != nil || fork == "" || fork == s.base:
 		return Unmerged, err
@@ -58,8 +58,8 @@ type Branch struct {
 	Tip  string
 	// Start is the commit at which the branch was made, if that is known.
 	Start string
-	// Cut, if set, is the last commit that is not the branch's own though the base lacks it.
-	Cut string
+	// ForkPoint, if set, is the last commit that is not the branch's own though the base lacks it.
+	ForkPoint string
 }
 
 // Status is what has become of a branch.
@@ -84,10 +84,10 @@ func OfOffline(ctx context.Context, dir string, b Branch, base string) (Status, 
 }
 
 func (s search) status(ctx context.Context, b Branch) (Status, error) {
-	if b.Tip == b.Start || b.Tip == b.Cut {
+	if b.Tip == b.Start || b.Tip == b.ForkPoint {
 		return Empty, nil
 	}
-	s.cut = b.Cut
+	s.forkPoint = b.ForkPoint
 	relation, err := s.compare(ctx)
 	if err != nil {
 		return Pending, err

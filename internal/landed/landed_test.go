@@ -83,7 +83,7 @@ func TestAChildThatTakesBackItsParentsWorkLandsOnlyWhenTheBaseDoes(t *testing.T)
 		put 1 parent f; git switch -qc child; put 1 1 f
 		on main; put 20 other f; squash; put 1 1 f
 		} >&2; git rev-parse child b main~ main`))
-	child := Branch{Name: "child", Tip: ids[0], Start: ids[1], Cut: ids[1]}
+	child := Branch{Name: "child", Tip: ids[0], Start: ids[1], ForkPoint: ids[1]}
 	for base, want := range map[string]Status{ids[2]: Pending, ids[3]: Landed} {
 		if got, err := Of(t.Context(), repo, child, base); err != nil || got != want {
 			t.Errorf("%s, %v; want %s", got, err, want)

@@ -25,9 +25,9 @@ type EffectiveBase struct {
 	Choices
 	// Diverged is the other of the two, if each has commits that the other lacks.
 	Diverged Base
-	// Cut is set if the branch stands on commits that Base is shown to have in another
+	// ForkPoint is set if the branch stands on commits that Base is shown to have in another
 	// form, as after a squash or a rebase. It is the last of them.
-	Cut string
+	ForkPoint string
 	// Kept are the commits that the branch got from its base, and of which Base has
 	// no version. They count as the branch's own.
 	Kept []string
@@ -81,14 +81,14 @@ func (b *Bases) EffectiveBase(ctx context.Context, c *Checkout, tip string) (Eff
 		}
 		if e.Parent != nil {
 			verdict, err := b.judgeInherited(ctx, c, tip, e.Parent, e.Commit, e.Commit)
-			e.Cut, e.Kept = verdict.Cut, verdict.Kept
+			e.ForkPoint, e.Kept = verdict.ForkPoint, verdict.Kept
 			return e, err
 		}
 		verdict, err := b.judgeStart(ctx, c, tip, e.Base)
 		if err != nil {
 			return e, err
 		}
-		e.Cut, e.Kept = verdict.Cut, verdict.Kept
+		e.ForkPoint, e.Kept = verdict.ForkPoint, verdict.Kept
 		err = b.weighFallback(ctx, &e, c)
 		return e, err
 	})
@@ -145,7 +145,7 @@ func (b *Bases) Status(ctx context.Context, c *Checkout, tip string, e Effective
 		return landed.Landed, nil
 	}
 	branch := c.BranchAt(tip)
-	branch.Cut = e.Cut
+	branch.ForkPoint = e.ForkPoint
 	if len(e.Kept) > 0 {
 		branch.Start = "" // its own commits begin before the one at which it was made
 	}

@@ -44,7 +44,7 @@ func describe(t *testing.T, f *projecttest.Fixture, key string) string {
 	if base.Guessed {
 		name += "?"
 	}
-	own := f.Sh(fmt.Sprintf("echo $(git log --reverse --format=%%s %s --not %s %s)", tip, base.Commit, base.Cut))
+	own := f.Sh(fmt.Sprintf("echo $(git log --reverse --format=%%s %s --not %s %s)", tip, base.Commit, base.ForkPoint))
 	return fmt.Sprintf("%s: %s (%d kept)", name, own, len(base.Kept))
 }
 

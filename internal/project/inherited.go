@@ -15,7 +15,7 @@ func (b *Bases) judgeStart(ctx context.Context, c *Checkout, tip string, base Ba
 		return landed.Verdict{}, ctx.Err()
 	}
 	if b.surelyHolds(ctx, base.Commit, c.Record.ParentLanded) {
-		return landed.Verdict{Cut: start}, nil
+		return landed.Verdict{ForkPoint: start}, nil
 	}
 	inherited := landed.Inheritance{Last: start, Base: base.Commit, Offline: b.Offline}
 	if c.Record.Base != "" {
@@ -32,7 +32,7 @@ func (b *Bases) judgeInherited(ctx context.Context, c *Checkout, tip string, par
 		return landed.Verdict{}, err
 	}
 	if b.surelyHolds(ctx, parentTip, last) {
-		return landed.Verdict{Cut: last}, nil
+		return landed.Verdict{ForkPoint: last}, nil
 	}
 	inherited := landed.Inheritance{Last: last, Base: onto, Offline: b.Offline}
 	if parentTip != onto {
@@ -55,8 +55,8 @@ func (b *Bases) judgeInherited(ctx context.Context, c *Checkout, tip string, par
 // another form. Kept is as in EffectiveBase.
 func (b *Bases) CoveredByParent(ctx context.Context, c *Checkout, tip string, parent *Checkout, parentTip string) (last string, kept []string, err error) {
 	verdict, err := b.judgeInherited(ctx, c, tip, parent, parentTip, parentTip)
-	if err != nil || verdict.Cut != "" {
-		return verdict.Cut, verdict.Kept, err
+	if err != nil || verdict.ForkPoint != "" {
+		return verdict.ForkPoint, verdict.Kept, err
 	}
 	last, err = git.MergeBase(ctx, b.repo.Root(), tip, parentTip)
 	return last, verdict.Kept, err
@@ -72,7 +72,7 @@ func (b *Bases) lastInherited(ctx context.Context, c *Checkout, tip string, pare
 	var found string
 	exists, err := b.repo.HasRef(ctx, parent.Ref)
 	if exists {
-		found, err = b.repo.History().ForkPoint(ctx, parent.Ref, tip)
+		found, err = b.repo.History().LastEverHeld(ctx, parent.Ref, tip)
 	}
 	if err == nil && found == "" {
 		found, err = git.MergeBase(ctx, b.repo.Root(), tip, parent.Commit)

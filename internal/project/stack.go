@@ -99,29 +99,29 @@ func (b *Bases) Destination(ctx context.Context, c *Checkout, tip string) (Effec
 
 // destination stops at a branch that is among its own descendants.
 func (b *Bases) destination(ctx context.Context, c *Checkout, tip string, descendants []string) (EffectiveBase, error) {
-	f, err := b.EffectiveBase(ctx, c, tip)
+	effective, err := b.EffectiveBase(ctx, c, tip)
 	if err != nil || tip == "" {
-		return f, err
+		return effective, err
 	}
-	parent, parentTip, err := b.parentLiveOrRemoved(ctx, c, f)
+	parent, parentTip, err := b.parentLiveOrRemoved(ctx, c, effective)
 	if err != nil || parent == nil || slices.Contains(descendants, parent.Branch) {
-		return f, err
+		return effective, err
 	}
 	onto, hasLanded, err := b.landing(ctx, parent, parentTip, append(slices.Clone(descendants), c.Branch))
 	if err != nil || !hasLanded || onto.Ref == git.Heads+c.Branch {
-		return f, err
+		return effective, err
 	}
 	onto.LandedParent = parent.Key
 	onto.Guessed = false
 	verdict, err := b.judgeInherited(ctx, c, tip, parent, parentTip, onto.Commit)
-	onto.Cut, onto.Kept = verdict.Cut, verdict.Kept
+	onto.ForkPoint, onto.Kept = verdict.ForkPoint, verdict.Kept
 	return onto, err
 }
 
 // parentLiveOrRemoved also looks in the trash, which knows a removed parent's base and last commit.
-func (b *Bases) parentLiveOrRemoved(ctx context.Context, c *Checkout, f EffectiveBase) (parent *Checkout, tip string, err error) {
-	if f.Parent != nil {
-		return f.Parent, f.Commit, nil
+func (b *Bases) parentLiveOrRemoved(ctx context.Context, c *Checkout, effective EffectiveBase) (parent *Checkout, tip string, err error) {
+	if effective.Parent != nil {
+		return effective.Parent, effective.Commit, nil
 	}
 	branch, err := b.issueBranch(ctx, c.Record.Base)
 	if branch == "" {
@@ -184,15 +184,15 @@ func (b *Bases) landing(ctx context.Context, parent *Checkout, tip string, desce
 }
 
 // CatchUpByHand is the commands, indented, with which the user resolves a conflict with
-// the base. Only a rebase can leave out the commits up to a cut.
-func CatchUpByHand(c *Checkout, onto Base, cut string, rebase bool) string {
+// the base. Only a rebase can leave out the commits up to a fork point.
+func CatchUpByHand(c *Checkout, onto Base, forkPoint string, rebase bool) string {
 	verb := "merge"
-	if rebase || cut != "" {
+	if rebase || forkPoint != "" {
 		verb = "rebase"
 	}
 	args := run.Quote(onto.Name())
-	if cut != "" {
-		args = fmt.Sprintf("--onto %s %.12s", args, cut)
+	if forkPoint != "" {
+		args = fmt.Sprintf("--onto %s %.12s", args, forkPoint)
 	}
 	return fmt.Sprintf("  cd %s\n  git %s %s\n  # resolve any conflict, then: git add FILE; git %[2]s --continue", run.Quote(c.Dir), verb, args)
 }

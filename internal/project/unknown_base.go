@@ -29,8 +29,8 @@ func (b *Bases) Require(ctx context.Context, c *Checkout, tip string, e Effectiv
 
 // Fork is the commit after which tip's own work begins. It is empty if the history does not reach the base.
 func (b *Bases) Fork(ctx context.Context, tip string, e EffectiveBase) (string, error) {
-	return b.forks.Get([3]string{tip, e.Commit, e.Cut}, func() (string, error) {
-		return git.Fork(ctx, b.repo.Root(), tip, e.Commit, e.Cut)
+	return b.forks.Get([3]string{tip, e.Commit, e.ForkPoint}, func() (string, error) {
+		return git.Fork(ctx, b.repo.Root(), tip, e.Commit, e.ForkPoint)
 	})
 }
 
@@ -82,7 +82,7 @@ func (b *Bases) weighFallback(ctx context.Context, e *EffectiveBase, c *Checkout
 	}
 	start := c.Record.BaseCommit
 	switch {
-	case start != "" && (e.Cut == start || b.surelyHolds(ctx, e.Commit, start)):
+	case start != "" && (e.ForkPoint == start || b.surelyHolds(ctx, e.Commit, start)):
 	case len(e.Kept) > 0 && recorded == "" && c.Record.MadeByStart:
 		// It was started from a commit, which is then all that is known of its base.
 		commit := Base{Commit: start}

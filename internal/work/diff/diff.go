@@ -38,7 +38,7 @@ func Diff(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 	if note := base.KeptNote(); note != "" {
 		caller.Warn("%s: %s", issue.Key, note)
 	}
-	diff, err := p.Repo.History().DiffSince(ctx, issue.Worktree, base.Commit, base.Cut)
+	diff, err := p.Repo.History().DiffSince(ctx, issue.Worktree, base.Commit, base.ForkPoint)
 	if err != nil {
 		return Result{}, err
 	}

@@ -32,7 +32,7 @@ type side struct {
 func (s side) hasWorkToLand() bool { return s.Ahead > 0 && !s.Merged }
 
 // commits names the side's own commits.
-func (s side) commits() string { return s.head + " " + s.BaseCommit + " " + s.Cut }
+func (s side) commits() string { return s.head + " " + s.BaseCommit + " " + s.ForkPoint }
 
 // rivals is false for a parent and its child, which is a conflict with the base,
 // and for attempts at one issue, of which only one will land.
@@ -105,7 +105,7 @@ func (f *foresight) pathsOf(ctx context.Context, s side) []string {
 	if paths, known := f.Paths[s.commits()]; known {
 		return paths
 	}
-	fork, err := git.Fork(ctx, f.repo.Root(), s.head, s.BaseCommit, s.Cut)
+	fork, err := git.Fork(ctx, f.repo.Root(), s.head, s.BaseCommit, s.ForkPoint)
 	if err != nil || fork == "" {
 		return nil
 	}

@@ -58,10 +58,10 @@ func (h *history) referencesOf(ctx context.Context, c *project.Checkout) (r refe
 type measurement struct {
 	// Against is the key of those references.
 	Against string `json:"against,omitempty"`
-	// Base, BaseCommit and Cut are the project.EffectiveBase's.
+	// Base, BaseCommit and ForkPoint are the project.EffectiveBase's.
 	Base       string `json:"base,omitempty"`
 	BaseCommit string `json:"baseCommit,omitempty"`
-	Cut        string `json:"cut,omitempty"`
+	ForkPoint  string `json:"cut,omitempty"`
 	Ahead      int    `json:"ahead,omitempty"`
 	Behind     int    `json:"behind,omitempty"`
 	Unpushed   int    `json:"unpushed,omitempty"`
@@ -77,42 +77,42 @@ type measurement struct {
 }
 
 func (h *history) measure(ctx context.Context, c *project.Checkout, head string, refs references) (measurement, error) {
-	f, err := h.bases.EffectiveBase(ctx, c, head)
-	m := measurement{Base: f.Name(), BaseCommit: f.Commit, Cut: f.Cut, Guessed: f.Guessed, KeptNote: f.KeptNote()}
+	effective, err := h.bases.EffectiveBase(ctx, c, head)
+	m := measurement{Base: effective.Name(), BaseCommit: effective.Commit, ForkPoint: effective.ForkPoint, Guessed: effective.Guessed, KeptNote: effective.KeptNote()}
 	if err != nil {
 		return m, err
 	}
-	if err := h.count(ctx, &m, head, f, refs.pushed.Commit); err != nil {
+	if err := h.count(ctx, &m, head, effective, refs.pushed.Commit); err != nil {
 		return m, err
 	}
 	// A branch with nothing on one side plainly reaches its base, which spares a git.
-	if f.Unknown != nil || (m.Ahead > 0 && m.Behind > 0) {
-		if err := h.bases.Require(ctx, c, head, f); err != nil {
+	if effective.Unknown != nil || (m.Ahead > 0 && m.Behind > 0) {
+		if err := h.bases.Require(ctx, c, head, effective); err != nil {
 			return m, err
 		}
 	}
-	if m.Merged, err = h.hasLanded(ctx, c, head, m, f, refs.copies); err != nil {
+	if m.Merged, err = h.hasLanded(ctx, c, head, m, effective, refs.copies); err != nil {
 		if cfg, _ := h.repo.Config(ctx); !cfg.IsPartialClone() {
 			return m, err
 		}
 		m.Undecided = true
 	}
 	if !m.Merged && m.Ahead > 0 && m.Behind > 0 {
-		m.Conflicts, err = h.conflictsWithBase(ctx, head, f)
+		m.Conflicts, err = h.conflictsWithBase(ctx, head, effective)
 		m.Unforeseen = err != nil
 	}
 	return m, ctx.Err()
 }
 
-func (h *history) count(ctx context.Context, m *measurement, head string, f project.EffectiveBase, pushed string) (err error) {
-	if head == f.Commit {
+func (h *history) count(ctx context.Context, m *measurement, head string, effective project.EffectiveBase, pushed string) (err error) {
+	if head == effective.Commit {
 		return nil
 	}
-	if m.Ahead, m.Behind, err = h.repo.History().Distance(ctx, head, f.Commit); err != nil {
+	if m.Ahead, m.Behind, err = h.repo.History().Distance(ctx, head, effective.Commit); err != nil {
 		return err
 	}
-	if f.Cut != "" || f.Diverged.Commit != "" {
-		if m.Ahead, err = h.repo.History().CountOwn(ctx, head, f.Commit, f.Cut, f.Diverged.Commit); err != nil {
+	if effective.ForkPoint != "" || effective.Diverged.Commit != "" {
+		if m.Ahead, err = h.repo.History().CountOwn(ctx, head, effective.Commit, effective.ForkPoint, effective.Diverged.Commit); err != nil {
 			return err
 		}
 	}
@@ -121,19 +121,19 @@ func (h *history) count(ctx context.Context, m *measurement, head string, f proj
 	case pushed == "" || m.Ahead == 0:
 		m.Unpushed = m.Ahead
 	default:
-		m.Unpushed, err = h.repo.History().CountOwn(ctx, head, f.Commit, f.Cut, f.Diverged.Commit, pushed)
+		m.Unpushed, err = h.repo.History().CountOwn(ctx, head, effective.Commit, effective.ForkPoint, effective.Diverged.Commit, pushed)
 	}
 	return err
 }
 
-func (h *history) hasLanded(ctx context.Context, c *project.Checkout, head string, m measurement, f project.EffectiveBase, copies []project.Base) (bool, error) {
-	for n, base := range append([]project.Base{f.Base, f.Diverged}, copies...) {
+func (h *history) hasLanded(ctx context.Context, c *project.Checkout, head string, m measurement, effective project.EffectiveBase, copies []project.Base) (bool, error) {
+	for n, base := range append([]project.Base{effective.Base, effective.Diverged}, copies...) {
 		// A base with no commit that the branch lacks cannot hold its work.
 		nothingNew := n == 0 && m.Ahead > 0 && m.Behind == 0
 		if nothingNew || base.Commit == "" {
 			continue
 		}
-		status, err := h.bases.Status(ctx, c, head, project.EffectiveBase{Base: base, Cut: f.Cut})
+		status, err := h.bases.Status(ctx, c, head, project.EffectiveBase{Base: base, ForkPoint: effective.ForkPoint})
 		if err != nil || status == landed.Landed {
 			return err == nil, err
 		}
@@ -141,8 +141,8 @@ func (h *history) hasLanded(ctx context.Context, c *project.Checkout, head strin
 	return false, nil
 }
 
-func (h *history) conflictsWithBase(ctx context.Context, head string, f project.EffectiveBase) ([]string, error) {
-	fork, err := h.bases.Fork(ctx, head, f)
+func (h *history) conflictsWithBase(ctx context.Context, head string, effective project.EffectiveBase) ([]string, error) {
+	fork, err := h.bases.Fork(ctx, head, effective)
 	if err != nil {
 		return nil, err
 	}
@@ -151,9 +151,9 @@ func (h *history) conflictsWithBase(ctx context.Context, head string, f project.
 	if err != nil {
 		return nil, err
 	}
-	theirs, err := h.baseDeltas.Get([2]string{fork, f.Commit}, func() ([]git.Delta, error) { return combiner.Deltas(ctx, fork, f.Commit) })
+	theirs, err := h.baseDeltas.Get([2]string{fork, effective.Commit}, func() ([]git.Delta, error) { return combiner.Deltas(ctx, fork, effective.Commit) })
 	if err != nil || !git.Overlap(ours, theirs) {
 		return nil, err
 	}
-	return h.repo.History().Foresee(ctx, f.Commit, head, f.Cut)
+	return h.repo.History().Foresee(ctx, effective.Commit, head, effective.ForkPoint)
 }

@@ -99,16 +99,16 @@ func (r Row) Diff(ctx context.Context) ([]string, error) {
 			lines = append(lines, file.Code+" "+file.Path)
 		}
 	}
-	diff, err := r.project.Repo.History().DiffSince(ctx, r.checkout.Worktree, r.measured.BaseCommit, r.measured.Cut)
+	diff, err := r.project.Repo.History().DiffSince(ctx, r.checkout.Worktree, r.measured.BaseCommit, r.measured.ForkPoint)
 	if err != nil {
 		return nil, err
 	}
 	defer diff.Close()
-	patch, cut, err := diff.Preview(ctx, limit)
+	patch, truncated, err := diff.Preview(ctx, limit)
 	for line := range strings.Lines(patch) {
 		lines = append(lines, strings.TrimRight(line, "\r\n"))
 	}
-	if cut {
+	if truncated {
 		lines = append(lines, "[the rest is too long to show]")
 	}
 	return lines, err

@@ -49,7 +49,7 @@ func (l *landing) combine(ctx context.Context, combiner git.Combiner) (string, e
 		return "", err
 	}
 	if tip != l.tip {
-		combiner.Cut = ""
+		combiner.ForkPoint = ""
 	}
 	ahead, err := git.IsAncestor(ctx, c.Dir, onto, tip)
 	switch {
@@ -67,7 +67,7 @@ func (l *landing) combine(ctx context.Context, combiner git.Combiner) (string, e
 // ownCommits is the tip that a plain merge lands. A branch that still has the commits
 // of a squashed parent is copied without them, unless its history has merges to keep.
 func (l *landing) ownCommits(ctx context.Context, combiner git.Combiner) (string, error) {
-	if l.cut == "" {
+	if l.forkPoint == "" {
 		return l.tip, nil
 	}
 	if hasMerges, err := combiner.HasMerges(ctx, l.onto.Commit, l.tip); err != nil || hasMerges {
@@ -111,7 +111,7 @@ func (l *landing) explain(err error) error {
 	if l.req.Method != project.ByMerge {
 		again += " --" + string(l.req.Method)
 	}
-	next := project.CatchUpByHand(c, l.onto, l.cut, l.req.Method == project.ByRebase) + "\n  " + again
+	next := project.CatchUpByHand(c, l.onto, l.forkPoint, l.req.Method == project.ByRebase) + "\n  " + again
 	if conflict, ok := errors.AsType[*git.Conflict](err); ok {
 		return fault.New(codeMergeConflict, "'%s' conflicts with %s in %s. Nothing was changed", c.Branch, l.onto.Name(), ui.FirstFew(conflict.Files)).
 			WithHint("Resolve it in the worktree:\n%s", next)

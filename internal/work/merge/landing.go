@@ -51,8 +51,8 @@ type target struct {
 	branch, oldHead string
 	// onto is what the tip is combined with: the branch, or its upstream if that is ahead.
 	onto project.Base
-	// cut is as in project.EffectiveBase.
-	cut string
+	// forkPoint is as in project.EffectiveBase.
+	forkPoint string
 	// parent is the key of the issue whose branch that is, or empty.
 	parent string
 }
@@ -168,7 +168,7 @@ func (l *landing) newBase() project.Base {
 func (l *landing) combiner() git.Combiner {
 	combiner := l.inWorktree
 	combiner.Sign = l.config.MergeRules(l.branch).Sign
-	combiner.Cut = l.cut
+	combiner.ForkPoint = l.forkPoint
 	return combiner
 }
 
@@ -191,7 +191,7 @@ func (l *landing) findTarget(ctx context.Context) (target, error) {
 		return target{}, err
 	}
 	l.destination = base
-	t := target{branch: l.config.LocalBranch(base.Named.Ref), onto: base.Base, cut: base.Cut}
+	t := target{branch: l.config.LocalBranch(base.Named.Ref), onto: base.Base, forkPoint: base.ForkPoint}
 	if t.branch == "" || t.branch == c.Branch {
 		return t, fault.New(project.CodeBadBase, "%s has no branch to land on: its base is '%s'", c.Key, base.Name()).
 			WithHint("Check out the branch that you want, and run: git merge %s", run.Quote(c.Branch))
@@ -215,7 +215,7 @@ func (l *landing) findTarget(ctx context.Context) (target, error) {
 // refuses to leave out a parent's work that only the remote's base has.
 func (l *landing) checkCopiesOwnCommits(ctx context.Context, t target, remote project.Base) error {
 	var needed string
-	if t.cut != "" {
+	if t.forkPoint != "" {
 		needed = remote.Commit
 	} else if l.req.Method != project.ByMerge {
 		needed, _ = git.MergeBase(ctx, l.checkout.Dir, l.tip, remote.Commit)

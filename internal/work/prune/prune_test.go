@@ -112,8 +112,8 @@ func TestAChildKeepsItsParentsCommitsUntilTheForgesMergeIsFetched(t *testing.T) 
 	start, tip := f.Sh("git rev-parse IW-2~"), f.Sh("git rev-parse IW-2")
 	for _, step := range []struct{ script, want string }{{"", ""}, {"git merge -q " + unfetched, start}} {
 		f.Sh(step.script)
-		if base, err := f.Project().Bases().Destination(t.Context(), f.Checkout("IW-2"), tip); err != nil || base.Cut != step.want {
-			t.Errorf("after %q it leaves out up to %q, want %q: %v", step.script, base.Cut, step.want, err)
+		if base, err := f.Project().Bases().Destination(t.Context(), f.Checkout("IW-2"), tip); err != nil || base.ForkPoint != step.want {
+			t.Errorf("after %q it leaves out up to %q, want %q: %v", step.script, base.ForkPoint, step.want, err)
 		}
 	}
 }

@@ -19,7 +19,7 @@ import (
 // propose writes the pull request that is to be opened.
 func (c *creation) propose(ctx context.Context) (forge.Proposal, error) {
 	history := c.project.Repo.History()
-	commits, err := history.MessagesBetween(ctx, cmp.Or(c.to.Cut, c.to.Commit), c.tip)
+	commits, err := history.MessagesBetween(ctx, cmp.Or(c.to.ForkPoint, c.to.Commit), c.tip)
 	if err != nil {
 		return forge.Proposal{}, err
 	}

@@ -23,7 +23,7 @@ func (c *creation) warnOfStrayCommits(ctx context.Context, to target) error {
 		c.caller.Warn("%s still has the commits of #%d, which is merged, and the new pull request will show them. After a fetch, this drops them: git -C %s rebase --onto %s %s",
 			issueKey, c.pr.Number, run.Quote(c.issue.Dir), run.Quote(git.ShortName(c.onForge(to.branch).Tracking())), short(c.pr.Head))
 		return nil
-	case to.Cut != "":
+	case to.ForkPoint != "":
 		c.caller.Warn("%s still has earlier commits of its base, which the pull request will show; 'iw sync %s' drops them", issueKey, run.Quote(issueKey))
 		return nil
 	}

@@ -29,9 +29,9 @@ type catchUp struct {
 func (j *job) newCatchUp(ctx context.Context, t target) (c *catchUp, err error) {
 	c = &catchUp{job: j, target: t, onto: t.destination.Base}
 	c.combiner, err = j.combiner(ctx, j.issue)
-	c.combiner.Cut = t.destination.Cut
+	c.combiner.ForkPoint = t.destination.ForkPoint
 	if parent, synced := j.newTips.Load(c.onto.Ref); synced && parent != c.onto.Commit {
-		c.combiner.Cut = cmp.Or(t.destination.Cut, c.onto.Commit)
+		c.combiner.ForkPoint = cmp.Or(t.destination.ForkPoint, c.onto.Commit)
 		c.onto.Commit, _ = parent.(string)
 	}
 	return c, err
@@ -107,7 +107,7 @@ func (c *catchUp) mayHaveLanded(ctx context.Context, start, base string) bool {
 		return true
 	}
 	whole := c.combiner
-	whole.Cut = ""
+	whole.ForkPoint = ""
 	theirs, err := c.baseSeries.Get([2]string{start, base}, func() (git.Series, error) { return whole.Series(ctx, start, base) })
 	return err != nil || c.series.MayBeIn(theirs)
 }
@@ -140,8 +140,8 @@ func (c *catchUp) baseRecordAfter(to string) baseRecord {
 		after.Base = c.destination.Named.Ref
 	}
 	keepsHistory := len(c.series) > 0 && (c.req.Merge || (to == c.tip && c.series.Start() == ""))
-	if keepsHistory && c.destination.Cut != "" {
-		after.BaseCommit = c.destination.Cut
+	if keepsHistory && c.destination.ForkPoint != "" {
+		after.BaseCommit = c.destination.ForkPoint
 		after.ParentLanded = c.onto.Commit
 	}
 	return after
@@ -165,11 +165,11 @@ func (c *catchUp) describe() (outcome Outcome, says, reason string) {
 func (c *catchUp) explain(err error) error {
 	dir := c.issue.Dir
 	base := c.onto.Name()
-	cut := c.combiner.Cut
+	forkPoint := c.combiner.ForkPoint
 	if c.req.Merge {
-		cut = c.destination.Cut
+		forkPoint = c.destination.ForkPoint
 	}
-	byHand := project.CatchUpByHand(c.issue, c.onto, cut, !c.req.Merge) + "\n  iw sync --all"
+	byHand := project.CatchUpByHand(c.issue, c.onto, forkPoint, !c.req.Merge) + "\n  iw sync --all"
 	if edits, ok := errors.AsType[*git.EditConflict](err); ok {
 		c.result.Sync.Conflicts = edits.Files
 		return fault.New(CodeConflict, "Its uncommitted work conflicts with %s in %s. It was left as it is", base, ui.FirstFew(edits.Files)).
@@ -190,7 +190,7 @@ func (c *catchUp) explain(err error) error {
 // goneBaseHint is for a branch that keeps the commits of a deleted base, of which iw cannot tell what became.
 func (c *catchUp) goneBaseHint() string {
 	record := c.issue.Record
-	if record.Base == "" || record.BaseCommit == "" || record.Base == c.destination.Named.Ref || c.destination.Cut != "" {
+	if record.Base == "" || record.BaseCommit == "" || record.Base == c.destination.Named.Ref || c.destination.ForkPoint != "" {
 		return ""
 	}
 	return fmt.Sprintf("\nIts base %s is gone. If that work has landed, leave it out: git rebase --onto %s %.12s",
