@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/forge"
@@ -104,7 +105,7 @@ func TestAChildKeepsItsParentsCommitsUntilTheForgesMergeIsFetched(t *testing.T) 
 	f := newStack(t)
 	unfetched := f.Sh("git commit-tree -p main -m squashed IW-1^{tree}")
 	err := hosting.Remember(t.Context(), f.Project(), func(known *cache.Cache) {
-		known.SetPull("IW-1", forge.PullRequest{Number: 1, State: forge.Merged, Base: "main", Head: f.Sh("git rev-parse IW-1"), MergeCommit: unfetched})
+		known.Pulls["IW-1"] = cache.Pull{Summary: cache.Summary{Number: 1, State: forge.Merged, AsOf: time.Now()}, Base: "main", Head: f.Sh("git rev-parse IW-1"), MergeCommit: unfetched}
 	})
 	if got := outcome(t, f, "IW-1", ""); err != nil || got != "removed" {
 		t.Fatalf("the parent is %s: %v", got, err)
