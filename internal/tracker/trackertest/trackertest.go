@@ -156,10 +156,10 @@ func ignoredAssignee(t *testing.T, h *mock.Host, issues tracker.Tracker) {
 func blockers(t *testing.T, h *mock.Host, issues tracker.Tracker) {
 	add(h, mock.Issue{Title: "Schema"})
 	add(h, mock.Issue{Title: "Done", Closed: true})
-	add(h, mock.Issue{Title: "Rates\x1b[2J"})
+	add(h, mock.Issue{Title: "Rates\u202e"})
 	add(h, mock.Issue{Title: "Totals", Mine: true, BlockedBy: []int{1, 2, 3}})
 	add(h, mock.Issue{Title: "Free", Mine: true, BlockedBy: []int{2}})
-	want := []tracker.Blocker{{Key: "SHOP-1", Title: "Schema"}, {Key: "SHOP-3", Title: apiclient.Line("Rates\x1b[2J")}}
+	want := []tracker.Blocker{{Key: "SHOP-1", Title: "Schema"}, {Key: "SHOP-3", Title: "Rates"}}
 	got, err := issues.Blockers(t.Context(), "SHOP-4")
 	mock.Equal(t, got, err, want)
 	mine, err := issues.Mine(t.Context())
