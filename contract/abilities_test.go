@@ -70,7 +70,7 @@ func TestLacksMustBeExact(t *testing.T) {
 	}
 	for _, test := range tests {
 		err := checkDeclared[port.Reader](test.backend, test.lacks)
-		if (err == nil) != (test.problem == "") || err != nil && !strings.Contains(err.Error(), test.problem) {
+		if (err == nil) != (test.problem == "") || (err != nil && !strings.Contains(err.Error(), test.problem)) {
 			t.Errorf("%T that lacks %v: got %v, want %q", test.backend, test.lacks, err, test.problem)
 		}
 	}

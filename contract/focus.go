@@ -59,7 +59,7 @@ func focusAttachesUntilTheUserDetaches(t *testing.T, w *world) {
 		done <- w.Focus(t.Context(), w.ref, &port.Terminal{In: terminal.TTY, Out: terminal.TTY, Err: terminal.TTY})
 	}()
 	testenv.Eventually(t, "the client to show the workspace", func() bool {
-		return len(done) > 0 || strings.Contains(terminal.Output(), "\x1b[?1049h") && w.focused() == made.ID
+		return len(done) > 0 || (strings.Contains(terminal.Output(), "\x1b[?1049h") && w.focused() == made.ID)
 	})
 	if len(done) > 0 {
 		t.Fatalf("Focus returned %v before the user detached", <-done)

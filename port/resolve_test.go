@@ -49,7 +49,7 @@ func TestResolve(t *testing.T) {
 			slices.Reverse(reversed)
 			for _, all := range [][]W{test.all, reversed} {
 				got, err := Resolve(all, ref)
-				if !errors.Is(err, test.err) || err == nil && got.ID != test.all[test.want].ID {
+				if !errors.Is(err, test.err) || (err == nil && got.ID != test.all[test.want].ID) {
 					t.Errorf("got %+v, %v; want number %d or %v", got, err, test.want, test.err)
 				}
 			}

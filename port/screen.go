@@ -54,5 +54,5 @@ func (k Key) Valid() bool {
 	if letter, control := strings.CutPrefix(string(k), "ctrl+"); control {
 		return len(letter) == 1 && 'a' <= letter[0] && letter[0] <= 'z'
 	}
-	return len(k) == 1 && ' ' < k[0] && k[0] <= '~' || slices.Contains(strings.Split(namedKeys, ", "), string(k))
+	return (len(k) == 1 && ' ' < k[0] && k[0] <= '~') || slices.Contains(strings.Split(namedKeys, ", "), string(k))
 }

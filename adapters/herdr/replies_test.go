@@ -125,7 +125,7 @@ func TestRecordedStatus(t *testing.T) {
 	} {
 		status, err := parseStatus(gjson.Parse(test.reply))
 		if status.Version != "0.8.2" || status.Socket != "/home/dev/.config/herdr/herdr.sock" || status.Protocol == 0 ||
-			(err == nil) != (test.hint == "") || err != nil && !strings.Contains(fault.From(err).Hint, test.hint) {
+			(err == nil) != (test.hint == "") || (err != nil && !strings.Contains(fault.From(err).Hint, test.hint)) {
 			t.Errorf("got %+v, %v for %s", status, err, test.reply)
 		}
 	}

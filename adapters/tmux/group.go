@@ -21,7 +21,7 @@ func (s session) isViewOf(w session) bool {
 	if s.group == "" || s.group != w.group || s.ID == w.ID || s.Bound != "" {
 		return false
 	}
-	return w.Bound != "" || w.Name == w.group && strings.HasPrefix(s.Name, w.group+"-")
+	return w.Bound != "" || (w.Name == w.group && strings.HasPrefix(s.Name, w.group+"-"))
 }
 
 // workspacesOf lists a workspace and its views as one. A view that has outlived its
@@ -29,7 +29,7 @@ func (s session) isViewOf(w session) bool {
 func workspacesOf(sessions []session) []port.Workspace {
 	sessions = slices.Clone(sessions)
 	for i, s := range sessions {
-		stillThere := func(w session) bool { return w.Name == s.group || w.group == s.group && w.Bound != "" }
+		stillThere := func(w session) bool { return w.Name == s.group || (w.group == s.group && w.Bound != "") }
 		if s.group != "" && !slices.ContainsFunc(sessions, stillThere) {
 			sessions[i].Name = s.group
 		}
@@ -48,7 +48,7 @@ func workspacesOf(sessions []session) []port.Workspace {
 func viewsOf(sessions []session, w port.Workspace) []string {
 	n := slices.IndexFunc(sessions, func(s session) bool { return s.ID == w.ID })
 	group := sessions[n].group
-	if group == "" || w.Bound == "" && w.Name != group {
+	if group == "" || (w.Bound == "" && w.Name != group) {
 		return nil
 	}
 	var ids []string

@@ -84,7 +84,7 @@ func parseRows(out string, here place) []session {
 		pane := parsePane(col)
 		w.Panes = append(w.Panes, pane)
 		// Each server numbers from zero, so the caller's ids count only on its own server.
-		if col[colServer] == here.serverPID && (pane.ID == here.pane || here.pane == "" && w.ID == here.session) {
+		if col[colServer] == here.serverPID && (pane.ID == here.pane || (here.pane == "" && w.ID == here.session)) {
 			w.Current = true
 		}
 	}
@@ -138,7 +138,7 @@ func (b *backend) Exists(ctx context.Context, ref port.Ref) (bool, error) {
 	ref = b.withSpelledName(ref)
 	out, err := b.cli.call(ctx, nil, command{"list-sessions", "-F", candidate(ref, ref.Name, ref.AltName()) + equals("session_group", ref.Name)})
 	switch {
-	case nothingToList(err) || err == nil && !strings.Contains(out, "1"):
+	case nothingToList(err) || (err == nil && !strings.Contains(out, "1")):
 		return false, nil
 	case err == nil:
 		_, err = b.resolve(ctx, ref)

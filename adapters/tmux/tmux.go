@@ -99,5 +99,5 @@ func (b *backend) Probe(ctx context.Context) (port.Status, error) {
 func tooOld(version string) bool {
 	first, rest, _ := strings.Cut(strings.TrimPrefix(version, "next-"), ".")
 	major, err := strconv.Atoi(first)
-	return err == nil && (major < 3 || major == 3 && strings.HasPrefix(rest, "0"))
+	return err == nil && (major < 3 || (major == 3 && strings.HasPrefix(rest, "0")))
 }

@@ -44,7 +44,7 @@ func Exists(name string) error {
 	return port.Fail(port.ErrExists, "Go there with 'iw open'", "Workspace '%s' already exists", name)
 }
 
-// Found turns the outcome of a look-up into the answer of Exists.
+// Found turns the error of resolving a workspace into the result of Backend.Exists.
 func Found(err error) (bool, error) {
 	if errors.Is(err, port.ErrNotFound) {
 		return false, nil
@@ -67,7 +67,7 @@ func NoPane(id port.PaneID) error {
 	return port.Fail(port.ErrNotFound, "", "No pane '%s' is open", id)
 }
 
-// CheckOpen refuses arguments with which OpenPane could not keep its promise.
+// CheckOpen validates the arguments of OpenPane.
 func CheckOpen(ref port.Ref, label string, split port.Split) error {
 	if label == "" {
 		return fault.New(fault.Usage, "A pane needs a name")

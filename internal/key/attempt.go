@@ -36,5 +36,5 @@ func ParseAttempt(raw, prefix string, agents []string) string {
 func isSuffixOf(agent, text string) bool {
 	rest, ok := strings.CutPrefix(text, AttemptSuffix(agent, 1))
 	number, numbered := strings.CutPrefix(rest, "-")
-	return ok && (rest == "" || numbered && digits(number))
+	return ok && (rest == "" || (numbered && digits(number)))
 }

@@ -54,7 +54,7 @@ func Candidates(branch string) []string {
 	if leading := Leading(branch); leading != "" {
 		keys = append(keys, leading)
 	}
-	// A key that starts with a dash would read as a flag ever after.
+	// Commands would take a key that starts with a dash for a flag.
 	slug := strings.TrimLeft(Slug(branch), "-")
 	losesLetters := strings.ContainsFunc(branch, func(r rune) bool { return r > unicode.MaxASCII })
 	if slug != "" && !losesLetters {

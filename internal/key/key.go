@@ -8,7 +8,7 @@ import (
 	"github.com/iterative-works/iw/internal/fault"
 )
 
-// CodeInvalid is a text that is no key.
+// CodeInvalid is the error for text that is not an issue key.
 const CodeInvalid fault.Code = "invalid_key"
 
 // maxLength keeps a key usable as part of a file name.

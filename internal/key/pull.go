@@ -45,7 +45,7 @@ func ForPull(number int) string { return "PR-" + strconv.Itoa(number) }
 // PullNumber is N for the refs under which forges offer pull request N, and otherwise 0.
 func PullNumber(ref string) int {
 	parts := strings.Split(ref, "/")
-	if len(parts) != 4 || parts[1] != "pull" && parts[1] != "merge-requests" {
+	if len(parts) != 4 || (parts[1] != "pull" && parts[1] != "merge-requests") {
 		return 0
 	}
 	number, _ := strconv.Atoi(parts[2])

@@ -37,7 +37,7 @@ type Foreground struct {
 	Interruptible bool
 	// Young is whether the shell may still be in its start-up files.
 	Young bool
-	// CPU is the time that the shell has computed, where the system tells.
+	// CPU is the processor time that the shell has used.
 	CPU time.Duration
 }
 
@@ -216,8 +216,8 @@ func (t terminal) jobOf(shell process) (process, bool) {
 	return process{}, false
 }
 
-// inBackground goes by what shells do for "&" without job control: they make the job
-// deaf to the two signals of the keyboard.
+// inBackground recognises a job started with "&" by a shell without job control, which
+// makes the job ignore SIGINT and SIGQUIT.
 func (p process) inBackground() bool { return p.deafTo(unix.SIGINT) && p.deafTo(unix.SIGQUIT) }
 
 // readsKeys leaves out a prompt's helpers, which read from pipes. Where the input is
@@ -237,7 +237,7 @@ func (t terminal) isHelper(job, shell process) bool {
 func (t terminal) interruptible(shell process) bool {
 	// Without ISIG the line editor reads Ctrl-C as a key. With it, the whole group gets a signal.
 	hears := func(p process) bool { return p.pid != shell.pid && !p.deafTo(unix.SIGINT) }
-	return !t.has(unix.ISIG) || !shell.ignores(unix.SIGINT) && !slices.ContainsFunc(t.members, hears)
+	return !t.has(unix.ISIG) || (!shell.ignores(unix.SIGINT) && !slices.ContainsFunc(t.members, hears))
 }
 
 // runs reports whether pid belongs to the job that has the keyboard.

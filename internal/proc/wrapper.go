@@ -63,8 +63,8 @@ func (t terminal) innerSessions() []int {
 	return sessions
 }
 
-// relays reports whether the member runs an inner session. It is then no shell,
-// whatever it is called.
+// relays reports whether the member runs an inner session. Such a process is a wrapper,
+// even if it has a shell's name.
 func (t terminal) relays(member process) bool {
 	return slices.ContainsFunc(t.inner, func(session int) bool {
 		s, _ := stat(session)
@@ -91,11 +91,11 @@ func (t terminal) wraps(inner int) bool {
 // isOwnJob knows iw's launcher and an agent's supervisor by their hidden commands.
 func isOwnJob(args []string) bool { return len(args) > 1 && strings.HasPrefix(args[1], "__") }
 
-// sameSize lets an inner terminal through that was never given a size.
+// sameSize also accepts an inner terminal that was never given a size.
 func sameSize(outer, inner string) bool {
 	a, errOuter := terminalSize(outer)
 	b, errInner := terminalSize(inner)
-	return errOuter == nil && errInner == nil && (b.Row == 0 || a.Row == b.Row && a.Col == b.Col)
+	return errOuter == nil && errInner == nil && (b.Row == 0 || (a.Row == b.Row && a.Col == b.Col))
 }
 
 // HasKeyboardOf reports whether this process runs on the terminal of process pane, or

@@ -143,7 +143,7 @@ func (s *server) stream(out *json.Encoder, topics []gjson.Result, began int) {
 				kind := topic.Get("type").String()
 				data := events[next]["data"].(object)
 				return kind == events[next]["event"] &&
-					(kind != statusChanged || next >= began && topic.Get("pane_id").String() == data["pane_id"])
+					(kind != statusChanged || (next >= began && topic.Get("pane_id").String() == data["pane_id"]))
 			})
 			if wanted && out.Encode(events[next]) != nil {
 				return

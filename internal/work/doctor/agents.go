@@ -70,7 +70,7 @@ func checkKind(backend port.Backend, kinds profile.Catalog, kind string) doctor.
 	return warned(agentCheck, fmt.Sprintf("%s's cannot be known: %s does not detect it, and %s lacks iw's hooks", kind, name, change.Path), "Run: iw agent install "+kind)
 }
 
-// checkRunningAgents leaves a backend that does not answer to its own check.
+// checkRunningAgents warns of agents that run but show no state. checkBackend reports a backend that is down.
 func checkRunningAgents(ctx context.Context, p *project.Project) (results []doctor.Result) {
 	checkouts, _ := p.Checkouts(ctx)
 	if len(talk.LiveOwners(checkouts)) == 0 {

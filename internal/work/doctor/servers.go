@@ -9,10 +9,10 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// checkOtherServers asks those that have issues, apart from the chosen one, which is checkBackend's.
+// checkOtherServers probes each server on which an issue was opened. checkBackend covers the chosen one.
 func checkOtherServers(p *project.Project) doctor.Check {
 	return func(ctx context.Context) []doctor.Result {
-		all, _ := project.CheckoutsWithMain(ctx, p) // a failure is checkLeftovers' to report
+		all, _ := project.CheckoutsWithMain(ctx, p) // checkLeftovers reports a failure
 		var snapshot project.Snapshot
 		for _, c := range all {
 			snapshot.Add(p, c)

@@ -8,8 +8,8 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// checkSettings names the backend's settings and plugins that bear on workspaces. A
-// backend that does not answer is checkBackend's to report.
+// checkSettings lists the backend's settings and plugins that affect workspaces.
+// checkBackend reports a backend that is down.
 func checkSettings(connect project.Connect, configured string) doctor.Check {
 	return func(ctx context.Context) []doctor.Result {
 		backend, choice, err := connect(configured)

@@ -10,7 +10,8 @@ import (
 	"github.com/iterative-works/iw/internal/work/launch"
 )
 
-// displacedFolders are not iw's doing, and one that is gone may be on a disk that is not mounted.
+// displacedFolders reports worktrees that were moved or deleted outside iw. Only a move is
+// repaired, because a folder that seems gone may be on a disk that is not mounted.
 func displacedFolders(ctx context.Context, p *project.Project, fix bool) (results []doctor.Result) {
 	checkouts, err := p.Checkouts(ctx)
 	if err != nil {
