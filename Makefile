@@ -8,7 +8,7 @@ build: tools ## bin/iw, a static binary
 
 test: tools ## everything, on real git and tmux, and on herdr if it is installed
 	@command -v herdr >/dev/null || echo 'herdr is not on PATH: its cases are skipped, and its adapter is tested on a stand-in'
-	go test -parallel 8 $(TESTFLAGS) ./...
+	go test -p 4 -parallel 8 $(TESTFLAGS) ./...
 
 test-full: ## the same, with the whole of the matrices and series that test samples
 	IW_TEST_FULL=1 $(MAKE) test

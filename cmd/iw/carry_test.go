@@ -39,8 +39,12 @@ func TestCarrySurvivesKills(t *testing.T) {
 	clean := p.uncommitted(p.dir)
 	random := rand.New(rand.NewPCG(15, 100))
 	span := time.Minute // the first start runs to its end
+	kills := 8          // each takes a third of a second
+	if testenv.Full() {
+		kills = 100
+	}
 
-	for n, killed := 0, 0; killed < testenv.Rounds(100); n++ {
+	for n, killed := 0, 0; killed < kills; n++ {
 		key := fmt.Sprintf("KILL-%d", n)
 		p.Run(p.dir, "sh", "-ec", everyKindOfEdit)
 		want := p.uncommitted(p.dir)

@@ -151,7 +151,7 @@ func TestDoctorRepairsAKilledStartAndKeepsTheUsersFile(t *testing.T) {
 
 func TestParallelStarts(t *testing.T) {
 	t.Parallel()
-	const starts = 30
+	starts := max(10, testenv.Rounds(30))
 	eachBackend(t, func(t *testing.T, backend string) {
 		p := newProject(t, backend, "worktree.base = origin/main\nports = [web]")
 		p.git("clone", "-q", "--bare", ".", "../remote.git")

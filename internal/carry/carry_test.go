@@ -56,6 +56,7 @@ func (p pair) move(between string) []string {
 }
 
 func TestEveryKindOfEditArrivesAsItWas(t *testing.T) {
+	t.Parallel()
 	p := newPair(t)
 	clean := p.Sh(describe)
 	p.Sh(everyKindOfEdit)
@@ -72,6 +73,7 @@ func TestEveryKindOfEditArrivesAsItWas(t *testing.T) {
 }
 
 func TestNeitherSideLosesItsOwnVersion(t *testing.T) {
+	t.Parallel()
 	p := newPair(t)
 	p.Sh(`for f in edited staged both mode own.log plain; do echo ours >$f; done; git add -f staged own.log
 		cd ../target; echo theirs >edited; echo theirs >own.log; echo theirs >staged; git add staged; echo ours >staged`)
@@ -83,6 +85,7 @@ func TestNeitherSideLosesItsOwnVersion(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
+	t.Parallel()
 	p := newPair(t)
 	p.Sh("echo ours >edited; cd ../target; echo theirs >edited; git commit -qam theirs")
 	load, err := Inspect(t.Context(), p.repo, Source{Worktree: p.from})
@@ -96,6 +99,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestOverlap(t *testing.T) {
+	t.Parallel()
 	if got := overlap([]string{"same", "above", "file/below", "abo", "above2/x"}, []string{"same", "above/x", "file"}); !slices.Equal(got, []string{"same", "above", "file/below"}) {
 		t.Errorf("got %q", got)
 	}

@@ -46,7 +46,8 @@ func NewHome(t T, env ...string) *Home {
 	}
 	h.Setenv(env...)
 	check(t, os.Mkdir(filepath.Join(root, "tmp"), 0o700))
-	h.Write(".gitconfig", "[user]\n\tname = Test\n\temail = test@example.com\n[init]\n\tdefaultBranch = main\n")
+	// Automatic maintenance costs a process for each commit, and finds nothing to do in so small a repository.
+	h.Write(".gitconfig", "[user]\n\tname = Test\n\temail = test@example.com\n[init]\n\tdefaultBranch = main\n[maintenance]\n\tauto = false\n")
 	// Debian's /etc/profile resets PATH in a login shell, which tmux starts.
 	h.Write(".profile", "PATH=$TESTENV_PATH\nPS1='"+Prompt+"'\n")
 	h.Write(".bash_profile", "PATH=$TESTENV_PATH\n. ~/.bashrc\n")

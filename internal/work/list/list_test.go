@@ -16,6 +16,7 @@ func listRows(t *testing.T, f *projecttest.Fixture) ([]list.Row, []error) {
 }
 
 func TestFinishedIssuesComeLastAndTheRestByNumber(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	f.Commit(f.AddCheckout("IW-1"), "finished", "text")
 	edited := f.AddCheckout("IW-2")
@@ -39,6 +40,7 @@ func TestFinishedIssuesComeLastAndTheRestByNumber(t *testing.T) {
 }
 
 func TestBackendThatIsDownLeavesOnlyTheWorkspaceUnknown(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	f.Commit(f.AddCheckout("IW-1"), "file", "text")
 	f.Backend.Down = errors.New("no server")
@@ -56,6 +58,7 @@ func TestBackendThatIsDownLeavesOnlyTheWorkspaceUnknown(t *testing.T) {
 }
 
 func TestWorkspaceThatMerelySitsInTheFolderIsNotOwned(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	dir := f.AddCheckout("IW-1")
 	f.Backend.Open = []port.Workspace{{ID: "1", Name: "by-hand", Panes: []port.Pane{{ID: "1", Dir: dir}}}}
@@ -67,6 +70,7 @@ func TestWorkspaceThatMerelySitsInTheFolderIsNotOwned(t *testing.T) {
 }
 
 func TestStatusCountsAFileThatIsStagedAndModifiedAsBoth(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
 	f.Run(f.AddCheckout("IW-1"), "sh", "-ec", "echo one >both; git add both; echo two >>both; touch loose")
 

@@ -234,7 +234,7 @@ func eachSeed(t *testing.T, first, count int, test func(f *fixture, seed int)) {
 
 func TestSyncAgreesWithGitAfterAFilterHasFailed(t *testing.T) {
 	t.Parallel()
-	eachSeed(t, 0, seeds(3, 60), func(f *fixture, seed int) {
+	eachSeed(t, 0, seeds(1, 60), func(f *fixture, seed int) {
 		w := newWorld(f, seed)
 		w.compare(func(sync func()) {
 			calls := run.Quote(filepath.Join(f.Root, "calls"))
@@ -251,7 +251,7 @@ func TestSyncAgreesWithGitAfterTheDiskWasFull(t *testing.T) {
 	if !testenv.InOwnMounts(t) {
 		return
 	}
-	eachSeed(t, 1000, seeds(2, 40), func(f *fixture, seed int) {
+	eachSeed(t, 1000, seeds(1, 40), func(f *fixture, seed int) {
 		f.Run(f.Root, "sh", "-ec", "mkdir disk; mount -t tmpfs -o size=8m none disk; mv app disk")
 		f.t.Cleanup(func() { f.Run(f.Root, "umount", "-l", "disk") })
 		f.Main = filepath.Join(f.Root, "disk/app")
