@@ -125,7 +125,7 @@ func (g giteaService) call(user, method, path string, body object) gjson.Result 
 	return reply
 }
 
-func (g giteaService) login() []string { return []string{"GITEA_TOKEN=" + g.token} }
+func (g giteaService) login() []string { return []string{"GITEA_TOKEN=" + g.token, "IW_CHECKS_GRACE=0"} }
 
 func (g giteaService) adopt(p *project) {
 	p.git("config", "http.extraHeader", "Authorization: token "+g.token)
@@ -152,4 +152,37 @@ func (g giteaService) review(commit string) {
 
 func (g giteaService) issueIsClosed() bool {
 	return g.call(mock.Me, "GET", giteaRepo+"/issues/1", nil).Get("state").String() == "closed"
+}
+
+func TestForgeRulesOfARealGitea(t *testing.T) {
+	if !mock.Real(t) {
+		t.Skip("'make test-forge' runs this")
+	}
+	t.Parallel()
+	g := startGitea(t).(giteaService)
+	j := newJourney(t, "gitea", g)
+	j.iw("trust", "--yes")
+	j.iw("start", "SHOP-1", "--no-focus")
+	commit := j.commit("0.3")
+	j.iw("pr", "create", "SHOP-1", "--draft", "--body", "First", "--reviewer", mock.Colleague)
+	j.iw("pr", "create", "SHOP-1", "--title", "Round once", "--body", "Second")
+	pull := g.call(mock.Me, "GET", giteaRepo+"/pulls/2", nil).Get("[title,body,requested_reviewers.0.login]").Raw
+	mock.Equal(t, pull, nil, `["WIP: Round once","Second\n\nCloses #1","maria"]`)
+	j.expect(1, "is a draft", "pr", "merge", "SHOP-1", "--admin")
+	g.call(mock.Me, "PATCH", giteaRepo+"/pulls/2", object{"title": "Round once"})
+
+	g.call(mock.Me, "POST", giteaRepo+"/branch_protections", object{
+		"rule_name": "main", "required_approvals": 1, "enable_status_check": true, "status_check_contexts": []string{"un*"},
+	})
+	j.expect(1, "have not started: un*", "pr", "wait", "SHOP-1")
+	g.setCheck(commit, forge.Passed)
+	j.expect(0, "needs an approving review", "pr", "wait", "SHOP-1")
+	j.expect(1, "needs an approving review", "pr", "merge", "SHOP-1", "--yes")
+
+	g.call(mock.Colleague, "POST", giteaRepo+"/pulls/2/reviews", object{"event": "APPROVED", "commit_id": commit})
+	g.call(mock.Colleague, "POST", giteaRepo+"/issues/2/comments", object{"body": membersReview})
+	g.call(mock.Me, "PATCH", giteaRepo, object{"name": "store", "has_pull_requests": true, "allow_merge_commits": false, "default_merge_style": "squash"})
+	j.expect(0, membersReview, "pr", "feedback", "SHOP-1")
+	j.expect(1, "has commented since the last push", "pr", "merge", "SHOP-1")
+	j.expect(0, "Merged pull request", "pr", "merge", "SHOP-1", "--yes")
 }

@@ -18,7 +18,7 @@ type Site struct {
 // ParseSite reads an http or https address. Anything else gives the zero value.
 func ParseSite(address string) Site {
 	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
 		return Site{}
 	}
 	usualPort := ":443"

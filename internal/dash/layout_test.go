@@ -47,6 +47,7 @@ func TestPullCell(t *testing.T) {
 	for want, pr := range map[string]cache.Summary{
 		"#0 passed":          {Checks: forge.Passed, Review: forge.NoReview, AsOf: now.Add(-time.Minute)},
 		"#0 passed 5m":       {Checks: forge.Passed, Review: forge.NoReview, AsOf: now.Add(-5 * time.Minute)},
+		"#0 conflict":        {Checks: forge.Pending, Obstacle: forge.Conflict, AsOf: now},
 		"#0 approved":        {Checks: forge.Passed, Review: forge.Approved, AsOf: now},
 		"#0 failed approved": {Checks: forge.Failed, Review: forge.Approved, AsOf: now},
 	} {

@@ -55,6 +55,9 @@ func pullWords(pr *cache.Summary) ui.Line {
 		words := map[forge.Decision]string{forge.ChangesRequested: "changes", forge.Approved: "approved", forge.ReviewRequired: "unreviewed"}
 		review = ui.Text(reviewStyle(pr.Review), words[pr.Review])
 	}
+	if obstacle := obstacleWord(pr); obstacle != nil {
+		checks = obstacle
+	}
 	verdicts := ui.Join(" ", checks, review)
 	if pr.State == forge.Open && len(verdicts) > 0 {
 		return verdicts
@@ -72,10 +75,26 @@ func pullField(r list.Row, now time.Time) ui.Line {
 	if pr.State.Live() {
 		checks := ui.Text(checksStyle(pr.Checks), "checks: "+string(pr.Checks))
 		review := ui.Text(reviewStyle(pr.Review), "review: "+pr.Review.Words())
-		words = ui.Join(", ", words, checks, review)
+		words = ui.Join(", ", words, obstacleWord(pr), checks, review)
 	}
 	age := ui.Text(ui.Dim, "("+ui.Age(now.Sub(pr.AsOf))+" ago)")
 	return ui.Join(" ", ui.Text("", fmt.Sprintf("#%d", pr.Number)), words, age, ui.Text(ui.Cyan, pr.URL))
+}
+
+// obstacleWord is nil unless the obstacle is one that neither the checks nor the review show.
+func obstacleWord(pr *cache.Summary) ui.Line {
+	words := map[forge.Kind]string{
+		forge.Conflict: "conflict", forge.Behind: "behind", forge.OtherRule: "blocked",
+		forge.ChecksStalled: "stalled", forge.InQueue: "queued", forge.LeftQueue: "dequeued",
+	}
+	switch word := words[pr.Obstacle]; {
+	case word == "":
+		return nil
+	case pr.NeedsUser():
+		return ui.Text(checksStyle(forge.Failed), word)
+	default:
+		return ui.Text(checksStyle(forge.Pending), word)
+	}
 }
 
 func pullState(state forge.State) ui.Line {

@@ -1,6 +1,7 @@
 package hosting
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"strings"
@@ -9,17 +10,20 @@ import (
 
 	"github.com/iterative-works/iw/internal/apiclient"
 	mock "github.com/iterative-works/iw/internal/apiclient/apitest"
+	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/consent"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 )
 
-func describe(place Place, err error) string {
+func describe(location Location, err error) string {
 	if err != nil {
 		return string(fault.From(err).Code)
 	}
-	return strings.TrimSuffix(fmt.Sprint(place.Type, " ", place.URL()), "/")
+	return strings.TrimSuffix(fmt.Sprint(location.Type, " ", location.URL()), "/")
 }
 
 func TestWhereServicesAreAndWhichNeedTrust(t *testing.T) {
@@ -116,5 +120,63 @@ func TestFailedRefreshCountsAgainstTheInterval(t *testing.T) {
 	for range 3 {
 		err := RefreshInPassing(t.Context(), f.Project(), time.Minute)
 		mock.Equal(t, requests(), err, 1)
+	}
+}
+
+func TestWebAddressOfARemote(t *testing.T) {
+	sshConfig := map[string]string{"hub": "github.com", "work": "git.example.com", "git.example.com": "10.0.0.5"}
+	gitea := config.Tracker{Type: config.Gitea, BaseURL: "http://git.example.com:3000"}
+	gitlab := config.Forge{Type: config.GitLab}
+	for _, c := range []struct {
+		remote string
+		clues  clues
+		want   string
+	}{
+		{"https://www.github.com/acme/shop", clues{}, "github https://github.com/acme/shop"},
+		{"git@hub:acme/shop.git", clues{}, "github https://github.com/acme/shop"},
+		{"git@work:acme/shop.git", clues{forge: gitlab}, "gitlab https://git.example.com/acme/shop"},
+		{"git@git.example.com:acme/shop.git", clues{forge: gitlab}, "gitlab https://git.example.com/acme/shop"},
+		{"git@work:acme/shop.git", clues{tracker: gitea}, "gitea http://git.example.com:3000/acme/shop"},
+		{"git@ssh.example.com:acme/shop.git", clues{tracker: gitea, forge: config.Forge{Type: config.Gitea}}, "gitea http://git.example.com:3000/acme/shop"},
+		{"git@ssh.example.com:acme/shop.git", clues{forge: config.Forge{Type: config.GitLab, BaseURL: "https://example.com/code"}}, "gitlab https://example.com/code/acme/shop"},
+	} {
+		c.clues.origin = c.clues.repoAt(c.remote, c.remote, func(alias string) string { return cmp.Or(sshConfig[alias], alias) })
+		forge, _, err := c.clues.locateForge()
+		mock.Equal(t, describe(forge, err), nil, c.want)
+	}
+}
+
+func TestADryRunSendsNoTokenWithoutConsent(t *testing.T) {
+	f, _, requests := onGitea(t, "")
+	f.User.Present = true
+	err := Refresh(plan.DryRun(t.Context()), f.Project(), f.Caller())
+	mock.Equal(t, []any{fault.Is(err, consent.CodeUntrusted), requests()}, nil, []any{true, 0})
+}
+
+func TestTheGraceRunsFromTheLastEventThatMayStartCI(t *testing.T) {
+	now := time.Now()
+	ago := func(seconds time.Duration) time.Time { return now.Add(-seconds * time.Second) }
+	green := forge.PullRequest{Number: 1, State: forge.Open, Head: "a", Base: "main", Checks: []forge.Check{{Outcome: forge.Passed}}}
+	seenBefore := Pull{PullRequest: green}.judgedAt(ago(60), cache.Push{}, forge.DefaultGrace).stored
+	retargeted := seenBefore
+	retargeted.Base = "parent"
+	for name, c := range map[string]struct {
+		stored  cache.Pull
+		updated time.Time
+		push    cache.Push
+		want    forge.Outcome
+	}{
+		"never seen, and long unchanged":   {updated: ago(60), want: forge.Passed},
+		"never seen, and just changed":     {updated: ago(1), want: forge.Pending},
+		"the forge's clock is behind":      {updated: ago(60), push: cache.Push{At: ago(1)}, want: forge.Pending},
+		"seen before, and just commented":  {stored: seenBefore, updated: ago(1), want: forge.Passed},
+		"seen before with another base":    {stored: retargeted, updated: ago(1), want: forge.Pending},
+		"the forge has not seen the push":  {stored: seenBefore, push: cache.Push{Previous: "a", PushedAt: ago(30)}, want: forge.Pending},
+		"somebody has taken the push back": {stored: seenBefore, push: cache.Push{Previous: "a", PushedAt: ago(600)}, want: forge.Passed},
+	} {
+		green.Updated = c.updated
+		if got := (Pull{PullRequest: green, stored: c.stored}).judgedAt(now, c.push, forge.DefaultGrace).Summary().Checks; got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
 	}
 }

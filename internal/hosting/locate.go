@@ -14,8 +14,8 @@ import (
 // CodeNoForge is a repository of which iw cannot tell where its pull requests are.
 const CodeNoForge fault.Code = "forge_unknown"
 
-// Place is where a tracker or a forge is. Path is empty for a tracker without repositories.
-type Place struct {
+// Location is where a tracker or a forge is. Path is empty for a tracker without repositories.
+type Location struct {
 	Type config.TrackerType
 	apiclient.Repo
 }
@@ -52,32 +52,32 @@ func (c clues) noTracker() error {
 }
 
 // locateTracker takes a remote on github.com or gitlab.com for the tracker, if none is configured.
-func (c clues) locateTracker() (Place, error) {
+func (c clues) locateTracker() (Location, error) {
 	remote := c.target()
-	place := Place{Type: cmp.Or(c.tracker.Type, publicType(remote.Site))}
-	if place.Type == "" {
-		return place, c.noTracker()
+	location := Location{Type: cmp.Or(c.tracker.Type, publicType(remote.Site))}
+	if location.Type == "" {
+		return location, c.noTracker()
 	}
-	kind := kindOf(place.Type)
+	kind := kindOf(location.Type)
 	base := apiclient.ParseSite(c.tracker.BaseURL)
-	if !c.remoteMayBe(place.Type) {
+	if !c.remoteMayBe(location.Type) {
 		remote = apiclient.Repo{}
 	}
-	place.Site = cmp.Or(base, remote.Site, c.siteInEnv(kind), kind.public)
-	if kind.onlyPublic || publicType(place.Site) == place.Type {
-		place.Site = kind.public
+	location.Site = cmp.Or(base, remote.Site, c.siteInEnv(kind), kind.public)
+	if kind.onlyPublic || publicType(location.Site) == location.Type {
+		location.Site = kind.public
 	}
-	if place.Site == (apiclient.Site{}) {
-		return place, fault.New(tracker.CodeNotConfigured, "%s base URL not configured. Add 'baseUrl' to tracker section in %s", kind.name, config.ProjectFile)
+	if location.Site == (apiclient.Site{}) {
+		return location, fault.New(tracker.CodeNotConfigured, "%s base URL not configured. Add 'baseUrl' to tracker section in %s", kind.name, config.ProjectFile)
 	}
-	if !place.Type.HasRepositories() {
-		return place, nil
+	if !location.Type.HasRepositories() {
+		return location, nil
 	}
-	place.Path = cmp.Or(c.tracker.Repository, pathOn(place.Site, remote))
-	if place.Path == "" {
-		return place, fault.New(tracker.CodeNotConfigured, "%s repository not configured. Run 'iw init' first.", kind.name)
+	location.Path = cmp.Or(c.tracker.Repository, pathOn(location.Site, remote))
+	if location.Path == "" {
+		return location, fault.New(tracker.CodeNotConfigured, "%s repository not configured. Run 'iw init' first.", kind.name)
 	}
-	return place, nil
+	return location, nil
 }
 
 // remoteMayBe reports whether the remote's server can be the tracker's. Code that
@@ -108,7 +108,7 @@ func pathOn(site apiclient.Site, remote apiclient.Repo) string {
 }
 
 // locateForge gives the repository that takes pull requests, and the one that they come from.
-func (c clues) locateForge() (target Place, source apiclient.Repo, err error) {
+func (c clues) locateForge() (target Location, source apiclient.Repo, err error) {
 	remote := c.target()
 	issues, trackerErr := c.locateTracker()
 	trackerIsForge := trackerErr == nil && issues.Type.HasRepositories()
@@ -118,7 +118,7 @@ func (c clues) locateForge() (target Place, source apiclient.Repo, err error) {
 	if remote == (apiclient.Repo{}) {
 		return target, source, fault.New(CodeNoForge, "This repository has no remote on a forge").WithHint("Add one with 'git remote add origin URL'")
 	}
-	target = Place{Type: cmp.Or(publicType(remote.Site), c.forge.Type), Repo: remote}
+	target = Location{Type: cmp.Or(publicType(remote.Site), c.forge.Type), Repo: remote}
 	switch configured := apiclient.ParseSite(c.forge.BaseURL); {
 	case publicType(remote.Site) != "":
 		target.Site = kindOf(target.Type).public

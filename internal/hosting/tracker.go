@@ -13,7 +13,7 @@ import (
 
 // Tracker is a project's tracker, which has not been asked anything yet.
 type Tracker struct {
-	Place
+	Location
 	// Prefix makes a key of a number. It may be empty, unless the tracker has repositories.
 	Prefix string
 
@@ -27,9 +27,9 @@ func FindTracker(ctx context.Context, p *project.Project) (Tracker, error) {
 	if err != nil {
 		return Tracker{}, err
 	}
-	place, err := c.locateTracker()
-	prefix := cmp.Or(c.tracker.TeamPrefix, c.tracker.Team, kindOf(place.Type).prefix)
-	return Tracker{Place: place, Prefix: strings.ToUpper(prefix), project: p, clues: c}, err
+	location, err := c.locateTracker()
+	prefix := cmp.Or(c.tracker.TeamPrefix, c.tracker.Team, kindOf(location.Type).prefix)
+	return Tracker{Location: location, Prefix: strings.ToUpper(prefix), project: p, clues: c}, err
 }
 
 // Connect fails if there is no login, or if the host is not trusted and nobody can be asked.
@@ -43,7 +43,7 @@ func (t Tracker) Connect(ctx context.Context, caller *op.Caller) (tracker.Tracke
 	if err != nil {
 		return nil, err
 	}
-	if err := t.clues.requireTrust(ctx, t.project, caller, t.Place); err != nil {
+	if err := t.clues.requireTrust(ctx, t.project, caller, t.Location); err != nil {
 		return nil, err
 	}
 	return titleCache{Tracker: issues, project: t.project}, nil

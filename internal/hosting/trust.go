@@ -20,9 +20,9 @@ func Consent(ctx context.Context, p *project.Project, caller *op.Caller) (consen
 	return gate, err
 }
 
-// requireTrust lets a token go to a place that the user has named, or agrees to now.
-func (c clues) requireTrust(ctx context.Context, p *project.Project, caller *op.Caller, place Place) error {
-	if c.isUsersOwn(place) {
+// requireTrust lets a token go to a location that the user has named, or agrees to now.
+func (c clues) requireTrust(ctx context.Context, p *project.Project, caller *op.Caller, location Location) error {
+	if c.isUsersOwn(location) {
 		return nil
 	}
 	if plan.IsDryRun(ctx) { // which would go on as after a yes, and send the token
@@ -30,7 +30,7 @@ func (c clues) requireTrust(ctx context.Context, p *project.Project, caller *op.
 	}
 	gate := p.Consent(caller)
 	gate.Derived = c.foreignServers()
-	return gate.Require(ctx, config.Scope(tokenKey(place.Type)))
+	return gate.Require(ctx, config.Scope(tokenKey(location.Type)))
 }
 
 // tokenKey is part of the stored consent. It has the type, which decides whose token is sent.
@@ -38,17 +38,17 @@ func tokenKey(t config.TrackerType) string { return "send-token-to." + string(t)
 
 // foreignServers are those of the tracker and the forge that only the project or its remote names.
 func (c clues) foreignServers() []config.Setting {
-	var places []Place
-	if place, err := c.locateTracker(); err == nil {
-		places = append(places, place)
+	var locations []Location
+	if location, err := c.locateTracker(); err == nil {
+		locations = append(locations, location)
 	}
-	if place, _, err := c.locateForge(); err == nil {
-		places = append(places, place)
+	if location, _, err := c.locateForge(); err == nil {
+		locations = append(locations, location)
 	}
 	var settings []config.Setting
-	for _, place := range slices.DeleteFunc(places, c.isUsersOwn) {
-		name := tokenKey(place.Type)
-		origin := place.Site.Origin()
+	for _, location := range slices.DeleteFunc(locations, c.isUsersOwn) {
+		name := tokenKey(location.Type)
+		origin := location.Site.Origin()
 		if len(settings) == 0 || settings[0].Key != name {
 			settings = append(settings, config.Setting{Key: name, Values: []string{origin}})
 		} else if settings[0].Values[0] != origin {
@@ -60,14 +60,14 @@ func (c clues) foreignServers() []config.Setting {
 
 // isUsersOwn holds for the service's public server, and for one that the user's own
 // file or environment names.
-func (c clues) isUsersOwn(place Place) bool {
-	kind := kindOf(place.Type)
+func (c clues) isUsersOwn(location Location) bool {
+	kind := kindOf(location.Type)
 	own := []apiclient.Site{kind.public, c.siteInEnv(kind)}
-	if place.Type == c.userForge.Type {
+	if location.Type == c.userForge.Type {
 		own = append(own, apiclient.ParseSite(c.userForge.BaseURL))
 	}
-	if c.userTracker.Type == "" || c.userTracker.Type == place.Type {
+	if c.userTracker.Type == "" || c.userTracker.Type == location.Type {
 		own = append(own, apiclient.ParseSite(c.userTracker.BaseURL))
 	}
-	return slices.ContainsFunc(own, func(site apiclient.Site) bool { return site.Origin() == place.Site.Origin() })
+	return slices.ContainsFunc(own, func(site apiclient.Site) bool { return site.Origin() == location.Site.Origin() })
 }

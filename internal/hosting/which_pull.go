@@ -143,10 +143,11 @@ func (f *Forge) choose(ctx context.Context, s search, byName map[string]forge.Pu
 	return Pull{}, nil
 }
 
-// pullOf keeps what was cached if that is of the same pull request.
+// pullOf keeps what was cached if that is of the same pull request. The number alone
+// does not show that, since the remote may have been changed.
 func (s search) pullOf(pr forge.PullRequest) Pull {
 	pull := Pull{PullRequest: pr, IsCopy: s.number != 0, localBranch: s.issue.Branch}
-	if s.cached.Number == pr.Number {
+	if s.cached.Number == pr.Number && (s.cached.URL == pr.URL || slices.Contains(s.names, pr.Branch)) {
 		pull.stored = s.cached
 	}
 	if pr.Head == s.tip {

@@ -38,7 +38,7 @@ func githubPullRoutes(h *Host) map[string]func(call) object {
 	h.route("GET "+repo+"/actions/runs", func(c call) any {
 		return object{"workflow_runs": each(c.Checks[c.param("head_sha")], func(check Check) object {
 			suite := githubSuite(check)
-			return object{"id": check.ID, "workflow_id": check.ID, "name": check.Name, "status": suite["status"], "conclusion": suite["conclusion"]}
+			return object{"id": check.ID, "workflow_id": check.ID, "event": "push", "name": check.Name, "status": suite["status"], "conclusion": suite["conclusion"]}
 		})}
 	})
 	h.route("GET "+repo+"/actions/runs/{n}/jobs", func(c call) any {

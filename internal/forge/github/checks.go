@@ -63,8 +63,9 @@ func (f pulls) allChecks(ctx context.Context, pr forge.PullRequest) ([]forge.Che
 type workflowRun struct {
 	// id is its own or that of its check suite. A later run has a higher one.
 	id int64
-	// trigger names the workflow and the event. Runs that share it repeat each other.
-	trigger            string
+	// Runs of one workflow for one event repeat each other.
+	workflow           int64
+	event              string
 	name, url          string
 	status, conclusion string
 }
@@ -76,7 +77,7 @@ func checksOf(pr forge.PullRequest, contexts, suites []gjson.Result) []forge.Che
 	for _, suite := range suites {
 		if run := suite.Get("workflowRun"); run.IsObject() {
 			runs = append(runs, workflowRun{
-				id: suite.Get("databaseId").Int(), trigger: run.Get("[workflow.databaseId,event]").Raw,
+				id: suite.Get("databaseId").Int(), workflow: run.Get("workflow.databaseId").Int(), event: run.Get("event").String(),
 				name: apiclient.LineAt(run, "workflow.name"), url: apiclient.LineAt(run, "url"),
 				status: suite.Get("status").String(), conclusion: suite.Get("conclusion").String(),
 			})
@@ -108,7 +109,7 @@ func checksOf(pr forge.PullRequest, contexts, suites []gjson.Result) []forge.Che
 func latestRuns(runs []workflowRun) []workflowRun {
 	return slices.DeleteFunc(slices.Clone(runs), func(run workflowRun) bool {
 		return slices.ContainsFunc(runs, func(other workflowRun) bool {
-			return other.trigger == run.trigger && other.id > run.id && other.conclusion != "SKIPPED"
+			return other.workflow == run.workflow && other.event == run.event && other.id > run.id && other.conclusion != "SKIPPED"
 		})
 	})
 }
@@ -133,10 +134,15 @@ func (r workflowRun) withOwnState(jobs []forge.Check) []forge.Check {
 		}
 	}
 	shown := slices.ContainsFunc(jobs, func(job forge.Check) bool { return job.Outcome == own.Outcome })
-	if shown || own.Outcome == forge.Passed {
+	if shown || own.Outcome == forge.Passed || !r.checksCommit() {
 		return jobs
 	}
 	return append(jobs, own)
+}
+
+// checksCommit is false for a run that was started by hand, by a schedule or by a comment.
+func (r workflowRun) checksCommit() bool {
+	return r.event == "push" || r.event == "pull_request" || r.event == "pull_request_target"
 }
 
 func (r workflowRun) check() forge.Check {

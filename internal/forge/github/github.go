@@ -53,7 +53,7 @@ fragment live on PullRequest {
     checkSuites(first: 100) { ...suites }
   } } }
   baseRef {
-    branchProtectionRule { requiredStatusCheckContexts }
+    branchProtectionRule { requiresStatusChecks requiredStatusCheckContexts }
     refUpdateRule { requiredStatusCheckContexts }
     rules(first: 100) { nodes { parameters { ... on RequiredStatusChecksParameters { requiredStatusChecks { context } } } } }
   }
@@ -199,10 +199,12 @@ func readRules(pr *forge.PullRequest, node gjson.Result) {
 
 func requiredChecks(baseRef gjson.Result) []string {
 	lists := slices.Concat(
-		baseRef.Get("branchProtectionRule.requiredStatusCheckContexts").Array(),
 		baseRef.Get("refUpdateRule.requiredStatusCheckContexts").Array(),
 		baseRef.Get("rules.nodes.#.parameters.requiredStatusChecks.#.context|@flatten").Array(),
 	)
+	if rule := baseRef.Get("branchProtectionRule"); rule.Get("requiresStatusChecks").Bool() {
+		lists = append(lists, rule.Get("requiredStatusCheckContexts").Array()...)
+	}
 	return apiclient.Map(lists, func(name gjson.Result) string { return apiclient.Line(name.String()) })
 }
 

@@ -49,6 +49,7 @@ func TestChecksAreThoseOfEachWorkflowsLatestRun(t *testing.T) {
 	}{
 		"a queued workflow has no job yet": {[]string{suite(1, "pull_request", "QUEUED", "")}, []string{bot}, "CI pending, cla passed"},
 		"another app's suite never starts": {[]string{idleApp}, []string{bot}, "cla passed"},
+		"a run that was started by hand":   {[]string{suite(1, "workflow_dispatch", "COMPLETED", "FAILURE")}, []string{bot}, "cla passed"},
 		"a failure at start-up":            {[]string{ended(1, "STARTUP_FAILURE")}, nil, "CI failed"},
 		"between two jobs":                 {[]string{suite(1, "pull_request", "IN_PROGRESS", "")}, []string{job(1, 1, "SUCCESS")}, "test passed, CI pending"},
 		"two jobs of one name":             {[]string{ended(1, "FAILURE")}, []string{job(1, 1, "FAILURE"), job(2, 1, "SUCCESS")}, "test failed, test passed"},

@@ -54,12 +54,15 @@ func (f pulls) checksOfActions(ctx context.Context, pr forge.PullRequest) (check
 	upper := func(item gjson.Result, field string) string { return strings.ToUpper(item.Get(field).String()) }
 	runs := apiclient.Map(reply.Get("workflow_runs").Array(), func(run gjson.Result) workflowRun {
 		return workflowRun{
-			id: run.Get("id").Int(), trigger: run.Get("[workflow_id,event]").Raw,
+			id: run.Get("id").Int(), workflow: run.Get("workflow_id").Int(), event: run.Get("event").String(),
 			name: apiclient.LineAt(run, "name"), url: apiclient.LineAt(run, "html_url"),
 			status: upper(run, "status"), conclusion: upper(run, "conclusion"),
 		}
 	})
 	for _, run := range latestRuns(runs) {
+		if !run.checksCommit() {
+			continue
+		}
 		if run.check().Outcome != forge.Failed {
 			checks = append(checks, run.check())
 			continue

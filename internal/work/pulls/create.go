@@ -61,6 +61,7 @@ type creation struct {
 
 // Create pushes an issue's branch, and opens its pull request unless one is open.
 func Create(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, req CreateRequest) (CreateReport, error) {
+	req.Title, req.Body = strings.TrimSpace(req.Title), strings.TrimSpace(req.Body)
 	c := &creation{req: req, result: CreateReport{Key: issue.Key}}
 	planned, err := driver.Run(ctx, p, caller, driver.Operation{
 		Command: "pr create",
@@ -218,7 +219,12 @@ func (c *creation) planRetarget(ctx context.Context, pushFollows bool) (steps pl
 	}
 	base := c.to.branch
 	steps.Add(func(ctx context.Context) error {
-		if err := c.update(ctx, forge.Change{Base: base}); err != nil {
+		err := c.update(ctx, forge.Change{Base: base})
+		if apiclient.IsRefusal(err) {
+			return fault.New(apiclient.CodeRefused, "Pull request #%d was not pointed at %s, so nothing was pushed: %w", c.pr.Number, base, err).
+				WithHint("Change its base at %s, and run '%s' again", c.pr.URL, command("create", c.issue.Key))
+		}
+		if err != nil {
 			return err
 		}
 		c.caller.Emit(Retargeted{Number: c.pr.Number, Base: base, URL: c.pr.URL})
