@@ -125,7 +125,9 @@ func (g giteaService) call(user, method, path string, body object) gjson.Result 
 	return reply
 }
 
-func (g giteaService) login() []string { return []string{"GITEA_TOKEN=" + g.token, "IW_CHECKS_GRACE=0"} }
+func (g giteaService) login() []string {
+	return []string{"GITEA_TOKEN=" + g.token, "IW_CHECKS_GRACE=0"}
+}
 
 func (g giteaService) adopt(p *project) {
 	p.git("config", "http.extraHeader", "Authorization: token "+g.token)

@@ -9,6 +9,7 @@ import (
 	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
@@ -42,6 +43,9 @@ func (s *starter) register(ctx context.Context, made *project.NewWorktree) error
 		return err
 	}
 	s.begun = made
+	if made.NewBranch && made.Track == (git.Upstream{}) {
+		_ = hosting.ForgetPull(ctx, s.project, made.Branch) // the next refresh drops it too
+	}
 	err := s.project.Repo.Builder().Register(ctx, made.Addition, driver.Lock(ctx).File())
 	if _, refused := errors.AsType[*run.Error](err); !refused {
 		return err
