@@ -58,7 +58,7 @@ func TestWhichCommitsAreAnIssuesOwn(t *testing.T) {
 		"the parent is squashed":        {"(cd ../app-IW-1; put 1 later f; save later);" + squash, "landed ok", "child squashed files"},
 		"and its lines are moved since": {squash + "sed -n 1p f >>g; put 1 1 f; save moved", "landed ok", "child moved squashed files"},
 		"and is deleted without iw":     {squash + remove, "ok", "child squashed files"},
-		"it is deleted, not landed":     {"put 1 x g; save base;" + remove, "ok", "child parent base files"},
+		"it is deleted, not landed":     {"put 1 x g; save base;" + remove, "no base", "child parent files"},
 		"the parent is renamed":         {"cd ../app-IW-1; git branch -m better; put 1 other f; git commit -qam amended --amend", "ok ok", "child amended files"},
 		"and then squashed":             {"cd ../app-IW-1; git branch -m better; put 1 later f; save later; cd ../app; git merge -q --squash better; save squashed", "landed ok", "child squashed files"},
 		"the parent is fast-forwarded":  {"git merge -q IW-1; put 1 x g; save base", "landed ok", "child base parent files"},
@@ -207,7 +207,7 @@ func TestAnEarlierBranchOfTheSameNameIsNoParent(t *testing.T) {
 	f.start("IW-1", "main", "put 1 unrelated g; save unrelated; git branch -m better")
 	f.in("", "git switch -qc IW-1; put 1 parent f; save parent; git switch -q main")
 	f.start("IW-2", "IW-1", "put 30 child f; save child")
-	f.in("", "git branch -qD IW-1")
-	f.expect("sync", f.sync(Request{}), "ok ok")
-	f.expect("history", f.in("IW-2", "echo $(git log --format=%s)"), "child parent files Begin")
+	f.in("", "git branch -qD IW-1; put 9 x g; save base")
+	f.expect("sync", f.sync(Request{}, "IW-2"), "ok")
+	f.expect("history", f.in("IW-2", "echo $(git log --format=%s)"), "child parent base files Begin")
 }
