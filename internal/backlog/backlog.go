@@ -23,6 +23,7 @@ func Resume(key string, stored Progress, retry bool) Issue {
 	if retry {
 		i.mayAskAgainForCommit = i.AtLimit
 		i.AtLimit = false
+		i.Objection = false
 		i.Rounds = 0
 		i.IdleTurns = 0
 		i.Spent = nil

@@ -6,6 +6,8 @@ import "time"
 type Facts struct {
 	// Exists is set if the issue has a worktree.
 	Exists bool
+	// Merged is set for one that has none because it has been merged.
+	Merged bool
 	// Blockers are the issues that the tracker wants done first, and that have not landed.
 	Blockers []string
 	Agent    Agent
@@ -68,6 +70,8 @@ type PullState int
 const (
 	// Unpublished has no pull request yet, or one that lacks the branch's commit.
 	Unpublished PullState = iota
+	// NotKnown is for a forge that has yet to answer. The Reason is its last failure, if any.
+	NotKnown
 	// Pending waits for CI, or for the forge to make up its mind.
 	Pending
 	CIFailed
@@ -90,6 +94,6 @@ type Pull struct {
 	Reason string
 	// HasCI is set if any check has run on it.
 	HasCI bool
-	// Comments are the ids of the review comments that are open.
-	Comments []string
+	// Revision changes whenever there may be new feedback.
+	Revision string
 }

@@ -27,6 +27,8 @@ type Issue struct {
 	pause     time.Duration
 	// limitSince is when the agent was first seen at its usage limit.
 	limitSince time.Time
+	// read is Outcome.Read.
+	read string
 	// landings counts the tries to merge.
 	landings int
 	// mayAskAgainForCommit is set by --retry, for an issue that has no commit.
@@ -117,13 +119,14 @@ func (i *Issue) sendBack(problem Problem, policy Policy) {
 	}
 	text := problem.Text
 	unsent := i.unsent(problem.IDs)
-	if len(problem.IDs) > 0 && len(unsent) == 0 {
+	if problem.Repeated || (len(problem.IDs) > 0 && len(unsent) == 0) {
 		text = reminderText(problem)
 	}
 	i.Rounds++
 	i.Sent = slices.Concat(i.Sent, unsent)
+	i.Objection = i.Objection || problem.FromMember
 	i.AskedToCommit = false
-	i.post(Message{Kind: Complaint, Text: text, Comments: unsent})
+	i.post(Message{Kind: Complaint, Text: text, IDs: unsent})
 }
 
 func (i Issue) unsent(ids []string) []string {
@@ -163,7 +166,7 @@ func Record(i Issue, outcome Outcome, policy Policy, now time.Time) Issue {
 		return i
 	case outcome.Trouble != "":
 		i.pause = min(max(2*i.pause, firstPause), longestPause)
-		i.notBefore = now.Add(i.pause)
+		i.notBefore = now.Add(max(i.pause, outcome.RetryAfter))
 		i.await(i.Stage, forOthers, outcome.Trouble)
 		return i
 	case outcome.Refusal != "":
@@ -174,6 +177,8 @@ func Record(i Issue, outcome Outcome, policy Policy, now time.Time) Issue {
 		i.delivered()
 	case step == Check:
 		i.Checked = outcome.Checked
+	case step == ReadFeedback:
+		i.read = outcome.Read
 	case step == Land:
 		i.landings++
 	}

@@ -18,8 +18,8 @@ type Message struct {
 	Kind MessageKind `json:"kind"`
 	// Text is empty for the Task, which the runner makes of the tracker's text.
 	Text string `json:"text,omitempty"`
-	// Comments are the ids of the review comments in it.
-	Comments []string `json:"comments,omitempty"`
+	// IDs are those of the parts of its Problem that had not been sent before.
+	IDs []string `json:"ids,omitempty"`
 	// Tried is when it was first handed to the agent, or zero.
 	Tried time.Time `json:"tried,omitzero"`
 }
@@ -32,6 +32,10 @@ type Problem struct {
 	Summary string
 	// Text is the whole of it, with any output.
 	Text string
+	// Repeated is set if all of it is known to have been sent. It then needs no IDs and no Text.
+	Repeated bool
+	// FromMember is set if a member of the project has asked for any of it.
+	FromMember bool
 }
 
 // CommitInstruction ends the task.

@@ -62,6 +62,9 @@ func (d *decision) start() bool {
 	case d.facts.Exists:
 		d.existed = true
 		return false
+	case d.facts.Merged:
+		d.await(Merged, forFree, "")
+		d.hasTurn = false
 	case d.existed:
 		d.Withdrawn = true
 		d.hasTurn = false
@@ -99,7 +102,7 @@ func (d *decision) followAgent() bool {
 	case d.Awaited != "" && agent.State == NoAgent:
 		return d.endTurn()
 	case d.Awaited != "":
-		d.await(Working, forWork, "")
+		d.await(Working, forOthers, "Its agent has not reacted to its last message")
 	default:
 		return false
 	}
@@ -142,6 +145,7 @@ func (d *decision) endTurn() bool {
 	d.limitSince = time.Time{}
 	if changed {
 		d.IdleTurns = 0
+		d.Objection = false
 	} else if asked != "" && asked != CommitRequest && !agent.Limited {
 		d.IdleTurns++
 	}
@@ -259,9 +263,13 @@ func (d *decision) review() bool {
 		d.take(Review, Sync)
 	case !d.policy.HasForge:
 		return false
+	case pull.State == NotKnown && pull.Reason == "":
+		d.await(Review, forWork, "")
+	case pull.State == NotKnown:
+		d.await(Review, forOthers, pull.Reason)
 	case pull.State == Unpublished:
 		d.take(Review, Publish)
-	case pull.State == CIFailed || len(d.unsent(pull.Comments)) > 0:
+	case pull.State == CIFailed || pull.Revision != d.read:
 		d.take(Review, ReadFeedback)
 	case pull.State == Pending:
 		d.await(Review, forWork, pull.Reason)
@@ -280,6 +288,8 @@ const landingLimit = 10
 
 func (d *decision) land() bool {
 	switch {
+	case d.Objection:
+		d.parkAtLimit("A member has commented on it, and its agent has changed nothing in reply")
 	case !d.policy.Merge:
 		d.await(Ready, forFree, "")
 	case !d.policy.HasCheck && !d.facts.Pull.HasCI:

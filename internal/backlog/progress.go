@@ -47,6 +47,9 @@ type Progress struct {
 	// Turn is the agent's last turn that has been dealt with, and Work is the worktree after it.
 	Turn string `json:"turn,omitempty"`
 	Work string `json:"work,omitempty"`
+	// Objection is set from a member's comment until a turn changes something. Until
+	// then the comment may as well mean "do not merge this".
+	Objection bool `json:"objection,omitempty"`
 	// AskedToCommit is set once uncommitted work has gone back to the agent in this round.
 	AskedToCommit bool `json:"askedToCommit,omitempty"`
 

@@ -193,7 +193,7 @@ func (w *world) facts(s *simulated, issue Issue) Facts {
 	if s.dirty {
 		f.Work.Uncommitted = fmt.Sprint("edit", s.edits)
 	}
-	f.Pull = Pull{State: Mergeable, HasCI: true, Comments: s.comments}
+	f.Pull = Pull{State: Mergeable, HasCI: true, Revision: fmt.Sprint(s.head(), len(s.comments))}
 	switch {
 	case s.pushed != s.head():
 		f.Pull = Pull{}
@@ -233,10 +233,13 @@ func (w *world) take(b *Backlog, s *simulated, issue Issue) Outcome {
 		}
 	case ReadFeedback:
 		ids := issue.unsent(s.comments)
-		if len(ids) == 0 {
-			ids = []string{"ci " + s.head()}
+		switch {
+		case len(ids) > 0:
+			return problem(ids...)
+		case s.failsCI && !w.now.Before(s.ciEnds):
+			return problem("ci " + s.head())
 		}
-		return problem(ids...)
+		return Outcome{Read: w.facts(s, issue).Pull.Revision}
 	case Sync, Land:
 		return w.land(s, issue)
 	case ClearAway:
@@ -261,7 +264,7 @@ func (w *world) send(b *Backlog, s *simulated, message Message) {
 	w.require(s.agent.State == Idle || s.agent.State == NoAgent, "%s got a message in state %d", s.key, s.agent.State)
 	w.require(!s.agent.Limited || !w.now.Before(s.agent.LimitEnds), "%s got a message at its usage limit", s.key)
 	w.require(!message.Tried.Equal(s.lastTried), "%s got a message again: %+v", s.key, message)
-	if message.Kind == Task || len(message.Comments) > 0 {
+	if message.Kind == Task || len(message.IDs) > 0 {
 		w.require(!s.heard[message.Text], "%s was told twice: %+v", s.key, message)
 	}
 	if message.Kind == Complaint {

@@ -1,5 +1,7 @@
 package backlog
 
+import "time"
+
 // Step is something for the runner to do to an issue.
 type Step string
 
@@ -28,12 +30,16 @@ const (
 type Outcome struct {
 	// Checked is the commit that has passed the check.
 	Checked string
+	// Read is the revision of the pull request in which there was nothing new to send.
+	Read string
 	// Merged is set once the work is on the base.
 	Merged bool
 	// Problem, if set, is for the agent.
 	Problem *Problem
 	// Trouble is a failure that may pass by itself, such as the network's.
-	Trouble string
+	// RetryAfter is how long the forge wants to be left alone, if it has said.
+	Trouble    string
+	RetryAfter time.Duration
 	// Refusal is a failure that needs a person, and Hint is what they can do.
 	Refusal, Hint string
 }

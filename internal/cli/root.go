@@ -120,6 +120,7 @@ func (a *app) root() *cobra.Command {
 		prCommand(a),
 	)
 	add(groupAgents, "Drive agents:",
+		runCommand(a),
 		sendCommand(a),
 		answerCommand(a),
 		waitCommand(a),

@@ -31,7 +31,7 @@ func statusCommand(a *app) *cobra.Command {
 		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
 			issue, err := p.Find(ctx, optional(args))
 			if err != nil {
-				return err
+				return withEnding(ctx, p, optional(args), err)
 			}
 			if refresh {
 				list.AskServicesAbout(ctx, p, a.caller(), issue)

@@ -25,6 +25,7 @@ type Config struct {
 	// Panes are in the order of the files.
 	Panes []Pane
 	Trash Trash
+	Run   Run
 	// SyncByMerge is whether sync.method is merge rather than rebase.
 	SyncByMerge bool
 	// BuiltinCleanup is cleanup.builtin.
@@ -93,6 +94,14 @@ type Pane struct {
 	Name, Run string
 	Split     port.Split
 	Auto      bool
+}
+
+// Run has the limits of iw run.
+type Run struct {
+	// Jobs is how many agents work at once, and Rounds how often a failure goes back to one.
+	Jobs, Rounds int
+	// Timeout is how long an issue may spend in one stage.
+	Timeout time.Duration
 }
 
 // Trash says what removal keeps.

@@ -54,6 +54,7 @@ const (
 	ScopeAgents       Scope = "agents"
 	ScopeTrash        Scope = "trash"
 	ScopeReviewers    Scope = "forge.reviewers"
+	ScopeRun          Scope = "run"
 )
 
 // Named narrows ScopePanes to one pane, or ScopeAgents to one agent.

@@ -57,6 +57,7 @@ func build(user, project []entry) Config {
 	c := Config{
 		Worktree:       Worktree{Path: defaultPath, Branch: "{key}"},
 		Trash:          Trash{Keep: 14 * 24 * time.Hour},
+		Run:            Run{Jobs: 3, Rounds: 5, Timeout: 2 * time.Hour},
 		BuiltinCleanup: true,
 	}
 	for _, e := range user {

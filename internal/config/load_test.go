@@ -79,6 +79,7 @@ func TestEveryProjectKey(t *testing.T) {
 		Agents:   map[string]Agent{"planner": {"gemini", "./plan", "./plan --again"}},
 		Panes:    []Pane{{"api", "go run .", port.Tab, true}, {"tests", "make watch", port.Down, false}},
 		Trash:    Trash{36 * time.Hour, []string{"vendor"}},
+		Run:      Run{Jobs: 3, Rounds: 5, Timeout: 2 * time.Hour},
 	}
 	want.SyncByMerge = true
 	equal(t, loaded.withConsent, want)

@@ -95,6 +95,24 @@ func spareCount(text string) (int, *problem) {
 	return count, nil
 }
 
+func countFrom(least int) check[int] {
+	return func(text string) (int, *problem) {
+		count, err := strconv.Atoi(text)
+		if err != nil || count < least {
+			return 0, &problem{"is not a count that iw can use", "Write a whole number from " + strconv.Itoa(least) + " up"}
+		}
+		return count, nil
+	}
+}
+
+func timeLimit(text string) (time.Duration, *problem) {
+	limit, wrong := duration(text)
+	if wrong == nil && limit == 0 {
+		return 0, &problem{"leaves no time", "Write a number and a unit, such as 2h"}
+	}
+	return limit, wrong
+}
+
 func split(text string) (port.Split, *problem) {
 	s := port.Split(strings.ToLower(text))
 	if !slices.Contains([]port.Split{port.Right, port.Down, port.Tab}, s) {

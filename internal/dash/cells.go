@@ -148,3 +148,14 @@ func valueOf[T any](pointer *T) (value T) {
 	}
 	return value
 }
+
+// stageCell is how far iw run has brought the issue.
+func stageCell(r list.Row) ui.Line {
+	switch {
+	case r.Run == nil:
+		return nil
+	case r.Run.Parked():
+		return ui.Text(ui.Bold+";"+ui.Red, string(r.Run.Stage))
+	}
+	return ui.Text("", string(r.Run.Stage))
+}

@@ -26,6 +26,10 @@ func Page(d list.Detail, now time.Time) []ui.Line {
 		field("Conflict", ui.Text(ui.Red, "with "+conflict.With+":"), ui.Text("", strings.Join(conflict.Files, ", ")))
 	}
 	field("PR", pullField(d.Row, now))
+	if d.Run != nil {
+		field("Run", ui.Join(": ", stageCell(d.Row), ui.Text("", flat(valueOf(d.Run.Reason)))))
+		field("Next", ui.Text("", flat(valueOf(d.Run.Hint))))
+	}
 	field("Workspace", ui.Text("", workspaceWords(d.Workspace)))
 	field("Agent", kindCell(d.Row), agentCell(d.Row, now))
 	label := "Question"

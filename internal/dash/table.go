@@ -58,6 +58,7 @@ func table(rows []list.Row, withProject bool, width int, now time.Time, selected
 		column("KEY", 11, 16, func(r list.Row) ui.Line { return ui.Text(ui.Bold, r.Key) }),
 		column("TITLE", 8, titleRoom, titleCell),
 		column("AGENT", 10, 0, func(r list.Row) ui.Line { return agentCell(r, now) }),
+		column("RUN", 9, 0, stageCell),
 		column("KIND", 1, 8, kindCell),
 		column("SETUP", setupWorth, 0, setupCell),
 		column("CHANGES", 8, 12, changesCell),

@@ -68,3 +68,9 @@ type Ready struct{ Key string }
 
 // Parked is an issue that iw run has left to a person. Hint is the next command.
 type Parked struct{ Key, Reason, Hint string }
+
+// Committed is work that iw has committed, because the agent could not.
+type Committed struct {
+	Key   string
+	Files []string
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/iterative-works/iw/internal/event"
+	"github.com/iterative-works/iw/internal/ui"
 )
 
 // Kind is the name of an event in the log.
@@ -17,6 +18,7 @@ const (
 	Asked     Kind = "asked"
 	Answered  Kind = "answered"
 	TurnEnded Kind = "turn_ended"
+	Committed Kind = "committed"
 	Checked   Kind = "checked"
 	Synced    Kind = "synced"
 	Pushed    Kind = "pushed"
@@ -51,6 +53,8 @@ func describeAction(e event.Event) Entry {
 		return entryOf(e.Key, Prompted, "%s%s", to(e.Agent), e.Text)
 	case event.Answered:
 		return entryOf(e.Key, Answered, "through iw: %s", e.Answer)
+	case event.Committed:
+		return entryOf(e.Key, Committed, "by iw, since the agent did not: %s", ui.FirstFew(e.Files))
 	case event.Checked:
 		if !e.Passed {
 			return entryOf(e.Key, Checked, "%.12s failed", e.Commit)
@@ -83,7 +87,12 @@ func describeAgent(e event.Event) Entry {
 	case event.Asked:
 		return entryOf(e.Key, Asked, "%s: %s", e.Agent, e.Question)
 	case event.TurnEnded:
+		if e.InputTokens+e.OutputTokens > 0 {
+			return entryOf(e.Key, TurnEnded, "%s %s, with %d tokens in and %d out", e.Agent, endOf(e), e.InputTokens, e.OutputTokens)
+		}
 		return entryOf(e.Key, TurnEnded, "%s %s", e.Agent, endOf(e))
+	case event.Answered:
+		return entryOf(e.Key, Answered, "by hand, in the pane of %s", e.Agent)
 	}
 	return Entry{}
 }

@@ -19,6 +19,8 @@ type Report struct {
 	Setup     *hooks.SetupState `json:"setup"`
 	Ports     map[string]int    `json:"ports"`
 	Agent     *AgentReport      `json:"agent"`
+	// Run is null unless iw run has taken the issue up.
+	Run *RunReport `json:"run"`
 	// AttemptAt is the issue's key, if this is one of several attempts at it.
 	AttemptAt string `json:"attempt_at,omitempty"`
 	// Removal is set by commands that remove, and Discarded by undo.
@@ -117,7 +119,7 @@ func (p *Project) Report(c *Checkout, workspace *port.Workspace) Report {
 func (p *Project) ReportWith(c *Checkout, workspace *port.Workspace, reserved Ports) (r Report, agentPane port.PaneID) {
 	r = Report{
 		Key: c.Key, Project: p.Name(), Path: new(c.Dir), AttemptAt: c.Record.AttemptAt,
-		Setup: new(c.Hooks().Setup().State), Ports: reserved.of(c),
+		Setup: new(c.Hooks().Setup().State), Ports: reserved.of(c), Run: c.runReport(),
 		Workspace: &WorkspaceReport{
 			Backend: p.BackendOf(c).Describe().Name, Name: c.Ref.Name,
 			Open: new(workspace != nil), Current: new(false), Owned: new(true),

@@ -88,3 +88,9 @@ func Width(f *os.File) int {
 	width, _, _ := term.GetSize(int(f.Fd()))
 	return cmp.Or(max(width, 0), 80)
 }
+
+// Height is how many lines a terminal has.
+func Height(f *os.File) int {
+	_, height, _ := term.GetSize(int(f.Fd()))
+	return cmp.Or(max(height, 0), 24)
+}

@@ -127,6 +127,10 @@ func (h *Host) serve(w http.ResponseWriter, r *http.Request) {
 	h.With(func(world *World) {
 		world.Requests = append(world.Requests, Request{Method: r.Method, URL: r.URL.RequestURI(), Body: string(body)})
 		trouble = world.Trouble
+		if world.BeforeRequest != nil {
+			world.followGit()
+			world.BeforeRequest()
+		}
 	})
 	switch {
 	case trouble != nil:

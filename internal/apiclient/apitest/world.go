@@ -36,6 +36,8 @@ type World struct {
 	Bare string
 	// LosesReplies has every write take effect, and then fail as behind a broken gateway.
 	LosesReplies bool
+	// BeforeRequest, if set, plays the part of CI and of reviewers. It may change the world.
+	BeforeRequest func()
 	// Trouble, if set, answers every request.
 	Trouble  http.HandlerFunc
 	Requests []Request

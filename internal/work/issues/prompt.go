@@ -33,10 +33,7 @@ func TaskOf(ctx context.Context, p *project.Project, caller *op.Caller, name str
 	if err != nil {
 		return Task{}, err
 	}
-	// A number takes the tracker's own prefix where none is configured.
-	if _, err := strconv.ParseUint(strings.TrimPrefix(name, "#"), 10, 64); err == nil && t.Prefix != "" {
-		name, _ = key.Parse(name, t.Prefix)
-	}
+	name = withPrefix(t, name)
 	checkoutKey, err := project.ReadKey(ctx, p, name)
 	if err != nil {
 		return Task{}, err
@@ -54,6 +51,22 @@ func TaskOf(ctx context.Context, p *project.Project, caller *op.Caller, name str
 		prompt += "\n\n" + string(own)
 	}
 	return Task{Name: name, Prompt: []byte(prompt)}, nil
+}
+
+// withPrefix gives a number the tracker's own prefix, for a project that has none configured.
+func withPrefix(t hosting.Tracker, name string) string {
+	if _, err := strconv.ParseUint(strings.TrimPrefix(name, "#"), 10, 64); err == nil && t.Prefix != "" {
+		name, _ = key.Parse(name, t.Prefix)
+	}
+	return name
+}
+
+// KeyToStart is the key under which a name would be started with the tracker's text, or else without.
+func KeyToStart(ctx context.Context, p *project.Project, name string) (string, error) {
+	if t, err := hosting.FindTracker(ctx, p); err == nil {
+		name = withPrefix(t, name)
+	}
+	return project.ReadKey(ctx, p, name)
 }
 
 func promptOf(issue Report) string {

@@ -135,7 +135,7 @@ func countChanges(files []git.Change, operation string) *Changes {
 func sortRows(rows []Row) {
 	rank := func(r Row) int {
 		switch {
-		case r.Blocked():
+		case r.Blocked(), r.Run.Parked():
 			return 0
 		case r.Unseen(), r.Agent != nil && r.Agent.Interrupted:
 			return 1

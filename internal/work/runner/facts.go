@@ -1,0 +1,195 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/iterative-works/iw/hooks"
+	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/agent/transcript"
+	"github.com/iterative-works/iw/internal/backlog"
+	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/hosting"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/check"
+	"github.com/iterative-works/iw/internal/work/list"
+	"github.com/iterative-works/iw/internal/work/talk"
+)
+
+// factsOf asks only those whose answer the next decision can use. As a rule it runs no program.
+func (l *loop) factsOf(ctx context.Context, i *issue, state backlog.Issue) backlog.Facts {
+	if state.Step != "" || state.Withdrawn || state.Stage == backlog.Merged || state.Stage == backlog.Parked {
+		return backlog.Facts{Exists: i.checkout != nil}
+	}
+	if i.checkout != nil && !paths.Exists(i.checkout.Admin) {
+		i.checkout = nil
+	}
+	if i.checkout == nil {
+		return backlog.Facts{Merged: l.wasMergedLately(i), Blockers: l.openBlockers(i)}
+	}
+	facts := backlog.Facts{Exists: true}
+	agent, err := agentFacts(i.checkout, i.agent)
+	if err != nil {
+		facts.Trouble = ui.FirstLine(err)
+		return facts
+	}
+	facts.Agent = agent
+	if message := state.Outbox; message != nil && !message.Tried.IsZero() {
+		facts.Agent.Received = i.agent.Received(message.Tried)
+	}
+	if agent.State != backlog.Idle && agent.State != backlog.NoAgent {
+		i.work.stale = true
+		return facts
+	}
+	if err := i.work.update(ctx, l.project, i.checkout, agent.Turn); err != nil {
+		facts.Trouble = ui.FirstLine(err)
+		return facts
+	}
+	facts.Work = i.work.Work
+	facts.Pull = i.pullFacts()
+	return facts
+}
+
+// wasMergedLately is for an issue that has lost its worktree: a person may have merged it.
+func (l *loop) wasMergedLately(i *issue) bool { return i.stored.Stage != "" && l.wasMerged(i.key) }
+
+// openBlockers leaves out those that this repository has merged. A tracker may be slow to close them.
+func (r *Run) openBlockers(i *issue) []string {
+	i.blockers = slices.DeleteFunc(i.blockers, func(blocker string) bool {
+		n := slices.IndexFunc(r.issues, func(other *issue) bool { return keyInTracker(other.key) == blocker })
+		return n >= 0 && r.backlog.Issues[n].Stage == backlog.Merged
+	})
+	return i.blockers
+}
+
+// workLifetime is how long git's answers hold while neither the agent nor the branch moves.
+const workLifetime = time.Minute
+
+// workFacts are git's latest answers on an issue.
+type workFacts struct {
+	backlog.Work
+	stale bool
+	// turn is the agent's at the time when git was asked.
+	turn  string
+	asked time.Time
+}
+
+func (w *workFacts) update(ctx context.Context, p *project.Project, c *project.Checkout, turn string) error {
+	if !w.stale && turn == w.turn && time.Since(w.asked) < workLifetime {
+		return nil
+	}
+	state := list.Inspect(ctx, p, c)
+	if state.Problem != nil {
+		return state.Problem
+	}
+	uncommitted, err := uncommittedState(ctx, p, c)
+	if err != nil {
+		return err
+	}
+	work := backlog.Work{
+		Head: state.Head(), Uncommitted: uncommitted, Operation: c.Operation(),
+		HasCommits: state.Ahead() > 0, Landed: state.Merged(), Conflicts: state.ConflictsWithBase(),
+	}
+	*w = workFacts{Work: work, turn: turn, asked: time.Now()}
+	return nil
+}
+
+// uncommittedState changes with every edit of an uncommitted file. It is empty if there is none that counts.
+func uncommittedState(ctx context.Context, p *project.Project, c *project.Checkout) (string, error) {
+	counted, err := check.Uncommitted(ctx, p, c)
+	if err != nil || len(counted) == 0 {
+		return "", err
+	}
+	edits, err := c.Uncommitted(ctx)
+	var state strings.Builder
+	for _, edit := range edits {
+		fmt.Fprintln(&state, edit.Path)
+		if info, err := os.Lstat(filepath.Join(c.Dir, edit.Path)); err == nil {
+			fmt.Fprintln(&state, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return hosting.Digest(state.String()), err
+}
+
+func (i *issue) pullFacts() backlog.Pull {
+	if !i.pullKnown {
+		return backlog.Pull{State: backlog.NotKnown, Reason: i.pullTrouble}
+	}
+	return pullFactsOf(i.pull, i.work.Head)
+}
+
+// pullFactsOf reads the forge's verdict on a pull request, for a branch that is at head.
+func pullFactsOf(pull hosting.Pull, head string) backlog.Pull {
+	facts := backlog.Pull{
+		HasCI:    len(pull.Checks) > 0,
+		Revision: fmt.Sprint(pull.Head, pull.Updated.UnixNano(), pull.Verdict.Checks, len(pull.Reviews)),
+	}
+	obstacles := slices.DeleteFunc(slices.Clone(pull.Verdict.Obstacles), func(o forge.Obstacle) bool { return o.Kind == forge.Behind })
+	is := func(state backlog.PullState, kinds ...forge.Kind) bool {
+		n := slices.IndexFunc(obstacles, func(o forge.Obstacle) bool { return slices.Contains(kinds, o.Kind) })
+		if n >= 0 {
+			facts.State = state
+			facts.Reason = fmt.Sprintf("Pull request #%d: %s", pull.Number, obstacles[n].Reason)
+		}
+		return n >= 0
+	}
+	switch {
+	case is(backlog.PullClosed, forge.IsClosed):
+	case pull.Number == 0 || !pull.Includes(head):
+		facts.State = backlog.Unpublished
+	case pull.State == forge.Merged:
+		facts.State = backlog.PullMerged
+	case is(backlog.InMergeQueue, forge.InQueue):
+	case is(backlog.Conflicting, forge.Conflict):
+	case is(backlog.Pending, forge.ChecksRunning, forge.Settling):
+	case is(backlog.CIFailed, forge.ChecksFailed):
+	case is(backlog.NeedsPerson, forge.ChangesWanted, forge.ChecksStalled, forge.IsDraft, forge.LeftQueue, forge.OtherRule):
+	case is(backlog.AwaitsReview, forge.ApprovalNeeded):
+	default:
+		facts.State = backlog.Mergeable
+	}
+	return facts
+}
+
+// agentFacts fails if the backend cannot be asked.
+func agentFacts(c *project.Checkout, status talk.Status) (backlog.Agent, error) {
+	facts := backlog.Agent{
+		Turn:       status.TurnID(),
+		Unfinished: status.Failed || status.Interrupted,
+		Limited:    status.Delay.Reason == transcript.UsageLimit,
+		LimitEnds:  status.Delay.Until,
+		Draft:      status.Draft(),
+	}
+	if status.Interrupted && status.Run != nil { // that turn has no end to name it by
+		facts.Turn = "cut short since " + status.Run.Turn.Began.UTC().Format(time.RFC3339Nano)
+	}
+	setup := c.Hooks().Setup()
+	switch {
+	case setup.State == hooks.SetupFailed && !status.Running():
+		facts.State = backlog.SetupFailed
+		facts.Question = "Its setup has failed: " + setup.Failure
+	case status.Err != nil:
+		return facts, status.Err
+	case status.Starting:
+		facts.State = backlog.Busy
+	case !status.Running():
+		facts.State = backlog.NoAgent
+	case status.Verdict == agent.Blocked:
+		facts.State = backlog.Asking
+		facts.Question = status.QuestionText()
+	case status.Verdict == agent.Pending:
+		facts.State = backlog.Busy
+	case status.Verdict == agent.NoState:
+		facts.State = backlog.Unknown
+	default:
+		facts.State = backlog.Idle
+	}
+	return facts, nil
+}

@@ -1,0 +1,300 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/iterative-works/iw/internal/work/sync"
+
+	"github.com/iterative-works/iw/internal/apiclient"
+	"github.com/iterative-works/iw/internal/backlog"
+	"github.com/iterative-works/iw/internal/event"
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/hosting"
+	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/check"
+	"github.com/iterative-works/iw/internal/work/issues"
+	"github.com/iterative-works/iw/internal/work/merge"
+	"github.com/iterative-works/iw/internal/work/pulls"
+	"github.com/iterative-works/iw/internal/work/remove"
+	"github.com/iterative-works/iw/internal/work/start"
+	"github.com/iterative-works/iw/internal/work/talk"
+)
+
+// stepper takes one step for one issue, beside the loop.
+type stepper struct {
+	*Run
+	caller *op.Caller
+	state  backlog.Issue
+	// head and pull are as they were when the step was decided on.
+	head string
+	pull hosting.Pull
+
+	checkout *project.Checkout
+}
+
+func (s stepper) take(ctx context.Context) backlog.Outcome {
+	if s.state.Step == backlog.Start {
+		return s.outcomeOf(s.start(ctx))
+	}
+	var err error
+	if s.checkout, err = s.project.FindPresent(ctx, s.state.Key); err != nil {
+		return s.outcomeOf(err)
+	}
+	steps := map[backlog.Step]func(context.Context) (backlog.Outcome, error){
+		backlog.Send:         s.send,
+		backlog.Commit:       s.commit,
+		backlog.Check:        s.check,
+		backlog.Sync:         s.syncConflicting,
+		backlog.Publish:      s.publish,
+		backlog.ReadFeedback: s.readFeedback,
+		backlog.Land:         s.land,
+		backlog.ClearAway:    s.clearAway,
+	}
+	outcome, err := steps[s.state.Step](ctx)
+	if err != nil && !paths.Exists(s.checkout.Admin) { // the next look finds it withdrawn
+		return backlog.Outcome{Trouble: ui.FirstLine(err)}
+	}
+	if err != nil {
+		return s.outcomeOf(err)
+	}
+	return outcome
+}
+
+// passingCodes are failures that mean only that now is a bad moment.
+var passingCodes = []fault.Code{
+	project.CodeBranchMoved, sync.CodeFetchFailed, talk.CodeBlocked, talk.CodeHasDraft, fault.Interrupted,
+}
+
+// outcomeOf sorts a failure: it either passes by itself, or needs a person. None goes to the agent.
+func (s stepper) outcomeOf(err error) backlog.Outcome {
+	failed := fault.From(err)
+	switch {
+	case err == nil:
+		return backlog.Outcome{}
+	case pulls.IsPassing(err) || slices.Contains(passingCodes, failed.Code):
+		return backlog.Outcome{Trouble: ui.FirstLine(err), RetryAfter: apiclient.RetryAfter(err)}
+	}
+	hint := cmp.Or(failed.Hint, "See 'iw status "+s.state.Key+"'")
+	return backlog.Outcome{Refusal: failed.Message, Hint: strings.TrimSuffix(hint, ".")}
+}
+
+// start launches no agent. The task is a message like any other, so that a kill cannot repeat it.
+func (s stepper) start(ctx context.Context) error {
+	opts := start.Options{NoFocus: true, Base: s.base}
+	issue, err := start.Resolve(ctx, s.project, s.caller, s.state.Key, opts)
+	if err != nil {
+		return err
+	}
+	if exists, _ := s.project.Repo.HasRef(ctx, git.Heads+s.project.Config.Worktree.BranchName(s.project.Name(), issue.Key)); exists {
+		opts.Base = "" // a branch keeps the base that it has
+	}
+	_, err = start.Start(ctx, s.project, s.caller, issue, opts)
+	return err
+}
+
+func (s stepper) send(ctx context.Context) (backlog.Outcome, error) {
+	text := []byte(s.state.Outbox.Text)
+	if s.state.Outbox.Kind == backlog.Task {
+		var err error
+		if text, err = s.task(ctx); err != nil {
+			return backlog.Outcome{}, err
+		}
+	}
+	opts := start.Options{NoFocus: true, Prompt: text, Agent: s.request.Agent}
+	workspace, err := s.project.WorkspaceIfOpen(ctx, s.checkout)
+	if err != nil {
+		return backlog.Outcome{}, err
+	}
+	agents := s.checkout.Agents(workspace)
+	switch {
+	case s.checkout.Hooks().PromptWaits(): // a killed run has queued it, and has not launched the agent
+		opts = start.Options{NoFocus: true}
+	case len(agents) > 0 && agents[0].Running():
+		_, err := talk.Send(ctx, s.project, s.caller, s.checkout, talk.SendRequest{Text: string(text), FirstTried: s.state.Outbox.Tried})
+		return backlog.Outcome{}, err
+	case len(agents) > 0 && s.state.Outbox.Kind != backlog.Task:
+		opts.Agent = agents[0].Name() // the conversation is that agent's
+	}
+	_, err = start.Open(ctx, s.project, s.caller, s.checkout, opts)
+	return backlog.Outcome{}, err
+}
+
+// task is the tracker's text, the user's, and the instruction to commit.
+func (s stepper) task(ctx context.Context) ([]byte, error) {
+	if s.isTracked(ctx, s.state.Key) {
+		task, err := issues.TaskOf(ctx, s.project, s.caller, s.state.Key, s.taskEnding())
+		return task.Prompt, err
+	}
+	if len(s.request.Prompt) == 0 {
+		return nil, fault.New(fault.Usage, "It has no commit, and no tracker has its text").WithHint("Give its agent a task with --prompt TEXT")
+	}
+	return s.taskEnding(), nil
+}
+
+func (s stepper) commit(ctx context.Context) (backlog.Outcome, error) {
+	edits, err := s.checkout.Uncommitted(ctx)
+	if err != nil {
+		return backlog.Outcome{}, err
+	}
+	var files []string
+	for _, edit := range edits {
+		if edit.Repository || edit.Conflicted {
+			return backlog.Outcome{}, fault.New(check.CodeUncommitted, "Its agent has left %s uncommitted, which is a repository or has a conflict", edit.Path).
+				WithHint("Commit it yourself, or remove it")
+		}
+		files = append(files, edit.Path)
+	}
+	message := s.state.Key + ": commit what the agent left uncommitted\n\n" + strings.Join(files, "\n")
+	if err := s.checkout.CommitAll(ctx, message); err != nil {
+		return problem(nil, "Its work cannot be committed", "I tried to commit your work, and git refused. Fix the cause.", err.Error()), ctx.Err()
+	}
+	s.caller.Emit(event.Committed{Key: s.state.Key, Files: files})
+	return backlog.Outcome{}, nil
+}
+
+// longestOutput is how many bytes of a program's output go to the agent.
+const longestOutput = 24 << 10
+
+// problem is an outcome for the agent. The output is quoted, so that it cannot pass for the user's words.
+func problem(ids []string, summary, request, output string) backlog.Outcome {
+	end := strings.ToValidUTF8(output[max(0, len(output)-longestOutput):], "")
+	text := request + "\n\n" + apiclient.QuoteAtMost(apiclient.Text(end), 2*longestOutput)
+	return backlog.Outcome{Problem: &backlog.Problem{IDs: ids, Summary: summary, Text: text}}
+}
+
+func (s stepper) check(ctx context.Context) (backlog.Outcome, error) {
+	result, err := check.Check(ctx, s.project, s.caller, s.checkout)
+	if fault.Is(err, check.CodeFailed) {
+		request := fmt.Sprintf("%s\nFix the cause, and commit. This is the end of its output:", ui.FirstLine(err))
+		return problem([]string{"check/" + result.Commit}, "The check fails", request, result.Output), nil
+	}
+	if err != nil && !fault.Is(err, check.CodeUncommitted) {
+		return backlog.Outcome{}, err
+	}
+	left, lookErr := check.Uncommitted(ctx, s.project, s.checkout)
+	if len(left) > 0 {
+		request := "The project's check leaves these files changed. Commit those that belong to the task, and have git ignore the rest:"
+		return problem(nil, "The check leaves uncommitted files", request, remove.ListWork(left)), nil
+	}
+	return backlog.Outcome{Checked: result.Commit}, cmp.Or(err, lookErr)
+}
+
+// sync gives a conflict as the outcome's Problem.
+func (s stepper) sync(ctx context.Context) (moved bool, conflict backlog.Outcome, err error) {
+	request := sync.Request{Merge: s.project.Config.SyncByMerge, NoFetch: s.forge == nil, MustFetch: s.forge != nil}
+	result, err := sync.Sync(ctx, s.project, s.caller, s.checkout, request)
+	switch {
+	case fault.Is(err, sync.CodeConflict):
+		text := fmt.Sprintf("This branch conflicts with its base, %s. Catch up with it, resolve the conflicts, and commit.\n%s\nThe conflicts are in:", result.Sync.Base, fault.From(err).Hint)
+		summary := "It conflicts with " + result.Sync.Base
+		return false, problem([]string{"conflict/" + result.Sync.From}, summary, text, strings.Join(result.Sync.Conflicts, "\n")), nil
+	case err == nil && result.Skipped != "" && !strings.HasPrefix(result.Skipped, "landed"):
+		err = fault.New(project.CodeBranchMoved, "It cannot be synced now (%s)", result.Skipped)
+	}
+	return result.Outcome != sync.UpToDate, backlog.Outcome{}, err
+}
+
+func (s stepper) syncConflicting(ctx context.Context) (backlog.Outcome, error) {
+	moved, conflict, err := s.sync(ctx)
+	if err == nil && !moved && conflict.Problem == nil {
+		conflict.Trouble = "The forge sees a conflict with the base, and git does not"
+	}
+	return conflict, err
+}
+
+func (s stepper) publish(ctx context.Context) (backlog.Outcome, error) {
+	request := pulls.CreateRequest{NoHooks: true, Commit: s.head}
+	if s.pull.Number == 0 {
+		if answer, err := talk.ReadAnswer(ctx, s.project, op.Unattended(), s.checkout, ""); err == nil && answer.FromTranscript {
+			request.Body = answer.Text
+		}
+	}
+	_, err := pulls.Create(ctx, s.project, s.caller, s.checkout, request)
+	return backlog.Outcome{}, err
+}
+
+// objectionRule follows a member's comment, so that an objection is not buried under a new commit.
+const objectionRule = "If a comment asks to hold this pull request back, change nothing."
+
+func (s stepper) readFeedback(ctx context.Context) (backlog.Outcome, error) {
+	seen := pullFactsOf(s.pull, s.head)
+	report, err := pulls.Feedback(ctx, s.project, s.caller, s.checkout, pulls.FeedbackRequest{Skip: s.state.Sent, Unsent: true})
+	if err != nil {
+		return backlog.Outcome{}, err
+	}
+	found := backlog.Problem{Summary: "Its pull request has review comments", Text: report.Message}
+	needsWork := false
+	for _, item := range report.Items {
+		found.IDs = append(found.IDs, item.ID)
+		needsWork = needsWork || item.Kind != pulls.BotSummary
+		found.FromMember = found.FromMember || item.FromMember
+	}
+	if found.FromMember {
+		found.Text += "\n\n" + objectionRule
+	}
+	stillFails := slices.ContainsFunc(report.Obstacles, func(o forge.Obstacle) bool { return o.Kind == forge.ChecksFailed })
+	if stillFails {
+		found.Summary = "CI fails"
+	}
+	switch {
+	case needsWork:
+		found.Text += "\n\n" + backlog.CommitInstruction
+	case stillFails && seen.State == backlog.CIFailed:
+		found = backlog.Problem{Summary: found.Summary, Repeated: true}
+	case seen.State == backlog.CIFailed: // it has been run again since
+		return backlog.Outcome{Trouble: "CI has changed its mind"}, nil
+	default:
+		return backlog.Outcome{Read: seen.Revision}, nil
+	}
+	return backlog.Outcome{Problem: &found}, nil
+}
+
+// land merges only a branch that has its base's latest commit, since only that has been checked.
+func (s stepper) land(ctx context.Context) (backlog.Outcome, error) {
+	moved, conflict, err := s.sync(ctx)
+	if err != nil || moved || conflict.Problem != nil {
+		return conflict, err
+	}
+	return s.merge(ctx)
+}
+
+// clearAway has nothing left to merge, so that a merge only removes the issue.
+func (s stepper) clearAway(ctx context.Context) (backlog.Outcome, error) {
+	outcome, err := s.merge(ctx)
+	if err != nil && s.outcomeOf(err).Trouble == "" {
+		return backlog.Outcome{Merged: true, Refusal: "Its worktree stays: " + ui.FirstLine(err)}, nil
+	}
+	return outcome, err
+}
+
+func (s stepper) merge(ctx context.Context) (outcome backlog.Outcome, err error) {
+	opts := merge.Options{Checked: s.head}
+	var report project.Report
+	if s.forge != nil && s.pull.Number > 0 {
+		var merged pulls.MergeReport
+		merged, err = pulls.Merge(ctx, s.project, s.caller, remove.TargetOf(s.checkout), pulls.MergeRequest{Options: opts})
+		report = merged.Report
+		outcome.Merged = merged.PR != nil && merged.PR.State == forge.Merged
+	} else {
+		report, err = merge.Merge(ctx, s.project, s.caller, remove.TargetOf(s.checkout), merge.Request{Options: opts, Method: project.ByMerge})
+		outcome.Merged = report.Merge != nil && report.Merge.Commit != nil
+	}
+	switch {
+	case !outcome.Merged:
+		return outcome, err
+	case err != nil:
+		outcome.Refusal = "Its worktree stays: " + ui.FirstLine(err)
+	case report.Skipped != "":
+		outcome.Refusal = "Its worktree stays (" + report.Skipped + ")"
+	}
+	return outcome, nil
+}
