@@ -31,6 +31,7 @@ linters:
       analyze-types: true
       forbid:
         - { pattern: '^git\.(Text|Fields|Command)$', msg: give the command a name in internal/git }
+        - { pattern: '^(ui\.(Console|Standard)|fmt\.Print.*|os\.Std(out|err))$', msg: an operation prints nothing }
     misspell:
       locale: ""
     usetesting:
@@ -53,75 +54,62 @@ linters:
           deny:
             - { pkg: github.com/iterative-works/iw/internal/cli, desc: imports run from cli downwards }
         only-front-ends-import-work:
-          files: ["$all", "!$test", "!**/internal/cli/**", "!**/internal/dash/**", "!**/internal/work/**"]
+          files: ["$all", "!$test", "!**/internal/cli/**", "!**/internal/dash/**", "!**/internal/wording/**", "!**/internal/work/**"]
           deny:
             - { pkg: github.com/iterative-works/iw/internal/work, desc: imports run from work downwards }
         only-operations-import-the-core:
-          files: ["$all", "!$test", "!**/internal/cli/**", "!**/internal/dash/**", "!**/internal/work/**", "!**/internal/project/**", "!**/internal/hosting/**"]
+          files: ["$all", "!$test", "!**/internal/cli/**", "!**/internal/dash/**", "!**/internal/wording/**", "!**/internal/work/**", "!**/internal/project/**", "!**/internal/hosting/**"]
           deny:
             - { pkg: github.com/iterative-works/iw/internal/project, desc: imports run from project downwards }
         operations-know-no-front-end:
           files: ["**/internal/work/**"]
           deny:
             - { pkg: github.com/iterative-works/iw/internal/dash, desc: imports run from dash downwards }
-        # Each family of operations names the others that it may import.
-        work-first:
+            - { pkg: github.com/iterative-works/iw/internal/wording, desc: emit an event }
+        # The operations stand in layers, and each imports only from those before it. The runner is the last.
+        work-layer-1:
           list-mode: lax
-          files: ["**/internal/work/supervise/**", "**/internal/work/source/**", "**/internal/work/remove/**", "**/internal/work/list/**", "**/internal/work/initconfig/**", "**/internal/work/exec/**", "**/internal/work/sync/**", "**/internal/work/warm/**", "**/internal/work/issues/**", "!$test"]
+          files: ["**/internal/work/{driver,supervise,source,issues,list,diff,exec,initconfig}/**", "!$test"]
           deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
-        work-talk:
+        work-layer-2:
           list-mode: lax
-          files: ["**/internal/work/talk/**", "!$test"]
+          files: ["**/internal/work/{talk,remove,warm,sync}/**", "!$test"]
           allow:
+            - github.com/iterative-works/iw/internal/work/driver
             - github.com/iterative-works/iw/internal/work/supervise
           deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
-        work-launch:
+        work-layer-3:
           list-mode: lax
-          files: ["**/internal/work/launch/**", "!$test"]
+          files: ["**/internal/work/{launch,check}/**", "!$test"]
           allow:
+            - github.com/iterative-works/iw/internal/work/driver
             - github.com/iterative-works/iw/internal/work/supervise
             - github.com/iterative-works/iw/internal/work/talk
-          deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
-        work-start:
-          list-mode: lax
-          files: ["**/internal/work/start/**", "**/internal/work/undo/**", "!$test"]
-          allow:
-            - github.com/iterative-works/iw/internal/work/launch
             - github.com/iterative-works/iw/internal/work/remove
+          deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
+        work-layer-4:
+          list-mode: lax
+          files: ["**/internal/work/{start,undo,merge}/**", "!$test"]
+          allow:
+            - github.com/iterative-works/iw/internal/work/driver
             - github.com/iterative-works/iw/internal/work/source
+            - github.com/iterative-works/iw/internal/work/issues
+            - github.com/iterative-works/iw/internal/work/remove
             - github.com/iterative-works/iw/internal/work/warm
-          deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
-        work-finish:
-          list-mode: lax
-          files: ["**/internal/work/merge/**", "!$test"]
-          allow:
-            - github.com/iterative-works/iw/internal/work/remove
-          deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
-        work-leave:
-          list-mode: lax
-          files: ["**/internal/work/leave/**", "!$test"]
-          allow:
             - github.com/iterative-works/iw/internal/work/launch
-            - github.com/iterative-works/iw/internal/work/remove
-            - github.com/iterative-works/iw/internal/work/start
+            - github.com/iterative-works/iw/internal/work/check
           deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
-        work-pulls:
+        work-layer-5:
           list-mode: lax
-          files: ["**/internal/work/pulls/**", "!$test"]
+          files: ["**/internal/work/{prune,pulls,leave,doctor}/**", "!$test"]
           allow:
+            - github.com/iterative-works/iw/internal/work/driver
             - github.com/iterative-works/iw/internal/work/talk
             - github.com/iterative-works/iw/internal/work/remove
+            - github.com/iterative-works/iw/internal/work/launch
+            - github.com/iterative-works/iw/internal/work/check
+            - github.com/iterative-works/iw/internal/work/start
             - github.com/iterative-works/iw/internal/work/merge
-          deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
-        work-checkup:
-          list-mode: lax
-          files: ["**/internal/work/doctor/**", "!$test"]
-          allow:
-            - github.com/iterative-works/iw/internal/work/supervise
-            - github.com/iterative-works/iw/internal/work/talk
-            - github.com/iterative-works/iw/internal/work/launch
-            - github.com/iterative-works/iw/internal/work/remove
-            - github.com/iterative-works/iw/internal/work/start
           deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
         below-the-hooks:
           files: ["**/port/**", "**/adapters/**", "**/internal/git/**", "**/internal/config/**"]
@@ -130,6 +118,7 @@ linters:
   exclusions:
     rules:
       - { linters: [forbidigo], path-except: '^internal/(work|project|hosting|cli|dash)/' }
+      - { linters: [forbidigo], path-except: '^internal/(work|project|hosting)/', text: an operation prints nothing }
       # The body of a test that runs once for each backend is no helper.
       - { linters: [thelper], source: '[(, ]func\(t \*testing\.T, ' }
 

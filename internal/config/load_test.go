@@ -103,6 +103,7 @@ func TestFilesOfTheScalaTool(t *testing.T) {
 	} {
 		loaded := load(t, "", sample(t, name))
 		want.Worktree, want.Trash = Worktree{Path: "../{project}-{key}", Branch: "{key}"}, Trash{Keep: 14 * 24 * time.Hour}
+		want.Run = Run{Jobs: 3, Rounds: 5, Timeout: 2 * time.Hour}
 		equal(t, loaded, &Effective{Config: want, withConsent: want, Files: loaded.Files})
 		equal(t, len(loaded.Files), 1)
 	}

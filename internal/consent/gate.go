@@ -58,15 +58,6 @@ func (g Gate) Require(ctx context.Context, scopes ...config.Scope) error {
 	return nil
 }
 
-// Settle is only for operations that do not go through the driver yet.
-func (g Gate) Settle(ctx context.Context, dryRun bool, scopes ...config.Scope) (plan.Plan, error) {
-	if dryRun && !plan.IsDryRun(ctx) {
-		ctx = plan.DryRun(ctx)
-	}
-	err := g.Require(ctx, scopes...)
-	return plan.TakeListed(ctx), err
-}
-
 // request is what one question is about: the whole file or none of it, and derived settings.
 type request struct{ guarded, derived []config.Setting }
 

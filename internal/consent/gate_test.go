@@ -10,6 +10,7 @@ import (
 	"github.com/iterative-works/iw/internal/consent"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/op/optest"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 )
 
@@ -40,7 +41,12 @@ func TestSettle(t *testing.T) {
 			f.User.Present = c.present
 			f.User.Answers = c.answers
 			p := f.Project()
-			question, err := p.Consent(f.Caller()).Settle(t.Context(), c.dryRun, c.scope)
+			ctx := t.Context()
+			if c.dryRun {
+				ctx = plan.DryRun(ctx)
+			}
+			err := p.Consent(f.Caller()).Require(ctx, c.scope)
+			question := plan.TakeListed(ctx)
 			got := outcome{
 				refused: fault.Is(err, consent.CodeUntrusted), inForce: len(p.Config.Hooks.Setup) > 0, stored: f.Project().Config.Allowed(),
 				asked: len(f.User.Questions), planned: len(question),

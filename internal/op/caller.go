@@ -37,14 +37,11 @@ type Caller struct {
 	HookStreams port.Terminal
 	// Progress takes what git and other programs print while they work.
 	Progress io.Writer
-
-	// Console is only for operations that still print.
-	Console *ui.Console
 }
 
 // Unattended is a caller that hears nothing and answers nothing.
 func Unattended() *Caller {
-	return &Caller{Asker: nobody{}, Emit: func(event.Event) {}, Progress: io.Discard, Console: ui.Unattended()}
+	return &Caller{Asker: nobody{}, Emit: func(event.Event) {}, Progress: io.Discard}
 }
 
 // Warn emits an event.Warning.

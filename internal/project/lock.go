@@ -8,8 +8,8 @@ import (
 	"github.com/iterative-works/iw/internal/store"
 )
 
-// LockKey keeps other iw processes away from one checkout. Take it before the
-// repository's lock, and look the checkout up again once you hold it.
+// LockKey keeps other iw processes away from one checkout. ARCHITECTURE.md has the
+// order of the locks. Look the checkout up again once you hold it.
 func (p *Project) LockKey(ctx context.Context, key string) (*store.Lock, error) {
 	return store.Acquire(ctx, p.keyLockPath(key))
 }
@@ -27,27 +27,6 @@ func (p *Project) Reread(ctx context.Context, c *Checkout) (*Checkout, error) {
 	return now, now.RecordErr
 }
 
-// FindLocked finds a checkout as Find does, and locks its key. The caller releases the lock.
-func (p *Project) FindLocked(ctx context.Context, name string) (*Checkout, *store.Lock, error) {
-	seen, err := p.Find(ctx, name)
-	if err != nil {
-		return nil, nil, err
-	}
-	lock, err := p.LockKey(ctx, seen.Key)
-	if err != nil {
-		return nil, nil, err
-	}
-	c, err := p.Find(ctx, name)
-	if err == nil {
-		err = c.RecordErr
-	}
-	if err != nil {
-		lock.Release()
-		return nil, nil, err
-	}
-	return c, lock, nil
-}
-
 // PlanRepair tells git if the worktree was moved behind its back.
 func (p *Project) PlanRepair(c *Checkout) plan.Plan {
 	var steps plan.Plan
@@ -56,17 +35,4 @@ func (p *Project) PlanRepair(c *Checkout) plan.Plan {
 		steps.Add(repair, "tell git that the worktree has moved to %s", c.Dir)
 	}
 	return steps
-}
-
-// Hold is FindLocked and the repair, for an operation that has no plan to add that to.
-func (p *Project) Hold(ctx context.Context, name string) (*Checkout, *store.Lock, error) {
-	c, lock, err := p.FindLocked(ctx, name)
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := p.PlanRepair(c).Run(ctx); err != nil {
-		lock.Release()
-		return nil, nil, err
-	}
-	return c, lock, nil
 }

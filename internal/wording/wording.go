@@ -26,7 +26,6 @@ func Caller(console *ui.Console) *op.Caller {
 		Terminal:    port.Terminal(console.Files),
 		HookStreams: port.Terminal(console.HookFiles()),
 		Progress:    console.Err,
-		Console:     console,
 	}
 }
 
@@ -91,9 +90,6 @@ var questionWordings = []func(op.Question) prompt{
 
 // introduce finds the words of a question, and prints those that come ahead of it.
 func (c Console) introduce(q op.Question) prompt {
-	if text, worded := q.(string); worded { // only for operations that still print
-		return prompt{question: text}
-	}
 	for _, word := range questionWordings {
 		p := word(q)
 		if p.intro != "" {

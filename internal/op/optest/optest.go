@@ -3,7 +3,6 @@ package optest
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"strings"
 	"sync"
@@ -11,7 +10,6 @@ import (
 	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/ui/uitest"
 )
 
 // User gives prepared answers, and keeps every event and question.
@@ -24,25 +22,19 @@ type User struct {
 	OnAsk     func()
 	Questions []op.Question
 
-	// Stdout and Stderr are only for operations that still print.
-	Stdout, Stderr uitest.Buffer
-
 	mu     sync.Mutex
 	events []event.Event
 }
 
 // Caller is this user as an operation sees them.
 func (u *User) Caller() *op.Caller {
-	return &op.Caller{Asker: u, Emit: u.record, Progress: io.Discard, Console: &ui.Console{Out: &u.Stdout, Err: &u.Stderr}}
+	return &op.Caller{Asker: u, Emit: u.record, Progress: io.Discard}
 }
 
 func (u *User) record(e event.Event) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.events = append(u.events, e)
-	if w, ok := e.(event.Warning); ok { // only for operations that still print
-		fmt.Fprintln(&u.Stderr, "Warning:", w.Message)
-	}
 }
 
 // Events are those of type E that the user has been told, in order. With event.Event it gives all.

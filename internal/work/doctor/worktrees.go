@@ -5,8 +5,11 @@ import (
 
 	"github.com/iterative-works/iw/doctor"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/driver"
 	"github.com/iterative-works/iw/internal/work/launch"
 )
 
@@ -38,11 +41,16 @@ func movedFolder(ctx context.Context, p *project.Project, c *project.Checkout, f
 	if !fix {
 		return warned(leftoversName, "A move has broken the link between "+c.Dir+" and the repository", "Repair it with: iw doctor --fix")
 	}
-	_, lock, err := p.Hold(ctx, c.ExactName())
+	_, err := driver.Run(ctx, p, op.Unattended(), driver.Operation{Command: "doctor", Key: c.Key, Plan: func(ctx context.Context) (plan.Plan, error) {
+		now, err := p.Reread(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		return p.PlanRepair(now), nil
+	}})
 	if err != nil {
 		return doctor.Failure(leftoversName, err)
 	}
-	lock.Release()
 	return passed(leftoversName, "Repaired the link between %s and the repository", c.Dir)
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/testenv"
 	"github.com/iterative-works/iw/internal/work/list"
 )
 
@@ -58,12 +59,13 @@ func TestConflictsAreForeseenOnce(t *testing.T) {
 		t.Errorf("the dashboard has %s", got)
 	}
 
-	ctx := run.WithTrace(t.Context(), &f.User.Stderr)
+	var traced testenv.Buffer
+	ctx := run.WithTrace(t.Context(), &traced)
 	detail, err := list.Status(ctx, f.Project(), f.Caller(), f.Checkout("IW-2"), 0)
 	if got := fmt.Sprint(detail.Conflicts); err != nil || got != "[{main [b]} {IW-1 [a]}]" {
 		t.Errorf("status has %s: %v", got, err)
 	}
-	if trace := f.User.Stderr.String(); strings.Contains(trace, "merge-") || !strings.Contains(trace, "status") {
+	if trace := traced.String(); strings.Contains(trace, "merge-") || !strings.Contains(trace, "status") {
 		t.Errorf("with the same commits, status ran:\n%s", trace)
 	}
 }

@@ -13,13 +13,6 @@ type CreatingWorktree struct {
 	Stack *Stack
 }
 
-// Stack is the issue on which a new one is stacked.
-type Stack struct {
-	Parent, Branch string
-	// UsualBase is set if the user has named no base, and so may not have meant a stack.
-	UsualBase string
-}
-
 // WorktreeCreated is a worktree that has its tracked files.
 type WorktreeCreated struct{ Dir string }
 

@@ -24,3 +24,10 @@ func (s *starter) stackOf(ctx context.Context, src *source.Source) *Stack {
 	}
 	return stack
 }
+
+// Stack is the issue on which a new one is stacked.
+type Stack struct {
+	Parent, Branch string
+	// UsualBase is set if the user has named no base, and so may not have meant a stack.
+	UsualBase string
+}
