@@ -17,6 +17,9 @@ import (
 
 const standinConfig = "agent = robot\nagents.robot { kind = claude, run = standin }"
 
+// mayAnswer goes in the user's config of a test that answers, since an agent may be running the tests.
+const mayAnswer = "agentsMayAnswer = true\n"
+
 func TestFanOutScriptOfTheDocs(t *testing.T) {
 	t.Parallel()
 	_, script, _ := strings.Cut(read("../../docs/agents.md"), "```sh\n#!")
@@ -102,7 +105,7 @@ func TestNotifyTellsOfQuestionsAndEnds(t *testing.T) {
 	p.iw("wait", "IW-1", "--until", "blocked")
 	// A report reads the config after it has set the state.
 	testenv.Eventually(t, "the report to end", func() bool { return strings.Contains(read(dir, "report.log"), "blocked") })
-	p.Write(".config/iw/config.conf", "notify = true")
+	p.Write(".config/iw/config.conf", mayAnswer+"notify = true")
 	p.iw("send", "IW-1", "--force", "y", "--wait")
 	shown := func(words string) bool { return strings.Contains(client.Output(), "app-IW-1: claude "+words) }
 	testenv.Eventually(t, "word of the end", func() bool { return shown("has finished") })

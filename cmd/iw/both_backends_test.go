@@ -29,6 +29,7 @@ func newBothBackends(t *testing.T) bothBackends {
 	t.Helper()
 	testenv.Need(t, testenv.Herdr)
 	p := newProject(t, testenv.Herdr, bothConfig)
+	p.Write(".config/iw/config.conf", mayAnswer)
 	p.Run(p.dir, "sh", "-c", "git add -A && git commit -qm config")
 	return bothBackends{p, map[string]*testenv.Server{testenv.Herdr: p.Server, testenv.Tmux: testenv.StartIn(t, p.Env, testenv.Tmux)}}
 }

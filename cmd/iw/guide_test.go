@@ -91,6 +91,7 @@ func newGuideReader(t *testing.T) guideReader {
 	programs := t.TempDir()
 	path := "PATH=" + programs + ":" + strings.TrimPrefix(pathWithIW(), "PATH=")
 	p := newProject(t, testenv.Tmux, "", append(host.Env, path, "STANDIN_LOG="+filepath.Join(programs, "heard"))...)
+	p.Write(".config/iw/config.conf", mayAnswer)
 	for name, text := range map[string]string{"claude": guideClaude, "act": guideAct, "npm": guideNPM} {
 		p.Write(filepath.Join(programs, name), text)
 	}

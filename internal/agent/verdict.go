@@ -66,10 +66,11 @@ func (v View) Judge(until []port.AgentState, now time.Time, patience time.Durati
 func (v View) ReadyForMessage(now time.Time, patience time.Duration) bool {
 	s := v.state()
 	idle := v.State == port.Idle
+	boxIsToCome := !v.Observation.Screen.HasInput && !s.HadTurn()
 	switch {
 	case v.Run == nil:
 		return true
-	case v.ByScreen && (v.State == port.Unknown || (idle && s.Unanswered()) || (idle && !v.Observation.Screen.HasInput)):
+	case v.ByScreen && (v.State == port.Unknown || (idle && (s.Unanswered() || boxIsToCome))):
 		return v.overdue(now, patience)
 	case v.ByScreen:
 		return !v.justCameUp(now)

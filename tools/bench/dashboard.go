@@ -50,7 +50,7 @@ type watched struct {
 
 func (b *bench) newWatched(backend string) watched {
 	d := watched{b.newSite(backend, 200), testenv.Start(b, testenv.Tmux)}
-	d.Write(".config/iw/config.conf", fmt.Sprintf("agents.robot { kind = claude, run = %q }\n",
+	d.Write(".config/iw/config.conf", fmt.Sprintf("agentsMayAnswer = true\nagents.robot { kind = claude, run = %q }\n",
 		run.Quote("env", "STANDIN_REPORT="+b.iw+" agent report", "STANDIN_LOG="+d.log(), "bash", paths.Real("testdata/bin/standin"))))
 	d.startMany(dashWorktrees)
 	for n := range dashWorktrees {

@@ -132,7 +132,7 @@ func (f *follower) look(ctx context.Context, record agent.Record, listed bool) {
 }
 
 // end records the agent's exit, unless its terminal was cut off: iw open --all resumes
-// such a run. It reports whether the action was an agent.
+// such a run, and the next supervisor tells of its turn. It reports whether the action was an agent.
 func (f *follower) end(ctx context.Context, cutOff, crashed bool) bool {
 	record, _ := f.stateDir.Read()
 	run := record.Of(f.self)
@@ -152,7 +152,7 @@ func (f *follower) end(ctx context.Context, cutOff, crashed bool) bool {
 		}
 	}
 	if run.Kind != "" {
-		f.history.tell(agent.View{Kind: run.Kind, State: port.Exited, Run: run, Interrupted: run.InTurn()})
+		f.history.tell(agent.View{Kind: run.Kind, State: port.Exited, Run: run, Interrupted: run.InTurn() && !cutOff})
 	}
 	return run.Kind != ""
 }

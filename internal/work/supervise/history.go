@@ -39,7 +39,7 @@ func (h *history) tell(now agent.View) {
 	if before.Run != nil {
 		finished = finished && now.Run.Finished.After(before.Run.Finished)
 	}
-	if finished || (now.State == port.Exited && now.Run.InTurn()) {
+	if finished || (now.State == port.Exited && now.Interrupted) {
 		h.emit(h.turnEnded(now))
 	}
 	if now.State == port.Blocked && !sameQuestion {

@@ -15,6 +15,7 @@ import (
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/config"
+	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/project"
@@ -50,7 +51,7 @@ func Run(ctx context.Context, caller *op.Caller, dir string, connect project.Con
 	}
 	self, _ := proc.Identify(os.Getpid())
 	kinds := userKinds()
-	pane, started, err := action.begin(ctx, backend, dir, self, kinds)
+	pane, started, err := action.begin(ctx, caller, backend, dir, self, kinds)
 	if err != nil {
 		caller.Warn("iw cannot follow this agent: %s", err)
 	}
@@ -100,7 +101,7 @@ func userKinds() profile.Catalog {
 }
 
 // begin records the action's run in the caller's pane.
-func (action Action) begin(ctx context.Context, backend port.Backend, dir string, self proc.ID, kinds profile.Catalog) (agentPane, agent.Run, error) {
+func (action Action) begin(ctx context.Context, caller *op.Caller, backend port.Backend, dir string, self proc.ID, kinds profile.Catalog) (agentPane, agent.Run, error) {
 	at, err := currentPane(ctx, backend, dir)
 	if err != nil {
 		return agentPane{}, agent.Run{}, err
@@ -125,6 +126,11 @@ func (action Action) begin(ctx context.Context, backend port.Backend, dir string
 	}
 	record, _ := at.stateDir.Read() // Add tells of a failure
 	err = at.stateDir.Add(ctx, started, events...)
+	for _, earlier := range record.Runs {
+		if earlier.CutOff() && earlier.InTurn() {
+			caller.Emit(event.TurnEnded{Key: os.Getenv("IW_KEY"), Agent: earlier.Kind, Interrupted: true})
+		}
+	}
 	old := record.In(at.pane.ID)
 	replacesSameKind := old != nil && old.Kind == action.Kind && old.Terminal == started.Terminal
 	if replacesSameKind && agent.Detects(backend, action.Kind) && slices.Contains(profile.Kinds(), action.Kind) {

@@ -96,7 +96,7 @@ func TestEachQuestionAndEachEndOfATurnIsToldOnce(t *testing.T) {
 		"thinking Allow? thinking Allow? answer robot>":               "Allow? by-hand Allow? ended",
 		"thinking Allow? answer Allow-more? robot>":                   "Allow? Allow-more? by-hand ended",
 		"thinking Allow? crash":                                       "Allow? interrupted",
-		"thinking reboot":                                             "interrupted",
+		"thinking reboot":                                             "", // the next supervisor tells
 		"hook:working hook:idle lines lines":                          "ended",
 	} {
 		backend, user := &showing{Backend: &projecttest.Backend{}}, &optest.User{}
