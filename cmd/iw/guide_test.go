@@ -23,7 +23,7 @@ STANDIN_REPORT=act exec standin
 // It has no transcript, so it draws no box before its first turn: from then on the screen
 // would outrank its reports, and a short turn could go unseen.
 const guideAct = `#!/bin/sh
-rule='────────────────────────────────────────'
+rule='────────────────────────'
 case $IW_KEY/$1 in
 */working)
 	iw agent report working
