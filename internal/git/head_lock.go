@@ -25,11 +25,15 @@ func (u *WorktreeUpdate) lockHead(ctx context.Context, e Editor) (*headLock, err
 	if err != nil {
 		return nil, err
 	}
-	var detach string
+	fmt.Fprintln(head.input, "start")
 	if u.Branch == "" {
-		detach = "option no-deref\n"
+		fmt.Fprintln(head.input, "option no-deref")
 	}
-	fmt.Fprintf(head.input, "start\n%supdate HEAD %s %s\nupdate ORIG_HEAD %[3]s\nprepare\n", detach, u.To, u.From)
+	fmt.Fprintf(head.input, "update HEAD %s %q\n", u.To, u.From)
+	if u.From != "" {
+		fmt.Fprintln(head.input, "update ORIG_HEAD", u.From)
+	}
+	fmt.Fprintln(head.input, "prepare")
 	if !head.await("prepare: ok") {
 		err := cmp.Or(head.wait(), errors.New("git did not lock HEAD"))
 		if now, _ := u.worktree.Head(ctx); now != "" && now != u.From {

@@ -63,6 +63,17 @@ func TestAPostMergeHookSeesAnOrdinaryCheckout(t *testing.T) {
 	}
 }
 
+func TestACheckoutWithoutCommitsAdvances(t *testing.T) {
+	t.Parallel()
+	h := testenv.NewHome(t)
+	main := h.Repo("app")
+	tip := h.Run(main, "sh", "-ec", "echo text >file; git add file; git commit -qm file; git rev-parse HEAD; git switch -q --orphan new")
+	err := mustFind(t, main).Advance(t.Context(), Advance{Branch: "new", To: tip, Checkout: main}, nil)
+	if got := h.Run(main, "sh", "-ec", "git status -s; cat file; git rev-parse HEAD"); err != nil || got != "text\n"+tip {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestAnotherUsersRepositoryIsGitsToAllow(t *testing.T) {
 	if os.Geteuid() != 0 {
 		t.Skip("only root can give a folder away")

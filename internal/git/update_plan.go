@@ -50,6 +50,7 @@ func (c Contents) staged() Trees {
 // UpdateRequest is a worktree that is at the commit From, and is wanted at To.
 type UpdateRequest struct {
 	Worktree Worktree
+	// From is empty for a branch that has no commits yet.
 	From, To string
 	// Reason goes into the reflog.
 	Reason string
@@ -100,8 +101,13 @@ func (c Combiner) planFiles(ctx context.Context, req UpdateRequest) (u *Worktree
 	w := req.Worktree
 	u = &WorktreeUpdate{repo: c.repo, worktree: w, updateJournal: updateJournal{
 		Branch: w.Branch, From: req.From, To: req.To, Reason: req.Reason, Undoable: req.Undoable,
-		Contents: Contents{Files: Trees{Before: req.From, After: req.To}},
 	}}
+	if req.From == "" {
+		if req.From, err = c.text(ctx, "hash-object", "-t", "tree", os.DevNull); err != nil {
+			return u, err
+		}
+	}
+	u.Files = Trees{Before: req.From, After: req.To}
 	if u.Changes, err = c.Deltas(ctx, req.From, req.To); err != nil {
 		return u, err
 	}

@@ -33,7 +33,7 @@ func (u *WorktreeUpdate) recover(ctx context.Context, e Editor) error {
 	if err := u.objects().Restore(ctx); err != nil {
 		return err
 	}
-	head, err := u.worktree.Head(ctx)
+	head, err := u.repo.HeadCommit(ctx, u.worktree)
 	if err != nil {
 		return err
 	}

@@ -59,6 +59,11 @@ func findBranch(ctx context.Context, p *project.Project, all []*project.Checkout
 }
 
 func adopt(ctx context.Context, repo *git.Repo, issue *project.Checkout, h history) error {
+	for _, m := range []*move{h.Pending, h.Done} {
+		if m != nil { // git gc may have deleted its edits, which an undo can do without
+			_ = m.backup(repo, issue).Add(ctx, append(m.Contents.Trees(), m.From)...)
+		}
+	}
 	if m := h.Pending; m != nil && !issue.Missing {
 		req := git.UpdateRequest{Worktree: issue.Worktree, From: m.From, To: m.To, Reason: m.Reason}
 		if err := repo.AdoptKilledUpdate(ctx, req, m.Contents); err != nil {

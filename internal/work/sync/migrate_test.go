@@ -49,8 +49,11 @@ func TestAReleasedSyncCanBeUndone(t *testing.T) {
 func TestAKilledReleasedSyncIsMended(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	f.syncAsReleased("pending")
-	f.in("IW-1", "git reset -q refs/iw/sync/IW-1; head -n5 f >cut; mv cut f")
+	before := f.syncAsReleased("pending")
+	f.in("IW-1", "git reset -q refs/iw/sync/IW-1; git update-ref -d refs/iw/sync/IW-1; head -n5 f >cut; mv cut f")
 	f.expect("sync", f.sync(Request{}), "ok")
 	f.expect("the files", f.in("IW-1", "git status --porcelain; grep '[a-z]' f"), " M f\nbase\nedited")
+	f.in("", collectGarbage)
+	f.expect("undo", f.undo(), "ok")
+	f.expect("the worktree", f.state("IW-1"), before)
 }
