@@ -46,8 +46,11 @@ func TestBuiltInAgentsTakeADashAsText(t *testing.T) {
 	p := newProject(t, testenv.Tmux, "", "PATH="+fakes+":"+strings.TrimPrefix(pathWithIW(), "PATH="))
 	for kind, want := range map[string]string{
 		"claude": "<--><-x $y>", "codex": "<--no-daemon><--><-x $y>", "gemini": "<--prompt-interactive=-x $y>", "opencode": "<--prompt=-x $y>",
+		"opencode2": "<--standalone><--prompt=-x $y>", "copilot": "<--interactive=-x $y>", "pi": "<--><-x $y>", "qwen": "<--prompt-interactive=-x $y>",
 	} {
-		p.Write(filepath.Join(fakes, kind), "#!/bin/sh\nprintf '<%s>' \"$@\" >args\n")
+		help := map[string]string{"codex": "--no-daemon", "opencode2": "--standalone"}[kind]
+		p.Write(".gemini/trustedFolders.json", fmt.Sprintf(`{%q: "TRUST_FOLDER"}`, p.dir))
+		p.Write(filepath.Join(fakes, kind), "#!/bin/sh\necho "+help+"\nprintf '<%s>' \"$@\" >args\n")
 		key := strings.ToUpper(kind) + "-1"
 		p.iw("start", key, "--agent", kind, "--prompt", "-x $y")
 		p.iw("wait", key, "--until", "exited")

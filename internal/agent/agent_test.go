@@ -57,11 +57,11 @@ func TestLookup(t *testing.T) {
 		// want is the kind, the command, and those that resume the last and a known conversation.
 		want string
 	}{
-		{"codex", config.Agent{}, `codex|codex --no-daemon|codex --no-daemon resume --last|codex --no-daemon resume "$IW_SESSION"`},
+		{"codex", config.Agent{}, `codex|codex $IW_KIND_FLAGS|codex $IW_KIND_FLAGS resume --last|codex $IW_KIND_FLAGS resume "$IW_SESSION"`},
 		{"mine", config.Agent{Kind: "gemini"}, `gemini|gemini|gemini --resume latest|gemini --resume "$IW_SESSION"`},
-		{"opencode", config.Agent{}, `opencode|opencode||opencode --session "$IW_SESSION"`},
+		{"opencode", config.Agent{}, `opencode|opencode $IW_KIND_FLAGS||opencode $IW_KIND_FLAGS --session "$IW_SESSION"`},
 		{"mine", config.Agent{Run: "/opt/claude -x"}, `claude|/opt/claude -x|/opt/claude --continue|/opt/claude --resume "$IW_SESSION"`},
-		{"mine", config.Agent{Run: "A=codex codex -x", Resume: "codex r --no-daemon"}, "codex|A=codex codex --no-daemon -x|codex r --no-daemon|codex r --no-daemon"},
+		{"mine", config.Agent{Run: "A=codex codex -x", Resume: "codex r --no-daemon"}, "codex|A=codex codex $IW_KIND_FLAGS -x|codex $IW_KIND_FLAGS r --no-daemon|codex $IW_KIND_FLAGS r --no-daemon"},
 		{"claude", config.Agent{Run: "docker run claude"}, "claude|docker run claude||"},
 		{"mine", config.Agent{Run: "aider"}, "mine|aider||"},
 		{"robot", config.Agent{}, "robot|robot -q|robot -q again|robot -q again"},

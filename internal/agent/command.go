@@ -18,6 +18,10 @@ const codeUnknown fault.Code = "unknown_agent"
 // SessionVariable names, for a resume command, the conversation to go on with.
 const SessionVariable = "IW_SESSION"
 
+// FlagsVariable holds the flags that only the agent's pane can choose: they depend on the
+// version that is on its PATH, and on its folder.
+const FlagsVariable = "IW_KIND_FLAGS"
+
 // Names are the values that --agent takes.
 func Names(cfg *config.Config) []string {
 	names := slices.AppendSeq(cfg.Kinds.Kinds(), maps.Keys(cfg.Agents))
@@ -64,15 +68,24 @@ func ResumeCommand(kinds profile.Catalog, a config.Agent, sessionKnown bool) str
 // WithFlags adds to a command that starts with a kind's program those of the kind's flags that it lacks.
 func WithFlags(kinds profile.Catalog, command string) string {
 	words := strings.Fields(command)
-	flags := slices.DeleteFunc(slices.Clone(kinds.Of(KindOf(kinds, command)).Flags), func(flag string) bool { return slices.Contains(words, flag) })
-	if len(flags) == 0 {
+	kind := kinds.Of(KindOf(kinds, command))
+	var added string
+	if kind.NoDaemon != "" || kind.Trust.Flag != "" {
+		added = " $" + FlagsVariable
+	}
+	for _, flag := range kind.Flags {
+		if !slices.Contains(words, flag) {
+			added += " " + run.Quote(flag)
+		}
+	}
+	if added == "" || slices.Contains(words, "$"+FlagsVariable) {
 		return command
 	}
 	end := 0
 	for _, word := range words[:slices.Index(words, Program(command))+1] {
 		end += strings.Index(command[end:], word) + len(word)
 	}
-	return command[:end] + " " + run.Quote(flags...) + command[end:]
+	return command[:end] + added + command[end:]
 }
 
 // Program is what a shell command starts with, or empty if only a shell can tell.

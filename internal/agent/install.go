@@ -25,7 +25,7 @@ func PlanInstall(kinds profile.Catalog, kind string, remove bool) (Change, error
 	settings := kinds.Of(kind).Settings
 	if settings.File == "" {
 		return Change{}, fault.New(codeUnknown, "iw has no hooks for '%s'", kind).
-			WithHint("Use one of: %s. Any other agent can run 'iw agent report STATE' itself", strings.Join(profile.Kinds(), ", "))
+			WithHint("Use one of: %s. Any other agent can run 'iw agent report STATE' itself", strings.Join(profile.KindsWithHooks(), ", "))
 	}
 	path := paths.Expand(settings.File, os.Getenv)
 	if strings.HasPrefix(path, "~/") {

@@ -90,7 +90,7 @@ func TestOpencodePluginReportsInOrder(t *testing.T) {
 	for name, text := range map[string]string{
 		"iw": "#!/bin/sh\necho $3 >>states\n",
 		"plugin.mjs": profile.Catalog(nil).Of("opencode").Settings.Plugin + `
-const { event } = await IwAgentState({ directory: "/" });
+const { event } = await server({ directory: "/" });
 const status = (sessionID, type) => ({ type: "session.status", properties: { sessionID, status: { type } } });
 for (const e of [
   status("main", "busy"), { type: "session.created", properties: { info: { id: "sub", parentID: "main" } } },

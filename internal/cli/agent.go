@@ -12,8 +12,10 @@ import (
 	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/history"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/work/supervise"
+	"github.com/iterative-works/iw/internal/work/talk"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -76,7 +78,7 @@ opencode. It shows the change, and keeps everything else in the file. iw reads t
 screens without them; they help where a new version has a screen that iw does not know.`,
 		Example: `  iw agent install claude
   iw agent install claude --remove`,
-		ValidArgs: profile.Kinds(),
+		ValidArgs: profile.KindsWithHooks(),
 		Args:      cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return a.emit(installAgentHooks(a.ui, args[0], opts))
@@ -98,6 +100,7 @@ func superviseCommand(a *app) *cobra.Command {
 			if repo, err := git.Find(cmd.Context(), a.uncheckedDir()); err == nil {
 				caller = history.Of(repo).RecordingAgent(caller)
 			}
+			s.TypePrompt = a.typeHeldPrompt
 			code, err := supervise.Run(cmd.Context(), caller, a.uncheckedDir(), connect, s, args)
 			if err != nil {
 				return err
@@ -109,5 +112,19 @@ func superviseCommand(a *app) *cobra.Command {
 	cmd.Flags().StringVar(&s.Kind, "kind", "", "")
 	cmd.Flags().StringVar(&s.Transcript, "transcript", "", "")
 	cmd.Flags().BoolVar(&s.Prompted, "prompted", false, "")
+	cmd.Flags().BoolVar(&s.HoldsPrompt, "holds-prompt", false, "")
 	return cmd
+}
+
+// typeHeldPrompt runs beside an agent that has the terminal, so it prints nothing.
+func (a *app) typeHeldPrompt(ctx context.Context, pane port.PaneID, prompt string) error {
+	p, err := a.project(ctx)
+	if err != nil {
+		return err
+	}
+	issue, err := p.FindPresent(ctx, "")
+	if err != nil {
+		return err
+	}
+	return talk.SendHeldPrompt(ctx, p, op.Unattended(), issue, pane, prompt)
 }

@@ -15,7 +15,7 @@ func TestKindsAreTheUsersAlone(t *testing.T) {
 	must(t, project.parse(text))
 	kinds := build(user.entries, nil).Kinds
 	equal(t, kinds.Of("codex").Screen.Yes, []string{"^Sure"})
-	equal(t, kinds.Of("codex").Flags, []string{"--no-daemon"})
+	equal(t, kinds.Of("codex").NoDaemon, "--no-daemon")
 	equal(t, kinds.Of("robot").Settings.Hooks[0].State, port.Idle)
 	equal(t, len(build(nil, project.entries).Kinds), 0)
 

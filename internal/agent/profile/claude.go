@@ -10,46 +10,62 @@ func claude() Profile {
 	const (
 		rule = `^[─▔]{8}.*\n`
 		// The conversation's entries begin in the first column, and all else is indented.
-		indented = `(?:\n(?: .*)?)*`
-		dialog   = `(?:(?:[ ╌].*)?\n)*`
+		dialog = `(?:(?:[ ╌].*)?\n)*`
+		// top is that of a dialog, or of the screen if the dialog is taller.
+		top = `(?:` + rule + `|\A)`
 		// A dialog at start-up may be drawn for a wider pane, and so wrap into the first column.
 		wrapped = `(?:(?:[^─▔❯●\n].*)?\n)*`
 		box     = rule + `(?:❯|!).*` + indented + `\n─{8}.*`
 		// newest follows an entry that is the conversation's last.
 		newest = indented + `\n` + box + indented + `\z`
-		escape = ` .*\b[eE]sc to\s+(?:cancel|close|exit|go|clear|skip|dismiss|continue)` + indented + `\z`
+		escape = `(?: |Enter to ).*\b[eE]sc to\s+(?:cancel|close|exit|go|clear|skip|dismiss|continue|reject)` + indented + `\z`
+
+		// In screen-reader mode nothing has a frame, and the box is a $ below the permission mode.
+		plainBox    = `^[a-z ]+ on\b.*\n(?:.*\n){0,3}\$(?P<text>(?: .*)?(?:\n.*)*)\z`
+		plainFooter = `Select with numbers.*(?:\n[^$\n].*){0,2}\z`
 	)
 	return Profile{
+		Tested: [2]string{"2.1.185", "2.1.358"},
 		Prompt: `-- "$IW_PROMPT"`, Resume: `--resume "$IW_SESSION"`, ResumeLast: "--continue",
 		// No Queue: a dialog takes no keys while the box holds text.
 		Screen: screen.Rules{
-			Input:  []string{rule + `(?:❯|!)(?P<text>.*` + indented + `)\n─{8}.*` + indented + `\z`},
+			Input:  []string{rule + `(?:❯|!)(?P<text>.*` + indented + `)\n─{8}.*` + indented + `\z`, `^(?:Claude Code v|you: |claude: )(?s:.*)` + plainBox},
 			Pasted: []string{`\[(?:Pasted text|Image) #\d+[^\]]*\]`},
 			Question: []string{
-				rule + `(?P<text>` + dialog + `)  Send or clear your message to answer`,
-				rule + `(?P<text>` + wrapped + `)\n(?P<list>(?:   \D.*\n)* ❯ \D.*\n(?:   \D.*\n)*)\n` + escape,
-				rule + `(?P<text>` + dialog + `)` + escape,
-				rule + `(?P<text>` + dialog + ` +❯ \d+\. .*` + indented + `)\z`,
+				top + `(?P<text>` + dialog + `)  Send or clear your message to answer`,
+				rule + `(?P<text>` + wrapped + `)\n(?P<list>(?: {3,4}\D.*\n)* {1,2}❯ \D.*\n(?: {3,7}\D.*\n)*)\n` + escape,
+				// Older versions put the title of a model's question in the first column, and a rule among its choices.
+				rule + `(?P<text>(?: ☐|←).*\n(?:(?:[^─●\n].*)?\n)*(?:─{8}.*\n` + dialog + `)?)` + escape,
+				top + `(?P<text>` + dialog + `)` + escape,
+				top + `(?P<text>` + dialog + ` +❯ \d+\. .*` + indented + `)\z`,
+				`^(?P<text>(?:Permission Required|Question): (?s:.*)\n)` + plainFooter,
+				`\A(?P<text>(?s:.*)\n)` + plainFooter,
 			},
 			Working: []string{
 				`^ .*esc to interrupt.*` + indented + `\z`,
 				`^[·✢✳✶✻✽*] (?:\S[^·\n]*…|Waiting for \d+ background agent).*` + newest,
 			},
+			Retrying:     []string{`^[·✢✳✶✻✽*] .*· [rR]etrying in \d.*` + newest},
 			WorkingTitle: []string{`^[⠁-⣿◐◑◒◓] `},
 			Failed:       []string{`^[∷●] API Error.*` + newest},
-			Trust:        []string{`(?i)trust\s+(?:this|the files)`},
-			Yes:          []string{`^Yes$`, `^Yes, I trust this`},
-			No:           []string{`^No\b`},
+			Asked:        []string{`Type something|Chat about this|to navigate`, `^\d+\. Other$`},
+			Cut:          []string{`\A[^─▔PQ]`, `^ ↑ \d+ more lines`},
+			Typed:        []string{`^` + plainFooter},
+			Trust:        []string{`(?i)trust\s+(?:this|the files)`, `Quick safety check`, `MCP servers? found`, `running in Bypass Permissions mode`},
+			Yes:          []string{`^Yes$`, `^Yes, I (?:trust this|accept)`, `^Use this MCP server$`},
+			No:           []string{`^No(?:$|, )`, `^Continue without using`},
 		},
 		Transcript: transcript.Rules{
 			Files:   []string{"${CLAUDE_CONFIG_DIR:-~/.claude}/projects/*/*.jsonl"},
 			Folder:  []string{`#(entrypoint=="cli").cwd`},
 			Session: []string{`0.sessionId`},
 			Begins:  []string{`#(type=="user").promptSource`},
-			Ends:    []string{`#(subtype=="turn_duration").type`, `#(type=="user").message.content.#(text%"[Request interrupted*").type`},
-			Failed:  []string{`#(isApiErrorMessage==true).type`},
-			Limited: []string{`#(error=="rate_limit").type`},
-			Answer:  []string{`#(type=="assistant").message.content.#(type=="text").text`},
+			// The result of a sub-agent that is still at work will get a turn of its own.
+			Continues: []string{`#(pendingBackgroundAgentCount>0).type`},
+			Ends:      []string{`#(subtype=="turn_duration").type`, `#(type=="user").message.content.#(text%"[Request interrupted*").type`},
+			Failed:    []string{`#(isApiErrorMessage==true).type`},
+			Limited:   []string{`#(error=="rate_limit").type`},
+			Answer:    []string{`#(type=="assistant").message.content.#(type=="text").text`},
 			Usage: transcript.UsageRules{
 				Marker: `"usage"`,
 				Input:  []string{`0.message.usage.[input_tokens,cache_read_input_tokens,cache_creation_input_tokens]`},

@@ -8,32 +8,42 @@ import (
 
 func codex() Profile {
 	const (
-		indented = `(?:\n(?: .*)?)*`
-		box      = `^─{8}.*\n[›!](?P<text>.*` + indented + `)\n─{8}.*` + indented + `\z`
+		// The box lies between rules, or on a shade where codex knows the terminal's colours.
+		ruledBox  = `^─{8}.*\n[›!](?P<text>.*` + indented + `)\n─{8}.*` + indented + `\z`
+		shadedBox = `^\n[›!](?P<text>.*` + indented + `)\n(?:\n  .*)+\z`
+		// newest follows an entry that is the conversation's last.
+		newest = indented + `\n(?:─{8}.*\n)?[›!].*(?:\n(?:[ ─].*)?)*\z`
 		// A dialog has no frame, and is parted from the conversation by blank rows alone.
 		footer = `  (?:Press )?(?:\S.* )?(?:enter|esc) (?:to )?(?:confirm|continue|select|submit|back|cancel|skip|close|go back)\b.*(?:\n .*)?\z`
 	)
 	return Profile{
-		Flags: []string{"--no-daemon"}, Daemon: true,
+		Tested: [2]string{"0.140.0", "0.177.3"},
+		Daemon: true, NoDaemon: "--no-daemon", Remote: "--remote",
 		Prompt: `-- "$IW_PROMPT"`, Resume: `resume "$IW_SESSION"`, ResumeLast: "resume --last",
 		Queue: []string{"tab"},
 		Screen: screen.Rules{
-			Input:  []string{box},
+			Input:  []string{ruledBox, shadedBox},
 			Pasted: []string{`\[(?:Pasted Content \d+ chars|Image #\d+)[^\]]*\]`},
 			Question: []string{
 				`^(?P<text>  (?:Would you like to|Do you want to) .*\n(?:(?: .*)?\n)*› \d+\. .*\n(?:(?: .*)?\n)*)` + footer,
-				`(?:\A\n*|\n\n\n)(?P<text>(?:  .*\n\n?)+\n?(?:[ ↑].*\n)*› \d+\. .*\n` + `(?:(?:[ ↓].*)?\n)*)` + footer,
+				`(?:\A\n*|\n\n\n)(?P<text>(?:  .*\n\n?)+\n?(?:[ ↑].*\n)*[›>] \d+\. .*\n` + `(?:(?:[ ↓].*)?\n)*)` + footer,
 				`^(?P<text>(?: .*\n)+\n` + `(?:[ ›↑↓].*\n)+\n?)` + footer,
 				// Its daemon holds a conversation for a minute after the session has ended.
 				`^(?P<text>  🔒 .*\n(?: .*\n)*)\n +r retry .*(?:\n .*)?\z`,
 			},
-			Working:       []string{`^[•◦] .*\(\d.*esc to interrupt\).*` + indented + `\n─{8}`, `^  Waiting for startup.*\z`},
+			Working: []string{
+				`^[•◦] .*\(\d[\dhms ]* • esc to interrupt\).*` + newest,
+				`^  (?:Waiting for startup|.* · esc to interrupt).*\z`,
+			},
+			Retrying:      []string{`^[•◦] Reconnecting.*esc to interrupt\).*` + newest},
 			WorkingTitle:  []string{`^[⠁-⣿] `},
 			QuestionTitle: []string{`^\[ . \] Action Required`},
-			Failed:        []string{`^■ (?:\{|.*(?:[eE]rror|status \d{3}|usage limit)).*(?:\n[^›\n].*)*` + indented + `\n─{8}`},
+			Failed:        []string{`^■ (?:\{|.*(?:[eE]rror|status:? \d{3}|usage limit)).*(?:\n[^›\n].*)*` + newest},
+			Asked:         []string{`to submit (?:answer|all)|None of the above`},
+			Cut:           []string{`^  \[… \d+ lines\]`},
 			Trust:         []string{`Trust\s+this\s+folder`, `Do you trust`, `Hooks need review`},
-			Yes:           []string{`^Yes, (?:proceed|just this once)`, `^Trust and continue`},
-			No:            []string{`^No\b`, `^Continue without trusting`},
+			Yes:           []string{`^Yes, (?:proceed|just this once|continue)`, `^Trust and continue`},
+			No:            []string{`^No, `, `^Continue without trusting`},
 		},
 		Transcript: transcript.Rules{
 			Files:   []string{"${CODEX_HOME:-~/.codex}/sessions/*/*/*/rollout-*.jsonl"},
@@ -44,6 +54,15 @@ func codex() Profile {
 			Ends:    []string{`#(payload.type=="task_complete").type`, `#(payload.type=="turn_aborted").type`},
 			Failed:  []string{`#(payload.type=="task_complete").payload.error`},
 			Answer:  []string{`#(payload.type=="task_complete").payload.last_agent_message`},
+			Plan:    []string{`#(payload.item.type=="Plan").payload.item.text`},
+			Limited: []string{`#(payload.error.codex_error_info=="usage_limit_exceeded").type`},
+			Until:   []string{`0.payload.rate_limits.[secondary,primary].#(used_percent>=100).resets_at`},
+			Usage: transcript.UsageRules{
+				Marker: `"total_token_usage"`,
+				Input:  []string{`0.payload.info.total_token_usage.input_tokens`},
+				Output: []string{`0.payload.info.total_token_usage.output_tokens`},
+				Of:     []string{`0.payload.type`}, // each is a running total
+			},
 		},
 		Settings: Settings{
 			File: "${CODEX_HOME:-~/.codex}/hooks.json",

@@ -12,7 +12,14 @@ func gemini() Profile {
 	const box = `^─{8}.*\n(?:(?: .*)?\n){0,3}(?:[▄─]{8}.*)?\n [>!*](?P<text>.*(?:\n(?:   .*)?)*)(?:\n[▀─]{8}.*)?(?:\n(?: .*)?)*\z`
 	// A trust dialog that has been answered stays, above "Gemini CLI is restarting".
 	const notRestarting = `(?:\n(?: [^G\n].*)?)*`
+	// newest follows the row just above the box.
+	const newest = `\n(?: .*\n)*─{8}.*(?:\n(?:[ ▄▀─].*)?)*\z`
 	return Profile{
+		Tested: [2]string{"0.72.0", "0.72.0"},
+		Trust: Trust{
+			File: "${GEMINI_CLI_HOME:-~}/.gemini/trustedFolders.json", Yes: "TRUST_FOLDER", YesToParent: "TRUST_PARENT",
+			Variable: "GEMINI_CLI_TRUST_WORKSPACE=true", Restarts: true,
+		},
 		Prompt: `--prompt-interactive="$IW_PROMPT"`, Resume: `--resume "$IW_SESSION"`, ResumeLast: "--resume latest",
 		Queue: []string{"tab"},
 		// Its completions lag behind the box, and begin with /clear.
@@ -20,24 +27,34 @@ func gemini() Profile {
 		Screen: screen.Rules{
 			Input:         []string{box},
 			Pasted:        []string{`\[Pasted Text: \d+ [^\]]*\]`},
-			Question:      []string{`^ ?╭─+╮\n(?P<text>(?: ?│.*\n)*(?: ?│ +(?:● |.*\bEsc to ).*\n)(?: ?│.*\n)*) ?╰─+╯` + notRestarting + `\z`},
-			Working:       []string{`^(?: [⠁-⣿] .*\(esc to cancel|.*(?:Executing Hook|iw agent report \w+ --kind)).*\n(?: .*\n)*─{8}`},
+			Hint:          []string{`\AType your message`},
+			Question:      []string{`(?:^ ?╭─+╮\n)?^(?P<text>(?: ?│.*\n)*(?: ?│ +(?:● |.*\bEsc to ).*\n)(?: ?│.*\n)*) ?╰─+╯` + notRestarting + `\z`},
+			Working:       []string{`^(?: [⠁-⣿] .*\(esc to cancel|.*(?:Executing Hook|iw agent report \w+ --kind)).*` + newest},
+			Retrying:      []string{`^(?: [⠁-⣿] |\? for shortcuts).*Retrying in \d.*` + newest},
+			Asked:         []string{`Answer Questions|Enter a custom value|Enter to select`},
+			Cut:           []string{`\A ?│`, `\.\.\. .*\d+ (?:lines )?hidden`},
 			WorkingTitle:  []string{`^[✦⏲] `},
 			QuestionTitle: []string{`^✋`},
 			Failed:        []string{`^✕ \[API Error.*(?:\n(?:(?:  |ℹ).*)?)*\n─{8}`},
 			Restarting:    []string{`^ Gemini CLI is restarting.*\z`, `^ ?[⠁-⣿] Resuming session\.\.\.(?:\n(?:[ ─].*)?)*\z`},
 			Trust:         []string{`Do you trust`},
 			Yes:           []string{`^Allow once$`, `^Yes$`, `^Trust folder\b`},
-			No:            []string{`^No\b`, `^Don't trust`},
+			No:            []string{`^No(?:$|, )`, `^Don't trust`},
 		},
 		Transcript: transcript.Rules{
 			Files:   []string{"${GEMINI_CLI_HOME:-~}/.gemini/tmp/*/chats/session-*.jsonl"},
 			Folder:  []string{`#(kind=="main").projectHash`},
 			Session: []string{`0.sessionId`},
 			Begins:  []string{`#(type=="user").content.#(text!%"<session_context>*").text`},
-			Ends:    []string{`#(type=="gemini").content`, `#(content=="Request cancelled.").type`},
-			Failed:  []string{`#(type=="error")#|#(content%"[API Error*").type`},
-			Answer:  []string{`#(type=="gemini").content`},
+			// It writes a message again once that has calls of tools.
+			Continues: []string{`#(type=="gemini").toolCalls.#(status!="cancelled").name`},
+			Ends:      []string{`#(type=="gemini").content`, `#(content=="Request cancelled.").type`},
+			Failed:    []string{`#(type=="error")#|#(content%"[API Error*").type`},
+			Answer:    []string{`#(type=="gemini").content`},
+			Usage: transcript.UsageRules{
+				Marker: `"tokens"`,
+				Input:  []string{`0.tokens.input`}, Output: []string{`0.tokens.[output,thoughts]`}, Of: []string{`0.id`},
+			},
 		},
 		Settings: Settings{
 			File: "${GEMINI_CLI_HOME:-~}/.gemini/settings.json",

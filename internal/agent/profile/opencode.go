@@ -12,6 +12,15 @@ import (
 //go:embed opencode.js
 var opencodePlugin string
 
+// opencode2 is the second name under which version 2 installs itself.
+func opencode2() Profile {
+	p := opencode()
+	p.Tested[0] = p.Tested[1]
+	p.Transcript.Folder = []string{`#(opencode==2).folder`}
+	return p
+}
+
+// opencode is version 1 or 2, which differ little on the screen and share the plugin.
 func opencode() Profile {
 	const (
 		panel = `(?:^ +┃.*\n)`
@@ -19,25 +28,39 @@ func opencode() Profile {
 		boxRow = `(?:^ +┃(?:  .*)?\n)`
 		// A panel at the foot of the screen has at most a row or two of status below it.
 		foot = `.*(?:\n.*){0,4}\z`
+		// below is what lies under the box. An answer that quotes any of this has the real box under it.
+		below   = `(?:\n(?: *[^ ┃\n].*)?)*\z`
+		buttons = `(?P<buttons>[A-Z]\S*(?: {1,4}\S+)*?)`
 	)
 	return Profile{
+		Tested: [2]string{"1.19.5", "2.2.5"},
+		Daemon: true, NoDaemon: "--standalone", Remote: "--server",
 		// --continue takes the last conversation of any worktree of the repository.
 		Prompt: `--prompt="$IW_PROMPT"`, Resume: `--session "$IW_SESSION"`,
 		// In a permission's menu, Left moves from "Allow once" round to "Reject".
 		Queue: []string{"left", "enter"},
 		Screen: screen.Rules{
-			Input:  []string{`(?P<text>` + boxRow + `+)` + panel + ` +(?P<edge>╹▀+)`},
-			Pasted: []string{`\[(?:Pasted ~\d+ lines|Image \d+)\]`},
-			Question: []string{
-				`(?P<text>` + panel + `+) +(?P<edge>┃ +(?P<buttons>\S+(?: {1,4}\S+)*?) {2,}(?:ctrl\+\w \w+ +)?⇆ select +enter c\w*)` + foot,
-				`(?P<text>` + panel + `+) +┃ +(?P<buttons>\S+(?: {1,4}\S+)*?)\n` + panel + `? +┃.*⇆ select +enter confirm` + foot,
-				`(?P<text>` + panel + `+) +(?P<edge>┃.*enter \w+ +esc (?:dismiss|cancel) *)` + foot,
-				`^.*?(?:^|\s{3})(?P<text>[A-Z]\S*(?: \S+)*) {8,}esc(?:$|\s{3})`,
+			Input: []string{
+				`(?P<text>` + boxRow + `+)` + panel + ` +(?P<edge>╹▀+).*` + below,
+				// A transparent theme has no lower edge.
+				`(?P<text>` + boxRow + `+) +┃  \S.* · .*\n` + below,
 			},
-			Working: []string{`╹▀+.*\n.*esc (?:again to )?interrupt`},
+			Pasted: []string{`\[(?:Pasted ~\d+ lines|Image \d+)\]`},
+			Hint:   []string{`\AAsk anything`},
+			Question: []string{
+				`(?P<text>` + panel + `+) +(?P<edge>┃ +` + buttons + ` {2,}(?:ctrl\+\w \w+ +)?⇆ select +enter c\w*)` + foot,
+				`(?P<text>` + panel + `+) +┃ +` + buttons + `\n` + panel + `? +┃.*⇆ select +enter c\w*` + foot,
+				`(?P<text>` + panel + `+) +(?P<edge>┃.*enter \w+ +esc (?:dismiss|cancel) *)` + foot,
+				// A picker floats over the conversation.
+				`^.*?(?:^|\s{3})(?P<heading>(?P<text>[A-Z]\S*(?: \S+)*)) {8,}esc(?:$|\s{3})`,
+			},
+			Working: []string{`^ +(?:[⬝■]{8} |[^ ┃].*esc (?:again to )?interrupt).*` + below},
+			Asked:   []string{`esc dismiss`},
+			// A permission's panel grows to 15 rows, and then scrolls without a sign.
+			Cut:     []string{`\A(?: +┃.*\n){14} +┃`},
 			Confirm: []string{`Reject permission`},
-			Yes:     []string{`^Allow once$`},
-			No:      []string{`^Reject$`},
+			// No No: Esc rejects too, and the way to Reject leads over Always allow.
+			Yes: []string{`^Allow once$`},
 		},
 		Transcript: transcript.Rules{
 			Files:   []string{"$state/opencode/*.jsonl"},
@@ -48,6 +71,12 @@ func opencode() Profile {
 			Ends:    []string{`#(type=="end").type`},
 			Failed:  []string{`#(type=="error").type`},
 			Answer:  []string{`#(type=="text").text`},
+			Asks:    []string{`#(type=="ask").text`}, Answered: []string{`#(type=="reply").type`},
+			Retries: []string{`#(type=="retry").type`}, Until: []string{`0.until`}, Continues: []string{`#(type=="step").type`},
+			Usage: transcript.UsageRules{
+				Marker: `"tokens"`,
+				Input:  []string{`0.tokens.[input,cache.read,cache.write]`}, Output: []string{`0.tokens.[output,reasoning]`},
+			},
 		},
 		Settings: Settings{
 			File:   "${XDG_CONFIG_HOME:-~/.config}/opencode/plugins/iw.js",

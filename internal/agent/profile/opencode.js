@@ -25,14 +25,14 @@ const reporter = () => {
 };
 
 // Transcripts go into iw's folder of the worktree, and nowhere if it has none.
-const transcriber = (folder, parents) => {
+const transcriber = (opencode, folder, parents) => {
   let state;
   return (session, entry) => {
     try {
       state ??= join(execFileSync("git", ["rev-parse", "--absolute-git-dir"], { cwd: folder, encoding: "utf8", stdio: "pipe" }).trim(), "iw");
       if (!existsSync(state)) return;
       mkdirSync(join(state, "opencode"), { recursive: true });
-      const line = { version: 1, timestamp: new Date(), folder, session, parent: parents.get(session), ...entry };
+      const line = { version: 1, opencode, timestamp: new Date(), folder, session, parent: parents.get(session), ...entry };
       appendFileSync(join(state, "opencode", session + ".jsonl"), JSON.stringify(line) + "\n", { mode: 0o600 });
     } catch {
       state ??= "";
@@ -40,22 +40,27 @@ const transcriber = (folder, parents) => {
   };
 };
 
-export const IwAgentState = async ({ directory }) => {
-  // The installed copy and the one for a single launch may both be loaded.
-  const loaded = (globalThis.iwAgentState ??= new Set());
+// The installed copy and the one for a single launch may both be loaded.
+const loaded = (globalThis.iwAgentState ??= new Set());
+
+// opencode 1 runs this in the pane's own process.
+const server = async ({ directory }) => {
   if (loaded.has(directory)) return {};
   loaded.add(directory);
 
   const parents = new Map();
   const busy = new Set();
   const report = reporter();
-  const write = transcriber(directory, parents);
+  const write = transcriber(1, directory, parents);
   return {
-    event: async ({ event: { type, properties: { info, part, error, status, sessionID } = {} } }) => {
+    event: async ({ event: { type, properties: { info, part, error, status, sessionID, patterns, questions } = {} } }) => {
       if (type === "server.instance.disposed") loaded.delete(directory);
       if (info?.parentID && type.startsWith("session.")) parents.set(info.id, info.parentID);
       if (part?.type === "text" && part.time?.end) write(part.sessionID, { type: "text", text: part.text });
+      if (part?.type === "step-finish") write(part.sessionID, { type: "usage", tokens: part.tokens });
       if (type === "session.error" && sessionID && error?.name !== "MessageAbortedError") write(sessionID, { type: "error" });
+      if (states[type] === "blocked") write(sessionID, { type: "ask", text: (patterns ?? questions?.map((q) => q.question))?.join("\n") });
+      if (states[type] === "working") write(sessionID, { type: "reply" });
       if (type !== "session.status") return report(states[type]);
 
       if (status.type === "idle") {
@@ -63,8 +68,53 @@ export const IwAgentState = async ({ directory }) => {
       } else if (!busy.has(sessionID)) {
         busy.add(sessionID);
         write(sessionID, { type: "begin" });
+      } else {
+        write(sessionID, status.type === "retry" ? { type: "retry", until: status.next } : { type: "step" });
       }
       report(busy.size > 0 ? "working" : "idle");
     },
   };
 };
+
+// What each event of opencode 2 becomes in the transcript.
+const entries = {
+  "session.execution.started": () => ({ type: "begin" }),
+  "session.execution.succeeded": () => ({ type: "end" }),
+  "session.execution.interrupted": () => ({ type: "end" }),
+  "session.execution.failed": () => ({ type: "error" }),
+  "session.step.started": () => ({ type: "step" }),
+  "session.step.ended": ({ tokens }) => ({ type: "usage", tokens }),
+  "session.step.failed": ({ tokens }) => ({ type: "usage", tokens }),
+  "session.text.ended": ({ text }) => ({ type: "text", text }),
+  "session.retry.scheduled": ({ at }) => ({ type: "retry", until: at }),
+  "permission.asked": ({ resources }) => ({ type: "ask", text: resources?.join("\n") }),
+  "permission.replied": () => ({ type: "reply" }),
+};
+
+// opencode 2 may run this in a service that all panes share. It therefore reports nothing,
+// and takes only the sessions of its own folder.
+const setup = async (context) => {
+  const { directory } = context.location;
+  if (loaded.has(directory)) return;
+  loaded.add(directory);
+
+  const parents = new Map();
+  const write = transcriber(2, directory, parents);
+  const stop = new AbortController();
+  const follow = async () => {
+    for await (const { type, data, created } of context.event.subscribe({ signal: stop.signal })) {
+      if (!entries[type]) continue;
+      const session = await context.session.get({ sessionID: data.sessionID }).catch(() => undefined);
+      if (session?.location.directory !== directory) continue;
+      parents.set(data.sessionID, session.parentID);
+      write(data.sessionID, { timestamp: new Date(created), ...entries[type](data) });
+    }
+  };
+  follow().catch(() => {});
+  return () => {
+    loaded.delete(directory);
+    stop.abort();
+  };
+};
+
+export default { id: "iw", server, setup };

@@ -13,6 +13,8 @@ import (
 
 // Profile is a kind of agent. The zero value is one of which nothing is known.
 type Profile struct {
+	// Tested are the oldest and the newest version that iw's tests have run.
+	Tested [2]string
 	// Flags follow the program's name in each command that iw launches it with.
 	Flags []string
 	// Prompt is the arguments that pass a prompt, in a form that keeps a leading dash
@@ -21,8 +23,12 @@ type Profile struct {
 	// Resume is the arguments that go on with the conversation $IW_SESSION, and
 	// ResumeLast those that go on with the folder's last.
 	Resume, ResumeLast string
-	// Daemon is set if the agent, without Flags, works in a process that its sessions share.
+	// Daemon is set if the agent may work in a process that its sessions share.
 	Daemon bool
+	// NoDaemon is the flag that keeps it from that, in the versions that have one.
+	// The agent refuses it beside the flag Remote.
+	NoDaemon, Remote string
+	Trust            Trust
 
 	Screen     screen.Rules
 	Transcript transcript.Rules
@@ -47,7 +53,7 @@ type Settings struct {
 	// Hooks go into the file, unless the whole of it is Plugin.
 	Hooks  []Hook
 	Plugin string
-	// PluginVariable holds JSON settings for one launch, whose list "plugin" names files to load.
+	// PluginVariable holds JSON settings for one launch, whose list "plugin" names what to load.
 	PluginVariable string
 	// Note tells the user what is left to do.
 	Note string
@@ -59,9 +65,22 @@ type Hook struct {
 	State          port.AgentState
 }
 
+// indented matches the rest of a screen's rows, as far as each is blank or begins with a space.
+const indented = `(?:\n(?: .*)?)*`
+
+var builtIn = map[string]func() Profile{
+	"claude": claude, "codex": codex, "copilot": copilot, "gemini": gemini,
+	"opencode": opencode, "opencode2": opencode2, "pi": pi, "qwen": qwen,
+}
+
 // Kinds are the agents that iw knows without configuration. Each is also the name
 // of its program.
-func Kinds() []string { return []string{"claude", "codex", "gemini", "opencode"} }
+func Kinds() []string { return slices.Sorted(maps.Keys(builtIn)) }
+
+// KindsWithHooks are those of Kinds that iw agent install serves.
+func KindsWithHooks() []string {
+	return slices.DeleteFunc(Kinds(), func(kind string) bool { return builtIn[kind]().Settings.File == "" })
+}
 
 // Catalog holds the profiles that the user has added or changed. It may be nil.
 type Catalog map[string]Profile
@@ -71,15 +90,8 @@ func (c Catalog) Of(kind string) Profile {
 	if own, found := c[kind]; found {
 		return own
 	}
-	switch kind {
-	case "claude":
-		return claude()
-	case "codex":
-		return codex()
-	case "gemini":
-		return gemini()
-	case "opencode":
-		return opencode()
+	if known, found := builtIn[kind]; found {
+		return known()
 	}
 	return Profile{}
 }

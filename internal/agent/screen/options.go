@@ -13,7 +13,7 @@ type option struct {
 	marked bool
 }
 
-const pointer = `^(?:([❯›●>→]) +|[↑↓] +)?`
+const pointer = `^(?:([❯›●>→] +|❯)|[↑↓] +)?`
 
 // numbered finds the last run of rows that count upwards. An earlier one belongs to
 // the question's text, which the model may have written.
@@ -67,14 +67,22 @@ func sideBySide(r row) []option {
 	return options
 }
 
-// highlighted goes by the pointer or, without one, by a background that differs
-// from that of the row above the options.
+// highlighted goes by the pointer, or else by a background that differs from that of the
+// row above the options, or else by a colour that no other option has.
 func (p page) highlighted(options []option) int {
 	marked := func(o option) bool { return o.marked }
 	if slices.ContainsFunc(options, marked) {
 		return only(options, marked)
 	}
-	return only(options, func(o option) bool {
+	shaded := func(o option) bool {
 		return p.styleAt(o.x, o.y).background != p.styleAt(o.x, options[0].y-1).background
-	})
+	}
+	if slices.ContainsFunc(options, shaded) {
+		return only(options, shaded)
+	}
+	colours := map[string]int{}
+	for _, o := range options {
+		colours[p.styleAt(o.x, o.y).foreground]++
+	}
+	return only(options, func(o option) bool { return len(colours) == 2 && colours[p.styleAt(o.x, o.y).foreground] == 1 })
 }

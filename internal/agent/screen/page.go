@@ -63,6 +63,14 @@ func (p page) find(patterns []string) (match, bool) {
 // whole is all the text that the rule matched.
 func (m match) whole() string { return m.text[m.bounds[0]:m.bounds[1]] }
 
+// shares reports whether a named group has a row in common with that of another match.
+func (m match) shares(name string, other match) bool {
+	theirs := other.group(name)
+	return slices.ContainsFunc(m.group(name), func(ours row) bool {
+		return ours.text != "" && slices.ContainsFunc(theirs, func(r row) bool { return r.y == ours.y })
+	})
+}
+
 // group is the rows of a named group as they are, or none.
 func (m match) group(name string) []row {
 	n := m.rule.SubexpIndex(name)

@@ -97,13 +97,15 @@ func (r Rules) Read(s port.Screen) Reading {
 		LastRow:    strings.TrimSpace(p.text[strings.LastIndexByte(p.text, '\n')+1:]),
 	}
 	reading.Working = reading.Working || reading.Retrying
-	if box, found := p.find(r.Input); found {
+	dialog, asks := p.find(r.Question)
+	// A menu may look like a box that holds a numbered list.
+	if box, found := p.find(r.Input); found && (!asks || !dialog.shares("text", box)) {
 		rows := box.rows("text")
 		reading.HasInput = true
 		reading.Input = joinRows(rows)
-		reading.Draft = reading.Input != "" && !matches(r.Hint, reading.Input) && !p.endsDim(rows[0])
+		reading.Draft = reading.Input != "" && !matches(r.Hint, reading.Input) && !p.isHint(rows[0])
 	}
-	if dialog, found := p.find(r.Question); found {
+	if asks {
 		reading.Question = r.questionIn(dialog)
 	} else if !reading.HasInput && matches(r.QuestionTitle, s.Title) {
 		reading.Question = &Question{Text: strings.TrimSpace(s.Title), Highlighted: None, Yes: None, No: None}

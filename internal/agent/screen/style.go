@@ -8,9 +8,10 @@ import (
 
 // style is as much of a cell's look as the rules need.
 type style struct {
-	// background is empty for the terminal's own.
-	background string
-	bold, dim  bool
+	// The colours are empty for the terminal's own.
+	foreground, background string
+	// marked is underlined or inverse, as a cursor that the agent draws itself.
+	bold, dim, marked bool
 }
 
 func (p page) styleAt(x, y int) style {
@@ -45,7 +46,16 @@ func (s style) after(parameters string) style {
 		case code == "2":
 			s.dim = true
 		case code == "22":
-			s = style{background: s.background}
+			s.bold = false
+			s.dim = false
+		case code == "4" || code == "7":
+			s.marked = true
+		case code == "24" || code == "27":
+			s.marked = false
+		case code == "39":
+			s.foreground = ""
+		case compile(`^[39]\d`).MatchString(code):
+			s.foreground = code
 		case code == "49":
 			s.background = ""
 		case compile(`^(4|10)\d`).MatchString(code):
@@ -61,7 +71,7 @@ func (p page) standsOut(r row) bool {
 	return look.bold && look.background != p.styleAt(0, r.y).background
 }
 
-// endsDim looks at a row's last cell, since the cursor may be drawn on its first.
-func (p page) endsDim(r row) bool {
-	return r.text != "" && p.styleAt(r.x+ansi.StringWidth(r.text)-1, r.y).dim
+// isHint reports whether a box's first row is dim, or has the cursor ahead of its text.
+func (p page) isHint(r row) bool {
+	return p.styleAt(r.x+ansi.StringWidth(r.text)-1, r.y).dim || p.styleAt(r.x, r.y).marked
 }

@@ -37,6 +37,10 @@ type Action struct {
 	Prompted   bool
 	// Transcript is that of the conversation that it resumes.
 	Transcript string
+	// TypePrompt types the prompt into the pane, once the agent is ready for it.
+	TypePrompt func(ctx context.Context, pane port.PaneID, prompt string) error
+	// HoldsPrompt is set when the command does not pass the prompt on, so that it must be typed.
+	HoldsPrompt bool
 }
 
 // Run runs command in this terminal, records its start and its end, and
@@ -55,9 +59,14 @@ func Run(ctx context.Context, caller *op.Caller, dir string, connect project.Con
 	if err != nil {
 		caller.Warn("iw cannot follow this agent: %s", err)
 	}
-	env, err := pluginEnv(pane.stateDir, kinds.Of(action.Kind).Settings)
+	kind, script := kinds.Of(action.Kind), command[len(command)-1]
+	env, err := pane.launchEnv(ctx, kind, script)
 	if err != nil {
 		caller.Warn("iw cannot keep this agent's conversation: %s", err)
+	}
+	if action.Prompted && pane.wouldRunPromptTwice(ctx, kind, script) {
+		action.HoldsPrompt = true
+		env = append(env, "IW_PROMPT=")
 	}
 	env = append(env, "IW_BACKEND="+backend.Describe().Name, ownerVariable+"="+strconv.Itoa(self.PID), agent.KindVariable+"="+action.Kind)
 	child, err := run.Cmd{
@@ -76,9 +85,16 @@ func Run(ctx context.Context, caller *op.Caller, dir string, connect project.Con
 	watching, stopWatching := context.WithCancel(ctx)
 	var following sync.WaitGroup
 	following.Go(func() { f.follow(watching) })
+	var untyped error
+	if action.HoldsPrompt {
+		following.Go(func() { untyped = action.typeHeldPrompt(watching, pane) })
+	}
 	code, signalled := waitForwardingSignals(child, signals)
 	stopWatching()
 	following.Wait()
+	if untyped != nil {
+		caller.Warn("The prompt did not reach %s: %s", action.Kind, untyped)
+	}
 
 	// A shutdown may reach the agent a moment before it reaches this process.
 	cutOff := signalled || !ui.IsTerminal(caller.Terminal.In) || code == 128+int(syscall.SIGHUP) || code == 128+int(syscall.SIGTERM)
@@ -88,6 +104,18 @@ func Run(ctx context.Context, caller *op.Caller, dir string, connect project.Con
 		proc.DiscardInput(caller.Terminal.In)
 	}
 	return code, nil
+}
+
+// typeHeldPrompt tells of a failure through the backend, since the agent has the terminal.
+func (action Action) typeHeldPrompt(ctx context.Context, at agentPane) error {
+	prompt, err := os.ReadFile(os.Getenv("IW_PROMPT_FILE"))
+	if err == nil {
+		err = action.TypePrompt(ctx, at.pane.ID, string(prompt))
+	}
+	if notifier, able := at.backend.(port.Notifier); able && err != nil && ctx.Err() == nil {
+		_ = notifier.Notify(ctx, at.workspace.Name, "The prompt did not reach "+action.Kind)
+	}
+	return err
 }
 
 // userKinds has only the built-in ones if the user's config cannot be read. Every

@@ -167,7 +167,7 @@ func TestThePluginJoinsTheUsersOwnSettings(t *testing.T) {
 	settings := profile.Settings{Plugin: "code", PluginVariable: "ROBOT_SETTINGS"}
 	t.Setenv("ROBOT_SETTINGS", `{"model": "m", "plugin": ["theirs"]}`)
 	env, err := pluginEnv(site, settings)
-	if want := `ROBOT_SETTINGS={"model":"m","plugin":["theirs","file://` + string(site) + `/agent-plugin.js"]}`; err != nil || env[0] != want {
+	if want := `ROBOT_SETTINGS={"model":"m","plugin":["theirs","file://` + string(site) + `/agent-plugin"]}`; err != nil || env[0] != want {
 		t.Errorf("got %q, %v", env, err)
 	}
 	t.Setenv("ROBOT_SETTINGS", "// not JSON")

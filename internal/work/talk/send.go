@@ -60,17 +60,22 @@ func Send(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 }
 
 // SendHeldPrompt types the prompt of an agent that was launched without it, once that
-// shows its box. The run has the prompt on record, so other messages wait behind it.
+// is ready for it, however long a dialog keeps it. The run has the prompt on record, so other messages wait behind it.
 func SendHeldPrompt(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, pane port.PaneID, text string) (err error) {
+	// An agent may show its box for a moment before a dialog, or before it has loaded a conversation.
+	const settle = time.Second
 	m := message{SendRequest: SendRequest{Text: agent.Message(text)}, project: p, caller: caller, issue: issue, again: true}
 	m.to, err = awaitAgent(ctx, p, caller, issue, Target{Pane: pane}, func(a addressee) bool {
-		return !a.Running() || (a.State == port.Idle && a.Observation.Screen.HasInput)
+		hasBox := a.Observation.Screen.HasInput && time.Since(a.Since) >= settle
+		return !a.Running() || (a.State == port.Idle && (hasBox || !a.ByScreen))
 	})
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	}
-	if !m.to.Running() {
+	case !m.to.Running():
 		return exitedError(issue.Key, m.to.Kind, ", so nothing was sent")
+	case !m.to.ByScreen:
+		return m.typeLine(ctx)
 	}
 	return m.putInBox(ctx)
 }

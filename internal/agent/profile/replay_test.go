@@ -1,34 +1,32 @@
-package agent
+package profile
 
 import (
-	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/agent/screen"
 	"github.com/iterative-works/iw/port"
 )
 
-// recordedStates are by the name of a screen in profile/testdata.
+// recordedStates are by the name of a screen in testdata.
 var recordedStates = map[port.AgentState]string{
 	port.Unknown: "shell restarting",
-	port.Idle:    "fresh typed answered pasted lookalike long failed interrupted denied",
-	port.Working: "working working-typed sub-agent",
-	port.Blocked: "trust hooks permission permission-moved permission-typed ask picker sub-agent-permission confirm held",
+	port.Idle:    "fresh typed answered pasted lookalike quoted answered-slowly long failed interrupted denied denied-tall after-picker",
+	port.Working: "working working-typed streaming sub-agent",
+	port.Blocked: "trust hooks permission permission-moved permission-typed tall ask several picker sub-agent-permission confirm held",
 }
 
 // eachRecording gives the screens of the real agents, as 'make record-agents' has kept them.
 func eachRecording(t *testing.T, check func(t *testing.T, name string, rules screen.Rules, shown port.Screen)) {
-	for _, kind := range profile.Kinds() {
-		files, _ := filepath.Glob("profile/testdata/" + kind + "-*.txtar")
-		if len(files) < 2 {
-			t.Errorf("%s has recordings at %d widths", kind, len(files))
+	for _, kind := range Kinds() {
+		files, _ := filepath.Glob("testdata/" + kind + "-*.txtar")
+		if len(files) == 0 {
+			t.Errorf("%s has no recordings", kind)
 		}
 		for _, file := range files {
 			archive, err := txtar.ParseFile(file)
@@ -38,26 +36,20 @@ func eachRecording(t *testing.T, check func(t *testing.T, name string, rules scr
 			for _, recorded := range archive.Files {
 				title, text, _ := strings.Cut(strings.ReplaceAll(string(recorded.Data), "␛", "\x1b"), "\n")
 				t.Run(strings.TrimSuffix(filepath.Base(file), ".txtar")+"/"+recorded.Name, func(t *testing.T) {
-					check(t, recorded.Name, profile.Catalog(nil).Of(kind).Screen, port.Screen{Title: title, Text: text})
+					check(t, recorded.Name, Catalog(nil).Of(kind).Screen, port.Screen{Title: title, Text: text})
 				})
 			}
 		}
 	}
 }
 
-func TestRecordedScreensGiveTheirStateWhateverWasReported(t *testing.T) {
+func TestRecordedScreensGiveTheirState(t *testing.T) {
 	eachRecording(t, func(t *testing.T, name string, rules screen.Rules, shown port.Screen) {
 		// A title is not always passed on, so the rows alone must do.
 		for _, title := range []string{shown.Title, ""} {
-			seen := Observation{Taken: time.Now(), HasRules: true, FullScreen: true, Screen: rules.Read(port.Screen{Title: title, Text: shown.Text})}
-			for _, reported := range []port.AgentState{port.Unknown, port.Idle, port.Working, port.Blocked} {
-				if seen.Screen.State() == port.Unknown && Busy(reported) {
-					continue
-				}
-				got := Apply(State{Report: reported}, seen, seen.Taken).Current
-				if !strings.Contains(" "+recordedStates[got]+" ", " "+name+" ") {
-					t.Errorf("titled %q and reported %s, it is %s", title, reported, got)
-				}
+			got := rules.Read(port.Screen{Title: title, Text: shown.Text}).State()
+			if !slices.Contains(strings.Fields(recordedStates[got]), name) {
+				t.Errorf("titled %q, it is %s", title, got)
 			}
 		}
 	})
@@ -69,18 +61,27 @@ func TestRecordedDialogsGiveTheirChoices(t *testing.T) {
 		if q == nil {
 			return
 		}
-		if q.Trust != (name == "trust" || name == "hooks") || q.Confirm != (name == "confirm") {
+		if q.Trust != (name == "trust" || name == "hooks") || q.Confirm != (name == "confirm") || q.Several != (name == "several") {
 			t.Errorf("got %+v", q)
 		}
-		want, isPermission := map[string]string{
-			"permission": "3 choices, at 0, yes 0, no 2", "permission-moved": "3 choices, at 1, yes 0, no 2", "sub-agent-permission": "3 choices, at 0, yes 0, no 2",
-		}[name]
-		got := fmt.Sprintf("%d choices, at %d, yes %d, no %d", len(q.Choices), q.Highlighted, q.Yes, q.No)
-		if isPermission && (got != want || !strings.Contains(q.Text, "touch ran.txt")) {
-			t.Errorf("%s:\n%s", got, q)
-		}
-		if name == "ask" && (got != "3 choices, at 0, yes -1, no -1" || !strings.HasPrefix(q.Choices[1].Label, "Keep it")) {
-			t.Errorf("%s:\n%s", got, q)
+		// pi asks only through extensions. copilot and opencode are refused with Esc.
+		hasYes := !strings.Contains(t.Name(), "/pi-")
+		hasNo := hasYes && !strings.Contains(t.Name(), "/copilot-") && !strings.Contains(t.Name(), "/opencode")
+		last := len(q.Choices) - 1
+		switch name {
+		case "permission", "permission-moved", "sub-agent-permission":
+			moved := strings.Count(name, "moved")
+			if q.Highlighted != moved || (q.Yes == 0) != hasYes || (q.No == last) != hasNo || q.Cut || !strings.Contains(q.Text, "touch ") {
+				t.Errorf("got %+v", q)
+			}
+		case "tall":
+			if !q.Cut || (q.Yes == 0) != hasYes {
+				t.Errorf("got %+v", q)
+			}
+		case "ask", "several":
+			if last < 1 || q.Highlighted != 0 || q.Yes != screen.None || q.No != screen.None || !strings.Contains(q.Text, "the table") {
+				t.Errorf("got %+v", q)
+			}
 		}
 	})
 }
@@ -91,6 +92,9 @@ func TestRecordedBoxesHoldOnlyTheirText(t *testing.T) {
 		want := name == "typed" || name == "pasted" || name == "working-typed"
 		if name != "permission-typed" && rules.Holds(reading.Input, "hello there") != want {
 			t.Errorf("the box has %q", reading.Input)
+		}
+		if (want || name == "fresh") && reading.Draft != want && strings.Contains(t.Name(), "-80/") {
+			t.Errorf("Draft is %v with %q", reading.Draft, reading.Input)
 		}
 		if reading.Restarting != (name == "restarting") {
 			t.Errorf("Restarting is %v", reading.Restarting)
