@@ -1,8 +1,13 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/iterative-works/iw/doctor"
@@ -24,11 +29,24 @@ func checkAgents(p *project.Project) doctor.Check {
 }
 
 func agentResults(ctx context.Context, p *project.Project) []doctor.Result {
-	var results []doctor.Result
-	for _, kind := range p.Config.Kinds.Kinds() {
-		if _, found := run.LookPath(kind); found {
-			results = append(results, checkKind(p.Backend, p.Config.Kinds, kind))
+	installed := slices.DeleteFunc(p.Config.Kinds.Kinds(), func(kind string) bool {
+		_, found := run.LookPath(kind)
+		return !found
+	})
+	versions := make([]string, len(installed))
+	var asking sync.WaitGroup
+	for n, kind := range installed {
+		if slices.Contains(profile.Kinds(), kind) { // another program might take the flag for a prompt
+			asking.Go(func() { versions[n] = agentVersion(ctx, kind) })
 		}
+	}
+	asking.Wait()
+	var results []doctor.Result
+	for n, kind := range installed {
+		if slices.Contains(profile.Kinds(), kind) {
+			results = append(results, checkVersion(kind, versions[n], p.Config.Kinds.Of(kind).Tested))
+		}
+		results = append(results, checkKind(p.Backend, p.Config.Kinds, kind))
 	}
 	// The default agent is checked as it would run after consent.
 	cfg := *p.Config
@@ -47,6 +65,33 @@ func agentResults(ctx context.Context, p *project.Project) []doctor.Result {
 		return []doctor.Result{passed(agentCheck, "No known agent is on PATH")}
 	}
 	return results
+}
+
+// agentVersion is empty if the program does not tell.
+func agentVersion(ctx context.Context, kind string) string {
+	said, _ := run.Cmd{Name: kind, Args: []string{"--version"}, Session: true, Timeout: 10 * time.Second}.Output(ctx)
+	return regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(string(said))
+}
+
+// checkVersion warns only of an older version than iw knows. Nearly everybody has a newer one.
+func checkVersion(kind, version string, tested [2]string) doctor.Result {
+	const check = "Agent version"
+	known := strings.Join(slices.Compact(slices.Clone(tested[:])), " to ")
+	switch {
+	case version == "":
+		return passed(check, "%s does not tell its version; iw is tested with %s", kind, known)
+	case compareVersions(version, tested[0]) < 0:
+		return warned(check, fmt.Sprintf("%s %s is older than those that iw is tested with (%s)", kind, version, known), "Update "+kind+" if iw misreads it")
+	case compareVersions(version, tested[1]) > 0:
+		return passed(check, "%s %s is newer than those that iw is tested with (%s)", kind, version, known)
+	}
+	return passed(check, "%s %s is among those that iw is tested with (%s)", kind, version, known)
+}
+
+func compareVersions(a, b string) int {
+	// Of two numbers, the one with more digits is the greater.
+	byNumber := func(x, y string) int { return cmp.Or(len(x)-len(y), strings.Compare(x, y)) }
+	return slices.CompareFunc(strings.Split(a, "."), strings.Split(b, "."), byNumber)
 }
 
 func checkKind(backend port.Backend, kinds profile.Catalog, kind string) doctor.Result {
