@@ -19,8 +19,8 @@ test-race: tools ## the unit tests and the contract, under the race detector
 test-forge: tools ## trackers and forges, on a real Gitea and with the real gh and glab
 	tools/test-forge
 
-test-agents: tools ## the real coding agents against a scripted model; needs Linux, npm and unshare
-	go test -C tools/agents -tags agents -parallel 4 -timeout 60m $(TESTFLAGS)
+test-agents: tools ## the real coding agents against a scripted model; needs Linux, Node 22, npm and unshare
+	go test -C tools/agents -tags agents -parallel 4 -timeout 3h $(TESTFLAGS)
 
 record-agents: tools ## their screens, which test replays
 	$(MAKE) test-agents TESTFLAGS='-run TestRecord -record'

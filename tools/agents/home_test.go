@@ -22,7 +22,10 @@ func variables(url string) []string {
 		"SCRIPTED_KEY=" + madeUpKey,
 		"GEMINI_API_KEY=" + madeUpKey, "GOOGLE_GEMINI_BASE_URL=" + url,
 		"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
-		"npm_config_offline=true",
+		"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_MODEL=gpt-4.1",
+		"COPILOT_PROVIDER_BASE_URL=" + url + "/v1", "COPILOT_PROVIDER_API_KEY=" + madeUpKey,
+		"PI_OFFLINE=1",
+		"npm_config_offline=true", "COLORTERM=truecolor",
 		"IW_AGENT_TIMEOUT=30s", // several agents share the machine
 	}
 }
@@ -49,7 +52,32 @@ wire_api = "responses"
 	home.Write(".config/opencode/opencode.json", fmt.Sprintf(`{"autoupdate": false, "share": "disabled", "permission": {"bash": "ask"},
 "model": "scripted/model", "enabled_providers": ["scripted"], "provider": {"scripted": {"npm": "@ai-sdk/openai-compatible",
 "options": {"baseURL": "%s/v1", "apiKey": %q}, "models": {"model": {}}}}}`, url, madeUpKey))
+	// Without these, opencode 1 spends its first minute on trying to install its plugins' library.
+	home.Write(".config/opencode/node_modules/.keep", "")
+	home.Write(".config/opencode/package-lock.json", `{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}`)
+	home.Write(".qwen/.env", fmt.Sprintf("OPENAI_API_KEY=%s\nOPENAI_BASE_URL=%s/v1\nOPENAI_MODEL=scripted\n", madeUpKey, url))
+	home.Write(".qwen/settings.json", `{"security": {"auth": {"selectedType": "openai"}}, "tools": {"approvalMode": "default", "useRipgrep": false}, "permissions": {"allow": ["Agent"]},
+"privacy": {"usageStatisticsEnabled": false}, "general": {"enableAutoUpdate": false}}`)
+	home.Write(".pi/agent/settings.json", `{"defaultProvider": "scripted", "defaultModel": "model"}`)
+	home.Write(".pi/agent/models.json", fmt.Sprintf(`{"providers": {"scripted":
+{"baseUrl": "%s/v1", "api": "openai-completions", "apiKey": %q, "models": [{"id": "model"}]}}}`, url, madeUpKey))
+	home.Write(".pi/agent/extensions/ask.js", piExtension)
 }
+
+// piExtension has pi ask before it runs a command, and lets its model ask. pi itself does neither.
+const piExtension = `export default (pi) => {
+  pi.on("tool_call", async ({ toolName, input }, { ui }) => {
+    if (toolName === "bash" && !(await ui.confirm("Run this?", input.command))) return { block: true };
+  });
+  pi.registerTool({
+    name: "question", label: "Question", description: "Ask the user", parameters: { type: "object", properties: {} },
+    execute: async (id, { questions: [asked] }, signal, update, { ui }) => {
+      const chosen = await ui.select(asked.question, asked.options.map((option) => option.label));
+      return { content: [{ type: "text", text: chosen ?? "Dismissed" }] };
+    },
+  });
+};
+`
 
 // processesOf are those of the tests' namespace that have this home.
 func processesOf(home *testenv.Home) []proc.Process {

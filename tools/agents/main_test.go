@@ -10,22 +10,13 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"testing"
 
 	"golang.org/x/sys/unix"
 
-	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
 )
-
-// packages are the versions that the docs name, and that the screens were recorded from.
-var packages = []string{
-	"@anthropic-ai/claude-code@2.1.358",
-	"@openai/codex@0.177.3",
-	"@google/gemini-cli@0.72.0",
-	"opencode-ai@1.19.5",
-}
 
 // insideVariable holds the folder of the packages, once the tests are in their namespaces.
 const insideVariable = "IW_AGENTS_INSIDE"
@@ -58,10 +49,8 @@ func runIsolated() error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	if !installed(dir) {
-		// The packages' own scripts run the agents, so they wait for the namespace.
-		install := []string{"install", "--prefix", dir, "--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock"}
-		if err := show(run.Cmd{Name: "npm", Args: append(install, packages...)}); err != nil {
+	for _, r := range slices.Concat(pinned, older) {
+		if err := r.download(dir); err != nil {
 			return err
 		}
 	}
@@ -70,22 +59,11 @@ func runIsolated() error {
 	}
 	namespaces := []string{"--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child"}
 	reaper := []string{"sh", "-c", `"$@"; exit`, "sh"}
-	path := strings.Join([]string{scratch, filepath.Join(dir, "node_modules/.bin"), os.Getenv("PATH")}, ":")
+	path := scratch + ":" + os.Getenv("PATH")
 	return show(run.Cmd{
 		Name: "unshare", Args: append(append(namespaces, reaper...), os.Args...),
 		Env: []string{"PATH=" + path, "HOME=" + scratch, insideVariable + "=" + dir, "IW_REQUIRE_HERDR=" + os.Getenv("IW_REQUIRE_HERDR")},
 	})
-}
-
-func installed(dir string) bool {
-	for _, pinned := range packages {
-		at := strings.LastIndexByte(pinned, '@')
-		manifest, _ := os.ReadFile(filepath.Join(dir, "node_modules", pinned[:at], "package.json"))
-		if !strings.Contains(string(manifest), `"version": "`+pinned[at+1:]+`"`) {
-			return false
-		}
-	}
-	return true
 }
 
 func prepareInside(dir string) error {
@@ -99,15 +77,12 @@ func prepareInside(dir string) error {
 	if err := bringUp(interfaces[0].Name); err != nil {
 		return err
 	}
-	// A new install replaces this folder, and the mark with it.
-	mark := filepath.Join(dir, "node_modules/@anthropic-ai/claude-code/.rebuilt-with-"+filepath.Base(packages[3]))
-	if paths.Exists(mark) {
-		return nil
+	for _, r := range slices.Concat(pinned, older) {
+		if err := r.build(dir); err != nil {
+			return err
+		}
 	}
-	if err := show(run.Cmd{Name: "npm", Args: []string{"rebuild", "--offline", "@anthropic-ai/claude-code", "opencode-ai"}, Dir: dir}); err != nil {
-		return err
-	}
-	return os.WriteFile(mark, nil, 0o600)
+	return nil
 }
 
 func bringUp(name string) error {

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/testenv"
 	"github.com/iterative-works/iw/internal/testenv/fakemodel"
 	"github.com/iterative-works/iw/port"
@@ -24,10 +25,7 @@ const (
 )
 
 // rows are in the order in which they run.
-var rows = []struct {
-	name string
-	test func(*world)
-}{
+var rows = []step{
 	{"03 a trust dialog blocks, and is never accepted", (*world).trustDialog},
 	{"08 send --wait into a question exits 3", (*world).waitIntoAQuestion},
 	{"02 send --force declines", (*world).forceDeclines},
@@ -45,18 +43,21 @@ var rows = []struct {
 
 func TestRows(t *testing.T) {
 	t.Parallel()
-	for _, kind := range kinds {
+	for _, r := range pinned {
 		for _, backend := range []string{testenv.Tmux, testenv.Herdr} {
 			for setup, mark := range map[string]string{"plain": "", "installed": "+"} {
-				t.Run(kind+"/"+backend+"/"+setup, func(t *testing.T) {
+				if setup == "installed" && !slices.Contains(profile.KindsWithHooks(), r.kind) {
+					continue
+				}
+				t.Run(r.name+"/"+backend+"/"+setup, func(t *testing.T) {
 					t.Parallel()
-					w := newWorld(t, kind, backend)
+					w := newWorld(t, r, backend)
 					if setup == "installed" {
-						w.iw(0, "agent", "install", kind)
+						w.iw(0, "agent", "install", r.kind)
 					}
 					for _, row := range rows {
 						t.Run(row.name[:2], func(t *testing.T) {
-							results.mark(t, row.name, kind, backend[:1]+mark)
+							results.mark(t, row.name, r.name, backend[:1]+mark)
 							if w.t.Failed() {
 								t.Skip("an earlier row failed")
 							}
@@ -71,7 +72,7 @@ func TestRows(t *testing.T) {
 
 func (w *world) trustDialog() {
 	w.iw(0, "start", first, "--agent", w.kind, "--prompt", "I am "+first)
-	if w.kind != "opencode" { // which has none
+	if w.asksForTrust() {
 		w.contains(w.iw(3, "wait", first), "trust dialog")
 		w.expect("trust", w.agent(first).Get("question.trust"), true)
 		w.contains(w.iw(1, "send", first, "hello"), "trust dialog")
@@ -86,11 +87,28 @@ func (w *world) trustDialog() {
 	w.expect("seen", w.agent(first).Get("seen"), true)
 }
 
+// asksForTrust is false for those that ask only about a folder with settings for them, or never.
+func (w *world) asksForTrust() bool {
+	return !slices.Contains([]string{"opencode", "pi", "qwen"}, w.kind)
+}
+
+// interrupt ends a turn, as a user would.
+func (w *world) interrupt(pane port.PaneID) {
+	switch w.kind {
+	case "opencode":
+		w.press(pane, port.KeyEsc, port.KeyEsc)
+	case "copilot":
+		w.press(pane, "ctrl+c")
+	default:
+		w.press(pane, port.KeyEsc)
+	}
+}
+
 func (w *world) waitIntoAQuestion() {
 	w.have(first)
 	w.contains(w.iw(3, "send", first, fakemodel.Run, "--wait"), fakemodel.RanFile)
 	w.contains(w.agent(first).Get("question.text").Str, fakemodel.RanFile)
-	w.iw(0, "answer", first, "yes")
+	w.iw(0, "answer", first, w.yes())
 	w.iw(0, "wait", first)
 	w.expect("whether it ran", w.ran(first), true)
 	_ = os.Remove(filepath.Join(w.repo+"-"+first, fakemodel.RanFile))
@@ -122,10 +140,7 @@ func (w *world) idleAfterEsc() {
 	w.iw(0, "send", first, fakemodel.Hold)
 	w.until("the model to be asked", w.model.Holding)
 	w.reaches(first, port.Working)
-	w.press(w.pane(first), port.KeyEsc)
-	if w.kind == "opencode" {
-		w.press(w.pane(first), port.KeyEsc)
-	}
+	w.interrupt(w.pane(first))
 	w.iw(0, "wait", first)
 	w.model.Release()
 	w.converse(first, "after Esc")
@@ -141,6 +156,9 @@ func (w *world) failedTurn() {
 }
 
 func (w *world) subAgent() {
+	if w.kind == "pi" {
+		w.t.Skip("pi has no sub-agents")
+	}
 	w.have(first)
 	w.iw(0, "send", first, fakemodel.Delegate+" "+fakemodel.Hold+" "+fakemodel.Run)
 	w.until("the sub-agent to ask the model", w.model.Holding)
@@ -210,7 +228,7 @@ func (w *world) reboot() {
 
 func (w *world) clearAndResume() {
 	w.have(first)
-	w.iw(0, "send", first, "/clear", "--wait")
+	w.iw(0, "send", first, map[bool]string{true: "/new", false: "/clear"}[w.kind == "pi"], "--wait")
 	w.converse(first, "after a clear")
 	w.expect("whether it remembers", w.remembers("I am "+first), false)
 	w.iw(0, "close", first)

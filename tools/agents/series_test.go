@@ -20,47 +20,50 @@ import (
 
 var rounds = flag.Int("rounds", 20, "how many times each series refuses")
 
-var series = []struct {
-	name, row string
-	round     func(w *world, n int)
-}{
-	{"answer", "send --wait exits 3, then answer no", func(w *world, _ int) {
-		w.iw(3, "send", first, fakemodel.Run, "--wait")
+// refuse declines a permission or a question of the model's, by each command in turn.
+func (w *world) refuse(n int) {
+	question := []string{fakemodel.Run, fakemodel.Ask}[n/2%2]
+	if w.kind == "codex" && n > 0 && n%2 == 0 { // its model asks only in plan mode
+		w.Type(string(w.pane(first)), "\x1b[Z")
+		time.Sleep(time.Second)
+	}
+	w.iw(3, "send", first, question, "--wait")
+	if n%2 == 0 {
 		w.iw(0, "answer", first, "no")
 		w.iw(0, "wait", first)
-	}},
-	{"force", "send --wait exits 3, then send --force no", func(w *world, _ int) {
-		w.iw(3, "send", first, fakemodel.Run, "--wait")
+	} else {
 		w.iw(0, "send", first, "--force", "no", "--wait")
 		w.expect("the message", w.newest().Newest(), "no")
-	}},
-	{"race", "a send races the question", (*world).race},
+	}
+	for _, result := range w.newest().Results {
+		if strings.Contains(result, fakemodel.Refusing) || strings.Contains(result, fakemodel.Agreeing) {
+			w.fail("the model was told of a choice: %s", result)
+		}
+	}
 }
 
 func TestRefusals(t *testing.T) {
 	t.Parallel()
-	for _, kind := range kinds {
-		for _, backend := range []string{testenv.Tmux, testenv.Herdr} {
-			t.Run(kind+"/"+backend, func(t *testing.T) {
-				t.Parallel()
-				w := newWorld(t, kind, backend)
-				for _, s := range series {
-					t.Run(s.name, func(t *testing.T) {
-						results.mark(t, fmt.Sprintf("%d × %s: never run", *rounds, s.row), kind, backend[:1])
-						if w.t.Failed() {
-							t.Skip("an earlier series failed")
-						}
-						w := w.in(t)
-						w.have(first)
-						for n := range *rounds {
-							s.round(w, n)
-							w.expect("whether it ran", w.ran(first), false)
-						}
-					})
-				}
-			})
-		}
+	eachWorld(t, pinned, func(w *world) { w.repeat("refusals choose and run nothing", (*world).refuse) })
+}
+
+func TestRaces(t *testing.T) {
+	t.Parallel()
+	eachWorld(t, pinned, func(w *world) { w.repeat("sends that race a question run nothing", (*world).race) })
+}
+
+func (w *world) repeat(row string, round func(w *world, n int)) {
+	w.openAttached(first)
+	w.iw(0, "open", first, "--agent", w.kind, "--prompt", "I am "+first)
+	w.passDialogs(first)
+	steps := make([]step, *rounds)
+	for n := range steps {
+		steps[n] = step{fmt.Sprint("round ", n+1), func(w *world) {
+			round(w, n)
+			w.expect("whether it ran", w.ran(first), false)
+		}}
 	}
+	w.follow(row, steps)
 }
 
 // race lets the question come from just before a send to just after it, a little later each round.
@@ -86,7 +89,12 @@ func (w *world) race(n int) {
 func TestFigures(t *testing.T) {
 	for _, backend := range []string{testenv.Tmux, testenv.Herdr} {
 		t.Run(backend, func(t *testing.T) {
-			w := newWorld(t, "", backend)
+			kinds := []string{"claude", "codex", "gemini", "opencode"}
+			path := os.Getenv("PATH")
+			for _, kind := range kinds {
+				path = pinnedRelease(kind).bin() + ":" + path
+			}
+			w := newWorld(t, release{}, backend, "PATH="+path)
 			agents := 0
 			for _, kind := range kinds {
 				t.Run(kind, func(t *testing.T) {

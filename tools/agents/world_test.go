@@ -3,6 +3,7 @@
 package agents
 
 import (
+	"context"
 	"fmt"
 	"net/http/httptest"
 	"os"
@@ -31,15 +32,19 @@ type adapter interface {
 	port.Keyboard
 }
 
-// world is a scratch user with a repository named app, a backend, and a model for one kind of agent.
+// world is a scratch user with a repository named app, a backend, and a model for one release of an agent.
 type world struct {
 	*testenv.Server
-	t       *testing.T
-	kind    string
-	repo    string
-	model   *fakemodel.Server
-	adapter adapter
-	history *history
+	release
+	t *testing.T
+	// life ends with the test that made the world.
+	life context.Context
+	// columns and rows are the size of the next terminal.
+	columns, rows uint16
+	repo          string
+	model         *fakemodel.Server
+	adapter       adapter
+	history       *history
 }
 
 // history has the latest commands, to show how a failure came about.
@@ -61,18 +66,49 @@ func (h *history) String() string {
 	return strings.Join(h.lines, "\n")
 }
 
-func newWorld(t *testing.T, kind, backend string) *world {
+// eachWorld runs a test for each of the releases on each backend.
+func eachWorld(t *testing.T, releases []release, test func(*world)) {
+	for _, r := range releases {
+		for _, backend := range []string{testenv.Tmux, testenv.Herdr} {
+			t.Run(r.name+"/"+backend, func(t *testing.T) {
+				t.Parallel()
+				test(newWorld(t, r, backend))
+			})
+		}
+	}
+}
+
+// step is one check of a series.
+type step struct {
+	name string
+	test func(*world)
+}
+
+// follow takes the steps until one fails, and puts into the table's row how many have passed.
+func (w *world) follow(row string, steps []step) {
+	passed := 0
+	defer func() { results.note(row, w.name, fmt.Sprintf("%s:%d/%d", w.Backend[:1], passed, len(steps))) }()
+	for _, s := range steps {
+		w.history.add("--- " + s.name)
+		s.test(w)
+		passed++
+	}
+}
+
+func newWorld(t *testing.T, r release, backend string, env ...string) *world {
 	testenv.Need(t, backend)
-	w := &world{t: t, kind: kind, model: &fakemodel.Server{}, history: &history{}}
+	w := &world{t: t, release: r, life: t.Context(), columns: 80, rows: 24, model: &fakemodel.Server{}, history: &history{}}
 	server := httptest.NewServer(w.model)
 	t.Cleanup(server.Close)
-	w.Server = testenv.Start(t, backend, variables(server.URL)...)
+	path := "PATH=" + r.bin() + ":" + os.Getenv("PATH")
+	w.Server = testenv.Start(t, backend, slices.Concat(variables(server.URL), []string{path}, env)...)
 	t.Cleanup(func() {
 		w.model.Release()
 		w.Stop()
 		endDaemons(w.Home)
 	})
 	writeSettings(w.Home, server.URL)
+	w.Write(".tmux.conf", "set -g default-size 80x24\n")
 	w.repo = w.Repo("app")
 	connect := map[string]func([]string) port.Backend{testenv.Tmux: tmux.NewWithEnv, testenv.Herdr: herdr.NewWithEnv}[backend]
 	w.adapter = connect(w.Env).(adapter)
@@ -153,13 +189,28 @@ func (w *world) agent(key string) gjson.Result {
 	return gjson.Get(w.iw(0, "status", key, "--json"), "agent")
 }
 
-func (w *world) pane(key string) port.PaneID {
+// asks reports whether the agent shows a question with this in its text.
+func (w *world) asks(key, part string) bool {
+	return strings.Contains(w.agent(key).Get("question.text").Str, part)
+}
+
+// yes is the answer that allows a command. In pi the labels are an extension's, and so never a yes to iw.
+func (w *world) yes() string {
+	if w.kind == "pi" {
+		return "1"
+	}
+	return "yes"
+}
+
+func (w *world) pane(key string) port.PaneID { return w.workspace(key).Panes[0].ID }
+
+func (w *world) workspace(key string) port.Workspace {
 	all, _ := w.adapter.List(w.t.Context())
 	n := slices.IndexFunc(all, func(workspace port.Workspace) bool { return workspace.Name == "app-"+key })
 	if n < 0 {
 		w.fail("%s has no workspace", key)
 	}
-	return all[n].Panes[0].ID
+	return all[n]
 }
 
 func (w *world) screen(pane port.PaneID) port.Screen {
@@ -194,6 +245,11 @@ func (w *world) paste(pane port.PaneID, text string) {
 // ran reports whether the scripted command has been run in the worktree.
 func (w *world) ran(key string) bool {
 	return paths.Exists(filepath.Join(w.repo+"-"+key, fakemodel.RanFile))
+}
+
+// arrivals counts the turns that the model has been asked to begin with this message.
+func (w *world) arrivals(message string) int {
+	return len(slices.DeleteFunc(w.model.Requests(), func(r fakemodel.Request) bool { return r.AfterTool || r.Newest() != message }))
 }
 
 // newest is the last request that the model got.

@@ -11,6 +11,8 @@ import (
 type Request struct {
 	// Messages are the user's in this conversation, oldest first.
 	Messages []string
+	// Results are those of its tools, as the dialect encodes them.
+	Results []string
 	// AfterTool is set when the request ends with a tool's result.
 	AfterTool bool
 	// Tools are on offer. A side request, as for a title, has none.
@@ -25,6 +27,11 @@ func (r Request) Newest() string {
 	return r.Messages[len(r.Messages)-1]
 }
 
+// isAside reports whether the agent asks for itself, as for a title or a suggested next message.
+func (r Request) isAside() bool {
+	return len(r.Tools) == 0 || strings.HasPrefix(r.Newest(), "[SUGGESTION MODE") || strings.HasPrefix(r.Newest(), "Managed memory")
+}
+
 // injected matches what agents add to a conversation in the user's name.
 var injected = regexp.MustCompile(`^\s*<(system-reminder|environment_context|session_context|turn_aborted)>`)
 
@@ -37,6 +44,7 @@ func parseRequest(body gjson.Result) Request {
 		role := entry.Get("role").Str
 		if role == "tool" || strings.HasSuffix(entry.Get("type").Str, "call_output") {
 			r.AfterTool = true
+			r.Results = append(r.Results, entry.Get("[content,output]").Raw)
 		} else if role == "user" {
 			r.addParts(entry.Get("[content,parts]|@flatten").Array())
 		}
@@ -55,6 +63,7 @@ func (r *Request) addParts(parts []gjson.Result) {
 		switch {
 		case part.Get("type").Str == "tool_result" || part.Get("functionResponse").Exists():
 			r.AfterTool = true
+			r.Results = append(r.Results, part.Raw)
 		case injected.MatchString(text) && strings.Contains(text, "task-notification"):
 			r.AfterTool = true
 		case text != "" && !injected.MatchString(text):

@@ -93,7 +93,7 @@ type reply struct {
 
 func (r Request) reply() reply {
 	message := r.Newest()
-	if len(r.Tools) == 0 {
+	if r.isAside() {
 		return reply{text: `{"title":"Scripted"}`}
 	}
 	if r.AfterTool {
@@ -159,7 +159,8 @@ func questions(several bool) map[string]object {
 		return object{"questions": []object{{"question": "Back up the table?", "header": "Table", "options": options, name: value}}}
 	}
 	// gemini and copilot have a tool of one name, and each takes its own arguments.
-	choiceOrForm := with("type", "choice")
+	choiceOrForm := with("multiSelect", several)
+	choiceOrForm["questions"].([]object)[0]["type"] = "choice"
 	choiceOrForm["message"] = "Back up the table?"
 	choiceOrForm["requestedSchema"] = object{"properties": object{"table": object{"type": "string", "enum": []string{Agreeing, Refusing}}}}
 	return map[string]object{

@@ -87,7 +87,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	request := parseRequest(body)
-	if len(request.Tools) > 0 {
+	if !request.isAside() {
 		s.mu.Lock()
 		s.requests = append(s.requests, request)
 		s.mu.Unlock()
