@@ -37,6 +37,7 @@ func Apply(s State, event Event, now time.Time) State {
 		if s.unfinished() && !e.Crashed {
 			s.Finished = now
 		}
+		s.Crashed = e.Crashed
 		s = s.enter(port.Exited, now)
 	case replaced:
 		s.Turn.Began = e.earlier.Turn.Began
@@ -160,7 +161,8 @@ func (s State) decide(o Observation, now time.Time) port.AgentState {
 			return port.Working
 		}
 		return port.Idle
-	case open && (turn.Question != "" || (hint == port.Blocked && o.Screen.State() == port.Unknown)):
+	case open && (turn.Question != "" || hint == port.Blocked) && o.Screen.State() == port.Unknown:
+		// While the box shows, the question is yet to be drawn, or the agent is answering it by itself.
 		return port.Blocked
 	case open || o.Conversation.SubAgents:
 		return port.Working

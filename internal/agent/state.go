@@ -20,6 +20,8 @@ type State struct {
 	Report port.AgentState `json:"report,omitempty"`
 	// Seq is the backend's number for the state, if that comes from the backend.
 	Seq uint64 `json:"seq,omitempty"`
+	// Crashed is set when the agent has exited with an error.
+	Crashed bool `json:"crashed,omitempty"`
 
 	Turn Turn `json:"turn,omitzero"`
 	// Finished is when the latest turn ended. It differs for each turn.

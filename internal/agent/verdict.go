@@ -72,6 +72,8 @@ func (v View) ReadyForMessage(now time.Time, patience time.Duration) bool {
 		return true
 	case v.ByScreen && (v.State == port.Unknown || (idle && (s.Unanswered() || boxIsToCome))):
 		return v.overdue(now, patience)
+	case v.ByScreen && v.State == port.Blocked && v.Question() == nil: // its files may tell of a question before it is drawn
+		return now.Sub(v.Since) >= settleTime
 	case v.ByScreen:
 		return !v.justCameUp(now)
 	case v.State == port.Unknown:
@@ -90,7 +92,12 @@ func (v View) overdue(now time.Time, patience time.Duration) bool {
 // view's observation, which therefore cannot tell whether the turn has failed.
 func (v View) outdated() bool {
 	s := v.state()
-	transcriptIsBehind := v.Observation.Conversation.InTurn() && s.HadTurn() && v.observed.Sub(s.Finished) < settleTime
+	// An Esc that leaves no line there puts the message back into the box. Any other end is worth a longer wait.
+	lag := 4 * settleTime
+	if v.Observation.Screen.Draft {
+		lag = settleTime
+	}
+	transcriptIsBehind := v.Observation.Conversation.InTurn() && s.HadTurn() && v.observed.Sub(s.Finished) < lag
 	return v.ByScreen && (v.observed.Before(s.Since) || transcriptIsBehind)
 }
 

@@ -31,8 +31,8 @@ a terminal, it lets you pick one. - is the issue that you were in before.`,
 			if all && (len(args) > 0 || slices.ContainsFunc([]string{"prompt", "prompt-file", "yes", "agent"}, cmd.Flags().Changed)) {
 				return errors.New("--all takes no key, no prompt, no --agent and no --yes")
 			}
-			if opts.Resume && (all || cmd.Flags().Changed("prompt") || cmd.Flags().Changed("prompt-file")) {
-				return errors.New("--resume takes no prompt and no --all. Follow it with 'iw send'")
+			if opts.Resume && all {
+				return errors.New("--resume takes no --all, which resumes by itself")
 			}
 			if pick && (all || len(args) > 0) {
 				return errors.New("--pick takes no key and no --all")

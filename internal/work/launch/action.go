@@ -73,6 +73,9 @@ func supervised(backend port.Backend, action hooks.Action, as supervise.Action) 
 	if as.Prompted {
 		action.Wrapper = append(action.Wrapper, "--prompted")
 	}
+	if as.HoldsPrompt {
+		action.Wrapper = append(action.Wrapper, "--holds-prompt")
+	}
 	if as.Transcript != "" {
 		action.Wrapper = append(action.Wrapper, "--transcript="+as.Transcript)
 	}

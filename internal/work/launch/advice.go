@@ -14,9 +14,10 @@ import (
 	"github.com/iterative-works/iw/internal/work/talk"
 )
 
-// adviseOnAgents tells a user who stays behind what the new agents will not: that a
-// dialog is in the way, or that their shell would have started one otherwise.
-func adviseOnAgents(ctx context.Context, launches []*Launch) {
+// awaitAgents tells a user who stays behind what the new agents will not: that a dialog
+// is in the way, or that their shell would have started one otherwise. It gives an error
+// for each checkout whose agent has died.
+func awaitAgents(ctx context.Context, launches []*Launch) (died map[*project.Checkout]error) {
 	var checkouts []*project.Checkout
 	var programs []string
 	for _, l := range launches {
@@ -25,7 +26,7 @@ func adviseOnAgents(ctx context.Context, launches []*Launch) {
 		}
 		cfg := l.project.Config
 		name := l.queued.Agent
-		if cfg.Kinds.Of(l.kindOf(name)).Screen.Exist() && l.options.staysAway() {
+		if l.options.staysAway() {
 			checkouts = append(checkouts, l.Checkout)
 		}
 		if cfg.Kinds.Has(name) && cfg.Agents[name].Run == "" && !slices.Contains(programs, name) {
@@ -38,7 +39,7 @@ func adviseOnAgents(ctx context.Context, launches []*Launch) {
 		asking.Go(func() { definitions[n] = shellDefinition(ctx, program) })
 	}
 	if len(checkouts) > 0 {
-		talk.WarnOfDialogs(ctx, launches[0].callers, launches[0].caller, checkouts)
+		died = talk.AwaitStart(ctx, launches[0].callers, launches[0].caller, checkouts)
 	}
 	asking.Wait()
 	for n, program := range programs {
@@ -46,6 +47,7 @@ func adviseOnAgents(ctx context.Context, launches []*Launch) {
 			launches[0].caller.Warn("Your shell has %s named %s, which iw bypasses: it runs the program itself. Put what that does in agents.%[2]s.run", definitions[n], program)
 		}
 	}
+	return died
 }
 
 // shellDefinition is "an alias" or "a function" if the user's shell defines the name

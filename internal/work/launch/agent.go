@@ -20,7 +20,7 @@ func (l *Launch) planHandOver(c *project.Checkout, workspace *port.Workspace) pl
 	}
 	views := c.Agents(workspace)
 	n := slices.IndexFunc(views, func(v agent.View) bool {
-		return v.Running() && (l.options.Agent == "" || l.options.Agent == nameOf(v))
+		return v.Running() && (l.options.Agent == "" || l.options.Agent == v.Name())
 	})
 	if n < 0 {
 		return nil
@@ -43,18 +43,4 @@ func (l *Launch) planHandOver(c *project.Checkout, workspace *port.Workspace) pl
 		return nil
 	}, "send the prompt to %s", running.Kind)
 	return steps
-}
-
-// nameOf is what --agent calls an agent.
-func nameOf(v agent.View) string {
-	if v.Run != nil && v.Run.Name != "" {
-		return v.Run.Name
-	}
-	return v.Kind
-}
-
-// kindOf is the kind of the agent that --agent calls name.
-func (l *Launch) kindOf(name string) string {
-	chosen, _ := agent.Lookup(&l.project.Config.Config, name, false)
-	return chosen.Kind
 }

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -45,7 +46,10 @@ func FinishAll(ctx context.Context, launches []*Launch) []error {
 		errs[0] = launches[0].attach(ctx)
 	}
 	if !attach {
-		adviseOnAgents(ctx, running)
+		died := awaitAgents(ctx, running)
+		for n, l := range launches {
+			errs[n] = cmp.Or(errs[n], died[l.Checkout])
+		}
 	}
 	return errs
 }

@@ -124,6 +124,7 @@ func (l *Launch) PlanOpen(ctx context.Context, c *project.Checkout) (steps plan.
 	if !trusted {
 		return append(l.planDistrust(stranger), l.planUntrusted()...), nil
 	}
+	l.options.Resume = l.options.Resume || (!l.agentRuns() && l.promptGoesOn())
 	if err := l.Prepare(ctx, l.scopesToOpen()...); err != nil {
 		return nil, err
 	}

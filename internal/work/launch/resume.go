@@ -42,6 +42,9 @@ func (l *Launch) planResume(ctx context.Context) plan.Plan {
 			return err
 		case action != nil:
 			l.caller.Emit(Resuming{Agent: action.Agent, Workspace: l.Workspace.Name})
+		case len(l.options.Prompt) > 0 && (running || coming):
+			return fault.New(codeNothingToResume, "An agent is already running or starting in %s, so the prompt was not sent", l.Checkout.Key).
+				WithHint("Send it with 'iw send %s'", l.Checkout.Key)
 		case l.options.Resume && (running || coming):
 			l.caller.Emit(NoNeedToResume{Key: l.Checkout.Key})
 		case l.options.Resume:
@@ -56,21 +59,50 @@ func (l *Launch) planResume(ctx context.Context) plan.Plan {
 	return steps
 }
 
-// runToResume is nil if there is none. open --all takes only an agent whose terminal
-// vanished under it.
+// promptGoesOn reports whether the prompt is for a conversation that no agent holds now,
+// and that iw can bring back. An action that is no agent of iw's always runs anew.
+func (l *Launch) promptGoesOn() bool {
+	if len(l.options.Prompt) == 0 || (l.options.NoHooks && l.options.Agent == "") || talk.ActionOnItsWay(l.Checkout) {
+		return false
+	}
+	cfg := &l.project.Config.Config
+	record, _ := l.Checkout.AgentDir().Read() // without it, the agent starts anew
+	was := l.lastEnded(record)
+	if was == nil || (was.Name == "" && l.options.Agent == "" && cfg.Hooks.Action != "") {
+		return false
+	}
+	chosen, err := agent.Lookup(cfg, cmp.Or(was.Name, was.Kind), false)
+	known := isKnown(agent.ConversationOf(cfg.Kinds, l.Checkout.AgentDir(), l.Checkout.Dir, *was))
+	used := known || (chosen.Resume != "" && was.HadTurn())
+	return err == nil && used && agent.ResumeCommand(cfg.Kinds, chosen, known) != ""
+}
+
+// isKnown reports whether a conversation can be resumed by its id. That comes from a file,
+// and must not pass for a flag.
+func isKnown(conversation agent.Conversation) bool {
+	return run.Plain(conversation.Session) && !strings.HasPrefix(conversation.Session, "-") && !conversation.Turn.Began.IsZero()
+}
+
+// lastEnded is the latest run that is over, of the agent that --agent names if it names one.
+// open --all takes only one whose terminal vanished under it.
+func (l *Launch) lastEnded(record agent.Record) *agent.Run {
+	for _, was := range slices.Backward(record.Runs) {
+		named := l.options.Agent == "" || l.options.Agent == cmp.Or(was.Name, was.Kind)
+		if named && (was.CutOff() || (!l.options.Restoring && was.Kind != "" && !was.Owner.Alive())) {
+			return &was
+		}
+	}
+	return nil
+}
+
+// runToResume is nil if there is none.
 func (l *Launch) runToResume(c *project.Checkout) (*agent.Run, error) {
 	record, err := c.AgentDir().Read()
 	if err != nil {
 		return nil, err
 	}
-	for _, was := range slices.Backward(record.Runs) {
-		named := l.options.Agent == "" || l.options.Agent == cmp.Or(was.Name, was.Kind)
-		if named && (was.CutOff() || (l.options.Resume && was.Kind != "" && !was.Owner.Alive())) {
-			return &was, nil
-		}
-	}
-	if !l.options.Resume {
-		return nil, nil
+	if was := l.lastEnded(record); was != nil || !l.options.Resume {
+		return was, nil
 	}
 	return l.unrecordedRun(c), nil
 }
@@ -87,7 +119,8 @@ func (l *Launch) unrecordedRun(c *project.Checkout) *agent.Run {
 	var written time.Time
 	for _, kind := range kinds {
 		candidate := agent.Run{Name: l.options.Agent, Kind: kind}
-		if found := agent.ConversationOf(cfg.Kinds, c.AgentDir(), c.Dir, candidate); found.Modified.After(written) {
+		// Of two kinds that find the same, the later is the more exact: opencode2 after opencode.
+		if found := agent.ConversationOf(cfg.Kinds, c.AgentDir(), c.Dir, candidate); found.Path != "" && !found.Modified.Before(written) {
 			candidate.Transcript = found.Path
 			latest = &candidate
 			written = found.Modified
@@ -104,8 +137,7 @@ func (l *Launch) resumeAction(ctx context.Context, was agent.Run) (*hooks.Action
 	}
 	cfg := &l.project.Config.Config
 	conversation := agent.ConversationOf(cfg.Kinds, l.Checkout.AgentDir(), l.Checkout.Dir, was)
-	// The id comes from a file, and must not pass for a flag.
-	known := run.Plain(conversation.Session) && !strings.HasPrefix(conversation.Session, "-") && !conversation.Turn.Began.IsZero()
+	known := isKnown(conversation)
 	chosen, err := agent.Lookup(cfg, name, false)
 	command := agent.ResumeCommand(cfg.Kinds, chosen, known)
 	ownProgram := agent.KindOf(cfg.Kinds, chosen.Run) == was.Kind
@@ -121,8 +153,12 @@ func (l *Launch) resumeAction(ctx context.Context, was agent.Run) (*hooks.Action
 	if err := CheckInstalled(ctx, l.project.Repo.Main, name, command); err != nil {
 		return nil, err
 	}
-	action := hooks.Action{Command: command}
-	as := supervise.Action{Name: name, Kind: chosen.Kind}
+	action := hooks.Action{Command: command, Prompt: l.options.Prompt}
+	if err := action.Check(); err != nil {
+		return nil, err
+	}
+	as := supervise.Action{Name: name, Kind: chosen.Kind, Prompted: len(action.Prompt) > 0}
+	as.HoldsPrompt = as.Prompted && !strings.Contains(command, "IW_PROMPT")
 	if known {
 		action.Env = []string{agent.SessionVariable + "=" + conversation.Session}
 		as.Transcript = conversation.Path
