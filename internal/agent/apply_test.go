@@ -40,14 +40,19 @@ func tell(words string) *story {
 		pause, _ := time.ParseDuration(word)
 		s.now = s.now.Add(100*time.Millisecond + pause)
 		s.play(word)
-		s.seen.Taken = s.now
-		s.seen.Owner = s.run().Owner
-		system := System{Alive: func(id proc.ID) bool { return id != s.dead }, AtPrompt: func(proc.ID) bool { return true }, Now: s.now}
-		s.view = s.record.Views([]port.Pane{{ID: "p", Agent: s.listed}}, Observations{"p": s.seen}, system)[0]
-		*s.run() = *s.view.Run
-		s.view.Since = s.run().Since
+		s.look()
 	}
 	return s
+}
+
+// look brings the view and the record up to date.
+func (s *story) look() {
+	s.seen.Taken = s.now
+	s.seen.Owner = s.run().Owner
+	system := System{Alive: func(id proc.ID) bool { return id != s.dead }, AtPrompt: func(proc.ID) bool { return true }, Now: s.now}
+	s.view = s.record.Views([]port.Pane{{ID: "p", Agent: s.listed}}, Observations{"p": s.seen}, system)[0]
+	*s.run() = *s.view.Run
+	s.view.Since = s.run().Since
 }
 
 func (s *story) run() *Run { return &s.record.Runs[0] }
@@ -91,6 +96,8 @@ func (s *story) play(word string) {
 		if verb == "limit" {
 			conversation.Turn.Delay.Reason = transcript.UsageLimit
 		}
+	case "answer":
+		s.run().apply(Answered{}, s.now)
 	case "ask":
 		conversation.Turn.Question = "May I?"
 	case "child", "childless":
@@ -212,6 +219,12 @@ func TestWhenAWaitEnds(t *testing.T) {
 		"prompt local screen:busy screen:box 5s":              Pending, // it was busy starting up
 		"prompt local screen:busy 6s screen:box":              Reached, // its transcript is somewhere else
 		"prompt screen:trust screen:box 5s":                   Pending,
+
+		// A status file tells of a question before the screen does, and of its end after.
+		"screen:box send status:blocked":                  Pending,
+		"screen:box send status:blocked screen:menu":      Blocked,
+		"screen:box send status:blocked 2s":               Blocked,
+		"screen:menu status:blocked 1h answer screen:box": Pending,
 
 		// A turn that was cut short stays so until the next message.
 		"working crash resume idle":                        Interrupted,

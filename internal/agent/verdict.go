@@ -24,8 +24,8 @@ const (
 	NoReaction Verdict = "no reaction"
 )
 
-// redrawTime is how long an agent that starts up may still change what it has just drawn:
-// put a dialog over its box, or draw a dialog anew, which resets the highlight.
+// redrawTime is how long an agent may still change what it has just drawn: put a dialog
+// over its box, or draw a dialog anew, which resets the highlight.
 const redrawTime = time.Second
 
 // Judge decides a wait for one of the states in until, which outlasts any question. With
@@ -43,6 +43,8 @@ func (v View) Judge(until []port.AgentState, now time.Time, patience time.Durati
 		return NoState
 	case v.State == port.Blocked && !v.ByScreen && s.Turn.Sent.After(s.Since) && !v.overdue(now, patience):
 		return Pending // the message was its answer, and it has yet to read it
+	case v.AwaitsRedraw(now):
+		return Pending
 	case v.State == port.Blocked && len(until) == 0:
 		return Blocked
 	case v.State == port.Idle && s.Unanswered() && givesUp:
@@ -72,10 +74,8 @@ func (v View) ReadyForMessage(now time.Time, patience time.Duration) bool {
 		return true
 	case v.ByScreen && (v.State == port.Unknown || (idle && (s.Unanswered() || boxIsToCome))):
 		return v.overdue(now, patience)
-	case v.ByScreen && v.State == port.Blocked && v.Question() == nil: // its files may tell of a question before it is drawn
-		return now.Sub(v.Since) >= settleTime
 	case v.ByScreen:
-		return !v.justCameUp(now)
+		return !v.justCameUp(now) && !v.AwaitsRedraw(now)
 	case v.State == port.Unknown:
 		return (!s.Launched && !v.Observation.HasRules) || now.Sub(s.Started) >= patience
 	}
@@ -86,6 +86,13 @@ func (v View) ReadyForMessage(now time.Time, patience time.Duration) bool {
 func (v View) overdue(now time.Time, patience time.Duration) bool {
 	s := v.state()
 	return now.Sub(later(later(s.Started, s.Turn.Sent), v.Since)) >= patience
+}
+
+// AwaitsRedraw reports whether the agent's files say that it is blocked, and its screen may
+// yet show why. The files are a moment ahead when a question comes, and behind when it goes.
+func (v View) AwaitsRedraw(now time.Time) bool {
+	s := v.state()
+	return v.ByScreen && v.State == port.Blocked && v.Question() == nil && now.Sub(later(s.Since, s.Turn.Answered)) < settleTime
 }
 
 // outdated reports whether another process has recorded the end of a turn since this

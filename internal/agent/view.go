@@ -48,7 +48,7 @@ func (v *View) describeTurn(looked time.Time) {
 		v.Unseen = run.HadTurn() && run.Finished.After(looked) && !o.Watched
 		// After Esc, the message may go back into the box and leave an older error last on the screen.
 		v.Failed = o.Screen.Failed && Fingerprint(o.Screen.Input) != run.Turn.Message
-		if turn.Over {
+		if turn.Over || o.Status.State != "" {
 			v.Failed = turn.Failed && inRun && !run.Turn.Sent.After(run.Finished)
 		}
 	}

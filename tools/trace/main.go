@@ -1,5 +1,6 @@
 // Trace records what iw observes of the agent in a worktree's tmux session, a JSON object a
-// line, until it is interrupted. The tests of package agent replay such traces.
+// line, until it is interrupted. The tests of package agent replay such traces. It takes
+// every message for a plain one, so send no slash command meanwhile.
 //
 //	go run ./tools/trace WORKTREE >internal/agent/testdata/traces/NAME.jsonl
 package main
@@ -7,11 +8,14 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"log"
+	"maps"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"syscall"
 	"time"
 
@@ -41,7 +45,9 @@ func main() {
 	observer := &agent.Observer{Backend: tmux.NewWithEnv(os.Environ())}
 	out := json.NewEncoder(os.Stdout)
 	write := func(l line) {
-		if err := out.Encode(l); err != nil {
+		var fields map[string]any
+		text, err := json.Marshal(l)
+		if err := errors.Join(err, json.Unmarshal(text, &fields), out.Encode(withoutZeros(fields))); err != nil {
 			log.Fatal(err)
 		}
 	}
@@ -58,7 +64,7 @@ func main() {
 			write(line{At: now.Started, Launched: true})
 		}
 		if now.Turn.Sent.After(before.Turn.Sent) {
-			write(line{At: now.Turn.Sent, Sent: &agent.Sent{Command: now.Turn.Message == agent.Fingerprint("/model")}})
+			write(line{At: now.Turn.Sent, Sent: &agent.Sent{}})
 		}
 		before = now
 		subject := agent.Subject{StateDir: dir, Dir: os.Args[1], Panes: []port.Pane{{ID: now.Pane}}}
@@ -70,7 +76,19 @@ func main() {
 	}
 }
 
-// evidenceIn leaves out what does not bear on the state, such as texts and paths.
+// withoutZeros keeps a trace short. An empty Sent or Question says something, and stays.
+func withoutZeros(fields map[string]any) map[string]any {
+	zeros := []any{nil, false, "", 0.0, time.Time{}.Format(time.RFC3339)}
+	maps.DeleteFunc(fields, func(name string, value any) bool {
+		if inner, isObject := value.(map[string]any); isObject {
+			return len(withoutZeros(inner)) == 0 && name != "Sent" && name != "Question"
+		}
+		return slices.Contains(zeros, value)
+	})
+	return fields
+}
+
+// evidenceIn leaves out what does not bear on the state, such as the screen's text and paths.
 func evidenceIn(o agent.Observation) agent.Observation {
 	o.Screen.Input = ""
 	o.Screen.LastRow = ""

@@ -114,8 +114,8 @@ func (f *follower) look(ctx context.Context, record agent.Record, listed bool) {
 		f.looked = time.Now()
 		return
 	}
-	if _, err := f.stateDir.Save(ctx, view); err != nil {
-		return // the next look tries again
+	if _, err := f.stateDir.Save(ctx, view); err != nil || view.AwaitsRedraw(time.Now()) {
+		return // the next look follows soon
 	}
 	if view.ByScreen {
 		f.publish(ctx, view, stored.Report != f.run.Report)

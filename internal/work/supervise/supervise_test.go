@@ -129,7 +129,7 @@ func TestFollowing(t *testing.T) {
 		{"robot> robot> thinking Allow? robot>", false, port.Idle, "idle working blocked idle"},
 		{"robot> unheard-of", false, port.Unknown, "idle unknown"},
 		{"robot> hook:idle unheard-of", false, port.Unknown, "idle idle unknown"},
-		{"robot> hook:blocked unheard-of", false, port.Blocked, "idle blocked blocked"},
+		{"robot> hook:working unheard-of", false, port.Working, "idle working working"},
 		// A backend that detects keeps its own view, until hooks leave it with a wrong one.
 		{"robot> Allow? robot>", true, port.Idle, ""},
 		{"robot> hook:blocked robot>", true, port.Idle, "blocked idle"},

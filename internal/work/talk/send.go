@@ -184,6 +184,10 @@ func (m *message) putInBox(ctx context.Context) error {
 			return err
 		}
 	}
+	if m.to.State == port.Blocked && m.to.Question() == nil {
+		return fault.New(CodeBlocked, "%s is waiting for an answer in %s, and iw cannot read the question, so nothing was sent", m.to.Kind, m.issue.Key).
+			WithHint("%s", m.to.answerHint())
+	}
 	t, err := m.to.terminal()
 	if err != nil {
 		return err
