@@ -209,11 +209,13 @@ func atPath(all []*Checkout, dir, path string) *Checkout {
 }
 
 // OnBranchOf are those of all that are on a branch of the issue, such as
-// ann/eng-5-login, and that are neither attempts nor under another issue's key.
+// ann/eng-5-login. It leaves out attempts, and those that were started under a key of
+// their own: another issue's, or one such as ENG-5-ui for the issue's second branch.
 func OnBranchOf(all []*Checkout, issue string) []*Checkout {
 	var found []*Checkout
 	for _, c := range all {
-		if key.NamedAfter(c.Branch, issue) && wholeKey(c.Key) == "" && c.Record.AttemptAt == "" {
+		hasOwnKey := wholeKey(c.Key) != "" || key.Leading(c.Record.Key) == issue
+		if key.NamedAfter(c.Branch, issue) && !hasOwnKey && c.Record.AttemptAt == "" {
 			found = append(found, c)
 		}
 	}

@@ -15,6 +15,7 @@ func TestFind(t *testing.T) {
 	f.Sh(`add() { git worktree add -q -b "$2" "../$1"; }
 		add app-ENG-1 ENG-1-login; mkdir ../app-ENG-1/src; ln -s app-ENG-1 ../link; git branch ENG-1-logout
 		add ann ann/eng-5-login; add a ann/eng-6; add b bob/eng-6; add app-ENG-7 ann/eng-8-after-7; add 修复 修复`)
+	f.Stack("ENG-9-ui", "main") // its sibling, which had the key ENG-9, has been removed
 	for _, c := range []struct{ from, name, want string }{
 		{"app", "../app-ENG-1", "ENG-1"},
 		{"app", "../app-ENG-1/", "ENG-1"},
@@ -32,6 +33,8 @@ func TestFind(t *testing.T) {
 		{"app", "5", "ann-eng-5-login"},
 		{"app", "ENG-6", "key_ambiguous"},
 		{"app", "ENG-8", "worktree_not_found"},
+		{"app", "ENG-9", "worktree_not_found"},
+		{"app", "eng-9-ui", "ENG-9-ui"},
 	} {
 		p := f.Project()
 		p.Dir = filepath.Join(f.Main, "..", c.from)
