@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
@@ -22,7 +23,7 @@ const CodeHistoryGone fault.Code = "history_gone"
 // prune do not know of. Unlike a ref, it is never pushed and shows in no log.
 //
 // It leaves out the history of the default branch, so its size is that of the work on
-// top. If that branch is rewritten, its reflog keeps the old history.
+// top. A reflog keeps that history, even if the branch is rewritten or deleted.
 type Backup struct {
 	repo *Repo
 	// dir is laid out as a git object folder.
@@ -49,6 +50,7 @@ func (b Backup) Add(ctx context.Context, ids ...string) error {
 	if err != nil {
 		return err
 	}
+	b.keepHistory(ctx, trunks)
 	revs := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(trunks, id) })
 	if len(revs) == 0 {
 		return nil
@@ -103,6 +105,26 @@ func (b Backup) trunks(ctx context.Context) ([]string, error) {
 	}
 	tip, err := b.repo.Tip(ctx, Heads+branch)
 	return strings.Fields(tip), err
+}
+
+// historyLog names a reflog that has no ref. Git gc keeps what it lists until the entry expires, by default for 30 days.
+const historyLog = "refs/iw-base"
+
+// keepHistory protects the trunks from git gc. Their own reflogs go when a remote or its branch is
+// removed, and a bare repository has none. A failure is no reason to stop, since the trunks are still there.
+func (b Backup) keepHistory(ctx context.Context, trunks []string) {
+	const message = "history that iw undo may need"
+	var entries strings.Builder
+	for _, commit := range slices.Compact(slices.Clone(trunks)) {
+		if usesReftable(b.repo.Common) {
+			_ = rawCommand(b.repo.Common, "reflog", "write", historyLog, commit, commit, message).Run(ctx)
+		} else {
+			fmt.Fprintf(&entries, "%s %s iw <iw> %d +0000\t%s\n", commit, commit, time.Now().Unix(), message)
+		}
+	}
+	if entries.Len() > 0 {
+		_ = appendText(filepath.Join(b.repo.Common, "logs", historyLog), entries.String())
+	}
 }
 
 // linkLoose makes a hard link to each object that has a file of its own, as recent work

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,12 +38,7 @@ func (b Backup) restoreShallowList(ctx context.Context, savedCommits []string) e
 		if rawCommand(b.repo.Common, "cat-file", "-e", id).Run(ctx) == nil {
 			continue // its parents have been fetched since
 		}
-		file, err := os.OpenFile(filepath.Join(b.repo.Common, "shallow"), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
-		if err != nil {
-			return err
-		}
-		_, err = file.WriteString(id + "\n")
-		if err := errors.Join(err, file.Close()); err != nil {
+		if err := appendText(filepath.Join(b.repo.Common, "shallow"), id+"\n"); err != nil {
 			return err
 		}
 	}

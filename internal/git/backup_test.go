@@ -105,6 +105,28 @@ func TestABackupOfRecentWorkTakesNoSpace(t *testing.T) {
 	}
 }
 
+func TestABackupOutlivesTheDefaultBranchAndItsReflog(t *testing.T) {
+	const onRemote = "git remote add origin ../gone; git update-ref refs/remotes/origin/main main; git reset -q --hard HEAD~"
+	for name, c := range map[string]struct{ before, meanwhile string }{
+		"the remote is removed":        {onRemote, "git remote remove origin"},
+		"the remote's branch is gone":  {onRemote, "git branch -qrD origin/main"},
+		"it is rewritten, with no log": {"git config core.logAllRefUpdates false", "git commit -q --amend -m rewritten"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newBackupWorld(t)
+			w.sh("add base; git branch work; " + c.before + "; git reflog expire --expire=now --all")
+			b, tip := w.save()
+			w.sh("git branch -qD work; " + c.meanwhile + "; git gc -q --prune=now; git fsck")
+			if err := b.Restore(t.Context(), tip); err != nil {
+				t.Error(err)
+			}
+			if strings.Contains(w.sh("git log --all --format=%H"), tip) {
+				t.Error("git log still shows the commit")
+			}
+		})
+	}
+}
+
 func TestABackupOnRewrittenHistory(t *testing.T) {
 	w := newBackupWorld(t)
 	w.sh("add base; git checkout -qb work; add one; git checkout -q main")

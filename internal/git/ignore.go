@@ -29,7 +29,6 @@ func (w Worktree) Exclude(ctx context.Context, names []string) (visible []string
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(ignored, "./"+name) }), nil
 }
 
-// addExcludes appends with one write, so that starts at the same time lose no line.
 func addExcludes(path string, names []string) error {
 	text, err := paths.Read(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -47,6 +46,11 @@ func addExcludes(path string, names []string) error {
 	if added.Len() == 0 {
 		return nil
 	}
+	return appendText(path, "\n# Links that iw makes for worktree.link\n"+added.String())
+}
+
+// appendText makes one write, so that commands at the same time lose no line.
+func appendText(path, text string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
@@ -54,7 +58,7 @@ func addExcludes(path string, names []string) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.WriteString("\n# Links that iw makes for worktree.link\n" + added.String())
+	_, err = file.WriteString(text)
 	return errors.Join(err, file.Close())
 }
 
