@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
 )
 
@@ -17,6 +20,8 @@ type Diff struct {
 	// From is where HEAD left the base.
 	From  string
 	index *scratchIndex
+	// options keep git out of nested repositories.
+	options []string
 }
 
 // DiffSince compares with the Fork of HEAD from the commit base, or with HEAD if base is empty.
@@ -44,16 +49,17 @@ func (d *Diff) noteNewFiles(ctx context.Context) error {
 	if err := d.index.copyReal(); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	untracked, err := fieldsOf(ctx, d.index.command("ls-files", "-z", "--others", "--exclude-standard"))
-	if err != nil || len(untracked) == 0 {
+	untracked, nested, err := d.listFiles(ctx)
+	if len(nested) > 0 {
+		// To tell whether a nested repository has edits, git would run its filters.
+		d.options = []string{"--ignore-submodules=dirty"}
+	}
+	if err != nil || !untracked {
 		return err
 	}
-	// Git lists a nested repository as a folder. Were it added, git would run its filters to tell whether it has changed.
 	pathspecs := ".\x00"
-	for _, name := range untracked {
-		if strings.HasSuffix(name, "/") {
-			pathspecs += ":(exclude,literal)" + name + "\x00"
-		}
+	for _, name := range nested {
+		pathspecs += ":(exclude,literal)" + name + "\x00"
 	}
 	add := d.index.command("add", "--intent-to-add", "--ignore-errors", "--pathspec-from-file=-", "--pathspec-file-nul")
 	add.Stdin = strings.NewReader(pathspecs)
@@ -65,10 +71,32 @@ func (d *Diff) noteNewFiles(ctx context.Context) error {
 	return err
 }
 
+// listFiles reports whether there are untracked files, and names the nested repositories, tracked or not.
+// A submodule is none of those: its git folder, and so its configuration, lies inside the repository's own.
+func (d *Diff) listFiles(ctx context.Context) (untracked bool, nested []string, err error) {
+	w := d.index.worktree
+	entries, err := fieldsOf(ctx, d.index.command("ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard"))
+	for _, entry := range entries {
+		tag, entry, _ := strings.Cut(entry, " ")
+		switch {
+		case tag == "?" && strings.HasSuffix(entry, "/"):
+			nested = append(nested, entry)
+		case tag == "?":
+			untracked = true
+		case strings.HasPrefix(entry, submoduleMode):
+			_, name, _ := strings.Cut(entry, "\t")
+			if admin := AdminOf(filepath.Join(w.Dir, name)); admin != "" && !paths.Within(commonOf(w.Admin), admin) {
+				nested = append(nested, name)
+			}
+		}
+	}
+	return untracked, nested, err
+}
+
 // Command is git diff with the user's own options and paths, for the caller to
 // give its streams. It may run in any folder of the worktree.
 func (d *Diff) Command(args ...string) run.Cmd {
-	return d.index.command(append([]string{"diff", d.From}, args...)...)
+	return d.index.command(slices.Concat([]string{"diff"}, d.options, []string{d.From}, args)...)
 }
 
 // Preview is about the first limit bytes of the plain patch.
@@ -76,7 +104,8 @@ func (d *Diff) Preview(ctx context.Context, limit int) (patch string, truncated 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	out := &limited{room: limit, full: stop}
-	cmd := d.index.command("-c", "core.quotePath=false", "diff-index", "--patch", "--find-renames", d.From, "--")
+	plainPatch := []string{"-c", "core.quotePath=false", "diff-index", "--patch", "--find-renames"}
+	cmd := d.index.command(slices.Concat(plainPatch, d.options, []string{d.From, "--"})...)
 	cmd.Stdout = out
 	if err := cmd.Run(ctx); err != nil && out.room >= 0 {
 		return "", false, err

@@ -43,14 +43,37 @@ func TestABaseOutOfReachGivesNoEmptyDiff(t *testing.T) {
 
 func TestANestedRepositorysFiltersDoNotRun(t *testing.T) {
 	t.Parallel()
+	for state, track := range map[string]string{
+		"untracked": "",
+		"staged":    "git add new/ne*",
+		"committed": "git add new/ne*; git commit -qm nested",
+	} {
+		t.Run(state, func(t *testing.T) {
+			t.Parallel()
+			f := projecttest.New(t, "")
+			dir := f.Stack("IW-1", "main")
+			ran := filepath.Join(f.Main, "ran")
+			f.Run(dir, "sh", "-ec", `mkdir new; echo text >new/file; git init -q 'new/ne*ted'; cd 'new/ne*ted'
+				echo '* filter=spy' >.gitattributes; echo one >f; git add .; git commit -qm f
+				(cd ../..; `+track+`)
+				git config filter.spy.clean "touch '$0'; cat"; touch -t 200001010000 f`, ran)
+			patch, err := patchOf(t, f, "IW-1")
+			if err != nil || paths.Exists(ran) || !strings.Contains(patch, "+++ b/new/file") {
+				t.Errorf("the filter ran: %t; %v\n%s", paths.Exists(ran), err, patch)
+			}
+			if shown := strings.Contains(patch, "Subproject commit"); shown != (track != "") {
+				t.Errorf("the patch has its commit: %t\n%s", shown, patch)
+			}
+		})
+	}
+}
+
+func TestAnEditInASubmoduleShows(t *testing.T) {
+	t.Parallel()
 	f := projecttest.New(t, "")
-	dir := f.Stack("IW-1", "main")
-	ran := filepath.Join(f.Main, "ran")
-	f.Run(dir, "sh", "-ec", `mkdir new; echo text >new/file; git init -q 'new/ne*ted'; cd 'new/ne*ted'
-		echo '* filter=spy' >.gitattributes; echo one >f; git add .; git commit -qm f
-		git config filter.spy.clean "touch '$0'; cat"; touch -t 200001010000 f`, ran)
-	patch, err := patchOf(t, f, "IW-1")
-	if err != nil || paths.Exists(ran) || !strings.Contains(patch, "+++ b/new/file") {
-		t.Errorf("the filter ran: %t; %v\n%s", paths.Exists(ran), err, patch)
+	f.Run(f.Stack("IW-1", "main"), "sh", "-ec", `git init -q ../lib; (cd ../lib; echo one >f; git add f; git commit -qm f)
+		git -c protocol.file.allow=always submodule -q add "$PWD/../lib" lib; echo two >lib/f`)
+	if patch, err := patchOf(t, f, "IW-1"); err != nil || !strings.Contains(patch, "-dirty") {
+		t.Errorf("got %v\n%s", err, patch)
 	}
 }
