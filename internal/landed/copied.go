@@ -36,6 +36,7 @@ type search struct {
 	offline bool
 }
 
+// copied fails with errTooLarge if it has found no copy, but has not looked everywhere.
 func (s search) copied(ctx context.Context) (bool, error) {
 	own, theirs, err := s.sides(ctx)
 	if err != nil || len(own) == 0 {
@@ -51,9 +52,22 @@ func (s search) copied(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	paths := slices.Compact(slices.Sorted(slices.Values(slices.Concat(touched...))))
-	shortlist, err := s.shortlist(ctx, theirs, net, steps, paths)
-	if err != nil || len(shortlist) == 0 {
+	likely, err := s.likelyCopies(ctx, bothEnds(theirs, maxScanned), net, steps, paths)
+	if err != nil {
 		return false, err
+	}
+	found, err := s.hasCopyAmong(ctx, bothEnds(likely, maxCompared), own, paths)
+	cutShort := len(theirs) > maxScanned || len(likely) > maxCompared
+	if err == nil && !found && cutShort {
+		return false, errTooLarge
+	}
+	return found, err
+}
+
+// hasCopyAmong reports whether one of the shortlist has the work of the commits own, which touch paths.
+func (s search) hasCopyAmong(ctx context.Context, shortlist, own, paths []string) (bool, error) {
+	if len(shortlist) == 0 {
+		return false, nil
 	}
 	if len(strings.Join(paths, " ")) > maxPathBytes {
 		paths = nil
@@ -78,14 +92,13 @@ func (s search) copied(ctx context.Context) (bool, error) {
 	return s.anyHolds(ctx, []string{s.base}, paths, withdrawn)
 }
 
-// shortlist picks those of the base's commits that are worth comparing line by line.
-func (s search) shortlist(ctx context.Context, theirs, net []string, steps [][]string, paths []string) (picked []string, err error) {
+// likelyCopies picks those of the base's commits that are worth comparing line by line.
+func (s search) likelyCopies(ctx context.Context, theirs, net []string, steps [][]string, paths []string) (picked []string, err error) {
 	if len(paths) > maxPathsPerCommit {
 		paths = nil
 	}
-	theirs = bothEnds(theirs, maxScanned)
 	touched, err := s.touched(ctx, theirs, paths)
-	for _, n := range bothEnds(candidates(net, steps, touched), maxCompared) {
+	for _, n := range candidates(net, steps, touched) {
 		picked = append(picked, theirs[n])
 	}
 	return picked, err

@@ -20,6 +20,8 @@ const (
 	Contained Relation = "contained"
 	// Copied had its changes put on the base by a rebase or a squash.
 	Copied Relation = "copied"
+	// Unsearched has no copy among what was searched, and the rest was too much to search.
+	Unsearched Relation = "unsearched"
 )
 
 // Compare relates two commits, given by full id, of the repository at dir. The
@@ -46,7 +48,7 @@ func (s search) compare(ctx context.Context) (Relation, error) {
 		return Copied, nil
 	}
 	if errors.Is(err, errTooLarge) {
-		err = nil
+		return Unsearched, nil
 	}
 	return Unmerged, err
 }
@@ -71,7 +73,17 @@ const (
 	// Empty has no commits of its own yet.
 	Empty  Status = "empty"
 	Landed Status = "landed"
+	// EmptyOrLanded has no commit that the base lacks, and no reflog tells whether it ever had.
+	EmptyOrLanded Status = "empty or landed"
+	// PendingOrLanded has commits that the base lacks, and the search for their copies was cut short.
+	PendingOrLanded Status = "pending or landed"
 )
+
+// IsCertain is false where the branch may have landed, but nothing shows it.
+func (s Status) IsCertain() bool { return s != EmptyOrLanded && s != PendingOrLanded }
+
+// LooksEmpty reports whether the branch has no commits that are known to be its own.
+func (s Status) LooksEmpty() bool { return s == Empty || s == EmptyOrLanded }
 
 // Of is Compare, then Judge.
 func Of(ctx context.Context, dir string, b Branch, base string) (Status, error) {
@@ -101,11 +113,10 @@ func Judge(ctx context.Context, dir string, b Branch, base string, relation Rela
 	switch {
 	case b.Tip == b.Start:
 		return Empty, nil
-	case relation != Contained && relation != Copied:
+	case relation == Unmerged:
 		return Pending, nil
+	case relation == Unsearched:
+		return PendingOrLanded, nil
 	}
-	if own, err := hasOwnCommits(ctx, dir, b, base, relation); err != nil || !own {
-		return Empty, err
-	}
-	return Landed, nil
+	return judgeByHistory(ctx, dir, b, base, relation)
 }

@@ -41,6 +41,10 @@ func TestOf(t *testing.T) {
 		{"rebased, then fast-forwarded", `put 1 x f; on main; put 9 y f; on b; git rebase -q main; on main; git merge -q b`, Landed},
 		{"merged", `put 1 x f; on main; git merge -q --no-ff -m m b; put 1 y f`, Landed},
 		{"merged, no reflog", `put 1 x f; on main; git merge -q --no-ff -m m b; rm -r .git/logs`, Landed},
+		{"fast-forwarded, no reflog", `put 1 x f; on main; git merge -q b; rm -r .git/logs`, EmptyOrLanded},
+		{"on a file that the base changes too often to search", `put 1 x f; on main; for n in $(seq 201); do
+			printf 'commit refs/heads/main\ncommitter A <a@example.com> 1 +0000\ndata 0\n'; test $n -gt 1 || echo 'from start'
+			printf 'M 100644 inline f\ndata <<.\n%s\n.\n' $n; done | git fast-import --quiet`, PendingOrLanded},
 		{"squashed", `put 1 x f; put 2 y g; squash`, Landed},
 		{"squashed among changes to the same lines", `put 10 x f; put 10 z f; put 2 y g; on main; put 8 'a\nb\nc' f; squash; put 12 again f; git rm -q g; save gone`, Landed},
 		{"squashed after merging the base in", `put 10 x f; on main; put 1 y f; on b; git merge -q -m m main; put 20 z f; squash; put 20 again f`, Landed},

@@ -8,34 +8,40 @@ import (
 	"github.com/iterative-works/iw/internal/git"
 )
 
-// hasOwnCommits tells a branch that has landed from one that merely points at
+// judgeByHistory tells a branch that has landed from one that merely points at
 // others' commits. Commit ids cannot: after a fast-forward the two look alike.
-func hasOwnCommits(ctx context.Context, dir string, b Branch, base string, relation Relation) (bool, error) {
+func judgeByHistory(ctx context.Context, dir string, b Branch, base string, relation Relation) (Status, error) {
 	var past history
 	if b.Name != "" {
 		reflog, err := readReflog(ctx, dir, git.Heads+b.Name)
 		if err != nil {
-			return false, err
+			return Empty, err
 		}
 		past = historyOf(b, reflog)
 	}
 	if slices.Contains(past.authored, b.Tip) {
-		return true, nil
+		return Landed, nil
 	}
 	if len(past.authored) > 0 {
 		// A commit that was reset away is no longer the branch's.
 		out, err := git.Text(ctx, dir, slices.Concat([]string{"rev-list", "^" + b.Tip}, past.authored, []string{"--"})...)
-		if dropped := setOf(strings.Fields(out)); err != nil || !covers(dropped, setOf(past.authored)) {
-			return err == nil, err
+		if err != nil {
+			return Empty, err
+		}
+		if dropped := setOf(strings.Fields(out)); !covers(dropped, setOf(past.authored)) {
+			return Landed, nil
 		}
 	}
 	if past.createdEmpty {
-		return false, nil
+		return Empty, nil
 	}
 	if relation == Copied {
-		return true, nil
+		return Landed, nil
 	}
-	return cameByMerge(ctx, dir, b.Tip, base)
+	if merged, err := cameByMerge(ctx, dir, b.Tip, base); err != nil || !merged {
+		return EmptyOrLanded, err
+	}
+	return Landed, nil
 }
 
 // history is what a branch's reflog tells.

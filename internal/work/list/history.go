@@ -73,7 +73,7 @@ func (h *history) compare(ctx context.Context, checkout *project.Checkout, head 
 	if err == nil && refs.Named.Commit != "" {
 		s.measurement, err = h.measure(ctx, checkout, head, refs)
 	}
-	if err == nil && !s.Undecided { // the files may be there next time
+	if err == nil && !s.Unfetched { // the files may be there next time
 		s.Against = against
 	}
 	h.mu.Lock()

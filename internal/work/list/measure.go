@@ -69,8 +69,10 @@ type measurement struct {
 	// Guessed and KeptNote are the project.EffectiveBase's too.
 	Guessed  bool   `json:"guessed,omitempty"`
 	KeptNote string `json:"keptNote,omitempty"`
-	// Undecided is set in place of Merged where a partial clone lacks the files that would tell.
+	// Undecided is set in place of Merged where iw cannot tell. Unfetched is set too
+	// if that is because a partial clone lacks files.
 	Undecided bool `json:"undecided,omitempty"`
+	Unfetched bool `json:"-"`
 	// Conflicts are the files that conflict with the base. Unforeseen is set if git could not tell.
 	Conflicts  []string `json:"conflicts,omitempty"`
 	Unforeseen bool     `json:"unforeseen,omitempty"`
@@ -91,11 +93,12 @@ func (h *history) measure(ctx context.Context, c *project.Checkout, head string,
 			return m, err
 		}
 	}
-	if m.Merged, err = h.hasLanded(ctx, c, head, m, effective, refs.copies); err != nil {
+	if err := h.judge(ctx, &m, c, head, effective, refs.copies); err != nil {
 		if cfg, _ := h.repo.Config(ctx); !cfg.IsPartialClone() {
 			return m, err
 		}
 		m.Undecided = true
+		m.Unfetched = true
 	}
 	if !m.Merged && m.Ahead > 0 && m.Behind > 0 {
 		m.Conflicts, err = h.conflictsWithBase(ctx, head, effective)
@@ -126,7 +129,8 @@ func (h *history) count(ctx context.Context, m *measurement, head string, effect
 	return err
 }
 
-func (h *history) hasLanded(ctx context.Context, c *project.Checkout, head string, m measurement, effective project.EffectiveBase, copies []project.Base) (bool, error) {
+// judge sets Merged or Undecided, or neither.
+func (h *history) judge(ctx context.Context, m *measurement, c *project.Checkout, head string, effective project.EffectiveBase, copies []project.Base) error {
 	for n, base := range append([]project.Base{effective.Base, effective.Diverged}, copies...) {
 		// A base with no commit that the branch lacks cannot hold its work.
 		nothingNew := n == 0 && m.Ahead > 0 && m.Behind == 0
@@ -134,11 +138,17 @@ func (h *history) hasLanded(ctx context.Context, c *project.Checkout, head strin
 			continue
 		}
 		status, err := h.bases.Status(ctx, c, head, project.EffectiveBase{Base: base, ForkPoint: effective.ForkPoint})
-		if err != nil || status == landed.Landed {
-			return err == nil, err
+		if err != nil {
+			return err
 		}
+		if status == landed.Landed {
+			m.Merged = true
+			m.Undecided = false
+			return nil
+		}
+		m.Undecided = m.Undecided || !status.IsCertain()
 	}
-	return false, nil
+	return nil
 }
 
 func (h *history) conflictsWithBase(ctx context.Context, head string, effective project.EffectiveBase) ([]string, error) {

@@ -125,3 +125,16 @@ func TestACommitTakenOffTheParentCountsAsTheChilds(t *testing.T) {
 		t.Errorf("%d ahead, %v, with the warnings %q", detail.Ahead(), err, f.User.Warnings())
 	}
 }
+
+func TestMergedIsUnknownWhereOnlyALostReflogCouldTell(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, "")
+	f.Commit(f.Stack("IW-1", "main"), "own", "text")
+	f.Sh("git merge -q IW-1; git reflog expire --expire=now --all")
+	for _, from := range []string{"git", "the cache"} {
+		rows, _ := listRows(t, f)
+		if merged := rows[0].Git.Merged; merged != nil {
+			t.Errorf("from %s, merged is %t", from, *merged)
+		}
+	}
+}

@@ -23,7 +23,7 @@ func (l *landing) combine(ctx context.Context, combiner git.Combiner) (string, e
 	if err != nil || status == landed.Landed {
 		return onto, err
 	}
-	if status == landed.Empty {
+	if status.LooksEmpty() {
 		return "", fault.New(codeNothingToMerge, "'%s' has no commits of its own to land on %s", c.Branch, l.branch).
 			WithHint("Commit your work first, or drop the issue with: iw rm %s --delete-branch", run.Quote(c.Key))
 	}

@@ -68,7 +68,7 @@ func (j *Judge) assess(ctx context.Context, c *project.Checkout) (*Candidate, er
 	switch status {
 	case landed.Landed:
 		return j.landedCandidate(ctx, c, tip, base)
-	case landed.Empty:
+	case landed.Empty, landed.EmptyOrLanded:
 		return &Candidate{Report: remove.Skipped(j.project, c, "new: its branch has no commits of its own yet")}, nil
 	default:
 		return j.mergedByForge(ctx, c, tip)
@@ -92,7 +92,7 @@ func (j *Judge) compare(ctx context.Context, c *project.Checkout, tip string) (l
 		if err != nil || status == landed.Landed {
 			return status, base, err
 		}
-		if status == landed.Empty {
+		if status.LooksEmpty() {
 			overall = status
 		}
 	}
