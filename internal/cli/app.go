@@ -16,6 +16,7 @@ import (
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/wording"
+	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/port"
 )
@@ -91,6 +92,7 @@ func (a *app) runIn(cmd *cobra.Command, p *project.Project, args []string, do op
 	a.repo = p.Repo
 	p.MayMend = true
 	_ = trash.Of(p.Repo).Migrate(cmd.Context()) // the next command tries again, and doctor names what is left
+	_ = launch.MigrateLinks(cmd.Context(), p)   // likewise tried again
 	defer remove.SweepLater(cmd.Context(), p)
 	return do(cmd.Context(), p, args)
 }

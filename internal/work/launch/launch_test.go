@@ -110,3 +110,17 @@ func TestPaneRefuses(t *testing.T) {
 	}
 	refuses("a command in a pull request", "watch", "untrusted")
 }
+
+func TestLinksOfAnEarlierIwCannotBeCommitted(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, "worktree.link = [vendor, unlinked]")
+	f.Trust()
+	dir := f.AddCheckout("IW-1")
+	f.Sh(`mkdir -p .git/iw vendor; touch vendor/dep unlinked; ln -s "$PWD/vendor" ../app-IW-1/vendor; touch ../app-IW-1/unlinked`)
+	if err := launch.MigrateLinks(t.Context(), f.Project()); err != nil {
+		t.Fatal(err)
+	}
+	if status := f.Run(dir, "git", "status", "--short"); status != "?? unlinked" {
+		t.Errorf("git status shows %q", status)
+	}
+}
