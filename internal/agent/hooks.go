@@ -79,7 +79,7 @@ func withoutHooks(d document, kind string) document {
 				return edited, true, false
 			}
 			const group = 3 // the depth of a group, which goes when its handlers do
-			return d.remove(parent, n), true, depth == group || depth > 0 && len(children) == 1
+			return d.remove(parent, n), true, depth == group || (depth > 0 && len(children) == 1)
 		}
 		return d, false, false
 	}

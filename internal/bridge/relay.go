@@ -73,7 +73,7 @@ func (r *relay) answer(ctx context.Context, conn net.Conn) {
 	switch {
 	case len(line) > maxMessage:
 		out.Error = refuse("message_too_large", "a message is at most %d bytes", maxMessage)
-	case len(line) == 0 || err != nil && !errors.Is(err, io.EOF):
+	case len(line) == 0 || (err != nil && !errors.Is(err, io.EOF)):
 		return
 	default:
 		var req request
@@ -94,7 +94,7 @@ func (r *relay) answer(ctx context.Context, conn net.Conn) {
 func (r *relay) forward(ctx context.Context, p params) *refusal {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if p.State == "" || ctx.Err() != nil || p.Seq != 0 && p.Source == r.last.Source && p.Seq <= r.last.Seq {
+	if p.State == "" || ctx.Err() != nil || (p.Seq != 0 && p.Source == r.last.Source && p.Seq <= r.last.Seq) {
 		return nil
 	}
 	r.last = p

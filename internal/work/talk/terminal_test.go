@@ -115,7 +115,7 @@ func (r *robot) Press(_ context.Context, _ port.PaneID, keys ...port.Key) error 
 			r.pressInMenu(key)
 		case key == port.KeyBackspace && r.box != "":
 			r.box = r.box[:len(r.box)-1]
-		case key == port.KeyEnter || key == "tab" && r.working:
+		case key == port.KeyEnter || (key == "tab" && r.working):
 			r.messages = append(r.messages, r.box)
 			r.box = ""
 		}
@@ -191,7 +191,7 @@ func TestNoMomentOfAQuestionTurnsASendIntoAnAnswer(t *testing.T) {
 		r := robot{working: true, asksAt: moment}
 		d := r.delivery("no, do not run that")
 		err := d.run(t.Context())
-		if r.chosen != nil || err == nil && len(r.messages) != 1 || err != nil && codeOf(err) != CodeBlocked {
+		if r.chosen != nil || (err == nil && len(r.messages) != 1) || (err != nil && codeOf(err) != CodeBlocked) {
 			t.Errorf("at moment %d: %v; the robot is %+v", moment, err, r)
 		}
 		if r.box != "" && d.left != r.box {
