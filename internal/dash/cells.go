@@ -41,7 +41,6 @@ func agentCell(r list.Row, now time.Time) ui.Line {
 	style := stateStyle(r.Agent.State)
 	switch {
 	case r.Agent.Delay != nil:
-		state += ", " + r.Agent.Delay.String()
 		style = ui.Red
 	case r.Agent.Interrupted:
 		state += " interrupted"
@@ -56,6 +55,9 @@ func agentCell(r list.Row, now time.Time) ui.Line {
 	if r.Unseen() {
 		state += " new"
 		style = ui.Bold + ";" + style
+	}
+	if r.Agent.Delay != nil {
+		state += ", " + r.Agent.Delay.String()
 	}
 	return ui.Text(style, state)
 }
