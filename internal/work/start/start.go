@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/key"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
@@ -80,7 +81,9 @@ func Start(ctx context.Context, p *project.Project, caller *op.Caller, issue Iss
 // planBlockerLookup begins to ask the tracker, only once for an issue that has several attempts.
 func (s *starter) planBlockerLookup(lookup *issues.BlockerLookup) plan.Plan {
 	issueKey := key.Leading(s.issue.Key)
-	if s.opts.NoFetch || slices.Contains(s.batch.started, issueKey) {
+	// Where iw has only guessed the tracker from the remote, a script is not kept waiting for a warning.
+	wanted := s.project.Config.Tracker != (config.Tracker{}) || s.opts.FromIssue || s.caller.Interactive()
+	if !wanted || s.opts.NoFetch || slices.Contains(s.batch.started, issueKey) {
 		return nil
 	}
 	return plan.Plan{{Do: func(ctx context.Context) error {
