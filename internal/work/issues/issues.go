@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/iterative-works/iw/internal/apiclient"
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/tracker"
@@ -160,6 +162,10 @@ func Create(ctx context.Context, caller *op.Caller, t Tracker, draft tracker.Dra
 		return Created{}, CreateFailure(err)
 	}
 	made, err := issues.Create(ctx, draft)
+	if made.Key == "" && apiclient.Unanswered(err) {
+		failed := fault.From(err)
+		err = failed.WithHint("The issue may have been created all the same, so look in the tracker before you repeat this.\n%s", failed.Hint)
+	}
 	if err != nil && made.Key == "" {
 		return Created{}, CreateFailure(err)
 	}

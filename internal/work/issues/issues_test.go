@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/key"
@@ -86,6 +87,16 @@ func TestAnIssueThatWasMadeIsNeverAFailure(t *testing.T) {
 	created, err := Create(t.Context(), user.Caller(), source, draft)
 	if err != nil || created.Key != "SHOP-1" || created.Assigned || !strings.Contains(user.Warnings(), "not assigned") {
 		t.Errorf("got %+v, %v, and the warnings %q", created, err, user.Warnings())
+	}
+}
+
+func TestAnIssueWithoutAReplyMayHaveBeenMade(t *testing.T) {
+	t.Parallel()
+	for code, want := range map[fault.Code]bool{apiclient.CodeTimedOut: true, apiclient.CodeRefused: false} {
+		_, err := Create(t.Context(), op.Unattended(), fake{createErr: fault.New(code, "no")}, tracker.Draft{})
+		if hint := fault.From(err).Hint; strings.Contains(hint, "may have been created") != want {
+			t.Errorf("%s gives the hint %q", code, hint)
+		}
 	}
 }
 
