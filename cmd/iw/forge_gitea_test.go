@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -175,13 +176,27 @@ func TestForgeRulesOfARealGitea(t *testing.T) {
 
 	g.call(mock.Me, "POST", giteaRepo+"/branch_protections", object{
 		"rule_name": "main", "required_approvals": 1, "enable_status_check": true, "status_check_contexts": []string{"un*"},
+		"enable_push": true, "block_on_outdated_branch": true, "block_on_rejected_reviews": true, "block_on_official_review_requests": true,
 	})
 	j.expect(1, "have not started: un*", "pr", "wait", "SHOP-1")
 	g.setCheck(commit, forge.Passed)
 	j.expect(0, "needs an approving review", "pr", "wait", "SHOP-1")
 	j.expect(1, "needs an approving review", "pr", "merge", "SHOP-1", "--yes")
 
+	g.call(mock.Me, "PATCH", giteaRepo+"/branch_protections/main", object{"required_approvals": 0})
+	j.expect(1, "a review that was requested blocks it", "pr", "merge", "SHOP-1", "--yes")
+	g.call(mock.Colleague, "POST", giteaRepo+"/pulls/2/reviews", object{"event": "REQUEST_CHANGES", "body": "No", "commit_id": commit})
+	j.expect(1, "cannot be merged, because a reviewer has requested changes", "pr", "merge", "SHOP-1", "--yes")
 	g.call(mock.Colleague, "POST", giteaRepo+"/pulls/2/reviews", object{"event": "APPROVED", "commit_id": commit})
+
+	j.git("commit", "-q", "--allow-empty", "-m", "Other work")
+	j.git("push", "-q")
+	testenv.Eventually(t, "it to be behind", func() bool { return strings.Contains(j.iw("pr", "SHOP-1"), "is behind main") })
+	j.iw("sync", "SHOP-1")
+	j.iw("pr", "create", "SHOP-1")
+	g.setCheck(j.git("rev-parse", "SHOP-1"), forge.Passed)
+	testenv.Eventually(t, "it to be ready", func() bool { return strings.Contains(j.iw("pr", "SHOP-1"), "Merge:   ready") })
+
 	g.call(mock.Colleague, "POST", giteaRepo+"/issues/2/comments", object{"body": membersReview})
 	g.call(mock.Me, "PATCH", giteaRepo, object{"name": "store", "has_pull_requests": true, "allow_merge_commits": false, "default_merge_style": "squash"})
 	j.expect(0, membersReview, "pr", "feedback", "SHOP-1")

@@ -59,6 +59,39 @@ func TestForgeFromIssueToMerge(t *testing.T) {
 	}
 }
 
+func TestForgeMergeQueueKeepsTheWorktreeUntilTheMerge(t *testing.T) {
+	if !mock.Real(t) {
+		t.Skip("'make test-forge' runs this")
+	}
+	t.Parallel()
+	for kind, mocked := range map[string]mock.Service{"github": mock.GitHub(), "gitlab": mock.GitLab()} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			service := startMock(t, mocked).(mockService)
+			service.With(func(w *mock.World) { w.Rules.Queue = true })
+			j := newJourney(t, kind, service)
+			j.iw("trust", "--yes")
+			j.iw("start", "SHOP-1", "--no-focus")
+			service.setCheck(j.commit("0.3"), forge.Passed)
+			j.iw("pr", "create", "SHOP-1")
+
+			for range 2 {
+				j.expect(0, "is in the merge queue", "pr", "merge", "SHOP-1", "--yes")
+			}
+			j.iw("prune", "--yes")
+			mock.Equal(t, read(j.worktree("SHOP-1"), "total.txt"), nil, "0.3\n")
+			service.With(func(w *mock.World) {
+				mock.Equal(t, []any{w.Pull(1).State, w.Pull(1).Queued}, nil, []any{forge.Open, true})
+				w.Pull(1).State = forge.Merged
+				w.Pull(1).Queued = false
+			})
+			j.expect(0, "has been merged", "pr", "wait", "SHOP-1")
+			j.expect(0, "merged already", "pr", "merge", "SHOP-1")
+			mock.Equal(t, j.git("branch", "--list", "SHOP-1"), nil, "")
+		})
+	}
+}
+
 func TestPullRequestIsMergedFromInside(t *testing.T) {
 	t.Parallel()
 	eachBackend(t, func(t *testing.T, backend string) {

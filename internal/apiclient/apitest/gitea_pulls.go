@@ -3,6 +3,7 @@ package apitest
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/iterative-works/iw/internal/forge"
@@ -17,7 +18,13 @@ func giteaPullRoutes(h *Host) {
 		}
 	})
 	h.route("GET "+repo+"/branches/{name}", func(c call) any {
-		return object{"required_approvals": c.Rules.Approvals, "enable_status_check": len(c.Rules.Required) > 0, "status_check_contexts": c.Rules.Required}
+		return object{
+			"required_approvals": c.Rules.Approvals, "enable_status_check": len(c.Rules.Required) > 0, "status_check_contexts": c.Rules.Required,
+			"effective_branch_protection_name": choose(slices.ContainsFunc(c.Pulls, func(p *Pull) bool { return p.Blocked || p.Behind }), "*", ""),
+		}
+	})
+	h.route("GET "+repo+"/branch_protections/{name}", func(call) any {
+		return object{"block_on_outdated_branch": true, "block_on_official_review_requests": true}
 	})
 	h.route("GET "+repo+"/pulls", func(c call) any {
 		return giteaPage(c, each(c.newest(func(p *Pull) bool { return p.State.Live() == (c.param("state") == "open") }), h.giteaPull))
@@ -43,6 +50,9 @@ func giteaPullRoutes(h *Host) {
 			state := choose(r.Decision == forge.Approved, "APPROVED", "REQUEST_CHANGES")
 			return object{"user": object{"login": r.Author}, "state": state, "body": r.Body, "official": true, "submitted_at": r.At}
 		})
+		if p.Blocked {
+			reviews = append(reviews, object{"user": object{"login": Colleague}, "state": "REQUEST_REVIEW", "official": true})
+		}
 		for i, t := range p.Threads {
 			reviews = append(reviews, object{"id": i, "state": "COMMENT", "comments_count": len(t.Comments), "stale": t.Outdated})
 		}
@@ -66,7 +76,7 @@ func giteaPullRoutes(h *Host) {
 	h.route("GET "+repo+"/commits/{commit}/status", func(c call) any {
 		return object{"statuses": giteaPage(c, each(c.Checks[c.PathValue("commit")], func(check Check) object {
 			status := map[forge.Outcome]string{forge.Passed: "success", forge.Failed: "failure", forge.Pending: "pending"}[check.Outcome]
-			return object{"context": check.Name, "status": status, "target_url": jobPage(check)}
+			return object{"context": check.Name, "status": status, "target_url": choose(check.External, "", jobPage(check))}
 		}))}
 	})
 	jobs := func(c call, wanted func(Check) bool) object {
@@ -99,7 +109,7 @@ func (h *Host) giteaPull(p *Pull) object {
 		"number": p.Number, "html_url": fmt.Sprintf("%s/pulls/%d", h.Repo().URL(), p.Number), "title": p.Title, "body": p.Body,
 		"state": choose(p.State.Live(), "open", "closed"), "merged": p.State == forge.Merged, "draft": p.State == forge.Draft,
 		"head":      object{"label": p.Branch, "sha": p.Head, "repo": object{"full_name": h.world.sourceOf(p)}},
-		"base":      object{"ref": p.Base, "repo": object{"full_name": h.world.presentName("acme")}},
-		"mergeable": !p.Conflicts && p.State == forge.Open, "merge_commit_sha": p.MergeCommit,
+		"base":      object{"ref": p.Base, "sha": "latest", "repo": object{"full_name": h.world.presentName("acme")}},
+		"mergeable": !p.Conflicts && p.State == forge.Open, "merge_commit_sha": p.MergeCommit, "merge_base": choose(p.Behind, "earlier", "latest"),
 	}
 }

@@ -160,7 +160,7 @@ func (h *Host) githubPull(p *Pull) object {
 		"commits":                  object{"nodes": []object{{"commit": commit}}},
 		"latestOpinionatedReviews": object{"nodes": reviews},
 		"reviewDecision":           choose[any](w.lacksApproval(p), "REVIEW_REQUIRED", nil),
-		"mergeStateStatus":         choose(p.Conflicts, "DIRTY", choose(p.Blocked || w.lacksApproval(p), "BLOCKED", "CLEAN")),
+		"mergeStateStatus":         choose(p.Conflicts, "DIRTY", choose(p.Blocked || w.lacksApproval(p), "BLOCKED", choose(p.Behind, "BEHIND", "CLEAN"))),
 		"isMergeQueueEnabled":      w.Rules.Queue, "isInMergeQueue": p.Queued,
 		"baseRef": object{"rules": object{"nodes": []object{{"parameters": nil}, {"parameters": object{"requiredStatusChecks": required}}}}},
 	}

@@ -21,8 +21,9 @@ func gitlabRoutes(h *Host) {
 		}
 	}
 	h.route("GET /api/v4/user", func(call) any { return object{"username": Me} })
-	h.route("GET "+project, func(call) any {
-		return object{"id": 1, "path_with_namespace": Repo, "issues_enabled": true, "issues_access_level": "enabled"}
+	h.route("GET "+project, func(c call) any {
+		squash := choose(c.Rules.SquashOnly, "always", "default_off")
+		return object{"id": 1, "path_with_namespace": Repo, "issues_enabled": true, "issues_access_level": "enabled", "squash_option": squash}
 	})
 	h.route("GET "+project+"/issues/{n}", onIssue(func(_ call, i Issue) any { return issue(i) }))
 	h.route("PUT "+project+"/issues/{n}", onIssue(func(c call, i Issue) any { return issue(c.assign(i, c.text("assignee_ids.0") == "1")) }))

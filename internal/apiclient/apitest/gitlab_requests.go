@@ -133,7 +133,7 @@ func (h *Host) gitlabRequest(p *Pull) object {
 		"sourceProject": object{"fullPath": w.sourceOf(p)}, "targetProject": object{"fullPath": w.presentName("acme")},
 		"headPipeline": choose(status != "", object{"status": status}, nil), "mergeCommitSha": p.MergeCommit,
 		"approvedBy": object{"nodes": approvers}, "reviewers": object{"nodes": reviewers}, "conflicts": p.Conflicts,
-		"detailedMergeStatus":          choose(w.lacksApproval(p), "NOT_APPROVED", choose(p.Blocked, "DISCUSSIONS_NOT_RESOLVED", "MERGEABLE")),
+		"detailedMergeStatus":          choose(w.lacksApproval(p), "NOT_APPROVED", choose(p.Blocked, "DISCUSSIONS_NOT_RESOLVED", choose(p.Behind, "NEED_REBASE", "MERGEABLE"))),
 		"availableAutoMergeStrategies": choose(w.Rules.Queue, []string{"merge_train"}, nil),
 		"autoMergeEnabled":             p.Queued, "autoMergeStrategy": choose[any](p.Queued, "merge_train", nil),
 	}

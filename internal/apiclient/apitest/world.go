@@ -119,6 +119,8 @@ type Pull struct {
 	Reviewers []string
 	// Blocked is by a rule that has no field here.
 	Conflicts, Blocked, Queued bool
+	// Behind is for a base that takes only branches that are up to date.
+	Behind bool
 	// InStack puts it in GitHub's own stack, above the pull requests of lower numbers.
 	InStack bool
 }
@@ -155,6 +157,8 @@ type Check struct {
 	Log     string
 	// Held makes a pending job wait for a person.
 	Held bool
+	// External makes it, on Gitea, the status of another service.
+	External bool
 }
 
 func (w *World) issue(number int) (Issue, bool) {

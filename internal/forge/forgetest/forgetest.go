@@ -49,7 +49,7 @@ func Run(t *testing.T, s Subject) {
 		"ordinary": ordinary, "empty": empty, "find": find, "batches": batches, "checks": checks,
 		"threads": threads, "create": create, "fork": fork, "merge": merge,
 		"edit": edit, "conversation": conversation, "bots": bots, "commits": commits, "history": history, "transferred": transferred,
-		"approvals": approvals, "other rule": otherRule, "conflict": conflict, "required checks": requiredChecks, "held job": heldJob,
+		"approvals": approvals, "other rule": otherRule, "behind": behind, "conflict": conflict, "required checks": requiredChecks, "held job": heldJob,
 		"methods": methods, "queue": queue, "few permissions": fewPermissions, "stack": stack,
 	}
 	for name, test := range cases {

@@ -1,6 +1,7 @@
 package forgetest
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -44,6 +45,11 @@ func otherRule(t *testing.T, s scene) {
 	s.expect(t, forge.OtherRule, forge.ByAdmin, "blocks it")
 }
 
+func behind(t *testing.T, s scene) {
+	s.add(mock.Pull{Branch: "SHOP-1", Behind: true})
+	s.expect(t, forge.Behind, forge.ByAdmin, "main")
+}
+
 func conflict(t *testing.T, s scene) {
 	s.add(mock.Pull{Branch: "SHOP-1", Conflicts: true}, mock.Check{ID: 1, Name: "cla", Outcome: forge.Passed})
 	s.expect(t, forge.Conflict, forge.Never, "main")
@@ -68,7 +74,11 @@ func heldJob(t *testing.T, s scene) {
 func methods(t *testing.T, s scene) {
 	s.add(mock.Pull{Branch: "SHOP-1"})
 	allowed, err := s.forge.Methods(t.Context(), s.get(t, 1))
-	mock.Equal(t, allowed, err, []forge.Method{forge.MergeCommit, forge.Squash, forge.Rebase})
+	want := []forge.Method{forge.MergeCommit, forge.Squash, forge.Rebase}
+	if slices.Contains(s.Lacks, "rebase") {
+		want = want[:2]
+	}
+	mock.Equal(t, allowed, err, want)
 	s.setRules(mock.Rules{SquashOnly: true})
 	allowed, err = s.forge.Methods(t.Context(), s.get(t, 1))
 	mock.Equal(t, allowed, err, []forge.Method{forge.Squash})

@@ -17,18 +17,23 @@ func (f pulls) submitted(ctx context.Context, number int) ([]gjson.Result, error
 	return slices.DeleteFunc(reviews, func(review gjson.Result) bool { return review.Get("state").String() == "PENDING" }), err
 }
 
-// reviews gives each member's last decision, and the number of approvals that the base's rules count.
-func (f pulls) reviews(ctx context.Context, number int) (standing []forge.Review, approvals int, err error) {
+// reviews gives each member's last decision, and counts by their state the reviews on which the base's rules go.
+func (f pulls) reviews(ctx context.Context, number int) (standing []forge.Review, official map[string]int64, err error) {
 	submitted, err := f.submitted(ctx, number)
-	if len(submitted) == 0 {
-		return nil, 0, err
+	if err != nil || len(submitted) == 0 {
+		return nil, nil, err
 	}
 	members, err := apiclient.GiteaMembers(ctx, f.client, f.Target)
 	decisions := map[string]forge.Decision{"APPROVED": forge.Approved, "REQUEST_CHANGES": forge.ChangesRequested}
+	official = map[string]int64{}
 	for _, reply := range submitted {
+		state, dismissed := reply.Get("state").String(), reply.Get("dismissed").Bool()
+		if reply.Get("official").Bool() && !dismissed { // only a reviewer's last is official
+			official[state]++
+		}
 		review := forge.Review{
 			Author:   apiclient.LineAt(reply, "user.login"),
-			Decision: decisions[reply.Get("state").String()],
+			Decision: decisions[state],
 			Body:     apiclient.TextAt(reply, "body"),
 			At:       reply.Get("submitted_at").Time(),
 		}
@@ -36,17 +41,11 @@ func (f pulls) reviews(ctx context.Context, number int) (standing []forge.Review
 			continue
 		}
 		standing = slices.DeleteFunc(standing, func(earlier forge.Review) bool { return earlier.Author == review.Author })
-		if reply.Get("dismissed").Bool() {
-			continue
-		}
-		if slices.Contains(members, review.Author) {
+		if !dismissed && slices.Contains(members, review.Author) {
 			standing = append(standing, review)
 		}
-		if review.Decision == forge.Approved && reply.Get("official").Bool() { // only a reviewer's last is official
-			approvals++
-		}
 	}
-	return standing, approvals, err
+	return standing, official, err
 }
 
 // Comments knows no review bots, since Gitea has no mark for a bot.

@@ -49,11 +49,13 @@ func (f pulls) Find(ctx context.Context, branches []string) (found map[string]fo
 		}
 	}
 	found = map[string]forge.PullRequest{}
+	listed := map[int]gjson.Result{}
 	collect := func(replies []gjson.Result) (complete bool) {
 		for _, reply := range replies {
 			pr := pullOf(reply)
 			if slices.Contains(branches, pr.Branch) && reply.Get("head.repo.full_name").String() == cmp.Or(fork, pr.Repo) {
 				forge.Prefer(found, pr)
+				listed[pr.Number] = reply
 			}
 		}
 		return len(found) == len(branches)
@@ -67,13 +69,13 @@ func (f pulls) Find(ctx context.Context, branches []string) (found map[string]fo
 	if err != nil {
 		return nil, apiclient.Missing(err, "Repository %s not found", f.Target.Path)
 	}
-	bases := map[string]gjson.Result{}
+	bases := map[string]protection{}
 	for branch, pr := range found {
 		// Gitea looks for the conflicts of a quiet pull request only when it is asked for that one.
 		if pr.Mergeability == forge.ComputingOrConflicting {
 			found[branch], err = f.Get(ctx, pr.Number)
 		} else {
-			found[branch], err = f.complete(ctx, pr, bases)
+			found[branch], err = f.complete(ctx, listed[pr.Number], bases)
 		}
 		if err != nil {
 			return nil, err
@@ -90,7 +92,7 @@ func (f pulls) Get(ctx context.Context, number int) (forge.PullRequest, error) {
 	if err != nil {
 		return forge.PullRequest{}, forge.Missing(err, number, f.Target)
 	}
-	return f.complete(ctx, pullOf(reply), map[string]gjson.Result{})
+	return f.complete(ctx, reply, map[string]protection{})
 }
 
 func pullOf(reply gjson.Result) forge.PullRequest {
@@ -124,14 +126,15 @@ func pullOf(reply gjson.Result) forge.PullRequest {
 
 // complete adds the checks, the reviews and the base's rules, which cost requests of
 // their own. bases has the branches that have been asked for already.
-func (f pulls) complete(ctx context.Context, pr forge.PullRequest, bases map[string]gjson.Result) (_ forge.PullRequest, err error) {
+func (f pulls) complete(ctx context.Context, reply gjson.Result, bases map[string]protection) (_ forge.PullRequest, err error) {
+	pr := pullOf(reply)
 	if !pr.State.Live() {
 		return pr, nil
 	}
 	base, asked := bases[pr.Base]
 	if !asked {
 		// Gitea enforces the rules itself, so a login that may not read them can do without.
-		if base, err = f.client.Get(ctx, f.path("branches/%s", url.PathEscape(pr.Base))); err != nil && !apiclient.IsRefusal(err) {
+		if base, err = f.protectionOf(ctx, pr.Base); err != nil && !apiclient.IsRefusal(err) {
 			return pr, err
 		}
 		bases[pr.Base] = base
@@ -139,13 +142,34 @@ func (f pulls) complete(ctx context.Context, pr forge.PullRequest, bases map[str
 	if pr.Checks, err = f.statuses(ctx, pr); err != nil {
 		return pr, err
 	}
-	if base.Get("enable_status_check").Bool() {
-		pr.Checks = withRequired(pr.Checks, base.Get("status_check_contexts").Array())
+	if base.branch.Get("enable_status_check").Bool() {
+		pr.Checks = withRequired(pr.Checks, base.branch.Get("status_check_contexts").Array())
 	}
-	var approvals int
-	pr.Reviews, approvals, err = f.reviews(ctx, pr.Number)
-	pr.NeedsApproval = int64(approvals) < base.Get("required_approvals").Int()
+	var official map[string]int64
+	pr.Reviews, official, err = f.reviews(ctx, pr.Number)
+	pr.NeedsApproval = official["APPROVED"] < base.branch.Get("required_approvals").Int()
+	switch {
+	case official["REQUEST_CHANGES"] > 0 && base.rule.Get("block_on_rejected_reviews").Bool():
+		pr.Rule = "a request for changes blocks it"
+	case official["REQUEST_REVIEW"] > 0 && base.rule.Get("block_on_official_review_requests").Bool():
+		pr.Rule = "a review that was requested blocks it"
+	}
+	isBehind := reply.Get("merge_base").String() != reply.Get("base.sha").String()
+	if isBehind && pr.Mergeability == forge.Mergeable && base.rule.Get("block_on_outdated_branch").Bool() {
+		pr.Mergeability = forge.Outdated
+	}
 	return pr, err
+}
+
+// protection is a branch's rules. Every reader gets some of them with the branch, and only an administrator the whole rule.
+type protection struct{ branch, rule gjson.Result }
+
+func (f pulls) protectionOf(ctx context.Context, branch string) (p protection, err error) {
+	p.branch, err = f.client.Get(ctx, f.path("branches/%s", url.PathEscape(branch)))
+	if name := p.branch.Get("effective_branch_protection_name").String(); name != "" {
+		p.rule, err = f.client.Get(ctx, f.path("branch_protections/%s", url.PathEscape(name)))
+	}
+	return p, err
 }
 
 func (f pulls) Commits(ctx context.Context, number int) ([]string, error) {

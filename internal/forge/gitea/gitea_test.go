@@ -15,7 +15,7 @@ func TestSuite(t *testing.T) {
 		Service: apitest.Gitea(),
 		Client:  func(h *apitest.Host) (*apiclient.Client, error) { return apiclient.Gitea(h.Site, h.Env) },
 		New:     New,
-		Lacks:   []string{"bots", "other rule", "held job", "queue", "stack"},
+		Lacks:   []string{"bots", "held job", "queue", "stack"},
 	})
 }
 

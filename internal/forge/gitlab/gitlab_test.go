@@ -17,7 +17,7 @@ func TestSuite(t *testing.T) {
 		Service:   apitest.GitLab(),
 		Client:    func(h *apitest.Host) (*apiclient.Client, error) { return &h.CLI(apiclient.GitLab).Client, nil },
 		New:       New,
-		Lacks:     []string{"required checks", "methods", "few permissions", "stack"},
+		Lacks:     []string{"required checks", "rebase", "few permissions", "stack"},
 		ReviewBot: "GitLabDuo",
 		Batches:   true,
 	})

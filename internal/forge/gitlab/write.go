@@ -82,9 +82,16 @@ func (f requests) RequestReviews(ctx context.Context, pr forge.PullRequest, name
 	return nil
 }
 
-// Methods lacks Rebase, which only the project's settings choose. They also say whether a plain merge squashes.
-func (requests) Methods(context.Context, forge.PullRequest) ([]forge.Method, error) {
-	return []forge.Method{forge.MergeCommit, forge.Squash}, nil
+// Methods lacks Rebase, which only the project's settings choose. Where squashing is optional, a plain merge does as the merge request says.
+func (f requests) Methods(ctx context.Context, pr forge.PullRequest) ([]forge.Method, error) {
+	project, err := f.client.Get(ctx, projectPath(pr.Repo))
+	switch project.Get("squash_option").String() {
+	case "always":
+		return []forge.Method{forge.Squash}, nil
+	case "never":
+		return []forge.Method{forge.MergeCommit}, nil
+	}
+	return []forge.Method{forge.MergeCommit, forge.Squash}, err
 }
 
 func (f requests) Merge(ctx context.Context, pr forge.PullRequest, method forge.Method, admin bool) error {
