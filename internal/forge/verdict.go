@@ -22,6 +22,8 @@ type Obstacle struct {
 	// Reason is a clause, such as "it conflicts with main".
 	Reason   string   `json:"reason"`
 	Override Override `json:"-"`
+	// Untested is set if the repository's CI has not run for the commit at all.
+	Untested bool `json:"-"`
 }
 
 // Kind is a sort of obstacle. Scripts see these words.
@@ -90,6 +92,8 @@ type Circumstances struct {
 	Unchanged time.Duration
 	// HasCI is set if the repository is known to run checks.
 	HasCI bool
+	// LacksWorkflow is set if the repository has a workflow for every pull request, and all checks are other services'.
+	LacksWorkflow bool
 	// PushUnderway is set if the forge still has the commit from before iw's last push.
 	PushUnderway bool
 	// MergeUnderway is set if a merge has just been requested, and its outcome is unknown.
@@ -185,6 +189,9 @@ func (v *Verdict) judgeChecks(checks []Check, c Circumstances) {
 	case len(checks) == 0 && c.HasCI && c.Age < c.patience():
 		v.add(ChecksRunning, ByAdmin, "its first check has not appeared yet")
 		v.Checks = Pending
+	case c.LacksWorkflow && c.Age < c.patience():
+		v.add(ChecksRunning, ByAdmin, "its workflows have not started yet")
+		v.distrustChecks()
 	case c.Age < c.Grace:
 		v.add(Settling, ByAdmin, "it was pushed just now, and checks may still appear")
 		v.distrustChecks()
@@ -231,8 +238,16 @@ func (v *Verdict) judgeDoubts(pr PullRequest, c Circumstances) {
 	if stalled := awaiting(optional, Service, Person); stalled != "" {
 		v.add(ChecksStalled, ByConsent, "checks that are not required have not ended: %s", stalled)
 	}
-	if len(pr.Checks) == 0 && c.HasCI && c.Age >= c.patience() {
-		v.add(ChecksStalled, ByConsent, "its commit has no checks, in a repository that has CI")
+	untested := Obstacle{Kind: ChecksStalled, Override: ByConsent, Untested: true}
+	switch {
+	case c.Age < c.patience():
+	case len(pr.Checks) == 0 && c.HasCI:
+		untested.Reason = "its commit has no checks, in a repository that has CI"
+		v.Obstacles = append(v.Obstacles, untested)
+	case c.LacksWorkflow:
+		untested.Reason = "no workflow has run for its commit, in a repository that has one for pull requests"
+		v.Obstacles = append(v.Obstacles, untested)
+		v.distrustChecks()
 	}
 }
 

@@ -33,10 +33,12 @@ func TestJudge(t *testing.T) {
 		"running":                       {with(passed, pending(Service)), settled, "pending checks_running!"},
 		"awaits approval":               {with(passed, pending(Person)), settled, "pending checks_stalled!"},
 
-		"no CI":                        {with(), Circumstances{Age: time.Minute}, "none"},
-		"no sign of CI yet":            {with(), Circumstances{}, "none settling!"},
-		"the first check is due":       {with(), Circumstances{Age: time.Minute, HasCI: true}, "pending checks_running!"},
-		"the first check has not come": {with(), settled, "none checks_stalled?"},
+		"no CI":                              {with(), Circumstances{Age: time.Minute}, "none"},
+		"no sign of CI yet":                  {with(), Circumstances{}, "none settling!"},
+		"the first check is due":             {with(), Circumstances{Age: time.Minute, HasCI: true}, "pending checks_running!"},
+		"the first check has not come":       {with(), settled, "none checks_stalled?"},
+		"a green bot, and a workflow is due": {with(passed), Circumstances{Age: time.Minute, LacksWorkflow: true}, "pending checks_running!"},
+		"a green bot, and no workflow came":  {with(passed), Circumstances{Age: time.Hour, LacksWorkflow: true}, "pending checks_stalled?"},
 
 		"a required check is due":            {with(optional(passed), pending(FirstReport)), Circumstances{Age: time.Hour}, "pending checks_running!"},
 		"a required check has not come":      {with(optional(passed), pending(FirstReport)), settled, "pending checks_stalled! checks_running!"},

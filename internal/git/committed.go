@@ -38,11 +38,16 @@ func (h History) FirstFile(ctx context.Context, commit string, paths []string) (
 	return "", err
 }
 
-// AnyFileMatches reports whether one of the commits has a file under the paths in which a line matches an extended regular expression.
-func (h History) AnyFileMatches(ctx context.Context, commits, paths []string, pattern string) (bool, error) {
-	args := slices.Concat([]string{"grep", "--files-with-matches", "--no-recurse-submodules", "--extended-regexp", "-e", pattern}, commits, []string{"--"}, paths)
-	out, err := textOrNone(ctx, h.repo.Command(args...))
-	return out != "", err
+// TextFiles gives the text of each file that the commits have under the paths, by COMMIT:PATH. Empty lines are left out.
+func (h History) TextFiles(ctx context.Context, commits, paths []string) (map[string]string, error) {
+	args := []string{"grep", "-z", "-I", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules", "--extended-regexp", "-e", "."}
+	out, err := textOrNone(ctx, h.repo.Command(slices.Concat(args, commits, []string{"--"}, paths)...))
+	texts := map[string]string{}
+	for match := range strings.Lines(out) {
+		file, line, _ := strings.Cut(match, "\x00")
+		texts[file] += line
+	}
+	return texts, err
 }
 
 // Lineage is what a ref's reflog says of the names that it has had to do with.

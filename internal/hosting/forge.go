@@ -118,7 +118,9 @@ func (f *Forge) WithJobs(ctx context.Context, pull Pull) (_ Pull, err error) {
 	if pull.Checks, err = f.Checks(ctx, pull.PullRequest); err != nil {
 		return pull, err
 	}
-	if pull, err = f.judge(ctx, pull, cache.Read(f.project.Repo).Pushes[pull.Branch]); err != nil {
+	known := cache.Read(f.project.Repo)
+	pull.catchUp(known)
+	if pull, err = f.judge(ctx, pull, known.Pushes[pull.Branch]); err != nil {
 		return pull, err
 	}
 	return pull, Remember(ctx, f.project, pull.storeIn)

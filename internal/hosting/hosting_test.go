@@ -171,6 +171,7 @@ func TestTheGraceRunsFromTheLastEventThatMayStartCI(t *testing.T) {
 		"the forge's clock is behind":      {updated: ago(60), push: cache.Push{At: ago(1)}, want: forge.Pending},
 		"seen before, and just commented":  {stored: seenBefore, updated: ago(1), want: forge.Passed},
 		"seen before with another base":    {stored: retargeted, updated: ago(1), want: forge.Pending},
+		"the forge's time lags its change": {stored: retargeted, updated: ago(600), want: forge.Pending},
 		"the forge has not seen the push":  {stored: seenBefore, push: cache.Push{Previous: "a", PushedAt: ago(30)}, want: forge.Pending},
 		"somebody has taken the push back": {stored: seenBefore, push: cache.Push{Previous: "a", PushedAt: ago(600)}, want: forge.Passed},
 	} {

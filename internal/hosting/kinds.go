@@ -36,9 +36,6 @@ type kind struct {
 	ci        ciFiles
 }
 
-// checksPulls matches a workflow that runs for pull requests, or for a push to any branch.
-const checksPulls = `^[^#]*pull_request([^_.]|$)|^on:.*push`
-
 func kindOf(t config.TrackerType) kind {
 	switch t {
 	case config.GitHub:
@@ -48,7 +45,7 @@ func kindOf(t config.TrackerType) kind {
 				return github.New(apiclient.GitHub(at.Site, env), at, team), nil
 			},
 			templates: []string{".github/pull_request_template.md", "pull_request_template.md", "docs/pull_request_template.md"},
-			ci:        ciFiles{paths: []string{".github/workflows/*.yml", ".github/workflows/*.yaml"}, pattern: checksPulls},
+			ci:        ciFiles{paths: []string{".github/workflows/*.yml", ".github/workflows/*.yaml"}, reach: reachOfWorkflow},
 			forge: func(repos forge.Repos, env []string) (forge.Forge, error) {
 				return githubforge.New(&apiclient.GitHub(repos.Target.Site, env).Client, repos), nil
 			},
@@ -60,7 +57,7 @@ func kindOf(t config.TrackerType) kind {
 				return gitlab.New(apiclient.GitLab(at.Site, env), at, team), nil
 			},
 			templates: []string{".gitlab/merge_request_templates/default.md"},
-			ci:        ciFiles{paths: []string{".gitlab-ci.yml"}, pattern: "."},
+			ci:        ciFiles{paths: []string{".gitlab-ci.yml"}, reach: func(string) reach { return somePulls }},
 			forge: func(repos forge.Repos, env []string) (forge.Forge, error) {
 				return gitlabforge.New(&apiclient.GitLab(repos.Target.Site, env).Client, repos), nil
 			},
@@ -73,7 +70,7 @@ func kindOf(t config.TrackerType) kind {
 				return gitea.New(client, at, team), err
 			},
 			templates: []string{"pull_request_template.md", ".forgejo/pull_request_template.md", ".gitea/pull_request_template.md", ".github/pull_request_template.md"},
-			ci:        ciFiles{paths: []string{".gitea/workflows", ".forgejo/workflows"}, pattern: checksPulls},
+			ci:        ciFiles{paths: []string{".gitea/workflows", ".forgejo/workflows"}, reach: reachOfWorkflow},
 			forge: func(repos forge.Repos, env []string) (forge.Forge, error) {
 				client, err := apiclient.Gitea(repos.Target.Site, env)
 				return giteaforge.New(client, repos), err

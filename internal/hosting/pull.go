@@ -5,13 +5,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/forge"
-	"github.com/iterative-works/iw/internal/git"
 )
 
 // Pull is a branch's pull request, with the verdict on it. The Number of none is zero.
@@ -23,6 +21,8 @@ type Pull struct {
 
 	localBranch string
 	stored      cache.Pull
+	// lacksWorkflow is set if a workflow should have run for its head, and none has.
+	lacksWorkflow bool
 }
 
 // NewPull is a pull request that iw has just opened from a local branch at a commit. Reread fills it in.
@@ -46,11 +46,15 @@ func (p Pull) Includes(commit string) bool {
 	return p.Head == commit || slices.Contains(p.stored.Commits, commit)
 }
 
-// storeIn keeps what another iw has done about the pull request meanwhile.
-func (p Pull) storeIn(c *cache.Cache) {
+// catchUp takes in what another iw has done about the pull request meanwhile.
+func (p *Pull) catchUp(c cache.Cache) {
 	if cached := c.Pulls[p.localBranch]; cached.URL == p.URL {
 		p.stored.Done = cached.Done
 	}
+}
+
+func (p Pull) storeIn(c *cache.Cache) {
+	p.catchUp(*c)
 	c.Pulls[p.localBranch] = p.stored
 }
 
@@ -61,17 +65,11 @@ const (
 )
 
 // judge gives pull its verdict.
-func (f *Forge) judge(ctx context.Context, pull Pull, lastPush cache.Push) (Pull, error) {
-	seen := &pull.stored.Seen
-	seen.HasCI = seen.HasCI || len(pull.Checks) > 0
-	if pull.State.Live() && !seen.HasCI && seen.NoCI != pull.Head {
-		var err error
-		if seen.HasCI, err = f.hasCI(ctx, pull); err != nil {
-			return pull, err
-		}
-		seen.NoCI = pull.Head
+func (f *Forge) judge(ctx context.Context, pull Pull, lastPush cache.Push) (_ Pull, err error) {
+	if pull.State.Live() {
+		err = f.learnOfCI(ctx, &pull)
 	}
-	return pull.judgedAt(time.Now().UTC(), lastPush, f.Grace), nil
+	return pull.judgedAt(time.Now().UTC(), lastPush, f.Grace), err
 }
 
 // judgedAt compares what the forge says now with what was stored of it, and gives the verdict.
@@ -79,7 +77,8 @@ func (p Pull) judgedAt(now time.Time, lastPush cache.Push, grace time.Duration) 
 	before, seen := p.stored, p.stored.Seen
 	if before.Head != p.Head || before.Base != p.Base || before.State != p.State || seen.Since.IsZero() {
 		seen.Since = now
-		if !p.Updated.IsZero() && p.Updated.Before(now) {
+		// A forge may show the new head before it shows the time of that change.
+		if p.Updated.After(before.AsOf) && p.Updated.Before(now) {
 			seen.Since = p.Updated
 		}
 	}
@@ -98,6 +97,7 @@ func (p Pull) judgedAt(now time.Time, lastPush cache.Push, grace time.Duration) 
 		Age:           now.Sub(seen.Since).Abs(),
 		Unchanged:     now.Sub(seen.Changed).Abs(),
 		HasCI:         seen.HasCI,
+		LacksWorkflow: p.lacksWorkflow,
 		PushUnderway:  p.Head == lastPush.Previous && now.Sub(lastPush.PushedAt).Abs() < pushLag,
 		MergeUnderway: now.Sub(before.Done.MergeRequested).Abs() < mergeLag,
 		WasQueued:     seen.Queued == p.Head,
@@ -121,27 +121,4 @@ func (p Pull) judgedAt(now time.Time, lastPush cache.Push, grace time.Duration) 
 func Digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:8])
-}
-
-// ciFiles are those that set up a forge's own CI. One counts if a line of it matches pattern.
-type ciFiles struct {
-	paths   []string
-	pattern string
-}
-
-// hasCI looks at the files of the branch and of its base, and then at the forge's latest pull requests.
-func (f *Forge) hasCI(ctx context.Context, pull Pull) (bool, error) {
-	repo := f.project.Repo
-	base := git.Upstream{Remote: f.Remotes.Target, Ref: git.Heads + pull.Base}
-	tips, err := repo.Tips(ctx, git.Heads+pull.localBranch, base.Tracking())
-	if err != nil {
-		return false, err
-	}
-	if len(tips) > 0 {
-		found, err := repo.History().AnyFileMatches(ctx, slices.Collect(maps.Values(tips)), f.ci.paths, f.ci.pattern)
-		if found || err != nil {
-			return found, err
-		}
-	}
-	return f.HasHadChecks(ctx)
 }

@@ -39,7 +39,8 @@ func (f pulls) checksFromOutside(ctx context.Context, pr forge.PullRequest, comm
 	default:
 		return checks, nil
 	}
-	if forge.Overall(append(slices.Clone(checks), hidden)) != forge.Overall(checks) {
+	// Where Actions cannot be read either, the sum is all that stands for the workflows.
+	if err != nil || forge.Overall(append(slices.Clone(checks), hidden)) != forge.Overall(checks) {
 		checks = append(checks, hidden)
 	}
 	return checks, nil

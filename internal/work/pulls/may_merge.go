@@ -82,9 +82,6 @@ func chooseMethod(asked forge.Method, allowed []forge.Method) (forge.Method, err
 
 // doubts are the reasons to ask first.
 func (m *merging) doubts(ctx context.Context) ([]string, error) {
-	if m.req.Yes {
-		return nil, nil
-	}
 	doubts := reasons(m.pr.Verdict, forge.ByConsent)
 	comments, err := m.forge.Comments(ctx, m.pr.Number)
 	if apiclient.IsRefusal(err) {

@@ -46,6 +46,8 @@ type merging struct {
 	*subject
 	req MergeRequest
 	to  target
+	// landed is set once only the removal is left to do.
+	landed bool
 	// fetched is the base's commit after the merge, if it could be fetched.
 	fetched string
 	// removal is nil if the worktree is to be kept.
@@ -72,7 +74,7 @@ func Merge(ctx context.Context, p *project.Project, caller *op.Caller, issue rem
 			return m.plan(ctx)
 		},
 		Finish: func(_ context.Context, err error) error {
-			if plan.Failure(err) != nil && m.subject != nil && m.pr.State == forge.Merged && m.pr.Includes(m.tip) {
+			if plan.Failure(err) != nil && m.landed {
 				return fmt.Errorf("pull request #%d is merged, but the removal of %s failed: %w", m.pr.Number, issue.Key, err)
 			}
 			return err
@@ -111,6 +113,7 @@ func (m *merging) plan(ctx context.Context) (steps plan.Plan, err error) {
 	case err != nil:
 		return nil, err
 	case merged:
+		m.landed = true
 		m.caller.Emit(MergedByForge{Number: m.pr.Number, Already: true})
 		steps.AddLines(m.emitMerged)
 		cleanup, err := m.planCleanup(ctx)
@@ -133,14 +136,14 @@ func (m *merging) awaitSettled(ctx context.Context) error {
 	if firstRefusal(m.pr.Verdict, m.req.Admin).Kind != forge.Settling {
 		return nil
 	}
-	err := driver.Unlocked(ctx, func() (err error) {
-		m.pr, err = settle(ctx, m.forge, m.caller, m.pr, m.req.Admin, m.forge.Grace+time.Minute)
+	err := driver.Unlocked(ctx, func() error {
+		_, err := settle(ctx, m.forge, m.caller, m.pr, m.req.Admin, m.forge.Grace+time.Minute)
 		return err
 	})
-	if err != nil {
-		return err
+	if err == nil { // another iw may have merged it while this one did not hold the lock
+		m.subject, err = lookAtExisting(ctx, m.project, m.caller, m.issue)
 	}
-	return m.readTip(ctx)
+	return err
 }
 
 func (m *merging) planMerge(ctx context.Context) (steps plan.Plan, err error) {
@@ -155,21 +158,29 @@ func (m *merging) planMerge(ctx context.Context) (steps plan.Plan, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(doubts) > 0 {
+	if m.req.Yes {
+		steps.Append(m.planWarning("--yes", doubts))
+	} else if len(doubts) > 0 {
 		steps.Add(func(ctx context.Context) error { return m.confirm(ctx, doubts) }, "ask first, because %s", strings.Join(doubts, "; "))
 	}
-	if rules := reasons(m.pr.Verdict, forge.ByAdmin); len(rules) > 0 {
-		steps.Add(func(context.Context) error {
-			m.caller.Warn("Merging with --admin, although %s", strings.Join(rules, "; "))
-			return nil
-		}, "pass over the rules, although %s", strings.Join(rules, "; "))
-	}
+	steps.Append(m.planWarning("--admin", reasons(m.pr.Verdict, forge.ByAdmin)))
 	line := fmt.Sprintf("%s pull request #%d at %s into %s", method, m.pr.Number, short(m.pr.Head), m.pr.Base)
 	if m.joinsQueue() {
 		line = fmt.Sprintf("add pull request #%d at %s to the merge queue of %s, and keep the worktree", m.pr.Number, short(m.pr.Head), m.pr.Base)
 	}
 	steps.AddLines(func(ctx context.Context) error { return m.merge(ctx, method) }, line)
 	return steps, nil
+}
+
+// planWarning says what a flag passes over.
+func (m *merging) planWarning(flag string, passedOver []string) (steps plan.Plan) {
+	if although := strings.Join(passedOver, "; "); although != "" {
+		steps.Add(func(context.Context) error {
+			m.caller.Warn("Merging with %s, although %s", flag, although)
+			return nil
+		}, "go ahead with %s, although %s", flag, although)
+	}
+	return steps
 }
 
 func (m *merging) method(ctx context.Context) (forge.Method, error) {
@@ -180,22 +191,42 @@ func (m *merging) method(ctx context.Context) (forge.Method, error) {
 	return chooseMethod(m.req.Method, allowed)
 }
 
-// confirm looks again after the answer, which may have taken long.
+// confirm looks again after each answer, which may have taken long, and asks about the doubts that are new.
 func (m *merging) confirm(ctx context.Context, doubts []string) error {
-	unanswered := fault.New(CodeUnconfirmed, "Pull request #%d was not merged, because %s", m.pr.Number, strings.Join(doubts, "; ")).
-		WithHint("Add --yes to merge it all the same")
-	base := m.pr.Base
-	err := driver.Unlocked(ctx, func() error {
-		return m.caller.Require(ctx, MergeDespite{Number: m.pr.Number, Doubts: doubts}, unanswered)
-	})
-	if err != nil {
-		return err
+	var accepted []string
+	for len(doubts) > 0 {
+		unanswered := fault.New(CodeUnconfirmed, "Pull request #%d was not merged, because %s", m.pr.Number, strings.Join(doubts, "; ")).
+			WithHint("Add --yes to merge it all the same")
+		err := driver.Unlocked(ctx, func() error {
+			return m.caller.Require(ctx, MergeDespite{Number: m.pr.Number, Doubts: doubts}, unanswered)
+		})
+		if err != nil {
+			return err
+		}
+		accepted = append(accepted, doubts...)
+		if err := m.requireUnchanged(ctx); err != nil {
+			return err
+		}
+		if doubts, err = m.doubts(ctx); err != nil {
+			return err
+		}
+		doubts = slices.DeleteFunc(doubts, func(doubt string) bool { return slices.Contains(accepted, doubt) })
 	}
+	return nil
+}
+
+// requireUnchanged fails if the plan no longer fits the pull request.
+func (m *merging) requireUnchanged(ctx context.Context) error {
+	base := m.pr.Base
 	if err := m.reread(ctx); err != nil {
 		return err
 	}
-	if m.pr.Base != base {
-		return fault.New(CodeNotReady, "Pull request #%d has been pointed at %s meanwhile", m.pr.Number, m.pr.Base).WithHint("Run '%s' again", command("merge", m.issue.Key))
+	const again = "Run '%s' again"
+	switch {
+	case m.pr.State == forge.Merged:
+		return fault.New(CodeNotReady, "Pull request #%d has been merged meanwhile", m.pr.Number).WithHint(again, command("merge", m.issue.Key))
+	case m.pr.Base != base:
+		return fault.New(CodeNotReady, "Pull request #%d has been pointed at %s meanwhile", m.pr.Number, m.pr.Base).WithHint(again, command("merge", m.issue.Key))
 	}
 	return m.refusal(ctx)
 }
@@ -204,6 +235,7 @@ func (m *merging) merge(ctx context.Context, method forge.Method) error {
 	if err := requestMerge(ctx, m.forge, &m.pr, method, m.req.Admin, m.issue.Key); err != nil || m.pr.State != forge.Merged {
 		return cmp.Or(err, plan.ErrCalledOff) // in the queue, so nothing may be removed
 	}
+	m.landed = true
 	m.caller.Emit(MergedByForge{Number: m.pr.Number, Base: m.pr.Base, URL: m.pr.URL})
 	return m.emitMerged(ctx)
 }

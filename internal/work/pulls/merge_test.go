@@ -1,17 +1,23 @@
 package pulls
 
 import (
+	"errors"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	mock "github.com/iterative-works/iw/internal/apiclient/apitest"
+	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/op/optest"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/testenv"
 	"github.com/iterative-works/iw/internal/work/merge"
 	"github.com/iterative-works/iw/internal/work/prune"
+	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/internal/work/sync"
 )
 
@@ -159,6 +165,85 @@ func TestMergeAsksAboutACommentSinceThePush(t *testing.T) {
 		w.Pull(1).Conversation = []mock.Comment{{Author: mock.Colleague, Body: "Please do not merge", At: time.Now()}}
 	})
 	s.fails(s.merge("SHOP-1", MergeRequest{}), CodeUnconfirmed, `maria has commented since the last push: "Please do not merge"`)
+	s.must(s.merge("SHOP-1", MergeRequest{Options: merge.Options{Yes: true}}))
+	mock.Equal(t, strings.Contains(s.User.Warnings(), "--yes, although maria has commented"), nil, true)
+}
+
+func TestAYesCoversNothingThatHappenedWhileIwAsked(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "")
+	s.create("SHOP-1")
+	s.Write(s.dir+"/notes", "unsaved")
+	s.User.Present = true
+	meanwhile := func(change func(*mock.World)) error {
+		s.User.Answers = []string{"y"}
+		s.User.OnAsk = func() { s.host.With(change) }
+		return s.merge("SHOP-1", MergeRequest{})
+	}
+	s.fails(meanwhile(func(w *mock.World) {
+		w.Pull(1).Conversation = []mock.Comment{{Author: mock.Colleague, Body: "Wait for me", At: time.Now()}}
+	}), CodeUnconfirmed, "Wait for me")
+	s.fails(meanwhile(func(w *mock.World) {
+		w.Pull(1).Reviews = []forge.Review{{Author: mock.Colleague, Decision: forge.ChangesRequested}}
+	}), CodeUnconfirmed, "requested changes")
+	s.fails(meanwhile(func(w *mock.World) { w.Pull(1).State = forge.Merged }), CodeNotReady, "has been merged meanwhile")
+}
+
+func TestAMergeThatAnotherIwRequestedMeanwhileIsNotRepeated(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "")
+	s.create("SHOP-1")
+	s.Write(s.dir+"/notes", "unsaved")
+	s.User.Present = true
+	s.User.Answers = []string{"y"}
+	s.User.OnAsk = func() {
+		other, err := lookAtExisting(t.Context(), s.Project(), s.Caller(), s.Checkout("SHOP-1"))
+		s.must(err)
+		s.must(other.forge.Record(t.Context(), &other.pr, func(done *cache.Done) { done.MergeRequested = time.Now() }))
+	}
+	s.fails(s.merge("SHOP-1", MergeRequest{}), CodeNotReady, "an earlier request")
+}
+
+func TestTwoMergesAtOnceSendOneRequest(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "")
+	s.create("SHOP-1")
+	s.host.With(func(w *mock.World) { w.Pull(1).Conflicts = true }) // which Gitea also says while it is still looking
+	issue := remove.TargetOf(s.Checkout("SHOP-1"))
+	ended := make(chan error)
+	users := []*optest.User{{}, {}}
+	for _, user := range users {
+		p := s.Project()
+		go func() {
+			_, err := Merge(t.Context(), p, user.Caller(), issue, MergeRequest{Keep: true})
+			ended <- err
+		}()
+	}
+	testenv.Eventually(t, "both to wait", func() bool {
+		return len(optest.Events[Waiting](users[0])) > 0 && len(optest.Events[Waiting](users[1])) > 0
+	})
+	s.host.With(func(w *mock.World) { w.Pull(1).Conflicts = false })
+	s.must(errors.Join(<-ended, <-ended))
+	s.host.With(func(w *mock.World) {
+		merges := slices.DeleteFunc(slices.Clone(w.Requests), func(r mock.Request) bool { return !strings.HasSuffix(r.URL, "/merge") })
+		mock.Equal(t, len(merges), nil, 1)
+	})
+}
+
+func TestAGreenBotDoesNotStandInForAWorkflow(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "")
+	s.Commit(s.dir, ".gitea/workflows/ci.yml", "on:\n  pull_request:\n")
+	s.create("SHOP-1")
+	head := s.tip("SHOP-1")
+	s.host.With(func(w *mock.World) {
+		w.Checks = map[string][]mock.Check{head: {{ID: 1, Name: "licence", Outcome: forge.Passed, External: true}}}
+	})
+	_, err := Wait(t.Context(), s.Project(), s.Caller(), s.Checkout("SHOP-1"), 0)
+	s.fails(err, CodeNotReady, "no workflow has run")
+	s.fails(s.merge("SHOP-1", MergeRequest{}), CodeUnconfirmed, "no workflow has run")
+	s.setCheck("SHOP-1", forge.Passed)
+	s.must(s.merge("SHOP-1", MergeRequest{}))
 }
 
 func TestNoChecksPassOnlyWithoutCI(t *testing.T) {

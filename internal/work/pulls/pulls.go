@@ -14,6 +14,7 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/work/driver"
+	"github.com/iterative-works/iw/internal/work/remove"
 )
 
 // The ways in which these operations fail, beside those of package apiclient.
@@ -83,7 +84,7 @@ func look(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 	if issue.Branch == "" {
 		return nil, fault.New(project.CodeBadBranch, "%s is on no branch", issue.Key).WithHint("Give it one: git -C %s switch -c NAME", run.Quote(issue.Dir))
 	}
-	s = &subject{project: p, caller: caller, issue: issue}
+	s = &subject{project: p, caller: caller}
 	err = driver.Unlocked(ctx, func() (err error) { // it may ask for consent
 		s.forge, err = hosting.ConnectForge(ctx, p, caller)
 		return err
@@ -91,7 +92,12 @@ func look(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 	if err != nil {
 		return nil, err
 	}
-	if err := s.readTip(ctx); err != nil {
+	// Another iw may have had the lock meanwhile, and removed the issue.
+	if issue, err = remove.TargetOf(issue).Checkout(ctx, p); err != nil {
+		return nil, err
+	}
+	s.issue = issue
+	if s.tip, err = p.Repo.Tip(ctx, git.Heads+issue.Branch); err != nil {
 		return nil, err
 	}
 	// Whether a parent has been merged decides where the pull request belongs.
@@ -119,11 +125,6 @@ func lookAtExisting(ctx context.Context, p *project.Project, caller *op.Caller, 
 	}
 	s.pr, err = s.forge.WithJobs(ctx, s.pr)
 	return s, err
-}
-
-func (s *subject) readTip(ctx context.Context) (err error) {
-	s.tip, err = s.project.Repo.Tip(ctx, git.Heads+s.issue.Branch)
-	return err
 }
 
 // requireTip fails if the branch has left the commit that the caller means. The empty one means any.

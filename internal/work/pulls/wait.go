@@ -161,7 +161,7 @@ func (w *waiting) awaited(waited time.Duration) (awaited forge.Obstacle, err err
 		return forge.Obstacle{Kind: forge.Settling, Reason: "the forge has not seen " + short(w.commit) + " yet"}, nil
 	}
 	for _, obstacle := range w.pr.Verdict.Obstacles {
-		if w.endsBadly(obstacle) {
+		if endsBadly(obstacle) {
 			return forge.Obstacle{}, blockedBy(obstacle, w.pr, w.issueKey)
 		}
 		if obstacle.Kind.Passes() && awaited.Kind == "" {
@@ -172,9 +172,9 @@ func (w *waiting) awaited(waited time.Duration) (awaited forge.Obstacle, err err
 }
 
 // endsBadly reports whether an obstacle means that the checks that count will not pass.
-func (w *waiting) endsBadly(obstacle forge.Obstacle) bool {
+func endsBadly(obstacle forge.Obstacle) bool {
 	if obstacle.Kind == forge.ChecksFailed || obstacle.Kind == forge.ChecksStalled {
-		return obstacle.Override != forge.ByConsent || len(w.pr.Checks) == 0
+		return obstacle.Override != forge.ByConsent || obstacle.Untested
 	}
 	return obstacle.Kind == forge.Conflict || obstacle.Kind == forge.IsClosed || obstacle.Kind == forge.LeftQueue
 }
