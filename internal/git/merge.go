@@ -18,7 +18,7 @@ func (c Combiner) merge(ctx context.Context, ours, theirs string) (string, error
 	return c.inScratch(ctx, ours, func(s scratchCheckout) (string, error) {
 		merge := s.command("merge", "--quiet", "--strategy=ort", "--no-ff", "--no-commit", "--no-autostash", "--no-verify-signatures", theirs)
 		merge.Env = run.With(merge.Env, nobody...)
-		if err := merge.Run(ctx); err != nil {
+		if err := s.combine(ctx, merge); err != nil {
 			return "", err
 		}
 		return textOf(ctx, s.command("write-tree"))

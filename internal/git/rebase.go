@@ -57,7 +57,8 @@ func (c Combiner) rebase(ctx context.Context, series Series, onto, tip string) (
 	gitRebase := func(copies string) (string, error) {
 		return c.inScratch(ctx, onto, func(s scratchCheckout) (string, error) {
 			// The strategy is named because pull.twohead may be "ours", which drops every commit.
-			if err := s.command("rebase", "--quiet", "--strategy=ort", "--no-fork-point", copies, "--onto", onto, upstream, tip).Run(ctx); err != nil {
+			rebase := s.command("rebase", "--quiet", "--strategy=ort", "--no-fork-point", copies, "--onto", onto, upstream, tip)
+			if err := s.combine(ctx, rebase); err != nil {
 				return "", err
 			}
 			return textOf(ctx, s.command(c.log("--topo-order", "--format=%H %at %s", onto+"..HEAD", "--")...))

@@ -55,7 +55,7 @@ func (c Config) mergeReadsFiles() bool {
 	return inCheckout || c.Bool("merge.renormalize")
 }
 
-// attempt fails with a *Conflict if work leaves files unmerged.
+// attempt is inScratch in one kind of checkout.
 func (c Combiner) attempt(ctx context.Context, start string, complete bool, work func(scratchCheckout) (string, error)) (string, error) {
 	dir, err := os.MkdirTemp(tempRoot(), "iw-checkout-")
 	if err != nil {
@@ -75,13 +75,34 @@ func (c Combiner) attempt(ctx context.Context, start string, complete bool, work
 	if complete {
 		s.linkIgnored(ctx, Worktree{Dir: c.Dir, Admin: c.admin})
 	}
-	result, err := work(s)
-	if run.ExitCode(err) > 0 {
-		if unmerged, _ := fieldsOf(ctx, s.command("diff-files", "-z", "--name-only", "--diff-filter=U", "--ignore-submodules=dirty")); len(unmerged) > 0 {
-			return "", &Conflict{slices.Compact(unmerged)}
-		}
+	return work(s)
+}
+
+// combine runs a rebase or a merge. It fails with a *Conflict if git stops for one.
+func (s scratchCheckout) combine(ctx context.Context, cmd run.Cmd) error {
+	cmd.Env = run.With(cmd.Env, "LANGUAGE=en")
+	out, err := cmd.Output(ctx)
+	if run.ExitCode(err) <= 0 {
+		return err
 	}
-	return result, err
+	if unmerged := s.unmerged(ctx); len(unmerged) > 0 {
+		return &Conflict{unmerged}
+	}
+	// A conflict over a renamed folder leaves no file unmerged.
+	if strings.Contains(string(out), "CONFLICT (") {
+		changed, _ := fieldsOf(ctx, s.command("diff-index", "-z", "--cached", "--name-only", "HEAD", "--"))
+		return &Conflict{changed}
+	}
+	return err
+}
+
+func (s scratchCheckout) unmerged(ctx context.Context) (files []string) {
+	stages, _ := fieldsOf(ctx, s.command("ls-files", "-z", "--unmerged"))
+	for _, stage := range stages {
+		_, file, _ := strings.Cut(stage, "\t")
+		files = append(files, file)
+	}
+	return slices.Compact(files)
 }
 
 // create lays the folders out as gitrepository-layout(5) describes a linked worktree.

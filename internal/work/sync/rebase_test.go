@@ -70,6 +70,16 @@ func TestTheWorktreesSettingsApplyAndReachNothingElse(t *testing.T) {
 	f.expect("refs", f.in("", "echo $(git for-each-ref --format='%(refname:short)')"), "IW-1 main marker notes/commits")
 }
 
+func TestAConflictOverARenamedFolderIsAConflict(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.start("IW-1", "main", "echo own >dir/g; save own")
+	f.in("", "git mv dir/h moved; save base")
+	f.expect("a rebase", f.sync(Request{}), "sync_conflict")
+	f.expect("the files", strings.Join(f.results[0].Sync.Conflicts, " "), "dir/g")
+	f.expect("a merge", f.sync(Request{Merge: true}), "sync_conflict")
+}
+
 func TestBothSidesMoveASubmoduleForward(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
