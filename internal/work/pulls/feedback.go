@@ -40,7 +40,7 @@ type Item struct {
 	// ID stays the same for as long as the item is there. A check that fails anew has another.
 	ID   string
 	Kind ItemKind
-	// FromMember is set if a person of the project wrote it.
+	// FromMember is set if a person of the project wrote it, and has not approved since.
 	FromMember bool
 	// Text is a part of a message, in which all that others wrote is quoted.
 	Text string
@@ -63,6 +63,8 @@ type FeedbackReport struct {
 	LeftOut LeftOut `json:"left_out"`
 	// Items are those in Message.
 	Items []Item `json:"-"`
+	// MayBeOpposed is set if any item is FromMember, even one that was skipped.
+	MayBeOpposed bool `json:"-"`
 
 	subject *subject
 }
@@ -163,6 +165,7 @@ func (g *gathering) gather(ctx context.Context) (FeedbackReport, error) {
 
 // add makes the text only of an item that is wanted.
 func (g *gathering) add(item Item, text func() string) {
+	g.report.MayBeOpposed = g.report.MayBeOpposed || item.FromMember
 	if slices.Contains(g.skip, item.ID) {
 		g.report.LeftOut.SentBefore++
 		return
@@ -202,7 +205,7 @@ func (g *gathering) addComments(comments []forge.Comment) {
 		switch {
 		case g.trusts(comment):
 			g.report.Comments = append(g.report.Comments, comment)
-			item := Item{ID: "comment/" + comment.ID, Kind: kindOf(comment), FromMember: comment.Role == forge.Member}
+			item := Item{ID: "comment/" + comment.ID, Kind: kindOf(comment), FromMember: mayObject(comment, g.pr.Reviews)}
 			g.add(item, func() string { return commentText(comment) })
 		case comment.Role == forge.Bot:
 			left.Bots++

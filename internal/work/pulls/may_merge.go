@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
@@ -93,8 +94,9 @@ func (m *merging) doubts(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	pushed = pushed.Truncate(time.Second) // as the forge's times are
 	if late := lateComments(comments, m.pr.Reviews, pushed); len(late) > 0 {
-		doubts = append(doubts, describeLate(late))
+		doubts = append(doubts, describeLate(late, pushed))
 	}
 	if parent := m.to.Parent; parent != nil && parent.Branch == m.pr.Base {
 		doubts = append(doubts, "it goes into the branch of "+parent.Key)
@@ -117,22 +119,37 @@ func (m *merging) pushedAt(ctx context.Context) (time.Time, error) {
 	return commits[m.tip].Time, err
 }
 
-// lateComments are those that members have made since the push, and have not followed with an approval.
+// mayObject reports whether a comment is a member's, who has not approved with it or after it.
+func mayObject(comment forge.Comment, reviews []forge.Review) bool {
+	approves := func(review forge.Review) bool {
+		return review.Author == comment.Author && review.Decision == forge.Approved && !review.At.Before(comment.At)
+	}
+	return comment.Role == forge.Member && !slices.ContainsFunc(reviews, approves)
+}
+
+// asksToHold recognises the usual ways to say that a pull request must wait. No push answers that.
+func asksToHold(comment forge.Comment) bool {
+	const phrases = `(?i)\b(((do|must|should|let.?s)[ -]?n[o'’]?t|never|not ready)( yet| to| be)*[ -]+(merged?|land)|hold off|on hold|DNM)\b`
+	return regexp.MustCompile(phrases).MatchString(comment.Body)
+}
+
+// lateComments are the possible objections that the last push cannot have answered.
 func lateComments(comments []forge.Comment, reviews []forge.Review, pushed time.Time) []forge.Comment {
-	pushed = pushed.Truncate(time.Second) // as the forge's times are
 	return slices.DeleteFunc(comments, func(comment forge.Comment) bool {
-		approvedSince := slices.ContainsFunc(reviews, func(review forge.Review) bool {
-			return review.Author == comment.Author && review.Decision == forge.Approved && review.At.After(comment.At)
-		})
-		return comment.Role != forge.Member || comment.At.Before(pushed) || approvedSince
+		answered := comment.At.Before(pushed) && !asksToHold(comment)
+		return answered || !mayObject(comment, reviews)
 	})
 }
 
 // describeLate quotes the start of the latest comment.
-func describeLate(late []forge.Comment) string {
+func describeLate(late []forge.Comment, pushed time.Time) string {
 	const longest = 100
 	last := slices.MaxFunc(late, func(a, b forge.Comment) int { return a.At.Compare(b.At) })
-	text := fmt.Sprintf("%s has commented since the last push: %q", last.Author, ansi.Truncate(apiclient.Line(apiclient.AsRendered(last.Body)), longest, "…"))
+	deed := "has commented since the last push"
+	if last.At.Before(pushed) {
+		deed = "has asked to hold it back"
+	}
+	text := fmt.Sprintf("%s %s: %q", last.Author, deed, ansi.Truncate(apiclient.Line(apiclient.AsRendered(last.Body)), longest, "…"))
 	if len(late) > 1 {
 		text += " (and " + ui.Count(len(late)-1, "earlier comment") + ")"
 	}

@@ -98,5 +98,19 @@ func TestLateComments(t *testing.T) {
 		{Author: "bot", Role: forge.ReviewBot, At: at(5)},
 	}
 	reviews := []forge.Review{{Author: "approves later", Decision: forge.Approved, At: at(9)}, {Author: "ann", Decision: forge.Approved, At: at(-9)}}
-	mock.Equal(t, lateComments(comments, reviews, pushed), nil, []forge.Comment{wanted})
+	mock.Equal(t, lateComments(comments, reviews, at(0)), nil, []forge.Comment{wanted})
+}
+
+func TestNoPushAnswersARequestToHoldBack(t *testing.T) {
+	pushed := time.Now()
+	for body, holds := range map[string]bool{
+		"Please do not merge this yet": true, "DON'T MERGE": true, "don’t land it before Monday": true, "do-not-merge": true,
+		"This should not be merged": true, "Not ready to merge": true, "Let's hold off": true, "DNM": true,
+		"It doesn't merge cleanly": false, "Do not use a float here": false, "Merge the two loops": false,
+	} {
+		earlier := []forge.Comment{{Role: forge.Member, At: pushed.Add(-time.Hour), Body: body}}
+		if late := lateComments(earlier, nil, pushed); (len(late) == 1) != holds {
+			t.Errorf("%q holds it back: %v", body, !holds)
+		}
+	}
 }

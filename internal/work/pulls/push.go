@@ -147,6 +147,11 @@ func (c *creation) push(ctx context.Context, push git.Push, theirs string) error
 	if err != nil || cfg.Upstream(c.issue.Branch) != (git.Upstream{}) {
 		return err
 	}
+	lock, err := c.project.Repo.Lock(ctx) // git fails if another push is writing the config
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
 	return c.project.Repo.Network().SetUpstream(ctx, c.issue.Branch, push.To)
 }
 
