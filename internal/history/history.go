@@ -89,6 +89,14 @@ func (l Log) add(entry Entry) error {
 	return l.forgetOldest()
 }
 
+// Forget deletes an issue's entries. Only that of its merge stays, since iw run would otherwise begin it again.
+func (l Log) Forget(key string) error {
+	if merged, _ := l.Ending(key); merged != nil {
+		return l.file(key).Write(issueFile{Entries: []Entry{*merged}})
+	}
+	return l.file(key).Remove()
+}
+
 func (l Log) keys() (keys []string) {
 	files, _ := os.ReadDir(l.dir) // there is none before the first entry
 	for _, file := range files {

@@ -53,6 +53,19 @@ func TestAnIssuesStoryIsWrittenOnceAndGoesWithAPurge(t *testing.T) {
 	}
 }
 
+func TestOnlyTheMergeOfAForgottenIssueStays(t *testing.T) {
+	t.Parallel()
+	log := Log{dir: t.TempDir()}
+	var user optest.User
+	for _, e := range []event.Event{event.Started{Key: "K-1"}, event.Merged{Key: "K-1"}, event.Removed{Key: "K-1"}, event.Started{Key: "K-2"}} {
+		log.Recording(user.Caller()).Emit(e)
+	}
+	err := errors.Join(log.Forget("K-1"), log.Forget("K-2"), log.Forget("K-3"))
+	if left, _ := log.Since(time.Time{}); err != nil || !slices.Equal(kinds(left), []Kind{Merged}) || log.Has("K-2") {
+		t.Errorf("got %v, %v", left, err)
+	}
+}
+
 func TestTheLogStaysWithinItsLimits(t *testing.T) {
 	t.Parallel()
 	log := Log{dir: t.TempDir()}

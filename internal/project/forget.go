@@ -9,6 +9,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/history"
 	"github.com/iterative-works/iw/internal/store"
 )
 
@@ -29,8 +30,15 @@ func (p *Project) Forget(ctx context.Context, gone *Checkout) error {
 		os.RemoveAll(filepath.Join(p.Repo.StateDir(), "list.json")),
 		os.RemoveAll(filepath.Join(p.Repo.StateDir(), "conflicts.json")),
 		forgetVisit(ctx, gone.Dir),
+		history.Of(p.Repo).Forget(gone.Key),
 		store.RemoveLock(p.keyLockPath(gone.Key)),
+		store.RemoveLock(p.RunLockPath(gone.Key)),
 	)
+}
+
+// RunLockPath is the file of the lock that iw run holds on an issue.
+func (p *Project) RunLockPath(key string) string {
+	return filepath.Join(p.Repo.StateDir(), "locks", "runs", key+".lock")
 }
 
 // forgetCachedReplies drops what the tracker and the forge have said about the issue.
