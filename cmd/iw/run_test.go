@@ -127,6 +127,15 @@ func TestRunMergesABacklogWithoutAForge(t *testing.T) {
 		if output, _ := p.try("status", "SANDBOXED-1"); !strings.Contains(output, "merged into main") || strings.Contains(output, "iw start") {
 			t.Errorf("status says:\n%s", output)
 		}
+
+		p.iw("rm", "HOPELESS-1", "--purge", "--force")
+		p.iw("rm", "IDLE-1", "--force")
+		p.iw("trash", "empty", "--yes")
+		if left := p.Run(p.dir, "find", ".git/iw", "-name", "HOPELESS-1*", "-o", "-name", "IDLE-1*"); left != "" {
+			t.Errorf("these files are left:\n%s", left)
+		}
+		p.iw("run", "BROKEN-1", "--prompt", "Do it")
+		p.requireHeard("BROKEN-1", "Do it", "it is broken")
 	})
 }
 
@@ -145,6 +154,7 @@ func TestRunLeavesQuestionsToTheUserAndGoesOn(t *testing.T) {
 	}
 	p.requireHeard("ASKING-1", "Do it")
 	p.requireHeard("CRASHING-1", "Do it", "before it was finished")
+	p.requireHeard("CRASHING-1", "Do it", "Do it") // this agent cannot resume its conversation
 	if p.git("log", "--oneline", "main", "--grep", "turn") != "" {
 		t.Error("it has merged without --merge")
 	}
@@ -156,6 +166,11 @@ func hostedBacklog(t *testing.T) (*project, *mock.Host) {
 	host := mock.Start(t, mock.Gitea())
 	p := newRunProject(t, testenv.Tmux, "tracker { type = gitea, teamPrefix = SHOP }", append(host.Env, "IW_CHECKS_GRACE=300ms")...)
 	host.Adopt(p.Home, p.dir)
+	// git runs this hook for every push, even for one that has nothing to send.
+	hook := p.Write(filepath.Join(p.dir, ".git/hooks/pre-push"), "#!/bin/sh\necho >>~/pushes\n")
+	if err := os.Chmod(hook, 0o700); err != nil {
+		t.Fatal(err)
+	}
 	p.iw("trust", "--yes")
 	host.With(func(w *mock.World) {
 		w.AddIssue(mock.Issue{Title: "First", Mine: true})
@@ -187,6 +202,9 @@ func requireBacklogMerged(p *project, host *mock.Host) {
 	p.requireHeard("SHOP-1", "> First", "> unit")
 	p.requireHeard("SHOP-2", "> Second", membersReview)
 	p.requireHeard("SHOP-3")
+	if pushes := strings.Count(read(p.Dir, "pushes"), "\n"); pushes != 4 {
+		p.t.Errorf("there were %d pushes of four commits", pushes)
+	}
 	host.With(func(w *mock.World) {
 		merges := slices.DeleteFunc(slices.Clone(w.Requests), func(r mock.Request) bool { return r.Method != "POST" || !strings.HasSuffix(r.URL, "/merge") })
 		if len(w.Pulls) != 2 || len(merges) != 2 {
@@ -212,6 +230,21 @@ func TestRunTakesAssignedIssuesThroughPullRequests(t *testing.T) {
 	}
 }
 
+func TestRunTakesUpAReadyIssueAndStopsAtAnObjection(t *testing.T) {
+	t.Parallel()
+	p, host := hostedBacklog(t)
+	p.iw("run", "SHOP-1")
+	host.With(func(w *mock.World) {
+		w.Pull(1).Conversation = []mock.Comment{{Author: mock.Colleague, Body: "Do not merge this before the release"}}
+	})
+	// The agent commits whatever it is told, so the comment is older than the last push.
+	p.iw("run", "SHOP-1")
+	p.requireHeard("SHOP-1", "> First", "> unit", "before the release")
+	if output, code := p.try("run", "SHOP-1", "--merge", "--retry"); code != 3 || !strings.Contains(output, "maria has asked to hold it back") {
+		t.Errorf("it exited with %d:\n%s", code, output)
+	}
+}
+
 // Each kill comes a seeded moment after a seeded number of lines of output, so
 // that the kills spread over all the steps however busy the machine is.
 func TestKilledRunsRepeatNothingAndLoseNothing(t *testing.T) {
@@ -219,8 +252,8 @@ func TestKilledRunsRepeatNothingAndLoseNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(24, 0))
 	for kills := testenv.Rounds(10) * testenv.Rounds(10); kills > 0 && !t.Failed(); {
 		p, host := hostedBacklog(t)
-		for over := false; !over && kills > 0; kills-- {
-			over = !p.killRun(1+random.IntN(4), time.Duration(random.IntN(150))*time.Millisecond)
+		for kills > 0 && p.killRun(1+random.IntN(4), time.Duration(random.IntN(150))*time.Millisecond) {
+			kills--
 		}
 		p.iw("run", "SHOP-1", "SHOP-2", "--merge")
 		requireBacklogMerged(p, host)

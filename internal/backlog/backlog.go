@@ -16,19 +16,18 @@ type Backlog struct {
 	merging string
 }
 
-// Resume is an issue at the beginning of a run. One that was parked goes on, unless
-// it is at a limit. With retry, its counters go back to zero.
+// Resume is an issue at the beginning of a run. One that was ready is looked at again, and one
+// that was parked goes on, unless it is at a limit. With retry, its counters go back to zero.
 func Resume(key string, stored Progress, retry bool) Issue {
 	i := Issue{Key: key, Progress: stored, wait: forFree}
 	if retry {
 		i.mayAskAgainForCommit = i.AtLimit
 		i.AtLimit = false
-		i.Objection = false
 		i.Rounds = 0
 		i.IdleTurns = 0
 		i.Spent = nil
 	}
-	if i.Stage == "" || (i.Stage == Parked && !i.AtLimit) {
+	if i.Stage == "" || i.Stage == Ready || (i.Stage == Parked && !i.AtLimit) {
 		i.await(Queued, forFree, "")
 	}
 	return i
@@ -64,7 +63,7 @@ func (b *Backlog) Tick(facts []Facts, now time.Time) {
 			b.merging = after.Key
 		}
 	}
-	b.parkStranded(facts)
+	b.parkStranded()
 }
 
 // inUse counts what the issues take up. It frees the turn to merge if its holder has stopped on the way.
@@ -98,13 +97,12 @@ func (b *Backlog) startedFirst(facts []Facts) []int {
 }
 
 // parkStranded parks the issues that wait for blockers, once nothing else is left that could land one.
-func (b *Backlog) parkStranded(facts []Facts) {
+func (b *Backlog) parkStranded() {
 	var stranded []int
 	for n, issue := range b.Issues {
-		blocked := issue.Stage == Queued && !facts[n].Exists && len(facts[n].Blockers) > 0
 		switch {
 		case issue.Settled(b.Policy):
-		case blocked:
+		case issue.wait == forBlockers:
 			stranded = append(stranded, n)
 		default:
 			return

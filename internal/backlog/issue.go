@@ -15,6 +15,8 @@ type Issue struct {
 	Step Step
 	// Withdrawn is set if the user has removed the issue during the run.
 	Withdrawn bool
+	// Question is what its agent asks the user, or nil.
+	Question *string
 
 	// These begin afresh with each run.
 	existed bool
@@ -47,6 +49,8 @@ const (
 	forOthers
 	// forFree has an end of its own, like the queue or a usage limit. It does not count.
 	forFree
+	// forBlockers does not count either. It ends once no other issue of the run is left to land one.
+	forBlockers
 )
 
 // Settled reports whether the run has nothing more to do for the issue, as things stand.
@@ -65,6 +69,7 @@ func (i *Issue) await(stage Stage, kind waitKind, reason string) {
 	i.wait = kind
 	i.Reason = reason
 	i.Hint = ""
+	i.Question = nil
 }
 
 // park leaves the issue to a person. The next run takes it up again.
@@ -100,7 +105,7 @@ func (i *Issue) passTime(elapsed, timeout time.Duration) {
 		if i.waited >= timeout {
 			i.park(i.Reason, i.rerunHint("See 'iw status "+i.Key+"'"))
 		}
-	case forFree:
+	case forFree, forBlockers:
 	}
 }
 
@@ -124,7 +129,7 @@ func (i *Issue) sendBack(problem Problem, policy Policy) {
 	}
 	i.Rounds++
 	i.Sent = slices.Concat(i.Sent, unsent)
-	i.Objection = i.Objection || problem.FromMember
+	i.ReplyDue = i.ReplyDue || problem.FromMember
 	i.AskedToCommit = false
 	i.post(Message{Kind: Complaint, Text: text, IDs: unsent})
 }
@@ -179,6 +184,7 @@ func Record(i Issue, outcome Outcome, policy Policy, now time.Time) Issue {
 		i.Checked = outcome.Checked
 	case step == ReadFeedback:
 		i.read = outcome.Read
+		i.Objection = i.Objection && outcome.MayBeOpposed
 	case step == Land:
 		i.landings++
 	}

@@ -1,6 +1,7 @@
 package backlog
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -69,7 +70,7 @@ func (d *decision) start() bool {
 		d.Withdrawn = true
 		d.hasTurn = false
 	case len(d.facts.Blockers) > 0:
-		d.await(Queued, forFree, "It is blocked by "+strings.Join(d.facts.Blockers, ", "))
+		d.awaitBlockers()
 	case !d.room.Turn:
 		d.await(Queued, forFree, "")
 	default:
@@ -77,6 +78,10 @@ func (d *decision) start() bool {
 		d.take(Working, Start)
 	}
 	return true
+}
+
+func (d *decision) awaitBlockers() {
+	d.await(Queued, forBlockers, "It is blocked by "+strings.Join(d.facts.Blockers, ", "))
 }
 
 // followAgent waits for the agent's turn, whoever has begun it, and deals with its end.
@@ -91,6 +96,7 @@ func (d *decision) followAgent() bool {
 		d.park(agent.Question, d.rerunHint("Mend that, and run 'iw open "+d.Key+"'"))
 	case agent.State == Asking:
 		d.await(Working, forOthers, "Its agent asks: "+agent.Question)
+		d.Question = &agent.Question
 	case agent.State == Unknown:
 		d.await(Working, forOthers, "iw cannot tell what its agent is doing")
 	case agent.State == Busy && agent.Limited:
@@ -145,9 +151,13 @@ func (d *decision) endTurn() bool {
 	d.limitSince = time.Time{}
 	if changed {
 		d.IdleTurns = 0
-		d.Objection = false
 	} else if asked != "" && asked != CommitRequest && !agent.Limited {
 		d.IdleTurns++
+	}
+	finished := !neverBegan && !agent.Unfinished
+	if d.ReplyDue && d.Outbox == nil && (changed || finished) {
+		d.ReplyDue = false
+		d.Objection = d.Objection || !changed
 	}
 	switch {
 	case d.Outbox != nil: // the turn was the user's own
@@ -287,15 +297,20 @@ func (d *decision) review() bool {
 const landingLimit = 10
 
 func (d *decision) land() bool {
+	// An approval that the forge waits for anyway may lift the objection.
+	approvalIsDue := d.policy.Merge && d.facts.Pull.State == AwaitsReview
 	switch {
-	case d.Objection:
-		d.parkAtLimit("A member has commented on it, and its agent has changed nothing in reply")
+	case (d.Objection || d.ReplyDue) && !approvalIsDue:
+		hint := fmt.Sprintf("Read it with 'iw pr feedback %[1]s'. Have them approve, or merge it yourself with 'iw pr merge %[1]s'", d.Key)
+		d.park("A member has commented on it, and its agent has changed nothing in reply", d.rerunHint(hint))
 	case !d.policy.Merge:
 		d.await(Ready, forFree, "")
 	case !d.policy.HasCheck && !d.facts.Pull.HasCI:
 		d.park("No check has run on it, so iw does not merge it", d.rerunHint("Merge it yourself, or set hooks.check"))
 	case d.facts.Pull.State == AwaitsReview:
 		d.await(Ready, forOthers, d.facts.Pull.Reason)
+	case len(d.facts.Blockers) > 0: // the user has started it ahead of them
+		d.awaitBlockers()
 	case d.landings >= landingLimit:
 		d.park("Its base has moved each time that it was about to be merged", d.rerunHint("Wait for a quieter moment"))
 	case !d.room.Merge:

@@ -47,8 +47,10 @@ type Progress struct {
 	// Turn is the agent's last turn that has been dealt with, and Work is the worktree after it.
 	Turn string `json:"turn,omitempty"`
 	Work string `json:"work,omitempty"`
-	// Objection is set from a member's comment until a turn changes something. Until
-	// then the comment may as well mean "do not merge this".
+	// ReplyDue is set from a member's comment until the agent has had a whole turn on it.
+	ReplyDue bool `json:"replyDue,omitempty"`
+	// Objection is set if that turn changed nothing, since the comment may then mean "do not merge
+	// this". No later work lifts it, only the member's approval or the end of the comment.
 	Objection bool `json:"objection,omitempty"`
 	// AskedToCommit is set once uncommitted work has gone back to the agent in this round.
 	AskedToCommit bool `json:"askedToCommit,omitempty"`

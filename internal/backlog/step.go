@@ -32,6 +32,8 @@ type Outcome struct {
 	Checked string
 	// Read is the revision of the pull request in which there was nothing new to send.
 	Read string
+	// MayBeOpposed goes with Read. It is set while a member has an open comment there, and has not approved since.
+	MayBeOpposed bool
 	// Merged is set once the work is on the base.
 	Merged bool
 	// Problem, if set, is for the agent.

@@ -69,9 +69,12 @@ func (v *RunView) line(key, what, detail string) {
 	if v.console.JSON {
 		say = v.console.Note
 	}
-	entry := history.Entry{Key: key, Event: history.Kind(what), Detail: ui.OneLine(detail)}
+	entry := history.Entry{Key: key, Event: history.Kind(what), Detail: joinLines(detail)}
 	say("%s  %s", time.Now().Format(time.TimeOnly), logLine(entry, 0))
 }
+
+// joinLines makes one line of a question or an error.
+func joinLines(text string) string { return ui.OneLine(strings.Join(strings.Fields(text), " ")) }
 
 func (v *RunView) erase() {
 	if v.drawn > 0 {
@@ -98,7 +101,7 @@ func (v *RunView) draw() {
 	}
 	columns := []ui.Column{{Title: "KEY", Worth: 4}, {Title: "STAGE", Worth: 3}, {Title: "ROUNDS", Worth: 1}, {Title: "WHY", Worth: 2, Narrowest: 20}}
 	for _, i := range shown[:len(shown)-hidden] {
-		cells := []ui.Line{ui.Text("", i.Key), ui.Text(stageStyles[i.Stage], string(i.Stage)), ui.Text("", strconv.Itoa(i.Rounds)), ui.Text("", ui.OneLine(i.Reason))}
+		cells := []ui.Line{ui.Text("", i.Key), ui.Text(stageStyles[i.Stage], string(i.Stage)), ui.Text("", strconv.Itoa(i.Rounds)), ui.Text("", joinLines(i.Reason))}
 		for n, cell := range cells {
 			columns[n].Cells = append(columns[n].Cells, cell)
 		}

@@ -65,6 +65,16 @@ func (l *Launch) promptGoesOn() bool {
 	if len(l.options.Prompt) == 0 || (l.options.NoHooks && l.options.Agent == "") || talk.ActionOnItsWay(l.Checkout) {
 		return false
 	}
+	return l.canResume()
+}
+
+// CanResume reports whether a prompt for the named agent would go on with a conversation that has ended.
+func CanResume(p *project.Project, c *project.Checkout, agentName string) bool {
+	l := Launch{project: p, Checkout: c, options: Options{Agent: agentName}}
+	return l.canResume()
+}
+
+func (l *Launch) canResume() bool {
 	cfg := &l.project.Config.Config
 	record, _ := l.Checkout.AgentDir().Read() // without it, the agent starts anew
 	was := l.lastEnded(record)

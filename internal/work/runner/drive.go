@@ -20,7 +20,6 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/store"
 	"github.com/iterative-works/iw/internal/work/talk"
-	"github.com/iterative-works/iw/port"
 )
 
 // issue is what the run knows of one issue, beyond its place in the backlog.
@@ -29,6 +28,8 @@ type issue struct {
 	key      string
 	lock     *store.Lock
 	blockers []string
+	// parkedBefore is set if an earlier run has parked it at a limit.
+	parkedBefore bool
 	// checkout is nil while the issue has no worktree.
 	checkout *project.Checkout
 
@@ -42,15 +43,18 @@ type issue struct {
 	// stored is the progress as it was last written, and told as the caller last heard of it.
 	stored, told backlog.Progress
 	storedAt     time.Time
-	asking       bool
 	// cancel ends the step that is running. It is nil if there is none.
 	cancel context.CancelFunc
 	// stepEnded is when its last step ended.
 	stepEnded time.Time
 }
 
-// find looks for the issue's worktree afresh.
+// find looks for the issue's worktree afresh. One whose start was killed does not count: the next start deals with it.
 func (i *issue) find(ctx context.Context, p *project.Project) (err error) {
+	if paths.Exists(p.StartJournal(i.key).Path) {
+		i.checkout = nil
+		return nil
+	}
 	i.checkout, err = p.Find(ctx, i.key)
 	if fault.Is(err, project.CodeNotFound) || fault.Is(err, key.CodeInvalid) {
 		return nil
@@ -72,13 +76,20 @@ type loop struct {
 	poller  *poller
 	// watched are the indexes of the issues whose agents are being watched.
 	watched []int
+	// forgeSlots has an element for each step that is talking to the forge.
+	forgeSlots chan struct{}
+	// renewed is set once this tick has asked git again about an issue that has not moved.
+	renewed bool
 }
+
+// forgeSteps is how many steps may talk to the forge at once. A forge limits a client that sends many requests together.
+const forgeSteps = 3
 
 // Drive works on the issues until each is ready, merged or parked. If the context
 // ends first, the agents go on, and a later run takes the issues up where they are.
 func (r *Run) Drive(ctx context.Context, caller *op.Caller) ([]project.Report, error) {
 	r.caller = caller
-	l := &loop{Run: r, endings: make(chan ending, len(r.issues)), poller: newPoller(r)}
+	l := &loop{Run: r, endings: make(chan ending, len(r.issues)), poller: newPoller(r), forgeSlots: make(chan struct{}, forgeSteps)}
 	working, stop := context.WithCancel(ctx)
 	err := l.run(working)
 	stop()
@@ -112,6 +123,7 @@ func (l *loop) tick(ctx context.Context, agents []talk.Status) (lookAfresh bool,
 		l.issues[n].agent = agents[at]
 	}
 	l.poller.exchange(ctx, &l.steps)
+	l.renewed = false
 	facts := make([]backlog.Facts, len(l.issues))
 	for n, i := range l.issues {
 		facts[n] = l.factsOf(ctx, i, l.backlog.Issues[n])
@@ -142,7 +154,13 @@ func (l *loop) beginStep(ctx context.Context, n int) {
 	case i.cancel == nil:
 		ctx, i.cancel = context.WithCancel(ctx)
 		s := stepper{Run: l.Run, caller: l.stepCaller(), state: state, head: i.work.Head, pull: i.pull}
-		l.steps.Go(func() { l.endings <- ending{index: n, outcome: s.take(ctx)} })
+		l.steps.Go(func() {
+			if state.Stage == backlog.Review {
+				l.forgeSlots <- struct{}{}
+				defer func() { <-l.forgeSlots }()
+			}
+			l.endings <- ending{index: n, outcome: s.take(ctx)}
+		})
 	case state.Stage == backlog.Parked: // its time is up
 		i.cancel()
 	}
@@ -229,20 +247,20 @@ func (l *loop) tell(i *issue, state backlog.Issue) (changed bool) {
 	if state.Withdrawn {
 		i.told = backlog.Progress{Reason: withdrawn}
 	}
-	wasAsking := i.asking
-	i.asking = i.agent.State == port.Blocked && state.Stage == backlog.Working
 	switch {
 	case i.told.Stage == before.Stage && i.told.Reason == before.Reason:
 		return i.told.Rounds != before.Rounds
 	case state.Withdrawn:
 		l.caller.Warn("%s has been removed, so this run leaves it out", i.key)
-	case state.Stage == backlog.Parked && before.Stage != "":
+	case state.Stage == backlog.Parked && !i.parkedBefore:
 		l.caller.Emit(event.Parked{Key: i.key, Reason: state.Reason, Hint: state.Hint})
 	case state.Stage == backlog.Ready && before.Stage != backlog.Ready:
 		l.caller.Emit(event.Ready{Key: i.key})
-	case i.asking && !wasAsking:
-		l.caller.Emit(AgentAsks{Key: i.key, Question: i.agent.QuestionText()})
-	case state.Stage != backlog.Merged:
+	case state.Question != nil:
+		l.caller.Emit(AgentAsks{Key: i.key, Question: *state.Question})
+	case state.Stage == backlog.Merged:
+		l.landed[keyInTracker(i.key)] = true
+	default:
 		l.caller.Emit(Advanced{Key: i.key, Stage: state.Stage, Reason: state.Reason})
 	}
 	return true

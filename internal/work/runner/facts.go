@@ -34,7 +34,7 @@ func (l *loop) factsOf(ctx context.Context, i *issue, state backlog.Issue) backl
 	if i.checkout == nil {
 		return backlog.Facts{Merged: l.wasMergedLately(i), Blockers: l.openBlockers(i)}
 	}
-	facts := backlog.Facts{Exists: true}
+	facts := backlog.Facts{Exists: true, Blockers: l.openBlockers(i)}
 	agent, err := agentFacts(i.checkout, i.agent)
 	if err != nil {
 		facts.Trouble = ui.FirstLine(err)
@@ -47,6 +47,10 @@ func (l *loop) factsOf(ctx context.Context, i *issue, state backlog.Issue) backl
 	if agent.State != backlog.Idle && agent.State != backlog.NoAgent {
 		i.work.stale = true
 		return facts
+	}
+	if !l.renewed && time.Since(i.work.asked) > workLifetime { // one a tick, so that many issues hold up no turn
+		l.renewed = true
+		i.work.stale = true
 	}
 	if err := i.work.update(ctx, l.project, i.checkout, agent.Turn); err != nil {
 		facts.Trouble = ui.FirstLine(err)
@@ -62,10 +66,7 @@ func (l *loop) wasMergedLately(i *issue) bool { return i.stored.Stage != "" && l
 
 // openBlockers leaves out those that this repository has merged. A tracker may be slow to close them.
 func (r *Run) openBlockers(i *issue) []string {
-	i.blockers = slices.DeleteFunc(i.blockers, func(blocker string) bool {
-		n := slices.IndexFunc(r.issues, func(other *issue) bool { return keyInTracker(other.key) == blocker })
-		return n >= 0 && r.backlog.Issues[n].Stage == backlog.Merged
-	})
+	i.blockers = slices.DeleteFunc(i.blockers, func(blocker string) bool { return r.landed[blocker] })
 	return i.blockers
 }
 
@@ -82,7 +83,7 @@ type workFacts struct {
 }
 
 func (w *workFacts) update(ctx context.Context, p *project.Project, c *project.Checkout, turn string) error {
-	if !w.stale && turn == w.turn && time.Since(w.asked) < workLifetime {
+	if !w.stale && turn == w.turn && !w.asked.IsZero() {
 		return nil
 	}
 	state := list.Inspect(ctx, p, c)

@@ -107,7 +107,7 @@ func (p *poller) dueForTracker() *issue {
 	}
 	for range p.run.issues {
 		p.nextBlocked = (p.nextBlocked + 1) % len(p.run.issues)
-		if i := p.run.issues[p.nextBlocked]; i.checkout == nil && len(i.blockers) > 0 {
+		if i := p.run.issues[p.nextBlocked]; len(i.blockers) > 0 {
 			return i
 		}
 	}

@@ -8,10 +8,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/backlog"
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/fault"
@@ -64,6 +64,8 @@ type Run struct {
 	forge   *hosting.Forge
 	// base is what new branches start from.
 	base string
+	// landed has the tracker's keys of the issues that are known to be merged.
+	landed map[string]bool
 
 	// caller is set by Drive.
 	caller *op.Caller
@@ -72,7 +74,7 @@ type Run struct {
 // Prepare settles all that could stop a run later for want of a person: consent, logins,
 // the agent and the order. It starts nothing. The caller calls Close.
 func Prepare(ctx context.Context, p *project.Project, caller *op.Caller, req Request) (*Run, error) {
-	r := &Run{project: p, request: req}
+	r := &Run{project: p, request: req, landed: map[string]bool{}}
 	if err := p.Consent(caller).Essential().Require(ctx, config.ScopeRun, config.ScopeHooks, config.ScopeCheck, config.ScopeCleanup, config.ScopeReviewers); err != nil {
 		return nil, err
 	}
@@ -109,6 +111,7 @@ func (r *Run) Close() {
 	for _, i := range r.issues {
 		if i.lock != nil {
 			i.lock.Release()
+			_ = store.RemoveLock(r.project.RunLockPath(i.key)) // one that stays does no harm
 		}
 	}
 }
@@ -163,9 +166,9 @@ func (r *Run) chooseIssues(ctx context.Context, caller *op.Caller) (keys []strin
 		return r.chooseAssigned(ctx, caller)
 	}
 	for _, key := range r.request.Keys {
-		if r.isTracked(ctx, key) && r.needsTask(ctx, key) {
+		if r.isTracked(ctx, key) && !r.wasMerged(key) {
 			open, err := r.tracker.Blockers(ctx, keyInTracker(key))
-			if err != nil {
+			if err != nil && (r.needsTask(ctx, key) || !apiclient.IsMissing(err)) {
 				return nil, nil, err
 			}
 			blockers[key] = keysOf(open)
@@ -221,9 +224,9 @@ func (r *Run) wasMerged(key string) bool {
 
 // add takes an issue into the run, as its last run has left it.
 func (r *Run) add(ctx context.Context, caller *op.Caller, key string, blockers []string) (err error) {
-	i := &issue{key: key, blockers: blockers}
+	i := &issue{key: key, blockers: slices.DeleteFunc(blockers, r.wasMerged)}
 	if !plan.IsDryRun(ctx) {
-		if i.lock, err = store.TryLock(filepath.Join(r.project.Repo.StateDir(), "locks", "runs", key+".lock")); err != nil {
+		if i.lock, err = store.TryLock(r.project.RunLockPath(key)); err != nil {
 			return err
 		}
 		if i.lock == nil && r.request.Assigned {
@@ -249,7 +252,9 @@ func (r *Run) add(ctx context.Context, caller *op.Caller, key string, blockers [
 	case !r.isTracked(ctx, key) && len(r.request.Prompt) == 0:
 		err = fault.New(fault.Usage, "No tracker has the text of %s, so its agent would have no task", key).WithHint("Give one with --prompt TEXT")
 	}
-	r.backlog.Issues = append(r.backlog.Issues, backlog.Resume(key, i.stored, r.request.Retry))
+	resumed := backlog.Resume(key, i.stored, r.request.Retry)
+	i.parkedBefore = resumed.Stage == backlog.Parked
+	r.backlog.Issues = append(r.backlog.Issues, resumed)
 	return err
 }
 

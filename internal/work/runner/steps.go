@@ -6,8 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/iterative-works/iw/internal/work/sync"
+	"time"
 
 	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/backlog"
@@ -22,10 +21,12 @@ import (
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/check"
 	"github.com/iterative-works/iw/internal/work/issues"
+	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/internal/work/merge"
 	"github.com/iterative-works/iw/internal/work/pulls"
 	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/internal/work/start"
+	"github.com/iterative-works/iw/internal/work/sync"
 	"github.com/iterative-works/iw/internal/work/talk"
 )
 
@@ -82,6 +83,8 @@ func (s stepper) outcomeOf(err error) backlog.Outcome {
 		return backlog.Outcome{}
 	case pulls.IsPassing(err) || slices.Contains(passingCodes, failed.Code):
 		return backlog.Outcome{Trouble: ui.FirstLine(err), RetryAfter: apiclient.RetryAfter(err)}
+	case failed.Code == pulls.CodeUnconfirmed: // its own hint is a flag that iw run lacks
+		return backlog.Outcome{Refusal: failed.Message, Hint: "Settle that on the forge, or merge it yourself with 'iw pr merge " + s.state.Key + "'"}
 	}
 	hint := cmp.Or(failed.Hint, "See 'iw status "+s.state.Key+"'")
 	return backlog.Outcome{Refusal: failed.Message, Hint: strings.TrimSuffix(hint, ".")}
@@ -89,6 +92,9 @@ func (s stepper) outcomeOf(err error) backlog.Outcome {
 
 // start launches no agent. The task is a message like any other, so that a kill cannot repeat it.
 func (s stepper) start(ctx context.Context) error {
+	if err := s.fetchBase(ctx); err != nil {
+		return err
+	}
 	opts := start.Options{NoFocus: true, Base: s.base}
 	issue, err := start.Resolve(ctx, s.project, s.caller, s.state.Key, opts)
 	if err != nil {
@@ -101,31 +107,63 @@ func (s stepper) start(ctx context.Context) error {
 	return err
 }
 
-func (s stepper) send(ctx context.Context) (backlog.Outcome, error) {
-	text := []byte(s.state.Outbox.Text)
-	if s.state.Outbox.Kind == backlog.Task {
-		var err error
-		if text, err = s.task(ctx); err != nil {
-			return backlog.Outcome{}, err
-		}
+// fetchBase must succeed. A start only warns if it cannot fetch, and the branch might then lack its blockers' work.
+func (s stepper) fetchBase(ctx context.Context) error {
+	if s.forge == nil {
+		return nil
 	}
-	opts := start.Options{NoFocus: true, Prompt: text, Agent: s.request.Agent}
+	branch, isRemote := strings.CutPrefix(s.base, s.forge.Remotes.Target+"/")
+	if !isRemote {
+		return nil
+	}
+	base := git.Upstream{Remote: s.forge.Remotes.Target, Ref: git.Heads + branch}
+	if err := s.project.Repo.Network().Fetch(ctx, fetchDeadline, base, base.Tracking()); err != nil {
+		return fault.New(sync.CodeFetchFailed, "Could not fetch %s: %w", s.base, err)
+	}
+	return nil
+}
+
+const fetchDeadline = 5 * time.Minute
+
+func (s stepper) send(ctx context.Context) (backlog.Outcome, error) {
 	workspace, err := s.project.WorkspaceIfOpen(ctx, s.checkout)
 	if err != nil {
 		return backlog.Outcome{}, err
 	}
+	message := s.state.Outbox
 	agents := s.checkout.Agents(workspace)
-	switch {
-	case s.checkout.Hooks().PromptWaits(): // a killed run has queued it, and has not launched the agent
-		opts = start.Options{NoFocus: true}
-	case len(agents) > 0 && agents[0].Running():
-		_, err := talk.Send(ctx, s.project, s.caller, s.checkout, talk.SendRequest{Text: string(text), FirstTried: s.state.Outbox.Tried})
-		return backlog.Outcome{}, err
-	case len(agents) > 0 && s.state.Outbox.Kind != backlog.Task:
-		opts.Agent = agents[0].Name() // the conversation is that agent's
+	running := len(agents) > 0 && agents[0].Running()
+	name := s.request.Agent
+	if len(agents) > 0 && message.Kind != backlog.Task {
+		name = agents[0].Name() // the conversation is that agent's
 	}
-	_, err = start.Open(ctx, s.project, s.caller, s.checkout, opts)
+	text, err := s.textOf(ctx, *message, running || launch.CanResume(s.project, s.checkout, name))
+	switch {
+	case err != nil:
+	case s.checkout.Hooks().PromptWaits(): // a killed run has queued it, and has not launched the agent
+		_, err = start.Open(ctx, s.project, s.caller, s.checkout, start.Options{NoFocus: true})
+	case running:
+		_, err = talk.Send(ctx, s.project, s.caller, s.checkout, talk.SendRequest{Text: string(text), FirstTried: message.Tried})
+	default:
+		_, err = start.Open(ctx, s.project, s.caller, s.checkout, start.Options{NoFocus: true, Prompt: text, Agent: name})
+	}
 	return backlog.Outcome{}, err
+}
+
+// textOf puts the task ahead of a message that begins a new conversation, as after a crash.
+func (s stepper) textOf(ctx context.Context, message backlog.Message, conversationGoesOn bool) ([]byte, error) {
+	switch {
+	case message.Kind == backlog.Task:
+		return s.task(ctx)
+	case conversationGoesOn:
+		return []byte(message.Text), nil
+	}
+	task, err := s.task(ctx)
+	if err != nil && !pulls.IsPassing(err) { // the user has given the task by hand
+		return []byte(message.Text), nil
+	}
+	const bridge = "You began this task in an earlier session, and your work so far is in this worktree."
+	return fmt.Appendf(task, "\n\n%s\n\n%s", bridge, message.Text), err
 }
 
 // task is the tracker's text, the user's, and the instruction to commit.
@@ -251,9 +289,9 @@ func (s stepper) readFeedback(ctx context.Context) (backlog.Outcome, error) {
 	case stillFails && seen.State == backlog.CIFailed:
 		found = backlog.Problem{Summary: found.Summary, Repeated: true}
 	case seen.State == backlog.CIFailed: // it has been run again since
-		return backlog.Outcome{Trouble: "CI has changed its mind"}, nil
+		return backlog.Outcome{Trouble: "CI has been run again"}, nil
 	default:
-		return backlog.Outcome{Read: seen.Revision}, nil
+		return backlog.Outcome{Read: seen.Revision, MayBeOpposed: report.MayBeOpposed}, nil
 	}
 	return backlog.Outcome{Problem: &found}, nil
 }

@@ -41,10 +41,10 @@ func (s Status) Draft() bool {
 }
 
 // Received reports whether a message or launch prompt that was given since the given
-// time has reached the agent, or is still on its way with a launch.
+// time has reached the agent.
 func (s Status) Received(since time.Time) bool {
 	if s.Run == nil || s.Run.Turn.Sent.Before(since) {
-		return s.Starting
+		return false
 	}
 	launchPrompt := s.Run.Turn.Sent.Equal(s.Run.Started)
 	return !s.Run.Unanswered() || (launchPrompt && s.Running())
