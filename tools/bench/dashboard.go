@@ -50,8 +50,7 @@ type watched struct {
 
 func (b *bench) newWatched(backend string) watched {
 	d := watched{b.newSite(backend, 200), testenv.Start(b, testenv.Tmux)}
-	d.Write(".config/iw/config.conf", fmt.Sprintf("agentsMayAnswer = true\nagents.robot { kind = claude, run = %q }\n",
-		run.Quote("env", "STANDIN_REPORT="+b.iw+" agent report", "STANDIN_LOG="+d.log(), "bash", paths.Real("testdata/bin/standin"))))
+	d.Write(".config/iw/config.conf", d.robotConfig())
 	d.startMany(dashWorktrees)
 	for n := range dashWorktrees {
 		d.Run(d.usualDir(listKey(n)), "git", "commit", "-q", "--allow-empty", "-m", "Work")
@@ -67,7 +66,13 @@ func (b *bench) newWatched(backend string) watched {
 	return d
 }
 
-func (d watched) log() string { return filepath.Join(d.Root, "agents.log") }
+// robotConfig defines a scripted agent, which writes what it does to the site's log.
+func (s site) robotConfig() string {
+	command := run.Quote("env", "STANDIN_REPORT="+s.b.iw+" agent report", "STANDIN_LOG="+s.log(), "bash", paths.Real("testdata/bin/standin"))
+	return fmt.Sprintf("agents.robot { kind = claude, run = %q }\n", command)
+}
+
+func (s site) log() string { return filepath.Join(s.Root, "agents.log") }
 
 // await returns when the screen matches, later by a few milliseconds at most.
 func (d watched) await(pattern string) {
@@ -102,13 +107,19 @@ func (d watched) block(key string) time.Duration {
 
 // idleShare counts the dashboard and every program that it runs.
 func (d watched) idleShare() string {
-	stat := "/proc/" + d.viewer.CLI("display-message", "-p", "#{pane_pid}") + "/stat"
-	if !paths.Exists(stat) {
+	process := "/proc/" + d.viewer.CLI("display-message", "-p", "#{pane_pid}")
+	if !paths.Exists(process) {
 		return "needs /proc"
 	}
+	time.Sleep(5 * time.Second) // until the preview has slowed down
+	return fmt.Sprintf("%.2f", percentOfCore(process, dashIdle))
+}
+
+// percentOfCore watches a process, by its folder in /proc, and the programs that it runs.
+func percentOfCore(process string, span time.Duration) float64 {
 	used := func() (total time.Duration) {
 		const tick = 10 * time.Millisecond
-		text, _ := os.ReadFile(stat)
+		text, _ := os.ReadFile(process + "/stat")
 		_, rest, _ := strings.Cut(string(text), ") ")
 		for _, field := range strings.Fields(rest)[11:15] { // utime, stime, cutime and cstime
 			ticks, _ := strconv.Atoi(field)
@@ -116,8 +127,7 @@ func (d watched) idleShare() string {
 		}
 		return total
 	}
-	time.Sleep(5 * time.Second) // until the preview has slowed down
 	before := used()
-	time.Sleep(dashIdle)
-	return fmt.Sprintf("%.2f", 100*(used()-before).Seconds()/dashIdle.Seconds())
+	time.Sleep(span)
+	return 100 * (used() - before).Seconds() / span.Seconds()
 }

@@ -32,6 +32,8 @@ func (b *bench) Fatal(args ...any) {
 	log.Fatal(args...)
 }
 
+func (b *bench) TempDir() string { return testenv.NewHome(b).Dir }
+
 func (b *bench) clean() {
 	pending := b.cleanups
 	b.cleanups = nil
@@ -68,6 +70,8 @@ var table = []part{
 	{"version", func(b *bench) { b.version(2.5) }},
 	{"completion", func(b *bench) { b.completion(2) }},
 	{"memory", func(b *bench) { b.memory(30) }},
+	{"run-turn", func(b *bench) { b.nextStep(1000) }},
+	{"run-waiting", (*bench).waiting},
 }
 
 // extras print tables of their own, and take minutes each.

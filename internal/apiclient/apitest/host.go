@@ -25,6 +25,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/testenv"
 )
 
 // What every mock knows.
@@ -51,10 +52,15 @@ type Service struct {
 	limit func(http.ResponseWriter)
 }
 
+// T is the part of *testing.T that a Host needs.
+type T interface {
+	testenv.T
+	TempDir() string
+}
+
 // Real reports whether the tests were started by 'make test-forge', and are to run
 // the real gh, glab and Gitea. Those call home, so they get no network to do it on.
-func Real(t *testing.T) bool {
-	t.Helper()
+func Real(t T) bool {
 	if !run.Enabled("IW_TEST_FORGE") {
 		return false
 	}
@@ -81,8 +87,7 @@ type Host struct {
 }
 
 // Start serves an empty World until the test ends.
-func Start(t *testing.T, s Service) *Host {
-	t.Helper()
+func Start(t T, s Service) *Host {
 	h := &Host{service: s, realCLI: Real(t), routes: http.NewServeMux()}
 	s.routes(h)
 	h.server = httptest.NewUnstartedServer(http.HandlerFunc(h.serve))
