@@ -21,8 +21,8 @@ type Operation struct {
 	// Plan inspects without writing. It must look at the issue afresh, because
 	// another command may have changed that while the driver waited for the lock.
 	Plan func(context.Context) (plan.Plan, error)
-	// Finish, if set, follows a plan that has run, while the lock is still held.
-	// It gets the plan's error, and gives the operation's.
+	// Finish, if set, follows a plan that has run. It gets the plan's error, and gives
+	// the operation's. The lock is still held, unless the plan failed inside Unlocked.
 	Finish func(context.Context, error) error
 }
 
@@ -53,10 +53,11 @@ func Run(ctx context.Context, locks Locks, caller *op.Caller, o Operation) (plan
 
 func show(ctx context.Context, caller *op.Caller, o Operation) ([]string, error) {
 	steps, err := o.planWithRecovery(ctx)
+	listed := plan.TakeListed(ctx) // after a failure too, or the next issue's plan would show them
 	if err != nil {
 		return nil, plan.Failure(err)
 	}
-	lines := append(plan.TakeListed(ctx), steps...).Lines()
+	lines := append(listed, steps...).Lines()
 	caller.Emit(Planned{Command: o.Command, Key: o.Key, Lines: lines})
 	return lines, nil
 }

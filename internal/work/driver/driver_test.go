@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -87,5 +88,18 @@ func TestAnOperationInsideAnotherSharesItsLock(t *testing.T) {
 	}})
 	if err != nil || !slices.Equal(r.done, []string{"ask unlocked", "act", "go on"}) {
 		t.Errorf("it did %q: %v", r.done, err)
+	}
+}
+
+func TestADryRunThatFailsLeavesNoStepsToTheNextIssue(t *testing.T) {
+	t.Parallel()
+	r := &recorder{locks: locksIn(t.TempDir())}
+	ctx := plan.DryRun(t.Context())
+	_, failure := Run(ctx, r.locks, op.Unattended(), Operation{Key: "J", Plan: func(ctx context.Context) (plan.Plan, error) {
+		return nil, errors.Join(r.step("fetch J").RunUnlessDry(ctx), errors.New("refused"))
+	}})
+	planned, err := Run(ctx, r.locks, op.Unattended(), r.operation(false))
+	if failure == nil || err != nil || !slices.Equal(planned, []string{"ask", "act"}) {
+		t.Errorf("after %v it planned %q: %v", failure, planned, err)
 	}
 }
