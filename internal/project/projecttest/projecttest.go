@@ -8,6 +8,7 @@
 package projecttest
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/op/optest"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/store"
 	"github.com/iterative-works/iw/internal/testenv"
 	"github.com/iterative-works/iw/port"
 )
@@ -118,4 +120,16 @@ func Code(report project.Report) string {
 		return ""
 	}
 	return string(report.Error.Code)
+}
+
+// LockKey takes an issue's lock as another iw would, and fails the test if it is held.
+func (f *Fixture) LockKey(key string) *store.Lock {
+	f.t.Helper()
+	noWaiting, cancel := context.WithCancel(f.t.Context())
+	cancel()
+	lock, err := f.Project().LockKey(noWaiting, key)
+	if err != nil {
+		f.t.Fatalf("the lock of %s is held: %v", key, err)
+	}
+	return lock
 }

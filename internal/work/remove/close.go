@@ -41,13 +41,18 @@ func Close(ctx context.Context, p *project.Project, caller *op.Caller, issue *pr
 	return c.report, err
 }
 
-func (c *closing) plan(ctx context.Context) (steps plan.Plan, err error) {
+// inspect finds the checkout and its workspaces afresh.
+func (c *closing) inspect(ctx context.Context) (err error) {
 	if c.checkout, err = c.project.Reread(ctx, c.checkout); err != nil {
-		return nil, err
+		return err
 	}
 	c.where = c.project.Locate(ctx, c.checkout)
-	if c.where.Err != nil {
-		return nil, c.where.Err
+	return c.where.Err
+}
+
+func (c *closing) plan(ctx context.Context) (steps plan.Plan, err error) {
+	if err := c.inspect(ctx); err != nil {
+		return nil, err
 	}
 	c.report = c.project.Report(c.checkout, c.where.First())
 	busy := strings.Join(c.checkout.BusyAgents(c.where.First()), " and ")
@@ -79,16 +84,16 @@ func (c *closing) confirm(ctx context.Context, busy string) error {
 	question := CloseDespiteAgents{Key: c.checkout.Key, Busy: busy, Backend: c.backend()}
 	unanswered := fault.New(project.CodeWorkAtRisk, "%s was not closed, because %s", c.checkout.Key, busy).
 		WithHint("Add --yes to close it without a question")
-	return driver.Unlocked(ctx, func() error { return c.caller.Require(ctx, question, unanswered) })
+	if err := driver.Unlocked(ctx, func() error { return c.caller.Require(ctx, question, unanswered) }); err != nil {
+		return err
+	}
+	return c.inspect(ctx)
 }
 
 // closeWorkspaces takes the checkout off the list for iw open --all, and then closes
 // its workspaces, the caller's own last.
 func (c *closing) closeWorkspaces(ctx context.Context) error {
-	checkout, err := c.project.Reread(ctx, c.checkout) // the question may have taken long
-	if err != nil {
-		return err
-	}
+	checkout := c.checkout
 	if err := c.project.PlanRepair(checkout).Run(ctx); err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ func (m *Merged) Plan(ctx context.Context) (plan.Plan, error) {
 	if m.Report().Skipped != "" {
 		return nil, nil
 	}
-	if err := m.removal.requireConsent(ctx); err != nil {
+	if _, err := m.removal.requireConsent(ctx); err != nil {
 		return nil, err
 	}
 	var steps plan.Plan

@@ -8,10 +8,12 @@ import (
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/trash"
+	"github.com/iterative-works/iw/internal/work/driver"
 )
 
-// requireConsent comes before any other question, so that none is asked in vain.
-func (r *removal) requireConsent(ctx context.Context) error {
+// requireConsent comes before any other question, so that none is asked in vain. It
+// lets go of the key's lock to ask, and reports whether it did.
+func (r *removal) requireConsent(ctx context.Context) (unlocked bool, err error) {
 	var scopes []config.Scope
 	if r.runsHooks() {
 		scopes = append(scopes, config.ScopeCleanup)
@@ -19,11 +21,13 @@ func (r *removal) requireConsent(ctx context.Context) error {
 	if r.caller.Interactive() && !r.opts.NoHooks {
 		scopes = append(scopes, config.ScopeTrash)
 	}
-	err := r.project.Consent(r.caller).Require(ctx, scopes...)
+	if unlocked = r.project.Config.Withholds(scopes...); unlocked {
+		err = driver.Unlocked(ctx, func() error { return r.project.Consent(r.caller).Require(ctx, scopes...) })
+	}
 	if err == nil && r.project.Config.Withholds(config.ScopeTrash) {
 		r.caller.Warn("The project's trash settings do not apply until you allow them with 'iw trust'")
 	}
-	return err
+	return unlocked, err
 }
 
 // planQuestion asks about the work at risk, if there is any.

@@ -87,7 +87,11 @@ func (r *removal) plan(ctx context.Context) (plan.Plan, error) {
 	if err := r.inspect(ctx); err != nil {
 		return nil, err
 	}
-	if err := r.requireConsent(ctx); err != nil {
+	unlocked, err := r.requireConsent(ctx)
+	if err == nil && unlocked {
+		err = r.inspect(ctx)
+	}
+	if err != nil {
 		return nil, err
 	}
 	steps := r.planQuestion()

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/iterative-works/iw/internal/op/optest"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
@@ -112,5 +113,34 @@ func TestCloseAsksAboutABusyAgent(t *testing.T) {
 		if err != nil || len(f.Backend.Open) != stillOpen {
 			t.Errorf("after %q: %v, with %q open", answer, err, f.Backend.Names())
 		}
+	}
+}
+
+func TestOtherCommandsMayWorkWhileRemoveAsksForConsent(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, `hooks.cleanup = "true"`)
+	dir := f.AddCheckout("IW-1")
+	f.User.Present = true
+	f.User.Answers = []string{"y", "n"}
+	f.User.OnAsk = func() {
+		f.LockKey("IW-1").Release()
+		f.Write(filepath.Join(dir, "notes"), "work")
+	}
+	mustRemove(t, f, Options{})
+	if len(f.User.Questions) != 2 || !paths.Exists(dir) {
+		t.Errorf("it did not see the new work, and asked %+v", f.User.Questions)
+	}
+}
+
+func TestCloseLooksAgainAfterItsQuestion(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, "")
+	f.AddCheckout("IW-1")
+	f.Backend.Open[0].Panes[0].Agent = &port.Agent{Kind: "codex", State: port.Blocked}
+	f.User.Answers = []string{"y"}
+	f.User.OnAsk = func() { f.Backend.Open = nil }
+	_, err := Close(t.Context(), f.Project(), f.Caller(), f.Checkout("IW-1"), CloseOptions{})
+	if closed := optest.Events[Closed](f.User); err != nil || len(closed) > 0 {
+		t.Errorf("it closed %+v, which was gone: %v", closed, err)
 	}
 }
