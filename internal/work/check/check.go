@@ -42,7 +42,8 @@ func Configured(p *project.Project) bool {
 }
 
 // Check runs hooks.check in the issue's worktree. The error is nil only if it has passed.
-// With CodeFailed, the result has the output.
+// With CodeFailed, the result has the output. It changes nothing itself, and so takes no
+// lock: a pre-push hook may run it while iw pr create holds the issue's.
 func Check(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout) (Result, error) {
 	result := Result{Key: issue.Key}
 	if err := p.Consent(caller).Essential().Require(ctx, config.ScopeCheck); err != nil {
@@ -52,13 +53,15 @@ func Check(ctx context.Context, p *project.Project, caller *op.Caller, issue *pr
 		return result, fault.New(CodeNotConfigured, "%s has no check to run", p.Name()).
 			WithHint(`Add one to %s, such as: hooks.check = ["npm test"]`, config.ProjectFile)
 	}
-	_, err := driver.Run(ctx, p, caller, driver.Operation{Command: "check", Key: issue.Key, Plan: func(ctx context.Context) (plan.Plan, error) {
-		now, err := p.Reread(ctx, issue)
-		if err != nil {
-			return nil, err
-		}
-		return Plan(ctx, p, caller, now, &result)
-	}})
+	issue, err := p.Reread(ctx, issue)
+	if err != nil {
+		return result, err
+	}
+	steps, err := Plan(ctx, p, caller, issue, &result)
+	if err != nil {
+		return result, err
+	}
+	err = steps.Run(ctx)
 	return result, err
 }
 

@@ -1,9 +1,11 @@
 package check
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/fault"
@@ -115,5 +117,18 @@ func TestWhatIsNotRunHasNotPassed(t *testing.T) {
 				t.Errorf("got %+v, %q", result, code)
 			}
 		})
+	}
+}
+
+func TestACheckRunsWhileAnotherCommandHoldsTheIssue(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, `hooks.check = "true"`)
+	f.Trust()
+	f.AddCheckout("IW-1")
+	defer f.LockKey("IW-1").Release() // as iw pr create does while a pre-push hook runs
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	if result, err := Check(ctx, f.Project(), f.Caller(), f.Checkout("IW-1")); err != nil || !result.Passed {
+		t.Errorf("got %+v, %v", result, err)
 	}
 }
