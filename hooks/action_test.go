@@ -32,10 +32,10 @@ func TestCheckPrompt(t *testing.T) {
 // queuedCommand is what the launcher would run for the action.
 func queuedCommand(t *testing.T, action Action) run.Cmd {
 	t.Helper()
-	site := newStateDir(t)
-	_, err := site.Queue(t.Context(), action)
+	stateDir := newStateDir(t)
+	_, err := stateDir.Queue(t.Context(), action)
 	must(t, err)
-	stored, _, err := site.finishSetup(t.Context(), Job{}, nil)
+	stored, _, err := stateDir.finishSetup(t.Context(), Job{}, nil)
 	must(t, err)
 	job := Job{Env: []string{"IW_KEY=A-1"}}
 	job.Ref.Dir = t.TempDir()

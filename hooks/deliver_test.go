@@ -64,10 +64,10 @@ func (p *fakePane) foregroundOf(int) (proc.Foreground, error) {
 }
 
 func newSender(t *testing.T, programs ...proc.Foreground) (sender, *fakePane) {
-	site := newStateDir(t)
+	stateDir := newStateDir(t)
 	pane := &fakePane{programs: programs}
-	job := post(t, site, Job{Slot: MainSlot})
-	return sender{site: site, backend: pane, inspector: pane, job: job, foregroundOf: pane.foregroundOf}, pane
+	job := post(t, stateDir, Job{Slot: MainSlot})
+	return sender{site: stateDir, backend: pane, inspector: pane, job: job, foregroundOf: pane.foregroundOf}, pane
 }
 
 func shellPrompt() proc.Foreground { return proc.Foreground{Program: "zsh", Shell: true} }
@@ -142,32 +142,32 @@ func TestAwaitClaimNamesTheCauseAndKeepsTheJob(t *testing.T) {
 }
 
 func TestProgressFollowsAJob(t *testing.T) {
-	site := newStateDir(t)
+	stateDir := newStateDir(t)
 	check := func(want Progress, launcherAlive bool) {
 		t.Helper()
-		pid, alive := site.LauncherPID(MainSlot)
-		if got := site.Progress(MainSlot); got != want || alive != launcherAlive || alive && pid != os.Getpid() {
+		pid, alive := stateDir.LauncherPID(MainSlot)
+		if got := stateDir.Progress(MainSlot); got != want || alive != launcherAlive || alive && pid != os.Getpid() {
 			t.Errorf("progress %d, want %d; launcher %d, alive: %v", got, want, pid, alive)
 		}
 	}
 	check(Absent, false)
-	job := post(t, site, Job{Slot: MainSlot})
+	job := post(t, stateDir, Job{Slot: MainSlot})
 	lock, err := store.Acquire(t.Context(), job.Stub)
 	must(t, err)
 	check(Delivering, false)
 	lock.Release()
 	check(Stalled, false)
 
-	must(t, site.pending(MainSlot).Remove())
+	must(t, stateDir.pending(MainSlot).Remove())
 	job.Launcher, _ = proc.Identify(os.Getpid())
 	job.Terminal = job.Launcher
-	must(t, site.claimed(MainSlot).Write(job))
+	must(t, stateDir.claimed(MainSlot).Write(job))
 	check(Launched, true)
 
 	// The same pids, but processes that started at another time.
 	job.Launcher.Started++
 	job.Terminal.Started++
-	must(t, site.claimed(MainSlot).Write(job))
+	must(t, stateDir.claimed(MainSlot).Write(job))
 	check(Orphaned, false)
 }
 

@@ -44,9 +44,9 @@ func openFile(t *testing.T, dir, name, text string) *os.File {
 }
 
 // post stores a job as Post does, but starts no sender.
-func post(t *testing.T, site StateDir, job Job) posted {
+func post(t *testing.T, stateDir StateDir, job Job) posted {
 	t.Helper()
 	stored := posted{Job: job, Stub: filepath.Join(t.TempDir(), "run-test")}
-	must(t, site.pending(job.Slot).Write(stored))
+	must(t, stateDir.pending(job.Slot).Write(stored))
 	return stored
 }

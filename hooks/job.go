@@ -64,11 +64,11 @@ func (s StateDir) Post(ctx context.Context, backend port.Backend, job Job) error
 	if err != nil {
 		return err
 	}
-	place := port.ServerOf(backend)
+	server := port.ServerOf(backend)
 	hiddenArgs := func(command string) []string {
-		return []string{command, "--backend", place.Backend, "--server", place.Address, "--", string(s), job.Slot, stub}
+		return []string{command, "--backend", server.Backend, "--server", server.Address, "--", string(s), job.Slot, stub}
 	}
-	job.Backend = place.Backend
+	job.Backend = server.Backend
 	runner, err := writeStub(stub, self, hiddenArgs("__launch"))
 	if err != nil {
 		return err

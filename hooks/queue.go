@@ -29,13 +29,13 @@ type storedQueue struct {
 	storedAction
 }
 
-// actionQueue is a site's stored queue.
-type actionQueue struct{ site StateDir }
+// actionQueue is a state folder's stored queue.
+type actionQueue struct{ stateDir StateDir }
 
-func (s StateDir) actions() actionQueue { return actionQueue{site: s} }
+func (s StateDir) actions() actionQueue { return actionQueue{stateDir: s} }
 
 func (a actionQueue) file() store.File[queue] {
-	return store.File[queue]{Path: a.site.path("action.json"), Version: queueVersion}
+	return store.File[queue]{Path: a.stateDir.path("action.json"), Version: queueVersion}
 }
 
 func (a actionQueue) read() (queue, error) {
@@ -122,7 +122,7 @@ func (a actionQueue) add(q *queue, action Action) (Position, error) {
 	}
 	stored := storedAction{Action: action}
 	if action.Prompt != nil {
-		stored.PromptFile = a.site.path("prompts", strings.ToLower(rand.Text()[:8])+".txt")
+		stored.PromptFile = a.stateDir.path("prompts", strings.ToLower(rand.Text()[:8])+".txt")
 		if err := store.WriteAtomic(stored.PromptFile, action.Prompt, 0o600); err != nil {
 			return at, err
 		}
@@ -176,7 +176,7 @@ func (a actionQueue) take() (action *storedAction, more bool, err error) {
 
 // putBack returns an action that could not be started to the head of the queue.
 func (a actionQueue) putBack(ctx context.Context, action storedAction) error {
-	return a.site.locked(ctx, MainSlot, func() error {
+	return a.stateDir.locked(ctx, MainSlot, func() error {
 		return a.update(func(q *queue) error {
 			q.Actions = slices.Insert(q.Actions, 0, action)
 			q.Runner = proc.ID{}

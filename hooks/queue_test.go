@@ -11,17 +11,17 @@ import (
 )
 
 // drain takes every action, and gives each as COMMAND:PROMPT.
-func drain(t *testing.T, site StateDir) (ran []string) {
+func drain(t *testing.T, stateDir StateDir) (ran []string) {
 	t.Helper()
 	for more := true; more; {
 		var stored *storedAction
 		var err error
-		stored, more, err = site.actions().take()
+		stored, more, err = stateDir.actions().take()
 		must(t, err)
 		action, err := stored.load()
 		must(t, err)
 		ran = append(ran, action.Command+":"+string(action.Prompt))
-		if site.Queued() {
+		if stateDir.Queued() {
 			t.Error("actions that have a runner count as waiting for one")
 		}
 	}
@@ -48,62 +48,62 @@ func TestEveryPromptRunsInOrder(t *testing.T) {
 		"then none":              {[]Action{agent("pi", "a"), bare}, Repeated, []string{"pi $IW_PROMPT:a"}},
 		"too long to join":       {[]Action{agent("pi", half), agent("pi", half+"y")}, Behind, []string{"pi $IW_PROMPT:" + half, "pi $IW_PROMPT:" + half + "y"}},
 	} {
-		site := newStateDir(t)
+		stateDir := newStateDir(t)
 		var at Position
 		for _, action := range c.given {
 			var err error
-			at, _, err = site.Enqueue(t.Context(), action)
+			at, _, err = stateDir.Enqueue(t.Context(), action)
 			must(t, err)
 		}
-		if got := drain(t, site); at != c.last || !slices.Equal(got, c.want) {
+		if got := drain(t, stateDir); at != c.last || !slices.Equal(got, c.want) {
 			t.Errorf("%s: position %d, ran %.40q", name, at, got)
 		}
 	}
 }
 
 func TestAnActionNeedsAJobUnlessALauncherComesToIt(t *testing.T) {
-	site := newStateDir(t)
+	stateDir := newStateDir(t)
 	add := func(command string, want bool) {
 		t.Helper()
-		if taken, err := site.Queue(t.Context(), Action{Command: command}); taken != want || err != nil {
+		if taken, err := stateDir.Queue(t.Context(), Action{Command: command}); taken != want || err != nil {
 			t.Fatalf("%s: taken is %v: %v", command, taken, err)
 		}
 	}
 	add("before setup", false)
-	must(t, site.beginSetup())
+	must(t, stateDir.beginSetup())
 	add("during setup", true)
-	_, _, err := site.finishSetup(t.Context(), Job{Setup: []string{"true"}}, nil)
+	_, _, err := stateDir.finishSetup(t.Context(), Job{Setup: []string{"true"}}, nil)
 	must(t, err)
 	add("during the first action", true)
 
-	must(t, site.actions().update(func(q *queue) error {
+	must(t, stateDir.actions().update(func(q *queue) error {
 		q.Runner = proc.ID{PID: os.Getpid()}
 		return nil
 	}))
-	if !site.Queued() {
+	if !stateDir.Queued() {
 		t.Error("the actions of a killed launcher are not waiting")
 	}
 }
 
 func TestAnActionThatCannotStartIsKept(t *testing.T) {
-	site := newStateDir(t)
-	_, err := site.Queue(t.Context(), Action{Command: "agent", Prompt: []byte("a"), Wrapper: []string{"/no/such/wrapper"}})
+	stateDir := newStateDir(t)
+	_, err := stateDir.Queue(t.Context(), Action{Command: "agent", Prompt: []byte("a"), Wrapper: []string{"/no/such/wrapper"}})
 	must(t, err)
-	_, err = site.Queue(t.Context(), Action{Command: "other"})
+	_, err = stateDir.Queue(t.Context(), Action{Command: "other"})
 	must(t, err)
-	wantCode(t, site.launchMain(t.Context(), Job{}, nil), codeNotLaunched)
-	if got := drain(t, site); !slices.Equal(got, []string{"agent:a", "other:"}) {
+	wantCode(t, stateDir.launchMain(t.Context(), Job{}, nil), codeNotLaunched)
+	if got := drain(t, stateDir); !slices.Equal(got, []string{"agent:a", "other:"}) {
 		t.Errorf("left %q", got)
 	}
 }
 
 func TestAnActionOfVersion1RunsUnderTodaysIW(t *testing.T) {
-	site := newStateDir(t)
+	stateDir := newStateDir(t)
 	old := `{"version":1,"command":"agent","wrapper":["/gone/iw","__agent","--backend=tmux","--","/gone/iw","bridge","--backend=tmux","--"]}`
-	must(t, store.WriteAtomic(site.actions().file().Path, []byte(old), 0o600))
-	_, err := site.Queue(t.Context(), Action{Command: "later"})
+	must(t, store.WriteAtomic(stateDir.actions().file().Path, []byte(old), 0o600))
+	_, err := stateDir.Queue(t.Context(), Action{Command: "later"})
 	must(t, err)
-	action, more, err := site.actions().take()
+	action, more, err := stateDir.actions().take()
 	must(t, err)
 	cmd, err := action.command(t.Context(), Job{Backend: "herdr"})
 	must(t, err)

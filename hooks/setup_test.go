@@ -15,16 +15,16 @@ import (
 
 // launchSetup posts the steps and runs their launcher in this process. With an
 // action queued they must fail, or the process would become the action.
-func launchSetup(t *testing.T, site StateDir, dir string, steps ...string) error {
+func launchSetup(t *testing.T, stateDir StateDir, dir string, steps ...string) error {
 	t.Helper()
 	stdin, stdout := os.Stdin, os.Stdout
 	defer func() { os.Stdin, os.Stdout = stdin, stdout }()
 	os.Stdin = openFile(t, dir, "stdin", "")
 	os.Stdout = openFile(t, dir, "stdout", "")
 
-	job := post(t, site, Job{Slot: MainSlot, Ref: port.Ref{Dir: dir}, Setup: steps, Env: []string{"IW_KEY=A-1"}})
+	job := post(t, stateDir, Job{Slot: MainSlot, Ref: port.Ref{Dir: dir}, Setup: steps, Env: []string{"IW_KEY=A-1"}})
 	settled := 0
-	err := site.Launch(t.Context(), MainSlot, job.Stub, func(Job) { settled++ })
+	err := stateDir.Launch(t.Context(), MainSlot, job.Stub, func(Job) { settled++ })
 	if settled != 1 {
 		t.Errorf("settled was called %d times", settled)
 	}
@@ -32,38 +32,38 @@ func launchSetup(t *testing.T, site StateDir, dir string, steps ...string) error
 }
 
 func TestSetupResumesAtTheFailedStep(t *testing.T) {
-	site, dir := newStateDir(t), t.TempDir()
+	stateDir, dir := newStateDir(t), t.TempDir()
 	steps := []string{"echo $IW_KEY >>ran", "test -e fixed || exit 3", "echo last >>ran"}
-	wantCode(t, launchSetup(t, site, dir, steps...), codeSetupFailed)
-	got := site.Setup()
+	wantCode(t, launchSetup(t, stateDir, dir, steps...), codeSetupFailed)
+	got := stateDir.Setup()
 	if got.State != SetupFailed || !slices.Equal(got.Finished, steps[:1]) || got.Failure != "step 2 exited with 3: "+steps[1] {
 		t.Fatalf("after the failure: %+v", got)
 	}
-	wantCode(t, site.AwaitSetup(t.Context()), codeSetupFailed)
+	wantCode(t, stateDir.AwaitSetup(t.Context()), codeSetupFailed)
 
 	openFile(t, dir, "fixed", "")
-	must(t, launchSetup(t, site, dir, steps...))
+	must(t, launchSetup(t, stateDir, dir, steps...))
 	wantFile(t, dir, "ran", "A-1\nlast\n")
-	if got := site.Setup(); got.State != SetupDone || got.Failure != "" {
+	if got := stateDir.Setup(); got.State != SetupDone || got.Failure != "" {
 		t.Fatalf("after the second try: %+v", got)
 	}
-	must(t, site.AwaitSetup(t.Context()))
+	must(t, stateDir.AwaitSetup(t.Context()))
 
-	must(t, site.ExpectSetup(t.Context(), true))
-	must(t, launchSetup(t, site, dir, steps...))
+	must(t, stateDir.ExpectSetup(t.Context(), true))
+	must(t, launchSetup(t, stateDir, dir, steps...))
 	wantFile(t, dir, "ran", "A-1\nlast\nA-1\nlast\n")
 }
 
 func TestFailedSetupSeesThePromptAndKeepsTheAction(t *testing.T) {
-	site, dir := newStateDir(t), t.TempDir()
-	_, err := site.Queue(t.Context(), Action{Command: "exit 1", Prompt: []byte("$(hello)")})
+	stateDir, dir := newStateDir(t), t.TempDir()
+	_, err := stateDir.Queue(t.Context(), Action{Command: "exit 1", Prompt: []byte("$(hello)")})
 	must(t, err)
-	wantCode(t, launchSetup(t, site, dir, `printf %s "$IW_PROMPT" >seen; exit 130`), codeSetupFailed)
+	wantCode(t, launchSetup(t, stateDir, dir, `printf %s "$IW_PROMPT" >seen; exit 130`), codeSetupFailed)
 	wantFile(t, dir, "seen", "$(hello)")
-	if !site.Queued() {
+	if !stateDir.Queued() {
 		t.Error("the action was lost")
 	}
-	if failure := site.Setup().Failure; !strings.HasPrefix(failure, "step 1 was interrupted") {
+	if failure := stateDir.Setup().Failure; !strings.HasPrefix(failure, "step 1 was interrupted") {
 		t.Errorf("the failure is %q", failure)
 	}
 }
@@ -82,10 +82,10 @@ func TestExpectSetup(t *testing.T) {
 		{SetupFailed, true, SetupPending, 0},
 		{SetupDone, true, SetupPending, 0},
 	} {
-		site := newStateDir(t)
-		must(t, site.setupFile().Write(setupRecord{Setup{State: c.before, Finished: []string{"a"}}, self}))
-		must(t, site.ExpectSetup(t.Context(), c.afresh))
-		if got := site.Setup(); got.State != c.want || len(got.Finished) != c.finished {
+		stateDir := newStateDir(t)
+		must(t, stateDir.setupFile().Write(setupRecord{Setup{State: c.before, Finished: []string{"a"}}, self}))
+		must(t, stateDir.ExpectSetup(t.Context(), c.afresh))
+		if got := stateDir.Setup(); got.State != c.want || len(got.Finished) != c.finished {
 			t.Errorf("%+v: got %+v", c, got)
 		}
 	}
@@ -96,13 +96,13 @@ func TestSetupThatCannotGoOnShowsAsFailed(t *testing.T) {
 		`{"version":1,"state":"running","launcher":{"pid":-1,"started":1}}`: "ended before it finished",
 		`{"version":1,`: "is damaged",
 	} {
-		site := StateDir(t.TempDir())
-		openFile(t, string(site), "setup.json", stored)
-		if got := site.Setup(); got.State != SetupFailed || !strings.Contains(got.Failure, cause) {
+		stateDir := StateDir(t.TempDir())
+		openFile(t, string(stateDir), "setup.json", stored)
+		if got := stateDir.Setup(); got.State != SetupFailed || !strings.Contains(got.Failure, cause) {
 			t.Errorf("%s: got %+v", stored, got)
 		}
-		must(t, site.ForgetSetup(t.Context()))
-		if got := site.Setup(); got.State != SetupNone {
+		must(t, stateDir.ForgetSetup(t.Context()))
+		if got := stateDir.Setup(); got.State != SetupNone {
 			t.Errorf("%s, forgotten: got %+v", stored, got)
 		}
 	}

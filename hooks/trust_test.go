@@ -27,10 +27,10 @@ func TestTrustIsInheritedOnceAndOnlyForTheSameBytes(t *testing.T) {
 				return dir
 			}
 			main := folder("main", "# known\n")
-			launch := func(site StateDir, dir, warning string) {
+			launch := func(stateDir StateDir, dir, warning string) {
 				t.Helper()
-				must(t, site.ExpectTrust(dir))
-				warnings, err := site.InheritTrust(t.Context(), main, dir)
+				must(t, stateDir.ExpectTrust(dir))
+				warnings, err := stateDir.InheritTrust(t.Context(), main, dir)
 				must(t, err)
 				isTrusted := c.gate.verdict(t.Context(), dir) == trusted
 				if isTrusted != (warning == "") || isTrusted != (len(warnings) == 0) || !strings.Contains(strings.Join(warnings, ""), warning) {
@@ -41,11 +41,11 @@ func TestTrustIsInheritedOnceAndOnlyForTheSameBytes(t *testing.T) {
 			must(t, c.gate.trust(t.Context(), main))
 			launch(newStateDir(t), folder("changed", "# other\n"), "differs")
 
-			site := newStateDir(t)
+			stateDir := newStateDir(t)
 			same := folder("same", "# known\n")
-			launch(site, same, "")
+			launch(stateDir, same, "")
 			must(t, run.Cmd{Name: tool, Args: c.withdraw, Dir: same}.Run(t.Context()))
-			launch(site, same, "Read it, then run")
+			launch(stateDir, same, "Read it, then run")
 
 			if tool == "mise" {
 				added := folder("added", "# known\n")

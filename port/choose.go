@@ -66,10 +66,10 @@ func preferred(ctx context.Context, prefs Preferences, adapters []Adapter) Choic
 	return fallback
 }
 
-// Reach is the backend for a place, or nil if none of the adapters has its name.
+// Reach is the backend for a server, or nil if none of the adapters has its name.
 // The caller is not inside a backend whose variables it has only inherited.
-func Reach(ctx context.Context, place Server, getenv func(string) string, adapters []Adapter) Backend {
-	i := slices.IndexFunc(adapters, func(a Adapter) bool { return a.Name == place.Backend })
+func Reach(ctx context.Context, server Server, getenv func(string) string, adapters []Adapter) Backend {
+	i := slices.IndexFunc(adapters, func(a Adapter) bool { return a.Name == server.Backend })
 	if i < 0 {
 		return nil
 	}
@@ -77,9 +77,9 @@ func Reach(ctx context.Context, place Server, getenv func(string) string, adapte
 	backend := adapter.New()
 	claimsInside := adapter.InsideVariable != nil && adapter.InsideVariable(getenv) != ""
 	if locator, ok := backend.(Locator); ok && claimsInside && terminalOwner(ctx, adapters, adapter.Name) != "" {
-		return locator.At(place.Address)
+		return locator.At(server.Address)
 	}
-	return At(backend, place.Address)
+	return At(backend, server.Address)
 }
 
 // terminalOwner names the adapter, other than except, whose pane is iw's terminal.

@@ -36,9 +36,9 @@ func TestResolve(t *testing.T) {
 		{name: "only in another clone", all: []W{{Name: ref.Name, Visits: []string{other.RepoTag()}}}, err: ErrNotFound},
 		{name: "in both clones", all: []W{{Name: ref.Name, Visits: []string{other.RepoTag(), repo}}}},
 		{name: "in a submodule", all: []W{{Name: ref.Name, Visits: []string{"sub"}, Panes: in(ref.Dir + "/sub")}}},
-		{name: "twins, one in the folder", all: []W{{Name: ref.Name, Panes: in(ref.Dir + "2")}, {Name: ref.Name, Panes: in(ref.Dir + "/web")}}, want: 1},
-		{name: "twins, both in the folder", all: []W{{Name: ref.Name, Panes: in(ref.Dir)}, {Name: ref.Name, Panes: in(ref.Dir)}}, err: ErrAmbiguous},
-		{name: "twins without panes", all: []W{{Name: ref.Name}, {Name: ref.Name}}, err: ErrAmbiguous},
+		{name: "namesakes, one in the folder", all: []W{{Name: ref.Name, Panes: in(ref.Dir + "2")}, {Name: ref.Name, Panes: in(ref.Dir + "/web")}}, want: 1},
+		{name: "namesakes, both in the folder", all: []W{{Name: ref.Name, Panes: in(ref.Dir)}, {Name: ref.Name, Panes: in(ref.Dir)}}, err: ErrAmbiguous},
+		{name: "namesakes without panes", all: []W{{Name: ref.Name}, {Name: ref.Name}}, err: ErrAmbiguous},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

@@ -24,11 +24,11 @@ type Locator interface {
 
 // ServerOf is where b makes its workspaces.
 func ServerOf(b Backend) Server {
-	place := Server{Backend: b.Describe().Name}
+	server := Server{Backend: b.Describe().Name}
 	if locator, ok := b.(Locator); ok {
-		place.Address = locator.Server()
+		server.Address = locator.Server()
 	}
-	return place
+	return server
 }
 
 // At is b on the given server. The empty one is b's own.

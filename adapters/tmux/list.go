@@ -62,7 +62,7 @@ func nothingToList(err error) bool {
 	return errors.Is(err, errNoServer) || errors.Is(err, errLost) || errors.Is(err, port.ErrNotFound)
 }
 
-func parseRows(out string, here place) []session {
+func parseRows(out string, here location) []session {
 	var all []session
 	startDirs := map[string]string{}
 	for row := range strings.SplitSeq(out, endOfRow+"\n") {

@@ -44,7 +44,7 @@ func TestParseRowsReadsVersionOneMarks(t *testing.T) {
 			row("9", "$3", "a", "", "/", owner, "%2", "", "1/%2/646576", "1/%2/626f74", "1/%2/idle/5", "/no/where (deleted)")+
 			row("9", "$3", "a", "", "/", owner, "%9", "77", "1/%2/646576", "1/%2/626f74", "1/%2/idle/5", "")+
 			row("9", "$4", "b", "", "", owner, "%11", "", "2/%11/646576", "", "", ""),
-		place{serverPID: "9", session: "$3", pane: "%11"}))
+		location{serverPID: "9", session: "$3", pane: "%11"}))
 	want := []port.Workspace{
 		{ID: "$3", Name: "a", Bound: "tag", Repo: "repo", Panes: []port.Pane{
 			{ID: "%9", PID: 77},

@@ -35,24 +35,24 @@ func newBackend(env []string) *backend {
 	return &backend{cli: &cli{env: env, clientEnv: lasting(env), socket: run.Getenv(env, "IW_TMUX_SOCKET")}, tick: adapterkit.Tick}
 }
 
-// place is where the environment says that the caller runs. A popup has no pane.
-type place struct {
+// location is where the environment says that the caller runs. A popup has no pane.
+type location struct {
 	socket, serverPID, session string
 	pane                       port.PaneID
 }
 
 // here is zero outside tmux, and inside another server than the selected one.
-func (c *cli) here() place {
+func (c *cli) here() location {
 	fields := strings.Split(run.Getenv(c.env, "TMUX"), ",")
 	if len(fields) < 3 {
-		return place{}
+		return location{}
 	}
 	last := len(fields) - 1
 	socket := strings.Join(fields[:last-1], ",")
 	if c.socket != "" && c.socket != socket && c.socket != filepath.Base(socket) {
-		return place{}
+		return location{}
 	}
-	return place{socket, fields[last-1], "$" + fields[last], port.PaneID(run.Getenv(c.env, "TMUX_PANE"))}
+	return location{socket, fields[last-1], "$" + fields[last], port.PaneID(run.Getenv(c.env, "TMUX_PANE"))}
 }
 
 func (b *backend) Describe() port.Info {

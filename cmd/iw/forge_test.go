@@ -190,9 +190,9 @@ func (j journey) openAndFail() {
 	if got := row.Get("[title,pr.state,pr.checks]").Raw; got != `["`+issueTitle+`","open","failed"]` {
 		j.t.Errorf("list has %s", got)
 	}
-	board := j.screenOf(140, 24, iwPath(), "dash")
-	board.shows(`SHOP-1 +` + issueTitle + `.*#\d+ failed`)
-	board.press("q")
+	screen := j.screenOf(140, 24, iwPath(), "dash")
+	screen.shows(`SHOP-1 +` + issueTitle + `.*#\d+ failed`)
+	screen.press("q")
 
 	j.iw("pr", "feedback", row.Get("pr.url").String(), "--send")
 	j.agentHears("A check failed:|> unit", "total.txt:1:|> "+membersReview)

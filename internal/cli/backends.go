@@ -34,7 +34,7 @@ func (a *app) connect(ctx context.Context, configured string) (port.Backend, pro
 	if err != nil {
 		return nil, others, err
 	}
-	others.At = func(place port.Server) port.Backend { return port.Reach(ctx, place, os.Getenv, a.wiring.Backends) }
+	others.At = func(server port.Server) port.Backend { return port.Reach(ctx, server, os.Getenv, a.wiring.Backends) }
 	others.OfPane = func(pane port.PaneID) (port.Server, bool) { return port.ServerOfPane(pane, a.wiring.Backends) }
 	return port.At(adapter.New(), a.server), others, nil
 }

@@ -20,6 +20,6 @@ Keys jump, start, send, close, remove and undo; ? lists them. Looking moves no f
   tmux display-popup -E -w 90% -h 80% "iw dash --all"`,
 		Args: cobra.NoArgs,
 	}
-	a.onBoard(cmd, func(ctx context.Context, b *list.Board) error { return dash.Run(ctx, a.ui, b) })
+	a.onOverview(cmd, func(ctx context.Context, o *list.Overview) error { return dash.Run(ctx, a.ui, o) })
 	return cmd
 }

@@ -14,8 +14,8 @@ import (
 func launchCommand(a *app) *cobra.Command { return a.jobCommand("__launch", launch.RunJob) }
 
 func deliverCommand(a *app) *cobra.Command {
-	return a.jobCommand("__deliver", func(ctx context.Context, backend port.Backend, site hooks.StateDir, slot, stub string) error {
-		return site.Deliver(ctx, backend, slot, stub)
+	return a.jobCommand("__deliver", func(ctx context.Context, backend port.Backend, stateDir hooks.StateDir, slot, stub string) error {
+		return stateDir.Deliver(ctx, backend, slot, stub)
 	})
 }
 
@@ -26,9 +26,9 @@ func stubCommand() *cobra.Command {
 	}
 }
 
-func (a *app) jobCommand(name string, do func(ctx context.Context, backend port.Backend, site hooks.StateDir, slot, stub string) error) *cobra.Command {
+func (a *app) jobCommand(name string, do func(ctx context.Context, backend port.Backend, stateDir hooks.StateDir, slot, stub string) error) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: name + " SITE SLOT STUB", Hidden: true, Args: cobra.ExactArgs(3),
+		Use: name + " STATE_DIR SLOT STUB", Hidden: true, Args: cobra.ExactArgs(3),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			backend, _, err := a.connect(cmd.Context(), "")
 			if err != nil {

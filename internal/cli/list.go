@@ -27,11 +27,11 @@ and * marks the one that you are in. Changes are +staged, ~modified, ?untracked 
 		Args: cobra.NoArgs,
 	}
 	refresh := cmd.Flags().Bool("refresh", false, "ask the forge about pull requests first")
-	a.onBoard(cmd, func(ctx context.Context, b *list.Board) error {
+	a.onOverview(cmd, func(ctx context.Context, o *list.Overview) error {
 		if *refresh {
-			b.AskServices(ctx, a.caller())
+			o.AskServices(ctx, a.caller())
 		}
-		rows, troubles := b.List(ctx)
+		rows, troubles := o.List(ctx)
 		if err := ctx.Err(); err != nil {
 			return err
 		}
@@ -42,10 +42,10 @@ and * marks the one that you are in. Changes are +staged, ~modified, ?untracked 
 		case a.ui.JSON:
 			return a.ui.Emit(rows)
 		case len(rows) == 0:
-			a.ui.Note("No worktrees in %s. 'iw start KEY' makes one", b.Title())
+			a.ui.Note("No worktrees in %s. 'iw start KEY' makes one", o.Title())
 			return nil
 		case ui.IsTerminal(a.ui.Out):
-			return a.printLines(dash.Table(rows, b.All, ui.Width(a.ui.Files.Out), time.Now()))
+			return a.printLines(dash.Table(rows, o.All, ui.Width(a.ui.Files.Out), time.Now()))
 		}
 		lines := make([]string, len(rows))
 		for n, row := range rows {
@@ -56,8 +56,8 @@ and * marks the one that you are in. Changes are +staged, ~modified, ?untracked 
 	return cmd
 }
 
-// onBoard gives cmd the flag --all, and makes its RunE of a function that needs the board.
-func (a *app) onBoard(cmd *cobra.Command, do func(context.Context, *list.Board) error) {
+// onOverview gives cmd the flag --all, and makes its RunE of a function that needs the overview.
+func (a *app) onOverview(cmd *cobra.Command, do func(context.Context, *list.Overview) error) {
 	all := cmd.Flags().BoolP("all", "a", false, "cover every repository that iw has seen")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !*all {
@@ -69,10 +69,10 @@ func (a *app) onBoard(cmd *cobra.Command, do func(context.Context, *list.Board) 
 		if err != nil {
 			return err
 		}
-		b, err := list.OfAll(cmd.Context(), dir, a.connector(cmd.Context()))
+		o, err := list.OfAll(cmd.Context(), dir, a.connector(cmd.Context()))
 		if err != nil {
 			return err
 		}
-		return do(cmd.Context(), b)
+		return do(cmd.Context(), o)
 	}
 }

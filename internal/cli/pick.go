@@ -16,14 +16,14 @@ func (a *app) pick(ctx context.Context, everywhere bool) (project.Match, error) 
 		return project.Match{}, fault.New(dash.CodeNoTerminal, "The picker needs a terminal, and has no JSON").
 			WithHint("Give a key; 'iw list' shows them")
 	}
-	b, err := a.boardToPickFrom(ctx, everywhere)
+	o, err := a.overviewToPickFrom(ctx, everywhere)
 	if err != nil {
 		return project.Match{}, err
 	}
-	if rows, _ := b.Rows(); len(rows) == 0 {
-		return project.Match{}, fault.New(project.CodeNotFound, "No worktrees in %s", b.Title()).WithHint("'iw start KEY' makes one")
+	if rows, _ := o.Rows(); len(rows) == 0 {
+		return project.Match{}, fault.New(project.CodeNotFound, "No worktrees in %s", o.Title()).WithHint("'iw start KEY' makes one")
 	}
-	return a.pickFrom(ctx, b)
+	return a.pickFrom(ctx, o)
 }
 
 // pickIfUnclear asks only if there is a person to ask and something to choose, and
@@ -37,42 +37,42 @@ func (a *app) pickIfUnclear(ctx context.Context) (project.Match, error) {
 			return project.Match{}, nil
 		}
 	}
-	b, err := a.boardToPickFrom(ctx, false)
+	o, err := a.overviewToPickFrom(ctx, false)
 	if err != nil {
 		return project.Match{}, err
 	}
-	if rows, _ := b.Rows(); len(rows) == 0 {
+	if rows, _ := o.Rows(); len(rows) == 0 {
 		return project.Match{}, nil
 	}
-	return a.pickFrom(ctx, b)
+	return a.pickFrom(ctx, o)
 }
 
-// boardToPickFrom is refreshed. Outside a repository it covers them all.
-func (a *app) boardToPickFrom(ctx context.Context, everywhere bool) (*list.Board, error) {
-	var b *list.Board
+// overviewToPickFrom is refreshed. Outside a repository it covers them all.
+func (a *app) overviewToPickFrom(ctx context.Context, everywhere bool) (*list.Overview, error) {
+	var o *list.Overview
 	p, err := a.project(ctx)
 	switch {
 	case everywhere || fault.Is(err, git.CodeNoRepo):
-		b, err = list.OfAll(ctx, a.uncheckedDir(), a.connector(ctx))
+		o, err = list.OfAll(ctx, a.uncheckedDir(), a.connector(ctx))
 	case err == nil:
-		b = list.New(ctx, p, a.connector(ctx))
+		o = list.New(ctx, p, a.connector(ctx))
 	}
 	if err != nil {
 		return nil, err
 	}
-	b.Refresh(ctx)
-	return b, nil
+	o.Refresh(ctx)
+	return o, nil
 }
 
-func (a *app) pickFrom(ctx context.Context, b *list.Board) (project.Match, error) {
-	row, err := dash.Pick(ctx, a.ui, b)
+func (a *app) pickFrom(ctx context.Context, o *list.Overview) (project.Match, error) {
+	row, err := dash.Pick(ctx, a.ui, o)
 	if err != nil {
 		return project.Match{}, err
 	}
 	if row == nil {
 		return project.Match{}, exitCode(1)
 	}
-	p, err := b.Project(ctx, *row)
+	p, err := o.Project(ctx, *row)
 	if err != nil {
 		return project.Match{}, err
 	}

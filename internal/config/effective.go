@@ -88,9 +88,6 @@ func (e *Effective) AllowOnly(agreed []Setting) {
 	e.Trash.Keep = max(e.Trash.Keep, e.withConsent.Trash.Keep)
 }
 
-// Allowed reports whether no setting is waiting for consent.
-func (e *Effective) Allowed() bool { return len(e.withheld) == 0 }
-
 // Withholds reports whether a setting in one of the scopes is waiting for consent.
 func (e *Effective) Withholds(scopes ...Scope) bool {
 	return slices.ContainsFunc(scopes, func(scope Scope) bool { return slices.ContainsFunc(e.withheld, scope.Overlaps) })

@@ -48,7 +48,7 @@ func TestSettle(t *testing.T) {
 			err := p.Consent(f.Caller()).Require(ctx, c.scope)
 			question := plan.TakeListed(ctx)
 			got := outcome{
-				refused: fault.Is(err, consent.CodeUntrusted), inForce: len(p.Config.Hooks.Setup) > 0, stored: f.Project().Config.Allowed(),
+				refused: fault.Is(err, consent.CodeUntrusted), inForce: len(p.Config.Hooks.Setup) > 0, stored: !f.Project().Config.Withholds(config.ScopeSetup),
 				asked: len(f.User.Questions), planned: len(question),
 			}
 			if got != c.want {
@@ -66,11 +66,11 @@ func TestConsentEndsWithAChangeOrARevocation(t *testing.T) {
 		}
 	}
 	trust(consent.TrustOptions{Yes: true})
-	if !f.Project().Config.Allowed() {
+	if f.Project().Config.Withholds(config.ScopeSetup) {
 		t.Error("consent was not kept")
 	}
 	f.Write(filepath.Join(f.Main, config.ProjectFile), `hooks.setup = ["make\u001b[2K"]`)
-	if f.Project().Config.Allowed() {
+	if !f.Project().Config.Withholds(config.ScopeSetup) {
 		t.Error("consent covers a changed command")
 	}
 	trust(consent.TrustOptions{Yes: true})
@@ -78,7 +78,7 @@ func TestConsentEndsWithAChangeOrARevocation(t *testing.T) {
 		t.Errorf("the escape sequence was not shown:\n%s", shown)
 	}
 	trust(consent.TrustOptions{Revoke: true})
-	if f.Project().Config.Allowed() {
+	if !f.Project().Config.Withholds(config.ScopeSetup) {
 		t.Error("consent outlived its revocation")
 	}
 }

@@ -39,7 +39,7 @@ func (d *dashboard) act(row list.Row, do action) tea.Cmd {
 	d.acting = true
 	var result outcome
 	return tea.Exec(released(func() error {
-		p, err := d.feed.board.Project(d.ctx, row)
+		p, err := d.feed.overview.Project(d.ctx, row)
 		if err == nil {
 			result = do(d.ctx, p, history.Of(p.Repo).Recording(wording.Caller(d.console)), row)
 		}

@@ -34,7 +34,7 @@ type dashboard struct {
 }
 
 func newDashboard(ctx context.Context, console *ui.Console, f *feed) *dashboard {
-	rows := newList(f.board)
+	rows := newList(f.overview)
 	rows.numbered = true
 	return &dashboard{ctx: ctx, console: console, feed: f, list: rows}
 }
@@ -47,7 +47,7 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		d.screen = screen{msg.Width, msg.Height}
-	case boardChanged:
+	case overviewChanged:
 		d.list.reload()
 	case content:
 		d.preview.take(msg)

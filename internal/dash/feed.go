@@ -14,14 +14,14 @@ import (
 	"github.com/iterative-works/iw/internal/work/list"
 )
 
-// boardChanged tells a model to read the board again.
-type boardChanged struct{}
+// overviewChanged tells a model to read the overview again.
+type overviewChanged struct{}
 
-// feed keeps a board current at little cost. The backend says when to ask it.
+// feed keeps an overview current at little cost. The backend says when to ask it.
 // Git is asked at once about rows whose fingerprint has changed, and about the
 // others one at a time, since an edited file gives no sign.
 type feed struct {
-	board *list.Board
+	overview *list.Overview
 	// selected is the id of the row that gets every other turn.
 	selected atomic.Value
 	// everything is set when the user wants all rows inspected now.
@@ -34,8 +34,8 @@ type feed struct {
 	announced atomic.Value
 }
 
-func newFeed(b *list.Board) *feed {
-	return &feed{board: b, refresh: make(chan struct{}, 1), inspect: make(chan struct{}, 1)}
+func newFeed(o *list.Overview) *feed {
+	return &feed{overview: o, refresh: make(chan struct{}, 1), inspect: make(chan struct{}, 1)}
 }
 
 func nudge(wake chan<- struct{}) {
@@ -47,24 +47,24 @@ func nudge(wake chan<- struct{}) {
 
 // announce lets the screen sleep while nothing on it would change, ages included.
 func (f *feed) announce() {
-	rows, troubles := f.board.Rows()
+	rows, troubles := f.overview.Rows()
 	look, _ := json.Marshal(rows)
 	for _, row := range rows {
 		look = append(look, Plain(row, time.Now())...)
 		look = append(look, pullCell(row, time.Now()).Render(false)...)
 	}
 	if now := string(look) + fmt.Sprint(troubles); f.announced.Swap(now) != now {
-		f.send(boardChanged{})
+		f.send(overviewChanged{})
 	}
 }
 
 func (f *feed) followBackend(ctx context.Context) {
 	var servers watch
 	for ctx.Err() == nil {
-		f.board.Refresh(ctx)
+		f.overview.Refresh(ctx)
 		nudge(f.inspect)
 		f.announce()
-		if servers.follow(ctx, f.board.Backends()) {
+		if servers.follow(ctx, f.overview.Backends()) {
 			continue // a change may have come before the watch
 		}
 		select {
@@ -88,25 +88,25 @@ func (f *feed) followGit(ctx context.Context) {
 		case <-f.inspect:
 		}
 		if began := time.Now(); began.After(turn) {
-			f.board.Inspect(ctx, f.next(selected))
+			f.overview.Inspect(ctx, f.next(selected))
 			turn = began.Add(pause(time.Since(began)))
 			selected = !selected
 		}
-		due := f.board.Outdated(ctx)
+		due := f.overview.Outdated(ctx)
 		if f.everything.Swap(false) {
-			due, _ = f.board.Rows()
+			due, _ = f.overview.Rows()
 		}
 		if len(due) > 0 {
-			f.board.Inspect(ctx, due)
+			f.overview.Inspect(ctx, due)
 		}
-		f.board.Foresee(ctx)
+		f.overview.Foresee(ctx)
 		f.announce()
 	}
 }
 
 // next is the selected row, or the one that was inspected longest ago.
 func (f *feed) next(selected bool) []list.Row {
-	rows, _ := f.board.Rows()
+	rows, _ := f.overview.Rows()
 	if n := slices.IndexFunc(rows, func(r list.Row) bool { return r.ID() == f.selected.Load() }); selected && n >= 0 {
 		return rows[n : n+1]
 	}

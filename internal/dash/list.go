@@ -9,10 +9,10 @@ import (
 	"github.com/iterative-works/iw/internal/work/list"
 )
 
-// rowList is the board's rows with a filter and a cursor. The cursor stays with its
+// rowList is the overview's rows with a filter and a cursor. The cursor stays with its
 // issue when rows change places, so that a key never acts on another.
 type rowList struct {
-	board       *list.Board
+	overview    *list.Overview
 	all, shown  []list.Row
 	troubles    []error
 	query       string
@@ -21,8 +21,8 @@ type rowList struct {
 	numbered bool
 }
 
-func newList(b *list.Board) rowList {
-	l := rowList{board: b}
+func newList(o *list.Overview) rowList {
+	l := rowList{overview: o}
 	l.reload()
 	return l
 }
@@ -31,7 +31,7 @@ func (l *rowList) reload() {
 	before, had := l.selected()
 	// The first order is a guess made without git, and a merged issue must not take the cursor down with it.
 	had = had && (l.cursor > 0 || !before.Inspected().IsZero())
-	l.all, l.troubles = l.board.Rows()
+	l.all, l.troubles = l.overview.Rows()
 	l.shown = filter(l.all, l.query)
 	if n := slices.IndexFunc(l.shown, func(r list.Row) bool { return had && r.ID() == before.ID() }); n >= 0 {
 		l.cursor = n
@@ -86,7 +86,7 @@ func (l *rowList) view(width, height int) []ui.Line {
 	}
 	room := max(1, height-1)
 	l.top = max(0, min(l.top, l.cursor, len(l.shown)-room), l.cursor-room+1)
-	lines := table(l.shown, l.board.All, width-margin, time.Now(), l.cursor)
+	lines := table(l.shown, l.overview.All, width-margin, time.Now(), l.cursor)
 	return scrolled(lines, l.top, height, l.cursor, l.numbered)
 }
 

@@ -41,7 +41,7 @@ func (p *picker) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		p.screen = screen{msg.Width, msg.Height}
-	case boardChanged:
+	case overviewChanged:
 		p.choices.reload()
 	case tea.KeyPressMsg:
 		shown, _ := p.choices.count()

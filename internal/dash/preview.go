@@ -66,7 +66,7 @@ func (p *preview) follow(ctx context.Context, f *feed, of subject) {
 		var last content
 		for pace := briskRead; ; {
 			began := time.Now()
-			now := read(ctx, f.board, of)
+			now := read(ctx, f.overview, of)
 			pace = min(2*pace, slowRead)
 			if ctx.Err() == nil && (last.of != of || !slices.Equal(now.lines, last.lines) || fmt.Sprint(now.err) != fmt.Sprint(last.err)) {
 				last = now
@@ -83,16 +83,16 @@ func (p *preview) follow(ctx context.Context, f *feed, of subject) {
 	})
 }
 
-func read(ctx context.Context, b *list.Board, of subject) content {
+func read(ctx context.Context, o *list.Overview, of subject) content {
 	c := content{of: of}
-	rows, _ := b.Rows()
+	rows, _ := o.Rows()
 	n := slices.IndexFunc(rows, func(r list.Row) bool { return r.ID() == of.id })
 	switch {
 	case n < 0:
 	case of.diff:
 		c.lines, c.err = rows[n].Diff(ctx)
 	default:
-		c.lines, c.err = b.Screen(ctx, rows[n], paneLines)
+		c.lines, c.err = o.Screen(ctx, rows[n], paneLines)
 	}
 	return c
 }

@@ -18,7 +18,7 @@ const forgeInterval = time.Minute
 // followForge is the only part of the dashboard that uses the network.
 func (f *feed) followForge(ctx context.Context) {
 	for ctx.Err() == nil {
-		f.board.AskForgesEvery(ctx, forgeInterval)
+		f.overview.AskForgesEvery(ctx, forgeInterval)
 		nudge(f.refresh)
 		_ = run.Pause(ctx, forgeInterval)
 	}

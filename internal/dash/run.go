@@ -24,23 +24,23 @@ const frameRate = 20
 func Possible(console *ui.Console) bool { return console.Interactive() && os.Getenv("TERM") != "dumb" }
 
 // Run shows the dashboard until the user leaves it.
-func Run(ctx context.Context, console *ui.Console, b *list.Board) error {
+func Run(ctx context.Context, console *ui.Console, o *list.Overview) error {
 	if !Possible(console) {
 		return fault.New(CodeNoTerminal, "The dashboard needs a terminal, and has no JSON").WithHint("Use 'iw list' instead")
 	}
-	b.Refresh(ctx)
-	return show(ctx, console, b, func(ctx context.Context, f *feed) tea.Model {
+	o.Refresh(ctx)
+	return show(ctx, console, o, func(ctx context.Context, f *feed) tea.Model {
 		f.running.Go(func() { f.followForge(ctx) })
 		return newDashboard(ctx, console, f)
 	})
 }
 
-// Pick lets the user choose one of the board's issues, which has been refreshed.
+// Pick lets the user choose one of the overview's issues, which has been refreshed.
 // The row is nil if they chose none.
-func Pick(ctx context.Context, console *ui.Console, b *list.Board) (*list.Row, error) {
-	rows := newList(b)
+func Pick(ctx context.Context, console *ui.Console, o *list.Overview) (*list.Row, error) {
+	rows := newList(o)
 	p := newPicker("open", &rows)
-	err := show(ctx, console, b, func(context.Context, *feed) tea.Model { return p })
+	err := show(ctx, console, o, func(context.Context, *feed) tea.Model { return p })
 	if row, found := rows.selected(); found && p.picked {
 		return &row, err
 	}
@@ -49,9 +49,9 @@ func Pick(ctx context.Context, console *ui.Console, b *list.Board) (*list.Row, e
 
 // show runs a model beside its feed. When it returns, the terminal is as it was
 // and the feed has ended.
-func show(ctx context.Context, console *ui.Console, b *list.Board, model func(context.Context, *feed) tea.Model) error {
+func show(ctx context.Context, console *ui.Console, o *list.Overview, model func(context.Context, *feed) tea.Model) error {
 	ctx, stop := untilHangUp(ctx)
-	f := newFeed(b)
+	f := newFeed(o)
 	defer f.running.Wait()
 	defer stop()
 	program := newProgram(ctx, console, model(ctx, f))

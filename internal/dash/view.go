@@ -53,17 +53,17 @@ func (d *dashboard) head() ui.Line {
 			failed++
 		}
 	}
-	parts := []ui.Line{ui.Text(ui.Bold+";"+ui.Cyan, " "+d.feed.board.Title())}
+	parts := []ui.Line{ui.Text(ui.Bold+";"+ui.Cyan, " "+d.feed.overview.Title())}
 	for _, state := range []port.AgentState{port.Blocked, port.Working, port.Idle} {
 		parts = append(parts, counted(stateStyle(state), "%d "+string(state), agents[state]))
 	}
 	parts = append(parts, counted(ui.Red, "%d setup failed", failed))
-	place := fmt.Sprintf("%d/%d  %s ", min(d.list.cursor+1, len(d.list.shown)), len(d.list.shown), d.feed.board.Backend.Describe().Name)
+	position := fmt.Sprintf("%d/%d  %s ", min(d.list.cursor+1, len(d.list.shown)), len(d.list.shown), d.feed.overview.Backend.Describe().Name)
 	var query ui.Line
 	if d.list.query != "" {
 		query = ui.Text(ui.Cyan, "/"+d.list.query)
 	}
-	return d.spread(ui.Join("  ", append(parts, query)...), ui.Text(ui.Dim, place), " ")
+	return d.spread(ui.Join("  ", append(parts, query)...), ui.Text(ui.Dim, position), " ")
 }
 
 func (d *dashboard) divider(row list.Row, showing subject) ui.Line {

@@ -9,9 +9,9 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// watch follows the servers that the board's issues are on, and no others.
+// watch follows the servers that the overview's issues are on, and no others.
 type watch struct {
-	places  []port.Server
+	servers []port.Server
 	signals <-chan struct{}
 	// tick stands in when there is no server to follow, or one cannot be watched.
 	tick <-chan time.Time
@@ -20,19 +20,19 @@ type watch struct {
 
 // follow starts anew if the servers have changed, and reports whether they have.
 func (w *watch) follow(ctx context.Context, backends []port.Backend) (changed bool) {
-	var places []port.Server
+	var servers []port.Server
 	for _, backend := range backends {
-		places = append(places, port.ServerOf(backend))
+		servers = append(servers, port.ServerOf(backend))
 	}
 	if w.stop != nil {
-		if slices.Equal(places, w.places) {
+		if slices.Equal(servers, w.servers) {
 			return false
 		}
 		w.stop()
 	}
 	ctx, stop := context.WithCancel(ctx)
 	signals, err := project.Watch(ctx, backends...)
-	*w = watch{places: places, signals: signals, stop: stop}
+	*w = watch{servers: servers, signals: signals, stop: stop}
 	if err != nil || len(backends) == 0 {
 		w.tick = time.Tick(time.Second)
 	}

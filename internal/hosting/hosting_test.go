@@ -96,12 +96,12 @@ func TestTokenWaitsForTrustAndEarlierConsentHolds(t *testing.T) {
 	f, _, requests := onGitea(t, `hooks.setup = "make"`)
 	f.Trust()
 	refresh := func() error { return Refresh(t.Context(), f.Project(), f.Caller()) }
-	mock.Equal(t, []any{fault.Is(refresh(), consent.CodeUntrusted), requests(), f.Project().Config.Allowed()}, nil, []any{true, 0, true})
+	mock.Equal(t, []any{fault.Is(refresh(), consent.CodeUntrusted), requests(), !f.Project().Config.Withholds(config.ScopeSetup)}, nil, []any{true, 0, true})
 
 	f.User.Present = true
 	f.User.Answers = []string{"y"}
 	err := refresh()
-	mock.Equal(t, []bool{requests() > 0, f.Project().Config.Allowed()}, err, []bool{true, true})
+	mock.Equal(t, []bool{requests() > 0, !f.Project().Config.Withholds(config.ScopeSetup)}, err, []bool{true, true})
 	mock.Equal(t, refresh(), nil, nil)
 	mock.Equal(t, len(f.User.Questions), nil, 1)
 

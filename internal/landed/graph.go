@@ -13,9 +13,9 @@ import (
 type graph struct {
 	commits map[string]commit
 	settled map[string]bool
-	// twins has the identities of the settled commits.
-	twins map[identity]bool
-	// ambiguous has those that two commits of one history share, as a script's may. A twin proves nothing about either.
+	// identities are those of the settled commits.
+	identities map[identity]bool
+	// ambiguous has those that two commits of one history share, as a script's may. A copy proves nothing about either.
 	ambiguous map[identity]bool
 }
 
@@ -24,7 +24,7 @@ type commit struct {
 	identity
 }
 
-// identity is what a rebase keeps of a commit. Two commits that share it are twins.
+// identity is what a rebase keeps of a commit. Two commits that share it are copies of each other.
 type identity struct{ author, date, subject string }
 
 // readGraph reads the history of the tips, back to where one and other forked.
@@ -40,7 +40,7 @@ func readGraph(ctx context.Context, dir string, tips []string, one, other string
 	cmd := git.Command(dir, "rev-list", "--encoding=UTF-8", "--format=%H%x00%P%x00%ae%x00%at%x00%s", "--stdin")
 	cmd.Stdin = strings.NewReader(revisions)
 	out, err := cmd.Output(ctx)
-	g := &graph{commits: map[string]commit{}, settled: map[string]bool{}, twins: map[identity]bool{}, ambiguous: map[identity]bool{}}
+	g := &graph{commits: map[string]commit{}, settled: map[string]bool{}, identities: map[identity]bool{}, ambiguous: map[identity]bool{}}
 	for text := range strings.SplitSeq(string(out), "\n") {
 		if field := strings.Split(text, "\x00"); len(field) == 5 {
 			g.commits[field[0]] = commit{parents: strings.Fields(field[1]), identity: identity{field[2], field[3], field[4]}}
@@ -59,18 +59,18 @@ func (g *graph) isSettled(id string) bool {
 func (g *graph) settle(tip string) {
 	for _, id := range g.history(tip, g.isSettled) {
 		g.settled[id] = true
-		g.twins[g.commits[id].identity] = true
+		g.identities[g.commits[id].identity] = true
 	}
 }
 
-// settleTwins settles tip's history from its oldest commit on, for as long as each has a settled twin.
-func (g *graph) settleTwins(tip string) {
+// settleCopies settles tip's history from its oldest commit on, for as long as each has a settled copy.
+func (g *graph) settleCopies(tip string) {
 	if g.isSettled(tip) {
 		return
 	}
 	g.noteAmbiguous(tip)
 	for _, id := range g.history(tip, g.isSettled) {
-		ready := g.hasTwin(id)
+		ready := g.hasCopy(id)
 		for _, parent := range g.commits[id].parents {
 			ready = ready && g.isSettled(parent)
 		}
@@ -80,20 +80,20 @@ func (g *graph) settleTwins(tip string) {
 	}
 }
 
-// withoutTwin describes the unsettled commits of tip's history that have no settled twin, oldest first.
-func (g *graph) withoutTwin(tip string) (described []string) {
+// withoutCopy describes the unsettled commits of tip's history that have no settled copy, oldest first.
+func (g *graph) withoutCopy(tip string) (described []string) {
 	for _, id := range g.history(tip, g.isSettled) {
-		if !g.hasTwin(id) {
+		if !g.hasCopy(id) {
 			described = append(described, fmt.Sprintf("%.12s %s", id, g.commits[id].subject))
 		}
 	}
 	return described
 }
 
-// hasTwin is true of every merge commit, since a rebase leaves those out.
-func (g *graph) hasTwin(id string) bool {
+// hasCopy is true of every merge commit, since a rebase leaves those out.
+func (g *graph) hasCopy(id string) bool {
 	c := g.commits[id]
-	return len(c.parents) > 1 || (g.twins[c.identity] && !g.ambiguous[c.identity])
+	return len(c.parents) > 1 || (g.identities[c.identity] && !g.ambiguous[c.identity])
 }
 
 func (g *graph) noteAmbiguous(tip string) {

@@ -59,7 +59,7 @@ func (i Inheritance) Judge(ctx context.Context, dir string) (Verdict, error) {
 	for _, commit := range i.Proven {
 		g.settle(commit)
 	}
-	g.settleTwins(i.Last)
+	g.settleCopies(i.Last)
 	for _, moves := range reflogs {
 		if err := p.followMoves(ctx, moves); err != nil {
 			return Verdict{}, err
@@ -68,7 +68,7 @@ func (i Inheritance) Judge(ctx context.Context, dir string) (Verdict, error) {
 	if err := p.searchForCopies(ctx); err != nil {
 		return Verdict{}, err
 	}
-	verdict := Verdict{Kept: g.withoutTwin(i.Last)}
+	verdict := Verdict{Kept: g.withoutCopy(i.Last)}
 	if n := slices.IndexFunc(offBase, g.isSettled); n >= 0 {
 		verdict.ForkPoint = offBase[n]
 	}
@@ -90,7 +90,7 @@ func (p proof) followMoves(ctx context.Context, moves []move) error {
 		if p.isSettled(p.Last) {
 			return nil
 		}
-		p.settleTwins(m.to)
+		p.settleCopies(m.to)
 		if p.isSettled(m.to) && m.verb != reset {
 			successor = m.to
 		}
@@ -104,7 +104,7 @@ func (p proof) followMoves(ctx context.Context, moves []move) error {
 				return err
 			}
 		}
-		p.settleTwins(p.Last)
+		p.settleCopies(p.Last)
 	}
 	return nil
 }
@@ -119,13 +119,13 @@ func (p proof) searchForCopies(ctx context.Context) error {
 			}
 		}
 	}
-	p.settleTwins(p.Last)
+	p.settleCopies(p.Last)
 	return nil
 }
 
 // settleIfCopied settles tip if a commit of base, which is settled, has all that is left of its changes.
 func (p proof) settleIfCopied(ctx context.Context, tip, base string) error {
-	p.settleTwins(tip)
+	p.settleCopies(tip)
 	line := p.unsettledLine(tip)
 	if len(line) == 0 {
 		return nil

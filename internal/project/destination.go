@@ -21,8 +21,8 @@ type Destination struct {
 	// Workspace, which was opened beside it, takes over.
 	Inherits bool
 
-	// places are what to record.
-	places []port.Server
+	// servers are what to record.
+	servers []port.Server
 }
 
 // Shared reports whether the checkout has, or may have, a workspace elsewhere too.
@@ -31,7 +31,7 @@ func (d Destination) Shared() bool { return len(d.Others) > 0 || d.Unknown != ni
 // FirstDestination is that of a worktree that is being made: the caller's backend.
 func (p *Project) FirstDestination() Destination {
 	own := p.servers.callers()
-	return Destination{Backend: own.Backend, places: []port.Server{own.place}}
+	return Destination{Backend: own.Backend, servers: []port.Server{own.id}}
 }
 
 // DestinationOf is the caller's backend if they have named it, or run inside it and
@@ -53,7 +53,7 @@ func (p *Project) DestinationOf(ctx context.Context, c *Checkout, restoring bool
 	if !moves && (len(where.Open) > 0 || !port.Stopped(c.backend)) {
 		to = server{c.backend, where.Server}
 	}
-	answer := snapshot.of(to.place)
+	answer := snapshot.of(to.id)
 	if answer == nil {
 		answer = newListing(p, to)
 		answer.ask(ctx)
@@ -66,16 +66,16 @@ func (p *Project) DestinationOf(ctx context.Context, c *Checkout, restoring bool
 		return Destination{}, err
 	}
 	d := Destination{Backend: to.Backend, Workspace: workspace, Unknown: where.Err}
-	d.Others = slices.DeleteFunc(slices.Clone(where.Open), func(w Located) bool { return w.Server == to.place })
-	d.places = placesAfter(c.Record, where, to.place)
-	d.Inherits = !d.Shared() && slices.Index(c.Record.Servers, to.place) > 0
+	d.Others = slices.DeleteFunc(slices.Clone(where.Open), func(w Located) bool { return w.Server == to.id })
+	d.servers = serversAfter(c.Record, where, to.id)
+	d.Inherits = !d.Shared() && slices.Index(c.Record.Servers, to.id) > 0
 	return d, nil
 }
 
-// placesAfter is what to record once the checkout is open at to. The oldest
+// serversAfter is what to record once the checkout is open at to. The oldest
 // workspace comes first. A server that does not run stays on the list, since it may
 // bring its workspace back.
-func placesAfter(before Record, where Whereabouts, to port.Server) []port.Server {
+func serversAfter(before Record, where Whereabouts, to port.Server) []port.Server {
 	var open []port.Server
 	for _, w := range where.Open {
 		open = append(open, w.Server)
@@ -85,21 +85,21 @@ func placesAfter(before Record, where Whereabouts, to port.Server) []port.Server
 		recorded = []port.Server{callersServer}
 	}
 	var first, last []port.Server
-	for _, place := range open {
-		if !slices.Contains(recorded, place) { // callersServer has turned out to be this one
-			first = append(first, place)
+	for _, id := range open {
+		if !slices.Contains(recorded, id) { // callersServer has turned out to be this one
+			first = append(first, id)
 		}
 	}
 	found := len(first) > 0
-	for _, place := range recorded {
+	for _, id := range recorded {
 		switch {
-		case slices.Contains(open, place):
-			first = append(first, place)
-		case place == to, slices.Contains(where.empty, place), place == callersServer && found:
+		case slices.Contains(open, id):
+			first = append(first, id)
+		case id == to, slices.Contains(where.empty, id), id == callersServer && found:
 		case where.Err != nil:
-			first = append(first, place)
+			first = append(first, id)
 		default:
-			last = append(last, place)
+			last = append(last, id)
 		}
 	}
 	if !slices.Contains(first, to) {
@@ -112,12 +112,12 @@ func placesAfter(before Record, where Whereabouts, to port.Server) []port.Server
 // is made, so that no kill leaves one that iw cannot find. The caller holds the key's lock.
 func (p *Project) RecordOpen(c *Checkout, d Destination) error {
 	p.bind(c, d.Backend)
-	if c.Record.Open && slices.Equal(c.Record.Servers, d.places) {
+	if c.Record.Open && slices.Equal(c.Record.Servers, d.servers) {
 		return nil
 	}
 	return c.Amend(func(record *Record) {
 		record.Open = true
-		record.Servers = d.places
+		record.Servers = d.servers
 	})
 }
 

@@ -8,10 +8,10 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-func TestPlacesAfter(t *testing.T) {
+func TestServersAfter(t *testing.T) {
 	a := port.Server{Backend: "a"}
 	b := port.Server{Backend: "b"}
-	wasIn := func(places ...port.Server) Record { return Record{Open: true, Servers: places} }
+	wasIn := func(servers ...port.Server) Record { return Record{Open: true, Servers: servers} }
 	openInA := Whereabouts{Open: []Located{{Server: a}}}
 	for name, c := range map[string]struct {
 		before Record
@@ -27,7 +27,7 @@ func TestPlacesAfter(t *testing.T) {
 		"found without a record":       {wasIn(), openInA, b, []port.Server{a, b}},
 		"not found, without a record":  {wasIn(), Whereabouts{empty: []port.Server{b}}, b, []port.Server{b, callersServer}},
 	} {
-		if got := placesAfter(c.before, c.where, c.to); !slices.Equal(got, c.want) {
+		if got := serversAfter(c.before, c.where, c.to); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}

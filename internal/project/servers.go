@@ -14,7 +14,7 @@ type Backends struct {
 	port.Choice
 	// Named is set when the user has named the backend for this command.
 	Named bool
-	// At is the backend of a recorded place, or nil if this iw has no such backend.
+	// At is the backend of a recorded server, or nil if this iw has no such backend.
 	// It touches no server. Without it, the caller's backend is the only one.
 	At func(port.Server) port.Backend
 	// OfPane is port.ServerOfPane. It may be nil.
@@ -22,16 +22,16 @@ type Backends struct {
 }
 
 // callersServer stands in a record for a workspace that was opened before iw
-// recorded places. That one is looked for in each caller's own backend.
+// recorded servers. That one is looked for in each caller's own backend.
 var callersServer port.Server
 
-// server is a backend with its place, which takes system calls to work out.
+// server is a backend with the id of its server, which takes system calls to work out.
 type server struct {
 	port.Backend
-	place port.Server
+	id port.Server
 }
 
-// servers makes each place's backend once.
+// servers makes each server's backend once.
 type servers struct {
 	Backends
 	caller port.Backend
@@ -48,25 +48,25 @@ func (s *servers) observerOf(at server, kinds profile.Catalog) *agent.Observer {
 	if s.observers == nil {
 		s.observers = map[port.Server]*agent.Observer{}
 	}
-	if s.observers[at.place] == nil {
-		s.observers[at.place] = &agent.Observer{Backend: at.Backend, Kinds: kinds}
+	if s.observers[at.id] == nil {
+		s.observers[at.id] = &agent.Observer{Backend: at.Backend, Kinds: kinds}
 	}
-	return s.observers[at.place]
+	return s.observers[at.id]
 }
 
-func (s *servers) at(place port.Server) (server, bool) {
+func (s *servers) at(id port.Server) (server, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.known == nil {
 		own := server{s.caller, port.ServerOf(s.caller)}
-		s.known = map[port.Server]server{callersServer: own, own.place: own}
+		s.known = map[port.Server]server{callersServer: own, own.id: own}
 	}
-	found, ok := s.known[place]
+	found, ok := s.known[id]
 	if !ok && s.At != nil {
-		if found.Backend = s.At(place); found.Backend != nil {
-			found.place = port.ServerOf(found.Backend)
+		if found.Backend = s.At(id); found.Backend != nil {
+			found.id = port.ServerOf(found.Backend)
 		}
-		s.known[place] = found
+		s.known[id] = found
 	}
 	return found, found.Backend != nil
 }
@@ -79,8 +79,8 @@ func (s *servers) callers() server {
 // of lists the servers that may have a workspace of the checkout. There is at least one.
 func (s *servers) of(c *Checkout) []server {
 	var all []server
-	for _, place := range s.placesOf(c) {
-		if found, ok := s.at(place); ok && !includes(all, found.place) {
+	for _, id := range s.idsOf(c) {
+		if found, ok := s.at(id); ok && !includes(all, found.id) {
 			all = append(all, found)
 		}
 	}
@@ -90,25 +90,25 @@ func (s *servers) of(c *Checkout) []server {
 	return all
 }
 
-// placesOf are those on record. An earlier iw recorded none, and a workspace made by
+// idsOf are the servers on record. An earlier iw recorded none, and a workspace made by
 // hand has none. Then the pane of an agent that still runs tells its backend.
-func (s *servers) placesOf(c *Checkout) []port.Server {
+func (s *servers) idsOf(c *Checkout) []port.Server {
 	if len(c.Record.Servers) > 0 || s.OfPane == nil || c.Admin == "" {
 		return c.Record.Servers
 	}
-	places := []port.Server{callersServer}
+	ids := []port.Server{callersServer}
 	record, _ := c.AgentDir().Read()
 	for _, run := range record.Runs {
-		place, known := s.OfPane(run.Pane)
-		if known && place.Backend != s.callers().place.Backend && run.Owner.Alive() {
-			places = append(places, place)
+		id, known := s.OfPane(run.Pane)
+		if known && id.Backend != s.callers().id.Backend && run.Owner.Alive() {
+			ids = append(ids, id)
 		}
 	}
-	return places
+	return ids
 }
 
-func includes(all []server, place port.Server) bool {
-	return slices.ContainsFunc(all, func(s server) bool { return s.place == place })
+func includes(all []server, id port.Server) bool {
+	return slices.ContainsFunc(all, func(s server) bool { return s.id == id })
 }
 
 // BackendOf is the backend that has the checkout's workspace: where that was last
@@ -120,9 +120,9 @@ func (p *Project) BackendOf(c *Checkout) port.Backend {
 	return p.servers.of(c)[0].Backend
 }
 
-// BackendAt is the backend of a recorded place, or nil. The zero place is the caller's.
-func (p *Project) BackendAt(place port.Server) port.Backend {
-	found, _ := p.servers.at(place)
+// BackendAt is the backend of a recorded server, or nil. The zero value is the caller's.
+func (p *Project) BackendAt(id port.Server) port.Backend {
+	found, _ := p.servers.at(id)
 	return found.Backend
 }
 

@@ -45,17 +45,17 @@ type coveredCheckout struct {
 // Add has the snapshot cover a checkout.
 func (s *Snapshot) Add(p *Project, c *Checkout) {
 	for _, server := range p.servers.of(c) {
-		if s.of(server.place) == nil {
+		if s.of(server.id) == nil {
 			s.listings = append(s.listings, newListing(p, server))
 		}
-		l := s.of(server.place)
+		l := s.of(server.id)
 		l.covered = append(l.covered, coveredCheckout{ref: p.refIn(server.Backend, c), stateDir: c.AgentDir(), isMain: c.IsMain})
 	}
 }
 
-func (s *Snapshot) of(place port.Server) *listing {
+func (s *Snapshot) of(id port.Server) *listing {
 	for _, l := range s.listings {
-		if l.place == place {
+		if l.id == id {
 			return l
 		}
 	}
@@ -148,7 +148,7 @@ func (s *Snapshot) LookAgain(ctx context.Context) {
 }
 
 // All is every workspace on a server of the snapshot.
-func (s *Snapshot) All(place port.Server) []port.Workspace { return s.of(place).all }
+func (s *Snapshot) All(id port.Server) []port.Workspace { return s.of(id).all }
 
 // Located is a workspace together with the backend that has it.
 type Located struct {
@@ -169,7 +169,7 @@ type Whereabouts struct {
 	// Stopped is set when none of the checkout's servers runs. Nothing is open then.
 	Stopped error
 
-	// empty are the places that are known to have none.
+	// empty are the servers that are known to have none.
 	empty []port.Server
 }
 
@@ -180,16 +180,16 @@ func (s *Snapshot) Locate(p *Project, c *Checkout) Whereabouts {
 	var running []server
 	all := p.servers.of(c)
 	for _, server := range all {
-		l := s.of(server.place)
+		l := s.of(server.id)
 		if !l.stopped {
 			running = append(running, server)
 		}
-		if !l.stopped || reliesOn(p, c, l.place) {
+		if !l.stopped || reliesOn(p, c, l.id) {
 			where.add(l, p.refIn(l.Backend, c))
 		}
 	}
 	if len(running) == 0 {
-		where.Stopped = s.of(all[0].place).err
+		where.Stopped = s.of(all[0].id).err
 	}
 	c.observed = observedAgents{byWorkspace: map[string]agent.Observations{}}
 	for _, w := range where.Open {
@@ -202,17 +202,17 @@ func (s *Snapshot) Locate(p *Project, c *Checkout) Whereabouts {
 	if len(where.Open) > 0 {
 		main = server{where.Open[0].Backend, where.Open[0].Server}
 	}
-	where.Server = main.place
+	where.Server = main.id
 	c.observed.guests = s.of(where.Server).guestAgents(c)
 	c.observed.ofGuests = s.of(where.Server).observations[c.AgentDir()]
 	p.bind(c, main.Backend)
 	return where
 }
 
-// reliesOn reports whether place is both the caller's and the checkout's only one.
+// reliesOn reports whether the server is both the caller's and the checkout's only one.
 // That server is expected to run, so it is an error if it does not.
-func reliesOn(p *Project, c *Checkout, place port.Server) bool {
-	return place == p.servers.callers().place && len(p.servers.of(c)) == 1
+func reliesOn(p *Project, c *Checkout, id port.Server) bool {
+	return id == p.servers.callers().id && len(p.servers.of(c)) == 1
 }
 
 func (w *Whereabouts) add(l *listing, ref port.Ref) {
@@ -221,9 +221,9 @@ func (w *Whereabouts) add(l *listing, ref port.Ref) {
 	case l.err != nil || errors.Is(err, port.ErrAmbiguous):
 		w.Err = cmp.Or(w.Err, l.err, err)
 	case err != nil:
-		w.empty = append(w.empty, l.place)
+		w.empty = append(w.empty, l.id)
 	default:
-		w.Open = append(w.Open, Located{Workspace: workspace, Backend: l.Backend, Server: l.place, Ref: ref})
+		w.Open = append(w.Open, Located{Workspace: workspace, Backend: l.Backend, Server: l.id, Ref: ref})
 	}
 }
 

@@ -158,26 +158,26 @@ func (b *Bases) landing(ctx context.Context, parent *Checkout, tip string, desce
 	if status, err := b.Status(ctx, parent, tip, own); err != nil || status == landed.Landed {
 		return onto, err == nil, err
 	}
-	places := []EffectiveBase{onto}
+	bases := []EffectiveBase{onto}
 	if onto.Diverged.Commit != "" {
 		other := onto
 		other.Base = onto.Diverged
 		other.Diverged = onto.Base
-		places = append(places, other)
+		bases = append(bases, other)
 	}
 	if onto.Parent != nil { // it may have gone in together with its own parent
 		root, err := b.EffectiveBase(ctx, &Checkout{}, tip)
 		if err != nil {
 			return onto, false, err
 		}
-		places = append(places, root)
+		bases = append(bases, root)
 	}
-	for _, place := range places {
-		if place.Commit == "" {
+	for _, base := range bases {
+		if base.Commit == "" {
 			continue
 		}
-		if status, err := b.Status(ctx, parent, tip, place); err != nil || status == landed.Landed {
-			return place, err == nil, err
+		if status, err := b.Status(ctx, parent, tip, base); err != nil || status == landed.Landed {
+			return base, err == nil, err
 		}
 	}
 	return onto, false, nil

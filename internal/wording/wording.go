@@ -40,7 +40,6 @@ func (c Console) Tell(e event.Event) {
 		c.tellConsent(e)
 		c.tellInitconfig(e)
 		c.tellLaunch(e)
-		c.tellList(e)
 		c.tellMerge(e)
 		c.tellPulls(e)
 		c.tellRemove(e)

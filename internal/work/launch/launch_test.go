@@ -70,7 +70,7 @@ func TestOpenPlansWhatIsDueAndAllowed(t *testing.T) {
 			if !slices.EqualFunc(steps.Lines(), c.want, strings.Contains) {
 				t.Errorf("got %q, want %q", steps.Lines(), c.want)
 			}
-			if len(f.User.Questions) > 0 || f.Project().Config.Allowed() != c.trusted {
+			if len(f.User.Questions) > 0 || f.Project().Config.Withholds("hooks") == c.trusted {
 				t.Errorf("the dry run asked %q, or stored consent", f.User.Questions)
 			}
 		})

@@ -142,9 +142,9 @@ func (f *foresight) keepOnly(sides []side) {
 
 // Foresee adds to the inspected rows their conflicts with each other. It costs
 // nothing until a commit moves. It may not run beside Inspect.
-func (b *Board) Foresee(ctx context.Context) {
-	rows, _ := b.Rows()
-	slices.SortFunc(rows, func(a, b Row) int { return CompareKeys(a.Key, b.Key) })
+func (o *Overview) Foresee(ctx context.Context) {
+	rows, _ := o.Rows()
+	slices.SortFunc(rows, func(a, o Row) int { return CompareKeys(a.Key, o.Key) })
 	byProject := map[*project.Project][]side{}
 	var commits strings.Builder
 	for _, row := range rows {
@@ -152,20 +152,20 @@ func (b *Board) Foresee(ctx context.Context) {
 		byProject[row.project] = append(byProject[row.project], s)
 		commits.WriteString(row.ID() + s.commits())
 	}
-	if commits.String() == b.foreseen {
+	if commits.String() == o.foreseen {
 		return
 	}
 	found := map[string][]Conflict{}
 	for p, sides := range byProject {
 		maps.Copy(found, conflictsAmong(ctx, p.Repo, sides, sides))
 	}
-	b.foreseen = commits.String()
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.rivalries = found
+	o.foreseen = commits.String()
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.rivalries = found
 }
 
-// conflictsWithOthers is Foresee for one row, on a board that has not inspected the others.
+// conflictsWithOthers is Foresee for one row, on an overview that has not inspected the others.
 func (r Row) conflictsWithOthers(ctx context.Context) []Conflict {
 	subject := side{checkout: r.checkout, head: r.head, measurement: r.measured}
 	if !subject.hasWorkToLand() {

@@ -15,7 +15,7 @@ import (
 )
 
 // Inspect asks git about rows. While no commit has moved, that is one git a row.
-func (b *Board) Inspect(ctx context.Context, rows []Row) {
+func (o *Overview) Inspect(ctx context.Context, rows []Row) {
 	histories := map[*project.Project]*history{}
 	for _, row := range rows {
 		if histories[row.project] == nil {
@@ -41,19 +41,19 @@ func (b *Board) Inspect(ctx context.Context, rows []Row) {
 	for _, h := range histories {
 		h.close(ctx)
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
+	o.mu.Lock()
+	defer o.mu.Unlock()
 	for n, row := range rows {
 		found[n].Commit = histories[row.project].commit(found[n].head)
-		b.states[row.ID()] = found[n]
+		o.states[row.ID()] = found[n]
 	}
 }
 
 // Inspect asks git about one checkout. Of the row, only the GitState and Git are filled in.
 func Inspect(ctx context.Context, p *project.Project, c *project.Checkout) Row {
-	b := &Board{rows: []Row{{project: p, checkout: c}}, states: map[string]GitState{}}
-	b.Inspect(ctx, b.rows)
-	rows, _ := b.Rows()
+	o := &Overview{rows: []Row{{project: p, checkout: c}}, states: map[string]GitState{}}
+	o.Inspect(ctx, o.rows)
+	rows, _ := o.Rows()
 	return rows[0]
 }
 
@@ -130,7 +130,7 @@ func (r Row) Inspected() time.Time { return r.inspected }
 
 // Outdated lists the rows that are new, whose fingerprint has changed, or whose base,
 // or a remote's copy of it, has moved. As a rule it runs no git.
-func (b *Board) Outdated(ctx context.Context) []Row {
+func (o *Overview) Outdated(ctx context.Context) []Row {
 	type place struct {
 		project *project.Project
 		ref     string
@@ -147,7 +147,7 @@ func (b *Board) Outdated(ctx context.Context) []Row {
 		}
 		return on.Ref != "" && tips[at] != on.Commit
 	}
-	rows, _ := b.Rows()
+	rows, _ := o.Rows()
 	return slices.DeleteFunc(rows, func(row Row) bool {
 		return row.fingerprint == row.currentFingerprint() && !slices.ContainsFunc(row.references.all(), func(on project.Base) bool { return moved(row.project, on) })
 	})

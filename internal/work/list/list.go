@@ -17,12 +17,12 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// Board is the latest that is known of the checkouts of one repository, or of all.
+// Overview is the latest that is known of the checkouts of one repository, or of all.
 // Refresh is cheap and Inspect is not, so each has its own pace. They may run
 // at the same time, but neither beside itself.
-type Board struct {
+type Overview struct {
 	Backend port.Backend
-	// All is whether the board covers every repository that iw has seen.
+	// All is whether the overview covers every repository that iw has seen.
 	All bool
 
 	connect project.Connect
@@ -43,76 +43,76 @@ type Board struct {
 	forgeProblems []error
 }
 
-// New is a board of one project, which is empty until its first Refresh.
-func New(ctx context.Context, p *project.Project, connect project.Connect) *Board {
+// New is an overview of one project, which is empty until its first Refresh.
+func New(ctx context.Context, p *project.Project, connect project.Connect) *Overview {
 	project.Remember(ctx, p.Repo)
-	return &Board{Backend: p.Backend, connect: connect, home: p, states: map[string]GitState{}}
+	return &Overview{Backend: p.Backend, connect: connect, home: p, states: map[string]GitState{}}
 }
 
 // OfAll covers every repository that iw has seen. It works in any folder.
-func OfAll(ctx context.Context, dir string, connect project.Connect) (*Board, error) {
-	b := &Board{All: true, connect: connect, others: map[string]*project.Project{}, states: map[string]GitState{}}
+func OfAll(ctx context.Context, dir string, connect project.Connect) (*Overview, error) {
+	o := &Overview{All: true, connect: connect, others: map[string]*project.Project{}, states: map[string]GitState{}}
 	// Outside a repository there is no home, and the fault of a known one shows with the others'.
 	if home, err := project.Load(ctx, dir, connect); err == nil {
 		project.Remember(ctx, home.Repo)
-		b.home = home
-		b.Backend = home.Backend
-		return b, nil
+		o.home = home
+		o.Backend = home.Backend
+		return o, nil
 	}
 	loaded, err := config.Load("")
 	if err == nil {
-		b.Backend, _, err = connect(loaded.Backend)
+		o.Backend, _, err = connect(loaded.Backend)
 	}
-	return b, err
+	return o, err
 }
 
-// Title names what the board covers.
-func (b *Board) Title() string {
-	if b.All {
+// Title names what the overview covers.
+func (o *Overview) Title() string {
+	if o.All {
 		return "all repositories"
 	}
-	return b.home.Name()
+	return o.home.Name()
 }
 
 // Rows gives the checkouts, those that need the user first, and whatever kept a
 // repository or the backend from answering. It does no I/O.
-func (b *Board) Rows() ([]Row, []error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	rows := append([]Row{}, b.rows...)
+func (o *Overview) Rows() ([]Row, []error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	rows := append([]Row{}, o.rows...)
 	for n := range rows {
-		state := b.states[rows[n].ID()]
+		state := o.states[rows[n].ID()]
 		rows[n].GitState = state
 		rows[n].Git = &state.git
-		rows[n].Conflicts = append(slices.Clip(state.Conflicts), b.rivalries[rows[n].ID()]...)
+		rows[n].Conflicts = append(slices.Clip(state.Conflicts), o.rivalries[rows[n].ID()]...)
 	}
 	sortRows(rows)
-	return rows, slices.Concat(b.problems, b.forgeProblems)
+	return rows, slices.Concat(o.problems, o.forgeProblems)
 }
 
 // Refresh finds the checkouts, and asks each of their servers once. It runs no git.
-func (b *Board) Refresh(ctx context.Context) {
-	rows, problems := b.scan(ctx)
-	b.addWorkspaces(ctx, rows, problems)
+func (o *Overview) Refresh(ctx context.Context) {
+	rows, problems := o.scan(ctx)
+	o.addWorkspaces(ctx, rows, problems)
 }
 
 // List is one whole look. The backend and git work at the same time.
-func (b *Board) List(ctx context.Context) ([]Row, []error) {
-	rows, problems := b.scan(ctx)
-	return b.look(ctx, rows, problems)
+func (o *Overview) List(ctx context.Context) ([]Row, []error) {
+	rows, problems := o.scan(ctx)
+	return o.look(ctx, rows, problems)
 }
 
-func (b *Board) look(ctx context.Context, rows []Row, problems []error) ([]Row, []error) {
+func (o *Overview) look(ctx context.Context, rows []Row, problems []error) ([]Row, []error) {
 	var wg sync.WaitGroup
-	wg.Go(func() { b.addWorkspaces(ctx, slices.Clone(rows), problems) })
-	b.Inspect(ctx, rows)
+	wg.Go(func() { o.addWorkspaces(ctx, slices.Clone(rows), problems) })
+	o.Inspect(ctx, rows)
 	wg.Wait()
-	return b.Rows()
+	return o.Rows()
 }
 
 // scan gives rows that know only their project and checkout.
-func (b *Board) scan(ctx context.Context) ([]Row, []error) {
-	projects, problems := b.projects(ctx)
+func (o *Overview) scan(ctx context.Context) ([]Row, []error) {
+	projects, problems := o.projects(ctx)
 	var rows []Row
 	for _, p := range projects {
 		checkouts, err := p.Checkouts(ctx)
@@ -126,11 +126,11 @@ func (b *Board) scan(ctx context.Context) ([]Row, []error) {
 	return rows, problems
 }
 
-func (b *Board) projects(ctx context.Context) (projects []*project.Project, problems []error) {
-	if b.home != nil {
-		projects = append(projects, b.home)
+func (o *Overview) projects(ctx context.Context) (projects []*project.Project, problems []error) {
+	if o.home != nil {
+		projects = append(projects, o.home)
 	}
-	if !b.All {
+	if !o.All {
 		return projects, nil
 	}
 	roots, err := project.KnownRoots()
@@ -138,15 +138,15 @@ func (b *Board) projects(ctx context.Context) (projects []*project.Project, prob
 		problems = append(problems, err)
 	}
 	for _, root := range roots {
-		p := b.others[root]
+		p := o.others[root]
 		if p == nil {
-			if p, err = project.Load(ctx, root, b.connect); err != nil {
+			if p, err = project.Load(ctx, root, o.connect); err != nil {
 				if !fault.Is(err, git.CodeNoRepo) {
 					problems = append(problems, fmt.Errorf("%s is left out: %w", root, err))
 				}
 				continue
 			}
-			b.others[root] = p
+			o.others[root] = p
 		}
 		if !slices.ContainsFunc(projects, func(other *project.Project) bool { return other.Repo.Common == p.Repo.Common }) {
 			projects = append(projects, p)
@@ -155,24 +155,24 @@ func (b *Board) projects(ctx context.Context) (projects []*project.Project, prob
 	return projects, problems
 }
 
-func (b *Board) publish(rows []Row, problems []error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
+func (o *Overview) publish(rows []Row, problems []error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
 	present := map[string]bool{}
 	before := map[string]*project.AgentReport{}
-	for _, row := range b.rows {
+	for _, row := range o.rows {
 		before[row.ID()] = row.Agent
 	}
 	for _, row := range rows {
 		present[row.ID()] = true
 		dateAgent(row.Agent, before[row.ID()])
 	}
-	b.rows = rows
-	b.problems = problems
-	maps.DeleteFunc(b.states, func(id string, _ GitState) bool { return !present[id] })
+	o.rows = rows
+	o.problems = problems
+	maps.DeleteFunc(o.states, func(id string, _ GitState) bool { return !present[id] })
 }
 
-// dateAgent supplies the time of a change that the backend does not keep, since the board saw it.
+// dateAgent supplies the time of a change that the backend does not keep, since the overview saw it.
 func dateAgent(now, was *project.AgentReport) {
 	if now == nil || now.Since != nil || was == nil {
 		return
@@ -185,10 +185,10 @@ func dateAgent(now, was *project.AgentReport) {
 
 // Project loads a row's project afresh, so that an operation sees the present
 // configuration. For the zero Row it is the caller's project.
-func (b *Board) Project(ctx context.Context, row Row) (*project.Project, error) {
+func (o *Overview) Project(ctx context.Context, row Row) (*project.Project, error) {
 	p := row.project
 	if p == nil {
-		p = b.home
+		p = o.home
 	}
 	if p == nil {
 		return nil, fault.New(git.CodeNoRepo, "No repository is selected").WithHint("Run 'iw start KEY' in one")
@@ -197,5 +197,5 @@ func (b *Board) Project(ctx context.Context, row Row) (*project.Project, error) 
 	if !paths.IsDir(dir) {
 		dir = p.Repo.Root()
 	}
-	return project.Load(ctx, dir, b.connect)
+	return project.Load(ctx, dir, o.connect)
 }

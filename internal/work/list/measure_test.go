@@ -42,19 +42,19 @@ func TestConflictsAreForeseenOnce(t *testing.T) {
 	f.Commit(f.Stack("IW-3", "IW-1"), "c", "three")
 	f.Commit(f.Main, "b", "base")
 
-	b := list.New(t.Context(), f.Project(), nil)
+	o := list.New(t.Context(), f.Project(), nil)
 	conflicts := func() (all string) {
-		rows, _ := b.Rows()
+		rows, _ := o.Rows()
 		for _, row := range rows {
 			all += fmt.Sprint(row.Conflicts)
 		}
 		return all
 	}
-	b.List(t.Context())
+	o.List(t.Context())
 	if got := conflicts(); got != "[][{main [b]}][]" {
 		t.Errorf("the list has %s", got)
 	}
-	b.Foresee(t.Context())
+	o.Foresee(t.Context())
 	if got := conflicts(); got != "[{IW-2 [a]}][{main [b]} {IW-1 [a]}][]" {
 		t.Errorf("the dashboard has %s", got)
 	}

@@ -41,8 +41,8 @@ func addHosted(rows []Row) {
 
 // AskServices renews each project's pull requests and missing titles. It warns of
 // a failure, since what is stored can still be shown.
-func (b *Board) AskServices(ctx context.Context, caller *op.Caller) {
-	projects, _ := b.projects(ctx) // List reports the same problems
+func (o *Overview) AskServices(ctx context.Context, caller *op.Caller) {
+	projects, _ := o.projects(ctx) // List reports the same problems
 	for _, p := range projects {
 		checkouts, _ := p.Checkouts(ctx)
 		var keys []string
@@ -50,7 +50,7 @@ func (b *Board) AskServices(ctx context.Context, caller *op.Caller) {
 			keys = append(keys, c.TrackerKey())
 		}
 		err := askServices(ctx, p, caller, hosting.Untitled(p, keys))
-		if !b.All || !fault.Is(err, hosting.CodeNoForge) {
+		if !o.All || !fault.Is(err, hosting.CodeNoForge) {
 			warnStale(ctx, caller, p, err)
 		}
 	}
@@ -82,8 +82,8 @@ func warnStale(ctx context.Context, caller *op.Caller, p *project.Project, err e
 
 // AskForgesEvery asks the forges that no iw has asked within the interval. It may
 // run beside Refresh, and Rows reports its failures.
-func (b *Board) AskForgesEvery(ctx context.Context, interval time.Duration) {
-	rows, _ := b.Rows()
+func (o *Overview) AskForgesEvery(ctx context.Context, interval time.Duration) {
+	rows, _ := o.Rows()
 	done := map[*project.Project]bool{}
 	var problems []error
 	for _, row := range rows {
@@ -91,7 +91,7 @@ func (b *Board) AskForgesEvery(ctx context.Context, interval time.Duration) {
 			continue
 		}
 		done[row.project] = true
-		p, err := b.Project(ctx, row)
+		p, err := o.Project(ctx, row)
 		if err == nil {
 			err = hosting.RefreshInPassing(ctx, p, interval)
 		}
@@ -99,7 +99,7 @@ func (b *Board) AskForgesEvery(ctx context.Context, interval time.Duration) {
 			problems = append(problems, fmt.Errorf("pull requests of %s are not refreshed: %s", row.Project, ui.FirstLine(err)))
 		}
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.forgeProblems = problems
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.forgeProblems = problems
 }

@@ -29,8 +29,8 @@ type FileReport struct {
 
 // Status describes one checkout, with up to lines of its agent's output.
 func Status(ctx context.Context, p *project.Project, caller *op.Caller, checkout *project.Checkout, lines int) (Detail, error) {
-	b := New(ctx, p, nil) // it loads no other project
-	rows, problems := b.look(ctx, []Row{{project: p, checkout: checkout}}, nil)
+	o := New(ctx, p, nil) // it loads no other project
+	rows, problems := o.look(ctx, []Row{{project: p, checkout: checkout}}, nil)
 	d := Detail{Row: rows[0]}
 	d.Conflicts = append(d.Conflicts, d.conflictsWithOthers(ctx)...)
 	if url := project.IssueURL(p, checkout, cache.Read(p.Repo)); url != "" {
@@ -47,7 +47,7 @@ func Status(ctx context.Context, p *project.Project, caller *op.Caller, checkout
 	}
 	if d.Agent != nil && lines > 0 {
 		var err error
-		if d.Lines, err = b.Screen(ctx, d.Row, lines); err != nil {
+		if d.Lines, err = o.Screen(ctx, d.Row, lines); err != nil {
 			problems = append(problems, err)
 		}
 	}
@@ -68,7 +68,7 @@ func (r Row) HasScreen() bool { return r.pane != "" }
 
 // Screen is the last n lines of the row's agent, or else of its first pane. It
 // uses the pane that the last Refresh found, so it costs one call.
-func (b *Board) Screen(ctx context.Context, row Row, n int) ([]string, error) {
+func (o *Overview) Screen(ctx context.Context, row Row, n int) ([]string, error) {
 	if !row.HasScreen() {
 		return nil, nil
 	}

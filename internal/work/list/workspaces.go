@@ -12,9 +12,9 @@ import (
 )
 
 // addWorkspaces fills in all that needs no git, and publishes the rows.
-func (b *Board) addWorkspaces(ctx context.Context, rows []Row, problems []error) {
+func (o *Overview) addWorkspaces(ctx context.Context, rows []Row, problems []error) {
 	if len(rows) == 0 {
-		b.publish(rows, problems)
+		o.publish(rows, problems)
 		return
 	}
 	addHosted(rows)
@@ -48,7 +48,7 @@ func (b *Board) addWorkspaces(ctx context.Context, rows []Row, problems []error)
 			free := slices.DeleteFunc(slices.Clone(snapshot.All(where.Server)), func(w port.Workspace) bool { return taken[workspaceID{where.Server, w.ID}] })
 			row.show(c, sittingIn(free, c.Dir), false, reserved)
 		}
-		row.Current = (b.home != nil && c.Dir == b.home.Repo.Here) || where.Current() != nil
+		row.Current = (o.home != nil && c.Dir == o.home.Repo.Here) || where.Current() != nil
 		problem := cmp.Or(where.Err, where.Stopped)
 		if problem != nil && len(where.Open) == 0 && !errors.Is(problem, port.ErrAmbiguous) {
 			row.Workspace.MarkUnknown()
@@ -57,16 +57,16 @@ func (b *Board) addWorkspaces(ctx context.Context, rows []Row, problems []error)
 			problems = append(problems, problem)
 		}
 	}
-	b.mu.Lock()
-	b.backends = snapshot.Backends()
-	b.mu.Unlock()
-	b.publish(rows, slices.DeleteFunc(problems, func(err error) bool { return err == nil }))
+	o.mu.Lock()
+	o.backends = snapshot.Backends()
+	o.mu.Unlock()
+	o.publish(rows, slices.DeleteFunc(problems, func(err error) bool { return err == nil }))
 }
 
 // workspaceID tells a workspace from those of every server.
 type workspaceID struct {
-	place port.Server
-	id    string
+	server port.Server
+	id     string
 }
 
 // show fills the row in from a workspace, which is nil if there is none.
@@ -100,8 +100,8 @@ func sittingIn(all []port.Workspace, dir string) (best *port.Workspace) {
 }
 
 // Backends are those that the last Refresh asked, one for each server.
-func (b *Board) Backends() []port.Backend {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.backends
+func (o *Overview) Backends() []port.Backend {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.backends
 }

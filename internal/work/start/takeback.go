@@ -83,12 +83,12 @@ func (u *unfinishedStart) moveToTrash(ctx context.Context, admin string, staged 
 	if err != nil {
 		return err
 	}
-	claim, err := bin.Put(ctx, w, trash.Removal{Key: u.key, Work: work, Policy: remove.PolicyOf(u.project)})
+	locked, err := bin.Put(ctx, w, trash.Removal{Key: u.key, Work: work, Policy: remove.PolicyOf(u.project)})
 	if err != nil {
 		return err
 	}
-	u.caller.Warn("The unfinished worktree has staged files (%s), so it is kept in the trash. Get it with: iw undo %s --to DIR", ui.FirstFew(staged), claim.ID)
-	return claim.Done()
+	u.caller.Warn("The unfinished worktree has staged files (%s), so it is kept in the trash. Get it with: iw undo %s --to DIR", ui.FirstFew(staged), locked.ID)
+	return locked.Done()
 }
 
 // removeIfEmpty is for a git that got no further than a folder and an empty .git file.

@@ -163,15 +163,15 @@ func TestAFinishedTurnIsSeenOnceItsPaneIsWatched(t *testing.T) {
 }
 
 func TestThePluginJoinsTheUsersOwnSettings(t *testing.T) {
-	site := agent.StateDir(t.TempDir())
+	stateDir := agent.StateDir(t.TempDir())
 	settings := profile.Settings{Plugin: "code", PluginVariable: "ROBOT_SETTINGS"}
 	t.Setenv("ROBOT_SETTINGS", `{"model": "m", "plugin": ["theirs"]}`)
-	env, err := pluginEnv(site, settings)
-	if want := `ROBOT_SETTINGS={"model":"m","plugin":["theirs","file://` + string(site) + `/agent-plugin"]}`; err != nil || env[0] != want {
+	env, err := pluginEnv(stateDir, settings)
+	if want := `ROBOT_SETTINGS={"model":"m","plugin":["theirs","file://` + string(stateDir) + `/agent-plugin"]}`; err != nil || env[0] != want {
 		t.Errorf("got %q, %v", env, err)
 	}
 	t.Setenv("ROBOT_SETTINGS", "// not JSON")
-	if env, err := pluginEnv(site, settings); err == nil || env != nil {
+	if env, err := pluginEnv(stateDir, settings); err == nil || env != nil {
 		t.Errorf("settings that iw cannot read became %q", env)
 	}
 }

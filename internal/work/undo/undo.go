@@ -38,7 +38,7 @@ type restoration struct {
 	launch  *launch.Launch
 	entry   trash.Entry
 	to      string
-	// claim is nil in a dry run.
+	// locked is nil in a dry run.
 	locked *trash.LockedEntry
 	// restored is set once the worktree is back.
 	restored bool

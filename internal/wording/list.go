@@ -1,7 +1,0 @@
-package wording
-
-import (
-	"github.com/iterative-works/iw/internal/event"
-)
-
-func (c Console) tellList(event.Event) {}
