@@ -129,7 +129,11 @@ func (c Combiner) planFiles(ctx context.Context, req UpdateRequest) (u *Worktree
 }
 
 func (c Combiner) hasTrees(ctx context.Context, trees []string) bool {
-	return len(trees) == 0 || c.command(append([]string{"rev-list", "--quiet", "--objects", "--missing=allow-promisor"}, trees...)...).Run(ctx) == nil
+	args := []string{"rev-list", "--quiet", "--objects", "--missing=allow-promisor"}
+	for _, tree := range trees {
+		args = append(args, tree+"^{tree}") // with --missing, a newer git passes over a plain id that it lacks
+	}
+	return len(trees) == 0 || c.command(args...).Run(ctx) == nil
 }
 
 // touchesAny reports whether one of the paths is staged, looks edited, or is taken by an untracked file. It reads no file.
