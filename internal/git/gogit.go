@@ -37,6 +37,11 @@ func configMentions(common, text string) bool {
 	return bytes.Contains(bytes.ToLower(config), []byte(text))
 }
 
+// MayTrackPullRequests is false if no branch has a pull request as its upstream. It runs no git.
+func (r *Repo) MayTrackPullRequests() bool {
+	return configMentions(r.Common, "refs/pull/") || configMentions(r.Common, "refs/merge-requests/")
+}
+
 // isBranchRef reports whether rev is the full name of a local or remote branch.
 func isBranchRef(rev string) bool {
 	hasPrefix := strings.HasPrefix(rev, Heads) || strings.HasPrefix(rev, Remotes)

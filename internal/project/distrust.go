@@ -37,7 +37,7 @@ type Stranger struct {
 }
 
 // Untrusted reports whether nothing may run in the checkout, because it has a stranger's
-// code or iw cannot tell. It runs no git for an issue of a repository without such code.
+// code or iw cannot tell. It runs no git for an issue of a repository without pull requests.
 func (p *Project) Untrusted(ctx context.Context, c *Checkout) bool {
 	found, err := p.StrangerAt(ctx, c)
 	return c.Record.Untrusted || found != Stranger{} || err != nil
@@ -47,7 +47,8 @@ func (p *Project) Untrusted(ctx context.Context, c *Checkout) bool {
 func (p *Project) StrangerAt(ctx context.Context, c *Checkout) (Stranger, error) {
 	record, _, err := p.distrustFile().Read()
 	knownToIw := c.Record.Key != ""
-	if err != nil || c.Missing || (knownToIw && len(record.Untrusted) == 0) {
+	noPullRequests := len(record.Untrusted) == 0 && !p.Repo.MayTrackPullRequests()
+	if err != nil || c.Missing || (knownToIw && noPullRequests) {
 		return Stranger{}, err
 	}
 	head, err := p.Repo.HeadCommit(ctx, c.Worktree)

@@ -22,6 +22,9 @@ import (
 func (r *removal) planRemoval() plan.Plan {
 	c := r.checkout
 	steps := r.project.PlanRepair(c)
+	if r.untrusted {
+		steps.AddLines(r.keepDistrust)
+	}
 	steps.Append(r.planCleanup())
 	steps.Append(r.project.PlanInterrupt(c, r.where.Open))
 	if r.project.Config.BuiltinCleanup && !c.Missing {
@@ -48,6 +51,19 @@ func (r *removal) planRemoval() plan.Plan {
 		return err
 	}, closeLines(r.where.Open)...)
 	return steps
+}
+
+// keepDistrust records a stranger's commits, since the worktree and its branch may be all
+// that shows them to be such. A failure is only a warning, so that a full disk can be freed.
+func (r *removal) keepDistrust(ctx context.Context) error {
+	stranger, err := r.project.StrangerAt(ctx, r.checkout)
+	if err == nil && stranger != (project.Stranger{}) {
+		err = r.project.Distrust(ctx, stranger)
+	}
+	if err != nil {
+		r.caller.Warn("Other copies of the commits of %s may not be known as untrusted: %s", r.checkout.Key, err)
+	}
+	return nil
 }
 
 // runsHooks is false for an untrusted pull request, since a hook would run its code.

@@ -7,6 +7,7 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/work/remove"
 )
 
 // withPullRequest has a remote whose request 9 adds two commits to the branch release.
@@ -98,6 +99,24 @@ func TestAWorktreeThatGetsAStrangersCodeByHandIsUntrustedUntilAYes(t *testing.T)
 				}
 			}
 		})
+	}
+}
+
+func TestAPullRequestThatWasNeverRecordedIsUntrustedInAnIssue(t *testing.T) {
+	t.Parallel()
+	f := withPullRequest(t)
+	mustStart(t, f, "", Options{PR: 9})
+	mustStart(t, f, "IW-1", Options{})
+	f.Sh("rm .git/iw/distrust.json; git -C ../app-IW-1 merge -q PR-9")
+	if !f.Project().Untrusted(t.Context(), f.Checkout("IW-1")) {
+		t.Error("it is trusted while the pull request has its branch")
+	}
+	if _, err := remove.Remove(t.Context(), f.Project(), f.Caller(), remove.TargetOf(f.Checkout("PR-9")), remove.Options{Force: true}); err != nil {
+		t.Fatal(err)
+	}
+	f.Sh("git branch -qD PR-9")
+	if !f.Project().Untrusted(t.Context(), f.Checkout("IW-1")) {
+		t.Error("it is trusted once that branch is gone")
 	}
 }
 
