@@ -80,6 +80,9 @@ func findElsewhere(ctx context.Context, home *Project, dir string, connect Conne
 
 // nameOtherRepositories adds to a failed search of p where else the name is found.
 func nameOtherRepositories(ctx context.Context, p *Project, name string, notFound error) error {
+	if fault.Is(notFound, git.CodeBrokenLink) { // the name is that of a folder of p's own
+		return notFound
+	}
 	found := findElsewhere(ctx, p, p.Dir, p.Connect(), name)
 	if len(found) == 0 {
 		return notFound

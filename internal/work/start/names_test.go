@@ -152,6 +152,7 @@ func TestAFolderThatGitHasForgottenIsNamed(t *testing.T) {
 	f := projecttest.New(t, "")
 	dir := mustStart(t, f, "IW-1", Options{})
 	mustStart(t, f, "", Options{Branch: "spike/x"})
+	mustStart(t, projecttest.New(t, ""), "IW-1", Options{}) // another repository has the same key
 	f.Sh("rm -r .git/worktrees; git worktree add -q ../app-IW-2; git clone -q . ../app-IW-3")
 	for name, folder := range map[string]string{"IW-1": dir, "spike/x": f.Main + "-spike-x"} {
 		if _, err := f.Project().Find(t.Context(), name); !strings.Contains(fmt.Sprint(err), folder) {
