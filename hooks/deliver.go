@@ -107,14 +107,14 @@ func (s sender) typeUntilClaimed(ctx context.Context) error {
 }
 
 // asksQuestion reports whether the pane's shell seems to wait for an answer, as in a start-up
-// file. The terminal's mode alone cannot tell that from a shell that has no line editor.
+// file. The terminal's mode alone cannot tell that from a prompt.
 func asksQuestion(ctx context.Context, backend port.Backend, pane port.PaneID, fg proc.Foreground) bool {
 	reader, able := backend.(port.Reader)
-	if !able || fg.Editing {
+	if !able {
 		return false
 	}
 	lastRow, err := reader.Read(ctx, pane, 1)
-	return err != nil || isQuestion(lastRow)
+	return err != nil || isQuestion(lastRow, fg.Editing)
 }
 
 // perform holds the lock under which the launcher claims, so that no key follows a claim.

@@ -96,10 +96,15 @@ func (t *typist) observe(fg proc.Foreground, now time.Time) time.Duration {
 // it was typed where there was no question.
 var promptSign = regexp.MustCompile(`[$#%>❯➜→λ»](?:\s|$)|/iw-\d+/run-`)
 
-// isQuestion judges the last row of a shell that reads without its line editor.
-func isQuestion(lastRow string) bool {
-	return strings.TrimSpace(lastRow) != "" && !promptSign.MatchString(lastRow)
+// isQuestion judges a shell's last row. With its line editor active, a shell is at its
+// prompt as a rule, so the row must then look like a question too. fish asks that way.
+func isQuestion(lastRow string, editing bool) bool {
+	row := strings.TrimSpace(lastRow)
+	asks := !editing || questionSign.MatchString(row)
+	return row == "read>" || (row != "" && asks && !promptSign.MatchString(row))
 }
+
+var questionSign = regexp.MustCompile(`(?i)\w\?$|[\[(]y(?:es)?/no?[\])]`)
 
 // ready decides whether a shell would read the line. One that has a line editor and
 // is in line mode is still in its start-up files, where a later passphrase prompt

@@ -66,8 +66,13 @@ func TestAQuestionIsToldFromAPrompt(t *testing.T) {
 		"Update now? [Y/n] ": true, "[oh-my-zsh] Would you like to update? [Y/n]": true, "Your name:": true,
 		"": false, "me@host:~/app$": false, "host% half a comm": false, "➜  app git:(main)": false, "  /bin/sh /tmp/iw-0/run-k3x9ab2c": false,
 	} {
-		if isQuestion(row) != want {
+		if isQuestion(row, false) != want {
 			t.Errorf("%q: got %v", row, !want)
+		}
+	}
+	for row, want := range map[string]bool{"read> ": true, "Update? [y/N] ": true, "Go on?": true, "~/app main?1 :": false, "~/app> what?": false} {
+		if isQuestion(row, true) != want {
+			t.Errorf("%q in the line editor: got %v", row, !want)
 		}
 	}
 }

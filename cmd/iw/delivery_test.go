@@ -67,7 +67,7 @@ esac`},
 	"fish": {".config/fish/config.fish", `set -gx FROM_RC fish; set fish_greeting; switch $PWD
 case '*-SLOW-*'; sleep 1
 case '*-DRAIN-*'; stty -icanon min 0 time 10; cat >/dev/null; stty icanon
-case '*-KEY-*'; read -n 1 -P 'Update? [y/N] ' answer
+case '*-KEY-*'; read -n 1 -P '' answer
 case '*-EXEC-*'; exec bash --norc
 case '*-CD-*'; cd /
 end`},
@@ -132,7 +132,7 @@ func TestDeliveryToEveryShell(t *testing.T) {
 
 func TestAQuestionOfAStartUpFileIsLeftToTheUser(t *testing.T) {
 	t.Parallel()
-	for name, flags := range map[string]string{"a line": "", "one key": "-n 1"} {
+	for name, flags := range map[string]string{"a line": "", "one key": "-n 1", "through the line editor": "-e"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, testenv.Tmux, recordingAction, "IW_LAUNCH_TIMEOUT=3s")

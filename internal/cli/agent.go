@@ -117,7 +117,7 @@ func superviseCommand(a *app) *cobra.Command {
 }
 
 // typeHeldPrompt runs beside an agent that has the terminal, so it prints nothing.
-func (a *app) typeHeldPrompt(ctx context.Context, pane port.PaneID, prompt string) error {
+func (a *app) typeHeldPrompt(ctx context.Context, prompt supervise.HeldPrompt) error {
 	p, err := a.project(ctx)
 	if err != nil {
 		return err
@@ -126,5 +126,5 @@ func (a *app) typeHeldPrompt(ctx context.Context, pane port.PaneID, prompt strin
 	if err != nil {
 		return err
 	}
-	return talk.SendHeldPrompt(ctx, p, op.Unattended(), issue, pane, prompt)
+	return talk.SendHeldPrompt(ctx, p, op.Unattended(), issue, prompt)
 }

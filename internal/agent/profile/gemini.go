@@ -18,7 +18,7 @@ func gemini() Profile {
 		Tested: [2]string{"0.72.0", "0.72.0"},
 		Trust: Trust{
 			File: "${GEMINI_CLI_HOME:-~}/.gemini/trustedFolders.json", Yes: "TRUST_FOLDER", YesToParent: "TRUST_PARENT",
-			Variable: "GEMINI_CLI_TRUST_WORKSPACE=true", Restarts: true,
+			Variable: "GEMINI_CLI_TRUST_WORKSPACE=true", Switch: "security.folderTrust.enabled", Restarts: true,
 		},
 		Prompt: `--prompt-interactive="$IW_PROMPT"`, Resume: `--resume "$IW_SESSION"`, ResumeLast: "--resume latest",
 		Queue: []string{"tab"},

@@ -20,6 +20,8 @@ type Trust struct {
 	Yes, YesToParent string
 	// Variable, as NAME=value, or else Flag trusts the working folder for one launch.
 	Variable, Flag string
+	// Switch is the path of the setting that turns the question off, if it is false.
+	Switch string
 	// Restarts is set if the agent runs its launch prompt behind the question, and again after a yes.
 	Restarts bool
 }

@@ -20,7 +20,8 @@ const pointer = `^(?:([❯›●>→] +|❯)|[↑↓] +)?`
 func numbered(rows []row) []option {
 	var options []option
 	for _, r := range rows {
-		found := compile(pointer + `(\d{1,3})\. +`).FindStringSubmatch(r.text)
+		// A narrow pane may squeeze the space out from before a label.
+		found := compile(pointer + `(\d{1,3})\.(?: +|([A-Z]))`).FindStringSubmatch(r.text)
 		if found == nil {
 			options = unwrap(options, r)
 			continue
@@ -29,7 +30,7 @@ func numbered(rows []row) []option {
 		if len(options) > 0 && number != options[len(options)-1].number+1 {
 			options = nil
 		}
-		options = append(options, option{row: r.from(len(found[0])), number: number, marked: found[1] != ""})
+		options = append(options, option{row: r.from(len(found[0]) - len(found[3])), number: number, marked: found[1] != ""})
 	}
 	return options
 }

@@ -78,10 +78,9 @@ func (r Rules) lastTurnIn(tail []byte) (began time.Time, lines []line) {
 			}
 			continue
 		}
-		written := entry.written()
-		if written.After(began) {
+		if entry.written().After(began) {
 			lines = append(lines, entry)
-		} else if !written.IsZero() {
+		} else if entry.matches(r.Begins) {
 			break
 		}
 	}

@@ -16,8 +16,10 @@ import (
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/store"
+	"github.com/tidwall/gjson"
 )
 
 // helpTimeout is how long an agent may take to list its flags.
@@ -59,13 +61,7 @@ func names(text, flag string) bool {
 // inheritsTrust reports whether the user has told the agent to trust the main checkout, and
 // has said nothing about this worktree. iw launches nothing in an untrusted pull request.
 func (p agentPane) inheritsTrust(ctx context.Context, trust profile.Trust) bool {
-	if trust.File == "" || p.dir == "" {
-		return false
-	}
-	if name, _, _ := strings.Cut(trust.Variable, "="); os.Getenv(name) != "" {
-		return false
-	}
-	if _, decided := trust.Verdict(p.dir); decided {
+	if !p.trustIsOpen(trust) {
 		return false
 	}
 	repo, err := git.Find(ctx, p.dir)
@@ -76,14 +72,19 @@ func (p agentPane) inheritsTrust(ctx context.Context, trust profile.Trust) bool 
 	return trusted
 }
 
-// wouldRunPromptTwice reports whether the agent is going to ask about the folder, and to
-// run the command's prompt both behind that question and after it.
-func (p agentPane) wouldRunPromptTwice(ctx context.Context, kind profile.Profile, command string) bool {
-	if !kind.Trust.Restarts || p.dir == "" || !strings.Contains(command, kind.Prompt) {
+// trustIsOpen reports whether the user has given the agent no verdict on this worktree.
+func (p agentPane) trustIsOpen(trust profile.Trust) bool {
+	if name, _, _ := strings.Cut(trust.Variable, "="); trust.File == "" || p.dir == "" || os.Getenv(name) != "" {
 		return false
 	}
-	_, decided := kind.Trust.Verdict(p.dir)
-	return !decided && !p.inheritsTrust(ctx, kind.Trust)
+	_, decided := trust.Verdict(p.dir)
+	return !decided
+}
+
+func (p agentPane) willAskForTrust(ctx context.Context, kind profile.Profile) bool {
+	settings, _ := os.ReadFile(paths.Expand(kind.Settings.File, os.Getenv)) // without the file, the default holds
+	switchedOff := gjson.GetBytes(settings, kind.Trust.Switch).Type == gjson.False
+	return !switchedOff && p.trustIsOpen(kind.Trust) && !p.inheritsTrust(ctx, kind.Trust)
 }
 
 // pluginEnv has an agent load iw's plugin for one launch, beside what the variable

@@ -50,7 +50,7 @@ func TestAWorktreeInheritsTrustUnlessTheUserHasDecidedOtherwise(t *testing.T) {
 	} {
 		home.Write(".gemini/trustedFolders.json", c.verdicts)
 		inherits := pane.inheritsTrust(t.Context(), gemini.Trust)
-		if holds := pane.wouldRunPromptTwice(t.Context(), gemini, "gemini "+gemini.Prompt); inherits != c.inherits || holds != c.holds {
+		if holds := pane.willAskForTrust(t.Context(), gemini); inherits != c.inherits || holds != c.holds {
 			t.Errorf("%s: inherits %v, holds the prompt %v", c.verdicts, inherits, holds)
 		}
 	}

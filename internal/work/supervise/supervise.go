@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -38,7 +39,7 @@ type Action struct {
 	// Transcript is that of the conversation that it resumes.
 	Transcript string
 	// TypePrompt types the prompt into the pane, once the agent is ready for it.
-	TypePrompt func(ctx context.Context, pane port.PaneID, prompt string) error
+	TypePrompt func(context.Context, HeldPrompt) error
 	// HoldsPrompt is set when the command does not pass the prompt on, so that it must be typed.
 	HoldsPrompt bool
 }
@@ -64,7 +65,9 @@ func Run(ctx context.Context, caller *op.Caller, dir string, connect project.Con
 	if err != nil {
 		caller.Warn("iw cannot keep this agent's conversation: %s", err)
 	}
-	if action.Prompted && pane.wouldRunPromptTwice(ctx, kind, script) {
+	// Such an agent would run the command's prompt behind its question, and again after it.
+	asksForTrust := kind.Trust.Restarts && pane.willAskForTrust(ctx, kind)
+	if action.Prompted && asksForTrust && strings.Contains(script, kind.Prompt) {
 		action.HoldsPrompt = true
 		env = append(env, "IW_PROMPT=")
 	}
@@ -87,7 +90,7 @@ func Run(ctx context.Context, caller *op.Caller, dir string, connect project.Con
 	following.Go(func() { f.follow(watching) })
 	var untyped error
 	if action.HoldsPrompt {
-		following.Go(func() { untyped = action.typeHeldPrompt(watching, pane) })
+		following.Go(func() { untyped = action.typeHeldPrompt(watching, pane, kind.Trust, asksForTrust) })
 	}
 	code, signalled := waitForwardingSignals(child, signals)
 	stopWatching()
@@ -104,18 +107,6 @@ func Run(ctx context.Context, caller *op.Caller, dir string, connect project.Con
 		proc.DiscardInput(caller.Terminal.In)
 	}
 	return code, nil
-}
-
-// typeHeldPrompt tells of a failure through the backend, since the agent has the terminal.
-func (action Action) typeHeldPrompt(ctx context.Context, at agentPane) error {
-	prompt, err := os.ReadFile(os.Getenv("IW_PROMPT_FILE"))
-	if err == nil {
-		err = action.TypePrompt(ctx, at.pane.ID, string(prompt))
-	}
-	if notifier, able := at.backend.(port.Notifier); able && err != nil && ctx.Err() == nil {
-		_ = notifier.Notify(ctx, at.workspace.Name, "The prompt did not reach "+action.Kind)
-	}
-	return err
 }
 
 // userKinds has only the built-in ones if the user's config cannot be read. Every

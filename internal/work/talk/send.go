@@ -14,6 +14,7 @@ import (
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/supervise"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -60,13 +61,22 @@ func Send(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 }
 
 // SendHeldPrompt types the prompt of an agent that was launched without it, once that
-// is ready for it, however long a dialog keeps it. The run has the prompt on record, so other messages wait behind it.
-func SendHeldPrompt(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, pane port.PaneID, text string) (err error) {
-	// An agent may show its box for a moment before a dialog, or before it has loaded a conversation.
-	const settle = time.Second
-	m := message{SendRequest: SendRequest{Text: agent.Message(text)}, project: p, caller: caller, issue: issue, again: true}
-	m.to, err = awaitAgent(ctx, p, caller, issue, Target{Pane: pane}, func(a addressee) bool {
-		hasBox := a.Observation.Screen.HasInput && time.Since(a.Since) >= settle
+// is ready for it, however long a dialog keeps it. The run has the prompt on record, so
+// other messages wait behind it.
+func SendHeldPrompt(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, prompt supervise.HeldPrompt) error {
+	m := message{SendRequest: SendRequest{Text: agent.Message(prompt.Text)}, project: p, caller: caller, issue: issue, again: true}
+	for {
+		err := m.sendHeld(ctx, prompt)
+		if failed := fault.From(err); failed == nil || failed.Code != CodeBlocked {
+			return err
+		}
+	}
+}
+
+func (m *message) sendHeld(ctx context.Context, prompt supervise.HeldPrompt) (err error) {
+	issue := m.issue
+	m.to, err = awaitAgent(ctx, m.project, m.caller, issue, Target{Pane: prompt.Pane}, func(a addressee) bool {
+		hasBox := a.Observation.Screen.HasInput && time.Since(a.Since) >= prompt.Settle()
 		return !a.Running() || (a.State == port.Idle && (hasBox || !a.ByScreen))
 	})
 	switch {
