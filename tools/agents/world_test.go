@@ -87,7 +87,10 @@ type step struct {
 // follow takes the steps until one fails, and puts into the table's row how many have passed.
 func (w *world) follow(row string, steps []step) {
 	passed := 0
-	defer func() { results.note(row, w.name, fmt.Sprintf("%s:%d/%d", w.Backend[:1], passed, len(steps))) }()
+	defer func() {
+		w.t.Logf("%s: %d of %d", w.t.Name(), passed, len(steps))
+		results.note(row, w.name, fmt.Sprintf("%s:%d/%d", w.Backend[:1], passed, len(steps)))
+	}()
 	for _, s := range steps {
 		w.history.add("--- " + s.name)
 		s.test(w)
@@ -149,6 +152,11 @@ func (w *world) fail(format string, args ...any) {
 	for _, workspace := range all {
 		screen := w.screen(workspace.Panes[0].ID)
 		w.t.Logf("%s, titled %q:\n%s\n%s", workspace.Name, screen.Title, strings.TrimSpace(ansi.Strip(screen.Text)), w.record(strings.TrimPrefix(workspace.Name, "app-")))
+	}
+	transcript, _ := os.ReadFile(gjson.Get(w.record(first), "runs.0.transcript").Str)
+	lines := strings.Split(string(transcript), "\n")
+	for _, line := range lines[max(len(lines)-8, 0):] {
+		w.t.Logf("%.300s", gjson.Get(line, "[timestamp,type,subtype,payload.type,message]").Raw)
 	}
 	w.t.Log(w.history)
 	w.t.Fatalf(format, args...)
