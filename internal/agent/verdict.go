@@ -99,8 +99,9 @@ func (v View) AwaitsRedraw(now time.Time) bool {
 // view's observation, which therefore cannot tell whether the turn has failed.
 func (v View) outdated() bool {
 	s := v.state()
-	// An Esc that leaves no line there puts the message back into the box. Any other end is worth a longer wait.
-	lag := 4 * settleTime
+	// An Esc that leaves no line there puts the message back into the box. Any other end is
+	// worth a long wait: on a busy disk, qwen's lines come many seconds late.
+	lag := 30 * time.Second
 	if v.Observation.Screen.Draft {
 		lag = settleTime
 	}

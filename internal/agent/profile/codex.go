@@ -11,6 +11,8 @@ func codex() Profile {
 		// The box lies between rules, or on a shade where codex knows the terminal's colours.
 		ruledBox  = `^─{8}.*\n[›!](?P<text>.*` + indented + `)\n─{8}.*` + indented + `\z`
 		shadedBox = `^\n[›!](?P<text>.*` + indented + `)\n(?:\n  .*)+\z`
+		// A tall one pushes the footer, whose parts are joined by dots, off the screen.
+		tallBox = `^\n[›!](?P<text>.*(?:\n(?: .*)?){6,}(?:\n(?: [^·\n]*)?){2})\z`
 		// newest follows an entry that is the conversation's last.
 		newest = indented + `\n(?:─{8}.*\n)?[›!].*(?:\n(?:[ ─].*)?)*\z`
 		// A dialog has no frame, and is parted from the conversation by blank rows alone.
@@ -22,7 +24,7 @@ func codex() Profile {
 		Prompt: `-- "$IW_PROMPT"`, Resume: `resume "$IW_SESSION"`, ResumeLast: "resume --last",
 		Queue: []string{"tab"},
 		Screen: screen.Rules{
-			Input:  []string{ruledBox, shadedBox},
+			Input:  []string{ruledBox, tallBox, shadedBox},
 			Pasted: []string{`\[(?:Pasted Content \d+ chars|Image #\d+)[^\]]*\]`},
 			Question: []string{
 				`^(?P<text>  (?:Would you like to|Do you want to) .*\n(?:(?: .*)?\n)*› \d+\. .*\n(?:(?: .*)?\n)*)` + footer,

@@ -105,6 +105,14 @@ func TestRecordedBoxesHoldOnlyTheirText(t *testing.T) {
 	})
 }
 
+func TestCodexsBoxIsReadWhenItHasPushedTheFooterOff(t *testing.T) {
+	message := "head\n\n" + strings.Repeat("a row\n", 11) + "end"
+	shown := port.Screen{Text: "• An answer\n\n\n› " + strings.ReplaceAll(message, "\n", "\n  ")}
+	if rules := codex().Screen; !rules.Holds(rules.Read(shown).Input, message) {
+		t.Errorf("the box has %q", rules.Read(shown).Input)
+	}
+}
+
 // herdr narrows a new pane while claude may be starting in it.
 func TestClaudesTrustDialogIsReadInAPaneThatHasNarrowed(t *testing.T) {
 	eachRecording(t, func(t *testing.T, _ string, rules screen.Rules, shown port.Screen) {
