@@ -22,7 +22,7 @@ func claude() Profile {
 
 		// In screen-reader mode nothing has a frame, and the box is a $ below the permission mode.
 		plainBox    = `^[a-z ]+ on\b.*\n(?:.*\n){0,3}\$(?P<text>(?: .*)?(?:\n.*)*)\z`
-		plainFooter = `Select with numbers.*(?:\n[^$\n].*){0,2}\z`
+		plainFooter = `Select with numbers[^:$]*:\s?(?P<number>\d*)(?:\n[^$\n].*){0,2}\z`
 	)
 	return Profile{
 		Tested: [2]string{"2.1.185", "2.1.358"},

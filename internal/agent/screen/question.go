@@ -19,6 +19,8 @@ type Question struct {
 	Highlighted, Yes, No int
 	// Sideways is set when the choices stand side by side.
 	Sideways bool
+	// Number is what has been typed into a Typed question so far.
+	Number string
 	// Several is set when the choices have boxes to tick, so that Enter on one answers nothing.
 	Several bool
 	// Trust, Confirm, Cut and Typed are set by the rules of those names.
@@ -81,6 +83,7 @@ func (r Rules) questionIn(dialog match) *Question {
 	q.Confirm = matches(r.Confirm, q.Text)
 	q.Cut = matches(r.Cut, dialog.whole())
 	q.Typed = matches(r.Typed, dialog.whole())
+	q.Number = joinRows(dialog.rows("number"))
 	q.Several = slices.ContainsFunc(q.Choices, func(c Choice) bool { return compile(`^\[[ x✓✔]\] `).MatchString(c.Label) })
 	if q.Several || matches(r.Asked, dialog.whole()) {
 		return q

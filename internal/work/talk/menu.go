@@ -1,6 +1,7 @@
 package talk
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
@@ -95,7 +96,10 @@ func (t terminal) pick(ctx context.Context, q *screen.Question, index int) error
 		if err := t.press(ctx, arrow(q, at < index)); err != nil {
 			return err
 		}
-		now, moved, err := t.await(ctx, t.pace.retry, func(r screen.Reading) bool { return !same(r.Question) || r.Question.Highlighted != at })
+		now, moved, err := t.await(ctx, t.pace.retry, func(r screen.Reading) bool {
+			halfDrawn := r.Question == nil && !r.HasInput
+			return !halfDrawn && (!same(r.Question) || r.Question.Highlighted != at)
+		})
 		if err != nil {
 			return err
 		}
@@ -128,8 +132,15 @@ func (t terminal) typeNumber(ctx context.Context, q *screen.Question, number int
 	if !q.Same(now.Question) {
 		return t.changed(now.Question)
 	}
-	if err := t.paste(ctx, strconv.Itoa(number)); err != nil {
-		return err
+	// Such a question takes no paste, and no Enter that comes in one read with the number.
+	for _, digit := range strconv.Itoa(number) {
+		if err := t.press(ctx, port.Key(digit)); err != nil {
+			return err
+		}
+	}
+	typed := func(r screen.Reading) bool { return r.Question == nil || r.Question.Number == strconv.Itoa(number) }
+	if _, shown, err := t.await(ctx, t.pace.giveUp, typed); err != nil || !shown {
+		return cmp.Or(err, t.answerNotTaken(q, "The question does not show the number that iw typed, so it answered nothing"))
 	}
 	return t.settle(ctx, q, q.Highlighted, []port.Key{port.KeyEnter})
 }
