@@ -166,6 +166,9 @@ func (s State) decide(o Observation, now time.Time) port.AgentState {
 		return port.Blocked
 	case open || o.Conversation.SubAgents:
 		return port.Working
+	case inRun && turn.Final && now.Sub(o.Conversation.Modified) < settleTime:
+		// The screen lags behind. Later, a busy one may be the turn of a conversation that iw has yet to find.
+		return port.Idle
 	case o.Screen.State() != port.Unknown:
 		return o.Screen.State()
 	case inRun:

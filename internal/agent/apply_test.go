@@ -89,10 +89,11 @@ func (s *story) play(word string) {
 		s.seen.ExpectsTranscript = true
 	case "begin":
 		*conversation = Conversation{File: transcript.File{Path: "file", Modified: s.now}, Turn: transcript.Turn{Began: s.now}}
-	case "end", "fail", "limit":
+	case "end", "final", "fail", "limit":
 		conversation.Modified = s.now
 		conversation.Turn.Over = true
-		conversation.Turn.Failed = verb != "end"
+		conversation.Turn.Final = verb == "final"
+		conversation.Turn.Failed = verb == "fail" || verb == "limit"
 		if verb == "limit" {
 			conversation.Turn.Delay.Reason = transcript.UsageLimit
 		}
@@ -123,6 +124,9 @@ func TestState(t *testing.T) {
 		"screen:box status:working":                    port.Working,
 		"screen:box begin end screen:strange":          port.Idle,
 		"screen:box begin end screen:busy":             port.Working, // some write what looks like an end before a tool call
+		"screen:busy begin final":                      port.Idle,
+		"screen:busy begin final 2s":                   port.Working, // in a conversation that iw has yet to find
+		"screen:busy begin final child":                port.Working,
 		"screen:busy begin end status:idle":            port.Idle,
 		"screen:box begin status:idle":                 port.Working, // the transcript is about to catch up
 		"screen:box begin status:idle 2s":              port.Idle,    // or Esc has left no line in it
@@ -207,6 +211,8 @@ func TestWhenAWaitEnds(t *testing.T) {
 		"screen:box send begin fail send begin end":           Reached,
 		"screen:box send begin fail /send 2s":                 Reached,
 		"screen:box begin send fail 2s":                       Failed, // the message joined that turn
+		"screen:busy begin send final":                        Pending,
+		"screen:box send screen:busy begin final":             Reached,
 		"screen:box begin send end":                           Pending,
 		"screen:box begin send end begin end":                 Reached,
 		"screen:box begin send begin end":                     Reached,
@@ -282,7 +288,7 @@ func TestWhenAMessageMayGo(t *testing.T) {
 
 func TestWhichAgentsAreUnderstood(t *testing.T) {
 	for words, want := range map[string]bool{
-		"1h": false, "listed:idle": false, "listed:working listed:idle": true, "idle": true, "screen:box": true,
+		"1h": false, "listed:idle": false, "listed:working listed:idle": false, "idle": true, "screen:box": true,
 	} {
 		if tell(words).view.Understood() != want {
 			t.Errorf("%q: want %v", words, want)

@@ -96,10 +96,11 @@ func (v View) Running() bool {
 	return v.State != port.Exited && v.Pane != "" && (v.Run == nil || !v.Run.AtPrompt)
 }
 
-// Understood reports whether iw can tell a question from a prompt for a message: it
-// reads the agent's screen, the agent reports, or the backend has seen it at work.
+// Understood reports whether iw can tell a question from a prompt for a message: it reads the
+// agent's screen, or the agent reports. The backend's word is not enough, since one that
+// detects agents says idle of any dialog that it does not know.
 func (v View) Understood() bool {
-	return v.ByScreen || (v.State != port.Unknown && (v.Run == nil || v.Run.Report != "" || v.Run.HadTurn()))
+	return v.ByScreen || (v.State != port.Unknown && v.state().Report != "")
 }
 
 // Following corrects v for a caller whose previous view was before. If that agent

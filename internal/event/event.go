@@ -20,7 +20,7 @@ type Asked struct{ Key, Agent, Question string }
 
 // Answered is the answer that iw has given to an agent's question on the user's behalf.
 type Answered struct {
-	Key, Agent, Answer string
+	Key, Agent, Question, Answer string
 	// ByHand is set if the question went away without iw, which then does not know the answer.
 	ByHand bool
 }

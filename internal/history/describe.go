@@ -52,7 +52,7 @@ func describeAction(e event.Event) Entry {
 	case event.Prompted:
 		return entryOf(e.Key, Prompted, "%s%s", to(e.Agent), e.Text)
 	case event.Answered:
-		return entryOf(e.Key, Answered, "through iw: %s", e.Answer)
+		return entryOf(e.Key, Answered, "through iw: %s%s", e.Answer, labelled(", to: ", e.Question))
 	case event.Committed:
 		return entryOf(e.Key, Committed, "by iw, since the agent did not: %s", ui.FirstFew(e.Files))
 	case event.Checked:

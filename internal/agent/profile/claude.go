@@ -29,7 +29,7 @@ func claude() Profile {
 		Prompt: `-- "$IW_PROMPT"`, Resume: `--resume "$IW_SESSION"`, ResumeLast: "--continue",
 		// No Queue: a dialog takes no keys while the box holds text.
 		Screen: screen.Rules{
-			Input:  []string{rule + `(?:❯|!)(?P<text>.*` + indented + `)\n─{8}.*` + indented + `\z`, `^(?:Claude Code v|you: |claude: )(?s:.*)` + plainBox},
+			Input:  []string{rule + `(?:❯|(?P<shell>!))(?P<text>.*` + indented + `)\n─{8}.*` + indented + `\z`, `^(?:Claude Code v|you: |claude: )(?s:.*)` + plainBox},
 			Pasted: []string{`\[(?:Pasted text|Image) #\d+[^\]]*\]`},
 			Question: []string{
 				top + `(?P<text>` + dialog + `)  Send or clear your message to answer`,

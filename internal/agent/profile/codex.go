@@ -9,10 +9,10 @@ import (
 func codex() Profile {
 	const (
 		// The box lies between rules, or on a shade where codex knows the terminal's colours.
-		ruledBox  = `^─{8}.*\n[›!](?P<text>.*` + indented + `)\n─{8}.*` + indented + `\z`
-		shadedBox = `^\n[›!](?P<text>.*` + indented + `)\n(?:\n  .*)+\z`
+		ruledBox  = `^─{8}.*\n(?:›|(?P<shell>!))(?P<text>.*` + indented + `)\n─{8}.*` + indented + `\z`
+		shadedBox = `^\n(?:›|(?P<shell>!))(?P<text>.*` + indented + `)\n(?:\n  .*)+\z`
 		// A tall one pushes the footer, whose parts are joined by dots, off the screen.
-		tallBox = `^\n[›!](?P<text>.*(?:\n(?: .*)?){6,}(?:\n(?: [^·\n]*)?){2})\z`
+		tallBox = `^\n(?:›|(?P<shell>!))(?P<text>.*(?:\n(?: .*)?){6,}(?:\n(?: [^·\n]*)?){2})\z`
 		// newest follows an entry that is the conversation's last.
 		newest = indented + `\n(?:─{8}.*\n)?[›!].*(?:\n(?:[ ─].*)?)*\z`
 		// A dialog has no frame, and is parted from the conversation by blank rows alone.
@@ -59,6 +59,8 @@ func codex() Profile {
 			Plan:    []string{`#(payload.item.type=="Plan").payload.item.text`},
 			Limited: []string{`#(payload.error.codex_error_info=="usage_limit_exceeded").type`},
 			Until:   []string{`0.payload.rate_limits.[secondary,primary].#(used_percent>=100).resets_at`},
+			// Its screen goes on showing the turn for some 400 ms.
+			EndIsFinal: true,
 			Usage: transcript.UsageRules{
 				Marker: `"total_token_usage"`,
 				Input:  []string{`0.payload.info.total_token_usage.input_tokens`},

@@ -18,8 +18,8 @@ func copilot() Profile {
 		Queue: []string{"ctrl+q"},
 		Screen: screen.Rules{
 			Input: []string{
-				`^╻▄+\n(?P<text>(?:┃.*\n)+)╹▀+` + indented + `\z`,
-				rule + `[❯!](?P<text>.*` + indented + `)\n─{8}.*` + indented + `\z`,
+				`^╻▄+\n(?P<text>(?:┃.*\n)+)╹▀+(?P<shell>\n .*(?: Shell ·|exit shell mode).*)?` + indented + `\z`,
+				rule + `(?:❯|(?P<shell>!))(?P<text>.*` + indented + `)\n─{8}.*` + indented + `\z`,
 			},
 			Pasted: []string{`\[Paste #\d+[^\]]*\]`, `\[Saved pasted content`},
 			Question: []string{

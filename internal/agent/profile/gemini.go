@@ -9,7 +9,7 @@ import (
 func gemini() Profile {
 	// The box looks like a message in the conversation, but has a rule and a row of hints
 	// above it. Its edges are half blocks, rules or blank rows, by the terminal's colours.
-	const box = `^─{8}.*\n(?:(?: .*)?\n){0,3}(?:[▄─]{8}.*)?\n [>!*](?P<text>.*(?:\n(?:   .*)?)*)(?:\n[▀─]{8}.*)?(?:\n(?: .*)?)*\z`
+	const box = `^─{8}.*\n(?:(?: .*)?\n){0,3}(?:[▄─]{8}.*)?\n (?:[>*]|(?P<shell>!))(?P<text>.*(?:\n(?:   .*)?)*)(?:\n[▀─]{8}.*)?(?:\n(?: .*)?)*\z`
 	// A trust dialog that has been answered stays, above "Gemini CLI is restarting".
 	const notRestarting = `(?:\n(?: [^G\n].*)?)*`
 	// newest follows the row just above the box.

@@ -26,6 +26,8 @@ func opencode() Profile {
 		panel = `(?:^ +┃.*\n)`
 		// The completions just above the box are indented by one space less.
 		boxRow = `(?:^ +┃(?:  .*)?\n)`
+		// The box ends with the agent and its model, or with the word Shell.
+		modeRow = `(?:(?P<shell>^ +┃  Shell(?:  .*)?\n)|` + panel + `)`
 		// A panel at the foot of the screen has at most a row or two of status below it.
 		foot = `.*(?:\n.*){0,4}\z`
 		// below is what lies under the box. An answer that quotes any of this has the real box under it.
@@ -41,7 +43,7 @@ func opencode() Profile {
 		Queue: []string{"left", "enter"},
 		Screen: screen.Rules{
 			Input: []string{
-				`(?P<text>` + boxRow + `+)` + panel + ` +(?P<edge>╹▀+).*` + below,
+				`(?P<text>` + boxRow + `+)` + modeRow + ` +(?P<edge>╹▀+).*` + below,
 				// A transparent theme has no lower edge.
 				`(?P<text>` + boxRow + `+) +┃  \S.* · .*\n` + below,
 			},
@@ -58,7 +60,7 @@ func opencode() Profile {
 			Asked:   []string{`esc dismiss`},
 			// A permission's panel grows to 15 rows, and then scrolls without a sign.
 			Cut:     []string{`\A(?: +┃.*\n){14} +┃`},
-			Confirm: []string{`Reject permission`},
+			Confirm: []string{`\A△ Reject permission$`},
 			// No No: Esc rejects too, and the way to Reject leads over Always allow.
 			Yes: []string{`^Allow once$`},
 		},

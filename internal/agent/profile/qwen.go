@@ -11,7 +11,7 @@ func qwen() Profile {
 		entry   = `(?:(?:   .*)?\n)*`
 		waiting = `  \S+ +Waiting for user confirmation.*\z`
 		// The hint for a command's arguments may run over into the lower rule.
-		box = `─{8}.*\n[>!*](?P<text>.*` + indented + `)\n──.*` + indented + `\z`
+		box = `─{8}.*\n(?:[>*]|(?P<shell>!))(?P<text>.*` + indented + `)\n──.*` + indented + `\z`
 	)
 	return Profile{
 		Tested: [2]string{"0.24.4", "0.24.4"},

@@ -44,7 +44,7 @@ func TestHowATurnStands(t *testing.T) {
 {"type":"event_msg","payload":{"type":"task_complete","last_agent_message":"Here it is.\n"}}`, transcript.Turn{Over: true, Answer: "Here it is.\n\n1. Do it"}},
 		{"a usage limit", "codex", codexPrompt + `{"payload":{"rate_limits":{"primary":{"used_percent":100,"resets_at":1800000000},"secondary":{"used_percent":9,"resets_at":5}}}}
 {"type":"event_msg","payload":{"type":"task_complete","error":{"codex_error_info":"usage_limit_exceeded"}}}`,
-			transcript.Turn{Over: true, Failed: true, Delay: transcript.Delay{Reason: transcript.UsageLimit, Until: time.Unix(1800000000, 0)}}},
+			transcript.Turn{Over: true, Failed: true, Final: true, Delay: transcript.Delay{Reason: transcript.UsageLimit, Until: time.Unix(1800000000, 0)}}},
 		{"words, and then a tool", "gemini", `{"type":"user","content":[{"text":"hi"}],@2}
 {"type":"gemini","content":"Let me look."}
 {"type":"gemini","content":"Let me look.","toolCalls":[{"name":"ls","status":"scheduled"}]}`, transcript.Turn{Answer: "Let me look."}},

@@ -19,15 +19,24 @@ func (r Rules) Holds(input, text string) bool {
 		len(want) > telling && strings.HasSuffix(shown, want[len(want)-telling:])
 }
 
-// Joined reports whether a paste of text, which turned the box's content from
-// before into after, landed beside something that was there. An empty box's hint
-// looks like such a draft until then, and is gone after it.
-func Joined(before, after, text string) bool {
-	draft := squash(before)
-	shown := squash(after)
+// Joined reports whether a paste of text landed beside or inside something that was in the
+// box. An empty box's hint may look like such a draft until then, and is gone after it.
+func (r Rules) Joined(before, after Reading, text string) bool {
+	draft := squash(before.Input)
+	shown := squash(after.Input)
 	want := squash(text)
-	alone := strings.HasPrefix(want, shown) || strings.HasSuffix(want, shown)
-	return draft != "" && shown != draft && strings.Contains(shown, draft) && !alone
+	if draft == "" || shown == draft || strings.HasPrefix(want, shown) || "!"+shown == want {
+		return false
+	}
+	unfolded := after.Input
+	for _, pattern := range r.Pasted {
+		unfolded = compile(pattern).ReplaceAllLiteralString(unfolded, text)
+	}
+	head, tail, whole := strings.Cut(squash(unfolded), want)
+	if !whole && r.Holds(after.Input, text) {
+		return before.Draft // a tall text has pushed its own start out of sight, and any draft with it
+	}
+	return strings.Contains(shown, draft) || head+tail == draft
 }
 
 // Length is how many presses of Backspace take text out of a box that shows input.

@@ -80,7 +80,8 @@ func (r Rules) questionIn(dialog match) *Question {
 	}
 	q.Text = joinRows(slices.DeleteFunc(rows, func(r row) bool { return len(options) > 0 && r.y >= options[0].y }))
 	q.Trust = matches(r.Trust, q.Text)
-	q.Confirm = matches(r.Confirm, q.Text)
+	// The model may put the same words into a command, where Enter would take a choice.
+	q.Confirm = len(q.Choices) == 0 && matches(r.Confirm, q.Text)
 	q.Cut = matches(r.Cut, dialog.whole())
 	q.Typed = matches(r.Typed, dialog.whole())
 	q.Number = joinRows(dialog.rows("number"))

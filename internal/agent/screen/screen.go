@@ -17,7 +17,8 @@ import (
 // its own columns, which keeps a side panel out. A rule with a group named heading
 // matches only where that is bold on a background of its own, which no answer is.
 type Rules struct {
-	// Input matches the box for messages, whose content is the group text.
+	// Input matches the box for messages, whose content is the group text. A group
+	// named shell matches while the box would run its content as a shell command.
 	Input []string
 	// Pasted matches what that box shows in place of a long paste.
 	Pasted []string
@@ -45,7 +46,7 @@ type Rules struct {
 	Typed []string
 	// Trust matches the text of a question that only the user may settle.
 	Trust []string
-	// Confirm matches the text of a question that follows a refusal, and that Enter ends.
+	// Confirm matches the text of a question that follows a refusal, has no choices, and that Enter ends.
 	Confirm []string
 	// Yes matches the choice that agrees once, and No the one that refuses.
 	Yes, No []string
@@ -61,6 +62,8 @@ type Reading struct {
 	Input    string
 	// Draft is set when Input is somebody's text, and not a hint.
 	Draft bool
+	// Shell is set when the box would run Input as a shell command.
+	Shell bool
 
 	Working, Failed, Retrying, Restarting bool
 	// Resting is set when the agent's own title says that it is in no turn.
@@ -103,6 +106,7 @@ func (r Rules) Read(s port.Screen) Reading {
 		rows := box.rows("text")
 		reading.HasInput = true
 		reading.Input = joinRows(rows)
+		reading.Shell = box.group("shell") != nil
 		reading.Draft = reading.Input != "" && !matches(r.Hint, reading.Input) && !p.isHint(rows[0])
 	}
 	if asks {

@@ -26,6 +26,9 @@ type Rules struct {
 	// Begins matches the line that begins a turn, which needs a timestamp. After that,
 	// the last line to match one of Continues, Failed and Ends says how the turn stands.
 	Begins, Continues, Failed, Ends []string
+	// EndIsFinal is set if no turn goes on after a line that has ended it. Other kinds
+	// write what looks like an end before a call of a tool, or a retry.
+	EndIsFinal bool
 	// Answer is text that the agent said to the user. Plan is a plan that goes with it.
 	Answer, Plan []string
 	// Asks is the text of a question, which is open until a line matches Answered.

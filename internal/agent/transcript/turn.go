@@ -16,6 +16,8 @@ type Turn struct {
 	// Began is zero if there has been none.
 	Began        time.Time
 	Over, Failed bool
+	// Final is set if the turn is over whatever the screen still shows, and no question is to follow it.
+	Final bool
 	// Answer is the last thing said in it.
 	Answer string
 	// Question is what the agent asks now, or empty. Only some kinds record that.
@@ -118,6 +120,7 @@ func (r Rules) replay(began time.Time, lines []line) Turn {
 			turn.stands(true, false, Delay{})
 		}
 	}
+	turn.Final = turn.Over && r.EndIsFinal && plan == "" // the agent goes on to ask whether to carry a plan out
 	if plan != "" {
 		turn.Answer = strings.TrimSpace(strings.TrimSpace(turn.Answer) + "\n\n" + plan)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/iterative-works/iw/internal/agent"
@@ -115,6 +116,9 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *p
 		if result.Choice, err = a.choose(ctx, caller, req); result.Choice != nil {
 			result.Outcome = Chosen
 		}
+		if err == nil && result.Choice != nil && a.Question().Cut {
+			caller.Warn("The question was cut off on the screen of %s, so iw had seen only a part of it", a.Kind)
+		}
 	}
 	return result, err
 }
@@ -128,7 +132,7 @@ func (a addressee) choose(ctx context.Context, caller *op.Caller, req AnswerRequ
 	if err != nil {
 		return nil, err
 	}
-	if meant := a.meantQuestion(req.To); meant != "" && meant != a.openQuestion() {
+	if meant := a.meantQuestion(req); meant != "" && meant != a.openQuestion() {
 		_ = a.noteShown(ctx) // the error shows it
 		return nil, t.changed(a.Question())
 	}
@@ -143,9 +147,14 @@ func (a addressee) choose(ctx context.Context, caller *op.Caller, req AnswerRequ
 	if choice != nil {
 		answer = choice.Label
 	}
-	caller.Emit(event.Answered{Key: a.issue.Key, Agent: a.Kind, Answer: answer})
+	caller.Emit(a.answered(answer))
 	_, err = a.note(ctx, agent.Shown{})
 	return choice, err
+}
+
+// answered names the question too, since that may have come and gone between two looks of the supervisor.
+func (a addressee) answered(answer string) event.Answered {
+	return event.Answered{Key: a.issue.Key, Agent: a.Kind, Question: a.QuestionText(), Answer: answer}
 }
 
 // pressKeys goes at a person's pace: an agent reads Esc and a key at once as Alt with that key.
@@ -176,7 +185,7 @@ func (a addressee) pressKeys(ctx context.Context, caller *op.Caller, keys []port
 		}
 	}
 	if a.State == port.Blocked {
-		caller.Emit(event.Answered{Key: a.issue.Key, Agent: a.Kind, Answer: fmt.Sprint("keys ", keys)})
+		caller.Emit(a.answered(fmt.Sprint("keys ", keys)))
 	}
 	_, err = a.note(ctx, agent.Shown{})
 	return err
@@ -196,24 +205,39 @@ func (a addressee) answerHint() string {
 }
 
 // meantQuestion is the fingerprint of the question that the user has seen, or empty if iw knows of none.
-func (a addressee) meantQuestion(given *project.QuestionReport) string {
-	switch {
-	case given != nil:
-		return agent.Fingerprint(given.String())
-	case a.Run != nil:
-		return a.Run.Turn.Shown
+func (a addressee) meantQuestion(req AnswerRequest) string {
+	if req.To != nil {
+		return agent.Fingerprint(req.To.String())
+	}
+	// Unless the user names an agent, they mean what they were shown, whichever of the issue's agents asked that.
+	named := req.Agent != "" || req.Pane != ""
+	for _, run := range a.shownRuns() {
+		if !named || run.Pane == a.Pane {
+			return run.Turn.Shown
+		}
 	}
 	return ""
+}
+
+// shownRuns are those of the issue's living agents whose question iw answer has shown.
+func (a addressee) shownRuns() []agent.Run {
+	record, _ := a.issue.AgentDir().Read() // the note that follows tells of a failure
+	return slices.DeleteFunc(record.Runs, func(run agent.Run) bool { return run.Turn.Shown == "" || !run.Owner.Alive() })
 }
 
 func (a addressee) openQuestion() string {
 	return agent.Fingerprint(project.ReportAgent(a.View).Question.String())
 }
 
-// noteShown remembers the open question, so that a later answer cannot go to another.
+// noteShown remembers the open question in place of any earlier one, so that a later answer cannot go to another.
 func (a addressee) noteShown(ctx context.Context) error {
 	if a.Question() == nil {
 		return nil
+	}
+	for _, run := range a.shownRuns() {
+		if _, err := a.issue.AgentDir().Note(ctx, run.Owner, agent.Shown{}); err != nil {
+			return err
+		}
 	}
 	_, err := a.note(ctx, agent.Shown{Fingerprint: a.openQuestion()})
 	return err

@@ -45,6 +45,9 @@ func (d *delivery) run(ctx context.Context) error {
 		return blockedError(d.key, d.kind, empty.Question, ", so nothing was sent")
 	case !found:
 		return d.notTaken(ctx, "%s shows no input box that iw knows, so nothing was sent")
+	case empty.Shell:
+		return fault.New(codeNotTaken, "%s is in shell mode in %s, and would run the text as a command, so nothing was sent", d.kind, d.key).
+			WithHint("Leave that mode in its pane, or with 'iw answer %s --keys esc'", d.key)
 	}
 	if agent.Fingerprint(empty.Input) == d.earlier || (d.retried && d.holds(empty)) {
 		if empty, err = d.clear(ctx, empty); err != nil {
@@ -55,22 +58,26 @@ func (d *delivery) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if !screen.Joined(empty.Input, filled.Input, d.text) {
-		return d.submit(ctx, empty)
+	hint := "Send or clear it in the pane, or replace it with --force"
+	if d.joined(empty, filled) && d.replaceDraft {
+		hint = "Clear it in the pane: iw can remove only what stands before the cursor"
+		d.draft = empty.Input
+		if empty, err = d.clear(ctx, filled); err != nil {
+			return err
+		}
+		if filled, err = d.fill(ctx, empty); err != nil {
+			return err
+		}
 	}
-	if !d.replaceDraft {
+	if d.joined(empty, filled) {
 		d.withdraw(ctx, filled)
-		return fault.New(CodeHasDraft, "%s has unsent text in its box in %s, so nothing was sent:\n%s", d.kind, d.key, empty.Input).
-			WithHint("Send or clear it in the pane, or replace it with --force")
-	}
-	d.draft = empty.Input
-	if empty, err = d.clear(ctx, filled); err != nil {
-		return err
-	}
-	if _, err := d.fill(ctx, empty); err != nil {
-		return err
+		return fault.New(CodeHasDraft, "%s has unsent text in its box in %s, so nothing was sent:\n%s", d.kind, d.key, empty.Input).WithHint("%s", hint)
 	}
 	return d.submit(ctx, empty)
+}
+
+func (d *delivery) joined(before, after screen.Reading) bool {
+	return d.profile.Screen.Joined(before, after, d.text)
 }
 
 // fill pastes the text, and waits for the box to show it.
@@ -87,7 +94,7 @@ func (d *delivery) fill(ctx context.Context, before screen.Reading) (screen.Read
 		limit = d.pace.retry
 	}
 	now, _, err := d.await(ctx, limit, func(r screen.Reading) bool {
-		landed := r.HasInput && r.Input != before.Input && (d.holds(r) || screen.Joined(before.Input, r.Input, d.text))
+		landed := r.HasInput && r.Input != before.Input && (d.holds(r) || d.joined(before, r))
 		return landed || (r.Question != nil && !r.HasInput)
 	})
 	return now, err

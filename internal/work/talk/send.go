@@ -47,7 +47,8 @@ func (s Sent) Turn() WaitRequest {
 	return WaitRequest{Target: Target{Pane: s.to.Pane}, last: s.to}
 }
 
-// Send submits a text to an issue's agent as one message. After an error, nothing was sent.
+// Send submits a text to an issue's agent as one message. After an error, nothing was sent,
+// unless it was the context that ended.
 func Send(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, req SendRequest) (Sent, error) {
 	if err := checkMessage(issue.Key, req.Text); err != nil {
 		return Sent{}, err
@@ -175,7 +176,7 @@ func (m *message) typeLine(ctx context.Context) error {
 		return err
 	}
 	if err := agents.Prompt(ctx, m.issue.Ref, m.to.Pane, m.Text, m.Force); err != nil {
-		_, _ = m.to.note(ctx, agent.NotSent{Before: sent.Before.State}) // the first failure is the one to tell
+		m.takeBack(ctx, sent)
 		return err
 	}
 	if !m.to.Understood() {
@@ -223,13 +224,21 @@ func (m *message) putInBox(ctx context.Context) error {
 	if d.draft != "" {
 		m.caller.Warn("This unsent text was in the box of %s, and has been replaced:\n%s", m.to.Kind, ui.Clean(d.draft))
 	}
-	if err != nil { // the first failure is the one to tell
-		_, _ = m.to.note(ctx, agent.Typed{Text: d.left})
-		if sent != nil {
-			_, _ = m.to.note(ctx, agent.NotSent{Before: sent.Before.State})
-		}
+	if err != nil && ctx.Err() == nil {
+		_, _ = m.to.note(ctx, agent.Typed{Text: d.left}) // the first failure is the one to tell
+	}
+	if err != nil && sent != nil {
+		m.takeBack(ctx, *sent)
 	}
 	return err
+}
+
+// takeBack records that a message has not gone after all. Ctrl-C and a timeout may come just after
+// Enter, so they leave the record as a kill would, and a retry looks whether the agent has the message.
+func (m *message) takeBack(ctx context.Context, sent agent.Transition) {
+	if ctx.Err() == nil {
+		_, _ = m.to.note(ctx, agent.NotSent{Before: sent.Before.State}) // the first failure is the one to tell
+	}
 }
 
 // dismissQuestion closes the open question, and looks at the agent again once it has taken that in.
@@ -245,7 +254,7 @@ func (m *message) dismissQuestion(ctx context.Context) error {
 		return err
 	}
 	m.caller.Emit(Dismissed{Key: m.issue.Key})
-	m.caller.Emit(event.Answered{Key: m.issue.Key, Agent: m.to.Kind, Answer: "no"})
+	m.caller.Emit(m.to.answered("no"))
 	// A refusal ends the turn in some agents, and a message that is queued just then stays in the box.
 	if _, _, err := t.await(ctx, t.pace.retry, func(r screen.Reading) bool { return r.State() == port.Idle || r.Question != nil }); err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/profile"
+	"github.com/iterative-works/iw/internal/agent/screen"
 	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/op/optest"
@@ -193,7 +194,7 @@ func TestAConversationFromAMessageToTheEndOfItsTurn(t *testing.T) {
 	want := []event.Event{
 		event.Prompted{Key: "A-1", Agent: "robot", Text: "hello"},
 		event.Asked{Key: "A-1", Agent: "robot", Question: "Allow ls?"},
-		event.Answered{Key: "A-1", Agent: "robot", Answer: "Once"},
+		event.Answered{Key: "A-1", Agent: "robot", Question: "Allow ls?", Answer: "Once"},
 		event.TurnEnded{Key: "A-1", Agent: "robot"},
 	}
 	if got := optest.Events[event.Event](d.User); !slices.Equal(got, want) {
@@ -242,6 +243,23 @@ func TestAMessageGoesOnceHoweverItsSenderWasKilled(t *testing.T) {
 	}
 }
 
+func TestAMessageGoesOnceIfCtrlCComesJustAfterEnter(t *testing.T) {
+	d := newDesk(t)
+	owner := d.launch("robot", "p")
+	robot := &d.backend.robot
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	robot.onMessage = cancel
+	req := SendRequest{Text: "hello", FirstTried: time.Now()}
+	if _, err := Send(ctx, d.p, d.Caller(), d.issue, req); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v", err)
+	}
+	d.note(owner, agent.Observation{Taken: time.Now(), Screen: screen.Reading{Working: true}})
+	if _, err := d.send(req); err != nil || len(robot.messages) != 1 {
+		t.Errorf("%v; the robot is %+v", err, robot)
+	}
+}
+
 func TestAnswer(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
@@ -283,6 +301,24 @@ func TestAnAnswerGoesOnlyToTheQuestionThatWasShown(t *testing.T) {
 	// The error has shown the new one.
 	if result, err := d.answer(AnswerRequest{Choice: "no"}); err != nil || result.Choice.Label != "Never" {
 		t.Errorf("%v: %+v", err, result)
+	}
+}
+
+func TestAnAnswerDoesNotGoToAnotherAgentThanTheOneThatWasShown(t *testing.T) {
+	d := newDesk(t)
+	other := d.launch("second", "q", port.Working, port.Blocked)
+	d.note(other, agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?")})
+	d.launch("robot", "p")
+	robot := &d.backend.robot
+	robot.ask("Allow rm?")
+	if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+		t.Fatalf("%v; the robot is %+v", err, robot)
+	}
+	// The error has shown this agent's question, and the other's is forgotten.
+	for range 2 {
+		_, err := d.answer(AnswerRequest{Choice: "yes"})
+		d.must(err)
+		robot.ask("Allow cp?")
 	}
 }
 

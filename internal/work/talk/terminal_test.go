@@ -19,9 +19,10 @@ import (
 var robotProfile = profile.Profile{
 	Queue: []string{"tab"},
 	Screen: screen.Rules{
-		Input: []string{`^robot>(?P<text>(?s:.*))\z`}, Working: []string{`\Athinking`}, Restarting: []string{`^loading`},
+		Input: []string{`^robot(?:>|(?P<shell>!))(?P<text>(?s:.*))\z`}, Working: []string{`\Athinking`}, Restarting: []string{`^loading`},
 		Question: []string{`^(?P<text>Allow .*\?(?:\nin .*)?(?:\n[> ] \d\. .*)+)(?:\nrobot>.*)?\z`},
-		Yes:      []string{"^Once$"}, No: []string{"^Never$"},
+		Yes:      []string{"^Once$"}, No: []string{"^Never$"}, Hint: []string{"^Type here$"},
+		Confirm: []string{"Really refuse"}, Pasted: []string{`\[paste\]`},
 	},
 }
 
@@ -32,6 +33,16 @@ type robot struct {
 	choices          []string
 	highlight        int
 	working, garbled bool
+	// shell has the box run its text as a command.
+	shell bool
+	// tail is the part of the box's text that stands after the cursor.
+	tail string
+	// width is how much of the end of its text the box shows, and folds has it show a paste as one word.
+	width int
+	folds bool
+	// next is the question that follows an answer, and onMessage is called at each message.
+	next      string
+	onMessage func()
 	// lose is how many keys it misses.
 	lose int
 	// asksAt is the number of the look or key before which a question comes up.
@@ -69,8 +80,12 @@ func (r *robot) tick() {
 
 func (r *robot) Screens(context.Context, ...port.PaneID) (map[port.PaneID]port.Screen, error) {
 	r.tick()
-	text := "robot> " + r.box
+	text := "robot> " + r.box + r.tail
 	switch {
+	case r.shell:
+		text = "robot! " + r.box
+	case r.width > 0 && len(r.box) > r.width:
+		text = "robot> " + r.box[len(r.box)-r.width:]
 	case r.events == r.blankAt:
 		text = ""
 	case r.loading():
@@ -85,7 +100,7 @@ func (r *robot) Screens(context.Context, ...port.PaneID) (map[port.PaneID]port.S
 		if !r.inMenu() {
 			text += "\nrobot> " + r.box
 		}
-	case r.box == "":
+	case r.box+r.tail == "":
 		text = "robot> Type here"
 	}
 	if r.working {
@@ -96,6 +111,9 @@ func (r *robot) Screens(context.Context, ...port.PaneID) (map[port.PaneID]port.S
 
 func (r *robot) Paste(_ context.Context, _ port.PaneID, text string) error {
 	r.tick()
+	if r.folds {
+		text = "[paste]"
+	}
 	if r.question == "" {
 		r.box += text
 	}
@@ -113,11 +131,17 @@ func (r *robot) Press(_ context.Context, _ port.PaneID, keys ...port.Key) error 
 			r.lose--
 		case r.inMenu():
 			r.pressInMenu(key)
+		case key == port.KeyBackspace && strings.HasSuffix(r.box, "[paste]"):
+			r.box = strings.TrimSuffix(r.box, "[paste]")
 		case key == port.KeyBackspace && r.box != "":
 			r.box = r.box[:len(r.box)-1]
 		case key == port.KeyEnter || (key == "tab" && r.working):
-			r.messages = append(r.messages, r.box)
+			r.messages = append(r.messages, r.box+r.tail)
 			r.box = ""
+			r.tail = ""
+			if r.onMessage != nil {
+				r.onMessage()
+			}
 		}
 	}
 	return nil
@@ -131,7 +155,8 @@ func (r *robot) pressInMenu(key port.Key) {
 		r.highlight = (r.highlight + len(r.choices) - 1) % len(r.choices)
 	case port.KeyEnter:
 		r.chosen = append(r.chosen, r.choices[r.highlight])
-		r.question = ""
+		r.ask(r.next)
+		r.next = ""
 	case port.KeyEsc:
 		r.chosen = append(r.chosen, "closed")
 		r.question = ""
@@ -173,6 +198,10 @@ func TestDelivery(t *testing.T) {
 		"at a menu":                {robot: robot{asksAt: 1}, code: CodeBlocked},
 		"an unknown screen":        {robot: robot{garbled: true}, code: codeNotTaken},
 		"the user's draft":         {robot: robot{box: "mine"}, code: CodeHasDraft, box: "mine"},
+		"shell mode, forced":       {robot: robot{shell: true}, delivery: delivery{replaceDraft: true}, code: codeNotTaken},
+		"inside a draft":           {robot: robot{box: "mi", tail: "ne"}, code: CodeHasDraft, box: "mi"},
+		"folded, inside a draft":   {robot: robot{box: "mi", tail: "ne", folds: true}, code: CodeHasDraft, box: "mi"},
+		"before a draft, forced":   {robot: robot{tail: "mine"}, delivery: delivery{replaceDraft: true}, code: CodeHasDraft},
 		"a draft, forced":          {robot: robot{box: "mine"}, delivery: delivery{replaceDraft: true}, sent: "hello"},
 		"iw's own, back after Esc": {robot: robot{box: "earlier"}, sent: "hello"},
 	} {
@@ -182,6 +211,17 @@ func TestDelivery(t *testing.T) {
 		err := c.delivery.run(t.Context())
 		if codeOf(err) != c.code || strings.Join(c.robot.messages, "|") != c.sent || c.robot.box != c.box || c.robot.chosen != nil {
 			t.Errorf("%s: %v; the robot is %+v", name, err, c.robot)
+		}
+	}
+}
+
+func TestATallMessageDoesNotTakeAHiddenDraftAlong(t *testing.T) {
+	text := strings.Repeat("many words ", 20) + "and an end"
+	for draft, want := range map[string]fault.Code{"": "", "mine": CodeHasDraft} {
+		r := robot{box: draft, width: 80}
+		d := r.delivery(text)
+		if err := d.run(t.Context()); codeOf(err) != want || r.box != draft || (r.messages != nil) != (err == nil) {
+			t.Errorf("%q: %v; the robot is %+v", draft, err, r)
 		}
 	}
 }
@@ -262,25 +302,26 @@ func TestChoose(t *testing.T) {
 		code      fault.Code
 		chosen    string
 	}{
-		"yes is once":          {answer: "yes", prepare: func(r *robot) { r.highlight = 1 }, chosen: "Once"},
-		"no":                   {answer: "no", chosen: "Never"},
-		"a number":             {answer: "2", chosen: "Always"},
-		"no such number":       {answer: "4", code: codeNoChoice},
-		"a lost arrow":         {answer: "no", prepare: func(r *robot) { r.lose = 1 }, chosen: "Never"},
-		"every arrow lost":     {answer: "no", prepare: func(r *robot) { r.lose = 9 }, code: codeAnswerNotTaken},
-		"a lost Enter":         {answer: "yes", prepare: func(r *robot) { r.lose = 1 }, code: codeAnswerNotTaken},
-		"details, and no more": {answer: "yes", prepare: func(r *robot) { r.lose = 1 }, meanwhile: func(r *robot) { r.details = "\nin /etc" }, code: codeAnswerNotTaken},
-		"above iw's own text":  {answer: "no", prepare: func(r *robot) { r.box = "earlier" }, chosen: "Never"},
-		"its own text is late": {answer: "no", meanwhile: func(r *robot) { r.box = "earlier" }, chosen: "Never"},
-		"above a draft":        {answer: "no", prepare: func(r *robot) { r.box = "mine" }, code: CodeHasDraft},
-		"only always":          {answer: "yes", prepare: func(r *robot) { r.choices = r.choices[1:] }, code: codeNoChoice},
-		"no choice refuses":    {answer: "no", prepare: func(r *robot) { r.choices = r.choices[:2] }, chosen: "closed"},
-		"another question":     {answer: "yes", meanwhile: func(r *robot) { r.ask("Allow rm?") }, code: codeQuestionChanged},
-		"no, and details come": {answer: "no", prepare: func(r *robot) { r.details = "\nin /etc" }, chosen: "Never"},
-		"2, and details come":  {answer: "2", prepare: func(r *robot) { r.details = "\nin /etc" }, code: codeQuestionChanged},
-		"no to another":        {answer: "no", meanwhile: func(r *robot) { r.ask("Allow rm?") }, code: codeQuestionChanged},
-		"the user has moved":   {answer: "yes", meanwhile: func(r *robot) { r.highlight = 1 }, code: codeQuestionChanged},
-		"answered in the pane": {answer: "no", meanwhile: func(r *robot) { r.question = "" }, code: codeQuestionChanged},
+		"yes is once":                        {answer: "yes", prepare: func(r *robot) { r.highlight = 1 }, chosen: "Once"},
+		"no":                                 {answer: "no", chosen: "Never"},
+		"a number":                           {answer: "2", chosen: "Always"},
+		"no such number":                     {answer: "4", code: codeNoChoice},
+		"a lost arrow":                       {answer: "no", prepare: func(r *robot) { r.lose = 1 }, chosen: "Never"},
+		"every arrow lost":                   {answer: "no", prepare: func(r *robot) { r.lose = 9 }, code: codeAnswerNotTaken},
+		"a lost Enter":                       {answer: "yes", prepare: func(r *robot) { r.lose = 1 }, code: codeAnswerNotTaken},
+		"details, and no more":               {answer: "yes", prepare: func(r *robot) { r.lose = 1 }, meanwhile: func(r *robot) { r.details = "\nin /etc" }, code: codeAnswerNotTaken},
+		"above iw's own text":                {answer: "no", prepare: func(r *robot) { r.box = "earlier" }, chosen: "Never"},
+		"its own text is late":               {answer: "no", meanwhile: func(r *robot) { r.box = "earlier" }, chosen: "Never"},
+		"above a draft":                      {answer: "no", prepare: func(r *robot) { r.box = "mine" }, code: CodeHasDraft},
+		"only always":                        {answer: "yes", prepare: func(r *robot) { r.choices = r.choices[1:] }, code: codeNoChoice},
+		"no choice refuses":                  {answer: "no", prepare: func(r *robot) { r.choices = r.choices[:2] }, chosen: "closed"},
+		"another question":                   {answer: "yes", meanwhile: func(r *robot) { r.ask("Allow rm?") }, code: codeQuestionChanged},
+		"no, and details come":               {answer: "no", prepare: func(r *robot) { r.details = "\nin /etc" }, chosen: "Never"},
+		"2, and details come":                {answer: "2", prepare: func(r *robot) { r.details = "\nin /etc" }, code: codeQuestionChanged},
+		"the next looks like a confirmation": {answer: "no", prepare: func(r *robot) { r.next = "Allow echo Really refuse?" }, chosen: "Never"},
+		"no to another":                      {answer: "no", meanwhile: func(r *robot) { r.ask("Allow rm?") }, code: codeQuestionChanged},
+		"the user has moved":                 {answer: "yes", meanwhile: func(r *robot) { r.highlight = 1 }, code: codeQuestionChanged},
+		"answered in the pane":               {answer: "no", meanwhile: func(r *robot) { r.question = "" }, code: codeQuestionChanged},
 	} {
 		r := robot{boxFirst: true}
 		r.ask("Allow ls?")
