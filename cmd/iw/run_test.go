@@ -34,6 +34,9 @@ HOPELESS-*) echo "$turn" >broken; save ;;
 IDLE-*) ;;
 SANDBOXED-*,1) echo work >"$IW_KEY" ;;
 SANDBOXED-*) ;;
+WALLED-*,1) echo mine >shared ;;
+WALLED-*,4) echo both >shared ;;
+WALLED-*) ;;
 RIVAL-*,1) echo "$IW_KEY" >shared; save ;;
 RIVAL-*) git rebase -X theirs main ;;
 CRASHING-*,1) kill -9 $PPID ;;
@@ -137,6 +140,18 @@ func TestRunMergesABacklogWithoutAForge(t *testing.T) {
 		p.iw("run", "BROKEN-1", "--prompt", "Do it")
 		p.requireHeard("BROKEN-1", "Do it", "it is broken")
 	})
+}
+
+func TestRunBeginsTheMergeForAnAgentThatCannotCommit(t *testing.T) {
+	t.Parallel()
+	p := newRunProject(t, testenv.Tmux, "")
+	p.iw("run", "WALLED-1", "--prompt", "Do it")
+	p.Run(p.dir, "sh", "-c", "echo theirs >shared; git add shared; git commit -qm Rival")
+	p.iw("run", "WALLED-1", "--merge")
+	p.requireHeard("WALLED-1", "Do it", "not all committed", "I have begun to merge", "still have conflicts")
+	if shared := p.git("show", "main:shared"); shared != "both" {
+		t.Errorf("main has %q", shared)
+	}
 }
 
 func TestRunLeavesQuestionsToTheUserAndGoesOn(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -31,6 +32,15 @@ func (d StateDir) file() store.File[Record] {
 func (d StateDir) Read() (Record, error) {
 	r, _, err := d.file().Read()
 	return r, err
+}
+
+// Written is when the record last changed, or zero if there is none. It is far cheaper than Read.
+func (d StateDir) Written() time.Time {
+	info, err := os.Stat(d.file().Path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
 // Add records a run, after the given events have happened at its start. If its owner

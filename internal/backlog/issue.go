@@ -131,7 +131,8 @@ func (i *Issue) sendBack(problem Problem, policy Policy) {
 	i.Sent = slices.Concat(i.Sent, unsent)
 	i.ReplyDue = i.ReplyDue || problem.FromMember
 	i.AskedToCommit = false
-	i.post(Message{Kind: Complaint, Text: text, IDs: unsent})
+	i.MergesBase = i.MergesBase || problem.Merge != ""
+	i.post(Message{Kind: Complaint, Text: text, IDs: unsent, Merge: problem.Merge})
 }
 
 func (i Issue) unsent(ids []string) []string {
@@ -180,6 +181,8 @@ func Record(i Issue, outcome Outcome, policy Policy, now time.Time) Issue {
 		i.sendBack(*outcome.Problem, policy)
 	case step == Send:
 		i.delivered()
+	case step == Commit:
+		i.CannotCommit = true
 	case step == Check:
 		i.Checked = outcome.Checked
 	case step == ReadFeedback:

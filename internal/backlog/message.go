@@ -20,6 +20,8 @@ type Message struct {
 	Text string `json:"text,omitempty"`
 	// IDs are those of the parts of its Problem that had not been sent before.
 	IDs []string `json:"ids,omitempty"`
+	// Merge is as in its Problem.
+	Merge string `json:"merge,omitempty"`
 	// Tried is when it was first handed to the agent, or zero.
 	Tried time.Time `json:"tried,omitzero"`
 }
@@ -36,6 +38,8 @@ type Problem struct {
 	Repeated bool
 	// FromMember is set if a member of the project has asked for any of it.
 	FromMember bool
+	// Merge, if set, is a base that iw begins to merge just before the agent is told.
+	Merge string
 }
 
 // CommitInstruction ends the task.

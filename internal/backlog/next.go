@@ -223,6 +223,8 @@ func (d *decision) followMerge() bool {
 func (d *decision) commit() bool {
 	work := d.facts.Work
 	switch {
+	case work.Operation == "merge" && d.MergesBase && work.state() == d.Work:
+		d.take(Working, Commit)
 	case work.Operation != "" && work.state() == d.Work:
 		summary := "A " + work.Operation + " is still in progress"
 		return d.complain(Problem{Summary: summary, Text: summary + " in this worktree. Finish it, or abort it."})

@@ -54,6 +54,10 @@ type Progress struct {
 	Objection bool `json:"objection,omitempty"`
 	// AskedToCommit is set once uncommitted work has gone back to the agent in this round.
 	AskedToCommit bool `json:"askedToCommit,omitempty"`
+	// CannotCommit is set once iw has had to commit for the agent, which then cannot rebase either.
+	CannotCommit bool `json:"cannotCommit,omitempty"`
+	// MergesBase is set once iw has begun a merge for it to resolve. A rebase would lose that resolution.
+	MergesBase bool `json:"mergesBase,omitempty"`
 
 	// Checked is the last commit that has passed hooks.check.
 	Checked string `json:"checked,omitempty"`

@@ -48,7 +48,7 @@ func (l *loop) factsOf(ctx context.Context, i *issue, state backlog.Issue) backl
 		i.work.stale = true
 		return facts
 	}
-	if !l.renewed && time.Since(i.work.asked) > workLifetime { // one a tick, so that many issues hold up no turn
+	if !l.renewed && time.Since(i.work.asked) > i.work.lifetime() { // one a tick, so that many issues hold up no turn
 		l.renewed = true
 		i.work.stale = true
 	}
@@ -70,9 +70,6 @@ func (r *Run) openBlockers(i *issue) []string {
 	return i.blockers
 }
 
-// workLifetime is how long git's answers hold while neither the agent nor the branch moves.
-const workLifetime = time.Minute
-
 // workFacts are git's latest answers on an issue.
 type workFacts struct {
 	backlog.Work
@@ -80,6 +77,14 @@ type workFacts struct {
 	// turn is the agent's at the time when git was asked.
 	turn  string
 	asked time.Time
+}
+
+// lifetime is how long git's answers hold while the agent rests. The run waits for the user's uncommitted changes to go.
+func (w *workFacts) lifetime() time.Duration {
+	if w.Uncommitted != "" || w.Operation != "" {
+		return 10 * time.Second
+	}
+	return 5 * time.Minute
 }
 
 func (w *workFacts) update(ctx context.Context, p *project.Project, c *project.Checkout, turn string) error {
@@ -171,11 +176,10 @@ func agentFacts(c *project.Checkout, status talk.Status) (backlog.Agent, error) 
 	if status.Interrupted && status.Run != nil { // that turn has no end to name it by
 		facts.Turn = "cut short since " + status.Run.Turn.Began.UTC().Format(time.RFC3339Nano)
 	}
-	setup := c.Hooks().Setup()
 	switch {
-	case setup.State == hooks.SetupFailed && !status.Running():
+	case !status.Running() && c.Hooks().Setup().State == hooks.SetupFailed:
 		facts.State = backlog.SetupFailed
-		facts.Question = "Its setup has failed: " + setup.Failure
+		facts.Question = "Its setup has failed: " + c.Hooks().Setup().Failure
 	case status.Err != nil:
 		return facts, status.Err
 	case status.Starting:

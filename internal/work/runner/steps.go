@@ -131,6 +131,11 @@ func (s stepper) send(ctx context.Context) (backlog.Outcome, error) {
 		return backlog.Outcome{}, err
 	}
 	message := s.state.Outbox
+	if message.Merge != "" && s.checkout.Operation() == "" {
+		if err := s.checkout.BeginMerge(ctx, message.Merge); err != nil {
+			return backlog.Outcome{}, err
+		}
+	}
 	agents := s.checkout.Agents(workspace)
 	running := len(agents) > 0 && agents[0].Running()
 	name := s.request.Agent
@@ -183,15 +188,30 @@ func (s stepper) commit(ctx context.Context) (backlog.Outcome, error) {
 	if err != nil {
 		return backlog.Outcome{}, err
 	}
-	var files []string
+	merging := s.checkout.Operation() == "merge"
+	var files, unresolved []string
 	for _, edit := range edits {
-		if edit.Repository || edit.Conflicted {
+		if merging && !edit.Conflicted { // as a rule these are the base's
+			continue
+		}
+		if merging && !s.checkout.IsResolved(edit.Path) {
+			unresolved = append(unresolved, edit.Path)
+		}
+		if edit.Repository || (edit.Conflicted && !merging) {
 			return backlog.Outcome{}, fault.New(check.CodeUncommitted, "Its agent has left %s uncommitted, which is a repository or has a conflict", edit.Path).
 				WithHint("Commit it yourself, or remove it")
 		}
 		files = append(files, edit.Path)
 	}
-	message := s.state.Key + ": commit what the agent left uncommitted\n\n" + strings.Join(files, "\n")
+	if len(unresolved) > 0 {
+		const request = "These files still have conflicts. Edit or delete each. To keep one as it is, touch it."
+		return problem(nil, "Its conflicts are not resolved", request, strings.Join(unresolved, "\n")), nil
+	}
+	subject := "commit what the agent left uncommitted"
+	if merging {
+		subject = "merge its base, with the conflicts as the agent resolved them"
+	}
+	message := s.state.Key + ": " + subject + "\n\n" + strings.Join(files, "\n")
 	if err := s.checkout.CommitAll(ctx, message); err != nil {
 		return problem(nil, "Its work cannot be committed", "I tried to commit your work, and git refused. Fix the cause.", err.Error()), ctx.Err()
 	}
@@ -228,17 +248,30 @@ func (s stepper) check(ctx context.Context) (backlog.Outcome, error) {
 
 // sync gives a conflict as the outcome's Problem.
 func (s stepper) sync(ctx context.Context) (moved bool, conflict backlog.Outcome, err error) {
-	request := sync.Request{Merge: s.project.Config.SyncByMerge, NoFetch: s.forge == nil, MustFetch: s.forge != nil}
+	request := sync.Request{Merge: s.project.Config.SyncByMerge || s.state.MergesBase, NoFetch: s.forge == nil, MustFetch: s.forge != nil}
 	result, err := sync.Sync(ctx, s.project, s.caller, s.checkout, request)
 	switch {
 	case fault.Is(err, sync.CodeConflict):
-		text := fmt.Sprintf("This branch conflicts with its base, %s. Catch up with it, resolve the conflicts, and commit.\n%s\nThe conflicts are in:", result.Sync.Base, fault.From(err).Hint)
-		summary := "It conflicts with " + result.Sync.Base
-		return false, problem([]string{"conflict/" + result.Sync.From}, summary, text, strings.Join(result.Sync.Conflicts, "\n")), nil
+		return false, s.conflict(*result.Sync, fault.From(err).Hint), nil
 	case err == nil && result.Skipped != "" && !strings.HasPrefix(result.Skipped, "landed"):
 		err = fault.New(project.CodeBranchMoved, "It cannot be synced now (%s)", result.Skipped)
 	}
 	return result.Outcome != sync.UpToDate, backlog.Outcome{}, err
+}
+
+// conflict has the agent catch up with the base. For one that may not write to git's folder, iw begins a merge.
+func (s stepper) conflict(failed project.SyncReport, hint string) backlog.Outcome {
+	commands, _, _ := strings.Cut(hint, "\n  iw sync") // the run does that, and for this issue alone
+	request := "Catch up with it, resolve the conflicts, and commit.\n" + commands
+	if s.state.CannotCommit {
+		request = "I have begun to merge it in. Edit the files so that no conflict marker is left, and leave the commit to me."
+	}
+	text := fmt.Sprintf("This branch conflicts with its base, %s. %s\nThe conflicts are in:", failed.Base, request)
+	outcome := problem([]string{"conflict/" + failed.From}, "It conflicts with "+failed.Base, text, strings.Join(failed.Conflicts, "\n"))
+	if s.state.CannotCommit {
+		outcome.Problem.Merge = failed.Base
+	}
+	return outcome
 }
 
 func (s stepper) syncConflicting(ctx context.Context) (backlog.Outcome, error) {

@@ -54,20 +54,22 @@ func (s Status) Received(since time.Time) bool {
 // It is cheap for many issues: it asks the backend only every few seconds, and when an
 // agent's supervisor has recorded a change.
 func Watch(ctx context.Context, p *project.Project, issues []*project.Checkout, report func([]Status) (stop bool)) error {
-	const (
-		interval = 250 * time.Millisecond
-		// An agent that the user started has no supervisor.
-		longestPause = 3 * time.Second
-	)
+	const interval = 250 * time.Millisecond
 	snapshot := snapshotOf(p, issues)
 	var (
 		statuses []Status
+		written  []time.Time
 		recorded []agent.State
 		asked    time.Time
 	)
 	for {
-		now := recordedStates(issues)
-		if !slices.Equal(now, recorded) || slices.ContainsFunc(statuses, Status.settling) || time.Since(asked) > longestPause {
+		now := recorded
+		if times := recordTimes(issues); !slices.EqualFunc(times, written, time.Time.Equal) {
+			written = times
+			now = recordedStates(issues)
+		}
+		isOld := func(s Status) bool { return time.Since(asked) >= s.lifetime() }
+		if asked.IsZero() || !slices.Equal(now, recorded) || slices.ContainsFunc(statuses, isOld) {
 			recorded = now
 			asked = time.Now()
 			statuses = statusesOf(ctx, p, issues, snapshot)
@@ -81,8 +83,24 @@ func Watch(ctx context.Context, p *project.Project, issues []*project.Checkout, 
 	}
 }
 
-// settling reports whether the verdict is about to change by time alone.
-func (s Status) settling() bool { return s.State == port.Idle && s.Verdict == agent.Pending }
+// lifetime is how long a status holds unless a supervisor records a change.
+func (s Status) lifetime() time.Duration {
+	supervised := s.Run != nil && s.Run.Launched
+	switch {
+	case s.State == port.Idle && s.Verdict == agent.Pending: // time alone is about to change that
+		return 0
+	case s.Verdict == agent.Reached && supervised && !s.Draft():
+		return 15 * time.Second
+	}
+	return 3 * time.Second
+}
+
+func recordTimes(issues []*project.Checkout) (times []time.Time) {
+	for _, issue := range issues {
+		times = append(times, issue.AgentDir().Written())
+	}
+	return times
+}
 
 func statusesOf(ctx context.Context, p *project.Project, issues []*project.Checkout, snapshot *project.Snapshot) []Status {
 	snapshot.Ask(ctx)
