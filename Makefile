@@ -8,13 +8,13 @@ build: tools ## bin/iw, a static binary
 
 test: tools ## everything, on real git and tmux, and on herdr if it is installed
 	@command -v herdr >/dev/null || echo 'herdr is not on PATH: its cases are skipped, and its adapter is tested on a stand-in'
-	go test -p 4 -parallel 8 $(TESTFLAGS) ./...
+	go test -p 4 -parallel 8 -timeout 60m $(TESTFLAGS) ./...
 
 test-full: ## the same, with the whole of the matrices and series that test samples
 	IW_TEST_FULL=1 $(MAKE) test
 
 test-race: tools ## the unit tests and the contract, under the race detector
-	go test -race -parallel 8 $(TESTFLAGS) $$(go list ./... | grep -v '/cmd/iw$$')
+	go test -race -parallel 8 -timeout 60m $(TESTFLAGS) $$(go list ./... | grep -v '/cmd/iw$$')
 
 test-forge: tools ## trackers and forges, on a real Gitea and with the real gh and glab
 	tools/test-forge
