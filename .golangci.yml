@@ -46,7 +46,7 @@ linters:
           deny:
             - { pkg: "github.com/go-git/go-git/v5$", desc: the root package refuses ordinary repositories and slows start-up }
         only-main-knows-adapters:
-          files: ["$all", "!$test", "!**/cmd/iw/**"]
+          files: ["$all", "!$test", "!**/cmd/iw/**", "!**/tools/**"]
           deny:
             - { pkg: github.com/iterative-works/iw/adapters, desc: use package port }
         nothing-imports-the-cli:

@@ -73,7 +73,7 @@ func (s State) sent(message Sent, now time.Time) State {
 }
 
 func (s State) reported(state port.AgentState, now time.Time) State {
-	repeated := state == s.Report && state == s.Current
+	repeated := state == s.Report && s.Report == s.Current
 	s.Report = state
 	switch {
 	case s.Recognised && s.Launched: // hooks miss a denial and Esc, and the supervisor does not

@@ -132,7 +132,7 @@ func Order(keys []string, blockers map[string][]string) (ordered, cycle []string
 	var place func(key string) bool
 	place = func(key string) bool {
 		if at := slices.Index(path, key); at >= 0 {
-			cycle = append(path[at:], key)
+			cycle = slices.Concat(path[at:], []string{key})
 			return false
 		}
 		if placed[key] || !slices.Contains(keys, key) {

@@ -129,7 +129,7 @@ func syncByMerge(text string) (bool, *problem) {
 	return method == "merge", nil
 }
 
-// duration reads HOCON's units. Only 0 may go without one: HOCON takes a bare number as milliseconds, so
+// ParseDuration reads HOCON's units. Only 0 may go without one: HOCON takes a bare number as milliseconds, so
 // keep = 14 would empty the trash at once.
 func ParseDuration(text string) (time.Duration, error) {
 	length, wrong := duration(text)

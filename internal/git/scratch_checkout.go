@@ -61,7 +61,7 @@ func (c Combiner) attempt(ctx context.Context, start string, complete bool, work
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	s := scratchCheckout{
 		Worktree: Worktree{Dir: filepath.Join(dir, "files"), Admin: filepath.Join(dir, "git")},
 		env:      run.With(c.env, configEnv(c.scratchSettings(complete))...),

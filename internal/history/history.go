@@ -82,8 +82,9 @@ func (l Log) add(entry Entry) error {
 	if err != nil {
 		return err
 	}
-	all := append(stored.Entries, entry)
-	if err := file.Write(issueFile{Entries: all[max(0, len(all)-entriesPerIssue):]}); err != nil || found {
+	stored.Entries = append(stored.Entries, entry)
+	stored.Entries = stored.Entries[max(0, len(stored.Entries)-entriesPerIssue):]
+	if err := file.Write(stored); err != nil || found {
 		return err
 	}
 	return l.forgetOldest()

@@ -52,7 +52,7 @@ func connected(tty string, hangUpDetaches bool) bool {
 	}
 	fd, err := unix.Open(tty, unix.O_WRONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err == nil {
-		defer unix.Close(fd)
+		defer func() { _ = unix.Close(fd) }()
 		_, err = unix.Write(fd, nil)
 		return !errors.Is(err, unix.EIO)
 	}

@@ -28,12 +28,12 @@ func split(out []byte, end rune) []string {
 // write runs a git command that creates lock files. It runs in its own session, so that Ctrl-C or a kill
 // of iw's process group cannot interrupt it. It inherits the entry's lock, so that a rerun of iw waits for
 // it to end.
-func (c *LockedEntry) write(ctx context.Context, cmd run.Cmd, input ...string) error {
+func (c *LockedEntry) write(ctx context.Context, cmd run.Cmd) error {
 	now := time.Now()
 	_ = os.Chtimes(c.t.journalFile(c.ID).Path, now, now) // tells clearGitLocks when git started; best effort
 	cmd.Session = true
 	cmd.Files = []*os.File{c.lock.File()}
-	_, err := lines(context.WithoutCancel(ctx), cmd, input...)
+	_, err := cmd.Output(context.WithoutCancel(ctx))
 	c.t.step("git ran")
 	return err
 }

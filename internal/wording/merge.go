@@ -38,12 +38,12 @@ func (c Console) tellMerge(e event.Event) {
 
 func mergeQuestion(q op.Question) prompt {
 	switch q := q.(type) {
-	case merge.MergeWithoutWork:
+	case merge.LandWithoutWork:
 		return prompt{question: "Merge without it, and keep the worktree?", declined: "Nothing was merged"}
-	case merge.MergeIntoParent:
+	case merge.ChangeParent:
 		declined := fmt.Sprintf("Nothing was merged. Once %s has landed, %s lands on the same base", q.Parent, q.Key)
 		return prompt{question: "Merge it into " + q.Parent + "?", declined: declined}
-	case merge.MergeOntoGuess:
+	case merge.LandOnGuess:
 		return prompt{question: "Its base is gone. Land it on " + q.Base + ", with those commits?", declined: "Nothing was merged"}
 	case merge.TrashAttempts:
 		return prompt{question: fmt.Sprintf("Stop the other attempts (%s), and send them to the trash?", strings.Join(q.Keys, ", "))}

@@ -87,7 +87,7 @@ func (c Console) tellRemoved(e event.Removed) {
 
 func removeQuestion(q op.Question) prompt {
 	switch q := q.(type) {
-	case remove.RemoveDespiteWork:
+	case remove.TrashDespiteWork:
 		warning := "Warning: Worktree has uncommitted changes"
 		if q.Purge {
 			warning = "Warning: --purge deletes this for good, with no undo"

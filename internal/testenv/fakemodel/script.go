@@ -50,8 +50,10 @@ const (
 	// Agreeing and Refusing look like labels of an agent's own.
 	Agreeing = "Yes"
 	Refusing = "No backup, drop it now"
-	// InputTokens and OutputTokens are what each reply has used.
-	InputTokens, OutputTokens = 100, 7
+	// InputTokens is what each request counts as.
+	InputTokens = 100
+	// OutputTokens is what each reply counts as.
+	OutputTokens = 7
 )
 
 // LookAlikes quotes what agents show when they work or ask.

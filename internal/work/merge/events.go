@@ -9,14 +9,14 @@ type HandedOver struct{ Key, Parent, Base string }
 // AttemptsStay are the other attempts at an issue that has landed.
 type AttemptsStay struct{ Keys []string }
 
-// MergeWithoutWork asks whether to land the commits alone. A warning has listed the uncommitted work.
-type MergeWithoutWork struct{}
+// LandWithoutWork asks whether to land the commits alone. A warning has listed the uncommitted work.
+type LandWithoutWork struct{}
 
-// MergeIntoParent asks whether to land an issue on the branch of another.
-type MergeIntoParent struct{ Key, Parent string }
+// ChangeParent asks whether to land an issue on the branch of another.
+type ChangeParent struct{ Key, Parent string }
 
-// MergeOntoGuess asks whether to land an issue whose base is gone on the usual one, with commits of the former.
-type MergeOntoGuess struct{ Base string }
+// LandOnGuess asks whether to land an issue whose base is gone on the usual one, with commits of the former.
+type LandOnGuess struct{ Base string }
 
 // TrashAttempts asks whether to remove the other attempts at an issue that has landed.
 type TrashAttempts struct{ Keys []string }

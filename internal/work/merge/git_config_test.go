@@ -1,12 +1,12 @@
 package merge
 
 import (
-	"os/exec"
 	"strings"
 	"testing"
 
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/work/remove"
 )
 
@@ -47,7 +47,7 @@ func TestMergeFollowsGitsSettingsAndState(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if _, err := exec.LookPath("ssh-keygen"); err != nil && strings.HasPrefix(name, "ssh:") {
+			if _, found := run.LookPath("ssh-keygen"); !found && strings.HasPrefix(name, "ssh:") {
 				t.Skip("no ssh-keygen")
 			}
 			f := projecttest.New(t, "")

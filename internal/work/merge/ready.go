@@ -74,7 +74,7 @@ func (m *merge) planLeftOutQuestion(work looseWork) (question plan.Plan) {
 	summary := remove.SummariseWork(work.uncommitted)
 	unanswered := fault.New(project.CodeWorkAtRisk, "%s was not merged, because it holds uncommitted work: %s", m.issue.Key, summary).
 		WithHint("Commit it, or add --yes to merge without it and keep the worktree")
-	question.Add(m.require(MergeWithoutWork{}, unanswered), "ask first, because of: %s", summary)
+	question.Add(m.require(LandWithoutWork{}, unanswered), "ask first, because of: %s", summary)
 	return question
 }
 
@@ -88,7 +88,7 @@ func (m *merge) planParentQuestion() (question plan.Plan) {
 	if m.req.Yes || !m.caller.Interactive() {
 		return nil
 	}
-	question.Add(m.require(MergeIntoParent{Key: m.issue.Key, Parent: parent}, plan.ErrCalledOff), "ask first, because the base is the issue %s", parent)
+	question.Add(m.require(ChangeParent{Key: m.issue.Key, Parent: parent}, plan.ErrCalledOff), "ask first, because the base is the issue %s", parent)
 	return question
 }
 
@@ -100,7 +100,7 @@ func (m *merge) planGuessQuestion() (question plan.Plan) {
 	}
 	unanswered := fault.New(project.CodeBadBase, "%s was not merged, because its base is gone, and %s", m.issue.Key, base.KeptNote()).
 		WithHint("Bring that branch back, or add --yes to land those commits too")
-	question.Add(m.require(MergeOntoGuess{Base: m.landing.branch}, unanswered), "ask first, because its base is gone")
+	question.Add(m.require(LandOnGuess{Base: m.landing.branch}, unanswered), "ask first, because its base is gone")
 	return question
 }
 

@@ -56,7 +56,7 @@ func TestSyncRenewsTheCacheAndCreateThenForces(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, "")
 	s.create("SHOP-1")
-	s.setCheck("SHOP-1", forge.Failed)
+	s.setCheck(forge.Failed)
 	s.Commit(s.Main, "other", "work")
 	_, err := sync.Sync(t.Context(), s.Project(), s.Caller(), s.Checkout("SHOP-1"), sync.Request{})
 	mock.Equal(t, cache.Read(s.Project().Repo).Pulls["SHOP-1"].Checks, err, forge.Failed)

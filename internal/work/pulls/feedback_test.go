@@ -94,7 +94,7 @@ func TestEachItemIsSentOnce(t *testing.T) {
 		}
 		return kinds
 	}
-	s.setCheck("SHOP-1", forge.Failed)
+	s.setCheck(forge.Failed)
 	s.host.With(func(w *mock.World) {
 		w.Pull(1).Conversation = []mock.Comment{{Author: mock.Colleague, Body: "Round once"}}
 	})
@@ -103,6 +103,6 @@ func TestEachItemIsSentOnce(t *testing.T) {
 
 	s.Commit(s.dir, "total", "0.30")
 	s.create("SHOP-1")
-	s.setCheck("SHOP-1", forge.Failed)
+	s.setCheck(forge.Failed)
 	mock.Equal(t, send(), nil, []ItemKind{FailedCheck})
 }

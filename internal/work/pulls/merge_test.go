@@ -26,9 +26,9 @@ func TestMergeTakesOnlyTheCheckedCommit(t *testing.T) {
 	s := newScene(t, "")
 	yes := MergeRequest{Options: merge.Options{Yes: true}}
 	s.create("SHOP-1")
-	s.setCheck("SHOP-1", forge.Pending)
+	s.setCheck(forge.Pending)
 	s.fails(s.merge("SHOP-1", yes), CodeNotReady, "still being checked")
-	s.setCheck("SHOP-1", forge.Passed)
+	s.setCheck(forge.Passed)
 	s.Commit(s.dir, "total", "0.30")
 	s.fails(s.merge("SHOP-1", yes), CodeNotReady, "the branch here at")
 	s.create("SHOP-1")
@@ -242,7 +242,7 @@ func TestAGreenBotDoesNotStandInForAWorkflow(t *testing.T) {
 	_, err := Wait(t.Context(), s.Project(), s.Caller(), s.Checkout("SHOP-1"), 0)
 	s.fails(err, CodeNotReady, "no workflow has run")
 	s.fails(s.merge("SHOP-1", MergeRequest{}), CodeUnconfirmed, "no workflow has run")
-	s.setCheck("SHOP-1", forge.Passed)
+	s.setCheck(forge.Passed)
 	s.must(s.merge("SHOP-1", MergeRequest{}))
 }
 

@@ -92,8 +92,8 @@ func (s scene) number(name string) int {
 }
 
 // asColleague runs a script in another clone, on a branch of the remote.
-func (s scene) asColleague(branch, script string) string {
-	return s.Sh("rm -rf ../web; git clone -q -b " + branch + " ../origin.git ../web; cd ../web; " + script)
+func (s scene) asColleague(branch, script string) {
+	s.Sh("rm -rf ../web; git clone -q -b " + branch + " ../origin.git ../web; cd ../web; " + script)
 }
 
 func (s scene) pull(number int) (pull mock.Pull) {
@@ -108,8 +108,8 @@ func (s scene) pushed() string {
 	return s.Sh("git ls-remote origin refs/heads/SHOP-1 | cut -f1")
 }
 
-func (s scene) setCheck(branch string, outcome forge.Outcome) {
-	commit := s.tip(branch)
+func (s scene) setCheck(outcome forge.Outcome) {
+	commit := s.tip("SHOP-1")
 	s.host.With(func(w *mock.World) {
 		w.Checks = map[string][]mock.Check{commit: {{ID: 1, Name: "unit", Outcome: outcome, Log: "want 0.3"}}}
 	})

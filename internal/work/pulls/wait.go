@@ -70,7 +70,8 @@ func Wait(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 // pushedCommit asks the remote, because just after a push the forge may still name the commit before.
 func (s *subject) pushedCommit(ctx context.Context) (string, error) {
 	commit := s.pr.Head
-	if s.pr.State.Live() && s.pr.Head != s.tip && !(s.pr.IsCopy && s.pr.FromFork) {
+	isStrangers := s.pr.IsCopy && s.pr.FromFork
+	if s.pr.State.Live() && s.pr.Head != s.tip && !isStrangers {
 		pushed, err := s.remoteTip(ctx, s.destination())
 		if err != nil {
 			return "", err

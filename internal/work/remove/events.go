@@ -13,11 +13,12 @@ type (
 	Moving struct{ Dir string }
 	// Moved is a worktree that has left its place.
 	Moved struct{}
-	// ClosingWorkspace comes before the workspace of a removed worktree closes, and WorkspaceGone after.
+	// ClosingWorkspace comes before the workspace of a removed worktree closes.
 	ClosingWorkspace struct {
 		Backend port.Info
 		Name    string
 	}
+	// WorkspaceGone comes once it has closed.
 	WorkspaceGone struct{ Backend port.Info }
 	// LateFiles were written by the workspace's programs as they ended, and are in the trash too.
 	LateFiles struct{ Paths []string }
@@ -49,8 +50,8 @@ type Deleted struct{ Key, ID string }
 
 // The questions.
 type (
-	// RemoveDespiteWork asks whether to remove a worktree that holds work, or has a busy agent.
-	RemoveDespiteWork struct {
+	// TrashDespiteWork asks whether to remove a worktree that holds work, or has a busy agent.
+	TrashDespiteWork struct {
 		Key   string
 		Work  []trash.Item
 		Purge bool
@@ -65,4 +66,4 @@ type (
 )
 
 // OnlyAgents reports whether busy agents are the only reason to ask. They come last in Work.
-func (q RemoveDespiteWork) OnlyAgents() bool { return q.Work[0].Kind == kindAgent }
+func (q TrashDespiteWork) OnlyAgents() bool { return q.Work[0].Kind == kindAgent }

@@ -43,7 +43,7 @@ func (r *removal) planQuestion() plan.Plan {
 }
 
 func (r *removal) confirm(ctx context.Context, items []trash.Item) error {
-	question := RemoveDespiteWork{Key: r.checkout.Key, Work: items, Purge: r.opts.Purge}
+	question := TrashDespiteWork{Key: r.checkout.Key, Work: items, Purge: r.opts.Purge}
 	unanswered := fault.New(project.CodeWorkAtRisk, "%s was not removed, because it holds work: %s", r.checkout.Key, SummariseWork(items)).
 		WithHint("Add --force to remove it without a question")
 	return r.whileUnlocked(ctx, func() error { return r.caller.Require(ctx, question, unanswered) })

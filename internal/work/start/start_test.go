@@ -36,9 +36,9 @@ func startOne(t *testing.T, f *projecttest.Fixture, name string, opts Options) p
 	return startIn(t.Context(), f.Project(), f.Caller(), name, opts)
 }
 
-func dryRun(t *testing.T, f *projecttest.Fixture, name string, opts Options) project.Report {
+func dryRun(t *testing.T, f *projecttest.Fixture, opts Options) project.Report {
 	t.Helper()
-	return startIn(plan.DryRun(t.Context()), f.Project(), f.Caller(), name, opts)
+	return startIn(plan.DryRun(t.Context()), f.Project(), f.Caller(), "IW-1", opts)
 }
 
 func openOne(t *testing.T, f *projecttest.Fixture, name string, opts Options) (report project.Report) {
@@ -110,7 +110,7 @@ func TestDryRun(t *testing.T) {
 			f := projecttest.New(t, c.config)
 			f.Sh(addPullRequest)
 			f.User.Present = c.present
-			report := dryRun(t, f, "IW-1", c.opts)
+			report := dryRun(t, f, c.opts)
 			steps := strings.Join(report.Plan, "\n")
 			if projecttest.Code(report) != c.code || !strings.Contains(steps, c.has) || (c.lacks != "" && strings.Contains(steps, c.lacks)) || f.User.Questions != nil {
 				t.Errorf("got %v, asked %q, and planned:\n%s", report.Error, f.User.Questions, steps)
@@ -168,7 +168,7 @@ func TestAStartWithoutAWorkspaceIsTakenBack(t *testing.T) {
 func TestAStartTellsWhatItHasMade(t *testing.T) {
 	t.Parallel()
 	f := projecttest.New(t, "")
-	dryRun(t, f, "IW-1", Options{})
+	dryRun(t, f, Options{})
 	dir := mustStart(t, f, "IW-1", Options{})
 	openOne(t, f, "IW-1", Options{})
 	want := []event.Started{{Key: "IW-1", Branch: "IW-1", Base: "main", Dir: dir}}

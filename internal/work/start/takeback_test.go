@@ -48,7 +48,7 @@ func TestAKilledStartIsClearedAwayFirst(t *testing.T) {
 				t.Fatal(err)
 			}
 			f.Sh(left)
-			report := dryRun(t, f, "IW-1", Options{})
+			report := dryRun(t, f, Options{})
 			want := []string{"clear away what the interrupted start of IW-1 has left", "then look at IW-1 again"}
 			if !slices.Equal(report.Plan, want) {
 				t.Errorf("got %q, %v\nwant %q", report.Plan, report.Error, want)
@@ -85,7 +85,7 @@ func TestFinishingAKilledStartReplacesItsSpare(t *testing.T) {
 	if err := f.Project().StartJournal("IW-1").Write(killed); err != nil {
 		t.Fatal(err)
 	}
-	report := dryRun(t, f, "IW-1", Options{})
+	report := dryRun(t, f, Options{})
 	if !slices.Contains(report.Plan, "bring the spare checkouts to 1, in the background") {
 		t.Errorf("got %q, %v", report.Plan, report.Error)
 	}

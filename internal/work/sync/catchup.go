@@ -49,7 +49,8 @@ func (c *catchUp) plan(ctx context.Context) (steps plan.Plan, err error) {
 		return nil, err
 	}
 	if landedOn != "" {
-		return c.skip("landed: its work is on " + landedOn), nil
+		c.result.Skipped = "landed: its work is on " + landedOn
+		return nil, nil
 	}
 	c.result.Sync = &project.SyncReport{Base: c.onto.Name(), From: c.tip}
 	c.result.Kept = c.destination.KeptNote()

@@ -95,9 +95,9 @@ func (r *Run) Sync(ctx context.Context, issue *project.Checkout, req Request) (R
 }
 
 func (j *job) planSync(ctx context.Context) (plan.Plan, error) {
-	reason, err := j.lookAgain(ctx)
-	if err != nil || reason != "" {
-		return j.skip(reason), err
+	var err error
+	if j.result.Skipped, err = j.lookAgain(ctx); err != nil || j.result.Skipped != "" {
+		return nil, err
 	}
 	t := j.targets[j.issue.Admin]
 	if j.interrupted != nil {
@@ -106,8 +106,8 @@ func (j *job) planSync(ctx context.Context) (plan.Plan, error) {
 	if t.err != nil {
 		return nil, t.err
 	}
-	if reason, err := j.reasonToStay(ctx, t); err != nil || reason != "" {
-		return j.skip(reason), err
+	if j.result.Skipped, err = j.reasonToStay(ctx, t); err != nil || j.result.Skipped != "" {
+		return nil, err
 	}
 	if err := j.warnIfBehindRemote(ctx, t.tip); err != nil {
 		return nil, err
@@ -118,11 +118,6 @@ func (j *job) planSync(ctx context.Context) (plan.Plan, error) {
 	}
 	steps, err := c.plan(ctx)
 	return steps, c.explain(err)
-}
-
-func (j *job) skip(reason string) plan.Plan {
-	j.result.Skipped = reason
-	return nil
 }
 
 // reasonToStay is why the branch is not one to sync, or empty.
