@@ -27,20 +27,20 @@ func TestForgeBlockersOnGitea(t *testing.T) {
 	t.Parallel()
 	g := startGitea(t).(giteaService)
 	for n, title := range []string{"Rates", "Done"} {
-		g.call(mock.Me, "POST", giteaRepo+"/issues", object{"title": title, "closed": title == "Done"})
-		g.call(mock.Me, "POST", giteaRepo+"/issues/1/dependencies", object{"owner": "acme", "repo": "shop", "index": n + 2})
+		g.Call(mock.Me, "POST", giteaRepo+"/issues", object{"title": title, "closed": title == "Done"})
+		g.Call(mock.Me, "POST", giteaRepo+"/issues/1/dependencies", object{"owner": "acme", "repo": "shop", "index": n + 2})
 	}
-	label := g.call(mock.Me, "POST", giteaRepo+"/labels", object{"name": "bug", "color": "#ff0000"})
-	g.call(mock.Me, "POST", giteaRepo+"/issues/1/labels", object{"labels": []int64{label.Get("id").Int()}})
+	label := g.Call(mock.Me, "POST", giteaRepo+"/labels", object{"name": "bug", "color": "#ff0000"})
+	g.Call(mock.Me, "POST", giteaRepo+"/issues/1/labels", object{"labels": []int64{label.Get("id").Int()}})
 	j := newJourney(t, "gitea", g)
 	j.seeBlockers()
 
-	g.call(mock.Stranger, "POST", giteaRepo+"/issues", object{"title": strangersRemark})
-	g.call(mock.Me, "PATCH", giteaRepo+"/issues/5", object{"assignees": []string{mock.Me}})
+	g.Call(mock.Stranger, "POST", giteaRepo+"/issues", object{"title": strangersRemark})
+	g.Call(mock.Me, "PATCH", giteaRepo+"/issues/5", object{"assignees": []string{mock.Me}})
 	j.expectListed(`#.[key,by_member]`, `[["SHOP-5",false],["SHOP-4",true],["SHOP-1",true]]`)
 
 	settings := object{"has_issues": true, "internal_tracker": object{"enable_issue_dependencies": false}}
-	g.call(mock.Me, "PATCH", giteaRepo, settings)
+	g.Call(mock.Me, "PATCH", giteaRepo, settings)
 	j.expectListed(`#.blockers`, `[[],[],[]]`)
 }
 

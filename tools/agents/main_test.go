@@ -57,12 +57,20 @@ func runIsolated() error {
 	if err := show(run.Cmd{Name: "go", Args: []string{"build", "-o", scratch, "../../cmd/iw"}}); err != nil {
 		return err
 	}
+	// The tests of iw run need a Go project, and run its tests.
+	goSettings, err := run.Cmd{Name: "go", Args: []string{"env", "-json", "GOCACHE", "GOMODCACHE", "GOFLAGS"}}.Output(context.Background())
+	if err != nil {
+		return err
+	}
 	namespaces := []string{"--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child"}
 	reaper := []string{"sh", "-c", `"$@"; exit`, "sh"}
 	path := scratch + ":" + os.Getenv("PATH")
 	return show(run.Cmd{
 		Name: "unshare", Args: append(append(namespaces, reaper...), os.Args...),
-		Env: []string{"PATH=" + path, "HOME=" + scratch, insideVariable + "=" + dir, "IW_REQUIRE_HERDR=" + os.Getenv("IW_REQUIRE_HERDR")},
+		Env: []string{
+			"PATH=" + path, "HOME=" + scratch, insideVariable + "=" + dir, goVariable + "=" + string(goSettings),
+			"IW_REQUIRE_HERDR=" + os.Getenv("IW_REQUIRE_HERDR"),
+		},
 	})
 }
 

@@ -19,6 +19,10 @@ import (
 
 // Server is an http.Handler. The zero value is ready.
 type Server struct {
+	// Work, if set, may give a shell command to reply to a message with, in place of its Script.
+	// The model asks for no permission beyond what the agent's settings and sandbox allow.
+	Work func(Request) (command string)
+
 	ids, waiting atomic.Int64
 
 	mu       sync.Mutex
@@ -92,7 +96,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.requests = append(s.requests, request)
 		s.mu.Unlock()
 	}
-	reply := request.reply()
+	reply := s.replyTo(request)
 	if reply.held && !s.awaitRelease(r.Context()) {
 		return
 	}
@@ -111,6 +115,17 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if strings.Contains(r.URL.Path, "/chat/") {
 		fmt.Fprint(w, "data: [DONE]\n\n")
 	}
+}
+
+func (s *Server) replyTo(request Request) reply {
+	if s.Work != nil && !request.isAside() && !request.AfterTool {
+		if command := s.Work(request); command != "" {
+			sandboxed := commands(command)
+			sandboxed["exec_command"] = object{"cmd": command, "yield_time_ms": 30000}
+			return request.call(sandboxed)
+		}
+	}
+	return request.reply()
 }
 
 func stream(w http.ResponseWriter, events []object) {
