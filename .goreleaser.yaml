@@ -22,6 +22,7 @@ archives:
       - README.md
       - CHANGELOG.md
       - docs/*
+      - herdr-plugin/*
       - { src: build/share, dst: share }
 
 # Debian's wireless tool owns the package name iw, the file sbin/iw (which some
@@ -42,6 +43,7 @@ nfpms:
       - { src: build/deb/bash-completion/completions/*, dst: /usr/share/bash-completion/completions/ }
       - { src: build/deb/zsh/site-functions/*, dst: /usr/share/zsh/vendor-completions/ }
       - { src: build/deb/fish/vendor_completions.d/*, dst: /usr/share/fish/vendor_completions.d/ }
+      - { src: herdr-plugin/*, dst: /usr/share/iw-cli/herdr-plugin/ }
       - { src: docs/*, dst: /usr/share/doc/iw-cli/ }
 
 changelog:

@@ -41,6 +41,10 @@ const (
 	Tab   Split = "tab"
 )
 
+// SpareLabel marks a tab that iw opened because the first pane was busy. No
+// configured pane can have this name.
+const SpareLabel = "+"
+
 // Splitter adds and removes labelled panes.
 type Splitter interface {
 	// OpenPane starts a shell in ref.Dir without moving focus. The label comes
@@ -93,6 +97,14 @@ type Notifier interface {
 // status line. An empty value clears its name.
 type Annotator interface {
 	Annotate(ctx context.Context, ref Ref, values map[string]string) error
+}
+
+// WindowNamer is a backend that names a window for the program in it, which for an agent
+// would be iw, its supervisor.
+type WindowNamer interface {
+	// NameWindow names the pane's window until restore is called. A name that the user has chosen
+	// stays. It is decoration, so it cannot fail.
+	NameWindow(ctx context.Context, pane PaneID, name string) (restore func(context.Context))
 }
 
 // Capabilities names what b can do, for Status.

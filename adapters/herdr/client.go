@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/iterative-works/iw/internal/adapterkit"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/port"
@@ -109,6 +110,8 @@ func (c *client) explain(failed *run.Error, args []string) error {
 	switch {
 	case failed.Missing:
 		return port.Fail(port.ErrUnavailable, "Install herdr (github.com/herdrdev/herdr), or pass --backend tmux", "herdr is not installed, or not on PATH")
+	case strings.Contains(failed.Stderr, "kind: PermissionDenied"):
+		return adapterkit.Forbidden(backendName, "no permission for "+c.socket())
 	case problem.Get("code").Exists():
 		return c.serverError(problem)
 	case failed.Code == usage:

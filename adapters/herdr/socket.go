@@ -6,10 +6,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"net"
 	"path/filepath"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/iterative-works/iw/internal/adapterkit"
 )
 
 // The socket serves only where the command line has no way, or is too slow: events,
@@ -38,6 +41,9 @@ func (c *client) open(ctx context.Context, method string, params object) (gjson.
 		return gjson.Result{}, nil, err
 	}
 	conn, err := new(net.Dialer).DialContext(ctx, "unix", c.socket())
+	if errors.Is(err, fs.ErrPermission) {
+		return gjson.Result{}, nil, adapterkit.Forbidden(backendName, err.Error())
+	}
 	if err != nil {
 		return gjson.Result{}, nil, cmp.Or(ctx.Err(), notRunning(c.socket()))
 	}

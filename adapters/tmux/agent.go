@@ -13,6 +13,9 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
+// stateOption has the state as a plain word, for the user's own formats. iw never reads it.
+const stateOption = "@iw_state"
+
 func (b *backend) ReportAgent(ctx context.Context, pane port.PaneID, kind string, state port.AgentState) error {
 	if err := adapterkit.CheckState(state); err != nil {
 		return err
@@ -21,6 +24,7 @@ func (b *backend) ReportAgent(ctx context.Context, pane port.PaneID, kind string
 	now := strconv.FormatInt(time.Now().UnixNano(), 10)
 	_, err := b.cli.onPane(ctx, pane, "",
 		command{"set-option", "-p", "-t", id, kindMark, mark(id, toHex(kind))},
+		command{"set-option", "-p", "-t", id, stateOption, string(state)},
 		when(id, "#{?"+marked(stateMark, paneID, string(state), "*")+",0,1}",
 			command{"set-option", "-p", "-t", id, stateMark, mark(id, string(state), now)}))
 	if err == nil {
@@ -33,6 +37,7 @@ func (b *backend) ReleaseAgent(ctx context.Context, pane port.PaneID, kind strin
 	id := string(pane)
 	_, err := b.cli.onPane(ctx, pane, "", when(id, marked(kindMark, paneID, toHex(kind)),
 		command{"set-option", "-p", "-u", "-t", id, kindMark},
+		command{"set-option", "-p", "-u", "-q", "-t", id, stateOption},
 		command{"set-option", "-p", "-u", "-t", id, stateMark}))
 	if err == nil {
 		b.signalWatchers()

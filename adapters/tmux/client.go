@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/iterative-works/iw/internal/adapterkit"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/port"
 )
@@ -89,6 +90,8 @@ func explain(err error, stderr string) error {
 		return errNoServer
 	case says("server exited"), says("lost server"):
 		return errLost
+	case says("error connecting to") && (says("(Operation not permitted)") || says("(Permission denied)")):
+		return adapterkit.Forbidden(backendName, stderr)
 	case says("error connecting to"), says("error creating"), says("couldn't create"), says("couldn't read directory"), says("unsafe permissions"):
 		return port.Fail(port.ErrUnavailable, "Check that socket's folder, TMUX_TMPDIR and IW_TMUX_SOCKET", "tmux: %s", stderr)
 	case says("protocol version mismatch"):

@@ -47,6 +47,21 @@ func (b *backend) Annotate(ctx context.Context, ref port.Ref, values map[string]
 	return err
 }
 
+// NameWindow replaces only the name of the running program, or that of iw's own spare tab.
+func (b *backend) NameWindow(ctx context.Context, pane port.PaneID, name string) (restore func(context.Context)) {
+	const namedForProgram = "#{&&:#{automatic-rename},#{m:*pane_current_command*,#{automatic-rename-format}}}"
+	id := string(pane)
+	name = b.Spell(name)
+	renamed, _ := b.cli.onPane(ctx, pane, "", when(id, "#{||:"+namedForProgram+","+equals("window_name", port.SpareLabel)+"}",
+		command{"rename-window", "-t", id, "--", name},
+		command{"display-message", "-p", "-t", id, "renamed"}))
+	return func(ctx context.Context) {
+		if renamed != "" { // and tmux has turned automatic-rename off for this window
+			_, _ = b.cli.onPane(ctx, pane, "", when(id, equals("window_name", name), command{"set-option", "-w", "-u", "-t", id, "automatic-rename"}))
+		}
+	}
+}
+
 // unstyled is one short line in which the status line finds no #[style].
 func unstyled(text string) string {
 	return strings.ReplaceAll(adapterkit.Line(text), "#[", "# [")

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -55,6 +56,13 @@ func TestParseRowsReadsVersionOneMarks(t *testing.T) {
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func TestASandboxIsNamed(t *testing.T) {
+	err := explain(&run.Error{Code: 1}, "error connecting to /tmp/t/s (Operation not permitted)")
+	if !errors.Is(err, port.ErrUnavailable) || !strings.Contains(err.Error(), "sandbox") {
+		t.Errorf("got %v", err)
 	}
 }
 

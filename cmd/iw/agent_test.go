@@ -98,27 +98,6 @@ func TestEachMessageGetsItsOwnTurn(t *testing.T) {
 	})
 }
 
-func TestNotifyTellsOfQuestionsAndEnds(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	p := newProject(t, testenv.Tmux, standinConfig, "STANDIN_REPORT="+dir+"/report")
-	p.Write(dir+"/report", "#!/bin/sh\niw agent report $1\necho $1 >>$0.log\n")
-	p.iw("start", "IW-1", "--prompt", "ask")
-	client := p.Attach("app-IW-1")
-	p.iw("wait", "IW-1", "--until", "blocked")
-	// A report reads the config after it has set the state.
-	testenv.Eventually(t, "the report to end", func() bool { return strings.Contains(read(dir, "report.log"), "blocked") })
-	p.Write(".config/iw/config.conf", mayAnswer+"notify = true")
-	p.iw("send", "IW-1", "--force", "y", "--wait")
-	shown := func(words string) bool { return strings.Contains(client.Output(), "app-IW-1: claude "+words) }
-	testenv.Eventually(t, "word of the end", func() bool { return shown("has finished") })
-	if shown("is waiting") {
-		t.Error("a notification came before notify was set")
-	}
-	p.iw("send", "IW-1", "ask")
-	testenv.Eventually(t, "word of the question", func() bool { return shown("is waiting for an answer") })
-}
-
 // The stand-in reports nothing here, and draws what herdr takes for gemini at work.
 func TestHerdrDetectsAWrappedAgent(t *testing.T) {
 	t.Parallel()

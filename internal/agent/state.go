@@ -52,6 +52,14 @@ func (s State) InTurn() bool { return s.Turn.Began.After(s.Finished) && s.Turn.B
 // HadTurn reports whether any turn has begun in this run.
 func (s State) HadTurn() bool { return s.Turn.Began.After(s.Started) }
 
+// TurnID names the latest turn that has ended, also across restarts of the agent. It is empty if none has.
+func (s State) TurnID() string {
+	if s.Finished.IsZero() {
+		return ""
+	}
+	return s.Finished.UTC().Format(time.RFC3339Nano)
+}
+
 // Unanswered reports whether the agent has shown no sign of its latest message.
 func (s State) Unanswered() bool {
 	return s.Turn.Owed > 0 && !s.InTurn() && s.Turn.Sent.After(s.Finished)

@@ -66,6 +66,18 @@ func (r Record) Views(panes []port.Pane, observations Observations, system Syste
 	return views
 }
 
+// Followed is Views from the record alone. It has the agents whose panes are open and whose
+// state is kept up to date, by a supervisor or by their own reports.
+func (r Record) Followed(system System) (views []View) {
+	for _, run := range r.Runs {
+		keptUpToDate := run.Launched || run.Report != ""
+		if run.Kind != "" && keptUpToDate && system.Alive(run.Terminal) {
+			views = append(views, r.view(run, port.Pane{ID: run.Pane}, Observation{}, system))
+		}
+	}
+	return views
+}
+
 // view brings a run up to date with an observation, which may be zero or of another
 // process. A run without an owner stands for an agent that only the backend knows.
 func (r Record) view(run Run, pane port.Pane, o Observation, system System) View {

@@ -84,6 +84,8 @@ type Hooks struct {
 	Check   []string
 	Cleanup []string
 	Warm    []string
+	// Notify comes only from the user's file.
+	Notify []string
 }
 
 // Agent is a way to launch a coding agent.

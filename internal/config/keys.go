@@ -54,6 +54,7 @@ var rules = sync.OnceValue(func() []rule {
 		{"hooks.check", commands, many(command, func(c *Config, v []string) { c.Hooks.Check = v })},
 		{"hooks.cleanup", commands, many(command, func(c *Config, v []string) { c.Hooks.Cleanup = v })},
 		{"hooks.warm", commands, many(command, func(c *Config, v []string) { c.Hooks.Warm = v })},
+		{"hooks.notify", userOnly, many(command, func(c *Config, v []string) { c.Hooks.Notify = v })},
 		{"agent", anyone, one(optionalName, func(c *Config, _, v string) { c.Agent = v })},
 		{"agents.NAME.run", consented, one(command, agentField(func(a *Agent, v string) { a.Run = v }))},
 		{"agents.NAME.kind", consented, one(optionalName, agentField(func(a *Agent, v string) { a.Kind = v }))},

@@ -74,7 +74,7 @@ func TestEveryProjectKey(t *testing.T) {
 		Tracker:  Tracker{GitLab, "maps/atlas", "MAP", "GEO", "https://git.example.org"},
 		Worktree: Worktree{"../trees/{key}", "work/{key}", "origin/trunk", []string{"secrets/*.key"}, []string{"tiles"}, 2},
 		Ports:    []string{"api", "cache"},
-		Hooks:    Hooks{[]string{"go mod download", `printf '%s\n' "$IW_PORT_API" >port`}, `./assist "$IW_PROMPT"`, []string{"make test"}, []string{"make stop"}, []string{"make deps"}},
+		Hooks:    Hooks{[]string{"go mod download", `printf '%s\n' "$IW_PORT_API" >port`}, `./assist "$IW_PROMPT"`, []string{"make test"}, []string{"make stop"}, []string{"make deps"}, nil},
 		Agent:    "planner",
 		Agents:   map[string]Agent{"planner": {"gemini", "./plan", "./plan --again"}},
 		Panes:    []Pane{{"api", "go run .", port.Tab, true}, {"tests", "make watch", port.Down, false}},

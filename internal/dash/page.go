@@ -22,6 +22,7 @@ func Page(d list.Detail, now time.Time) []ui.Line {
 	field("Path", ui.Text("", *d.Path))
 	field("Branch", branchCell(d.Row))
 	field("Base", ui.Text("", baseWords(d.Row)))
+	field("Children", ui.Text("", strings.Join(d.Children, ", ")))
 	for _, conflict := range d.Conflicts {
 		field("Conflict", ui.Text(ui.Red, "with "+conflict.With+":"), ui.Text("", strings.Join(conflict.Files, ", ")))
 	}

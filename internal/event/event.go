@@ -30,8 +30,19 @@ type TurnEnded struct {
 	Key, Agent string
 	// Failed is set if the turn ended in an error, and Interrupted if it was cut short.
 	Failed, Interrupted bool
+	// Exited is set if the turn is over only because the agent has exited.
+	Exited bool
+	// UnderRun is set if iw run acts on this, so that the user need not.
+	UnderRun bool
 	// The tokens are the turn's own, and zero if iw does not know them.
 	InputTokens, OutputTokens int64
+}
+
+// Exited is an agent that has ended in the middle of a turn, or with an error.
+type Exited struct {
+	Key, Agent string
+	// UnderRun is as in TurnEnded.
+	UnderRun bool
 }
 
 // Checked is a run of hooks.check on a commit.

@@ -60,6 +60,9 @@ func (r *Repo) WorktreesBut(ctx context.Context, skip func(admin string) bool) (
 	return all, nil
 }
 
+// AdminFolders lists those of the linked worktrees in a common git folder, without reading them.
+func AdminFolders(common string) []string { return subfolders(filepath.Join(common, "worktrees")) }
+
 // WorktreeAt reads the linked worktree that has this admin folder, if there is one.
 func (r *Repo) WorktreeAt(ctx context.Context, admin string) (Worktree, bool) {
 	return r.readWorktree(ctx, admin, nil)

@@ -18,6 +18,7 @@ const (
 	Asked     Kind = "asked"
 	Answered  Kind = "answered"
 	TurnEnded Kind = "turn_ended"
+	Exited    Kind = "exited"
 	Committed Kind = "committed"
 	Checked   Kind = "checked"
 	Synced    Kind = "synced"
@@ -85,7 +86,9 @@ func describeAction(e event.Event) Entry {
 func describeAgent(e event.Event) Entry {
 	switch e := e.(type) {
 	case event.Asked:
-		return entryOf(e.Key, Asked, "%s: %s", e.Agent, e.Question)
+		return entryOf(e.Key, Asked, "%s%s", e.Agent, labelled(": ", e.Question))
+	case event.Exited:
+		return entryOf(e.Key, Exited, "%s, in the middle of a turn or with an error", e.Agent)
 	case event.TurnEnded:
 		if e.InputTokens+e.OutputTokens > 0 {
 			return entryOf(e.Key, TurnEnded, "%s %s, with %d tokens in and %d out", e.Agent, endOf(e), e.InputTokens, e.OutputTokens)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/notify"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/store"
@@ -37,17 +38,20 @@ type issueFile struct {
 }
 
 // Log is a repository's history, a file for each issue.
-type Log struct{ dir string }
+type Log struct {
+	repo *git.Repo
+	dir  string
+}
 
 // Of is the repository's log.
-func Of(repo *git.Repo) Log { return Log{dir: filepath.Join(repo.StateDir(), "log")} }
+func Of(repo *git.Repo) Log { return Log{repo: repo, dir: filepath.Join(repo.StateDir(), "log")} }
 
 func (l Log) file(key string) store.File[issueFile] {
 	return store.File[issueFile]{Path: filepath.Join(l.dir, key+".json"), Version: 1}
 }
 
-// Recording is the caller, who also writes down what operations do to issues.
-// What agents do is left to RecordingAgent, so that it is written once, however many commands watch.
+// Recording is the caller, who also writes down what operations do to issues, and passes that on to
+// hooks.notify. What agents do is left to RecordingAgent, so that it is told once, however many commands watch.
 func (l Log) Recording(caller *op.Caller) *op.Caller { return l.recording(caller, describeAction) }
 
 // RecordingAgent is the caller of an agent's supervisor.
@@ -62,6 +66,9 @@ func (l Log) recording(caller *op.Caller, describe func(event.Event) Entry) *op.
 		} else if entry := describe(e); entry.Key != "" {
 			entry.Time = time.Now().UTC().Truncate(time.Millisecond)
 			err = l.add(entry)
+			if err := notify.RunHooks(l.repo, e); err != nil {
+				caller.Warn("hooks.notify did not start: %s", err)
+			}
 		}
 		caller.Emit(e)
 		if err != nil {

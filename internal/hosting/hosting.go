@@ -6,6 +6,7 @@ package hosting
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -92,7 +93,8 @@ func sshHostname(ctx context.Context, alias string) string {
 	return hostname
 }
 
-// Remember changes the project's cache, and drops from it what is long out of use.
+// Remember changes the project's cache, and drops from it what is long out of use. A
+// workspace whose pull request has changed shows that.
 func Remember(ctx context.Context, p *project.Project, change func(*cache.Cache)) error {
 	checkouts, err := p.Checkouts(ctx)
 	if err != nil {
@@ -103,8 +105,17 @@ func Remember(ctx context.Context, p *project.Project, change func(*cache.Cache)
 		inUse[c.TrackerKey()] = true
 		inUse[c.Branch] = true
 	}
-	return cache.Update(ctx, p.Repo, func(c *cache.Cache) {
-		change(c)
-		c.Expire(inUse, time.Now())
+	var changed []*project.Checkout
+	err = cache.Update(ctx, p.Repo, func(known *cache.Cache) {
+		before := maps.Clone(known.Pulls)
+		change(known)
+		known.Expire(inUse, time.Now())
+		changed = slices.DeleteFunc(checkouts, func(c *project.Checkout) bool {
+			return known.Pulls[c.Branch].Label() == before[c.Branch].Label()
+		})
 	})
+	for _, c := range changed {
+		p.ShowStanding(ctx, c)
+	}
+	return err
 }

@@ -36,11 +36,6 @@ func (p *Project) Forget(ctx context.Context, gone *Checkout) error {
 	)
 }
 
-// RunLockPath is the file of the lock that iw run holds on an issue.
-func (p *Project) RunLockPath(key string) string {
-	return filepath.Join(p.Repo.StateDir(), "locks", "runs", key+".lock")
-}
-
 // forgetCachedReplies drops what the tracker and the forge have said about the issue.
 func (p *Project) forgetCachedReplies(ctx context.Context, gone *Checkout, others []*Checkout) error {
 	if known := cache.Read(p.Repo); len(known.Issues)+len(known.Pulls)+len(known.Pushes) == 0 {

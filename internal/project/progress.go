@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/iterative-works/iw/internal/backlog"
+	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/store"
 )
 
@@ -34,6 +35,23 @@ func (r *RunReport) Parked() bool { return r != nil && r.Stage == backlog.Parked
 // Progress is where iw run keeps what it has done for the checkout.
 func (c *Checkout) Progress() store.File[backlog.Progress] {
 	return store.File[backlog.Progress]{Path: filepath.Join(c.StateDir(), "run.json"), Version: 1}
+}
+
+// RunLockPath is the file of the lock that iw run holds on an issue.
+func (p *Project) RunLockPath(key string) string { return runLockPath(p.Repo, key) }
+
+func runLockPath(repo *git.Repo, key string) string {
+	return filepath.Join(repo.StateDir(), "locks", "runs", key+".lock")
+}
+
+// UnderRun reports whether an iw run is at work on the worktree that has this progress.
+// common is the repository's common git folder.
+func UnderRun(common string, w git.Worktree, progress backlog.Progress) bool {
+	if progress.Stage == "" || progress.Stage == backlog.Parked {
+		return false
+	}
+	record, _, _ := recordFile(w).Read()
+	return store.HolderLives(runLockPath(&git.Repo{Common: common}, record.Key))
 }
 
 func (c *Checkout) runReport() *RunReport {

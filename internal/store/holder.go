@@ -54,6 +54,10 @@ func holderOf(path string) proc.ID {
 	return id
 }
 
+// HolderLives reports whether a running iw has the lock. Unlike Held it does not try the lock,
+// so it cannot make another process's TryLock fail.
+func HolderLives(path string) bool { return holderOf(path).Alive() }
+
 // checkNoDeadlock fails if the lock is held by an ancestor of this process, as when a git hook that iw
 // started calls iw.
 func checkNoDeadlock(path string) error {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/testenv"
 )
 
@@ -70,7 +71,8 @@ func (b *bench) remove(backend string, files int, target float64) {
 	})
 }
 
-func (b *bench) list(files int, target float64) {
+// siteToList has issues in the middle of their work.
+func (b *bench) siteToList(files int) site {
 	s := b.newSite(testenv.Tmux, files)
 	s.startMany(listed)
 	// Each issue has a commit, and every fourth has uncommitted work, so that no column is idle.
@@ -84,7 +86,25 @@ func (b *bench) list(files int, target float64) {
 		dirs = append(dirs, dir)
 	}
 	s.age(dirs...)
+	return s
+}
+
+func (b *bench) list(files int, target float64) {
+	s := b.siteToList(files)
 	b.race(row{"list", files, target}, b.roundsFor(files), s.tools(), func(t tool, _ string) time.Duration { return s.time(t.list...) })
+}
+
+// summary gives each issue an agent that says it is working, so that there is something to count.
+func (b *bench) summary(files int, target float64) {
+	s := b.siteToList(files)
+	s.Write(".config/iw/config.conf", fmt.Sprintf("agents.busy.run = %q", run.Quote(b.iw)+" agent report working; sleep 3600"))
+	for n := range listed {
+		s.time(line(b.iw, "open", listKey(n), "--agent", "busy", "--no-focus"))
+	}
+	testenv.Eventually(b, "every agent to work", func() bool { return s.Run(s.dir, b.iw, "summary") == fmt.Sprint(listed, " working") })
+	commands := map[string][]string{"bare": line(b.iw, "list"), "iw": line(b.iw, "summary")}
+	r := row{"`iw summary`, against `iw list`", files, target}
+	b.race(r, 2*b.rounds, []tool{s.bare(), s.iw()}, func(t tool, _ string) time.Duration { return s.time(commands[t.name]) })
 }
 
 func (b *bench) version(target float64) {

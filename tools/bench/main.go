@@ -65,6 +65,8 @@ var table = []part{
 	{"rm-herdr", func(b *bench) { b.remove(testenv.Herdr, small, 0) }},
 	{"list-small", func(b *bench) { b.list(small, 0.7) }},
 	{"list-large", func(b *bench) { b.list(large, 0.55) }},
+	{"summary-small", func(b *bench) { b.summary(small, 0.1) }},
+	{"summary-large", func(b *bench) { b.summary(large, 0.1) }},
 	{"sync-apart", func(b *bench) { b.sync(row{"`sync --all` of 20, against `git rebase` in each", small, 1.5}, false) }},
 	{"sync-shared", func(b *bench) { b.sync(row{"the same, with a file to merge in each", small, 1.5}, true) }},
 	{"version", func(b *bench) { b.version(2.5) }},

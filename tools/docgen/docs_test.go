@@ -107,7 +107,7 @@ func TestJSONFieldsAreListed(t *testing.T) {
 	const page = "docs/scripting.md"
 	listed := found(read(t, page), `"(\w+)"`, "`(\\w+)`")
 	results := []any{
-		list.Detail{}, consent.TrustReport{}, doctor.Report{}, initconfig.Report{}, issues.Report{}, issues.Entry{}, issues.Created{},
+		list.Detail{}, list.Summary{}, consent.TrustReport{}, doctor.Report{}, initconfig.Report{}, issues.Report{}, issues.Entry{}, issues.Created{},
 		launch.PaneReport{}, pulls.CreateReport{}, pulls.FeedbackReport{}, pulls.MergeReport{}, remove.Trashed{},
 		talk.Answered{}, talk.Screen{}, diff.Result{}, check.Result{}, exec.Report{}, warm.Report{},
 	}

@@ -5,6 +5,7 @@ package cache
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -53,6 +54,32 @@ func (s *Summary) NeedsUser() bool {
 	}
 	stuck := []forge.Kind{forge.Conflict, forge.ChecksStalled, forge.LeftQueue}
 	return s.Checks == forge.Failed || s.Review == forge.ChangesRequested || slices.Contains(stuck, s.Obstacle)
+}
+
+// Label is the number and the one word that matters most, as in "#12 failed". It is empty for no pull request.
+func (s Summary) Label() string {
+	word := string(s.State)
+	switch {
+	case s.Number == 0:
+		return ""
+	case !s.State.Live():
+	case s.Obstacle == forge.Conflict:
+		word = "conflict"
+	case s.Checks == forge.Failed:
+		word = "failed"
+	case s.Review == forge.ChangesRequested:
+		word = "changes"
+	case s.NeedsUser():
+		word = "stalled"
+	case s.Checks == forge.Pending:
+		word = "pending"
+	case s.State == forge.Draft:
+	case s.Review == forge.Approved:
+		word = "approved"
+	case s.Checks == forge.Passed:
+		word = "passed"
+	}
+	return fmt.Sprintf("#%d %s", s.Number, word)
 }
 
 // Pull is a branch's pull request.

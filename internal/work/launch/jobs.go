@@ -6,6 +6,7 @@ import (
 
 	"github.com/iterative-works/iw/hooks"
 	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -68,6 +69,13 @@ func (l *Launch) planJobs(action *hooks.Action) plan.Plan {
 			return nil
 		})
 	}
+	add(func(ctx context.Context) error {
+		// The backend may have lost these values with the workspace, or in a restart.
+		if l.project.Standing(l.Checkout) != (project.Standing{}) {
+			l.project.ShowStanding(ctx, l.Checkout)
+		}
+		return nil
+	})
 	return steps
 }
 
@@ -140,10 +148,6 @@ func (l *Launch) queueAction(ctx context.Context, action *hooks.Action) (taken b
 	return taken, nil
 }
 
-// spareLabel marks a tab that iw opened because the first pane was busy. No
-// configured pane can have this name.
-const spareLabel = "+"
-
 // jobPane is where the main job goes.
 type jobPane struct {
 	id      port.PaneID
@@ -163,7 +167,7 @@ func (l *Launch) idlePane(ctx context.Context, newWorkspace bool) (jobPane, erro
 	}
 	for n, pane := range l.Workspace.Panes {
 		isFirst := n == 0 && pane.Label == ""
-		if !isFirst && pane.Label != spareLabel {
+		if !isFirst && pane.Label != port.SpareLabel {
 			continue
 		}
 		leader, _ := hooks.LeaderOf(ctx, backend, pane.ID)
@@ -177,7 +181,7 @@ func (l *Launch) idlePane(ctx context.Context, newWorkspace bool) (jobPane, erro
 		return jobPane{}, err
 	}
 	l.caller.Emit(l.progress(FirstPaneBusy))
-	id, err := splitter.OpenPane(ctx, l.Checkout.Ref, spareLabel, port.Tab)
+	id, err := splitter.OpenPane(ctx, l.Checkout.Ref, port.SpareLabel, port.Tab)
 	return jobPane{id: id, history: hooks.UnseenPane}, err
 }
 

@@ -2,6 +2,7 @@ package list
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/iterative-works/iw/internal/apiclient/cache"
@@ -17,6 +18,8 @@ type Detail struct {
 	URL          *string      `json:"url"`
 	SetupFailure *string      `json:"setup_failure"`
 	Files        []FileReport `json:"files"`
+	// Children are the keys of the issues that are stacked on this one.
+	Children []string `json:"children"`
 	// Lines are the last of the agent's pane.
 	Lines []string `json:"lines"`
 }
@@ -36,6 +39,7 @@ func Status(ctx context.Context, p *project.Project, caller *op.Caller, checkout
 	if url := project.IssueURL(p, checkout, cache.Read(p.Repo)); url != "" {
 		d.URL = &url
 	}
+	d.Children = childrenOf(ctx, p, checkout)
 	if d.SetupFailed() {
 		d.SetupFailure = new(checkout.Hooks().Setup().Failure)
 	}
@@ -61,6 +65,20 @@ func Status(ctx context.Context, p *project.Project, caller *op.Caller, checkout
 		caller.Warn("%s: %s", d.Key, note)
 	}
 	return d, nil
+}
+
+// childrenOf leaves out an issue whose base cannot be read. Its own row says why.
+func childrenOf(ctx context.Context, p *project.Project, parent *project.Checkout) []string {
+	children := []string{}
+	all, _ := p.Checkouts(ctx)
+	bases := p.Bases()
+	for _, c := range all {
+		if its, _ := bases.Parent(ctx, c); its != nil && its.Admin == parent.Admin {
+			children = append(children, c.Key)
+		}
+	}
+	slices.SortFunc(children, CompareKeys)
+	return children
 }
 
 // HasScreen reports whether the checkout has a pane to look at.

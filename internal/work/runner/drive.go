@@ -198,9 +198,13 @@ func (l *loop) publish(ctx context.Context) error {
 		if state.Reason == backlog.NoCommit {
 			state.Reason += l.lastAnswer(ctx, i)
 		}
+		stageBefore := i.stored.Stage
 		if err := i.store(*state); err != nil {
 			return fault.New(fault.Failed, "Cannot write down the progress of %s, so the run stops: %w", i.key, err).
 				WithHint("The agents go on working. Mend the cause, and run the same command again")
+		}
+		if i.stored.Stage != stageBefore {
+			l.project.ShowStanding(ctx, i.checkout)
 		}
 		changed = l.tell(i, *state) || changed
 	}

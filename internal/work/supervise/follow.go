@@ -35,6 +35,8 @@ type follower struct {
 	looked time.Time
 	// published is what the backend was last told, or empty.
 	published port.AgentState
+	// restoreName gives the window its own name back. It is nil until the window has been named.
+	restoreName func(context.Context)
 }
 
 func newFollower(pane agentPane, run agent.Run, kinds profile.Catalog, key string, emit func(event.Event)) *follower {
@@ -44,7 +46,7 @@ func newFollower(pane agentPane, run agent.Run, kinds profile.Catalog, key strin
 	return &follower{
 		agentPane: pane, self: run.Owner, run: run,
 		observer: &agent.Observer{Backend: pane.backend, Kinds: kinds},
-		history:  &history{key: key, emit: emit, counted: counted},
+		history:  &history{key: key, emit: emit, underRun: pane.underRun, counted: counted},
 	}
 }
 
@@ -57,6 +59,7 @@ func (f *follower) follow(ctx context.Context) {
 		changes = watcher.Watch(watching)
 	}
 	for {
+		f.nameWindow(ctx)
 		listed := false
 		select {
 		case <-ctx.Done():
@@ -77,6 +80,13 @@ func (f *follower) follow(ctx context.Context) {
 			stopWatching()
 			changes = nil
 		}
+	}
+}
+
+// nameWindow names the window for the agent's kind, as soon as that is known.
+func (f *follower) nameWindow(ctx context.Context) {
+	if namer, able := f.backend.(port.WindowNamer); able && f.run.Kind != "" && f.restoreName == nil {
+		f.restoreName = namer.NameWindow(context.WithoutCancel(ctx), f.pane.ID, f.run.Kind)
 	}
 }
 
@@ -120,9 +130,6 @@ func (f *follower) look(ctx context.Context, record agent.Record, listed bool) {
 	if view.ByScreen {
 		f.publish(ctx, view, stored.Report != f.run.Report)
 	}
-	if view.ByScreen || view.Run.Report == "" { // otherwise the report has told the user
-		notifyChange(ctx, f.backend, f.workspace.Name, agent.Transition{Before: f.run, After: *view.Run})
-	}
 	if view.Observation.Watched && view.Run.Finished.After(record.Looked) {
 		f.stateDir.MarkSeen(ctx)
 	}
@@ -134,6 +141,9 @@ func (f *follower) look(ctx context.Context, record agent.Record, listed bool) {
 // end records the agent's exit, unless its terminal was cut off: iw open --all resumes
 // such a run, and the next supervisor tells of its turn. It reports whether the action was an agent.
 func (f *follower) end(ctx context.Context, cutOff, crashed bool) bool {
+	if f.restoreName != nil {
+		f.restoreName(ctx)
+	}
 	record, _ := f.stateDir.Read()
 	run := record.Of(f.self)
 	if run == nil {
@@ -147,7 +157,6 @@ func (f *follower) end(ctx context.Context, cutOff, crashed bool) bool {
 	if !cutOff {
 		// Unrecorded, the exit still shows as a dead owner.
 		if change, err := f.stateDir.Note(ctx, f.self, agent.Exited{Crashed: crashed}); err == nil && run.Kind != "" {
-			notifyChange(ctx, f.backend, f.workspace.Name, change)
 			run = &change.After
 		}
 	}

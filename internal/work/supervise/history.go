@@ -13,7 +13,9 @@ import (
 type history struct {
 	key  string
 	emit func(event.Event)
-	last agent.View
+	// underRun is agentPane.underRun.
+	underRun func(agent.State) bool
+	last     agent.View
 	// answered is the time of iw's latest answer that has been put down to a question.
 	answered time.Time
 	// counted has the tokens of each transcript at the end of its last turn.
@@ -42,9 +44,17 @@ func (h *history) tell(now agent.View) {
 	if finished || (now.State == port.Exited && now.Interrupted) {
 		h.emit(h.turnEnded(now))
 	}
+	if now.State == port.Exited && (now.Run.Crashed || exitEndedTurn(now)) {
+		h.emit(event.Exited{Key: h.key, Agent: now.Kind, UnderRun: h.underRun(now.Run.State)})
+	}
 	if now.State == port.Blocked && !sameQuestion {
 		h.emit(event.Asked{Key: h.key, Agent: now.Kind, Question: now.QuestionText()})
 	}
+}
+
+// exitEndedTurn reports whether the agent has quit in good order, but in the middle of a turn.
+func exitEndedTurn(v agent.View) bool {
+	return v.Run.Current == port.Exited && v.Run.HadTurn() && v.Run.Finished.Equal(v.Run.Since)
 }
 
 func asksTheSame(before, now agent.View) bool {
@@ -60,6 +70,7 @@ func (h *history) turnEnded(v agent.View) event.TurnEnded {
 	h.counted[conversation.Path] = conversation.Tally
 	return event.TurnEnded{
 		Key: h.key, Agent: v.Kind, Failed: v.Failed, Interrupted: v.Interrupted,
+		Exited: exitEndedTurn(v), UnderRun: h.underRun(v.Run.State),
 		InputTokens: max(total.Input-earlier.Input, 0), OutputTokens: max(total.Output-earlier.Output, 0),
 	}
 }

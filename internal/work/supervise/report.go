@@ -10,7 +10,6 @@ import (
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/bridge"
-	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/project"
@@ -58,7 +57,7 @@ func reportAgent(ctx context.Context, dir string, connect project.Connect, kind 
 	}
 	change, err := pane.report(ctx, kind, state, fallbackPID)
 	if err == nil {
-		notifyChange(ctx, backend, pane.workspace.Name, change)
+		pane.tellReported(ctx, connect, change)
 	}
 	return err
 }
@@ -97,31 +96,4 @@ func (p agentPane) isAnothers(ctx context.Context, kind, dir string) bool {
 	}
 	repo, err := git.Find(ctx, dir)
 	return err != nil || repo.Here != p.dir
-}
-
-// notifyChange tells a user who has asked for it. It is a courtesy, and fails nothing.
-func notifyChange(ctx context.Context, backend port.Backend, workspace string, change agent.Transition) {
-	words := changeWords(change.Before.Current, change.After.Current)
-	notifier, able := backend.(port.Notifier)
-	if !able || words == "" {
-		return
-	}
-	if own, err := config.Load(""); err == nil && own.Notify {
-		_ = notifier.Notify(ctx, workspace, change.After.Kind+" "+words)
-	}
-}
-
-// changeWords is empty for a change that is not worth a notification.
-func changeWords(was, now port.AgentState) string {
-	switch {
-	case was == now:
-		return ""
-	case now == port.Blocked:
-		return "is waiting for an answer"
-	case now == port.Idle && agent.Busy(was):
-		return "has finished"
-	case now == port.Exited && agent.Busy(was):
-		return "has exited"
-	}
-	return ""
 }

@@ -84,7 +84,10 @@ func Run(ctx context.Context, caller *op.Caller, dir string, connect project.Con
 		return code, nil
 	}
 
-	f := newFollower(pane, started, kinds, os.Getenv("IW_KEY"), caller.Emit)
+	f := newFollower(pane, started, kinds, os.Getenv("IW_KEY"), func(e event.Event) {
+		caller.Emit(e)
+		pane.announce(ctx, e)
+	})
 	watching, stopWatching := context.WithCancel(ctx)
 	var following sync.WaitGroup
 	following.Go(func() { f.follow(watching) })

@@ -12,6 +12,7 @@ import (
 	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/agent/screen"
 	"github.com/iterative-works/iw/internal/event"
+	"github.com/iterative-works/iw/internal/notify"
 	"github.com/iterative-works/iw/internal/op/optest"
 	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/project/projecttest"
@@ -110,6 +111,31 @@ func TestEachQuestionAndEachEndOfATurnIsToldOnce(t *testing.T) {
 				got = append(got, "by-hand")
 			case event.TurnEnded:
 				got = append(got, map[bool]string{false: "ended", true: "interrupted"}[e.Interrupted])
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %q, want %q", words, got, want)
+		}
+	}
+}
+
+func TestTheUserIsToldOnceOfWhatNeedsThem(t *testing.T) {
+	for words, want := range map[string]string{
+		"robot> quit":                 "",
+		"robot> crash":                "exited",
+		"thinking robot> robot> quit": "finished",
+		"thinking Allow? Allow? answer thinking robot>": "blocked finished",
+		"thinking quit":               "exited",
+		"thinking crash":              "exited",
+		"thinking reboot":             "",
+		"hook:working hook:idle quit": "finished",
+	} {
+		backend, user := &showing{Backend: &projecttest.Backend{}}, &optest.User{}
+		play(t, followed(t, backend, user), backend, words)
+		var got []string
+		for _, e := range optest.Events[event.Event](user) {
+			if notice, needed := notify.Of(e); needed {
+				got = append(got, string(notice.Kind))
 			}
 		}
 		if strings.Join(got, " ") != want {

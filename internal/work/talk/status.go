@@ -26,12 +26,12 @@ type Status struct {
 	Err error
 }
 
-// TurnID names the latest turn that has ended, also across restarts of the agent. It is empty if none has.
+// TurnID is agent.State.TurnID, and empty without an agent.
 func (s Status) TurnID() string {
-	if s.Run == nil || s.Run.Finished.IsZero() {
+	if s.Run == nil {
 		return ""
 	}
-	return s.Run.Finished.UTC().Format(time.RFC3339Nano)
+	return s.Run.TurnID()
 }
 
 // Draft reports whether the agent's box holds unsent text that is not iw's own.
