@@ -69,7 +69,9 @@ func Run(ctx context.Context, caller *op.Caller, dir string, connect project.Con
 	asksForTrust := kind.Trust.Restarts && pane.willAskForTrust(ctx, kind)
 	if action.Prompted && asksForTrust && strings.Contains(script, kind.Prompt) {
 		action.HoldsPrompt = true
-		env = append(env, "IW_PROMPT=")
+	}
+	if action.HoldsPrompt { // a program that also read it from these would run it twice
+		env = append(env, "IW_PROMPT=", "IW_PROMPT_FILE="+os.DevNull)
 	}
 	env = append(env, "IW_BACKEND="+backend.Describe().Name, ownerVariable+"="+strconv.Itoa(self.PID), agent.KindVariable+"="+action.Kind)
 	child, err := run.Cmd{
