@@ -98,10 +98,19 @@ func compareWithCopies(series Series, onto, log string) Rebased {
 		}
 		copies = append(copies, identity)
 	}
-	for _, commit := range series {
-		if n := slices.Index(copies, commit.authorTime+" "+commit.subject); n >= 0 {
+	takeCopy := func(matches func(identity string) bool) bool {
+		n := slices.IndexFunc(copies, matches)
+		if n >= 0 {
 			copies = slices.Delete(copies, n, n+1)
-		} else if len(commit.parents) <= 1 {
+		}
+		return n >= 0
+	}
+	unmatched := slices.DeleteFunc(slices.Clone(series), func(commit ownCommit) bool {
+		return len(commit.parents) > 1 || takeCopy(func(identity string) bool { return identity == commit.authorTime+" "+commit.subject })
+	})
+	for _, commit := range unmatched {
+		// Under commit.cleanup, git may have changed the subject of the copy.
+		if !takeCopy(func(identity string) bool { return strings.HasPrefix(identity+" ", commit.authorTime+" ") }) {
 			rebased.Dropped = append(rebased.Dropped, commit.id[:7]+" "+commit.subject)
 		}
 	}

@@ -112,6 +112,16 @@ func TestACommitIsDroppedOnlyIfTheBaseHasItsChange(t *testing.T) {
 	}
 }
 
+func TestACommitWhoseSubjectGitCleansUpIsNotCalledDropped(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.start("IW-1", "main", "put 1 first f; git commit -qam '#12 fix' -m body; git config commit.cleanup strip")
+	f.in("", "put 1 x g; save base")
+	f.expect("sync", f.sync(Request{}), "ok")
+	f.expect("commits", f.in("IW-1", "git rev-list --count main.."), "1")
+	f.expect("dropped", strings.Join(f.results[0].Dropped, ""), "")
+}
+
 func TestAMergeCommitsOwnChangesAreNotFlattenedAway(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
