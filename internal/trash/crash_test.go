@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/testenv"
 	"github.com/iterative-works/iw/internal/trash/trashtest"
 )
 
@@ -62,7 +63,8 @@ func TestDeathAtEveryStep(t *testing.T) {
 			tree := w.add("x", "git branch -q -u main; echo new >new; "+states("staged")[0].Script)
 			before := trashtest.Snapshot(t, tree.Dir)
 			n := 1
-			for died := true; died; n++ {
+			stride := 5 / testenv.Rounds(5)
+			for died := true; died; n += stride {
 				died = w.dieAt(nth(n), func() { w.restore(w.put(tree, true), "") })
 				w.sh("main", "git worktree prune; git prune")
 				w.repairAll()
