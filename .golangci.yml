@@ -73,7 +73,7 @@ linters:
           deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
         work-layer-2:
           list-mode: lax
-          files: ["**/internal/work/{talk,remove,warm,sync}/**", "!$test"]
+          files: ["**/internal/work/{talk,remove,rename,warm,sync}/**", "!$test"]
           allow:
             - github.com/iterative-works/iw/internal/work/driver
             - github.com/iterative-works/iw/internal/work/supervise
@@ -110,6 +110,7 @@ linters:
             - github.com/iterative-works/iw/internal/work/check
             - github.com/iterative-works/iw/internal/work/start
             - github.com/iterative-works/iw/internal/work/merge
+            - github.com/iterative-works/iw/internal/work/rename
           deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
         below-the-hooks:
           files: ["**/port/**", "**/adapters/**", "**/internal/git/**", "**/internal/config/**"]

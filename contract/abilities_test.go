@@ -37,7 +37,7 @@ func TestAMinimalBackendPassesAndTheRestIsSkipped(t *testing.T) {
 			},
 			StartsOnDemand: true,
 			DetachKeys:     "\x02d",
-			Lacks:          []string{"Splitter", "Reader", "Viewer", "Keyboard", "Agents", "Watcher", "Notifier", "Annotator"},
+			Lacks:          []string{"Splitter", "Reader", "Viewer", "Keyboard", "Agents", "Watcher", "Notifier", "Annotator", "Renamer"},
 		})
 	})
 	if started < len(cases) {
@@ -48,7 +48,7 @@ func TestAMinimalBackendPassesAndTheRestIsSkipped(t *testing.T) {
 		"LookingAtAnAgentIsNoChange", "LookingSendsAFullScreenProgramNothing", "NotifyTakesAnyText",
 		"OpenAndClosePaneDown", "OpenAndClosePaneRight", "OpenAndClosePaneTab", "OpenPaneRefusesBadInput",
 		"PromptIsOneMessageToAKnownKind", "PromptIsOneMessageToAnUnknownKind", "PromptRefusesABlockedAgent",
-		"ReadGivesTheLastLinesUnwrapped", "ScreensShowRowsColoursAndTitle", "WatchOutlastsARestartAndEnds",
+		"ReadGivesTheLastLinesUnwrapped", "RenameKeepsTheWorkspaceAndTakesNoOthersName", "ScreensShowRowsColoursAndTitle", "WatchOutlastsARestartAndEnds",
 	}
 	slices.Sort(skipped)
 	if !slices.Equal(skipped, want) {

@@ -29,6 +29,7 @@ var cases = []struct {
 	{"AWorkspaceMadeByHandIsFoundByName", aWorkspaceMadeByHandIsFoundByName},
 	{"AWorkspaceThatSitsInTheFolderIsLeftAlone", aWorkspaceThatSitsInTheFolderIsLeftAlone},
 	{"AWorkspaceThatSitsInTheFolderIsLeftAloneBesideTheMainCheckout", besideTheMainCheckout(aWorkspaceThatSitsInTheFolderIsLeftAlone)},
+	{"RenameKeepsTheWorkspaceAndTakesNoOthersName", renameKeepsTheWorkspaceAndTakesNoOthersName},
 	{"AnotherCloneGetsASuffix", anotherCloneGetsASuffix},
 	{"TwinsAreToldApartByFolderOrListed", twinsAreToldApartByFolderOrListed},
 

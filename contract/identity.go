@@ -127,3 +127,17 @@ func twinsAreToldApartByFolderOrListed(t *testing.T, w *world) {
 		return found.ID == first
 	})
 }
+
+func renameKeepsTheWorkspaceAndTakesNoOthersName(t *testing.T, w *world) {
+	renamer := need[port.Renamer](w)
+	made, _ := w.create(w.ref)
+	renamed := w.ref
+	renamed.Name = w.Spell("-app #{new};")
+	for range 2 {
+		w.ok(renamer.Rename(t.Context(), w.ref, "-app #{new};"))
+		equal(t, "the workspaces", w.names(), renamed.Name)
+	}
+	equal(t, "the workspace", w.find(renamed).ID, made.ID)
+	w.server.Open("taken", w.home.Dir)
+	w.fails(renamer.Rename(t.Context(), renamed, "taken"), port.ErrExists)
+}

@@ -60,6 +60,12 @@ type Sharer interface {
 	OpenShare(ctx context.Context, ref Ref, label string, split Split, parts int) (PaneID, error)
 }
 
+// Renamer changes a workspace's name, and nothing that runs in it.
+type Renamer interface {
+	// Rename takes the name as Create would for a Ref that has it, and so may give ErrExists.
+	Rename(ctx context.Context, ref Ref, name string) error
+}
+
 // Reader shows a pane's text without moving focus or marking anything as seen.
 type Reader interface {
 	// Read gives up to the last n lines, unwrapped, without trailing blank ones.

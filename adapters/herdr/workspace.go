@@ -61,3 +61,16 @@ func (b *backend) Focus(ctx context.Context, ref port.Ref, attach *port.Terminal
 	env := run.Without(b.client.env, func(name string) bool { return strings.HasPrefix(name, "IW_") && name != "IW_HOME" })
 	return run.Cmd{Name: b.client.program(), Env: env, Stdin: attach.In, Stdout: attach.Out}.Run(ctx)
 }
+
+func (b *backend) Rename(ctx context.Context, ref port.Ref, name string) error {
+	s, err := b.snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	w, name, err := adapterkit.NewName(s.all, b.withSpelledName(ref), b.Spell(name))
+	if err != nil {
+		return err
+	}
+	_, err = b.client.call(ctx, "workspace", "rename", w.ID, name)
+	return err
+}

@@ -114,3 +114,16 @@ func (c *cli) clients(ctx context.Context) ([]client, error) {
 	}
 	return clients, err
 }
+
+func (b *backend) Rename(ctx context.Context, ref port.Ref, name string) error {
+	all, err := b.List(ctx)
+	if err != nil {
+		return err
+	}
+	w, name, err := adapterkit.NewName(all, b.withSpelledName(ref), b.Spell(name))
+	if err != nil || w.Name == name {
+		return err
+	}
+	_, err = b.cli.call(ctx, nil, command{"rename-session", "-t", w.ID, "--", name})
+	return err
+}

@@ -39,6 +39,17 @@ func FreeName(all []port.Workspace, ref port.Ref) (string, error) {
 		"Workspaces of other worktrees hold both '%s' and '%s'", ref.Name, ref.AltName())
 }
 
+// NewName finds the workspace of ref, and the name that it can take in place of the wanted one.
+func NewName(all []port.Workspace, ref port.Ref, wanted string) (port.Workspace, string, error) {
+	w, err := port.Resolve(all, ref)
+	if err != nil {
+		return w, "", err
+	}
+	ref.Name = wanted
+	name, err := FreeName(slices.DeleteFunc(slices.Clone(all), func(other port.Workspace) bool { return other.ID == w.ID }), ref)
+	return w, name, err
+}
+
 // Exists is Create's error for a workspace that is open.
 func Exists(name string) error {
 	return port.Fail(port.ErrExists, "Go there with 'iw open'", "Workspace '%s' already exists", name)

@@ -13,7 +13,6 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/initconfig"
-	"github.com/iterative-works/iw/internal/work/start"
 )
 
 // exitCode ends a command that has already printed all it has to say.
@@ -60,7 +59,7 @@ func (a *app) printError(cmd *cobra.Command, failed *fault.Error) {
 	fmt.Fprintln(a.ui.Err, ui.Paint(a.ui.Err, ui.Red, "Error:"), ui.Clean(failed.Message))
 	// The Scala iw printed these hints on stdout, where scripts may look for them.
 	narrates := slices.Contains([]string{"start", "open", "rm", "init"}, cmd.Name())
-	inherited := []fault.Code{project.CodeMissingKey, project.CodeNotFound, start.CodeWorktreeExists, "workspace_exists", "inside_workspace", initconfig.CodeConfigExists}
+	inherited := []fault.Code{project.CodeMissingKey, project.CodeNotFound, project.CodeWorktreeExists, "workspace_exists", "inside_workspace", initconfig.CodeConfigExists}
 	switch {
 	case failed.Hint == "":
 	case narrates && (slices.Contains(inherited, failed.Code) || strings.HasPrefix(failed.Hint, "Usage:")):

@@ -25,6 +25,7 @@ func addLaunchFlags(cmd *cobra.Command, opts *start.Options) *launchFlags {
 	flags := cmd.Flags()
 	flags.StringVar(&f.prompt, "prompt", "", "run the action with `TEXT` as its prompt, and stay where you are")
 	flags.StringVar(&f.promptFile, "prompt-file", "", "take the prompt from `FILE`; - is stdin")
+	flags.BoolVar(&f.opts.FromIssue, "from-issue", false, "make the prompt of the issue's title, text and link; --prompt follows it")
 	flags.StringVar(&f.opts.Agent, "agent", "", "run the agent `NAME` as the action, with or without a prompt")
 	flags.BoolVar(&f.opts.NoFocus, "no-focus", false, "stay where you are")
 	flags.BoolVar(&f.opts.Wait, "wait", false, "wait for setup to end, and exit with 1 if it failed")

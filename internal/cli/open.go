@@ -21,14 +21,16 @@ func openCommand(a *app) *cobra.Command {
 		Short: "Go to an issue's workspace, creating it if it is closed",
 		Long: `Focuses the issue's workspace, and creates it first if it is absent. A setup that failed
 goes on from the failed step. Without KEY it takes the current worktree's; elsewhere, on
-a terminal, it lets you pick one. - is the issue that you were in before.`,
+a terminal, it lets you pick one. - is the issue that you were in before. With --agent and
+another agent than its last, that one gets the task, the commits so far and the last answer.`,
 		Example: `  iw open SHOP-12
   iw open SHOP-12 --prompt "Now add a test"
+  iw open SHOP-12 --agent codex
   iw open -
   iw open --pick
   iw open --all --everywhere`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if all && (len(args) > 0 || slices.ContainsFunc([]string{"prompt", "prompt-file", "yes", "agent"}, cmd.Flags().Changed)) {
+			if all && (len(args) > 0 || slices.ContainsFunc([]string{"prompt", "prompt-file", "from-issue", "yes", "agent"}, cmd.Flags().Changed)) {
 				return errors.New("--all takes no key, no prompt, no --agent and no --yes")
 			}
 			if opts.Resume && all {

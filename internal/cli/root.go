@@ -108,6 +108,7 @@ func (a *app) root() *cobra.Command {
 		execCommand(a),
 		checkCommand(a),
 		syncCommand(a),
+		renameCommand(a),
 		closeCommand(a),
 		mergeCommand(a),
 		pruneCommand(a),

@@ -33,6 +33,7 @@ Without one, on a terminal, you pick from your open issues in the tracker.`,
   iw start SHOP-12 --prompt "Fix the failing checkout test"
   iw start SHOP-12 --agent claude,codex --prompt "Make the totals add up"
   iw start SHOP-12 --from-issue --prompt "Write a test first"
+  iw start --title "Parse fortnights" --agent claude
   iw start SHOP-12 --carry
   iw start --branch spike/caching
   iw start --pr 9`,
@@ -45,9 +46,15 @@ Without one, on a terminal, you pick from your open issues in the tracker.`,
 			}
 			opts.PR = pull.Number
 			pr := opts.PR > 0
+			opts.Title = strings.TrimSpace(opts.Title)
+			titled := cmd.Flags().Changed("title")
 			switch {
 			case err != nil:
 				return err
+			case titled && opts.Title == "":
+				return errors.New("--title needs some text")
+			case titled && (pr || opts.FromIssue || len(args) > 1):
+				return errors.New("--title is for one issue at a time, and takes no --pr and no --from-issue")
 			case opts.FromIssue && (pr || (opts.Branch != "" && len(args) == 0)):
 				return errors.New("--from-issue needs an issue's key")
 			case pr && (len(args) > 0 || opts.Branch != "" || opts.Base != ""):
@@ -56,7 +63,7 @@ Without one, on a terminal, you pick from your open issues in the tracker.`,
 				return errors.New("--carry is for one issue of your own, with one agent at most")
 			case opts.Branch != "" && len(args) > 1:
 				return errors.New("--branch is for one issue at a time")
-			case pr || (len(args) == 0 && (opts.Branch != "" || dash.Possible(a.ui))):
+			case pr || (len(args) == 0 && (opts.Branch != "" || titled || dash.Possible(a.ui))):
 				return nil
 			}
 			return keys(cmd, args)
@@ -67,7 +74,7 @@ Without one, on a terminal, you pick from your open issues in the tracker.`,
 	flags.StringVar(&opts.Base, "base", "", "start a new branch from `REF`, or from an issue's; a remote's branch is fetched first")
 	flags.StringVar(&opts.Branch, "branch", "", "work on the branch `NAME`, with or without a key")
 	flags.StringVar(&request, "pr", "", "check out pull or merge request `N`, or the one at this URL")
-	flags.BoolVar(&opts.FromIssue, "from-issue", false, "make the prompt of the issue's title, text and link; --prompt follows it")
+	flags.StringVar(&opts.Title, "title", "", "start from the sentence `TEXT`, which gives the key and, with --agent, the prompt")
 	flags.Lookup("agent").Usage = "run the agent `NAME` as the action; a,b,c makes one attempt for each"
 	flags.BoolVar(&opts.Carry, "carry", false, "move this checkout's staged, edited and untracked files there")
 	flags.BoolVar(&opts.NoFetch, "no-fetch", false, "do not contact any remote")
@@ -84,7 +91,7 @@ Without one, on a terminal, you pick from your open issues in the tracker.`,
 				return err
 			}
 		case len(names) > 0:
-		case opts.PR > 0 || opts.Branch != "":
+		case opts.PR > 0 || opts.Branch != "" || opts.Title != "":
 			names = []string{""}
 		default:
 			picked, err := a.pickIssue(ctx, p, usageError(cmd, keys(cmd, nil)))

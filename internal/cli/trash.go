@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -24,15 +25,24 @@ func trashCommand(a *app) *cobra.Command {
 		Short: "List removed worktrees",
 		Long:  "Lists what 'iw undo' can bring back, newest first, with the work that exists only there.\nEntries expire after trash.keep, 14 days by default.",
 		Example: `  iw trash
+  iw trash --all
   iw trash empty`,
 		Args: cobra.NoArgs,
-		RunE: a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
-			entries, err := remove.ListTrash(ctx, p, a.caller())
-			if err == nil {
-				a.ui.Say("%s", trashTable(entries, time.Now()))
-			}
-			return a.emit(entries, err)
-		}),
+	}
+	all := cmd.Flags().BoolP("all", "a", false, "cover every repository that iw has seen")
+	show := func(entries []remove.Trashed, err error) error {
+		if err == nil {
+			a.ui.Say("%s", trashTable(entries, *all, time.Now()))
+		}
+		return a.emit(entries, err)
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *all {
+			return show(a.trashOfAll(cmd.Context()))
+		}
+		return a.inProject(func(ctx context.Context, p *project.Project, _ []string) error {
+			return show(remove.ListTrash(ctx, p, a.caller()))
+		})(cmd, args)
 	}
 	cmd.AddCommand(trashEmptyCommand(a))
 	return cmd
@@ -90,33 +100,46 @@ func sweepCommand(a *app) *cobra.Command {
 	}
 }
 
-func trashTable(entries []remove.Trashed, now time.Time) string {
+// trashOfAll lists the trash of every repository that iw has seen, newest first.
+func (a *app) trashOfAll(ctx context.Context) ([]remove.Trashed, error) {
+	projects, problems := project.Known(ctx, a.connector(ctx))
+	for _, problem := range problems {
+		a.ui.Warn("%s", problem)
+	}
+	all := []remove.Trashed{}
+	for _, p := range projects {
+		entries, err := remove.ListTrash(ctx, p, a.caller())
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, entries...)
+	}
+	slices.SortStableFunc(all, func(x, y remove.Trashed) int { return y.RemovedAt.Compare(x.RemovedAt) })
+	return all, nil
+}
+
+func trashTable(entries []remove.Trashed, withProject bool, now time.Time) string {
 	if len(entries) == 0 {
 		return "The trash is empty"
 	}
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprint(table, "KEY\tAGE\tSIZE\tID\tWORK")
+	row := func(project string, cells ...string) {
+		if withProject {
+			cells = slices.Insert(cells, 0, project)
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	row("PROJECT", "KEY", "AGE", "SIZE", "ID", "WORK")
+	var total int64
 	for _, e := range entries {
 		holds := cmp.Or(e.Holds(), "none")
 		if e.State != trash.Kept {
 			holds = fmt.Sprintf("(%s) %s", e.State, holds)
 		}
-		fmt.Fprintf(table, "\n%s\t%s\t%s\t%s\t%s", e.Key, ui.Age(now.Sub(e.RemovedAt)), roughSize(e.Bytes), e.ID, holds)
+		row(e.Project, e.Key, ui.Age(now.Sub(e.RemovedAt)), ui.Bytes(e.Bytes), e.ID, holds)
+		total += e.Bytes
 	}
 	_ = table.Flush() // a strings.Builder takes everything
-	return text.String()
-}
-
-func roughSize(bytes int64) string {
-	if bytes < 1000 {
-		return fmt.Sprintf("%d B", bytes)
-	}
-	size := float64(bytes) / 1000
-	units := "kMGTPE"
-	for size >= 999.95 {
-		size /= 1000
-		units = units[1:]
-	}
-	return fmt.Sprintf("%.1f %cB", size, units[0])
+	return text.String() + "Total: " + ui.Bytes(total) + " in " + ui.Count(len(entries), "worktree")
 }

@@ -30,7 +30,8 @@ func waitCommand(a *app) *cobra.Command {
 		Short: "Wait for issues' agents to finish",
 		Long: `Waits until each agent is idle after its last message, through setup and launch if need be.
 It exits with 0 on the state asked for, 3 if an agent is blocked, 4 if it has exited, 124 on
-a timeout, and 1 if the turn failed or was cut short, there is no agent, or no state will come.`,
+a timeout, and 1 if the turn failed or was cut short, there is no agent, or no state will come.
+The key of a set of attempts stands for all of them.`,
 		Example: `  iw wait SHOP-12
   iw wait 12 13 14 --any --timeout 30m
   iw wait SHOP-12 --until blocked,exited`,
@@ -70,35 +71,41 @@ type waitOptions struct {
 type waitGroup struct {
 	project *project.Project
 	issues  []*project.Checkout
-	// positions has each issue's place among the command's arguments.
+	// positions has each issue's place among the reports.
 	positions []int
 }
 
-// wait waits in all the keys' repositories at the same time, and gives a report for each key.
+// wait waits in all the keys' repositories at the same time, and gives a report for each issue.
 func (a *app) wait(ctx context.Context, keys []string, opts waitOptions) ([]project.Report, error) {
 	ctx, cancel := opts.timeout.limit(ctx)
 	defer cancel()
 	waiting, callOff := context.WithCancel(ctx)
 	defer callOff()
-	reports := make([]project.Report, len(keys))
+	var reports []project.Report
 	groups := map[string]*waitGroup{}
-	for position, key := range keys {
+	for _, key := range keys {
 		p, name, err := a.projectOfKey(ctx, key)
 		if err != nil {
 			return nil, err
 		}
-		issue, err := p.FindPresent(ctx, name)
+		issues, _, err := p.FindSet(ctx, name)
 		if err != nil {
-			reports[position] = p.Failure(name, err)
-			if opts.any {
-				callOff()
-			}
-			continue
+			reports = append(reports, p.Failure(name, err))
 		}
-		group := cmp.Or(groups[p.Repo.Common], &waitGroup{project: p})
-		group.issues = append(group.issues, issue)
-		group.positions = append(group.positions, position)
-		groups[p.Repo.Common] = group
+		for _, issue := range issues {
+			if issue.Missing {
+				reports = append(reports, p.Failure(issue.Key, project.Absence(p, issue)))
+				continue
+			}
+			group := cmp.Or(groups[p.Repo.Common], &waitGroup{project: p})
+			group.issues = append(group.issues, issue)
+			group.positions = append(group.positions, len(reports))
+			groups[p.Repo.Common] = group
+			reports = append(reports, project.Report{})
+		}
+	}
+	if opts.any && slices.ContainsFunc(reports, func(r project.Report) bool { return r.Error != nil }) {
+		callOff()
 	}
 
 	var mu sync.Mutex

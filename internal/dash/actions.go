@@ -86,11 +86,7 @@ func jump(ctx context.Context, p *project.Project, caller *op.Caller, row list.R
 
 func startIssue(text string) action {
 	return func(ctx context.Context, p *project.Project, caller *op.Caller, _ list.Row) outcome {
-		opts := start.Options{NoFocus: true}
-		name := strings.Fields(text)[0]
-		if _, prompt, _ := strings.Cut(text, name); strings.TrimSpace(prompt) != "" {
-			opts.Prompt = []byte(strings.TrimSpace(prompt))
-		}
+		name, opts := readStart(p, text)
 		issue, err := start.Resolve(ctx, p, caller, name, opts)
 		if err != nil {
 			return outcome{err: err}
@@ -98,6 +94,25 @@ func startIssue(text string) action {
 		report, err := start.Start(ctx, p, caller, issue, opts)
 		return outcomeOf(report, err, "Started")
 	}
+}
+
+// readStart takes a key with or without a prompt, or else a sentence. A single word is
+// never a sentence, so that a mistyped key makes nothing.
+func readStart(p *project.Project, text string) (name string, opts start.Options) {
+	opts.NoFocus = true
+	name = strings.Fields(text)[0]
+	_, rest, _ := strings.Cut(text, name)
+	rest = strings.TrimSpace(rest)
+	if rest == "" {
+		return name, opts
+	}
+	if _, err := p.ParseKey(name); err == nil || strings.Contains(name, "://") {
+		opts.Prompt = []byte(rest)
+		return name, opts
+	}
+	opts.Title = strings.TrimSpace(text)
+	opts.Agent = p.Config.Agent
+	return "", opts
 }
 
 // send answers a blocked agent only if the user knew that it was one.

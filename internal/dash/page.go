@@ -8,6 +8,7 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/list"
+	"github.com/iterative-works/iw/port"
 )
 
 // Page is what iw status prints. What there is nothing to say about is left out.
@@ -20,6 +21,7 @@ func Page(d list.Detail, now time.Time) []ui.Line {
 	}
 	field("Title", titleCell(d.Row))
 	field("Path", ui.Text("", *d.Path))
+	field("Size", sizeWords(d.Size))
 	field("Branch", branchCell(d.Row))
 	field("Base", ui.Text("", baseWords(d.Row)))
 	field("Children", ui.Text("", strings.Join(d.Children, ", ")))
@@ -55,13 +57,27 @@ func Page(d list.Detail, now time.Time) []ui.Line {
 	for _, file := range d.Files {
 		lines = append(lines, ui.Join(" ", ui.Text(ui.Yellow, "  "+file.Status), ui.Text("", file.Path)))
 	}
-	if len(d.Lines) > 0 {
-		lines = append(lines, nil, ui.Text(ui.Bold, "The agent's last lines"))
+	heading, said := "The agent's last lines", d.Lines
+	if d.Answer != nil && valueOf(d.Agent).State == port.Exited {
+		heading, said = "The agent's last answer", strings.Split(*d.Answer, "\n")
 	}
-	for _, line := range d.Lines {
+	if len(said) > 0 {
+		lines = append(lines, nil, ui.Text(ui.Bold, heading))
+	}
+	for _, line := range said {
 		lines = append(lines, ui.Text("", "  "+untabbed(line)))
 	}
 	return lines
+}
+
+func sizeWords(size *list.Size) ui.Line {
+	switch {
+	case size == nil:
+		return nil
+	case !size.Complete:
+		return ui.Text("", "more than "+ui.Bytes(size.Bytes))
+	}
+	return ui.Text("", ui.Bytes(size.Bytes))
 }
 
 func workspaceWords(w *project.WorkspaceReport) string {

@@ -124,7 +124,7 @@ func helpLines() (lines []ui.Line) {
 		{"/", "filter; esc clears"},
 		{"tab d", "preview its pane or its diff"},
 		{"pgup pgdn", "scroll the preview"},
-		{"n", "start an issue, with or without a prompt"},
+		{"n", "start an issue, by its key or a sentence"},
 		{"s", "send its agent a message"},
 		{"Y N a", "answer its question: yes, no, a number"},
 		{"C X", "close its workspace; remove its worktree"},

@@ -12,6 +12,9 @@ type Warning struct{ Message string }
 // Started is an issue that has got its worktree.
 type Started struct{ Key, Branch, Base, Dir string }
 
+// Renamed is an issue that has got another key. Branch is empty if it is on none.
+type Renamed struct{ Key, From, Branch string }
+
 // Prompted is a message that an issue's agent has been given.
 type Prompted struct{ Key, Agent, Text string }
 

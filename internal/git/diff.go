@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -126,4 +127,24 @@ func (l *limited) Write(data []byte) (int, error) {
 		l.full()
 	}
 	return len(data), nil
+}
+
+// DiffStat is the size of a Diff. A binary file adds no lines.
+type DiffStat struct {
+	Files      int `json:"files"`
+	Insertions int `json:"insertions"`
+	Deletions  int `json:"deletions"`
+}
+
+// Stat counts the changed files and lines.
+func (d *Diff) Stat(ctx context.Context) (stat DiffStat, err error) {
+	out, err := textOf(ctx, d.index.command(slices.Concat([]string{"diff", "--numstat", "--find-renames"}, d.options, []string{d.From, "--"})...))
+	for line := range strings.Lines(out) {
+		var added, deleted int
+		_, _ = fmt.Sscan(line, &added, &deleted) // a binary file has dashes
+		stat.Files++
+		stat.Insertions += added
+		stat.Deletions += deleted
+	}
+	return stat, err
 }

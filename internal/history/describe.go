@@ -14,6 +14,7 @@ type Kind string
 // The kinds of entry.
 const (
 	Started   Kind = "started"
+	Renamed   Kind = "renamed"
 	Prompted  Kind = "prompted"
 	Asked     Kind = "asked"
 	Answered  Kind = "answered"
@@ -50,6 +51,8 @@ func describeAction(e event.Event) Entry {
 	switch e := e.(type) {
 	case event.Started:
 		return entryOf(e.Key, Started, "on the branch %s%s", e.Branch, labelled(", from ", e.Base))
+	case event.Renamed:
+		return entryOf(e.Key, Renamed, "from %s", e.From)
 	case event.Prompted:
 		return entryOf(e.Key, Prompted, "%s%s", to(e.Agent), e.Text)
 	case event.Answered:

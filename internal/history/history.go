@@ -172,7 +172,7 @@ func (l Log) Ending(key string) (merged, removed *Entry) {
 	entries, _ := l.Issue(key) // iw log says what is wrong with the file
 	for _, entry := range entries {
 		switch entry.Event {
-		case Started:
+		case Started, Renamed:
 			merged = nil
 			removed = nil
 		case Merged:
@@ -183,4 +183,49 @@ func (l Log) Ending(key string) (merged, removed *Entry) {
 		}
 	}
 	return merged, removed
+}
+
+// CheckOf is the outcome of the issue's latest check of a commit. It is nil if there has been none.
+func (l Log) CheckOf(key, commit string) (passed *bool) {
+	entries, _ := l.Issue(key) // iw log says what is wrong with the file
+	for _, entry := range slices.Backward(entries) {
+		for _, outcome := range []bool{true, false} {
+			if entry.Event == Checked && entry.Detail == Describe(event.Checked{Key: key, Commit: commit, Passed: outcome}).Detail {
+				return &outcome
+			}
+		}
+	}
+	return nil
+}
+
+// Move files an issue's entries under its new key, among any that the key has from an
+// earlier issue. It may be called again after a kill.
+func (l Log) Move(from, to string) error {
+	if !l.Has(from) {
+		return nil
+	}
+	lock, err := store.Acquire(context.Background(), filepath.Join(l.dir, "lock"))
+	if err != nil {
+		return err
+	}
+	defer lock.Release()
+	moved, err := l.Issue(from)
+	if err != nil {
+		return err
+	}
+	all, err := l.Issue(to)
+	if err != nil {
+		return err
+	}
+	for _, entry := range moved {
+		entry.Key = to
+		if !slices.Contains(all, entry) {
+			all = append(all, entry)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Entry) int { return a.Time.Compare(b.Time) })
+	if err := l.file(to).Write(issueFile{Entries: all}); err != nil || paths.Same(l.file(from).Path, l.file(to).Path) {
+		return err
+	}
+	return l.file(from).Remove()
 }

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -162,4 +163,17 @@ func (c *Checkout) BusyAgents(workspace *port.Workspace) []string {
 		}
 	}
 	return phrases
+}
+
+// LastConversation is that of the newest of the checkout's agents that has answered its last
+// message, whether or not it still runs. It is zero if there is none, or iw has no transcript.
+func (p *Project) LastConversation(c *Checkout) (agentName string, conversation agent.Conversation) {
+	record, _ := c.AgentDir().Read() // without it, no transcript is known
+	for _, run := range slices.Backward(record.Runs) {
+		found := agent.ConversationOf(p.Config.Kinds, c.AgentDir(), c.Dir, run)
+		if found.Turn.Answer != "" && !found.Turn.Failed {
+			return cmp.Or(run.Name, run.Kind), found
+		}
+	}
+	return "", agent.Conversation{}
 }

@@ -39,6 +39,13 @@ type Record struct {
 	Key string `json:"key,omitempty"`
 	// MadeByStart is set when iw start made the worktree.
 	MadeByStart bool `json:"made,omitempty"`
+	// Adopted is set once a worktree that iw did not make has been given the copied files.
+	Adopted bool `json:"adopted,omitempty"`
+	// Title is that of iw start --title.
+	Title string `json:"title,omitempty"`
+	// FormerNames are oldest first. Renaming is nil unless a rename is under way, or was killed.
+	FormerNames []FormerName `json:"formerNames,omitempty"`
+	Renaming    *Renaming    `json:"renaming,omitempty"`
 	// Base is the full name of the ref that the branch started from, if it had
 	// one, and BaseCommit is where that was.
 	Base       string `json:"base,omitempty"`

@@ -35,6 +35,9 @@ func Owner(ctx context.Context, dir string, connect Connect, name string) (Match
 	found := findElsewhere(ctx, home, dir, connect, name)
 	switch len(found) {
 	case 0:
+		if other := ownerOfAttempts(ctx, home, connect, name); other != nil {
+			return Match{Project: other}, nil
+		}
 		return Match{Project: home}, err
 	case 1:
 		return found[0], nil
@@ -49,7 +52,20 @@ func hasName(ctx context.Context, p *Project, name string) bool {
 		return true
 	}
 	c, err := findOwn(ctx, p, name)
-	return c != nil || err != nil
+	return c != nil || err != nil || len(attemptsAt(ctx, p, name)) > 0
+}
+
+// ownerOfAttempts is the one known repository that has attempts at the named issue, or nil.
+func ownerOfAttempts(ctx context.Context, home *Project, connect Connect, name string) *Project {
+	if home != nil { // a number keeps the prefix that it has at home
+		name = cmp.Or(KeyMeant(ctx, home, name), name)
+	}
+	projects, _ := Known(ctx, connect)
+	projects = slices.DeleteFunc(projects, func(p *Project) bool { return len(attemptsAt(ctx, p, name)) == 0 })
+	if len(projects) != 1 {
+		return nil
+	}
+	return projects[0]
 }
 
 // findElsewhere looks in every known repository but home, which may be nil. Only a

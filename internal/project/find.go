@@ -131,12 +131,20 @@ func noSuchName(ctx context.Context, p *Project, name string) error {
 	if pull, isURL := key.ParsePullURL(name); isURL {
 		return noSuchPull(ctx, p, pull)
 	}
+	if renamed := RenamedFrom(ctx, p, name); renamed != nil {
+		return fault.New(CodeNotFound, "Worktree not found: %s has been renamed to %s", name, renamed.Key).WithHint("Use the key %s", renamed.Key)
+	}
+	if attempts := attemptsAt(ctx, p, name); len(attempts) > 0 {
+		issueKey := attempts[0].IssueKey()
+		return fault.New(CodeNotFound, "Worktree not found: %s has only the attempts %s", issueKey, ui.FirstFew(keysOf(attempts))).
+			WithHint("Name one by its own key; 'iw status %s' compares them", issueKey)
+	}
 	parsed, err := ReadKey(ctx, p, name)
 	switch {
 	case err == nil && GoesOnAfter(parsed, name):
 		return noSuchBranch(ctx, p, name, parsed)
 	case err == nil:
-		return noSuchKey(ctx, p, parsed)
+		return p.NotFound(parsed)
 	case fault.Is(err, codeForeignIssue):
 		return err
 	}
@@ -158,17 +166,6 @@ func noSuchBranch(ctx context.Context, p *Project, name, issueKey string) error 
 		return notFound.WithHint("%s is on branch '%s'. Name that one by its key, or use 'iw start %s' to create a new worktree", sibling.Key, sibling.Branch, run.Quote(name))
 	}
 	return notFound.WithHint("Use 'iw start %s' to create a new worktree", run.Quote(name))
-}
-
-// noSuchKey names the attempts at an issue, which has no worktree of its own.
-func noSuchKey(ctx context.Context, p *Project, issueKey string) error {
-	all, _ := p.Checkouts(ctx) // findOwn has reported a failure
-	attempts := slices.DeleteFunc(all, func(c *Checkout) bool { return c.Record.AttemptAt != issueKey })
-	if len(attempts) == 0 {
-		return p.NotFound(issueKey)
-	}
-	return fault.New(CodeNotFound, "Worktree not found: %s has only the attempts %s", issueKey, ui.FirstFew(keysOf(attempts))).
-		WithHint("Name one by its own key")
 }
 
 func first(all []*Checkout, match func(*Checkout) bool) *Checkout {

@@ -31,7 +31,7 @@ func (p *Project) Forget(ctx context.Context, gone *Checkout) error {
 		os.RemoveAll(filepath.Join(p.Repo.StateDir(), "conflicts.json")),
 		forgetVisit(ctx, gone.Dir),
 		history.Of(p.Repo).Forget(gone.Key),
-		store.RemoveLock(p.keyLockPath(gone.Key)),
+		store.RemoveLock(p.KeyLockPath(gone.Key)),
 		store.RemoveLock(p.RunLockPath(gone.Key)),
 	)
 }

@@ -12,7 +12,8 @@ import (
 // NewWorktree is what a start has set out to make.
 type NewWorktree struct {
 	git.Addition
-	// Base, BaseCommit, AttemptAt and Untrusted are as in Record.
+	// Title, Base, BaseCommit, AttemptAt and Untrusted are as in Record.
+	Title      string `json:"title,omitempty"`
 	Base       string `json:"base,omitempty"`
 	BaseCommit string `json:"baseCommit,omitempty"`
 	AttemptAt  string `json:"attemptAt,omitempty"`
@@ -31,7 +32,7 @@ func (p *Project) KilledStarts() []string {
 	entries, _ := os.ReadDir(filepath.Dir(p.StartJournal("").Path))
 	var keys []string
 	for _, entry := range entries {
-		if key, ok := strings.CutSuffix(entry.Name(), ".json"); ok && !store.Held(p.keyLockPath(key)) {
+		if key, ok := strings.CutSuffix(entry.Name(), ".json"); ok && !store.Held(p.KeyLockPath(key)) {
 			keys = append(keys, key)
 		}
 	}

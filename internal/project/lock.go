@@ -11,10 +11,11 @@ import (
 // LockKey keeps other iw processes away from one checkout. ARCHITECTURE.md has the
 // order of the locks. Look the checkout up again once you hold it.
 func (p *Project) LockKey(ctx context.Context, key string) (*store.Lock, error) {
-	return store.Acquire(ctx, p.keyLockPath(key))
+	return store.Acquire(ctx, p.KeyLockPath(key))
 }
 
-func (p *Project) keyLockPath(key string) string {
+// KeyLockPath is the file of that lock.
+func (p *Project) KeyLockPath(key string) string {
 	return filepath.Join(p.Repo.StateDir(), "locks", key+".lock")
 }
 

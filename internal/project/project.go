@@ -5,6 +5,7 @@ package project
 import (
 	"cmp"
 	"context"
+	"strconv"
 
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/config"
@@ -19,13 +20,15 @@ import (
 
 // Failures that several operations share.
 const (
-	CodeMissingKey   fault.Code = "missing_key"
-	CodeNotFound     fault.Code = "worktree_not_found"
-	CodeMainCheckout fault.Code = "main_checkout"
-	CodeWorkAtRisk   fault.Code = "work_at_risk"
-	CodeBadBase      fault.Code = "invalid_base"
-	CodeBranchMoved  fault.Code = "branch_moved"
-	CodeBadBranch    fault.Code = "invalid_branch"
+	CodeMissingKey     fault.Code = "missing_key"
+	CodeNotFound       fault.Code = "worktree_not_found"
+	CodeWorktreeExists fault.Code = "worktree_exists"
+	CodeRunning        fault.Code = "already_running"
+	CodeMainCheckout   fault.Code = "main_checkout"
+	CodeWorkAtRisk     fault.Code = "work_at_risk"
+	CodeBadBase        fault.Code = "invalid_base"
+	CodeBranchMoved    fault.Code = "branch_moved"
+	CodeBadBranch      fault.Code = "invalid_branch"
 )
 
 // Connect chooses the backend, given the user's configured one. It touches no server.
@@ -81,9 +84,14 @@ func (p *Project) ParseKey(raw string) (string, error) {
 	return key.Parse(raw, prefix)
 }
 
-// DirFor is where a new worktree of this key goes.
+// DirFor is where a new worktree of this key goes. It gets a number if a renamed issue has kept the usual folder.
 func (p *Project) DirFor(key string) string {
-	return paths.Real(p.Config.Worktree.Dir(p.Repo.Root(), p.Name(), key))
+	usual := paths.Real(p.Config.Worktree.Dir(p.Repo.Root(), p.Name(), key))
+	dir := usual
+	for n := 2; keptByRenamed(dir, key); n++ {
+		dir = usual + "-" + strconv.Itoa(n)
+	}
+	return dir
 }
 
 // Consent is the gate to the project's guarded settings, which asks on caller.

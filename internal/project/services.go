@@ -17,6 +17,11 @@ func (c *Checkout) TrackerKey() string {
 	return cmp.Or(key.Leading(c.IssueKey()), key.InBranch(c.Branch))
 }
 
+// Title is the tracker's, or else the one that the issue was started with, or else its pull request's. It may be empty.
+func (c *Checkout) Title(known cache.Cache) string {
+	return cmp.Or(known.Issues[c.TrackerKey()].Title, c.Record.Title, known.Pulls[c.Branch].Title)
+}
+
 // IssueURL is the tracker's page for a checkout, or empty when there is no telling.
 func IssueURL(p *Project, c *Checkout, known cache.Cache) string {
 	return cmp.Or(known.Issues[c.TrackerKey()].URL, p.Config.Tracker.IssueURL(c.TrackerKey()))
@@ -28,7 +33,7 @@ func issueVariables(p *Project, c *Checkout) (vars []string) {
 	if url := IssueURL(p, c, known); url != "" {
 		vars = append(vars, "IW_ISSUE_URL="+url)
 	}
-	if title := known.Title(c.TrackerKey(), c.Branch); title != "" {
+	if title := c.Title(known); title != "" {
 		vars = append(vars, "IW_TITLE="+title)
 	}
 	return vars

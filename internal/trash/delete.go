@@ -3,10 +3,9 @@ package trash
 import (
 	"context"
 	"errors"
-	"io/fs"
-	"path/filepath"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/paths"
 )
 
 // Delete destroys an entry for good. One that is being removed or restored is
@@ -48,14 +47,6 @@ func (c *LockedEntry) Purge(ctx context.Context) error {
 
 // Size adds up the entry's files, as far as they can be read.
 func (e Entry) Size() int64 {
-	var size int64
-	_ = filepath.WalkDir(e.home, func(_ string, d fs.DirEntry, err error) error {
-		if err == nil && d.Type().IsRegular() {
-			if info, err := d.Info(); err == nil {
-				size += info.Size()
-			}
-		}
-		return nil
-	})
+	size, _ := paths.Size(context.Background(), e.home)
 	return size
 }

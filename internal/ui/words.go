@@ -39,3 +39,17 @@ func FirstLine(err error) string {
 	line, _, _ := strings.Cut(err.Error(), "\n")
 	return line
 }
+
+// Bytes is a size in round figures, such as 1.5 MB.
+func Bytes(bytes int64) string {
+	if bytes < 1000 {
+		return fmt.Sprintf("%d B", bytes)
+	}
+	size := float64(bytes) / 1000
+	units := "kMGTPE"
+	for size >= 999.95 {
+		size /= 1000
+		units = units[1:]
+	}
+	return fmt.Sprintf("%.1f %cB", size, units[0])
+}

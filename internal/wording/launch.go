@@ -42,8 +42,12 @@ func (c Console) tellLaunch(e event.Event) {
 		c.tellPromptIgnored(e)
 	case launch.AgentAlreadyRunning:
 		c.Say("%s is already running in '%s'", e.Kind, e.Workspace)
-	case launch.PromptHandedOver:
+	case launch.PromptSent:
 		c.Say("Prompt sent to %s in '%s'", e.Kind, e.Workspace)
+	case launch.HandingOver:
+		c.Say("Handing %s over from %s to %s, with %s", e.Key, e.From, e.To, handedOver(e))
+	case launch.NotHandedOver:
+		c.Note("%s is still %s, so %s starts beside it without the task. To hand over, run 'iw close %s --yes', and then 'iw open %[4]s --agent %[3]s'", e.From, e.State, e.To, e.Key)
 	case launch.Resuming:
 		c.Say("Resuming %s in '%s'...", e.Agent, e.Workspace)
 	case launch.NoNeedToResume:
@@ -51,6 +55,17 @@ func (c Console) tellLaunch(e event.Event) {
 	case launch.ConversationFound:
 		c.Say("%s has a conversation with %s. Go on with it: iw open %[1]s --resume", e.Key, e.Kind)
 	}
+}
+
+func handedOver(e launch.HandingOver) string {
+	parts := []string{"no task on record", ui.Count(e.Commits, "commit"), "no last answer"}
+	if e.Task {
+		parts[0] = "the task"
+	}
+	if e.Answer {
+		parts[2] = "the last answer"
+	}
+	return parts[0] + ", " + parts[1] + " and " + parts[2]
 }
 
 func (c Console) tellWorkspaceProgress(e launch.WorkspaceProgress) {

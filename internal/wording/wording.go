@@ -43,6 +43,7 @@ func (c Console) Tell(e event.Event) {
 		c.tellMerge(e)
 		c.tellPulls(e)
 		c.tellRemove(e)
+		c.tellRename(e)
 		c.tellStart(e)
 		c.tellSync(e)
 		c.tellTalk(e)
@@ -57,6 +58,7 @@ var planHeadings = map[string]string{
 	"merge":     "To merge KEY, iw would:",
 	"pr create": "For KEY, iw would:",
 	"pr merge":  "To merge KEY, iw would:",
+	"rename":    "To rename KEY, iw would:",
 	"rm":        "To remove KEY, iw would:",
 	"start":     "To start KEY, iw would:",
 	"sync":      "For KEY, iw would:",

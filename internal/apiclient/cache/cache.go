@@ -3,7 +3,6 @@
 package cache
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -132,11 +131,6 @@ type Push struct {
 	Target string `json:"target,omitempty"`
 	// At is when iw last pushed, or set the target. Either may start CI.
 	At time.Time `json:"at"`
-}
-
-// Title is that of the issue, or else of the branch's pull request, or empty.
-func (c Cache) Title(issueKey, branch string) string {
-	return cmp.Or(c.Issues[issueKey].Title, c.Pulls[branch].Title)
 }
 
 // MergedAt is the branch's pull request, if that was merged with tip as its head, or as a commit that others have added to.

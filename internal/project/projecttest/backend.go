@@ -87,3 +87,14 @@ func (b *Backend) Names() []string {
 	}
 	return names
 }
+
+// Rename implements port.Renamer.
+func (b *Backend) Rename(_ context.Context, ref port.Ref, name string) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	w, err := port.Resolve(b.Open, ref)
+	if err == nil {
+		b.Open[slices.IndexFunc(b.Open, func(other port.Workspace) bool { return other.ID == w.ID })].Name = name
+	}
+	return err
+}

@@ -64,7 +64,9 @@ func Start(t *testing.T) *Server {
 	if os.Getuid() == 0 { // as in the namespace of the real agents. Gitea wants an ordinary user
 		command = slices.Concat([]string{"unshare", "--map-user=1000", "--map-group=1000"}, command)
 	}
-	gitea := func(args ...string) string { return home.Run(home.Dir, command[0], slices.Concat(command[1:], args)...) }
+	gitea := func(args ...string) string {
+		return home.Run(home.Dir, command[0], slices.Concat(command[1:], args)...)
+	}
 	gitea("migrate")
 	gitea("admin", "user", "create", "--admin", "--username", mock.Me, "--email", "dev@example.com", "--random-password", "--must-change-password=false")
 	s := &Server{t: t, home: home, site: fmt.Sprintf("http://127.0.0.1:%d", port)}

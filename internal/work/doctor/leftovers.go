@@ -8,6 +8,7 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/work/remove"
+	"github.com/iterative-works/iw/internal/work/rename"
 	"github.com/iterative-works/iw/internal/work/start"
 )
 
@@ -17,6 +18,7 @@ const leftoversName = "Leftovers"
 func checkLeftovers(p *project.Project, caller *op.Caller, fix bool) doctor.Check {
 	return func(ctx context.Context) []doctor.Result {
 		results := startLeftovers(ctx, p, caller, fix)
+		results = append(results, renameLeftovers(ctx, p, caller, fix)...)
 		results = append(results, trashLeftovers(ctx, p, caller, fix)...)
 		results = append(results, displacedFolders(ctx, p, fix)...)
 		if len(results) == 0 {
@@ -40,6 +42,24 @@ func startLeftovers(ctx context.Context, p *project.Project, caller *op.Caller, 
 			results = append(results, warned(leftoversName, "The start of "+key+" was interrupted after its checkout, which may hold work by now", "Finish it with 'iw open "+key+"', or remove it with 'iw rm "+key+"'"))
 		default:
 			results = append(results, passed(leftoversName, "Took back the interrupted start of %s", key))
+		}
+	}
+	return results
+}
+
+func renameLeftovers(ctx context.Context, p *project.Project, caller *op.Caller, fix bool) (results []doctor.Result) {
+	all, _ := p.Checkouts(ctx) // the check of the worktrees reports a failure
+	for _, c := range all {
+		if c.Record.Renaming == nil {
+			continue
+		}
+		what := "rename of " + c.Record.Renaming.From.Key + " to " + c.Key
+		if !fix {
+			results = append(results, warned(leftoversName, "The "+what+" was interrupted", "Finish it with 'iw doctor --fix'"))
+		} else if _, err := rename.Rename(ctx, p, caller, c, c.Key); err != nil {
+			results = append(results, doctor.Failure(leftoversName, err))
+		} else {
+			results = append(results, passed(leftoversName, "Finished the interrupted %s", what))
 		}
 	}
 	return results

@@ -25,19 +25,19 @@ func (l *Launch) chooseAction(ctx context.Context) (*hooks.Action, error) {
 	case l.options.Resume:
 		return nil, nil // planResume has its own
 	case l.options.Agent != "":
-		return l.agentAction(ctx, l.options.Agent)
+		return l.agentAction(ctx, l.options.Agent, l.options.Prompt)
 	case l.options.Prompt == nil || l.options.NoHooks:
-		return l.checkedAction("", supervise.Action{})
+		return l.checkedAction("", l.options.Prompt, supervise.Action{})
 	case cfg.Hooks.Action == "" && cfg.Agent != "":
-		return l.agentAction(ctx, cfg.Agent)
+		return l.agentAction(ctx, cfg.Agent, l.options.Prompt)
 	}
 	// An action that is plainly an agent is resumed as one.
 	kind := agent.KindOf(cfg.Kinds, cfg.Hooks.Action)
-	return l.checkedAction(agent.WithFlags(cfg.Kinds, cfg.Hooks.Action), supervise.Action{Name: kind, Kind: kind})
+	return l.checkedAction(agent.WithFlags(cfg.Kinds, cfg.Hooks.Action), l.options.Prompt, supervise.Action{Name: kind, Kind: kind})
 }
 
-func (l *Launch) agentAction(ctx context.Context, name string) (*hooks.Action, error) {
-	prompted := len(l.options.Prompt) > 0
+func (l *Launch) agentAction(ctx context.Context, name string, prompt []byte) (*hooks.Action, error) {
+	prompted := len(prompt) > 0
 	chosen, err := agent.Lookup(&l.project.Config.Config, name, prompted)
 	if err != nil {
 		return nil, err
@@ -48,12 +48,12 @@ func (l *Launch) agentAction(ctx context.Context, name string) (*hooks.Action, e
 	if prompted && agent.KindOf(l.project.Config.Kinds, chosen.Run) != "" && !strings.Contains(chosen.Run, "IW_PROMPT") {
 		l.caller.Warn(`agents.%s.run does not pass the prompt on: add "$IW_PROMPT" to it`, name)
 	}
-	return l.checkedAction(chosen.Run, supervise.Action{Name: name, Kind: chosen.Kind})
+	return l.checkedAction(chosen.Run, prompt, supervise.Action{Name: name, Kind: chosen.Kind})
 }
 
 // checkedAction refuses a prompt that would not arrive whole. For an empty command it is nil.
-func (l *Launch) checkedAction(command string, as supervise.Action) (*hooks.Action, error) {
-	action := hooks.Action{Command: command, Prompt: l.options.Prompt}
+func (l *Launch) checkedAction(command string, prompt []byte, as supervise.Action) (*hooks.Action, error) {
+	action := hooks.Action{Command: command, Prompt: prompt}
 	if err := action.Check(); err != nil || command == "" {
 		return nil, err
 	}

@@ -11,10 +11,10 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// planHandOver gives open's prompt to the agent that is running, in place of
+// planReuse gives open's prompt to the agent that is running, in place of
 // starting another. With --agent, only one of that name will do. It is empty if
 // there is no such agent.
-func (l *Launch) planHandOver(c *project.Checkout, workspace *port.Workspace) plan.Plan {
+func (l *Launch) planReuse(c *project.Checkout, workspace *port.Workspace) plan.Plan {
 	if workspace == nil || (l.options.Prompt == nil && l.options.Agent == "") {
 		return nil
 	}
@@ -39,7 +39,7 @@ func (l *Launch) planHandOver(c *project.Checkout, workspace *port.Workspace) pl
 		if _, err := talk.Send(ctx, l.project, l.caller, c, message); err != nil {
 			return err
 		}
-		l.caller.Emit(PromptHandedOver{Kind: running.Kind, Workspace: workspace.Name})
+		l.caller.Emit(PromptSent{Kind: running.Kind, Workspace: workspace.Name})
 		return nil
 	}, "send the prompt to %s", running.Kind)
 	return steps

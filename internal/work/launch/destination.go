@@ -30,13 +30,13 @@ func (l *Launch) setDestination(to project.Destination) {
 	l.Workspace = to.Workspace
 }
 
-// planHandOverElsewhere is planHandOver for an agent in another of the checkout's
+// planReuseElsewhere is planReuse for an agent in another of the checkout's
 // workspaces. The one that was asked for is opened all the same.
-func (l *Launch) planHandOverElsewhere(ctx context.Context) plan.Plan {
+func (l *Launch) planReuseElsewhere(ctx context.Context) plan.Plan {
 	for _, other := range l.to.Others {
 		checkout := *l.Checkout
-		if handOver := l.planHandOver(&checkout, &other.Workspace); len(handOver) > 0 {
-			return append(l.planWorkspace(!l.project.Untrusted(ctx, &checkout)), handOver...)
+		if reuse := l.planReuse(&checkout, &other.Workspace); len(reuse) > 0 {
+			return append(l.planWorkspace(!l.project.Untrusted(ctx, &checkout)), reuse...)
 		}
 	}
 	return nil

@@ -74,8 +74,21 @@ type PromptIgnored struct {
 // AgentAlreadyRunning is an agent that was asked for, and is not launched a second time.
 type AgentAlreadyRunning struct{ Kind, Workspace string }
 
-// PromptHandedOver is a prompt that has gone to an agent that was running.
-type PromptHandedOver struct{ Kind, Workspace string }
+// PromptSent is a prompt that has gone to an agent that was running.
+type PromptSent struct{ Kind, Workspace string }
+
+// HandingOver is an agent that is told of another's work, with what there is to tell.
+type HandingOver struct {
+	Key, From, To string
+	Task, Answer  bool
+	Commits       int
+}
+
+// NotHandedOver is an agent that starts without a task, because another is in the middle of it.
+type NotHandedOver struct {
+	Key, From, To string
+	State         port.AgentState
+}
 
 // Resuming is an agent that is about to go on with its conversation.
 type Resuming struct{ Agent, Workspace string }

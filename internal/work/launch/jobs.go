@@ -137,6 +137,9 @@ func (l *Launch) queueAction(ctx context.Context, action *hooks.Action) (taken b
 		}
 		return dir.Setup().State == hooks.SetupRunning, nil
 	}
+	if err := dir.KeepTask(l.options.Prompt); err != nil {
+		return false, err
+	}
 	l.queued = action
 	position, taken, err := dir.Enqueue(ctx, *action)
 	if err != nil {

@@ -40,8 +40,8 @@ func (l *Launch) setupMakes(ctx context.Context, folder string) bool {
 	return slices.ContainsFunc(all, func(c *project.Checkout) bool { return !c.IsMain && paths.IsDir(filepath.Join(c.Dir, folder)) })
 }
 
-// warnOfLackingFiles is for a worktree that is about to be set up, and that did not
-// get today's files when it was made. They are not added: it may lack them on purpose.
+// warnOfLackingFiles is for a worktree that is about to be set up again. It has had its
+// files once, and they are not added a second time: it may lack them on purpose.
 func (l *Launch) warnOfLackingFiles(ctx context.Context) {
 	c := l.Checkout
 	if l.options.NoHooks || c.IsMain || l.project.Repo.Main == "" {

@@ -104,11 +104,11 @@ func (l *Launch) PlanOpen(ctx context.Context, c *project.Checkout) (steps plan.
 	if err := l.locate(ctx); err != nil {
 		return nil, err
 	}
-	if handOver := l.planHandOverElsewhere(ctx); len(handOver) > 0 {
-		return handOver, nil
+	if reuse := l.planReuseElsewhere(ctx); len(reuse) > 0 {
+		return reuse, nil
 	}
-	if handOver := l.planHandOver(c, l.Workspace); len(handOver) > 0 {
-		return handOver, nil
+	if reuse := l.planReuse(c, l.Workspace); len(reuse) > 0 {
+		return reuse, nil
 	}
 	stranger, err := l.project.StrangerAt(ctx, c)
 	if err != nil {
@@ -132,14 +132,25 @@ func (l *Launch) PlanOpen(ctx context.Context, c *project.Checkout) (steps plan.
 		if steps, err = l.planTrust(ctx); err != nil {
 			return nil, err
 		}
-	} else if l.wantsSetup() {
+	}
+	if l.isToBeAdopted() {
+		adoption, err := l.planAdoption(ctx)
+		if err != nil {
+			return nil, err
+		}
+		steps.Append(adoption)
+	} else if !suspect && l.wantsSetup() {
 		l.warnOfLackingFiles(ctx)
 	}
 	steps.Append(l.planWorkspace(true))
 	if l.options.Resume || (l.options.Restoring && !l.options.NoHooks) {
 		return append(steps, l.planResume(ctx)...), nil
 	}
-	return slices.Concat(steps, l.planResumeHint(), l.planJobs(l.action)), nil
+	handOver, err := l.planHandOver(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(steps, handOver, l.planResumeHint(), l.planJobs(l.action)), nil
 }
 
 // Report is the checkout as the launch has left it.

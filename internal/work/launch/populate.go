@@ -9,6 +9,7 @@ import (
 	"github.com/iterative-works/iw/internal/copyfiles"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/plan"
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
 )
 
@@ -19,6 +20,32 @@ func (l *Launch) planPopulate(ctx context.Context) (plan.Plan, error) {
 	if l.project.Repo.Main == "" {
 		return steps, nil
 	}
+	files, err := l.planFiles(ctx)
+	steps.Append(files)
+	steps.AddLines(func(ctx context.Context) error {
+		l.warnOfGitSettings(ctx)
+		return nil
+	})
+	return steps, err
+}
+
+// isToBeAdopted reports whether somebody else has made the worktree, and iw has yet to give it the copied files.
+func (l *Launch) isToBeAdopted() bool {
+	c := l.Checkout
+	return !c.IsMain && !c.Record.MadeByStart && !c.Record.Adopted && l.project.Repo.Main != ""
+}
+
+// planAdoption adds the files only once, so that those which the user deletes stay away.
+func (l *Launch) planAdoption(ctx context.Context) (plan.Plan, error) {
+	steps, err := l.planFiles(ctx)
+	steps.AddLines(func(context.Context) error {
+		return l.Checkout.Amend(func(record *project.Record) { record.Adopted = true })
+	})
+	return steps, err
+}
+
+// planFiles copies and links those of the main checkout's files that the worktree lacks.
+func (l *Launch) planFiles(ctx context.Context) (steps plan.Plan, err error) {
 	planned, err := copyfiles.Plan(ctx, l.copyOptions())
 	if err != nil {
 		return nil, err
@@ -32,10 +59,6 @@ func (l *Launch) planPopulate(ctx context.Context) (plan.Plan, error) {
 		lines = append(lines, "link "+ui.FirstFew(planned.Linked))
 	}
 	steps.AddLines(func(ctx context.Context) error { return l.copyFiles(ctx, planned.Warnings) }, lines...)
-	steps.AddLines(func(ctx context.Context) error {
-		l.warnOfGitSettings(ctx)
-		return nil
-	})
 	return steps, nil
 }
 

@@ -15,7 +15,7 @@ func listRows(t *testing.T, f *projecttest.Fixture) ([]list.Row, []error) {
 	return list.New(t.Context(), f.Project(), nil).List(t.Context())
 }
 
-func TestFinishedIssuesComeLastAndTheRestByNumber(t *testing.T) {
+func TestClosedAndFinishedIssuesComeLastAndTheRestByNumber(t *testing.T) {
 	t.Parallel()
 	f := projecttest.New(t, "")
 	f.Commit(f.AddCheckout("IW-1"), "finished", "text")
@@ -25,6 +25,7 @@ func TestFinishedIssuesComeLastAndTheRestByNumber(t *testing.T) {
 	f.Write(filepath.Join(edited, "edited"), "more text")
 	f.AddCheckout("IW-10")
 	f.AddCheckout("IW-9")
+	f.Sh("git worktree add -q -b IW-3 ../app-IW-3")
 
 	rows, problems := listRows(t, f)
 	var keys, merged []string
@@ -34,7 +35,7 @@ func TestFinishedIssuesComeLastAndTheRestByNumber(t *testing.T) {
 			merged = append(merged, row.Key)
 		}
 	}
-	if !slices.Equal(keys, []string{"IW-2", "IW-9", "IW-10", "IW-1"}) || !slices.Equal(merged, []string{"IW-2", "IW-1"}) || len(problems) > 0 {
+	if !slices.Equal(keys, []string{"IW-2", "IW-9", "IW-10", "IW-3", "IW-1"}) || !slices.Equal(merged, []string{"IW-2", "IW-1"}) || len(problems) > 0 {
 		t.Errorf("got %q, of which %q are merged: %v", keys, merged, problems)
 	}
 }

@@ -48,7 +48,11 @@ func (h *history) referencesOf(ctx context.Context, c *project.Checkout) (r refe
 		r.copies = slices.DeleteFunc(slices.Clone(defaults), func(other project.Base) bool { return other == r.Named || other == r.Upstream })
 	}
 	cfg, err := h.repo.Config(ctx)
-	if r.pushed.Ref = cfg.PushedRef(c.Branch); r.pushed.Ref != "" {
+	r.pushed.Ref = cfg.PushedRef(c.Branch)
+	if upstream := cfg.Upstream(c.Branch); c.FollowsFormerName(upstream) {
+		r.pushed.Ref = upstream.Tracking()
+	}
+	if r.pushed.Ref != "" {
 		r.pushed.Commit, err = h.tipOf(ctx, r.pushed.Ref)
 	}
 	return r, err

@@ -130,21 +130,31 @@ func countChanges(files []git.Change, operation string) *Changes {
 	return &c
 }
 
-// sortRows puts first what needs the user, and last what is finished. The rest
+// closed reports whether the checkout is known to have no workspace, and no agent at work from elsewhere.
+func (r Row) closed() bool {
+	return r.Workspace != nil && r.Workspace.Open != nil && !*r.Workspace.Open && !r.Agent.Busy()
+}
+
+// sortRows puts first what needs the user, and last what is closed or finished. The rest
 // keep their places, so that the dashboard's numbers can be learnt.
 func sortRows(rows []Row) {
 	rank := func(r Row) int {
+		// What iw close has cut short is no news to the user, unlike what a reboot has.
+		putAside := r.closed() && !r.checkout.Record.Open
+		interrupted := r.Agent != nil && r.Agent.Interrupted
 		switch {
 		case r.Blocked(), r.Run.Parked():
 			return 0
-		case r.Unseen(), r.Agent != nil && r.Agent.Interrupted:
+		case r.Unseen(), interrupted && !putAside:
 			return 1
-		case r.SetupFailed(), r.PR.NeedsUser():
+		case r.SetupFailed() && !putAside, r.PR.NeedsUser():
 			return 2
-		case !r.Finished():
-			return 3
+		case r.Finished():
+			return 5
+		case r.closed():
+			return 4
 		}
-		return 4
+		return 3
 	}
 	slices.SortStableFunc(rows, func(a, b Row) int {
 		return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Project, b.Project), CompareKeys(a.issueKey(), b.issueKey()), CompareKeys(a.Key, b.Key))

@@ -30,7 +30,7 @@ func addHosted(rows []Row) {
 			known = cache.Read(row.project.Repo)
 			caches[row.project] = known
 		}
-		if title := known.Title(row.checkout.TrackerKey(), row.checkout.Branch); title != "" {
+		if title := row.checkout.Title(known); title != "" {
 			row.Title = &title
 		}
 		if pull, found := known.Pulls[row.checkout.Branch]; found {

@@ -4,11 +4,14 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -22,6 +25,35 @@ type Detail struct {
 	Children []string `json:"children"`
 	// Lines are the last of the agent's pane.
 	Lines []string `json:"lines"`
+	// Answer is the last thing that its agent said, also after that has exited.
+	Answer *string `json:"answer"`
+	Size   *Size   `json:"size"`
+}
+
+// Size is that of a worktree's files, ignored ones included.
+type Size struct {
+	Bytes int64 `json:"bytes"`
+	// Complete is false if the count was broken off, so that there are more.
+	Complete bool `json:"complete"`
+}
+
+// sizeOf is nil for a checkout without a folder. It does not keep the user waiting for a huge one.
+func sizeOf(ctx context.Context, c *project.Checkout) *Size {
+	if c.Missing {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	bytes, complete := paths.Size(ctx, c.Dir)
+	return &Size{Bytes: bytes, Complete: complete}
+}
+
+func (r Row) lastAnswer() *string {
+	_, conversation := r.project.LastConversation(r.checkout)
+	if conversation.Turn.Answer == "" {
+		return nil
+	}
+	return new(ui.Clean(conversation.Turn.Answer))
 }
 
 // FileReport is a changed file, with the two letters of git status --short.
@@ -32,9 +64,11 @@ type FileReport struct {
 
 // Status describes one checkout, with up to lines of its agent's output.
 func Status(ctx context.Context, p *project.Project, caller *op.Caller, checkout *project.Checkout, lines int) (Detail, error) {
+	size := make(chan *Size, 1)
+	go func() { size <- sizeOf(ctx, checkout) }()
 	o := New(ctx, p, nil) // it loads no other project
 	rows, problems := o.look(ctx, []Row{{project: p, checkout: checkout}}, nil)
-	d := Detail{Row: rows[0]}
+	d := Detail{Row: rows[0], Answer: rows[0].lastAnswer()}
 	d.Conflicts = append(d.Conflicts, d.conflictsWithOthers(ctx)...)
 	if url := project.IssueURL(p, checkout, cache.Read(p.Repo)); url != "" {
 		d.URL = &url
@@ -55,6 +89,7 @@ func Status(ctx context.Context, p *project.Project, caller *op.Caller, checkout
 			problems = append(problems, err)
 		}
 	}
+	d.Size = <-size
 	if ctx.Err() != nil {
 		return Detail{}, ctx.Err()
 	}

@@ -32,7 +32,7 @@ func (c *creation) propose(ctx context.Context) (forge.Proposal, error) {
 	}
 	issue := c.trackedIssue(ctx)
 	proposal := forge.Proposal{Branch: c.issue.Branch, Base: c.to.branch, Draft: c.req.Draft}
-	proposal.Title = cmp.Or(c.req.Title, issue.title, commits[0].Subject)
+	proposal.Title = cmp.Or(c.req.Title, issue.title, c.issue.Record.Title, commits[0].Subject)
 	switch {
 	case c.req.Body != "":
 		proposal.Body = issue.closedBy(c.req.Body)

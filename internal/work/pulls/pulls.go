@@ -71,6 +71,8 @@ type subject struct {
 	tip string
 	// pr has the Number 0 if there is none.
 	pr hosting.Pull
+	// parentPR is that of the issue on which it is stacked, or zero.
+	parentPR hosting.Pull
 }
 
 // look asks for the issue's pull request, which it may not have.
@@ -111,6 +113,9 @@ func look(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 	}
 	found, err := s.forge.Renew(ctx, asked...)
 	s.pr = found[issue.Branch]
+	if parent != nil {
+		s.parentPR = found[parent.Branch]
+	}
 	return s, err
 }
 

@@ -144,7 +144,9 @@ func (c *creation) push(ctx context.Context, push git.Push, theirs string) error
 		return err
 	}
 	cfg, err := c.project.Repo.Config(ctx)
-	if err != nil || cfg.Upstream(c.issue.Branch) != (git.Upstream{}) {
+	upstream := cfg.Upstream(c.issue.Branch)
+	outdated := upstream != push.To && c.issue.FollowsFormerName(upstream)
+	if err != nil || (upstream != git.Upstream{} && !outdated) {
 		return err
 	}
 	lock, err := c.project.Repo.Lock(ctx) // git fails if another push is writing the config

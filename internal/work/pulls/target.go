@@ -33,6 +33,10 @@ func (s *subject) findTarget(ctx context.Context) (target, error) {
 			return target{}, err
 		}
 		if branch := cfg.LocalBranch(base.Named.Ref); branch != "" && branch != s.issue.Branch {
+			// A parent that has been renamed keeps its old branch on the forge, for the sake of its pull request.
+			if pr := s.parentPR; base.Parent != nil && base.Parent.FollowsFormerName(s.onForge(pr.Branch)) && pr.Number != 0 {
+				branch = pr.Branch
+			}
 			return target{EffectiveBase: base, branch: branch}, nil
 		}
 	}
@@ -51,7 +55,7 @@ func (s *subject) mergedParent(to target) *fault.Error {
 	if to.Parent == nil || (s.pr.State.Live() && s.pr.Base != to.branch) {
 		return nil
 	}
-	pull, merged := cache.Read(s.project.Repo).MergedAt(to.branch, to.Commit)
+	pull, merged := cache.Read(s.project.Repo).MergedAt(to.Parent.Branch, to.Commit)
 	if !merged {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/work/remove"
+	"github.com/iterative-works/iw/internal/work/rename"
 )
 
 func TestPullRequestFollowsARenamedBranch(t *testing.T) {
@@ -75,4 +76,21 @@ func TestCopyOfAPullRequestIsPushedBackUnlessItIsFromAFork(t *testing.T) {
 	s.host.With(func(w *mock.World) { w.Pull(1).Fork = true })
 	_, err := s.tryCreate("SHOP-1")
 	s.fails(err, CodePushRefused, "fork")
+}
+
+func TestStackOfPullRequestsOutlastsARenameOfTheParent(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "")
+	s.create("SHOP-1")
+	s.Commit(s.Stack("SHOP-2", "SHOP-1"), "child", "work")
+	s.create("SHOP-2")
+	_, err := rename.Rename(t.Context(), s.Project(), s.Caller(), s.Checkout("SHOP-1"), "totals")
+	s.must(err)
+	s.Commit(s.Stack("SHOP-3", "totals"), "later", "work")
+	s.Commit(s.dir, "more", "work")
+	mock.Equal(t, []bool{s.create("totals").Created, s.create("SHOP-2").Created, s.create("SHOP-3").Created}, nil, []bool{false, false, true})
+	s.host.With(func(w *mock.World) {
+		mock.Equal(t, []string{w.Pulls[0].Branch, w.Pulls[1].Base, w.Pulls[2].Base}, nil, []string{"SHOP-1", "SHOP-1", "SHOP-1"})
+	})
+	mock.Equal(t, s.pushed(), nil, s.tip("totals"))
 }

@@ -60,10 +60,11 @@ func PointToTrash(p *project.Project, name string, err error) error {
 
 // Trashed is an entry of the trash in JSON output.
 type Trashed struct {
-	ID     string  `json:"id"`
-	Key    string  `json:"key"`
-	Path   string  `json:"path"`
-	Branch *string `json:"branch"`
+	ID      string  `json:"id"`
+	Key     string  `json:"key"`
+	Project string  `json:"project"`
+	Path    string  `json:"path"`
+	Branch  *string `json:"branch"`
 	// Files is where the folder is now, or null if it had been deleted by hand.
 	Files     *string      `json:"files"`
 	State     trash.State  `json:"state"`
@@ -113,7 +114,7 @@ func workHeld(ctx context.Context, p *project.Project, e trash.Entry) []trash.It
 
 func describeEntry(ctx context.Context, p *project.Project, e trash.Entry) Trashed {
 	t := Trashed{
-		ID: e.ID, Key: e.Key, Path: e.Dir, State: e.State,
+		ID: e.ID, Key: e.Key, Project: p.Name(), Path: e.Dir, State: e.State,
 		RemovedAt: e.RemovedAt.Truncate(time.Second), ExpiresAt: e.ExpiresAt(PolicyOf(p)).Truncate(time.Second),
 		Bytes: e.Size(), Work: append([]trash.Item{}, workHeld(ctx, p, e)...), Discarded: append([]string{}, e.Discarded...),
 	}

@@ -33,7 +33,6 @@ import (
 // Reasons for which a run does not begin.
 const (
 	codeCycle      fault.Code = "blocker_cycle"
-	codeRunning    fault.Code = "already_running"
 	codeNoAgentSet fault.Code = "agent_not_configured"
 )
 
@@ -234,7 +233,7 @@ func (r *Run) add(ctx context.Context, caller *op.Caller, key string, blockers [
 			return nil
 		}
 		if i.lock == nil {
-			return fault.New(codeRunning, "Another iw run is working on %s", key).WithHint("Follow it with 'iw log %s', or stop that run first", key)
+			return fault.New(project.CodeRunning, "Another iw run is working on %s", key).WithHint("Follow it with 'iw log %s', or stop that run first", key)
 		}
 	}
 	r.issues = append(r.issues, i)

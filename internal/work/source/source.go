@@ -32,6 +32,8 @@ type Request struct {
 	PullRequest int
 	// PullRemote is the remote that has it, if that is known.
 	PullRemote string
+	// NameIsMadeUp is set if iw has chosen Branch, so that a remote's branch of that name is other work.
+	NameIsMadeUp bool
 }
 
 // Source is the code that a new worktree gets. Its commits are final once Fetch has run.
@@ -92,6 +94,8 @@ func (f *Finder) Find(ctx context.Context, req Request) (*Source, error) {
 	switch {
 	case req.PullRequest > 0:
 		err = s.pullRequest(ctx)
+	case found.NewBranch && req.NameIsMadeUp:
+		err = s.fromBase(ctx)
 	case found.NewBranch:
 		err = s.newBranch(ctx)
 	default:

@@ -76,7 +76,7 @@ func Attempts(ctx context.Context, p *project.Project, issue Issue, agents []str
 		agent := agents[len(all)]
 		numbered[agent]++
 		suffix := key.AttemptSuffix(agent, numbered[agent])
-		next := Issue{Key: issue.Key + suffix, branch: issue.branchIn(p) + suffix, prompt: issue.prompt, attempt: &attempt{agent, shared}}
+		next := Issue{Key: issue.Key + suffix, branch: issue.branchIn(p) + suffix, keyFromTitle: issue.keyFromTitle, prompt: issue.prompt, attempt: &attempt{agent, shared}}
 		if hasBranch, _ := p.Repo.HasRef(ctx, git.Heads+next.branch); !hasBranch || isBegun(p, next.Key) {
 			all = append(all, next)
 			shared.Keys = append(shared.Keys, next.Key)

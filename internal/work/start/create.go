@@ -103,6 +103,7 @@ func (s *starter) record(ctx context.Context, c *project.Checkout, made *project
 	return c.Amend(func(record *project.Record) {
 		record.MadeByStart = true
 		record.Open = true
+		record.Title = made.Title
 		record.Base = made.Base
 		record.BaseCommit = made.BaseCommit
 		record.Untrusted = made.Untrusted

@@ -21,14 +21,16 @@ type Issue struct {
 	branch string
 	// keyFromBranch is set if Key was chosen as one that no other branch has.
 	keyFromBranch bool
-	// prompt is set if it was made of the tracker's text.
+	// keyFromTitle is set if iw has made Key up.
+	keyFromTitle bool
+	// prompt is set if it was made of the tracker's text, or of the title.
 	prompt []byte
 	// attempt is nil unless this is one of several attempts at an issue.
 	attempt *attempt
 }
 
-// Resolve reads a name, which may be empty if the options give a branch or a pull
-// request. It still gives the key if only the branch is bad.
+// Resolve reads a name, which may be empty if the options give a title, a branch or a
+// pull request. It still gives the key if only the branch is bad.
 func Resolve(ctx context.Context, p *project.Project, caller *op.Caller, name string, opts Options) (issue Issue, err error) {
 	if opts.FromIssue {
 		task, err := issues.TaskOf(ctx, p, caller, name, opts.Prompt)
@@ -38,6 +40,9 @@ func Resolve(ctx context.Context, p *project.Project, caller *op.Caller, name st
 		name = task.Name
 		issue.prompt = task.Prompt
 	}
+	if opts.Title != "" {
+		issue.prompt = promptOfTitle(opts)
+	}
 	switch {
 	case opts.PR > 0:
 		issue.Key = key.ForPull(opts.PR)
@@ -45,6 +50,11 @@ func Resolve(ctx context.Context, p *project.Project, caller *op.Caller, name st
 	case name == "" && opts.Branch != "":
 		issue.branch = opts.Branch
 		issue.keyFromBranch = true
+	case name == "" && opts.Title != "":
+		issue.keyFromTitle = true
+		if issue.Key, err = keyForTitle(ctx, p, opts.Title); err != nil {
+			return issue, err
+		}
 	default:
 		if issue.Key, err = project.ReadKey(ctx, p, name); err != nil {
 			return issue, err

@@ -18,9 +18,6 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// CodeWorktreeExists is a key or a folder that a worktree has already.
-const CodeWorktreeExists fault.Code = "worktree_exists"
-
 // checkKeyIsStillFree chooses again a key that was made of the branch. If another
 // comes out, it sets that and fails with errKeyTaken.
 func (s *starter) checkKeyIsStillFree(ctx context.Context) error {
@@ -86,10 +83,10 @@ func (s *starter) checkFree(ctx context.Context, others []*project.Checkout) err
 		case c.BrokenLink() != nil:
 			return c.BrokenLink()
 		case c.Missing:
-			return fault.New(CodeWorktreeExists, "%s has a locked worktree whose folder is not there: %s", c.Key, c.Dir).
+			return fault.New(project.CodeWorktreeExists, "%s has a locked worktree whose folder is not there: %s", c.Key, c.Dir).
 				WithHint("Bring the folder back, or run 'git worktree unlock' on it")
 		default:
-			return fault.New(CodeWorktreeExists, "Directory %s already exists", filepath.Base(c.Dir)).
+			return fault.New(project.CodeWorktreeExists, "Directory %s already exists", filepath.Base(c.Dir)).
 				WithHint("Use 'iw open %s' to open existing worktree", c.Key)
 		}
 	}
@@ -106,7 +103,7 @@ func (s *starter) checkFree(ctx context.Context, others []*project.Checkout) err
 	}
 	// The key finds such a worktree already, so a second one needs a branch by name.
 	if found := project.OnBranchOf(others, s.issue.Key); len(found) > 0 && s.issue.branch == "" {
-		return fault.New(CodeWorktreeExists, "%s has a worktree already, on branch '%s': %s", s.issue.Key, found[0].Branch, found[0].Dir).
+		return fault.New(project.CodeWorktreeExists, "%s has a worktree already, on branch '%s': %s", s.issue.Key, found[0].Branch, found[0].Dir).
 			WithHint("Use 'iw open %s' to open existing worktree, or --branch %s for a second one", found[0].Key, run.Quote(s.branch))
 	}
 	return nil

@@ -13,11 +13,23 @@ import (
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/driver"
+	"github.com/iterative-works/iw/internal/work/issues"
 )
 
 // Open takes the user to the checkout's workspace, and creates that first if it is
 // absent. It also finishes a start that was killed.
 func Open(ctx context.Context, p *project.Project, caller *op.Caller, c *project.Checkout, opts Options) (project.Report, error) {
+	if opts.FromIssue {
+		if c.TrackerKey() == "" {
+			return p.Failure(c.Key, nil), fault.New(project.CodeMissingKey, "%s is named after no issue of the tracker, so --from-issue has no text", c.Key).
+				WithHint("Give it the issue's key with 'iw rename %s KEY', or use --prompt", c.Key)
+		}
+		task, err := issues.TaskOf(ctx, p, caller, c.TrackerKey(), opts.Prompt)
+		if err != nil {
+			return p.Failure(c.Key, nil), err
+		}
+		opts.Prompt = task.Prompt
+	}
 	s := newStarter(p, caller, Issue{Key: c.Key}, opts)
 	_, err := driver.Run(ctx, p, caller, driver.Operation{
 		Command: "open", Key: c.Key, Recover: s.planTidyKilled,
@@ -32,7 +44,7 @@ func (s *starter) planOpen(ctx context.Context, seen *project.Checkout) (plan.Pl
 		return nil, err
 	}
 	if c.Missing {
-		return nil, cmp.Or(c.BrokenLink(), notFound(ctx, s.project, c))
+		return nil, cmp.Or(c.BrokenLink(), notFound(ctx, s.project, c, project.Absence(s.project, c)))
 	}
 	if err := s.project.PlanRepair(c).RunUnlessDry(ctx); err != nil {
 		return nil, err
@@ -58,21 +70,18 @@ func Find(ctx context.Context, p *project.Project, name string) (*project.Checko
 	}
 	key, _ := p.ParseKey(name)
 	dir := p.DirFor(key)
-	if project.GoesOnAfter(key, name) || paths.Exists(dir) { // the name is not that worktree's
+	if key == "" || project.GoesOnAfter(key, name) || paths.Exists(dir) { // the name is not that worktree's
 		return nil, err
 	}
-	return nil, notFound(ctx, p, &project.Checkout{Key: key, Worktree: git.Worktree{Dir: dir}, Ref: p.Ref(key, dir)})
+	return nil, notFound(ctx, p, &project.Checkout{Key: key, Worktree: git.Worktree{Dir: dir}, Ref: p.Ref(key, dir)}, err)
 }
 
-// notFound is the error for a checkout without a folder. A workspace that has
-// outlived it keeps the key from being started, so the user is told how to get there.
-func notFound(ctx context.Context, p *project.Project, c *project.Checkout) error {
+// notFound is the error for a checkout without a folder: the usual one, unless a workspace has
+// outlived it. That keeps the key from being started, so the user is told how to get there.
+func notFound(ctx context.Context, p *project.Project, c *project.Checkout, usual error) error {
 	workspace, err := p.WorkspaceOf(ctx, c)
-	if err != nil && c.Missing {
-		return project.Absence(p, c)
-	}
 	if err != nil {
-		return p.NotFound(c.Key)
+		return usual
 	}
 	info := p.BackendOf(c).Describe()
 	return fault.New(project.CodeNotFound, "Worktree not found: %s, though %s '%s' is open", filepath.Base(c.Dir), info.Noun, workspace.Name).

@@ -20,6 +20,8 @@ type Options struct {
 	NoFocus, Wait, NoHooks, Yes bool
 
 	// The next ones are only for a start.
+	// Title names the issue, and gives it a key if it has none. It goes ahead of Prompt, and is the prompt of an Agent.
+	Title        string
 	Branch, Base string
 	PR           int
 	// PRRemote is the remote that has the pull request, if its address has told.

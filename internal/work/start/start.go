@@ -140,6 +140,7 @@ func (s *starter) planStart(ctx context.Context) (plan.Plan, error) {
 	if err := src.Fetch.RunUnlessDry(ctx); err != nil {
 		return nil, err
 	}
+	src.Title = s.opts.Title
 	shareCommit := s.planSameCommit(src)
 	if err := s.inspectCarry(ctx, src); err != nil {
 		return nil, err
@@ -166,6 +167,7 @@ func (s *starter) findSource(ctx context.Context, others []*project.Checkout) (*
 	}
 	return s.batch.sources.Find(ctx, source.Request{
 		Dir: s.dir, Branch: s.branch, Base: base, DefaultBase: s.project.Config.Worktree.Base, PullRequest: s.opts.PR, PullRemote: s.opts.PRRemote,
+		NameIsMadeUp: s.issue.keyFromTitle,
 	})
 }
 

@@ -24,7 +24,8 @@ func (p agentPane) announce(ctx context.Context, e event.Event) {
 		return
 	}
 	if own, err := config.Load(""); err == nil && own.Notify {
-		_ = notifier.Notify(ctx, p.workspace.Name, notice.Message)
+		now, _, _ := p.backend.Current(ctx) // the workspace may have been renamed
+		_ = notifier.Notify(ctx, cmp.Or(now.Name, p.workspace.Name), notice.Message)
 	}
 }
 

@@ -46,7 +46,7 @@ func newFollower(pane agentPane, run agent.Run, kinds profile.Catalog, key strin
 	return &follower{
 		agentPane: pane, self: run.Owner, run: run,
 		observer: &agent.Observer{Backend: pane.backend, Kinds: kinds},
-		history:  &history{key: key, emit: emit, underRun: pane.underRun, counted: counted},
+		history:  &history{key: key, dir: pane.dir, emit: emit, underRun: pane.underRun, counted: counted},
 	}
 }
 

@@ -1,18 +1,21 @@
 package supervise
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/transcript"
 	"github.com/iterative-works/iw/internal/event"
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/port"
 )
 
 // history turns the successive views of one agent into the events of its issue, each once.
 type history struct {
-	key  string
-	emit func(event.Event)
+	// key follows a rename of the issue, whose worktree is dir.
+	key, dir string
+	emit     func(event.Event)
 	// underRun is agentPane.underRun.
 	underRun func(agent.State) bool
 	last     agent.View
@@ -24,6 +27,7 @@ type history struct {
 
 // tell emits what has happened between the last view and this one.
 func (h *history) tell(now agent.View) {
+	h.key = cmp.Or(project.RecordedKey(h.dir), h.key)
 	before := h.last
 	h.last = now
 	sameQuestion := before.State == port.Blocked && now.State == port.Blocked && asksTheSame(before, now)

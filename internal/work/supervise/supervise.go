@@ -3,6 +3,7 @@
 package supervise
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -152,7 +153,7 @@ func (action Action) begin(ctx context.Context, caller *op.Caller, backend port.
 	err = at.stateDir.Add(ctx, started, events...)
 	for _, earlier := range record.Runs {
 		if earlier.CutOff() && earlier.InTurn() {
-			caller.Emit(event.TurnEnded{Key: os.Getenv("IW_KEY"), Agent: earlier.Kind, Interrupted: true})
+			caller.Emit(event.TurnEnded{Key: cmp.Or(project.RecordedKey(at.dir), os.Getenv("IW_KEY")), Agent: earlier.Kind, Interrupted: true})
 		}
 	}
 	old := record.In(at.pane.ID)

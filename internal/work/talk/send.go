@@ -12,6 +12,7 @@ import (
 	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/supervise"
@@ -57,6 +58,9 @@ func Send(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 	m.Text = agent.Message(req.Text)
 	if err := m.send(ctx); err != nil {
 		return Sent{}, timedOut(ctx, err, "Timed out while sending to "+issue.Key)
+	}
+	if m.to.State != port.Blocked && paths.Exists(issue.Admin) { // neither an answer, nor in the trash by now
+		_ = issue.Hooks().KeepTask([]byte(m.Text)) // the message has arrived all the same
 	}
 	return Sent{Report: p.Report(issue, m.to.workspace), to: m.to}, nil
 }
