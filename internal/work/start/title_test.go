@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 )
 
