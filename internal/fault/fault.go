@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"syscall"
 )
 
 // Code names a kind of failure in JSON output. Codes are snake_case, never
@@ -61,6 +62,9 @@ func From(err error) *Error {
 	if errors.Is(err, context.Canceled) {
 		out.Code = Interrupted
 		out.Message = strings.Replace(out.Message, context.Canceled.Error(), "Interrupted", 1)
+	}
+	if errors.Is(err, syscall.EROFS) && out.Hint == "" {
+		out.Hint = "If an agent runs this, have it run iw outside its sandbox, which may make git's folder read-only"
 	}
 	return &out
 }

@@ -17,6 +17,8 @@ type Request struct {
 	AfterTool bool
 	// Tools are on offer. A side request, as for a title, has none.
 	Tools []string
+	// Raw is the whole body, in the agent's dialect.
+	Raw string
 }
 
 // Newest is the user's last message.
@@ -39,7 +41,7 @@ var injected = regexp.MustCompile(`^\s*<(system-reminder|environment_context|ses
 var decoration = regexp.MustCompile(`</?pasted_content[^>]*>|<current_datetime>.*</current_datetime>`)
 
 func parseRequest(body gjson.Result) Request {
-	var r Request
+	r := Request{Raw: body.Raw}
 	for _, entry := range body.Get("[messages,contents,input]|@flatten").Array() {
 		role := entry.Get("role").Str
 		if role == "tool" || strings.HasSuffix(entry.Get("type").Str, "call_output") {

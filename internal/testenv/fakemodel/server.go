@@ -22,6 +22,8 @@ type Server struct {
 	// Work, if set, may give a shell command to reply to a message with, in place of its Script.
 	// The model asks for no permission beyond what the agent's settings and sandbox allow.
 	Work func(Request) (command string)
+	// Direct may name any tool for the model to call next, also after a tool. Set it before the first request.
+	Direct func(Request) (tool string, arguments map[string]any)
 
 	ids, waiting atomic.Int64
 
@@ -118,6 +120,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) replyTo(request Request) reply {
+	if s.Direct != nil && !request.isAside() {
+		if tool, arguments := s.Direct(request); tool != "" {
+			return reply{tool: tool, arguments: arguments}
+		}
+	}
 	if s.Work != nil && !request.isAside() && !request.AfterTool {
 		if command := s.Work(request); command != "" {
 			sandboxed := commands(command)

@@ -3,6 +3,7 @@ package supervise
 import (
 	"context"
 	"maps"
+	"os"
 	"slices"
 	"time"
 
@@ -98,10 +99,17 @@ func (f *follower) due(record agent.Record) bool {
 	switch {
 	case run.State != f.run.State: // another process has recorded something
 		return true
+	case readable && writtenSince(run.Transcript, f.looked): // the user may have typed a message
+		return true
 	case readable && (starting || run.Current == port.Working || run.Unanswered()):
 		return true
 	}
 	return (readable || run.Finished.After(record.Looked)) && time.Since(f.looked) >= restPause
+}
+
+func writtenSince(path string, since time.Time) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.ModTime().After(since)
 }
 
 // look observes the agent once, with the backend's view if listed is set.
@@ -124,8 +132,13 @@ func (f *follower) look(ctx context.Context, record agent.Record, listed bool) {
 		f.looked = time.Now()
 		return
 	}
-	if _, err := f.stateDir.Save(ctx, view); err != nil || view.AwaitsRedraw(time.Now()) {
+	saved, err := f.stateDir.Save(ctx, view)
+	if err != nil || view.AwaitsRedraw(time.Now()) {
 		return // the next look follows soon
+	}
+	// Another command may have recorded the same end first, with its own time. That is no second turn.
+	if saved.After.Owner == f.self {
+		view.Run.Finished = saved.After.Finished
 	}
 	if view.ByScreen {
 		f.publish(ctx, view, stored.Report != f.run.Report)

@@ -30,9 +30,15 @@ type showing struct {
 	screen  port.Screen
 	detects bool
 	told    []string
+	// meanwhile runs once, during the next look.
+	meanwhile func()
 }
 
 func (b *showing) Screens(context.Context, ...port.PaneID) (map[port.PaneID]port.Screen, error) {
+	if run := b.meanwhile; run != nil {
+		b.meanwhile = nil
+		run()
+	}
 	return map[port.PaneID]port.Screen{"p": b.screen}, nil
 }
 
@@ -141,6 +147,18 @@ func TestTheUserIsToldOnceOfWhatNeedsThem(t *testing.T) {
 		if strings.Join(got, " ") != want {
 			t.Errorf("%s: got %q, want %q", words, got, want)
 		}
+	}
+}
+
+func TestAnEndThatAnotherCommandSeesAtTheSameTimeIsToldOnce(t *testing.T) {
+	backend, user := &showing{Backend: &projecttest.Backend{}}, &optest.User{}
+	f := followed(t, backend, user)
+	play(t, f, backend, "thinking")
+	other := newFollower(f.agentPane, f.run, kinds, "A-1", func(event.Event) {})
+	backend.meanwhile = func() { play(t, other, backend, "robot>") }
+	play(t, f, backend, "robot> robot>")
+	if ends := optest.Events[event.TurnEnded](user); len(ends) != 1 {
+		t.Errorf("got %+v", ends)
 	}
 }
 
