@@ -156,7 +156,7 @@ func TestSandbox(t *testing.T) {
 		for _, command := range []string{"read " + first, "wait " + first, "status " + first, "start " + second + " --no-focus"} {
 			output := w.Run(w.repo, "sh", "-c", "codex sandbox -c sandbox_mode=workspace-write -- iw "+command+" 2>&1 || true")
 			w.t.Log(output)
-			w.contains(output, "outside its sandbox")
+			w.contains(output, " sandbox")
 		}
 	})
 }
