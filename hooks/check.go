@@ -11,6 +11,7 @@ import (
 // Check runs one command as Cleanup does, and gives record a copy of all that it prints.
 func Check(ctx context.Context, dir, command string, env []string, streams port.Terminal, record io.Writer) error {
 	cmd := attended(ctx, dir, command, env, streams)
+	cmd.Session = streams.In == nil // no Ctrl-C reaches its children then, so a cancellation has to
 	cmd.Stdout = recorded{streams.Out, record}
 	cmd.Stderr = recorded{streams.Err, record}
 	return cmd.Run(ctx)

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -17,6 +18,7 @@ import (
 
 	mock "github.com/iterative-works/iw/internal/apiclient/apitest"
 	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/testenv"
 	"github.com/tidwall/gjson"
@@ -39,6 +41,11 @@ WALLED-*,4) echo both >shared ;;
 WALLED-*) ;;
 RIVAL-*,1) echo "$IW_KEY" >shared; save ;;
 RIVAL-*) git rebase -X theirs main ;;
+BRANCHING-*) git switch -qc "$IW_KEY-mine"; echo work >"$IW_KEY"; save ;;
+DETACHING-*) git switch -q --detach; echo work >"$IW_KEY"; save ;;
+WAITING-*)
+	until [ -e "$HOME/go-on" ]; do sleep 0.05; done
+	echo work >"$IW_KEY"; save ;;
 CRASHING-*,1) kill -9 $PPID ;;
 ASKING-*)
 	iw agent report blocked
@@ -147,7 +154,9 @@ func TestRunBeginsTheMergeForAnAgentThatCannotCommit(t *testing.T) {
 	p := newRunProject(t, testenv.Tmux, "")
 	p.iw("run", "WALLED-1", "--prompt", "Do it")
 	p.Run(p.dir, "sh", "-c", "echo theirs >shared; git add shared; git commit -qm Rival")
-	p.iw("run", "WALLED-1", "--merge")
+	if output, code := p.try("run", "WALLED-1", "--merge", "--prompt", "Do more"); code != 0 || !strings.Contains(output, "does not get this --prompt") {
+		t.Errorf("it exited with %d:\n%s", code, output)
+	}
 	p.requireHeard("WALLED-1", "Do it", "not all committed", "I have begun to merge", "still have conflicts")
 	if shared := p.git("show", "main:shared"); shared != "both" {
 		t.Errorf("main has %q", shared)
@@ -173,6 +182,38 @@ func TestRunLeavesQuestionsToTheUserAndGoesOn(t *testing.T) {
 	if p.git("log", "--oneline", "main", "--grep", "turn") != "" {
 		t.Error("it has merged without --merge")
 	}
+}
+
+func TestRunFollowsWhatOthersDoToItsIssues(t *testing.T) {
+	t.Parallel()
+	p := newRunProject(t, testenv.Tmux, "")
+	output, wait := p.runInBackground(t.Context(), "IDLE-1", "WAITING-1", "DROPPED-1", "BRANCHING-1", "DETACHING-1", "--jobs", "1", "--prompt", "Do it", "--merge")
+	testenv.Eventually(t, "one issue to be parked, and one at work", func() bool {
+		return strings.Contains(output(), "IDLE-1  parked") && len(p.heard("WAITING-1")) > 0
+	})
+	p.iw("rm", "IDLE-1", "DROPPED-1", "--force")
+	p.iw("start", "BRANCHING-1", "--no-focus")
+	p.Write("go-on", "")
+	if code := wait(); code != 3 || !strings.Contains(output(), "2 merged: WAITING-1, BRANCHING-1\n1 parked: DETACHING-1") || !strings.Contains(output(), "on no branch") {
+		t.Errorf("it exited with %d:\n%s", code, output())
+	}
+	p.requireHeard("DROPPED-1")
+}
+
+func TestRunEndsAllOfACheckThatItStops(t *testing.T) {
+	t.Parallel()
+	p := newRunProject(t, testenv.Tmux, `hooks.check = "sleep 600 & echo $! >~/child; wait"`)
+	ctx, interrupt := context.WithCancel(t.Context())
+	_, wait := p.runInBackground(ctx, "SLOW-1", "--prompt", "Do it")
+	var child proc.ID
+	testenv.Eventually(t, "the check to begin", func() (began bool) {
+		pid, _ := strconv.Atoi(strings.TrimSpace(read(p.Dir, "child")))
+		child, began = proc.Identify(pid)
+		return began
+	})
+	interrupt()
+	wait()
+	testenv.Eventually(t, "the check's child to end", func() bool { return !child.Alive() })
 }
 
 // hostedBacklog has a mock Gitea whose CI passes every commit, but for the first of SHOP-1.

@@ -26,6 +26,8 @@ type View struct {
 	// Failed is set after a turn that ended in an error, and Interrupted after one that a
 	// crash or a reboot cut short. Unseen is set until the user has looked at a finished turn.
 	Failed, Interrupted, Unseen bool
+	// Stopped is set after a turn that the user has ended, with Esc or a refusal.
+	Stopped bool
 	// Delay is a retry or a usage limit that holds the agent up. It is zero if there is none.
 	Delay transcript.Delay
 	// Jobs is set while shell commands that the agent has started run in the background.
@@ -45,6 +47,8 @@ func (v *View) describeTurn(looked time.Time) {
 	inRun := turn.Began.After(run.Started)
 	if v.State == port.Idle {
 		v.Interrupted = run.unfinished()
+		// An early Esc leaves no line in the transcript, and puts the message back into the box.
+		v.Stopped = inRun && (turn.Stopped || (!turn.Over && o.Screen.Draft))
 		v.Unseen = run.HadTurn() && run.Finished.After(looked) && !o.Watched
 		// After Esc, the message may go back into the box and leave an older error last on the screen.
 		v.Failed = o.Screen.Failed && Fingerprint(o.Screen.Input) != run.Turn.Message

@@ -22,6 +22,7 @@ func Resume(key string, stored Progress, retry bool) Issue {
 	i := Issue{Key: key, Progress: stored, wait: forFree}
 	if retry {
 		i.mayAskAgainForCommit = i.AtLimit
+		i.mayRestart = i.Stopped
 		i.AtLimit = false
 		i.Rounds = 0
 		i.IdleTurns = 0

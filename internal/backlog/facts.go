@@ -6,15 +6,15 @@ import "time"
 type Facts struct {
 	// Exists is set if the issue has a worktree.
 	Exists bool
-	// Merged is set for one that has none because it has been merged.
-	Merged bool
+	// Removed is set if it has been removed during the run, and Merged too if that followed its merge.
+	Removed, Merged bool
 	// Blockers are the issues that the tracker wants done first, and that have not landed.
 	Blockers []string
 	Agent    Agent
 	Work     Work
 	Pull     Pull
-	// Trouble is why these facts could not be had. The others then mean nothing.
-	Trouble string
+	// Trouble is why these facts could not be had, and Refusal why a person is needed first. The others then mean nothing.
+	Trouble, Refusal string
 }
 
 // AgentState is what an issue's agent is doing.
@@ -37,6 +37,8 @@ type Agent struct {
 	Turn string
 	// Unfinished is set if that turn failed, or was cut short.
 	Unfinished bool
+	// Stopped is set if the user has ended that turn, with Esc or a refusal.
+	Stopped bool
 	// Limited is set at a usage limit. LimitEnds is zero if the agent does not say when that ends.
 	Limited   bool
 	LimitEnds time.Time

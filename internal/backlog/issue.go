@@ -19,7 +19,7 @@ type Issue struct {
 	Question *string
 
 	// These begin afresh with each run.
-	existed bool
+
 	// wait is the kind of wait that the issue is in, and waited is how long it has
 	// waited for a person or a service since its last message.
 	wait   waitKind
@@ -35,6 +35,8 @@ type Issue struct {
 	landings int
 	// mayAskAgainForCommit is set by --retry, for an issue that has no commit.
 	mayAskAgainForCommit bool
+	// mayRestart is the stopped turn that --retry lets the run take up.
+	mayRestart string
 	// hasTurn is set while the issue takes up one of the run's jobs.
 	hasTurn bool
 }
@@ -148,7 +150,9 @@ func (i *Issue) post(message Message) {
 func (i *Issue) delivered() {
 	i.Awaited = i.Outbox.Kind
 	i.Outbox = nil
-	i.waited = 0
+	if i.Awaited != LimitOver { // or a limit that never ends would never park the issue
+		i.waited = 0
+	}
 	i.hasTurn = true
 	i.await(Working, forWork, "")
 }

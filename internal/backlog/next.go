@@ -29,6 +29,7 @@ func Next(issue Issue, facts Facts, room Room, policy Policy, now time.Time) Iss
 	d := &decision{Issue: issue, facts: facts, room: room, policy: policy, now: now}
 	// Each of these reports whether it has decided. If not, all is well so far.
 	for _, decide := range []func() bool{
+		d.leave,
 		d.hold,
 		d.start,
 		d.followAgent,
@@ -46,29 +47,38 @@ func Next(issue Issue, facts Facts, room Room, policy Policy, now time.Time) Iss
 	return d.Issue
 }
 
+// leave lets go of an issue that the user has merged or removed.
+func (d *decision) leave() bool {
+	switch {
+	case d.facts.Merged:
+		d.await(Merged, forFree, "")
+	case d.facts.Removed:
+		d.Withdrawn = true
+	default:
+		return false
+	}
+	d.hasTurn = false
+	return true
+}
+
 // hold leaves an issue as it is while it may take no step.
 func (d *decision) hold() bool {
-	if d.Step != "" || d.Withdrawn || d.Stage == Merged || d.Stage == Parked {
-		return true
-	}
-	if d.facts.Trouble != "" {
+	switch {
+	case d.Step != "" || d.Withdrawn || d.Stage == Merged || d.Stage == Parked:
+	case d.facts.Refusal != "":
+		d.park(d.facts.Refusal, d.rerunHint("See 'iw status "+d.Key+"'"))
+	case d.facts.Trouble != "":
 		d.await(d.Stage, forOthers, d.facts.Trouble)
-		return true
+	default:
+		return d.now.Before(d.notBefore)
 	}
-	return d.now.Before(d.notBefore)
+	return true
 }
 
 func (d *decision) start() bool {
 	switch {
 	case d.facts.Exists:
-		d.existed = true
 		return false
-	case d.facts.Merged:
-		d.await(Merged, forFree, "")
-		d.hasTurn = false
-	case d.existed:
-		d.Withdrawn = true
-		d.hasTurn = false
 	case len(d.facts.Blockers) > 0:
 		d.awaitBlockers()
 	case !d.room.Turn:
@@ -90,6 +100,9 @@ func (d *decision) followAgent() bool {
 	if d.Outbox != nil && !d.Outbox.Tried.IsZero() && agent.Received {
 		d.delivered() // a run was killed before it could note that
 	}
+	if agent.State == Idle && agent.Stopped {
+		d.Stopped = agent.Turn
+	}
 	d.hasTurn = agent.State == Busy || (d.Awaited != "" && agent.State != Asking)
 	switch {
 	case agent.State == SetupFailed:
@@ -103,6 +116,9 @@ func (d *decision) followAgent() bool {
 		d.awaitLimit()
 	case agent.State == Busy:
 		d.await(Working, forWork, "")
+	case d.turnWasStopped() && agent.Turn != d.Turn && agent.Turn != d.mayRestart:
+		d.hasTurn = false
+		d.await(Working, forOthers, "You have stopped its agent's turn. Send it a message, or run it with --retry")
 	case agent.Turn != d.Turn && agent.Turn != "":
 		return d.endTurn()
 	case d.Awaited != "" && agent.State == NoAgent:
@@ -114,6 +130,8 @@ func (d *decision) followAgent() bool {
 	}
 	return true
 }
+
+func (d *decision) turnWasStopped() bool { return d.Stopped != "" && d.Stopped == d.facts.Agent.Turn }
 
 // limitPause is how long an agent rests at a usage limit whose end it does not know.
 const limitPause = 15 * time.Minute
@@ -142,6 +160,7 @@ func (d *decision) endTurn() bool {
 	}
 	asked := d.Awaited
 	neverBegan := agent.Turn == d.Turn || agent.Turn == ""
+	unfinished := agent.Unfinished || d.turnWasStopped()
 	changed := d.facts.Work.state() != d.Work
 	d.Turn = agent.Turn
 	d.Work = d.facts.Work.state()
@@ -151,10 +170,11 @@ func (d *decision) endTurn() bool {
 	d.limitSince = time.Time{}
 	if changed {
 		d.IdleTurns = 0
+		d.waited = 0
 	} else if asked != "" && asked != CommitRequest && !agent.Limited {
 		d.IdleTurns++
 	}
-	finished := !neverBegan && !agent.Unfinished
+	finished := !neverBegan && !unfinished
 	if d.ReplyDue && d.Outbox == nil && (changed || finished) {
 		d.ReplyDue = false
 		d.Objection = d.Objection || !changed
@@ -167,13 +187,16 @@ func (d *decision) endTurn() bool {
 	case neverBegan:
 		d.park("Its agent has exited without a turn", d.rerunHint("See why with 'iw read "+d.Key+"'"))
 		d.Briefed = d.Briefed && asked != Task
-	case agent.Unfinished:
+	case unfinished:
 		d.sendBack(Problem{Summary: "Its agent's turn did not finish", Text: unfinishedText}, d.policy)
 	default:
 		return false
 	}
 	return d.Stage == Parked
 }
+
+// hasDraft holds back a message, and a merge too, since that closes the agent's workspace.
+const hasDraft = "You have unsent text in its agent's input box"
 
 // deliver sends the outbox, which first of all holds the task.
 func (d *decision) deliver() bool {
@@ -185,7 +208,7 @@ func (d *decision) deliver() bool {
 	case d.Outbox == nil:
 		return false
 	case d.facts.Agent.Draft:
-		d.await(Working, forOthers, "You have unsent text in its agent's input box")
+		d.await(Working, forOthers, hasDraft)
 	case !d.room.Turn:
 		d.await(Queued, forFree, "")
 	default:
@@ -205,6 +228,8 @@ func (d *decision) deliver() bool {
 func (d *decision) followMerge() bool {
 	landed := d.facts.Work.Landed || d.facts.Pull.State == PullMerged
 	switch {
+	case landed && d.policy.Merge && d.facts.Agent.Draft:
+		d.await(Merged, forFree, "Its worktree stays. "+hasDraft)
 	case landed && d.policy.Merge:
 		d.take(Ready, ClearAway)
 	case landed:
@@ -313,18 +338,24 @@ func (d *decision) land() bool {
 		d.await(Ready, forOthers, d.facts.Pull.Reason)
 	case len(d.facts.Blockers) > 0: // the user has started it ahead of them
 		d.awaitBlockers()
+	case d.facts.Agent.Draft:
+		d.await(Ready, forOthers, hasDraft)
 	case d.landings >= landingLimit:
-		d.park("Its base has moved each time that it was about to be merged", d.rerunHint("Wait for a quieter moment"))
+		d.park("Its base or its pull request has changed each time that it was about to be merged", d.rerunHint("Wait for a quieter moment"))
 	case !d.room.Merge:
 		d.await(Ready, forFree, "")
 	default:
 		d.take(Ready, Land)
 	}
+	if d.Stage == Ready {
+		d.ReadyAt = d.facts.Work.Head
+	}
 	return true
 }
 
 // keepsMergeTurn reports whether an issue that has begun to land is still on its way, by itself.
+// After a minute of trouble, the others may go ahead.
 func (i Issue) keepsMergeTurn() bool {
 	onItsWay := slices.Contains([]Stage{Checking, Review, Ready}, i.Stage) && !i.Withdrawn
-	return onItsWay && (i.wait != forOthers || i.pause > 0)
+	return onItsWay && (i.wait != forOthers || (i.pause > 0 && i.pause < longestPause))
 }

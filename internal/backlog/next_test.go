@@ -78,6 +78,62 @@ func TestACommentThatLeadsToAChangeIsNoObjection(t *testing.T) {
 	r.takes(Land, Outcome{Merged: true})
 }
 
+func (r *trial) waits(reason string) {
+	r.t.Helper()
+	r.Tick([]Facts{r.facts}, time.Now())
+	if issue := r.Issues[0]; issue.Step != "" || !strings.Contains(issue.Reason, reason) {
+		r.t.Fatalf("it does not wait for %q: %+v", reason, issue)
+	}
+}
+
+func TestATurnThatTheUserHasStoppedIsNotTakenForFinished(t *testing.T) {
+	t.Parallel()
+	r := newTrial(t)
+	r.facts.Agent.Stopped = true
+	r.waits("You have stopped")
+
+	r.facts.Agent = Agent{State: NoAgent, Turn: "1"}
+	r.runsAgain(false)
+	r.waits("You have stopped")
+
+	r.runsAgain(true)
+	r.takes(Send, Outcome{})
+	r.facts.Agent = Agent{State: Idle, Turn: "2", Stopped: true}
+	r.waits("You have stopped")
+
+	r.facts.Agent = Agent{State: Idle, Turn: "3"}
+	r.takes(ReadFeedback, Outcome{Read: "1"})
+}
+
+func TestAMergeWaitsWhileTheUserTypesToTheAgent(t *testing.T) {
+	t.Parallel()
+	r := newTrial(t)
+	r.facts.Agent.Draft = true
+	r.takes(ReadFeedback, Outcome{Read: "1"})
+	r.waits("unsent text")
+	r.facts.Agent.Draft = false
+	r.takes(Land, Outcome{Merged: true})
+}
+
+func TestAUsageLimitThatNeverEndsParksTheIssue(t *testing.T) {
+	t.Parallel()
+	r := newTrial(t)
+	r.facts.Agent.Limited = true
+	now := time.Now()
+	for range 2 * 60 {
+		now = now.Add(time.Minute)
+		r.Tick([]Facts{r.facts}, now)
+		if r.Issues[0].Step == Send {
+			r.Record(0, Outcome{}, now)
+			r.facts.Agent.Turn += "+"
+		}
+	}
+	r.parks("usage limit")
+	if issue := r.Issues[0]; issue.Rounds != 0 || issue.AtLimit {
+		t.Errorf("the limit has counted against it: %+v", issue)
+	}
+}
+
 func TestAnIssueThatWasStartedAheadOfItsBlockerIsNotMergedAheadOfIt(t *testing.T) {
 	t.Parallel()
 	r := newTrial(t)

@@ -38,6 +38,8 @@ type Progress struct {
 
 	// Briefed is set once the agent has been given the task, or is found to be at work on it.
 	Briefed bool `json:"briefed,omitempty"`
+	// Prompt is a digest of the --prompt that went with the task.
+	Prompt string `json:"prompt,omitempty"`
 	// Outbox is the message that has to reach the agent next, or nil.
 	Outbox *Message `json:"outbox,omitempty"`
 	// Sent has the id of each complaint that has been put in the outbox.
@@ -47,6 +49,8 @@ type Progress struct {
 	// Turn is the agent's last turn that has been dealt with, and Work is the worktree after it.
 	Turn string `json:"turn,omitempty"`
 	Work string `json:"work,omitempty"`
+	// Stopped is the last turn that the user has stopped. Its work is not taken for finished.
+	Stopped string `json:"stopped,omitempty"`
 	// ReplyDue is set from a member's comment until the agent has had a whole turn on it.
 	ReplyDue bool `json:"replyDue,omitempty"`
 	// Objection is set if that turn changed nothing, since the comment may then mean "do not merge
@@ -61,6 +65,8 @@ type Progress struct {
 
 	// Checked is the last commit that has passed hooks.check.
 	Checked string `json:"checked,omitempty"`
+	// ReadyAt is the last commit at which the issue was ready. The user hears of each once.
+	ReadyAt string `json:"readyAt,omitempty"`
 }
 
 // Policy is the flags and settings of one run, and what its project has.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/remove"
+	"github.com/iterative-works/iw/internal/work/runner"
 )
 
 func rmCommand(a *app) *cobra.Command {
@@ -35,8 +36,22 @@ first if the worktree holds work or an agent is busy there. The branch stays, an
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 		surviveClosedPipe()
 		opts.Leave = leaving.option()
-		find := func(name string) (remove.Target, error) { return remove.Find(ctx, p, name) }
+		queued := map[string]bool{}
+		find := func(name string) (remove.Target, error) {
+			target, err := remove.Find(ctx, p, name)
+			if err == nil {
+				return target, nil
+			}
+			if key := runner.Queued(ctx, p, name); key != "" {
+				queued[key] = true
+				return remove.Target{Key: key}, nil
+			}
+			return target, err
+		}
 		reports := eachIssue(p, orHere(args), find, func(target remove.Target) (project.Report, error) {
+			if queued[target.Key] {
+				return runner.Withdraw(ctx, p, a.caller(), target.Key)
+			}
 			return remove.Remove(ctx, p, a.caller(), target, opts)
 		})
 		return a.finish(reports, a.depart(ctx, p, leaving))

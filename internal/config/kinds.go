@@ -48,6 +48,7 @@ func kindRules() []rule {
 		kindList("transcript.continues", oneLine, func(p *p, v []string) { p.Transcript.Continues = v }),
 		kindList("transcript.ends", oneLine, func(p *p, v []string) { p.Transcript.Ends, p.Transcript.EndIsFinal = v, false }),
 		kindList("transcript.failed", oneLine, func(p *p, v []string) { p.Transcript.Failed = v }),
+		kindList("transcript.stopped", oneLine, func(p *p, v []string) { p.Transcript.Stopped = v }),
 		kindList("transcript.answer", oneLine, func(p *p, v []string) { p.Transcript.Answer = v }),
 		kindList("transcript.inputTokens", oneLine, func(p *p, v []string) { p.Transcript.Usage.Input, p.Transcript.Usage.Marker = v, "" }),
 		kindList("transcript.outputTokens", oneLine, func(p *p, v []string) { p.Transcript.Usage.Output = v }),

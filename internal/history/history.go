@@ -105,7 +105,8 @@ func (l Log) Forget(key string) error {
 	return l.file(key).Remove()
 }
 
-func (l Log) keys() (keys []string) {
+// Keys are the issues that have a history.
+func (l Log) Keys() (keys []string) {
 	files, _ := os.ReadDir(l.dir) // there is none before the first entry
 	for _, file := range files {
 		if key, ok := strings.CutSuffix(file.Name(), ".json"); ok {
@@ -125,7 +126,7 @@ func (l Log) changedAt(key string) time.Time {
 
 // forgetOldest makes room for many issues at once, so that few starts pay for it.
 func (l Log) forgetOldest() (err error) {
-	keys := l.keys()
+	keys := l.Keys()
 	if len(keys) <= issuesPerLog {
 		return nil
 	}
@@ -151,7 +152,7 @@ func (l Log) Issue(key string) ([]Entry, error) {
 
 // Since is every issue's entries from a time on. It goes on after a file that cannot be read.
 func (l Log) Since(since time.Time) (entries []Entry, unreadable error) {
-	for _, key := range l.keys() {
+	for _, key := range l.Keys() {
 		if l.changedAt(key).Before(since.Add(-time.Minute)) { // a file's time is coarser than an entry's
 			continue
 		}

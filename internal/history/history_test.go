@@ -84,7 +84,7 @@ func TestTheLogStaysWithinItsLimits(t *testing.T) {
 	if len(entries) != entriesPerIssue || entries[len(entries)-1].Event != Merged {
 		t.Errorf("the issue has %d entries", len(entries))
 	}
-	if len(log.keys()) > issuesPerLog || !log.Has("NEW-1") || log.Has("OLD-1") {
-		t.Errorf("the log has %d issues", len(log.keys()))
+	if len(log.Keys()) > issuesPerLog || !log.Has("NEW-1") || log.Has("OLD-1") {
+		t.Errorf("the log has %d issues", len(log.Keys()))
 	}
 }

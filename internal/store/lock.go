@@ -57,6 +57,9 @@ func isStillAt(file *os.File, path string) bool {
 	return err == nil && os.SameFile(opened, named)
 }
 
+// Deleted reports whether someone has deleted the lock's file since it was taken.
+func (l *Lock) Deleted() bool { return !isStillAt(l.file, l.file.Name()) }
+
 // RemoveLock deletes the file of a lock that is no longer needed, unless it is held.
 func RemoveLock(path string) error {
 	lock, err := TryLock(path)

@@ -12,6 +12,7 @@ import (
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/leave"
 	"github.com/iterative-works/iw/internal/work/remove"
+	"github.com/iterative-works/iw/internal/work/runner"
 )
 
 func (c Console) tellRemove(e event.Event) {
@@ -40,6 +41,8 @@ func (c Console) tellRemove(e event.Event) {
 		c.Say("Closed %s '%s'. Its worktree stays; 'iw open %s' brings it back", e.Backend.Noun, e.Name, e.Key)
 	case remove.Deleted:
 		c.Say("Deleted %s (%s)", e.Key, e.ID)
+	case runner.Withdrawn:
+		c.Say("Took %s out of the queue of iw run. It has no worktree to remove", e.Key)
 	case leave.Departed:
 		c.Say("Finishing %s from outside...", e.Key)
 	case teardown.StoppingMill:

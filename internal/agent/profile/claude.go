@@ -63,6 +63,7 @@ func claude() Profile {
 			// The result of a sub-agent that is still at work will get a turn of its own.
 			Continues: []string{`#(pendingBackgroundAgentCount>0).type`},
 			Ends:      []string{`#(subtype=="turn_duration").type`, `#(type=="user").message.content.#(text%"[Request interrupted*").type`},
+			Stopped:   []string{`#(type=="user").message.content.#(text%"[Request interrupted*").type`},
 			Failed:    []string{`#(isApiErrorMessage==true).type`},
 			Limited:   []string{`#(error=="rate_limit").type`},
 			Answer:    []string{`#(type=="assistant").message.content.#(type=="text").text`},

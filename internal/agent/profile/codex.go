@@ -54,6 +54,7 @@ func codex() Profile {
 			Child:   []string{`0.payload.source.subagent`},
 			Begins:  []string{`#(payload.type=="task_started").type`},
 			Ends:    []string{`#(payload.type=="task_complete").type`, `#(payload.type=="turn_aborted").type`},
+			Stopped: []string{`#(payload.type=="turn_aborted").type`},
 			Failed:  []string{`#(payload.type=="task_complete").payload.error`},
 			Answer:  []string{`#(payload.type=="task_complete").payload.last_agent_message`},
 			Plan:    []string{`#(payload.item.type=="Plan").payload.item.text`},

@@ -44,6 +44,7 @@ func copilot() Profile {
 			Limited:   []string{`#(type=="session.error").data.[errorType].#(=="rate_limit")`},
 			Failed:    []string{`#(type=="session.error").type`},
 			Ends:      []string{`#(type=="assistant.message")#|#(data.toolRequests.#==0).type`, `#(type=="abort").type`},
+			Stopped:   []string{`#(type=="abort").type`},
 			Answer:    []string{`#(type=="assistant.message").data.content`},
 			Usage: transcript.UsageRules{
 				Marker: `"session.usage_record"`,

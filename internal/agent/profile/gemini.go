@@ -49,6 +49,7 @@ func gemini() Profile {
 			// It writes a message again once that has calls of tools.
 			Continues: []string{`#(type=="gemini").toolCalls.#(status!="cancelled").name`},
 			Ends:      []string{`#(type=="gemini").content`, `#(content=="Request cancelled.").type`},
+			Stopped:   []string{`#(content=="Request cancelled.").type`},
 			Failed:    []string{`#(type=="error")#|#(content%"[API Error*").type`},
 			Answer:    []string{`#(type=="gemini").content`},
 			Usage: transcript.UsageRules{

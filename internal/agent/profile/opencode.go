@@ -71,6 +71,7 @@ func opencode() Profile {
 			Child:   []string{`0.parent`},
 			Begins:  []string{`#(type=="begin").type`},
 			Ends:    []string{`#(type=="end").type`},
+			Stopped: []string{`#(stopped==true).type`},
 			Failed:  []string{`#(type=="error").type`},
 			Answer:  []string{`#(type=="text").text`},
 			Asks:    []string{`#(type=="ask").text`}, Answered: []string{`#(type=="reply").type`},

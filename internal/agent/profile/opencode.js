@@ -58,7 +58,7 @@ const server = async ({ directory }) => {
       if (info?.parentID && type.startsWith("session.")) parents.set(info.id, info.parentID);
       if (part?.type === "text" && part.time?.end) write(part.sessionID, { type: "text", text: part.text });
       if (part?.type === "step-finish") write(part.sessionID, { type: "usage", tokens: part.tokens });
-      if (type === "session.error" && sessionID && error?.name !== "MessageAbortedError") write(sessionID, { type: "error" });
+      if (type === "session.error" && sessionID) write(sessionID, error?.name === "MessageAbortedError" ? { type: "abort", stopped: true } : { type: "error" });
       if (states[type] === "blocked") write(sessionID, { type: "ask", text: (patterns ?? questions?.map((q) => q.question))?.join("\n") });
       if (states[type] === "working") write(sessionID, { type: "reply" });
       if (type !== "session.status") return report(states[type]);
@@ -80,7 +80,7 @@ const server = async ({ directory }) => {
 const entries = {
   "session.execution.started": () => ({ type: "begin" }),
   "session.execution.succeeded": () => ({ type: "end" }),
-  "session.execution.interrupted": () => ({ type: "end" }),
+  "session.execution.interrupted": () => ({ type: "end", stopped: true }),
   "session.execution.failed": () => ({ type: "error" }),
   "session.step.started": () => ({ type: "step" }),
   "session.step.ended": ({ tokens }) => ({ type: "usage", tokens }),

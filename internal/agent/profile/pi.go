@@ -38,6 +38,7 @@ func pi() Profile {
 			Continues: []string{`#(message.stopReason=="toolUse").type`},
 			Failed:    []string{`#(message.stopReason=="error").type`},
 			Ends:      []string{`0.message.stopReason`},
+			Stopped:   []string{`#(message.stopReason=="aborted").type`},
 			Answer:    []string{`#(message.role=="assistant").message.content.#(type=="text").text`},
 			Usage: transcript.UsageRules{
 				Marker: `"usage"`,

@@ -45,9 +45,10 @@ func qwen() Profile {
 			Begins:    []string{`#(type=="user").type`},
 			Continues: []string{`#(type=="assistant").message.parts.#(functionCall).functionCall.name`},
 			// The ids of its side requests, as for a suggestion, have another form.
-			Failed: []string{`#(systemPayload.uiEvent.prompt_id%"*########*").systemPayload.uiEvent.error_message`},
-			Ends:   []string{`#(type=="assistant").type`, `#(toolCallResult.status=="cancelled").type`},
-			Answer: []string{`#(type=="assistant").message.parts.#(thought!=~true)#.text|@reverse|0`},
+			Failed:  []string{`#(systemPayload.uiEvent.prompt_id%"*########*").systemPayload.uiEvent.error_message`},
+			Ends:    []string{`#(type=="assistant").type`, `#(toolCallResult.status=="cancelled").type`},
+			Stopped: []string{`#(toolCallResult.status=="cancelled").type`},
+			Answer:  []string{`#(type=="assistant").message.parts.#(thought!=~true)#.text|@reverse|0`},
 			Usage: transcript.UsageRules{
 				Marker: `"usageMetadata"`,
 				Input:  []string{`0.usageMetadata.promptTokenCount`}, Output: []string{`0.usageMetadata.candidatesTokenCount`},

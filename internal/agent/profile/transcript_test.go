@@ -40,6 +40,8 @@ func TestHowATurnStands(t *testing.T) {
 			transcript.Turn{Over: true, Answer: "new"}},
 		{"an earlier turn's answer", "claude", strings.Replace(claudeAnswer, "@3", "@1", 1) + claudePrompt, transcript.Turn{}},
 		{"a sub-agent at work", "claude", claudePrompt + `{"type":"system","subtype":"turn_duration","pendingBackgroundAgentCount":1}`, transcript.Turn{}},
+		{"an Esc", "claude", claudePrompt + claudeAnswer + `{"type":"user","message":{"content":[{"type":"text","text":"[Request interrupted by user]"}]}}
+{"type":"system","subtype":"turn_duration"}`, transcript.Turn{Over: true, Stopped: true, Answer: "new"}},
 		{"a plan", "codex", codexPrompt + `{"payload":{"item":{"type":"Plan","text":"1. Do it"}}}
 {"type":"event_msg","payload":{"type":"task_complete","last_agent_message":"Here it is.\n"}}`, transcript.Turn{Over: true, Answer: "Here it is.\n\n1. Do it"}},
 		{"a usage limit", "codex", codexPrompt + `{"payload":{"rate_limits":{"primary":{"used_percent":100,"resets_at":1800000000},"secondary":{"used_percent":9,"resets_at":5}}}}

@@ -26,6 +26,8 @@ type Rules struct {
 	// Begins matches the line that begins a turn, which needs a timestamp. After that,
 	// the last line to match one of Continues, Failed and Ends says how the turn stands.
 	Begins, Continues, Failed, Ends []string
+	// Stopped matches a line which says that the user has stopped the turn, with Esc or a refusal.
+	Stopped []string
 	// EndIsFinal is set if no turn goes on after a line that has ended it. Other kinds
 	// write what looks like an end before a call of a tool, or a retry.
 	EndIsFinal bool

@@ -16,6 +16,8 @@ type Turn struct {
 	// Began is zero if there has been none.
 	Began        time.Time
 	Over, Failed bool
+	// Stopped is set if the user has ended it before the agent did.
+	Stopped bool
 	// Final is set if the turn is over whatever the screen still shows, and no question is to follow it.
 	Final bool
 	// Answer is the last thing said in it.
@@ -119,6 +121,8 @@ func (r Rules) replay(began time.Time, lines []line) Turn {
 		case entry.matches(r.Ends) && !turn.Failed:
 			turn.stands(true, false, Delay{})
 		}
+		goesOn := answer != "" || entry.matches(r.Continues)
+		turn.Stopped = entry.matches(r.Stopped) || (turn.Stopped && !goesOn)
 	}
 	turn.Final = turn.Over && r.EndIsFinal && plan == "" // the agent goes on to ask whether to carry a plan out
 	if plan != "" {

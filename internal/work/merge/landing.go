@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -176,6 +177,12 @@ func (l *landing) combiner() git.Combiner {
 func (l *landing) prepare(ctx context.Context, combiner git.Combiner) (err error) {
 	if l.result, err = l.combine(ctx, combiner); err != nil {
 		return l.explain(err)
+	}
+	if l.req.Checked != "" && !l.needless() {
+		hasBase, err := combiner.IsAncestor(ctx, l.onto.Commit, l.tip)
+		if err != nil || !hasBase {
+			return cmp.Or(err, l.changed("%s has moved", l.branch))
+		}
 	}
 	return l.findBaseCheckout(ctx)
 }

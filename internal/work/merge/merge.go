@@ -18,7 +18,8 @@ import (
 // Options are the flags that iw merge and iw pr merge share.
 type Options struct {
 	Yes, NoHooks bool
-	// Checked, if set, is a commit that has just passed hooks.check. Only that one lands, and the check is not run again.
+	// Checked, if set, is a commit that has just passed hooks.check. Only that one lands, only on
+	// a base that it contains, and the check is not run again.
 	Checked string
 	// Leave is as in remove.Options.
 	Leave *remove.Deferred

@@ -97,9 +97,13 @@ func TestACheckedCommitLandsAsItIsOrNotAtAll(t *testing.T) {
 	f.Trust()
 	f.Commit(f.AddCheckout("IW-1"), "a", "ours")
 	stale := mergeCode(t, f, "IW-1", Request{Options: Options{Checked: f.Sh("git rev-parse IW-1~")}})
-	current := mergeCode(t, f, "IW-1", Request{Options: Options{Checked: f.Sh("git rev-parse IW-1")}})
-	if stale != project.CodeBranchMoved || current != "" || f.Sh("git ls-files") != "a" {
-		t.Errorf("got %q and %q", stale, current)
+	checked := Request{Options: Options{Checked: f.Sh("git rev-parse IW-1")}}
+	f.Sh("git commit -q --allow-empty -m Meanwhile")
+	behind := mergeCode(t, f, "IW-1", checked)
+	f.Sh("git reset -q HEAD~")
+	current := mergeCode(t, f, "IW-1", checked)
+	if stale != project.CodeBranchMoved || behind != project.CodeBranchMoved || current != "" || f.Sh("git ls-files") != "a" {
+		t.Errorf("got %q, %q and %q", stale, behind, current)
 	}
 }
 

@@ -32,6 +32,8 @@ type issue struct {
 	parkedBefore bool
 	// checkout is nil while the issue has no worktree.
 	checkout *project.Checkout
+	// existed is set once it has had one in this run.
+	existed bool
 
 	agent talk.Status
 	work  workFacts
@@ -43,6 +45,8 @@ type issue struct {
 	// stored is the progress as it was last written, and told as the caller last heard of it.
 	stored, told backlog.Progress
 	storedAt     time.Time
+	// toldOfPrompt is set once the caller has heard that its agent does not get --prompt.
+	toldOfPrompt bool
 	// cancel ends the step that is running. It is nil if there is none.
 	cancel context.CancelFunc
 	// stepEnded is when its last step ended.
@@ -56,6 +60,7 @@ func (i *issue) find(ctx context.Context, p *project.Project) (err error) {
 		return nil
 	}
 	i.checkout, err = p.Find(ctx, i.key)
+	i.existed = i.existed || i.checkout != nil
 	if fault.Is(err, project.CodeNotFound) || fault.Is(err, key.CodeInvalid) {
 		return nil
 	}
@@ -199,6 +204,7 @@ func (l *loop) publish(ctx context.Context) error {
 			state.Reason += l.lastAnswer(ctx, i)
 		}
 		stageBefore := i.stored.Stage
+		l.followPrompt(i, state)
 		if err := i.store(*state); err != nil {
 			return fault.New(fault.Failed, "Cannot write down the progress of %s, so the run stops: %w", i.key, err).
 				WithHint("The agents go on working. Mend the cause, and run the same command again")
@@ -212,6 +218,18 @@ func (l *loop) publish(ctx context.Context) error {
 		l.caller.Emit(Standings{Issues: slices.Clone(l.backlog.Issues)})
 	}
 	return nil
+}
+
+// followPrompt notes which --prompt goes with the task, and warns of one that comes too late for that.
+func (l *loop) followPrompt(i *issue, state *backlog.Issue) {
+	switch {
+	case len(l.request.Prompt) == 0 || i.toldOfPrompt:
+	case state.Outbox != nil && state.Outbox.Kind == backlog.Task:
+		state.Prompt = l.promptDigest
+	case state.Briefed && state.Prompt != l.promptDigest:
+		i.toldOfPrompt = true
+		l.caller.Warn("%s has had its task already, so its agent does not get this --prompt. Give it with: iw send %[1]s TEXT", i.key)
+	}
 }
 
 func (l *loop) lastAnswer(ctx context.Context, i *issue) string {
@@ -252,14 +270,17 @@ func (l *loop) tell(i *issue, state backlog.Issue) (changed bool) {
 		i.told = backlog.Progress{Reason: withdrawn}
 	}
 	switch {
-	case i.told.Stage == before.Stage && i.told.Reason == before.Reason:
+	case i.told.Stage == before.Stage && i.told.Reason == before.Reason && i.told.ReadyAt == before.ReadyAt:
 		return i.told.Rounds != before.Rounds
 	case state.Withdrawn:
 		l.caller.Warn("%s has been removed, so this run leaves it out", i.key)
 	case state.Stage == backlog.Parked && !i.parkedBefore:
 		l.caller.Emit(event.Parked{Key: i.key, Reason: state.Reason, Hint: state.Hint})
-	case state.Stage == backlog.Ready && before.Stage != backlog.Ready:
+	case state.Stage == backlog.Ready && state.ReadyAt != before.ReadyAt:
 		l.caller.Emit(event.Ready{Key: i.key})
+		if state.Reason != "" {
+			l.caller.Emit(Advanced{Key: i.key, Stage: state.Stage, Reason: state.Reason})
+		}
 	case state.Question != nil:
 		l.caller.Emit(AgentAsks{Key: i.key, Question: *state.Question})
 	case state.Stage == backlog.Merged:
@@ -269,8 +290,6 @@ func (l *loop) tell(i *issue, state backlog.Issue) (changed bool) {
 	}
 	return true
 }
-
-const withdrawn = "withdrawn: it was removed during the run"
 
 // reports are the issues as they stand.
 func (r *Run) reports() []project.Report {

@@ -12,5 +12,8 @@ type Advanced struct {
 // AgentAsks is a question that waits for the user. The run does not answer it.
 type AgentAsks struct{ Key, Question string }
 
+// Withdrawn is an issue that iw rm has taken out of a run's queue.
+type Withdrawn struct{ Key string }
+
 // Standings are all the issues, whenever one of them has changed.
 type Standings struct{ Issues []backlog.Issue }

@@ -25,14 +25,19 @@ import (
 
 // factsOf asks only those whose answer the next decision can use. As a rule it runs no program.
 func (l *loop) factsOf(ctx context.Context, i *issue, state backlog.Issue) backlog.Facts {
-	if state.Step != "" || state.Withdrawn || state.Stage == backlog.Merged || state.Stage == backlog.Parked {
+	if state.Step != "" || state.Withdrawn || state.Stage == backlog.Merged {
 		return backlog.Facts{Exists: i.checkout != nil}
 	}
 	if i.checkout != nil && !paths.Exists(i.checkout.Admin) {
 		i.checkout = nil
 	}
-	if i.checkout == nil {
-		return backlog.Facts{Merged: l.wasMergedLately(i), Blockers: l.openBlockers(i)}
+	switch {
+	case (i.checkout == nil && i.existed) || i.lock.Deleted():
+		return backlog.Facts{Removed: true, Merged: l.wasMerged(i.key)}
+	case i.checkout == nil || state.Stage == backlog.Parked:
+		return backlog.Facts{Exists: i.checkout != nil, Blockers: l.openBlockers(i)}
+	case i.checkout.Missing:
+		return backlog.Facts{Exists: true, Refusal: "Its worktree's folder has gone"}
 	}
 	facts := backlog.Facts{Exists: true, Blockers: l.openBlockers(i)}
 	agent, err := agentFacts(i.checkout, i.agent)
@@ -52,17 +57,17 @@ func (l *loop) factsOf(ctx context.Context, i *issue, state backlog.Issue) backl
 		l.renewed = true
 		i.work.stale = true
 	}
-	if err := i.work.update(ctx, l.project, i.checkout, agent.Turn); err != nil {
+	if err := i.lookAtWork(ctx, l.project, agent.Turn); err != nil {
 		facts.Trouble = ui.FirstLine(err)
 		return facts
+	}
+	if i.checkout.Branch == "" && i.work.Operation == "" {
+		facts.Refusal = "Its worktree is on no branch"
 	}
 	facts.Work = i.work.Work
 	facts.Pull = i.pullFacts()
 	return facts
 }
-
-// wasMergedLately is for an issue that has lost its worktree: a person may have merged it.
-func (l *loop) wasMergedLately(i *issue) bool { return i.stored.Stage != "" && l.wasMerged(i.key) }
 
 // openBlockers leaves out those that this repository has merged. A tracker may be slow to close them.
 func (r *Run) openBlockers(i *issue) []string {
@@ -87,10 +92,16 @@ func (w *workFacts) lifetime() time.Duration {
 	return 5 * time.Minute
 }
 
-func (w *workFacts) update(ctx context.Context, p *project.Project, c *project.Checkout, turn string) error {
-	if !w.stale && turn == w.turn && !w.asked.IsZero() {
+// lookAtWork asks git again, if its answers are stale.
+func (i *issue) lookAtWork(ctx context.Context, p *project.Project, turn string) error {
+	if !i.work.stale && turn == i.work.turn && !i.work.asked.IsZero() {
 		return nil
 	}
+	c, err := p.Reread(ctx, i.checkout) // an agent may have made a branch of its own
+	if err != nil {
+		return err
+	}
+	i.checkout = c
 	state := list.Inspect(ctx, p, c)
 	if state.Problem != nil {
 		return state.Problem
@@ -103,7 +114,7 @@ func (w *workFacts) update(ctx context.Context, p *project.Project, c *project.C
 		Head: state.Head(), Uncommitted: uncommitted, Operation: c.Operation(),
 		HasCommits: state.Ahead() > 0, Landed: state.Merged(), Conflicts: state.ConflictsWithBase(),
 	}
-	*w = workFacts{Work: work, turn: turn, asked: time.Now()}
+	i.work = workFacts{Work: work, turn: turn, asked: time.Now()}
 	return nil
 }
 
@@ -169,6 +180,7 @@ func agentFacts(c *project.Checkout, status talk.Status) (backlog.Agent, error) 
 	facts := backlog.Agent{
 		Turn:       status.TurnID(),
 		Unfinished: status.Failed || status.Interrupted,
+		Stopped:    status.Stopped,
 		Limited:    status.Delay.Reason == transcript.UsageLimit,
 		LimitEnds:  status.Delay.Until,
 		Draft:      status.Draft(),

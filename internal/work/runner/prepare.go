@@ -54,7 +54,9 @@ type Request struct {
 type Run struct {
 	project *project.Project
 	request Request
-	backlog backlog.Backlog
+	// promptDigest is that of the request's Prompt.
+	promptDigest string
+	backlog      backlog.Backlog
 	// issues are in the order of the backlog's.
 	issues []*issue
 
@@ -73,7 +75,7 @@ type Run struct {
 // Prepare settles all that could stop a run later for want of a person: consent, logins,
 // the agent and the order. It starts nothing. The caller calls Close.
 func Prepare(ctx context.Context, p *project.Project, caller *op.Caller, req Request) (*Run, error) {
-	r := &Run{project: p, request: req, landed: map[string]bool{}}
+	r := &Run{project: p, request: req, promptDigest: hosting.Digest(string(req.Prompt)), landed: map[string]bool{}}
 	if err := p.Consent(caller).Essential().Require(ctx, config.ScopeRun, config.ScopeHooks, config.ScopeCheck, config.ScopeCleanup, config.ScopeReviewers); err != nil {
 		return nil, err
 	}
@@ -216,9 +218,16 @@ func (r *Run) needsTask(ctx context.Context, key string) bool {
 	return err != nil && !r.wasMerged(key)
 }
 
+// wasMerged also counts SHOP-12-fix for SHOP-12, since a tracker may be slow to close the issue.
 func (r *Run) wasMerged(key string) bool {
-	merged, _ := history.Of(r.project.Repo).Ending(key)
-	return merged != nil
+	log := history.Of(r.project.Repo)
+	return slices.ContainsFunc(log.Keys(), func(logged string) bool {
+		if logged != key && keyInTracker(logged) != key {
+			return false
+		}
+		merged, _ := log.Ending(logged)
+		return merged != nil
+	})
 }
 
 // add takes an issue into the run, as its last run has left it.
@@ -252,6 +261,7 @@ func (r *Run) add(ctx context.Context, caller *op.Caller, key string, blockers [
 		err = fault.New(fault.Usage, "No tracker has the text of %s, so its agent would have no task", key).WithHint("Give one with --prompt TEXT")
 	}
 	resumed := backlog.Resume(key, i.stored, r.request.Retry)
+	i.told.ReadyAt = resumed.ReadyAt
 	i.parkedBefore = resumed.Stage == backlog.Parked
 	r.backlog.Issues = append(r.backlog.Issues, resumed)
 	return err

@@ -44,6 +44,9 @@ type stepper struct {
 
 func (s stepper) take(ctx context.Context) backlog.Outcome {
 	if s.state.Step == backlog.Start {
+		if s.wasMerged(s.state.Key) { // by hand, while it was in the queue
+			return backlog.Outcome{Merged: true}
+		}
 		return s.outcomeOf(s.start(ctx))
 	}
 	var err error
@@ -92,6 +95,9 @@ func (s stepper) outcomeOf(err error) backlog.Outcome {
 
 // start launches no agent. The task is a message like any other, so that a kill cannot repeat it.
 func (s stepper) start(ctx context.Context) error {
+	if _, err := s.project.Find(ctx, s.state.Key); err == nil && !paths.Exists(s.project.StartJournal(s.state.Key).Path) {
+		return nil // the user has started it while it was in the queue
+	}
 	if err := s.fetchBase(ctx); err != nil {
 		return err
 	}
@@ -335,11 +341,27 @@ func (s stepper) land(ctx context.Context) (backlog.Outcome, error) {
 	if err != nil || moved || conflict.Problem != nil {
 		return conflict, err
 	}
-	return s.merge(ctx)
+	outcome, err := s.merge(ctx)
+	if err != nil && s.outcomeOf(err).Refusal != "" && s.pullHasChanged(ctx) {
+		return backlog.Outcome{}, nil // the next look sees why, such as a new comment for the agent
+	}
+	return outcome, err
+}
+
+// pullHasChanged reports whether the forge has news since the step was decided on.
+func (s stepper) pullHasChanged(ctx context.Context) bool {
+	if s.pull.Number == 0 {
+		return false
+	}
+	found, err := s.forge.Renew(ctx, s.checkout)
+	return err == nil && pullFactsOf(found[s.checkout.Branch], s.head) != pullFactsOf(s.pull, s.head)
 }
 
 // clearAway has nothing left to merge, so that a merge only removes the issue.
 func (s stepper) clearAway(ctx context.Context) (backlog.Outcome, error) {
+	if s.pull.State != forge.Merged { // the work has landed another way, so its pull request is left alone
+		s.pull = hosting.Pull{}
+	}
 	outcome, err := s.merge(ctx)
 	if err != nil && s.outcomeOf(err).Trouble == "" {
 		return backlog.Outcome{Merged: true, Refusal: "Its worktree stays: " + ui.FirstLine(err)}, nil
