@@ -60,7 +60,7 @@ func (s sender) deliver(ctx context.Context, timeout time.Duration) error {
 	defer cancel()
 	err := s.typeUntilClaimed(limited)
 	if notifier, ok := s.backend.(port.Notifier); ok && errors.Is(err, context.DeadlineExceeded) {
-		_ = notifier.Notify(ctx, s.job.Ref.Name, "The shell never ran iw's launcher; 'iw open' tries again")
+		_ = notifier.Notify(ctx, s.job.Ref.Name, "The shell never ran iw's launcher; 'iw open "+s.job.key()+"' tries again")
 	}
 	if claim, _, _ := s.site.claimed(s.job.Slot).Read(); claim.Stub == s.job.Stub {
 		return s.backend.Send(ctx, s.job.Ref, s.job.Pane, sentinel(s.job.Stub))
@@ -173,5 +173,5 @@ func (s StateDir) AwaitClaim(ctx context.Context, backend port.Backend, slot str
 		cause = "its shell seems to be waiting for your answer to a question"
 	}
 	return fault.New(codeNotLaunched, "Nothing has started in '%s' yet: %s", job.Ref.Name, cause).
-		WithHint("The job is kept. It starts if the pane gets to a shell prompt soon, or with the next 'iw open'")
+		WithHint("The job is kept. It starts if the pane gets to a shell prompt soon, or with the next 'iw open %s'", job.key())
 }

@@ -32,6 +32,9 @@ type Job struct {
 	AfterSetup bool   `json:"afterSetup,omitempty"`
 }
 
+// key is that of the job's issue.
+func (j Job) key() string { return run.Getenv(j.Env, "IW_KEY") }
+
 // posted is a Job as it is stored.
 type posted struct {
 	Job

@@ -50,7 +50,7 @@ func (s StateDir) launchMain(ctx context.Context, job Job, settled func(Job)) er
 	for err == nil && action != nil {
 		if err := s.runAction(ctx, job, *action, more); err != nil {
 			return fault.New(codeNotLaunched, "The action could not start: %w", errors.Join(err, s.actions().putBack(ctx, *action))).
-				WithHint("It is kept with its prompt, and 'iw open' tries again")
+				WithHint("It is kept with its prompt, and 'iw open %s' tries again", job.key())
 		}
 		err = s.locked(ctx, MainSlot, func() (err error) {
 			action, more, err = s.actions().take()

@@ -189,7 +189,7 @@ func (s StateDir) finishSetup(ctx context.Context, job Job, failure error) (acti
 			}
 		}
 		if failure != nil {
-			return setupFailed(failure.Error())
+			return setupFailed(job.key(), failure.Error())
 		}
 		var err error
 		action, more, err = s.actions().take()
@@ -198,17 +198,17 @@ func (s StateDir) finishSetup(ctx context.Context, job Job, failure error) (acti
 	return action, more, err
 }
 
-func setupFailed(failure string) *fault.Error {
+func setupFailed(key, failure string) *fault.Error {
 	return fault.New(codeSetupFailed, "Setup failed: %s", failure).
-		WithHint("Fix the cause; 'iw open KEY' then goes on from that step")
+		WithHint("Fix the cause; 'iw open %s' then goes on from that step", key)
 }
 
 // AwaitSetup waits for a setup that has been claimed to end, and fails if it did.
-func (s StateDir) AwaitSetup(ctx context.Context) error {
+func (s StateDir) AwaitSetup(ctx context.Context, key string) error {
 	for {
 		switch setup := s.Setup(); setup.State {
 		case SetupFailed:
-			failed := setupFailed(setup.Failure)
+			failed := setupFailed(key, setup.Failure)
 			return failed.WithHint("%s. The output is in %s", failed.Hint, s.Log())
 		case SetupRunning:
 			if err := run.Pause(ctx, 3*pollInterval); err != nil {

@@ -39,7 +39,7 @@ func TestSetupResumesAtTheFailedStep(t *testing.T) {
 	if got.State != SetupFailed || !slices.Equal(got.Finished, steps[:1]) || got.Failure != "step 2 exited with 3: "+steps[1] {
 		t.Fatalf("after the failure: %+v", got)
 	}
-	wantCode(t, stateDir.AwaitSetup(t.Context()), codeSetupFailed)
+	wantCode(t, stateDir.AwaitSetup(t.Context(), "A-1"), codeSetupFailed)
 
 	openFile(t, dir, "fixed", "")
 	must(t, launchSetup(t, stateDir, dir, steps...))
@@ -47,7 +47,7 @@ func TestSetupResumesAtTheFailedStep(t *testing.T) {
 	if got := stateDir.Setup(); got.State != SetupDone || got.Failure != "" {
 		t.Fatalf("after the second try: %+v", got)
 	}
-	must(t, stateDir.AwaitSetup(t.Context()))
+	must(t, stateDir.AwaitSetup(t.Context(), "A-1"))
 
 	must(t, stateDir.ExpectSetup(t.Context(), true))
 	must(t, launchSetup(t, stateDir, dir, steps...))

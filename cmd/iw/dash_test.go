@@ -87,6 +87,10 @@ func TestDashboardFollowsAndActs(t *testing.T) {
 		p.Resume()
 		p.iw("open", "IW-1", "--prompt", "ask")
 		s.shows(`^ 1 +IW-1 +blocked`)
+
+		// A sentence gives the key, and the configured agent's prompt.
+		s.press("nParse fortnights\r")
+		s.shows(`parse-fortnights +Parse fortnights +idle \d+s new`)
 	})
 }
 

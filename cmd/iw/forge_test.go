@@ -171,6 +171,8 @@ func (j journey) startFromIssue() {
 	picker.shows("^exit=0")
 	j.agentHears("> "+issueTitle, "> "+issueText, membersRemark, "|Be brief]")
 	j.expect(0, "started\t"+issueTitle, "issue", "list")
+	j.expect(0, "Prompt sent", "open", "SHOP-1", "--from-issue", "--prompt", "Once more")
+	j.agentHears("> "+issueText, "|Once more]")
 }
 
 func (j journey) openAndFail() {

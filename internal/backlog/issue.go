@@ -83,7 +83,7 @@ func (i *Issue) park(reason, hint string) {
 
 // parkAtLimit is park for an issue that only --retry takes up again.
 func (i *Issue) parkAtLimit(reason string) {
-	i.park(reason, fmt.Sprintf("See 'iw read %[1]s --answer'. Then go on with: iw run %[1]s --retry", i.Key))
+	i.park(reason, fmt.Sprintf("See 'iw status %[1]s'. Then go on with: iw run %[1]s --retry", i.Key))
 	i.AtLimit = true
 }
 

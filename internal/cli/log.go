@@ -111,7 +111,7 @@ func (a *app) printLog(entries []history.Entry) error {
 // withEnding has the error for a name that is not found say how that issue has ended, if it has.
 func withEnding(ctx context.Context, p *project.Project, name string, notFound error) error {
 	key, err := keyInHistory(ctx, p, name)
-	if err != nil || !fault.Is(notFound, project.CodeNotFound) {
+	if err != nil || !project.IsUnknownName(notFound) {
 		return notFound
 	}
 	merged, removed := history.Of(p.Repo).Ending(key)

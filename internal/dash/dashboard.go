@@ -153,7 +153,7 @@ func (d *dashboard) command(key string) tea.Cmd {
 		d.submit = nil
 		d.input.insert(d.list.query)
 	case "n":
-		d.ask("Start KEY [PROMPT], or TITLE:", row, startIssue)
+		d.ask("Start TITLE, or KEY [PROMPT]:", row, startIssue)
 	case "u":
 		if d.undoIn.Key != "" {
 			row = d.undoIn

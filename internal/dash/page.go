@@ -57,14 +57,18 @@ func Page(d list.Detail, now time.Time) []ui.Line {
 	for _, file := range d.Files {
 		lines = append(lines, ui.Join(" ", ui.Text(ui.Yellow, "  "+file.Status), ui.Text("", file.Path)))
 	}
-	heading, said := "The agent's last lines", d.Lines
-	if d.Answer != nil && valueOf(d.Agent).State == port.Exited {
-		heading, said = "The agent's last answer", strings.Split(*d.Answer, "\n")
+	if d.Answer != nil && (d.Agent == nil || d.Agent.State == port.Exited) {
+		lines = append(lines, quotation("The agent's last answer", strings.Split(*d.Answer, "\n"))...)
 	}
-	if len(said) > 0 {
+	return append(lines, quotation("The agent's last lines", d.Lines)...)
+}
+
+// quotation is empty without text.
+func quotation(heading string, text []string) (lines []ui.Line) {
+	if len(text) > 0 {
 		lines = append(lines, nil, ui.Text(ui.Bold, heading))
 	}
-	for _, line := range said {
+	for _, line := range text {
 		lines = append(lines, ui.Text("", "  "+untabbed(line)))
 	}
 	return lines

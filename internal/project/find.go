@@ -155,6 +155,11 @@ func noSuchName(ctx context.Context, p *Project, name string) error {
 		WithHint("'iw list' shows the worktrees")
 }
 
+// IsUnknownName reports whether Find has failed because no worktree has the name, be that a tracker's key or not.
+func IsUnknownName(err error) bool {
+	return fault.Is(err, CodeNotFound) || fault.Is(err, key.CodeInvalid)
+}
+
 // noSuchBranch names the worktree that has the issue's key, in case the user meant that.
 func noSuchBranch(ctx context.Context, p *Project, name, issueKey string) error {
 	if err := cmp.Or(p.CheckNotForgotten(p.DirFor(name)), p.CheckNotForgotten(p.DirFor(issueKey))); err != nil {

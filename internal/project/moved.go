@@ -58,6 +58,23 @@ func Absence(p *Project, c *Checkout) error {
 	if err := c.BrokenLink(); err != nil {
 		return err
 	}
-	gone := fault.From(p.NotFound(c.Key))
-	return gone.WithHint("%s\n%s", gone.Hint, IfMoved)
+	gone := fault.New(CodeNotFound, "Worktree not found: %s", filepath.Base(c.Dir))
+	if c.Locked {
+		return gone.WithHint("It is locked, as for a disk that is not mounted. Bring it back, or run: git worktree unlock %s", run.Quote(c.Dir))
+	}
+	return gone.WithHint("Use '%s' to create a new worktree\n%s", p.CommandToStart(c), IfMoved)
+}
+
+// CommandToStart gives the checkout's branch a new worktree. iw start takes only a tracker's key by itself.
+func (p *Project) CommandToStart(c *Checkout) string {
+	isIssue := wholeKey(c.Key) != ""
+	switch {
+	case c.Branch == "" && !isIssue:
+		return "iw start --branch " + c.Key
+	case c.Branch == "", isIssue && c.Branch == p.Config.Worktree.BranchName(p.Name(), c.Key):
+		return "iw start " + c.Key
+	case isIssue:
+		return run.Quote("iw", "start", c.Key, "--branch", c.Branch)
+	}
+	return run.Quote("iw", "start", "--branch", c.Branch)
 }

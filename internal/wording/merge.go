@@ -64,7 +64,7 @@ func (c Console) Checked(result check.Result) {
 func (c Console) Merged(report project.Report) {
 	hasLanded := report.Merge != nil && report.Merge.Commit != nil
 	if hasLanded && report.Skipped != "" {
-		c.Say("Keeping the worktree (%s). Remove it later with: iw rm %s --delete-branch", report.Skipped, run.Quote(report.Key))
+		c.keptWorktree(report.Key, report.Skipped)
 	}
 }
 
@@ -102,4 +102,13 @@ func (c Console) Pruned(report project.Report) {
 	if report.Skipped != "" {
 		c.Say("Skipping %s (%s)", report.Key, report.Skipped)
 	}
+}
+
+// keptWorktree follows a merge. Inside its own workspace, iw rm needs --leave.
+func (c Console) keptWorktree(key, reason string) {
+	command := "iw rm " + run.Quote(key) + " --delete-branch"
+	if strings.HasPrefix(reason, "current") {
+		command += " --leave"
+	}
+	c.Say("Keeping the worktree (%s). Remove it later with: %s", reason, command)
 }

@@ -140,6 +140,6 @@ func (c Console) PullMerged(r pulls.MergeReport) {
 		c.Say("Pull request #%d is in the merge queue: %s", r.PR.Number, r.PR.URL)
 		c.Say("Keeping the worktree until it is merged. To wait for that and remove it: iw pr wait %[1]s && iw pr merge %[1]s", key)
 	case r.PR.State == forge.Merged && r.Skipped != "":
-		c.Say("Keeping the worktree (%s). Remove it later with: iw rm %s --delete-branch", r.Skipped, key)
+		c.keptWorktree(r.Key, r.Skipped)
 	}
 }

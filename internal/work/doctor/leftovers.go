@@ -31,7 +31,7 @@ func checkLeftovers(p *project.Project, caller *op.Caller, fix bool) doctor.Chec
 func startLeftovers(ctx context.Context, p *project.Project, caller *op.Caller, fix bool) (results []doctor.Result) {
 	for _, key := range p.KilledStarts() {
 		if !fix {
-			results = append(results, warned(leftoversName, "The start of "+key+" was interrupted", "Finish it with 'iw start "+key+"', or take it back with 'iw doctor --fix'"))
+			results = append(results, warned(leftoversName, "The start of "+key+" was interrupted", "Run the same 'iw start' again to finish it, or take it back with 'iw doctor --fix'"))
 			continue
 		}
 		whole, err := start.TakeBackKilled(ctx, p, caller, key)

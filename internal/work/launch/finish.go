@@ -101,7 +101,7 @@ func (l *Launch) awaitJobs(ctx context.Context) error {
 		if c.Hooks().Setup().State == hooks.SetupRunning {
 			l.caller.Emit(WaitingForSetup{Key: c.Key})
 		}
-		if err := c.Hooks().AwaitSetup(ctx); err != nil {
+		if err := c.Hooks().AwaitSetup(ctx, c.Key); err != nil {
 			return err
 		}
 	}

@@ -44,7 +44,7 @@ func (l *Launch) planResume(ctx context.Context) plan.Plan {
 			l.caller.Emit(Resuming{Agent: action.Agent, Workspace: l.Workspace.Name})
 		case len(l.options.Prompt) > 0 && (running || coming):
 			return fault.New(codeNothingToResume, "An agent is already running or starting in %s, so the prompt was not sent", l.Checkout.Key).
-				WithHint("Send it with 'iw send %s'", l.Checkout.Key)
+				WithHint("Send it with 'iw send %s TEXT'", l.Checkout.Key)
 		case l.options.Resume && (running || coming):
 			l.caller.Emit(NoNeedToResume{Key: l.Checkout.Key})
 		case l.options.Resume:

@@ -34,7 +34,7 @@ func (m *merging) refusal(ctx context.Context) error {
 	case m.pr.Head != m.tip:
 		return notReady("is at %s, and the branch here at %s", short(m.pr.Head), short(m.tip)).WithHint("%s", m.howToMeet(ctx))
 	case m.outgrewTarget(m.to):
-		return notReady("still goes into %s, and the issue's base is now %s", m.pr.Base, m.to.branch).WithHint("Run 'iw sync', and then '%s'", create)
+		return notReady("still goes into %s, and the issue's base is now %s", m.pr.Base, m.to.branch).WithHint("Run 'iw sync %s', and then '%s'", m.issue.Key, create)
 	case stranded != nil:
 		return stranded
 	case obstacle.Kind != "":

@@ -60,7 +60,7 @@ func Wait(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 		err = w.follow(ctx)
 	}
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		timedOut := fault.New(CodeTimedOut, "The checks did not end within %s", timeout).WithHint("Wait again, or see them with 'iw pr'")
+		timedOut := fault.New(CodeTimedOut, "The checks did not end within %s", timeout).WithHint("Wait again, or see them with 'iw pr %s'", issue.Key)
 		timedOut.Exit = exitTimedOut
 		err = timedOut
 	}

@@ -45,12 +45,12 @@ func NotInTrash(name string) error {
 
 // PointToTrash adds to "not found" that the worktree has been removed already.
 func PointToTrash(p *project.Project, name string, err error) error {
-	if !fault.Is(err, project.CodeNotFound) {
+	if !project.IsUnknownName(err) {
 		return err
 	}
 	all, _ := trash.Of(p.Repo).List()
 	if found := EntriesNamed(p, all, name); len(found) > 0 {
-		return fault.From(err).WithHint("It is in the trash already; 'iw undo %s' brings it back", found[0].Key)
+		return fault.New(project.CodeNotFound, "Worktree not found: %s", filepath.Base(found[0].Dir)).WithHint("It is in the trash already; 'iw undo %s' brings it back", found[0].Key)
 	}
 	if project.IsElsewhere(err) {
 		return err

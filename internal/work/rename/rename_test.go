@@ -39,9 +39,9 @@ func newFixture(t *testing.T) *projecttest.Fixture {
 	return f
 }
 
-func rename(ctx context.Context, f *projecttest.Fixture, name, newName string) (project.Report, error) {
+func rename(ctx context.Context, f *projecttest.Fixture, newName string) (project.Report, error) {
 	p := f.Project()
-	issue, err := Find(ctx, p, name, newName)
+	issue, err := Find(ctx, p, "draft", newName)
 	if err != nil {
 		return project.Report{}, err
 	}
@@ -88,7 +88,7 @@ func TestSameCommandFinishesFromAnyStep(t *testing.T) {
 	for count, more := 0, true; more; count++ {
 		f := newFixture(t)
 		more = stopAfter(t, f, count)
-		_, err := rename(t.Context(), f, "draft", "iw-1")
+		_, err := rename(t.Context(), f, "iw-1")
 		must(t, err)
 		checkRenamed(t, f)
 	}
@@ -100,7 +100,7 @@ func TestSameCommandFinishesWhatAKilledGitHasLeft(t *testing.T) {
 		f := newFixture(t)
 		stopAfter(t, f, 1)
 		f.Sh(left)
-		_, err := rename(t.Context(), f, "draft", "IW-1")
+		_, err := rename(t.Context(), f, "IW-1")
 		must(t, err)
 		checkRenamed(t, f)
 	}
@@ -122,15 +122,15 @@ func TestRefusalAndDryRunChangeNothing(t *testing.T) {
 		"iw-2": "worktree_exists", "IW-3": "branch_in_use", "main": "branch_in_use", "IW-4": "invalid_branch", "IW-5": "already_running",
 		"IW-6": "worktree_exists", "12": "invalid_key", "two words": "invalid_key", "../up": "invalid_key", "-x": "invalid_key", "draft": "",
 	} {
-		if _, err := rename(t.Context(), f, "draft", newName); projecttest.CodeOf(err) != code {
+		if _, err := rename(t.Context(), f, newName); projecttest.CodeOf(err) != code {
 			t.Errorf("%s gives %v, not %s", newName, err, code)
 		}
 	}
-	if report, err := rename(plan.DryRun(t.Context()), f, "draft", "IW-1"); err != nil || len(report.Plan) != 4 {
+	if report, err := rename(plan.DryRun(t.Context()), f, "IW-1"); err != nil || len(report.Plan) != 4 {
 		t.Errorf("the plan is %q: %v", report.Plan, err)
 	}
 	f.Backend.Down = errors.New("no server")
-	if _, err := rename(t.Context(), f, "draft", "IW-1"); !errors.Is(err, f.Backend.Down) {
+	if _, err := rename(t.Context(), f, "IW-1"); !errors.Is(err, f.Backend.Down) {
 		t.Errorf("without a backend: %v", err)
 	}
 	if after := state(); after != before {

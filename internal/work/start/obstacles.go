@@ -149,6 +149,9 @@ func (s *starter) checkNoWorkspace(ctx context.Context) error {
 		return err
 	}
 	info := s.project.Backend.Describe()
-	return port.Fail(port.ErrExists, fmt.Sprintf("Use 'iw open %s' to attach to existing %s", s.issue.Key, info.Noun),
-		"%s %s '%s' already exists", ui.Capitalised(info.Name), info.Noun, ref.Name)
+	// The hint's first line is the Scala tool's.
+	all, _ := project.Workspaces(ctx, s.project.Backend)
+	workspace, _ := port.Resolve(all, ref)
+	hint := fmt.Sprintf("Use 'iw open %s' to attach to existing %s\nIf it has no worktree, get there with: %s", s.issue.Key, info.Noun, info.Reach(workspace))
+	return port.Fail(port.ErrExists, hint, "%s %s '%s' already exists", ui.Capitalised(info.Name), info.Noun, ref.Name)
 }

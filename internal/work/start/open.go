@@ -85,5 +85,5 @@ func notFound(ctx context.Context, p *project.Project, c *project.Checkout, usua
 	}
 	info := p.BackendOf(c).Describe()
 	return fault.New(project.CodeNotFound, "Worktree not found: %s, though %s '%s' is open", filepath.Base(c.Dir), info.Noun, workspace.Name).
-		WithHint("Get there with: %s\nOnce it is closed, 'iw start %s' creates a new worktree", info.Reach(workspace), c.Key)
+		WithHint("Get there with: %s\nOnce it is closed, '%s' creates a new worktree", info.Reach(workspace), p.CommandToStart(c))
 }

@@ -195,7 +195,7 @@ func noAgent(key, format string) error {
 }
 
 // exitedError is for talking to an agent that has ended. The consequence follows its first words.
-func exitedError(key, kind, consequence string) error {
-	return fault.New(codeNoAgent, "%s has exited in %s%s", kind, key, consequence).
-		WithHint("Go on with its conversation with 'iw open %[1]s --resume', or start anew with 'iw open %[1]s --agent NAME'", key)
+func (a addressee) exitedError(consequence string) error {
+	return fault.New(codeNoAgent, "%s has exited in %s%s", a.Kind, a.issue.Key, consequence).
+		WithHint("Go on with %s", commandToGoOn(a.kinds, a.issue.Key, agent.View{Kind: a.Kind, State: port.Exited, Run: a.Run}))
 }

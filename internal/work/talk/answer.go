@@ -97,7 +97,7 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *p
 		return Answered{}, err
 	}
 	if a.State == port.Exited || a.Pane == "" {
-		return Answered{}, exitedError(issue.Key, a.Kind, "")
+		return Answered{}, a.exitedError("")
 	}
 
 	result := Answered{Key: issue.Key, Question: project.ReportAgent(a.View).Question}

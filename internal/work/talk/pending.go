@@ -40,7 +40,7 @@ func pendingAction(ctx context.Context, issue *project.Checkout) (launcher proc.
 		launcher, coming = launcherOf(jobs)
 		return launcher, coming, nil
 	case !delivering && jobs.Setup().State == hooks.SetupFailed:
-		return proc.ID{}, false, jobs.AwaitSetup(ctx)
+		return proc.ID{}, false, jobs.AwaitSetup(ctx, issue.Key)
 	case delivering || alive || !jobs.Queued():
 		return proc.ID{}, true, nil
 	}

@@ -79,8 +79,11 @@ func ReadAnswer(ctx context.Context, p *project.Project, caller *op.Caller, chec
 	case conversation.Turn.Failed:
 		return Screen{}, verdictError(p.Config.Kinds, checkout.Key, view, agent.Failed)
 	case conversation.Turn.Answer == "":
-		return Screen{}, fault.New(codeNoAnswer, "%s has given no answer to its last message in %s", view.Kind, checkout.Key).
-			WithHint("Wait for it with 'iw wait %[1]s', or see its screen with 'iw read %[1]s'", checkout.Key)
+		silent := fault.New(codeNoAnswer, "%s has given no answer to its last message in %s", view.Kind, checkout.Key)
+		if view.State == port.Exited {
+			return Screen{}, silent.WithHint("It has exited. Go on with %s", commandToGoOn(p.Config.Kinds, checkout.Key, view))
+		}
+		return Screen{}, silent.WithHint("Wait for it with 'iw wait %[1]s', or see its screen with 'iw read %[1]s'", checkout.Key)
 	case view.Interrupted:
 		caller.Warn("The turn of %s was cut short, so this is not its last word", view.Kind)
 	case agent.Busy(view.State):
@@ -110,7 +113,7 @@ func screenOf(ctx context.Context, p *project.Project, checkout *project.Checkou
 	case pane != "" && opts.Pane == "":
 	case workspace == nil || len(workspace.Panes) == 0:
 		noun := p.BackendOf(checkout).Describe().Noun
-		return Screen{}, view, port.Fail(port.ErrNotFound, "Open it with 'iw open "+checkout.Key+"'", "The %s of %s is not open", noun, checkout.Key)
+		return Screen{}, view, port.Fail(port.ErrNotFound, "Open it with 'iw open "+checkout.Key+"', or see its last answer with 'iw status "+checkout.Key+"'", "The %s of %s is not open", noun, checkout.Key)
 	case opts.Pane == "":
 		pane = workspace.Panes[0].ID
 	default:

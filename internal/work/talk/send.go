@@ -88,7 +88,7 @@ func (m *message) sendHeld(ctx context.Context, prompt supervise.HeldPrompt) (er
 	case err != nil:
 		return err
 	case !m.to.Running():
-		return exitedError(issue.Key, m.to.Kind, ", so nothing was sent")
+		return m.to.exitedError(", so nothing was sent")
 	case !m.to.ByScreen:
 		return m.typeLine(ctx)
 	}
@@ -145,7 +145,7 @@ func (m *message) send(ctx context.Context) error {
 func (m *message) awaitReady(ctx context.Context, target Target) (err error) {
 	m.to, err = awaitAgent(ctx, m.project, m.caller, m.issue, target, addressee.readyForMessage)
 	if err == nil && (m.to.State == port.Exited || m.to.Pane == "") {
-		return exitedError(m.issue.Key, m.to.Kind, ", so nothing was sent")
+		return m.to.exitedError(", so nothing was sent")
 	}
 	return err
 }

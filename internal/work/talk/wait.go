@@ -140,7 +140,7 @@ func (w *waiter) progress() string {
 
 // verdictError is nil unless the wait has ended in another way than was asked for.
 func verdictError(kinds profile.Catalog, key string, v agent.View, verdict agent.Verdict) error {
-	look := "'iw read " + key + "'"
+	look, goOn := commandToLook(key, v), commandToGoOn(kinds, key, v)
 	switch verdict {
 	case agent.Blocked:
 		failure := fault.New(CodeBlocked, "%s is waiting for an answer", v.Kind).WithHint("See the question with %s", look)
@@ -155,12 +155,13 @@ func verdictError(kinds profile.Catalog, key string, v agent.View, verdict agent
 		return failure
 	case agent.Failed:
 		if v.Delay.Reason == transcript.UsageLimit {
-			return fault.New(codeUsageLimit, "%s is %s", v.Kind, project.ReportAgent(v).Delay).WithHint("Go on with 'iw send %s TEXT' once the limit has ended", key)
+			return fault.New(codeUsageLimit, "%s is %s", v.Kind, project.ReportAgent(v).Delay).
+				WithHint("Go on with %s once the limit has ended, or hand over with 'iw open %s --agent OTHER'", goOn, key)
 		}
-		return fault.New(codeTurnFailed, "The turn of %s ended in an error", v.Kind).WithHint("See it with %s, and go on with 'iw send %s TEXT'", look, key)
+		return fault.New(codeTurnFailed, "The turn of %s ended in an error", v.Kind).WithHint("See it with %s, and go on with %s", look, goOn)
 	case agent.Interrupted:
 		return fault.New(codeCutShort, "The last turn of %s was cut short, and it has had no message since", v.Kind).
-			WithHint("See how far it came with %s, and go on with 'iw send %s TEXT'", look, key)
+			WithHint("See how far it came with %s, and go on with %s", look, goOn)
 	case agent.NoState:
 		return fault.New(codeNoState, "%s reports no state, so there is nothing to wait for", v.Kind).WithHint("%s", NoStateHint(kinds, key, v))
 	case agent.NoReaction:
@@ -168,6 +169,27 @@ func verdictError(kinds profile.Catalog, key string, v agent.View, verdict agent
 	default:
 		return nil
 	}
+}
+
+// commandToLook shows what the agent has said. iw read needs its pane.
+func commandToLook(key string, v agent.View) string {
+	if v.Pane == "" {
+		return "'iw status " + key + "'"
+	}
+	return "'iw read " + key + "'"
+}
+
+// commandToGoOn gives the agent a message. For one that has ended, iw open resumes the
+// conversation if it can, and otherwise begins a new one.
+func commandToGoOn(kinds profile.Catalog, key string, v agent.View) string {
+	if v.State != port.Exited {
+		return "'iw send " + key + " TEXT'"
+	}
+	name := "NAME"
+	if (v.Run != nil && v.Run.Name != "") || kinds.Has(v.Kind) {
+		name = v.Name()
+	}
+	return "'iw open " + key + " --agent " + name + " --prompt TEXT'"
 }
 
 // NoStateHint says how to get a state from an agent that has none.
