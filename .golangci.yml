@@ -112,6 +112,9 @@ linters:
             - github.com/iterative-works/iw/internal/work/merge
             - github.com/iterative-works/iw/internal/work/rename
           deny: [{ pkg: github.com/iterative-works/iw/internal/work, desc: see the order in ARCHITECTURE.md }]
+        work-layer-6:
+          files: ["**/internal/work/group/**"]
+          deny: [{ pkg: github.com/iterative-works/iw/internal/work/runner, desc: see the order in ARCHITECTURE.md }]
         below-the-hooks:
           files: ["**/port/**", "**/adapters/**", "**/internal/git/**", "**/internal/config/**"]
           deny:

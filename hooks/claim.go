@@ -55,7 +55,7 @@ func (s StateDir) recordLauncher(slot string, job *posted) error {
 	if err := s.pending(slot).Write(*job); err != nil {
 		return err
 	}
-	if len(job.Setup) == 0 {
+	if !job.setsUp() {
 		return nil
 	}
 	return s.beginSetup()

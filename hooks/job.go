@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"context"
 	"os"
 
@@ -27,6 +28,10 @@ type Job struct {
 	Env []string `json:"env"`
 	// Setup is for MainSlot: all the steps, the finished ones included.
 	Setup []string `json:"setup,omitempty"`
+	// Members are set up after those steps.
+	Members []MemberSetup `json:"members,omitempty"`
+	// Dir is where the commands run, if that is not the workspace's own worktree.
+	Dir string `json:"dir,omitempty"`
 	// Command is for every other slot, and waits for setup if AfterSetup is set.
 	Command    string `json:"command,omitempty"`
 	AfterSetup bool   `json:"afterSetup,omitempty"`
@@ -34,6 +39,10 @@ type Job struct {
 
 // key is that of the job's issue.
 func (j Job) key() string { return run.Getenv(j.Env, "IW_KEY") }
+
+func (j Job) setsUp() bool { return len(j.Setup)+len(j.Members) > 0 }
+
+func (j Job) dir() string { return cmp.Or(j.Dir, j.Ref.Dir) }
 
 // posted is a Job as it is stored.
 type posted struct {

@@ -32,19 +32,19 @@ func (s StateDir) Launch(ctx context.Context, slot, stub string, settled func(Jo
 			return err
 		}
 	}
-	return shell(ctx, job.Ref.Dir, job.Command, job.Env).Replace()
+	return shell(ctx, job.dir(), job.Command, job.Env).Replace()
 }
 
 // launchMain runs the job's setup, if it has one, and then the queued actions.
 func (s StateDir) launchMain(ctx context.Context, job Job, settled func(Job)) error {
 	var failure error
-	if len(job.Setup) > 0 {
+	if job.setsUp() {
 		failure = s.runSetup(ctx, job)
 	}
 	// Ctrl-C reaches an action from the terminal, and the action decides what it means.
 	ctx = context.WithoutCancel(ctx)
 	action, more, err := s.finishSetup(ctx, job, failure)
-	if len(job.Setup) > 0 {
+	if job.setsUp() {
 		settled(job)
 	}
 	for err == nil && action != nil {

@@ -126,6 +126,20 @@ func (s StateDir) runSetup(ctx context.Context, job Job) error {
 	if err != nil {
 		return err
 	}
+	if err := s.runSteps(ctx, job, prompt, output); err != nil {
+		return err
+	}
+	for _, member := range job.Members {
+		if err := member.run(ctx, prompt, output); err != nil {
+			return err
+		}
+	}
+	fmt.Fprintln(output, ui.Paint(output, ui.Green, "iw: setup done"))
+	return nil
+}
+
+// runSteps runs those of the job's own steps that have yet to succeed.
+func (s StateDir) runSteps(ctx context.Context, job Job, prompt []string, output *os.File) error {
 	for i := resumeAt(job.Setup, s.Setup().Finished); i < len(job.Setup); i++ {
 		step := job.Setup[i]
 		fmt.Fprintln(output, ui.Paint(output, ui.Bold, ui.Clean(fmt.Sprintf("iw: setup %d/%d: %s", i+1, len(job.Setup), step))))
@@ -139,8 +153,18 @@ func (s StateDir) runSetup(ctx context.Context, job Job) error {
 			return err
 		}
 	}
-	fmt.Fprintln(output, ui.Paint(output, ui.Green, "iw: setup done"))
 	return nil
+}
+
+// endSetup records the outcome. It needs the lock for MainSlot.
+func (s StateDir) endSetup(failure error) error {
+	return s.changeSetup(func(r *setupRecord) {
+		r.State = SetupDone
+		if failure != nil {
+			r.State = SetupFailed
+			r.Failure = failure.Error()
+		}
+	})
 }
 
 func (s StateDir) firstPromptEnv() ([]string, error) {
@@ -154,7 +178,7 @@ func (s StateDir) firstPromptEnv() ([]string, error) {
 // runStep runs the job's setup step of index i.
 func runStep(ctx context.Context, job Job, i int, promptEnv []string, output *os.File) error {
 	step := job.Setup[i]
-	cmd := shell(ctx, job.Ref.Dir, step, slices.Concat(job.Env, promptEnv))
+	cmd := shell(ctx, job.dir(), step, slices.Concat(job.Env, promptEnv))
 	cmd.Stdin = os.Stdin
 	cmd.Stdout = output
 	cmd.Stderr = output
@@ -176,15 +200,8 @@ func runStep(ctx context.Context, job Job, i int, promptEnv []string, output *os
 // One lock covers both, so an action queued during setup is never missed.
 func (s StateDir) finishSetup(ctx context.Context, job Job, failure error) (action *storedAction, more bool, err error) {
 	err = s.locked(ctx, MainSlot, func() error {
-		if len(job.Setup) > 0 {
-			err := s.changeSetup(func(r *setupRecord) {
-				r.State = SetupDone
-				if failure != nil {
-					r.State = SetupFailed
-					r.Failure = failure.Error()
-				}
-			})
-			if err != nil {
+		if job.setsUp() {
+			if err := s.endSetup(failure); err != nil {
 				return err
 			}
 		}

@@ -81,11 +81,17 @@ func WithFlags(kinds profile.Catalog, command string) string {
 	if added == "" || slices.Contains(words, "$"+FlagsVariable) {
 		return command
 	}
+	return AfterProgram(command, added)
+}
+
+// AfterProgram inserts text, which starts with a space, after the command's Program.
+func AfterProgram(command, text string) string {
+	words := strings.Fields(command)
 	end := 0
 	for _, word := range words[:slices.Index(words, Program(command))+1] {
 		end += strings.Index(command[end:], word) + len(word)
 	}
-	return command[:end] + added + command[end:]
+	return command[:end] + text + command[end:]
 }
 
 // Program is what a shell command starts with, or empty if only a shell can tell.

@@ -7,11 +7,13 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/wording"
 	"github.com/iterative-works/iw/internal/work/check"
 )
 
 func checkCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var repo *string
+	cmd := &cobra.Command{
 		Use:   "check [KEY]",
 		Short: "Run hooks.check on an issue's commit",
 		Long: `Runs the project's hooks.check in the worktree, as 'iw merge' and 'iw pr create' do first. The
@@ -24,6 +26,15 @@ result has the output. Without KEY it takes the current worktree.`,
 			issue, err := p.FindPresent(ctx, optional(args))
 			if err != nil {
 				return err
+			}
+			whole, err := a.groupOf(ctx, p, issue, *repo)
+			if err != nil {
+				return err
+			}
+			if whole != nil {
+				results, err := whole.Check(ctx)
+				wording.EachResult(a.words(), results, wording.Console.Checked)
+				return a.finishGroup(results, results.Errors(), err)
 			}
 			result, err := check.Check(ctx, p, a.caller(), issue)
 			if err != nil && !fault.Is(err, check.CodeFailed) {
@@ -40,4 +51,6 @@ result has the output. Without KEY it takes the current worktree.`,
 			return failureOf(report.Error)
 		}),
 	}
+	repo = addRepoFlag(cmd, "check only the repository")
+	return cmd
 }

@@ -27,11 +27,14 @@ func closeCommand(a *app) *cobra.Command {
 		surviveClosedPipe()
 		opts.Leave = leaving.option()
 		names := orHere(args)
-		find := func(name string) (*project.Checkout, error) { return p.Find(ctx, name) }
-		closeIssue := func(c *project.Checkout) (project.Report, error) { return remove.Close(ctx, p, a.caller(), c, opts) }
 		reports := make([]project.Report, len(names))
 		for _, n := range ownLast(ctx, p, names) {
-			reports[n] = eachIssue(p, names[n:n+1], find, closeIssue)[0]
+			owner, name := a.whole(ctx, p, names[n])
+			find := func(name string) (*project.Checkout, error) { return owner.Find(ctx, name) }
+			closeIssue := func(c *project.Checkout) (project.Report, error) {
+				return remove.Close(ctx, owner, a.caller(), c, opts)
+			}
+			reports[n] = eachIssue(owner, []string{name}, find, closeIssue)[0]
 		}
 		return a.finish(reports, a.depart(ctx, p, leaving))
 	})

@@ -118,6 +118,14 @@ func (a *app) source(cmd *cobra.Command, place string) source {
 		return a.fromProject(func(ctx context.Context, p *project.Project) []suggestion {
 			return fixed(launch.PaneNames(p.Config)...)(ctx)
 		})
+	case place == "--with" || place == "--repo":
+		return a.fromProject(func(ctx context.Context, p *project.Project) []suggestion {
+			var names []string
+			for _, repo := range p.Config.Repos {
+				names = append(names, repo.Name)
+			}
+			return fixed(names...)(ctx)
+		})
 	case place == "--agent":
 		return a.fromProject(func(ctx context.Context, p *project.Project) []suggestion {
 			return fixed(slices.Concat(p.Config.Kinds.Kinds(), p.Config.AgentNames())...)(ctx)

@@ -7,8 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/diff"
+	"github.com/iterative-works/iw/internal/work/group"
 )
 
 func diffCommand(a *app) *cobra.Command {
@@ -30,6 +32,7 @@ and settings. ARGS are options and paths for git diff. Without KEY it takes the 
 		},
 	}
 	cmd.Flags().BoolVar(&stat, "stat", false, "show only the files, and how much of each has changed")
+	repo := addRepoFlag(cmd, "show only the repository")
 	cmd.RunE = a.inProjectOfKeyBeforeDash(func(ctx context.Context, p *project.Project, args []string) error {
 		own, forGit := splitAtDash(cmd, args)
 		if stat {
@@ -39,20 +42,56 @@ and settings. ARGS are options and paths for git diff. Without KEY it takes the 
 		if err != nil {
 			return err
 		}
-		var patch strings.Builder
-		req := diff.Request{Args: forGit, Stdout: a.ui.Out, Stderr: a.ui.Err}
-		if a.ui.JSON {
-			req.Stdout = &patch
+		whole, err := a.groupOf(ctx, p, issue, *repo)
+		if err != nil {
+			return err
 		}
-		result, err := diff.Diff(ctx, p, a.caller(), issue, req)
-		report := struct {
-			diff.Result
-			Patch string `json:"patch"`
-		}{result, patch.String()}
+		if whole != nil {
+			return a.diffGroup(ctx, whole, forGit)
+		}
+		report, err := a.diff(ctx, p, a.caller(), issue, forGit)
 		if err := a.emit(report, err); err != nil {
 			return err
 		}
-		return exitCode(result.ExitCode)
+		return exitCode(report.ExitCode)
 	})
 	return cmd
+}
+
+// diffReport has the patch under --json.
+type diffReport struct {
+	diff.Result
+	Patch string `json:"patch"`
+}
+
+func (a *app) diff(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, forGit []string) (*diffReport, error) {
+	var patch strings.Builder
+	req := diff.Request{Args: forGit, Stdout: a.ui.Out, Stderr: a.ui.Err}
+	if a.ui.JSON {
+		req.Stdout = &patch
+	}
+	result, err := diff.Diff(ctx, p, caller, issue, req)
+	if err != nil {
+		return nil, err
+	}
+	return &diffReport{result, patch.String()}, nil
+}
+
+// diffGroup exits with the highest of git's codes.
+func (a *app) diffGroup(ctx context.Context, whole *group.Issue, forGit []string) error {
+	var highest int
+	results := group.Each(ctx, whole, func(part project.Part, caller *op.Caller) (*diffReport, error) {
+		if len(whole.Parts) > 1 {
+			a.ui.Say("Repository %s, in %s", part.Name, part.Checkout.Dir)
+		}
+		report, err := a.diff(ctx, part.Project, caller, part.Checkout, forGit)
+		if err == nil {
+			highest = max(highest, report.ExitCode)
+		}
+		return report, err
+	})
+	if err := a.finishGroup(results, results.Errors(), nil); err != nil {
+		return err
+	}
+	return exitCode(highest)
 }

@@ -9,8 +9,13 @@ import (
 )
 
 // inProjectOfKey is inProject for a command that destroys nothing, and whose first
-// argument, if it has any, is a key. It runs in the repository that has the key.
+// argument, if it has any, is a key. It runs in the repository that has the key, or its lead.
 func (a *app) inProjectOfKey(do operation) func(*cobra.Command, []string) error {
+	return a.inOwnerOfKey(a.onWhole(do))
+}
+
+// inOwnerOfKey is inProjectOfKey for a command that is about one worktree, even if that is a member.
+func (a *app) inOwnerOfKey(do operation) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return a.inProject(do)(cmd, args)
@@ -27,7 +32,10 @@ func (a *app) inProjectOfKey(do operation) func(*cobra.Command, []string) error 
 func (a *app) inProjectOfKeyBeforeDash(do operation) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		if cmd.ArgsLenAtDash() == 0 {
-			return a.inProject(do)(cmd, args)
+			return a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
+				p, _ = a.whole(ctx, p, "")
+				return do(ctx, p, args)
+			})(cmd, args)
 		}
 		return a.inProjectOfKey(do)(cmd, args)
 	}

@@ -26,7 +26,7 @@ func envCommand(a *app) *cobra.Command {
 			}
 			return cobra.MaximumNArgs(1)(cmd, args)
 		},
-		RunE: a.inProjectOfKey(func(ctx context.Context, p *project.Project, args []string) error {
+		RunE: a.inOwnerOfKey(func(ctx context.Context, p *project.Project, args []string) error {
 			vars, err := p.Environment(ctx, optional(args))
 			if err != nil {
 				return err

@@ -36,19 +36,28 @@ exits as it does. No shell reads the words. Without KEY it takes the current wor
 		},
 	}
 	cmd.Flags().BoolVarP(&all, "all", "a", false, "run it in each issue in turn, label the output, and exit with 1 if it failed in any")
-	cmd.RunE = a.inProjectOfKeyBeforeDash(func(ctx context.Context, p *project.Project, args []string) error {
-		own, command := splitAtDash(cmd, args)
+	repo := addRepoFlag(cmd, "run it only in the repository")
+	cmd.MarkFlagsMutuallyExclusive("all", "repo")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if all {
-			return a.execInAll(ctx, p, command)
+			return a.inProject(a.execInAll)(cmd, args)
 		}
-		return a.execInOne(ctx, p, optional(own), command)
-	})
+		return a.inProjectOfKeyBeforeDash(func(ctx context.Context, p *project.Project, args []string) error {
+			own, command := splitAtDash(cmd, args)
+			return a.execInOne(ctx, p, optional(own), *repo, command)
+		})(cmd, args)
+	}
 	return cmd
 }
 
 // execInOne makes this process the command, unless there is JSON to print afterwards.
-func (a *app) execInOne(ctx context.Context, p *project.Project, name string, argv []string) error {
+func (a *app) execInOne(ctx context.Context, p *project.Project, name, repo string, argv []string) error {
 	issue, err := p.FindPresent(ctx, name)
+	if err == nil && repo != "" {
+		p, issue, err = presentPart(ctx, p, issue, repo)
+	} else if err == nil && issue.Leads() {
+		return a.execInEach(ctx, issue.Key, p.Parts(ctx, issue), argv)
+	}
 	if err != nil {
 		return err
 	}
@@ -68,15 +77,31 @@ func (a *app) execInAll(ctx context.Context, p *project.Project, argv []string) 
 	if err != nil {
 		return err
 	}
+	places := make([]project.Part, len(all))
+	for n, issue := range all {
+		places[n] = project.Part{Match: project.Match{Project: p, Checkout: issue}, Tie: project.Tie{Name: issue.Key}}
+	}
+	return a.execInEach(ctx, "", places, argv)
+}
+
+// execInEach labels the output with each place's name. They are issues or, with a key, the parts of that one.
+func (a *app) execInEach(ctx context.Context, key string, places []project.Part, argv []string) error {
 	width := 0
-	for _, issue := range all {
-		width = max(width, len(issue.Key))
+	for _, place := range places {
+		width = max(width, len(place.Name))
 	}
 	reports := []exec.Report{}
-	for _, issue := range all {
-		stdout, stderr, flush := a.words().LabelledStreams(issue.Key, width)
-		report, err := exec.Run(ctx, p, issue, exec.Request{Argv: argv, Stdout: stdout, Stderr: stderr, Unnamed: true})
-		flush()
+	for _, place := range places {
+		var report exec.Report
+		err := place.Err
+		if err == nil {
+			stdout, stderr, flush := a.words().LabelledStreams(place.Name, width)
+			report, err = exec.Run(ctx, place.Project, place.Checkout, exec.Request{Argv: argv, Stdout: stdout, Stderr: stderr, Unnamed: true})
+			flush()
+		}
+		if key != "" {
+			report.Key, report.Repo = key, place.Name
+		}
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}

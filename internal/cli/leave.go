@@ -33,6 +33,13 @@ func (f *leaveFlag) option() *remove.Deferred {
 }
 
 func (a *app) depart(ctx context.Context, p *project.Project, f *leaveFlag) error {
+	if f.task.Root != "" && f.task.Root != p.Repo.Root() { // the command has gone from a member to its lead
+		lead, err := project.Load(ctx, f.task.Root, p.Connect())
+		if err != nil {
+			return err
+		}
+		p = lead
+	}
 	return leave.Depart(ctx, p, a.caller(), f.task)
 }
 

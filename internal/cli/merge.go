@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/merge"
 	"github.com/iterative-works/iw/internal/work/remove"
@@ -48,9 +49,18 @@ unless you add --leave.`,
 			}
 			surviveClosedPipe()
 			req.Leave = leaving.option()
-			target, err := remove.Find(ctx, p, optional(args))
+			p, name := a.whole(ctx, p, optional(args))
+			target, err := remove.Find(ctx, p, name)
 			if err != nil {
 				return err
+			}
+			whole, err := a.groupToMerge(ctx, p, target, "", req.Yes)
+			if err != nil {
+				return plan.Failure(err)
+			}
+			if whole != nil {
+				report, err := whole.Merge(ctx, req, nil)
+				return a.finishGroupMerge(ctx, p, leaving, report, err)
 			}
 			report, err := merge.Merge(ctx, p, a.caller(), target, req)
 			if err != nil {

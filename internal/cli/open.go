@@ -10,6 +10,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/group"
 	"github.com/iterative-works/iw/internal/work/start"
 )
 
@@ -33,6 +34,9 @@ another agent than its last, that one gets the task, the commits so far and the 
 			if all && (len(args) > 0 || slices.ContainsFunc([]string{"prompt", "prompt-file", "from-issue", "yes", "agent"}, cmd.Flags().Changed)) {
 				return errors.New("--all takes no key, no prompt, no --agent and no --yes")
 			}
+			if all && cmd.Flags().Changed("with") {
+				return errors.New("--with is for one issue, so it takes no --all")
+			}
 			if opts.Resume && all {
 				return errors.New("--resume takes no --all, which resumes by itself")
 			}
@@ -46,6 +50,7 @@ another agent than its last, that one gets the task, the commits so far and the 
 		},
 	}
 	shared := addLaunchFlags(cmd, &opts)
+	with := addWithFlag(cmd)
 	cmd.Flags().BoolVar(&all, "all", false, "bring back every workspace of this repository that was open, as after a reboot")
 	cmd.Flags().BoolVar(&opts.Resume, "resume", false, "go on with the last conversation of the issue's agent")
 	cmd.Flags().BoolVar(&pick, "pick", false, "choose the issue from a list")
@@ -57,7 +62,7 @@ another agent than its last, that one gets the task, the commits so far and the 
 			return err
 		}
 		open := func(ctx context.Context, p *project.Project, args []string) error {
-			return a.open(ctx, p, optional(args), opts)
+			return a.open(ctx, p, optional(args), opts, *with)
 		}
 		var chosen project.Match
 		switch {
@@ -82,7 +87,7 @@ another agent than its last, that one gets the task, the commits so far and the 
 			return err
 		}
 		if chosen.Checkout == nil {
-			return a.inProjectOfKey(open)(cmd, args)
+			return a.inOwnerOfKey(open)(cmd, args)
 		}
 		return a.runIn(cmd, chosen.Project, []string{chosen.Checkout.ExactName()}, open)
 	}
@@ -90,9 +95,12 @@ another agent than its last, that one gets the task, the commits so far and the 
 }
 
 // open takes the empty name for the current worktree.
-func (a *app) open(ctx context.Context, p *project.Project, name string, opts start.Options) error {
+func (a *app) open(ctx context.Context, p *project.Project, name string, opts start.Options, with []string) error {
+	p, name = a.whole(ctx, p, name)
 	find := func(name string) (*project.Checkout, error) { return start.Find(ctx, p, name) }
-	open := func(c *project.Checkout) (project.Report, error) { return start.Open(ctx, p, a.caller(), c, opts) }
+	open := func(c *project.Checkout) (project.Report, error) {
+		return group.Open(ctx, p, a.caller(), c, opts, with)
+	}
 	return a.finish(eachIssue(p, []string{name}, find, open), nil)
 }
 

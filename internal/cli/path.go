@@ -9,7 +9,8 @@ import (
 )
 
 func pathCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var repo *string
+	cmd := &cobra.Command{
 		Use:     "path KEY",
 		Short:   "Print the folder of an issue's worktree",
 		Example: `  cd "$(iw path SHOP-12)"`,
@@ -19,10 +20,17 @@ func pathCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if *repo != "" {
+				if _, checkout, err = presentPart(ctx, p, checkout, *repo); err != nil {
+					return err
+				}
+			}
 			if a.ui.JSON {
 				return a.ui.Emit(map[string]string{"key": checkout.Key, "path": checkout.Dir})
 			}
 			return a.printData(checkout.Dir)
 		}),
 	}
+	repo = addRepoFlag(cmd, "print the folder in the repository")
+	return cmd
 }

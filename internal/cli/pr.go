@@ -14,7 +14,10 @@ import (
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/key"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/wording"
+	"github.com/iterative-works/iw/internal/work/group"
 	"github.com/iterative-works/iw/internal/work/pulls"
 	"github.com/iterative-works/iw/internal/work/remove"
 )
@@ -33,14 +36,20 @@ func prCommand(a *app) *cobra.Command {
 			}
 			return keyOrHere(cmd, args)
 		},
-		RunE: a.inProjectOfKey(a.onPull(func(ctx context.Context, p *project.Project, issue *project.Checkout) error {
-			report, err := pulls.Show(ctx, p, a.caller(), issue)
-			if err == nil {
-				a.words().PullRequest(report)
-			}
-			return a.emit(report, err)
-		})),
 	}
+	one := func(ctx context.Context, p *project.Project, issue *project.Checkout) error {
+		report, err := pulls.Show(ctx, p, a.caller(), issue)
+		if err == nil {
+			a.words().PullRequest(report)
+		}
+		return a.emit(report, err)
+	}
+	several := func(ctx context.Context, whole *group.Issue) error {
+		results, err := whole.ShowPulls(ctx)
+		wording.EachResult(a.words(), results, wording.Console.PullRequest)
+		return a.finishGroup(results, results.Errors(), err)
+	}
+	cmd.RunE = a.inOwnerOfKey(a.onPull(cmd, one, several))
 	cmd.AddCommand(prCreateCommand(a), prWaitCommand(a), prFeedbackCommand(a), prMergeCommand(a))
 	return cmd
 }
@@ -53,18 +62,29 @@ var verbsOfGh = map[string]string{
 	"checkout": "'iw start --pr NUMBER' gives a pull request a worktree",
 }
 
-// onPull finds the issue that the argument names, or the current one.
-func (a *app) onPull(do func(context.Context, *project.Project, *project.Checkout) error) operation {
+const pullRepoUsage = "take only the pull request in the repository"
+
+// onPull finds the issue that the argument names, or the current one. It is in one repository, or in several. cmd gets --repo.
+func (a *app) onPull(cmd *cobra.Command, one func(context.Context, *project.Project, *project.Checkout) error, several func(context.Context, *group.Issue) error) operation {
+	repo := addRepoFlag(cmd, pullRepoUsage)
 	return func(ctx context.Context, p *project.Project, args []string) error {
 		name := optional(args)
 		if err := a.learnPullURL(ctx, p, name); err != nil {
 			return err
 		}
+		p, name = a.whole(ctx, p, name)
 		issue, err := p.FindPresent(ctx, name)
 		if err != nil {
 			return err
 		}
-		return do(ctx, p, issue)
+		whole, err := a.groupOf(ctx, p, issue, *repo)
+		if err != nil {
+			return err
+		}
+		if whole != nil {
+			return several(ctx, whole)
+		}
+		return one(ctx, p, issue)
 	}
 }
 
@@ -99,18 +119,25 @@ force-pushes only if the remote's commit was once on your branch.`,
 			return keyOrHere(cmd, args)
 		},
 	}
-	cmd.RunE = a.inProject(a.onPull(func(ctx context.Context, p *project.Project, issue *project.Checkout) (err error) {
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if bodyFile != "" {
-			if req.Body, err = readBody(bodyFile, cmd.InOrStdin()); err != nil {
-				return err
-			}
+			req.Body, err = readBody(bodyFile, cmd.InOrStdin())
 		}
+		return err
+	}
+	one := func(ctx context.Context, p *project.Project, issue *project.Checkout) error {
 		report, err := pulls.Create(ctx, p, a.caller(), issue, req)
 		if err == nil {
 			a.words().PullCreated(report)
 		}
 		return a.emit(report, err)
-	}))
+	}
+	several := func(ctx context.Context, whole *group.Issue) error {
+		results, err := whole.CreatePulls(ctx, req, nil)
+		wording.EachResult(a.words(), results, wording.Console.PullCreated)
+		return a.finishGroup(results, results.Errors(), err)
+	}
+	cmd.RunE = a.inProject(a.onPull(cmd, one, several))
 	flags := cmd.Flags()
 	flags.StringVar(&req.Title, "title", "", "use this title, not the issue's")
 	flags.StringVar(&req.Body, "body", "", "use this text as the body")
@@ -145,21 +172,27 @@ not answered for 10 minutes; and with 124 on a timeout. It follows a merge queue
 		Example: `  iw pr wait
   iw pr wait SHOP-12 --timeout 30m || iw pr feedback SHOP-12 --send`,
 		Args: keyOrHere,
-		RunE: a.inProjectOfKey(a.onPull(func(ctx context.Context, p *project.Project, issue *project.Checkout) error {
-			report, err := pulls.Wait(ctx, p, a.caller(), issue, limit)
-			if report.PR == nil {
-				return err
-			}
-			if err == nil {
-				a.words().PullAwaited(report)
-			}
-			result := struct {
-				pulls.Report
-				Error *fault.Error `json:"error,omitempty"`
-			}{report, fault.From(err)}
-			return cmp.Or(a.emit(result, nil), failureOf(result.Error))
-		})),
 	}
+	one := func(ctx context.Context, p *project.Project, issue *project.Checkout) error {
+		report, err := pulls.Wait(ctx, p, a.caller(), issue, limit)
+		if report.PR == nil {
+			return err
+		}
+		if err == nil {
+			a.words().PullAwaited(report)
+		}
+		result := struct {
+			pulls.Report
+			Error *fault.Error `json:"error,omitempty"`
+		}{report, fault.From(err)}
+		return cmp.Or(a.emit(result, nil), failureOf(result.Error))
+	}
+	several := func(ctx context.Context, whole *group.Issue) error {
+		results, err := whole.WaitForPulls(ctx, limit)
+		wording.EachResult(a.words(), results, wording.Console.PullAwaited)
+		return a.finishGroup(results, results.Errors(), err)
+	}
+	cmd.RunE = a.inOwnerOfKey(a.onPull(cmd, one, several))
 	cmd.Flags().Var((*timeout)(&limit), "timeout", timeoutUsage)
 	return cmd
 }
@@ -174,19 +207,32 @@ project's members and of review bots. If there is none of these, it prints and s
 		Example: `  iw pr feedback
   iw pr feedback SHOP-12 --send`,
 		Args: keyOrHere,
-		RunE: a.inProjectOfKey(a.onPull(func(ctx context.Context, p *project.Project, issue *project.Checkout) (err error) {
-			var report pulls.FeedbackReport
-			if send {
-				report, err = pulls.SendFeedback(ctx, p, a.caller(), issue)
-			} else {
-				report, err = pulls.Feedback(ctx, p, a.caller(), issue, pulls.FeedbackRequest{})
-			}
-			if err == nil {
-				a.words().PullFeedback(report)
-			}
-			return a.emit(report, err)
-		})),
 	}
+	one := func(ctx context.Context, p *project.Project, issue *project.Checkout) (err error) {
+		var report pulls.FeedbackReport
+		if send {
+			report, err = pulls.SendFeedback(ctx, p, a.caller(), issue)
+		} else {
+			report, err = pulls.Feedback(ctx, p, a.caller(), issue, pulls.FeedbackRequest{})
+		}
+		if err == nil {
+			a.words().PullFeedback(report)
+		}
+		return a.emit(report, err)
+	}
+	several := func(ctx context.Context, whole *group.Issue) (err error) {
+		var feedback group.Feedback
+		if send {
+			feedback, err = whole.SendFeedback(ctx)
+		} else {
+			feedback, err = whole.Feedback(ctx, func(project.Part) pulls.FeedbackRequest { return pulls.FeedbackRequest{} })
+		}
+		if err == nil {
+			a.words().GroupFeedback(feedback)
+		}
+		return a.finishGroup(feedback, feedback.Errors(), err)
+	}
+	cmd.RunE = a.inOwnerOfKey(a.onPull(cmd, one, several))
 	cmd.Flags().BoolVar(&send, "send", false, "give the issue's agent what it has not been sent yet")
 	return cmd
 }
@@ -195,6 +241,7 @@ func prMergeCommand(a *app) *cobra.Command {
 	var req pulls.MergeRequest
 	var squash, rebase bool
 	var leaving *leaveFlag
+	var repo *string
 	cmd := &cobra.Command{
 		Use:   "merge [KEY]",
 		Short: "Merge an issue's pull request, and remove the issue",
@@ -222,11 +269,20 @@ the forge's rules allow it. Then it removes the worktree and the branch as prune
 			if err := a.learnPullURL(ctx, p, optional(args)); err != nil {
 				return err
 			}
-			issue, err := remove.Find(ctx, p, optional(args))
+			p, name := a.whole(ctx, p, optional(args))
+			issue, err := remove.Find(ctx, p, name)
 			if err != nil {
 				return err
 			}
 			req.Leave = leaving.option()
+			whole, err := a.groupToMerge(ctx, p, issue, *repo, req.Yes)
+			if err != nil {
+				return plan.Failure(err)
+			}
+			if whole != nil {
+				report, err := whole.MergePulls(ctx, req, nil)
+				return a.finishGroupMerge(ctx, p, leaving, report, err)
+			}
 			report, err := pulls.Merge(ctx, p, a.caller(), issue, req)
 			if err != nil {
 				return err
@@ -236,6 +292,7 @@ the forge's rules allow it. Then it removes the worktree and the branch as prune
 		}),
 	}
 	leaving = addLeaveFlag(cmd)
+	repo = addRepoFlag(cmd, pullRepoUsage)
 	flags := cmd.Flags()
 	flags.BoolVar(&squash, "squash", false, "land the branch as one commit")
 	flags.BoolVar(&rebase, "rebase", false, "land copies of its commits, with no merge commit")

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/group"
 	"github.com/iterative-works/iw/internal/work/rename"
 )
 
@@ -20,11 +21,12 @@ or number, or a name of letters, digits, _ and -.`,
   iw rename . fortnights --dry-run`,
 		Args: cobra.MatchAll(keys, cobra.ExactArgs(2)),
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
-			issue, err := rename.Find(ctx, p, args[0], args[1])
+			p, name := a.whole(ctx, p, args[0])
+			issue, err := rename.Find(ctx, p, name, args[1])
 			if err != nil {
 				return err
 			}
-			return a.emit(rename.Rename(ctx, p, a.caller(), issue, args[1]))
+			return a.emit(group.Rename(ctx, p, a.caller(), issue, args[1]))
 		}),
 	}
 	addDryRunFlag(cmd, "show what would happen, and change nothing")

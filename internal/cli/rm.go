@@ -8,7 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/group"
 	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/internal/work/runner"
 )
@@ -27,6 +29,8 @@ first if the worktree holds work or an agent is busy there. The branch stays, an
   iw rm --leave`,
 	}
 	leaving := addLeaveFlag(cmd)
+	repo := addRepoFlag(cmd, "remove only the worktree in the repository")
+	cmd.MarkFlagsMutuallyExclusive("leave", "repo")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if leaving.given {
 			return keysOrHere(cmd, args)
@@ -36,24 +40,10 @@ first if the worktree holds work or an agent is busy there. The branch stays, an
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 		surviveClosedPipe()
 		opts.Leave = leaving.option()
-		queued := map[string]bool{}
-		find := func(name string) (remove.Target, error) {
-			target, err := remove.Find(ctx, p, name)
-			if err == nil {
-				return target, nil
-			}
-			if key := runner.Queued(ctx, p, name); key != "" {
-				queued[key] = true
-				return remove.Target{Key: key}, nil
-			}
-			return target, err
+		var reports []project.Report
+		for _, name := range orHere(args) {
+			reports = append(reports, a.remove(ctx, p, name, *repo, opts))
 		}
-		reports := eachIssue(p, orHere(args), find, func(target remove.Target) (project.Report, error) {
-			if queued[target.Key] {
-				return runner.Withdraw(ctx, p, a.caller(), target.Key)
-			}
-			return remove.Remove(ctx, p, a.caller(), target, opts)
-		})
 		return a.finish(reports, a.depart(ctx, p, leaving))
 	})
 	flags := cmd.Flags()
@@ -64,6 +54,26 @@ first if the worktree holds work or an agent is busy there. The branch stays, an
 	flags.BoolVar(&opts.NoHooks, "no-hooks", false, "run no cleanup hooks")
 	addDryRunFlag(cmd, "show what would happen, and change nothing")
 	return cmd
+}
+
+func (a *app) remove(ctx context.Context, p *project.Project, name, repo string, opts remove.Options) project.Report {
+	p, name = a.whole(ctx, p, name)
+	var report project.Report
+	target, err := remove.Find(ctx, p, name)
+	switch {
+	case err != nil:
+		key := runner.Queued(ctx, p, name)
+		if key == "" || repo != "" {
+			return p.Failure(name, err)
+		}
+		report, err = runner.Withdraw(ctx, p, a.caller(), key)
+	case repo != "":
+		report, err = group.Drop(ctx, p, a.caller(), target, repo, opts)
+	default:
+		report, err = remove.Remove(ctx, p, a.caller(), target, opts)
+	}
+	report.Error = fault.From(err)
+	return report
 }
 
 // surviveClosedPipe keeps "iw rm KEY | head -1" from ending iw halfway. Unlike

@@ -14,6 +14,7 @@ import (
 	"github.com/iterative-works/iw/internal/key"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/group"
 	"github.com/iterative-works/iw/internal/work/start"
 )
 
@@ -21,6 +22,7 @@ func startCommand(a *app) *cobra.Command {
 	var opts start.Options
 	var request string // not an int flag, which reads 010 as 8
 	var pull key.PullURL
+	var with *[]string
 	cmd := &cobra.Command{
 		Use:   "start [KEY...]",
 		Short: "Give an issue a worktree and a workspace, and go there",
@@ -35,6 +37,7 @@ Without one, on a terminal, you pick from your open issues in the tracker.`,
   iw start SHOP-12 --from-issue --prompt "Write a test first"
   iw start --title "Parse fortnights" --agent claude
   iw start SHOP-12 --carry
+  iw start SHOP-12 --with web,docs
   iw start --branch spike/caching
   iw start --pr 9`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -61,6 +64,8 @@ Without one, on a terminal, you pick from your open issues in the tracker.`,
 				return errors.New("--pr sets the key, the branch and the base itself")
 			case opts.Carry && (pr || len(args) > 1 || strings.Contains(opts.Agent, ",")):
 				return errors.New("--carry is for one issue of your own, with one agent at most")
+			case len(*with) > 0 && (pr || strings.Contains(opts.Agent, ",")):
+				return errors.New("--with is for an issue of your own, with one agent at most")
 			case opts.Branch != "" && len(args) > 1:
 				return errors.New("--branch is for one issue at a time")
 			case pr || (len(args) == 0 && (opts.Branch != "" || titled || dash.Possible(a.ui))):
@@ -70,6 +75,7 @@ Without one, on a terminal, you pick from your open issues in the tracker.`,
 		},
 	}
 	shared := addLaunchFlags(cmd, &opts)
+	with = addWithFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Base, "base", "", "start a new branch from `REF`, or from an issue's; a remote's branch is fetched first")
 	flags.StringVar(&opts.Branch, "branch", "", "work on the branch `NAME`, with or without a key")
@@ -99,11 +105,11 @@ Without one, on a terminal, you pick from your open issues in the tracker.`,
 				return err
 			}
 			if picked.Worktree != "" && !plan.IsDryRun(ctx) {
-				return a.open(ctx, p, picked.Worktree, opts)
+				return a.open(ctx, p, picked.Worktree, opts, *with)
 			}
 			names = []string{picked.Key}
 		}
-		return a.finish(a.startAll(ctx, p, names, opts))
+		return a.finish(a.startAll(ctx, p, names, opts, *with))
 	})
 	return cmd
 }
@@ -111,7 +117,7 @@ Without one, on a terminal, you pick from your open issues in the tracker.`,
 // startAll starts each name, or one attempt at it for each of several agents. One that
 // fails does not stop the others. It makes nothing if an issue's text cannot be read, or
 // an agent cannot run.
-func (a *app) startAll(ctx context.Context, p *project.Project, names []string, opts start.Options) ([]project.Report, error) {
+func (a *app) startAll(ctx context.Context, p *project.Project, names []string, opts start.Options, with []string) ([]project.Report, error) {
 	caller := a.caller()
 	agents, err := start.SplitAgents(opts.Agent)
 	if err != nil {
@@ -142,7 +148,7 @@ func (a *app) startAll(ctx context.Context, p *project.Project, names []string, 
 			continue
 		}
 		for _, issue := range start.Attempts(ctx, p, issues[n], agents, opts) {
-			report, err := start.Start(ctx, p, caller, issue, opts)
+			report, err := group.Start(ctx, p, caller, issue, opts, with)
 			report.Error = fault.From(err)
 			reports = append(reports, report)
 		}

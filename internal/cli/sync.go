@@ -32,16 +32,17 @@ Without KEY it takes the current worktree; --undo then takes all of the last syn
 			return keysOrHere(cmd, args)
 		},
 	}
+	repo := addRepoFlag(cmd, "sync only the repository")
 	cmd.RunE = a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 		surviveClosedPipe()
-		if !cmd.Flags().Changed("merge") {
-			opts.Merge = p.Config.SyncByMerge
-		}
+		command := syncing{app: a, asked: opts, methodGiven: cmd.Flags().Changed("merge")}
 		if undo {
-			opts.All = len(args) == 0
-			return a.finish(a.syncEach(ctx, p, args, opts, (*syncBatch).undo))
+			command.undoes = true
+			command.undoesLast = len(args) == 0
+			command.asked.All = command.undoesLast
+			return a.finish(command.each(ctx, p, args, *repo, (*syncBatch).undo))
 		}
-		return a.finish(a.syncEach(ctx, p, orHere(args), opts, (*syncBatch).sync))
+		return a.finish(command.each(ctx, p, orHere(args), *repo, (*syncBatch).sync))
 	})
 	flags := cmd.Flags()
 	flags.BoolVarP(&opts.All, "all", "a", false, "sync every issue of this repository")
@@ -52,17 +53,55 @@ Without KEY it takes the current worktree; --undo then takes all of the last syn
 	return cmd
 }
 
-// syncEach does the work for the named issues in one run, and gives a report for each.
-func (a *app) syncEach(ctx context.Context, p *project.Project, names []string, req sync.Request, work func(*syncBatch, context.Context) error) (_ []project.Report, err error) {
-	batch := &syncBatch{app: a, req: req}
-	if batch.run, err = sync.Begin(ctx, p, a.caller()); err != nil {
+// syncing is one iw sync.
+type syncing struct {
+	*app
+	asked sync.Request
+	// methodGiven is false where each repository's sync.method decides.
+	methodGiven bool
+	// undoes is --undo, and undoesLast is that without a key.
+	undoes, undoesLast bool
+}
+
+// each does the work for the named issues, in one run for each repository, and gives a report for each worktree.
+func (s syncing) each(ctx context.Context, p *project.Project, names []string, repo string, work func(*syncBatch, context.Context) error) ([]project.Report, error) {
+	own := s.newBatch(p)
+	if err := own.choose(ctx, p, names); err != nil {
 		return nil, err
 	}
-	if err = batch.choose(ctx, p, names); err == nil {
-		err = work(batch, ctx)
+	elsewhere := own.spread(ctx, p, repo)
+	if s.undoesLast {
+		elsewhere = movedLast(p, elsewhere)
 	}
-	if err := errors.Join(err, batch.run.End(ctx)); err != nil {
+	own.hasOthers = len(elsewhere) > 0
+	var reports []project.Report
+	for _, other := range elsewhere { // each ends before the next begins, so that two commands cannot wait for each other
+		if err := other.within(ctx, work); err != nil {
+			other.reports = append(other.reports, other.project.Failure("", err))
+		}
+		reports = append(reports, other.reports...)
+	}
+	err := own.within(ctx, func(own *syncBatch, ctx context.Context) error {
+		return errors.Join(own.noteMoves(ctx, reports), work(own, ctx))
+	})
+	if err != nil {
 		return nil, err
 	}
-	return batch.reports, nil
+	return append(own.reports, reports...), nil
+}
+
+func (s syncing) newBatch(p *project.Project) *syncBatch {
+	batch := &syncBatch{syncing: s, project: p, caller: s.app.caller(), req: s.asked, parts: map[string]project.Part{}}
+	if !s.methodGiven {
+		batch.req.Merge = p.Config.SyncByMerge
+	}
+	return batch
+}
+
+// within does the work inside a run of the batch's repository.
+func (b *syncBatch) within(ctx context.Context, work func(*syncBatch, context.Context) error) (err error) {
+	if b.run, err = sync.Begin(ctx, b.project, b.caller); err != nil {
+		return err
+	}
+	return errors.Join(work(b, ctx), b.run.End(ctx))
 }

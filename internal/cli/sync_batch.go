@@ -6,17 +6,24 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/sync"
 )
 
-// syncBatch is the issues of one iw sync. One that fails does not stop the others.
+// syncBatch is the issues of one iw sync in one repository. One that fails does not stop the others.
 type syncBatch struct {
-	*app
-	run    *sync.Run
-	req    sync.Request
-	issues []*project.Checkout
+	syncing
+	project *project.Project
+	caller  *op.Caller
+	// parts has, by folder, those of the issues that have other repositories too.
+	parts map[string]project.Part
+	// hasOthers is set if some of those are in other batches.
+	hasOthers bool
+	run       *sync.Run
+	req       sync.Request
+	issues    []*project.Checkout
 	// reports begin with those of the names that were not found.
 	reports []project.Report
 }
@@ -46,8 +53,13 @@ func (b *syncBatch) choose(ctx context.Context, p *project.Project, names []stri
 }
 
 func (b *syncBatch) add(result sync.Result, err error) {
+	words := b.words()
+	if result.Path != nil && b.parts[*result.Path].Name != "" {
+		part := b.parts[*result.Path]
+		words, err = words.In(part.Name), part.Explain(err)
+	}
 	if err == nil {
-		b.words().SyncResult(result)
+		words.SyncResult(result)
 	}
 	result.Error = fault.From(err)
 	b.reports = append(b.reports, result.Report)
@@ -55,7 +67,8 @@ func (b *syncBatch) add(result sync.Result, err error) {
 
 func (b *syncBatch) undo(ctx context.Context) (err error) {
 	if b.req.All {
-		if b.issues, err = b.run.MovedLast(b.issues); err != nil {
+		b.issues, err = b.run.MovedLast(b.issues)
+		if err != nil && !b.hasOthers {
 			return err
 		}
 	}

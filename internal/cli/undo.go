@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/work/group"
 	"github.com/iterative-works/iw/internal/work/undo"
 )
 
@@ -29,11 +30,7 @@ never overwrites. An id from 'iw trash' picks one entry.`,
 		},
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, args []string) error {
 			surviveClosedPipe()
-			entry, err := undo.Find(ctx, p, a.caller(), optional(args))
-			if err != nil {
-				return err
-			}
-			return a.emitPartial(undo.Undo(ctx, p, a.caller(), entry, opts))
+			return a.emitPartial(group.Undo(ctx, p, a.caller(), optional(args), opts))
 		}),
 	}
 	flags := cmd.Flags()

@@ -88,6 +88,7 @@ func (a *app) wait(ctx context.Context, keys []string, opts waitOptions) ([]proj
 		if err != nil {
 			return nil, err
 		}
+		p, name = a.whole(ctx, p, name)
 		issues, _, err := p.FindSet(ctx, name)
 		if err != nil {
 			reports = append(reports, p.Failure(name, err))

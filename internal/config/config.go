@@ -24,6 +24,8 @@ type Config struct {
 	Kinds profile.Catalog
 	// Panes are in the order of the files.
 	Panes []Pane
+	// Repos are in the order of the files, which is that in which they land.
+	Repos []Repo
 	Trash Trash
 	Run   Run
 	// SyncByMerge is whether sync.method is merge rather than rebase.
@@ -97,6 +99,9 @@ type Pane struct {
 	Split     port.Split
 	Auto      bool
 }
+
+// Repo is another repository that an issue may touch.
+type Repo struct{ Name, Path string }
 
 // Run has the limits of iw run.
 type Run struct {

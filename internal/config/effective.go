@@ -52,6 +52,7 @@ const (
 	ScopeWarm         Scope = "hooks.warm"
 	ScopePanes        Scope = "panes"
 	ScopeAgents       Scope = "agents"
+	ScopeRepos        Scope = "repos"
 	ScopeTrash        Scope = "trash"
 	ScopeReviewers    Scope = "forge.reviewers"
 	ScopeRun          Scope = "run"

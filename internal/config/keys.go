@@ -9,7 +9,7 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// anyName stands in a key for the name of an agent or a pane.
+// anyName stands in a key for the name of an agent, a pane or a repository.
 const anyName = "NAME"
 
 // guardLevel says whether the project's file may set a key, and whether that needs consent.
@@ -62,6 +62,7 @@ var rules = sync.OnceValue(func() []rule {
 		{"panes.NAME.run", consented, one(command, func(c *Config, name, v string) { c.pane(name).Run = v })},
 		{"panes.NAME.split", consented, one(split, func(c *Config, name string, v port.Split) { c.pane(name).Split = v })},
 		{"panes.NAME.auto", consented, one(boolean, func(c *Config, name string, v bool) { c.pane(name).Auto = v })},
+		{"repos.NAME.path", consented, one(repoPath, (*Config).setRepo)},
 		{"sync.method", anyone, one(syncByMerge, func(c *Config, _ string, v bool) { c.SyncByMerge = v })},
 		{"run.jobs", consented, one(countFrom(1), func(c *Config, _ string, v int) { c.Run.Jobs = v })},
 		{"run.rounds", consented, one(countFrom(0), func(c *Config, _ string, v int) { c.Run.Rounds = v })},
@@ -117,6 +118,11 @@ func agentField(set func(*Agent, string)) func(c *Config, name, v string) {
 		set(&agent, v)
 		c.Agents[name] = agent
 	}
+}
+
+func (c *Config) setRepo(name, path string) {
+	c.Repos = slices.DeleteFunc(c.Repos, func(r Repo) bool { return r.Name == name })
+	c.Repos = append(c.Repos, Repo{Name: name, Path: path})
 }
 
 // pane finds the pane of that name, or adds it.

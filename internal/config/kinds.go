@@ -18,6 +18,7 @@ func kindRules() []rule {
 		kindValue("prompt", command, func(p *p, v string) { p.Prompt = v }),
 		kindValue("resume", command, func(p *p, v string) { p.Resume = v }),
 		kindValue("resumeLast", command, func(p *p, v string) { p.ResumeLast = v }),
+		kindValue("addDir", flagName, func(p *p, v string) { p.AddDir = v }),
 		kindList("keys.submit", keyName, func(p *p, v []string) { p.Submit = v }),
 		kindList("keys.queue", keyName, func(p *p, v []string) { p.Queue = v }),
 		kindList("keys.decline", keyName, func(p *p, v []string) { p.Decline = v }),
@@ -79,6 +80,14 @@ func kindField[T any](set func(*profile.Profile, T)) func(c *Config, kind string
 func pattern(text string) (string, *problem) {
 	if _, err := regexp.Compile(text); err != nil {
 		return "", &problem{"is not a regular expression: " + err.Error(), `Use Go's syntax, between """ so that backslashes stay`}
+	}
+	return text, nil
+}
+
+// flagName also takes the empty text, which stands for no flag.
+func flagName(text string) (string, *problem) {
+	if text != "" && (!strings.HasPrefix(text, "--") || !madeOf(text, "-_")) {
+		return "", &problem{"is not a long flag", `Write its name alone, such as "--add-dir"`}
 	}
 	return text, nil
 }

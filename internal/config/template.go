@@ -26,6 +26,22 @@ func (w Worktree) Dir(root, project, key string) string {
 	return paths.From(root, expand(template, project, key))
 }
 
+// Dir is the repository's absolute folder. A relative Path starts at root.
+func (r Repo) Dir(root string) string {
+	rest, inHome := strings.CutPrefix(r.Path, "~/")
+	if home, err := os.UserHomeDir(); inHome && err == nil {
+		return filepath.Join(home, rest)
+	}
+	return paths.From(root, r.Path)
+}
+
+func repoPath(text string) (string, *problem) {
+	if strings.TrimSpace(text) == "" {
+		return "", &problem{"is not a folder", `Name the repository's main checkout, as in "../web" or "~/src/web"`}
+	}
+	return oneLine(text)
+}
+
 // BranchName is the branch for key. In the project's name, each run of characters that git does not allow
 // in a branch becomes one "-".
 func (w Worktree) BranchName(project, key string) string {

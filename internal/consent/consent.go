@@ -84,7 +84,7 @@ func coveredFrom(first int, stored string, settings []config.Setting) []config.S
 // alwaysGuarded holds for the keys that no release has let pass. Leave a newly
 // guarded key out: consent that was given before then stays valid for the rest.
 func alwaysGuarded(key string) bool {
-	return strings.HasPrefix(key, "agents.") || strings.HasPrefix(key, "panes.") ||
+	return strings.HasPrefix(key, "agents.") || strings.HasPrefix(key, "panes.") || strings.HasPrefix(key, "repos.") ||
 		slices.Contains([]string{"agents", "panes", "trash", "trash.keep", "trash.discard", "hooks.setup", "hooks.action", "hooks.cleanup"}, key)
 }
 

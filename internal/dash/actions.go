@@ -11,6 +11,7 @@ import (
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/wording"
+	"github.com/iterative-works/iw/internal/work/group"
 	"github.com/iterative-works/iw/internal/work/leave"
 	"github.com/iterative-works/iw/internal/work/list"
 	"github.com/iterative-works/iw/internal/work/remove"
@@ -176,10 +177,6 @@ func depart(ctx context.Context, p *project.Project, caller *op.Caller, task rem
 }
 
 func undoRemoval(ctx context.Context, p *project.Project, caller *op.Caller, _ list.Row) outcome {
-	entry, err := undo.Find(ctx, p, caller, "")
-	if err != nil {
-		return outcome{err: err}
-	}
-	report, err := undo.Undo(ctx, p, caller, entry, undo.Options{})
+	report, err := group.Undo(ctx, p, caller, "", undo.Options{})
 	return outcomeOf(report, err, "Restored")
 }

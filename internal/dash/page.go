@@ -51,11 +51,12 @@ func Page(d list.Detail, now time.Time) []ui.Line {
 	if d.Problem != nil {
 		field("Problem", ui.Join(". ", ui.Text(ui.Red, flat(d.Problem.Message)), ui.Text("", flat(d.Problem.Hint))))
 	}
+	lines = append(lines, partLines(d.Row, now)...)
 	if len(d.Files) > 0 {
 		lines = append(lines, nil, ui.Text(ui.Bold, "Changed files"))
 	}
 	for _, file := range d.Files {
-		lines = append(lines, ui.Join(" ", ui.Text(ui.Yellow, "  "+file.Status), ui.Text("", file.Path)))
+		lines = append(lines, ui.Join(" ", ui.Text(ui.Yellow, "  "+file.Status), ui.Join(": ", ui.Text(ui.Dim, file.Repo), ui.Text("", file.Path))))
 	}
 	if d.Answer != nil && (d.Agent == nil || d.Agent.State == port.Exited) {
 		lines = append(lines, quotation("The agent's last answer", strings.Split(*d.Answer, "\n"))...)

@@ -43,6 +43,10 @@ func table(rows []list.Row, withProject bool, width int, now time.Time, selected
 	if slices.ContainsFunc(rows, list.Row.SetupFailed) {
 		setupWorth = 9
 	}
+	reposWorth := 6
+	if slices.ContainsFunc(rows, list.Row.LacksMember) {
+		reposWorth = 9
+	}
 	pullWorth := 7
 	if slices.ContainsFunc(rows, func(r list.Row) bool { return r.PR.NeedsUser() }) {
 		pullWorth = 9
@@ -56,6 +60,7 @@ func table(rows []list.Row, withProject bool, width int, now time.Time, selected
 	columns := []ui.Column{
 		column("PROJECT", 8, 10, func(r list.Row) ui.Line { return ui.Text("", r.Project) }),
 		column("KEY", 11, 16, func(r list.Row) ui.Line { return ui.Text(ui.Bold, r.Key) }),
+		column("REPOS", reposWorth, 12, reposCell),
 		column("TITLE", 8, titleRoom, titleCell),
 		column("AGENT", 10, 0, func(r list.Row) ui.Line { return agentCell(r, now) }),
 		column("RUN", 9, 0, stageCell),

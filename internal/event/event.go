@@ -9,6 +9,12 @@ type Event any
 // Warning is trouble that did not stop the operation. Like an error, it carries its own message.
 type Warning struct{ Message string }
 
+// InRepo is an event in one of the repositories of an issue that has several.
+type InRepo struct {
+	Repo  string
+	Event Event
+}
+
 // Started is an issue that has got its worktree.
 type Started struct{ Key, Branch, Base, Dir string }
 
@@ -67,6 +73,12 @@ type Merged struct {
 	PullRequest int
 	// Already is set if the base had the work before, and so has not moved.
 	Already bool
+}
+
+// AllMerged is an issue over several repositories whose last branch has landed.
+type AllMerged struct {
+	Key   string
+	Repos []string
 }
 
 // Removed is an issue whose worktree has gone to the trash or, if Purged, for good.

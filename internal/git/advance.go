@@ -22,16 +22,7 @@ func (r *Repo) Advance(ctx context.Context, a Advance, lock *os.File) error {
 	if a.Checkout == "" {
 		return r.advanceRef(ctx, a, lock)
 	}
-	w := At(a.Checkout)
-	w.Branch = a.Branch
-	if a.Checkout == r.Main {
-		w.Admin = r.mainAdmin()
-	}
-	combiner, err := r.Combiner(ctx, w)
-	if err != nil {
-		return err
-	}
-	update, err := combiner.PlanUpdate(ctx, UpdateRequest{Worktree: w, From: a.From, To: a.To, Reason: a.Reason})
+	update, err := r.planAdvance(ctx, a)
 	if err != nil {
 		return err
 	}
@@ -39,8 +30,33 @@ func (r *Repo) Advance(ctx context.Context, a Advance, lock *os.File) error {
 	if err := update.Apply(ctx); err != nil {
 		return err
 	}
-	r.Hooks().postMerge(ctx, w.Dir)
+	r.Hooks().postMerge(ctx, a.Checkout)
 	return nil
+}
+
+// CheckAdvance fails if the files of the branch's checkout are in the way of Advance. It changes nothing.
+func (r *Repo) CheckAdvance(ctx context.Context, a Advance) error {
+	if a.Checkout == "" {
+		return nil
+	}
+	update, err := r.planAdvance(ctx, a)
+	if err == nil {
+		update.Close()
+	}
+	return err
+}
+
+func (r *Repo) planAdvance(ctx context.Context, a Advance) (*WorktreeUpdate, error) {
+	w := At(a.Checkout)
+	w.Branch = a.Branch
+	if a.Checkout == r.Main {
+		w.Admin = r.mainAdmin()
+	}
+	combiner, err := r.Combiner(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	return combiner.PlanUpdate(ctx, UpdateRequest{Worktree: w, From: a.From, To: a.To, Reason: a.Reason})
 }
 
 // RecoverAdvance is RecoverUpdate for whichever worktree has the branch.

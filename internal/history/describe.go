@@ -49,6 +49,12 @@ func Describe(e event.Event) Entry {
 
 func describeAction(e event.Event) Entry {
 	switch e := e.(type) {
+	case event.InRepo:
+		entry := describeAction(e.Event)
+		entry.Repo = e.Repo
+		return entry
+	case event.AllMerged:
+		return entryOf(e.Key, Merged, "in %s", strings.Join(e.Repos, ", "))
 	case event.Started:
 		return entryOf(e.Key, Started, "on the branch %s%s", e.Branch, labelled(", from ", e.Base))
 	case event.Renamed:

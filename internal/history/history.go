@@ -31,6 +31,8 @@ type Entry struct {
 	Key    string    `json:"key"`
 	Event  Kind      `json:"event"`
 	Detail string    `json:"detail"`
+	// Repo is set if it concerns only one of the issue's repositories.
+	Repo string `json:"repo,omitempty"`
 }
 
 type issueFile struct {
@@ -172,6 +174,9 @@ func After(entries []Entry, since time.Time) []Entry {
 func (l Log) Ending(key string) (merged, removed *Entry) {
 	entries, _ := l.Issue(key) // iw log says what is wrong with the file
 	for _, entry := range entries {
+		if entry.Repo != "" {
+			continue
+		}
 		switch entry.Event {
 		case Started, Renamed:
 			merged = nil

@@ -57,6 +57,8 @@ func Of(e event.Event) (notice Notice, needed bool) {
 		return noticeOf(e.Key, Ready, "Ready for you to review and merge"), true
 	case event.Parked:
 		return noticeOf(e.Key, Parked, "Parked: %s", e.Reason), true
+	case event.AllMerged:
+		return noticeOf(e.Key, Merged, "Merged in %s", strings.Join(e.Repos, ", ")), true
 	case event.Merged:
 		return noticeOf(e.Key, Merged, "Merged into %s", e.Base), !e.Already
 	}

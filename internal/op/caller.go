@@ -17,6 +17,12 @@ import (
 // Question is a value of a type that the operation declares beside its events.
 type Question any
 
+// InRepo is a question about one of the repositories of an issue that has several.
+type InRepo struct {
+	Repo     string
+	Question Question
+}
+
 // Asker gets the user's answers. Where nobody answers, it fails with ui.ErrNoAnswer.
 type Asker interface {
 	// Ask gives a line of text, and Confirm a yes or a no.

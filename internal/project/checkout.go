@@ -58,6 +58,9 @@ type Record struct {
 	Superseded string `json:"superseded,omitempty"`
 	// AttemptAt is the issue's key, if this is one of several attempts at it.
 	AttemptAt string `json:"attemptAt,omitempty"`
+	// Members are set for the lead of an issue over several repositories, and Lead for each of those.
+	Members []Tie `json:"members,omitempty"`
+	Lead    *Tie  `json:"lead,omitempty"`
 	// Untrusted marks a pull request for which the user has not agreed to run anything.
 	Untrusted bool `json:"stranger,omitempty"`
 	// Open is whether iw open --all brings the workspace back.

@@ -87,7 +87,10 @@ func findElsewhere(ctx context.Context, home *Project, dir string, connect Conne
 		if named := OnBranchOf(all, parsed); c == nil && parsed != "" && len(named) == 1 {
 			c = named[0]
 		}
-		if c != nil {
+		if c == nil {
+			continue
+		}
+		if _, isMember := p.LeadOf(ctx, c); !isMember { // its lead stands for it
 			found = append(found, Match{p, c})
 		}
 	}

@@ -18,6 +18,8 @@ type NewWorktree struct {
 	BaseCommit string `json:"baseCommit,omitempty"`
 	AttemptAt  string `json:"attemptAt,omitempty"`
 	Untrusted  bool   `json:"stranger,omitempty"`
+	// Members are as in Record too.
+	Members []Tie `json:"members,omitempty"`
 	// CarryFrom is the git folder of the checkout whose uncommitted work is still to be moved here.
 	CarryFrom string `json:"carryFrom,omitempty"`
 }

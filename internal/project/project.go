@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"strconv"
+	"sync"
 
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/config"
@@ -48,6 +49,8 @@ type Project struct {
 
 	servers *servers
 	listed  *lastListing
+	// others are the projects of leads and members that have been loaded, by folder.
+	others *sync.Map
 }
 
 // Load opens the project that dir belongs to.
@@ -68,7 +71,7 @@ func Load(ctx context.Context, dir string, connect Connect) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Project{Dir: dir, Repo: repo, Config: cfg, Backend: backend, listed: &lastListing{}, servers: &servers{Backends: others, caller: backend}}, nil
+	return &Project{Dir: dir, Repo: repo, Config: cfg, Backend: backend, listed: &lastListing{}, others: &sync.Map{}, servers: &servers{Backends: others, caller: backend}}, nil
 }
 
 // Name is project.name, or else the repository's.

@@ -1,7 +1,10 @@
 package project
 
 import (
+	"slices"
+
 	"github.com/iterative-works/iw/hooks"
+	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/tcpports"
 	"github.com/iterative-works/iw/internal/trash"
@@ -21,6 +24,8 @@ type Report struct {
 	Agent     *AgentReport      `json:"agent"`
 	// Run is null unless iw run has taken the issue up.
 	Run *RunReport `json:"run"`
+	// Repos is null unless the issue has several. It has the lead too.
+	Repos []RepoReport `json:"repos"`
 	// AttemptAt is the issue's key, if this is one of several attempts at it.
 	AttemptAt string `json:"attempt_at,omitempty"`
 	// Removal is set by commands that remove, and Discarded by undo.
@@ -37,6 +42,35 @@ type Report struct {
 	Plan []string `json:"plan,omitempty"`
 	// Error is set when the command failed for this checkout.
 	Error *fault.Error `json:"error,omitempty"`
+}
+
+// RepoReport is what an issue has in one of its repositories.
+type RepoReport struct {
+	Name   string            `json:"name"`
+	Path   string            `json:"path"`
+	Branch string            `json:"branch"`
+	Git    *GitReport        `json:"git"`
+	PR     *cache.Summary    `json:"pr"`
+	Setup  *hooks.SetupState `json:"setup"`
+	Ports  map[string]int    `json:"ports"`
+	// Merge is set by merge, and Plan by its dry run and that of pr merge.
+	Merge *MergeReport `json:"merge,omitempty"`
+	Plan  []string     `json:"plan,omitempty"`
+	// Problem is why there are no answers from there.
+	Problem *fault.Error `json:"problem"`
+}
+
+// reportRepos has only what the lead's record tells.
+func (p *Project) reportRepos(c *Checkout) []RepoReport {
+	if !c.Leads() {
+		return nil
+	}
+	repos := []RepoReport{{Name: p.LeadName(), Path: c.Dir, Branch: c.Branch}}
+	for _, tie := range c.Record.Members {
+		repos = append(repos, RepoReport{Name: tie.Name, Path: tie.Dir, Branch: tie.Branch})
+	}
+	slices.SortStableFunc(repos, func(a, b RepoReport) int { return p.landingRank(a.Name) - p.landingRank(b.Name) })
+	return repos
 }
 
 // WorkspaceReport is a checkout's workspace. One that is not Owned merely sits in
@@ -119,7 +153,7 @@ func (p *Project) Report(c *Checkout, workspace *port.Workspace) Report {
 func (p *Project) ReportWith(c *Checkout, workspace *port.Workspace, reserved Ports) (r Report, agentPane port.PaneID) {
 	r = Report{
 		Key: c.Key, Project: p.Name(), Path: new(c.Dir), AttemptAt: c.Record.AttemptAt,
-		Setup: new(c.Hooks().Setup().State), Ports: reserved.of(c), Run: c.runReport(),
+		Setup: new(c.Hooks().Setup().State), Ports: reserved.of(c), Run: c.runReport(), Repos: p.reportRepos(c),
 		Workspace: &WorkspaceReport{
 			Backend: p.BackendOf(c).Describe().Name, Name: c.Ref.Name,
 			Open: new(workspace != nil), Current: new(false), Owned: new(true),

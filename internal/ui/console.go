@@ -18,6 +18,8 @@ type Console struct {
 	Files Files
 	// JSON keeps stdout for one JSON value, and asks nothing.
 	JSON bool
+	// Prefix starts each message of Say and Note.
+	Prefix string
 }
 
 // Files are a process's standard streams.
@@ -36,7 +38,7 @@ func Standard() *Console {
 // Say writes a line of a result to stdout. With JSON it writes nothing.
 func (c *Console) Say(format string, args ...any) {
 	if !c.JSON {
-		fmt.Fprintln(c.Out, Clean(fmt.Sprintf(format, args...)))
+		fmt.Fprintln(c.Out, Clean(c.Prefix+fmt.Sprintf(format, args...)))
 	}
 }
 
@@ -57,7 +59,7 @@ func (c *Console) Brief(format string, args ...any) {
 
 // Note writes a line of progress to stderr.
 func (c *Console) Note(format string, args ...any) {
-	fmt.Fprintln(c.Err, Clean(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(c.Err, Clean(c.Prefix+fmt.Sprintf(format, args...)))
 }
 
 // Warn writes a warning to stderr.

@@ -26,7 +26,11 @@ func (c Console) LabelledStreams(key string, width int) (stdout, stderr io.Write
 // ExecSummary prints a line of counts, and one for each issue in which the program did not succeed.
 func (c Console) ExecSummary(reports []exec.Report) {
 	var exceptions []string
+	places := "issues"
 	for _, r := range reports {
+		if r.Repo != "" {
+			r.Key, places = r.Repo, "repositories"
+		}
 		switch {
 		case r.Skipped != "":
 			exceptions = append(exceptions, fmt.Sprintf("\n  %s: skipped (%s)", r.Key, r.Skipped))
@@ -36,5 +40,5 @@ func (c Console) ExecSummary(reports []exec.Report) {
 			exceptions = append(exceptions, fmt.Sprintf("\n  %s: exit code %d", r.Key, *r.ExitCode))
 		}
 	}
-	c.Note("Succeeded in %d of %d issues%s", len(reports)-len(exceptions), len(reports), strings.Join(exceptions, ""))
+	c.Note("Succeeded in %d of %d %s%s", len(reports)-len(exceptions), len(reports), places, strings.Join(exceptions, ""))
 }

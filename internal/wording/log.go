@@ -21,5 +21,8 @@ func (c Console) Log(entries []history.Entry) {
 
 func logLine(entry history.Entry, keyWidth int) string {
 	what := strings.ReplaceAll(string(entry.Event), "_", " ")
+	if entry.Repo != "" {
+		entry.Detail = entry.Repo + ": " + entry.Detail
+	}
 	return strings.TrimSpace(fmt.Sprintf("%-*s  %-10s  %s", keyWidth, entry.Key, what, entry.Detail))
 }

@@ -106,6 +106,11 @@ func (c Console) PullAwaited(r pulls.Report) {
 
 // PullFeedback prints the result of iw pr feedback.
 func (c Console) PullFeedback(r pulls.FeedbackReport) {
+	c.feedbackLeftOut(r)
+	c.feedbackOutcome(r)
+}
+
+func (c Console) feedbackLeftOut(r pulls.FeedbackReport) {
 	left := r.LeftOut
 	if left.Strangers > 0 {
 		c.Note("Comments from outside the project are left out (%d): %s", left.Strangers, r.PR.URL)
@@ -119,7 +124,10 @@ func (c Console) PullFeedback(r pulls.FeedbackReport) {
 	if left.TooLong > 0 {
 		c.Note("What did not fit into one message is left out (%d). The next --send has it", left.TooLong)
 	}
-	switch {
+}
+
+func (c Console) feedbackOutcome(r pulls.FeedbackReport) {
+	switch left := r.LeftOut; {
 	case r.Sent:
 		c.Say("Sent the feedback on pull request #%d to the agent of %s", r.PR.Number, r.Key)
 	case r.Message != "":

@@ -34,10 +34,13 @@ func (c Console) Tell(e event.Event) {
 	switch e := e.(type) {
 	case event.Warning:
 		c.Warn("%s", e.Message)
+	case event.InRepo:
+		c.In(e.Repo).Tell(e.Event)
 	case driver.Planned:
 		c.tellPlan(e)
 	default:
 		c.tellConsent(e)
+		c.tellGroup(e)
 		c.tellInitconfig(e)
 		c.tellLaunch(e)
 		c.tellMerge(e)
@@ -81,6 +84,7 @@ type prompt struct {
 
 var questionWordings = []func(op.Question) prompt{
 	consentQuestion,
+	groupQuestion,
 	initconfigQuestion,
 	launchQuestion,
 	mergeQuestion,
@@ -91,6 +95,11 @@ var questionWordings = []func(op.Question) prompt{
 
 // introduce finds the words of a question, and prints those that come ahead of it.
 func (c Console) introduce(q op.Question) prompt {
+	if named, ok := q.(op.InRepo); ok {
+		p := c.In(named.Repo).introduce(named.Question)
+		p.question = named.Repo + ": " + p.question
+		return p
+	}
 	for _, word := range questionWordings {
 		p := word(q)
 		if p.intro != "" {

@@ -160,7 +160,7 @@ func TestStoredFilesAreListed(t *testing.T) {
 func TestVariablesAreListed(t *testing.T) {
 	const page = "docs/environment.md"
 	code, listed := product(t), rowNames(read(t, page))
-	used := found(strings.ReplaceAll(code, `"IW_PORT_"`, `"IW_PORT_NAME"`), `"((?:IW|HERDR)_[A-Z_]*[A-Z])[="]`)
+	used := found(strings.NewReplacer(`"IW_PORT_"`, `"IW_PORT_NAME"`, `"IW_REPO_"`, `"IW_REPO_NAME"`).Replace(code), `"((?:IW|HERDR)_[A-Z_]*[A-Z])[="]`)
 	// Other programs' variables are listed only where they matter to a user.
 	for name := range listed {
 		if strings.Contains(code, `"`+name+`"`) || name == "TMPDIR" && strings.Contains(code, "os.TempDir") {

@@ -27,6 +27,7 @@ func claude() Profile {
 	return Profile{
 		Tested: [2]string{"2.1.185", "2.1.358"},
 		Prompt: `-- "$IW_PROMPT"`, Resume: `--resume "$IW_SESSION"`, ResumeLast: "--continue",
+		AddDir: "--add-dir", AddDirVariable: "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=1",
 		// No Queue: a dialog takes no keys while the box holds text.
 		Screen: screen.Rules{
 			Input:  []string{rule + `(?:❯|(?P<shell>!))(?P<text>.*` + indented + `)\n─{8}.*` + indented + `\z`, `^(?:Claude Code v|you: |claude: )(?s:.*)` + plainBox},

@@ -22,7 +22,8 @@ func codex() Profile {
 		Tested: [2]string{"0.140.0", "0.177.3"},
 		Daemon: true, NoDaemon: "--no-daemon", Remote: "--remote",
 		Prompt: `-- "$IW_PROMPT"`, Resume: `resume "$IW_SESSION"`, ResumeLast: "resume --last",
-		Queue: []string{"tab"},
+		AddDir: "--add-dir",
+		Queue:  []string{"tab"},
 		Screen: screen.Rules{
 			Input:  []string{ruledBox, tallBox, shadedBox},
 			Pasted: []string{`\[(?:Pasted Content \d+ chars|Image #\d+)[^\]]*\]`},

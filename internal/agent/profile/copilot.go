@@ -15,7 +15,8 @@ func copilot() Profile {
 		Tested: [2]string{"1.0.102", "1.0.102"},
 		// --continue takes the last conversation of any folder.
 		Prompt: `--interactive="$IW_PROMPT"`, Resume: `--resume="$IW_SESSION"`,
-		Queue: []string{"ctrl+q"},
+		AddDir: "--add-dir",
+		Queue:  []string{"ctrl+q"},
 		Screen: screen.Rules{
 			Input: []string{
 				`^╻▄+\n(?P<text>(?:┃.*\n)+)╹▀+(?P<shell>\n .*(?: Shell ·|exit shell mode).*)?` + indented + `\z`,

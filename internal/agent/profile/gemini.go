@@ -21,7 +21,8 @@ func gemini() Profile {
 			Variable: "GEMINI_CLI_TRUST_WORKSPACE=true", Switch: "security.folderTrust.enabled", Restarts: true,
 		},
 		Prompt: `--prompt-interactive="$IW_PROMPT"`, Resume: `--resume "$IW_SESSION"`, ResumeLast: "--resume latest",
-		Queue: []string{"tab"},
+		AddDir: "--include-directories",
+		Queue:  []string{"tab"},
 		// Its completions lag behind the box, and begin with /clear.
 		NewlineAfterCommand: true,
 		Screen: screen.Rules{

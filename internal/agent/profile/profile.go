@@ -23,6 +23,9 @@ type Profile struct {
 	// Resume is the arguments that go on with the conversation $IW_SESSION, and
 	// ResumeLast those that go on with the folder's last.
 	Resume, ResumeLast string
+	// AddDir is the flag that lets the agent write in one more folder. AddDirVariable,
+	// as NAME=value, has it load that folder's instructions too.
+	AddDir, AddDirVariable string
 	// Daemon is set if the agent may work in a process that its sessions share.
 	Daemon bool
 	// NoDaemon is the flag that keeps it from that, in the versions that have one.

@@ -16,7 +16,8 @@ func qwen() Profile {
 	return Profile{
 		Tested: [2]string{"0.24.4", "0.24.4"},
 		Prompt: `--prompt-interactive="$IW_PROMPT"`, Resume: `--resume "$IW_SESSION"`, ResumeLast: "--continue",
-		Queue: []string{"ctrl+q"},
+		AddDir: "--include-directories",
+		Queue:  []string{"ctrl+q"},
 		Screen: screen.Rules{
 			Input:  []string{`^` + box},
 			Pasted: []string{`\[Pasted Content \d+ chars[^\]]*\]`},

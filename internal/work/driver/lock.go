@@ -34,6 +34,10 @@ func lockKey(ctx context.Context, locks Locks, key string) (locked context.Conte
 	return context.WithValue(ctx, heldKey{}, held), held.release, nil
 }
 
+// Apart is the context for an operation on a member that is a step of one on its lead. That
+// takes the member's own lock, though the key is the same, while the lead's stays held.
+func Apart(ctx context.Context) context.Context { return context.WithValue(ctx, heldKey{}, nil) }
+
 func (h *heldLock) release() {
 	if h.lock != nil {
 		h.lock.Release()

@@ -24,6 +24,8 @@ type Request struct {
 // Report is how the program ended in one issue.
 type Report struct {
 	Key string `json:"key"`
+	// Repo is set where it ran in each repository of one issue.
+	Repo string `json:"repo,omitempty"`
 	// ExitCode is null if the program did not run. Skipped or Error then says why.
 	ExitCode *int         `json:"exit_code"`
 	Skipped  string       `json:"skipped,omitempty"`

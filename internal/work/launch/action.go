@@ -38,7 +38,7 @@ func (l *Launch) chooseAction(ctx context.Context) (*hooks.Action, error) {
 
 func (l *Launch) agentAction(ctx context.Context, name string, prompt []byte) (*hooks.Action, error) {
 	prompted := len(prompt) > 0
-	chosen, err := agent.Lookup(&l.project.Config.Config, name, prompted)
+	chosen, err := agent.Lookup(&l.project.Config.Config, name, prompted || len(l.members) > 0)
 	if err != nil {
 		return nil, err
 	}
@@ -53,11 +53,11 @@ func (l *Launch) agentAction(ctx context.Context, name string, prompt []byte) (*
 
 // checkedAction refuses a prompt that would not arrive whole. For an empty command it is nil.
 func (l *Launch) checkedAction(command string, prompt []byte, as supervise.Action) (*hooks.Action, error) {
-	action := hooks.Action{Command: command, Prompt: prompt}
+	action := l.withMembers(hooks.Action{Command: command, Prompt: l.briefed(prompt)})
 	if err := action.Check(); err != nil || command == "" {
 		return nil, err
 	}
-	as.Prompted = len(action.Prompt) > 0
+	as.Prompted = len(prompt) > 0 || (len(action.Prompt) > 0 && strings.Contains(command, "IW_PROMPT"))
 	return supervised(l.project.Backend, action, as)
 }
 

@@ -15,6 +15,7 @@ type mainJob struct {
 	// setupDue is set even if there are no steps, so that an old failure is forgotten.
 	setupDue bool
 	setup    []string
+	members  []project.Part
 	action   *hooks.Action
 	// newWorkspace is set if the first pane is sure to be idle.
 	newWorkspace bool
@@ -24,6 +25,11 @@ func (j mainJob) lines() []string {
 	var lines []string
 	for _, step := range j.setup {
 		lines = append(lines, "run setup: "+step)
+	}
+	for _, member := range j.members {
+		for _, step := range member.Project.Config.Hooks.Setup {
+			lines = append(lines, "run setup in "+member.Name+": "+step)
+		}
 	}
 	if j.action != nil {
 		lines = append(lines, "run the action: "+j.action.Command)
@@ -38,6 +44,10 @@ func (l *Launch) planJobs(action *hooks.Action) plan.Plan {
 	if job.setupDue {
 		job.setup = l.project.Config.Hooks.Setup
 	}
+	if l.options.AsMember { // a dry run shows what the lead's workspace is going to run
+		return plan.Plan{{Says: job.lines(), Do: func(context.Context) error { return nil }}}
+	}
+	job.members = l.membersToSetUp()
 	var vars []string
 	var steps plan.Plan
 	add := func(do func(context.Context) error, lines ...string) {
@@ -58,12 +68,12 @@ func (l *Launch) planJobs(action *hooks.Action) plan.Plan {
 			if err != nil {
 				return err
 			}
-			_, slots, err := l.runPane(ctx, l.Checkout, pane, id, l.parts(due[n:]), vars)
+			_, slots, err := l.runPane(ctx, pane, id, l.parts(due[n:]), vars)
 			l.slots = append(l.slots, slots...)
 			return err
 		}, "open the pane '"+pane.Name+"': "+pane.Run)
 	}
-	if len(l.project.Config.Ports) > 0 || (len(job.setup) > 0 && !job.newWorkspace) {
+	if len(l.project.Config.Ports)+len(l.members) > 0 || (len(job.setup) > 0 && !job.newWorkspace) {
 		add(func(ctx context.Context) error {
 			annotate(ctx, l.project.Backend, l.Checkout.Hooks(), l.Checkout.Ref, vars)
 			return nil
@@ -88,7 +98,11 @@ func (l *Launch) amendWaitingPanes(ctx context.Context, vars []string) error {
 		if dir.Progress(slot) == hooks.Absent {
 			continue
 		}
-		if err := dir.Amend(ctx, slot, paneNamed(l.project.Config, dir, pane.Label).Run, vars); err != nil {
+		job, err := l.paneJob(ctx, pane.Label, vars)
+		if err == nil {
+			err = dir.Amend(ctx, slot, job.Command, job.Env)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -105,8 +119,12 @@ func (l *Launch) postMain(ctx context.Context, job mainJob, vars []string) error
 		return err
 	}
 	leftOver := dir.Queued() && !l.options.NoHooks
-	if len(job.setup) == 0 && job.action == nil && !leftOver {
+	if len(job.setup)+len(job.members) == 0 && job.action == nil && !leftOver {
 		return nil
+	}
+	members, err := memberSetups(ctx, job.members)
+	if err != nil {
+		return err
 	}
 	pane, err := l.idlePane(ctx, job.newWorkspace)
 	if err != nil {
@@ -115,11 +133,13 @@ func (l *Launch) postMain(ctx context.Context, job mainJob, vars []string) error
 	if !pane.isOwn {
 		l.slots = append(l.slots, hooks.MainSlot)
 	}
-	return dir.Post(ctx, l.project.Backend, hooks.Job{Slot: hooks.MainSlot, Ref: l.Checkout.Ref, Pane: pane.id, History: pane.history, Env: vars, Setup: job.setup})
+	return dir.Post(ctx, l.project.Backend, hooks.Job{Slot: hooks.MainSlot, Ref: l.Checkout.Ref, Pane: pane.id, History: pane.history, Env: vars, Setup: job.setup, Members: members})
 }
 
 func (j mainJob) markSetup(ctx context.Context, dir hooks.StateDir) error {
 	switch {
+	case len(j.members) > 0:
+		return dir.ExpectMembers(ctx)
 	case !j.setupDue:
 		return nil
 	case len(j.setup) == 0:

@@ -24,6 +24,8 @@ type Options struct {
 	Resume bool
 	// Restoring is for open --all. It resumes agents, and asks nothing about single checkouts.
 	Restoring bool
+	// AsMember gives the checkout only its files, ports and trust. Its lead's launch does the rest.
+	AsMember bool
 	// Yes trusts a pull request.
 	NoFocus, Wait, NoHooks, Yes bool
 }
@@ -48,6 +50,8 @@ type Launch struct {
 
 	// action is set by Prepare. It is nil if nothing is to run after setup.
 	action *hooks.Action
+	// members are those of the checkout's in which something may run.
+	members []project.Part
 	// to is where the checkout is opened.
 	to project.Destination
 	// newWorktree is set for a worktree that start is making.
@@ -83,7 +87,12 @@ func (l *Launch) PlanFirst(ctx context.Context, c *project.Checkout) (_ plan.Pla
 	} else if err := l.locate(ctx); err != nil {
 		return nil, err
 	}
-	if l.action != nil && len(c.Record.Servers) > 0 { // a killed start may have been in another backend
+	l.findMembers(ctx)
+	if err := l.requireMembersConsent(ctx, true); err != nil {
+		return nil, err
+	}
+	// Prepare knew of no members, nor that a killed start may have been in another backend.
+	if l.action != nil && len(l.members)+len(c.Record.Servers) > 0 {
 		if l.action, err = l.chooseAction(ctx); err != nil {
 			return nil, err
 		}
@@ -104,6 +113,7 @@ func (l *Launch) PlanOpen(ctx context.Context, c *project.Checkout) (steps plan.
 	if err := l.locate(ctx); err != nil {
 		return nil, err
 	}
+	l.findMembers(ctx)
 	if reuse := l.planReuseElsewhere(ctx); len(reuse) > 0 {
 		return reuse, nil
 	}
@@ -126,6 +136,9 @@ func (l *Launch) PlanOpen(ctx context.Context, c *project.Checkout) (steps plan.
 	}
 	l.options.Resume = l.options.Resume || (!l.agentRuns() && l.promptGoesOn())
 	if err := l.Prepare(ctx, l.scopesToOpen()...); err != nil {
+		return nil, err
+	}
+	if err := l.requireMembersConsent(ctx, slices.Contains(l.scopesToOpen(), config.ScopePanes)); err != nil {
 		return nil, err
 	}
 	if suspect {

@@ -45,10 +45,13 @@ func Pane(ctx context.Context, p *project.Project, caller *op.Caller, c *project
 		if err != nil {
 			return nil, err
 		}
-		if err := p.Consent(caller).Essential().Require(ctx, config.ScopePanes.Named(name)); err != nil {
+		l := New(p.On(p.BackendOf(c)), caller, Options{})
+		l.Checkout = c
+		l.findMembers(ctx)
+		if err := l.requireConsentToPane(ctx, name); err != nil {
 			return nil, err
 		}
-		pane := paneNamed(p.Config, c.Hooks(), name)
+		pane := l.paneNamed(name)
 		if err := checkPane(ctx, p, c, pane, existing != ""); err != nil {
 			return nil, err
 		}
@@ -59,7 +62,7 @@ func Pane(ctx context.Context, p *project.Project, caller *op.Caller, c *project
 				return err
 			}
 			var id port.PaneID
-			if id, slots, err = New(p.On(p.BackendOf(c)), caller, Options{}).runPane(ctx, c, pane, existing, 2, vars); err != nil {
+			if id, slots, err = l.runPane(ctx, pane, existing, 2, vars); err != nil {
 				return err
 			}
 			report = PaneReport{Key: c.Key, Name: name, ID: id, Open: true, WasOpen: existing != "", Workspace: workspace.Name}
@@ -120,11 +123,26 @@ func findPane(ctx context.Context, p *project.Project, c *project.Checkout, name
 	}
 	id := labelled(workspace, name)
 	known := PaneNames(p.Config)
+	for _, member := range p.Members(ctx, c) {
+		if member.Err == nil {
+			for _, own := range PaneNames(member.Project.Config) {
+				known = append(known, member.Name+"."+own)
+			}
+		}
+	}
 	if name == "" || (id == "" && !slices.Contains(known, name)) {
 		return workspace, "", fault.New(codeUnknownPane, "There is no pane '%s'", name).
 			WithHint("Use one of %s, or add panes.NAME to .iw/config.conf", strings.Join(known, ", "))
 	}
 	return workspace, id, nil
+}
+
+func (l *Launch) requireConsentToPane(ctx context.Context, name string) error {
+	member, ownName, ofMember := l.memberOfPane(name)
+	if !ofMember {
+		return l.project.Consent(l.caller).Essential().Require(ctx, config.ScopePanes.Named(name))
+	}
+	return member.Explain(member.Project.Consent(l.caller).Essential().Require(ctx, config.ScopePanes.Named(ownName)))
 }
 
 func checkPane(ctx context.Context, p *project.Project, c *project.Checkout, pane config.Pane, open bool) error {

@@ -63,13 +63,13 @@ func (l *Launch) duePanes() []config.Pane {
 	}
 	c := l.Checkout
 	var due []config.Pane
-	for _, pane := range panesOf(l.project.Config, c.Hooks()) {
+	for _, pane := range l.panes() {
 		automatic := pane.Auto && !c.IsMain && !slices.Contains(c.Record.ClosedPanes, pane.Name)
 		if !automatic && !slices.Contains(c.Record.OpenedPanes, pane.Name) {
 			continue
 		}
 		isOpen := l.Workspace != nil && labelled(*l.Workspace, pane.Name) != ""
-		isMissed := l.Workspace == nil || l.to.Inherits || neverRan(c, pane) || l.lostInRestore(pane)
+		isMissed := l.Workspace == nil || l.to.Inherits || l.neverRan(pane) || l.lostInRestore(pane)
 		if isOpen || (isMissed && !l.to.Shared()) {
 			due = append(due, pane)
 		}
@@ -77,8 +77,10 @@ func (l *Launch) duePanes() []config.Pane {
 	return due
 }
 
-func neverRan(c *project.Checkout, pane config.Pane) bool {
-	return pane.Auto && c.Record.MadeByStart && c.Hooks().Progress(paneSlot(pane.Name)) == hooks.Absent
+func (l *Launch) neverRan(pane config.Pane) bool {
+	c := l.Checkout
+	_, _, ofMember := l.memberOfPane(pane.Name)
+	return pane.Auto && (c.Record.MadeByStart || ofMember) && c.Hooks().Progress(paneSlot(pane.Name)) == hooks.Absent
 }
 
 // parts is into how many the first pane is divided for the next of the panes that are due:
@@ -107,7 +109,8 @@ func openPane(ctx context.Context, backend port.Backend, ref port.Ref, pane conf
 
 // runPane opens the pane unless id is given, and starts its command unless that
 // shell has had it already. The slots are what to wait for.
-func (l *Launch) runPane(ctx context.Context, c *project.Checkout, pane config.Pane, id port.PaneID, parts int, vars []string) (_ port.PaneID, slots []string, err error) {
+func (l *Launch) runPane(ctx context.Context, pane config.Pane, id port.PaneID, parts int, vars []string) (_ port.PaneID, slots []string, err error) {
+	c := l.Checkout
 	backend := l.project.Backend
 	if id != "" && !l.awaitsCommand(ctx, c, pane.Name, id) {
 		return id, nil, nil
@@ -120,17 +123,19 @@ func (l *Launch) runPane(ctx context.Context, c *project.Checkout, pane config.P
 		}
 	}
 	// The path of the log is final only now that an undo has put it back.
-	command := paneNamed(l.project.Config, c.Hooks(), pane.Name).Run
-	if command == "" {
-		return id, nil, nil
+	job, err := l.paneJob(ctx, pane.Name, vars)
+	if err != nil || job.Command == "" {
+		return id, nil, err
 	}
-	job := hooks.Job{Slot: paneSlot(pane.Name), Ref: c.Ref, Pane: id, History: history, Env: vars, Command: command, AfterSetup: pane.Auto}
+	job.Pane = id
+	job.History = history
+	job.AfterSetup = pane.Auto
 	return id, []string{job.Slot}, c.Hooks().Post(ctx, backend, job)
 }
 
 // paneNamed has no command for a pane that is no longer configured.
-func paneNamed(cfg *config.Effective, dir hooks.StateDir, name string) config.Pane {
-	for _, pane := range panesOf(cfg, dir) {
+func (l *Launch) paneNamed(name string) config.Pane {
+	for _, pane := range l.panes() {
 		if pane.Name == name {
 			return pane
 		}

@@ -163,7 +163,10 @@ func (l *Launch) resumeAction(ctx context.Context, was agent.Run) (*hooks.Action
 	if err := CheckInstalled(ctx, l.project.Repo.Main, name, command); err != nil {
 		return nil, err
 	}
-	action := hooks.Action{Command: command, Prompt: l.options.Prompt}
+	action := l.withMembers(hooks.Action{Command: command, Prompt: l.options.Prompt})
+	if len(action.Prompt) > 0 { // a member may have joined since the conversation began
+		action.Prompt = l.briefed(action.Prompt)
+	}
 	if err := action.Check(); err != nil {
 		return nil, err
 	}

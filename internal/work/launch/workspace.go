@@ -25,6 +25,9 @@ func (l *Launch) planWorkspace(trusted bool) plan.Plan {
 		}
 		steps.AddLines(func(ctx context.Context) error { return l.inheritTrust(ctx, trusted) })
 	}
+	if l.options.AsMember {
+		return steps
+	}
 	steps.AddLines(func(context.Context) error { return p.RecordOpen(c, l.to) })
 	if l.Workspace == nil {
 		info := p.Backend.Describe()

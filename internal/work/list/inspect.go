@@ -16,6 +16,7 @@ import (
 
 // Inspect asks git about rows. While no commit has moved, that is one git a row.
 func (o *Overview) Inspect(ctx context.Context, rows []Row) {
+	rows = withMembers(rows)
 	histories := map[*project.Project]*history{}
 	for _, row := range rows {
 		if histories[row.project] == nil {
@@ -148,7 +149,8 @@ func (o *Overview) Outdated(ctx context.Context) []Row {
 		return on.Ref != "" && tips[at] != on.Commit
 	}
 	rows, _ := o.Rows()
-	return slices.DeleteFunc(rows, func(row Row) bool {
-		return row.fingerprint == row.currentFingerprint() && !slices.ContainsFunc(row.references.all(), func(on project.Base) bool { return moved(row.project, on) })
-	})
+	outdated := func(row Row) bool {
+		return row.fingerprint != row.currentFingerprint() || slices.ContainsFunc(row.references.all(), func(on project.Base) bool { return moved(row.project, on) })
+	}
+	return slices.DeleteFunc(rows, func(row Row) bool { return !slices.ContainsFunc(withMembers([]Row{row}), outdated) })
 }

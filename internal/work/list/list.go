@@ -85,6 +85,9 @@ func (o *Overview) Rows() ([]Row, []error) {
 		rows[n].GitState = state
 		rows[n].Git = &state.git
 		rows[n].Conflicts = append(slices.Clip(state.Conflicts), o.rivalries[rows[n].ID()]...)
+		if len(rows[n].Parts) > 0 {
+			rows[n].sumUp(o.states)
+		}
 	}
 	sortRows(rows)
 	return rows, slices.Concat(o.problems, o.forgeProblems)
@@ -114,13 +117,17 @@ func (o *Overview) look(ctx context.Context, rows []Row, problems []error) ([]Ro
 func (o *Overview) scan(ctx context.Context) ([]Row, []error) {
 	projects, problems := o.projects(ctx)
 	var rows []Row
+	listed := map[string]bool{}
 	for _, p := range projects {
 		checkouts, err := p.Checkouts(ctx)
 		if err != nil {
 			problems = append(problems, fmt.Errorf("%s: %w", p.Repo.Root(), err))
 		}
 		for _, checkout := range checkouts {
-			rows = append(rows, Row{project: p, checkout: checkout})
+			if row := rowOf(ctx, p, checkout); !listed[row.ID()] {
+				listed[row.ID()] = true
+				rows = append(rows, row)
+			}
 		}
 	}
 	return rows, problems
@@ -163,7 +170,7 @@ func (o *Overview) publish(rows []Row, problems []error) {
 	for _, row := range o.rows {
 		before[row.ID()] = row.Agent
 	}
-	for _, row := range rows {
+	for _, row := range withMembers(rows) {
 		present[row.ID()] = true
 		dateAgent(row.Agent, before[row.ID()])
 	}
@@ -194,7 +201,7 @@ func (o *Overview) Project(ctx context.Context, row Row) (*project.Project, erro
 		return nil, fault.New(git.CodeNoRepo, "No repository is selected").WithHint("Run 'iw start KEY' in one")
 	}
 	dir := p.Dir
-	if !paths.IsDir(dir) {
+	if p != o.home || !paths.IsDir(dir) {
 		dir = p.Repo.Root()
 	}
 	return project.Load(ctx, dir, o.connect)

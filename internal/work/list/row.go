@@ -20,6 +20,8 @@ type Row struct {
 	Current bool `json:"current"`
 	GitState
 	Hosted
+	// Parts are set for an issue over several repositories. The row itself then sums them up.
+	Parts []Part `json:"-"`
 
 	project  *project.Project
 	checkout *project.Checkout
@@ -147,7 +149,7 @@ func sortRows(rows []Row) {
 			return 0
 		case r.Unseen(), interrupted && !putAside:
 			return 1
-		case r.SetupFailed() && !putAside, r.PR.NeedsUser():
+		case r.SetupFailed() && !putAside, r.PR.NeedsUser(), r.LacksMember():
 			return 2
 		case r.Finished():
 			return 5

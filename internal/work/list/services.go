@@ -3,6 +3,7 @@ package list
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/iterative-works/iw/internal/apiclient/cache"
@@ -54,11 +55,27 @@ func (o *Overview) AskServices(ctx context.Context, caller *op.Caller) {
 			warnStale(ctx, caller, p, err)
 		}
 	}
+	rows, _ := o.scan(ctx)
+	askOtherForges(ctx, caller, projects, rows)
+}
+
+// askOtherForges covers the repositories of the rows' leads and members that have not been asked.
+func askOtherForges(ctx context.Context, caller *op.Caller, asked []*project.Project, rows []Row) {
+	for _, row := range withMembers(rows) {
+		if slices.ContainsFunc(asked, func(p *project.Project) bool { return p.Repo.Common == row.project.Repo.Common }) {
+			continue
+		}
+		asked = append(asked, row.project)
+		if err := hosting.Refresh(ctx, row.project, caller); !fault.Is(err, hosting.CodeNoForge) {
+			warnStale(ctx, caller, row.project, err)
+		}
+	}
 }
 
 // AskServicesAbout is AskServices for one checkout, whose title it renews even if it is known.
 func AskServicesAbout(ctx context.Context, p *project.Project, caller *op.Caller, c *project.Checkout) {
 	warnStale(ctx, caller, p, askServices(ctx, p, caller, []string{c.TrackerKey()}))
+	askOtherForges(ctx, caller, []*project.Project{p}, []Row{rowOf(ctx, p, c)})
 }
 
 // askServices takes it for no failure that a project has only a tracker, or only a forge.
@@ -86,7 +103,7 @@ func (o *Overview) AskForgesEvery(ctx context.Context, interval time.Duration) {
 	rows, _ := o.Rows()
 	done := map[*project.Project]bool{}
 	var problems []error
-	for _, row := range rows {
+	for _, row := range withMembers(rows) {
 		if done[row.project] {
 			continue
 		}

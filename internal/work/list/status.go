@@ -60,6 +60,8 @@ func (r Row) lastAnswer() *string {
 type FileReport struct {
 	Status string `json:"status"`
 	Path   string `json:"path"`
+	// Repo is set for a file of a member.
+	Repo string `json:"repo,omitempty"`
 }
 
 // Status describes one checkout, with up to lines of its agent's output.
@@ -67,7 +69,7 @@ func Status(ctx context.Context, p *project.Project, caller *op.Caller, checkout
 	size := make(chan *Size, 1)
 	go func() { size <- sizeOf(ctx, checkout) }()
 	o := New(ctx, p, nil) // it loads no other project
-	rows, problems := o.look(ctx, []Row{{project: p, checkout: checkout}}, nil)
+	rows, problems := o.look(ctx, []Row{rowOf(ctx, p, checkout)}, nil)
 	d := Detail{Row: rows[0], Answer: rows[0].lastAnswer()}
 	d.Conflicts = append(d.Conflicts, d.conflictsWithOthers(ctx)...)
 	if url := project.IssueURL(p, checkout, cache.Read(p.Repo)); url != "" {
@@ -82,6 +84,13 @@ func Status(ctx context.Context, p *project.Project, caller *op.Caller, checkout
 	}
 	for _, file := range d.files {
 		d.Files = append(d.Files, FileReport{Status: file.Code, Path: file.Path})
+	}
+	for _, part := range d.Parts {
+		for _, file := range part.files {
+			if part.ID() != d.ID() {
+				d.Files = append(d.Files, FileReport{Status: file.Code, Path: file.Path, Repo: part.Name})
+			}
+		}
 	}
 	if d.Agent != nil && lines > 0 {
 		var err error
@@ -138,7 +147,21 @@ func (o *Overview) Screen(ctx context.Context, row Row, n int) ([]string, error)
 
 // Diff is all that the checkout has changed since it left its base, committed or
 // not: its conflicts, the names of its untracked files, and then the patch that iw diff shows.
-func (r Row) Diff(ctx context.Context) ([]string, error) {
+func (r Row) Diff(ctx context.Context) (lines []string, err error) {
+	if len(r.Parts) == 0 {
+		return r.ownDiff(ctx)
+	}
+	for _, part := range r.Parts {
+		own, err := part.ownDiff(ctx)
+		if err != nil {
+			own = []string{err.Error()}
+		}
+		lines = slices.Concat(lines, []string{"Repository " + part.Name}, own)
+	}
+	return lines, ctx.Err()
+}
+
+func (r Row) ownDiff(ctx context.Context) ([]string, error) {
 	const limit = 512 << 10
 	if r.Problem != nil {
 		return nil, r.Problem

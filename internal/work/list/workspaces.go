@@ -48,7 +48,9 @@ func (o *Overview) addWorkspaces(ctx context.Context, rows []Row, problems []err
 			free := slices.DeleteFunc(slices.Clone(snapshot.All(where.Server)), func(w port.Workspace) bool { return taken[workspaceID{where.Server, w.ID}] })
 			row.show(c, sittingIn(free, c.Dir), false, reserved)
 		}
-		row.Current = (o.home != nil && c.Dir == o.home.Repo.Here) || where.Current() != nil
+		row.showParts(reserved)
+		isHere := func(r Row) bool { return o.home != nil && r.checkout.Dir == o.home.Repo.Here }
+		row.Current = slices.ContainsFunc(withMembers(rows[n:n+1]), isHere) || where.Current() != nil
 		problem := cmp.Or(where.Err, where.Stopped)
 		if problem != nil && len(where.Open) == 0 && !errors.Is(problem, port.ErrAmbiguous) {
 			row.Workspace.MarkUnknown()

@@ -98,8 +98,8 @@ func (l *landing) line() string {
 	return fmt.Sprintf("%s '%s' onto %s", l.req.Method, l.checkout.Branch, l.branch)
 }
 
-// land looks again under the lock, since a question or a check may have taken long.
-func (l *landing) land(ctx context.Context, caller *op.Caller) error {
+// whileLocked looks again under the lock, since a question or a check may have taken long.
+func (l *landing) whileLocked(ctx context.Context, do func(*store.Lock) error) error {
 	lock, err := store.Acquire(ctx, filepath.Join(l.project.Repo.StateDir(), "merge.lock"))
 	if err != nil {
 		return err
@@ -111,15 +111,29 @@ func (l *landing) land(ctx context.Context, caller *op.Caller) error {
 	if err := l.lookAgain(ctx); err != nil {
 		return err
 	}
-	already := l.result == l.oldHead
-	if !already {
-		if err := l.advance(ctx, lock); err != nil {
-			return err
+	return do(lock)
+}
+
+// land hands the lock to git, so that the next merge waits for it even if iw is killed.
+func (l *landing) land(ctx context.Context, caller *op.Caller) error {
+	return l.whileLocked(ctx, func(lock *store.Lock) error {
+		already := l.result == l.oldHead
+		if !already {
+			if err := l.project.Repo.Advance(ctx, l.advance(), lock.File()); err != nil {
+				return l.cannotAdvance(err)
+			}
 		}
-	}
-	l.done = true
-	caller.Emit(event.Merged{Key: l.checkout.Key, Branch: l.checkout.Branch, Base: l.branch, Commit: l.result, Already: already})
-	return nil
+		l.done = true
+		caller.Emit(event.Merged{Key: l.checkout.Key, Branch: l.checkout.Branch, Base: l.branch, Commit: l.result, Already: already})
+		return nil
+	})
+}
+
+// rehearse fails where land would, as far as that can be told without moving anything.
+func (l *landing) rehearse(ctx context.Context) error {
+	return l.whileLocked(ctx, func(*store.Lock) error {
+		return l.cannotAdvance(l.project.Repo.CheckAdvance(ctx, l.advance()))
+	})
 }
 
 // lookAgain refuses anything but what was agreed to and checked. If the base has
@@ -263,10 +277,11 @@ func (l *landing) findBaseCheckout(ctx context.Context) error {
 	return nil
 }
 
-// advance hands the lock to git, so that the next merge waits for it even if iw is killed.
-func (l *landing) advance(ctx context.Context, lock *store.Lock) error {
-	advance := git.Advance{Branch: l.branch, From: l.oldHead, To: l.result, Reason: "iw merge " + l.checkout.Key, Checkout: l.baseCheckout}
-	err := l.project.Repo.Advance(ctx, advance, lock.File())
+func (l *landing) advance() git.Advance {
+	return git.Advance{Branch: l.branch, From: l.oldHead, To: l.result, Reason: "iw merge " + l.checkout.Key, Checkout: l.baseCheckout}
+}
+
+func (l *landing) cannotAdvance(err error) error {
 	switch {
 	case err == nil:
 		return nil

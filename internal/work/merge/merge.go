@@ -102,18 +102,25 @@ func (m *merge) plan(ctx context.Context, target remove.Target) (_ plan.Plan, er
 	if m.landing, err = inspectLanding(ctx, m.project, m.issue, m.req); err != nil {
 		return nil, err
 	}
-	warnOfKept(m.caller, m.issue, m.landing.destination)
-	checks, err := m.planCheck(ctx)
+	preparation, err := m.planQuestionsAndCheck(ctx, work)
 	if err != nil {
 		return nil, err
 	}
-	questions := slices.Concat(m.planLeftOutQuestion(work), m.planParentQuestion(), m.planGuessQuestion())
 	attempts, err := PlanOtherAttempts(ctx, m.project, m.caller, m.issue, m.req.Options)
 	if err != nil {
 		return nil, err
 	}
 	removal, err := m.planRemoval(ctx)
-	return slices.Concat(questions, checks, m.planLanding(), attempts, removal), err
+	return slices.Concat(preparation, m.planLanding(), attempts, removal), err
+}
+
+func (m *merge) planQuestionsAndCheck(ctx context.Context, work looseWork) (plan.Plan, error) {
+	warnOfKept(m.caller, m.issue, m.landing.destination)
+	checks, err := m.planCheck(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(m.planLeftOutQuestion(work), m.planParentQuestion(), m.planGuessQuestion(), checks), nil
 }
 
 // planCheck spares a branch that leaves nothing to land.

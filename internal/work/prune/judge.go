@@ -44,6 +44,13 @@ func NewJudge(ctx context.Context, p *project.Project, caller *op.Caller, req Re
 
 // Assess gives nil for an issue whose work has yet to land. It changes nothing.
 func (j *Judge) Assess(ctx context.Context, issue *project.Checkout) (*Candidate, error) {
+	if lead, isMember := j.project.LeadOf(ctx, issue); isMember {
+		leadsJudge, err := NewJudge(ctx, lead.Project, j.caller, j.req)
+		if err != nil {
+			return nil, err
+		}
+		return leadsJudge.Assess(ctx, lead.Checkout)
+	}
 	candidate, err := j.assess(ctx, issue)
 	// Git may fail, as in a partial clone whose remote is out of reach.
 	if run.ExitCode(err) > 0 && fault.From(err).Hint == "" {
@@ -69,10 +76,21 @@ func (j *Judge) assess(ctx context.Context, c *project.Checkout) (*Candidate, er
 	case landed.Landed:
 		return j.landedCandidate(ctx, c, tip, base)
 	case landed.Empty, landed.EmptyOrLanded:
+		if j.hasWorkedMember(ctx, c) { // the removal waits until all of them have landed
+			return j.landedCandidate(ctx, c, tip, j.defaults[0])
+		}
 		return &Candidate{Report: remove.Skipped(j.project, c, "new: its branch has no commits of its own yet")}, nil
 	default:
 		return j.mergedByForge(ctx, c, tip)
 	}
+}
+
+// hasWorkedMember reports whether a member of c has had commits of its own.
+func (j *Judge) hasWorkedMember(ctx context.Context, c *project.Checkout) bool {
+	return slices.ContainsFunc(j.project.Members(ctx, c), func(member project.Part) bool {
+		branch, err := member.BranchState(ctx)
+		return member.ClearedAway() || (err == nil && !branch.Status.LooksEmpty())
+	})
 }
 
 // compare tries each copy of the default branch, and gives the one on which the branch has landed, if any.

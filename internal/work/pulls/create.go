@@ -32,6 +32,8 @@ type CreateRequest struct {
 	Draft, NoHooks bool
 	// Commit, if set, is the only commit that may be pushed.
 	Commit string
+	// Series is set for an issue over several repositories.
+	Series *Series
 }
 
 // CreateReport is the result of iw pr create.

@@ -52,6 +52,10 @@ type merging struct {
 	fetched string
 	// removal is nil if the worktree is to be kept.
 	removal *remove.Merged
+	// accepted are the doubts about which the user has been asked.
+	accepted []string
+	// isPart is set where the issue has other repositories, and is removed only once all have landed.
+	isPart bool
 }
 
 // Merge has the forge merge the commit whose checks iw has just read, and then removes the issue
@@ -59,6 +63,10 @@ type merging struct {
 // merge queue, it only joins that. It waits only while the verdict is forge.Settling.
 func Merge(ctx context.Context, p *project.Project, caller *op.Caller, issue remove.Target, req MergeRequest) (MergeReport, error) {
 	m := &merging{req: req}
+	return m.run(ctx, p, caller, issue, m.plan)
+}
+
+func (m *merging) run(ctx context.Context, p *project.Project, caller *op.Caller, issue remove.Target, makePlan func(context.Context) (plan.Plan, error)) (MergeReport, error) {
 	planned, err := driver.Run(ctx, p, caller, driver.Operation{
 		Command: "pr merge",
 		Key:     issue.Key,
@@ -71,7 +79,7 @@ func Merge(ctx context.Context, p *project.Project, caller *op.Caller, issue rem
 			if m.subject, err = lookAtExisting(ctx, p, caller, now); err != nil {
 				return nil, err
 			}
-			return m.plan(ctx)
+			return makePlan(ctx)
 		},
 		Finish: func(_ context.Context, err error) error {
 			if plan.Failure(err) != nil && m.landed {
@@ -146,15 +154,25 @@ func (m *merging) awaitSettled(ctx context.Context) error {
 	return err
 }
 
-func (m *merging) planMerge(ctx context.Context) (steps plan.Plan, err error) {
+// inspect refuses a pull request that may not be merged. The doubts are those that nobody has accepted yet.
+func (m *merging) inspect(ctx context.Context) (method forge.Method, doubts []string, err error) {
 	if err := cmp.Or(m.requireTip(m.req.Checked), m.refusal(ctx)); err != nil {
-		return nil, err
+		return "", nil, err
 	}
-	method, err := m.method(ctx)
-	if err != nil {
-		return nil, err
+	if method, err = m.method(ctx); err != nil {
+		return "", nil, err
 	}
+	doubts, err = m.newDoubts(ctx)
+	return method, doubts, err
+}
+
+func (m *merging) newDoubts(ctx context.Context) ([]string, error) {
 	doubts, err := m.doubts(ctx)
+	return slices.DeleteFunc(doubts, func(doubt string) bool { return slices.Contains(m.accepted, doubt) }), err
+}
+
+func (m *merging) planMerge(ctx context.Context) (steps plan.Plan, err error) {
+	method, doubts, err := m.inspect(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -193,7 +211,6 @@ func (m *merging) method(ctx context.Context) (forge.Method, error) {
 
 // confirm looks again after each answer, which may have taken long, and asks about the doubts that are new.
 func (m *merging) confirm(ctx context.Context, doubts []string) error {
-	var accepted []string
 	for len(doubts) > 0 {
 		unanswered := fault.New(CodeUnconfirmed, "Pull request #%d was not merged, because %s", m.pr.Number, strings.Join(doubts, "; ")).
 			WithHint("Add --yes to merge it all the same")
@@ -203,14 +220,13 @@ func (m *merging) confirm(ctx context.Context, doubts []string) error {
 		if err != nil {
 			return err
 		}
-		accepted = append(accepted, doubts...)
+		m.accepted = append(m.accepted, doubts...)
 		if err := m.requireUnchanged(ctx); err != nil {
 			return err
 		}
-		if doubts, err = m.doubts(ctx); err != nil {
+		if doubts, err = m.newDoubts(ctx); err != nil {
 			return err
 		}
-		doubts = slices.DeleteFunc(doubts, func(doubt string) bool { return slices.Contains(accepted, doubt) })
 	}
 	return nil
 }
@@ -253,6 +269,11 @@ func (m *merging) planCleanup(ctx context.Context) (steps plan.Plan, err error) 
 	if err != nil || m.req.Keep {
 		return steps, err
 	}
+	handOver := merge.HandOver{Parent: m.issue, Tip: m.tip, Onto: m.baseOfChildren}
+	if m.isPart {
+		children, err := merge.PlanHandOver(ctx, m.project, m.caller, handOver)
+		return slices.Concat(steps, children), err
+	}
 	options := remove.Options{NoHooks: m.req.NoHooks, Leave: m.req.Leave}
 	if m.removal, err = remove.InspectMerged(ctx, m.project, m.caller, m.project.Bases(), m.issue, m.tip, options); err != nil {
 		return nil, err
@@ -261,7 +282,7 @@ func (m *merging) planCleanup(ctx context.Context) (steps plan.Plan, err error) 
 		steps.Add(func(context.Context) error { return nil }, "keep the worktree (%s)", reason)
 		return steps, nil
 	}
-	children, err := merge.PlanHandOver(ctx, m.project, m.caller, merge.HandOver{Parent: m.issue, Tip: m.tip, Onto: m.baseOfChildren})
+	children, err := merge.PlanHandOver(ctx, m.project, m.caller, handOver)
 	if err != nil {
 		return nil, err
 	}

@@ -82,17 +82,28 @@ type trackedIssue struct {
 
 // trackedIssue goes by the cache if the tracker is down, so that this does not hold the pull request up.
 func (c *creation) trackedIssue(ctx context.Context) trackedIssue {
-	issueKey := c.issue.TrackerKey()
-	t, err := hosting.FindTracker(ctx, c.project)
+	series := c.req.Series
+	if series == nil {
+		return c.trackedIssueOf(ctx, c.project, c.issue)
+	}
+	// A member's own tracker may well have another issue under this key.
+	issue := c.trackedIssueOf(ctx, series.Lead.Project, series.Lead.Checkout)
+	issue.closing = series.section(issue.closing)
+	return issue
+}
+
+func (c *creation) trackedIssueOf(ctx context.Context, p *project.Project, checkout *project.Checkout) trackedIssue {
+	issueKey := checkout.TrackerKey()
+	t, err := hosting.FindTracker(ctx, p)
 	if err != nil || !t.Owns(issueKey) {
 		return trackedIssue{}
 	}
-	known := cache.Read(c.project.Repo)
+	known := cache.Read(p.Repo)
 	issue, err := t.Fetch(ctx, c.caller, issueKey)
 	if err != nil {
 		c.caller.Warn("The tracker gave no title for %s (%s)", issueKey, ui.FirstLine(err))
 		issue.Title = known.Issues[issueKey].Title
-		issue.URL = project.IssueURL(c.project, c.issue, known)
+		issue.URL = project.IssueURL(p, checkout, known)
 	}
 	if apiclient.IsMissing(err) {
 		return trackedIssue{}
@@ -102,6 +113,9 @@ func (c *creation) trackedIssue(ctx context.Context) trackedIssue {
 
 // closedBy adds the closing text to a body that the user wrote, unless that names the issue itself, as "Part of #12" does.
 func (i trackedIssue) closedBy(body string) string {
+	if strings.HasPrefix(i.closing, sectionStart) {
+		return withSection(body, i.closing)
+	}
 	if words := strings.Fields(i.closing); len(words) > 1 && regexp.MustCompile(regexp.QuoteMeta(words[1])+`\b`).MatchString(body) {
 		return body
 	}

@@ -65,7 +65,7 @@ func (c *closing) plan(ctx context.Context) (steps plan.Plan, err error) {
 	var closing plan.Plan
 	closing.AddLines(c.closeWorkspaces, closeLines(c.where.Open)...)
 	if c.opts.Leave != nil && c.where.Current() != nil {
-		closing = c.opts.Leave.planInstead(closing, Deferred{Dir: c.checkout.Dir, Key: c.checkout.Key, CloseOnly: true}, &c.report)
+		closing = c.opts.Leave.planInstead(closing, Deferred{Dir: c.checkout.Dir, Key: c.checkout.Key, Root: c.project.Repo.Root(), CloseOnly: true}, &c.report)
 	}
 	return append(steps, closing...), nil
 }

@@ -14,7 +14,9 @@ import (
 // then fills it in. Another process runs it, from outside.
 type Deferred struct {
 	// Dir is the checkout's. It is empty while nothing is put off.
-	Dir, Key  string
+	Dir, Key string
+	// Root is its repository.
+	Root      string
 	CloseOnly bool
 	// MergedAt is set when the checkout goes because its branch has landed at this commit.
 	MergedAt string
@@ -37,7 +39,7 @@ func (r *removal) deferIfInside(steps plan.Plan) plan.Plan {
 	if r.where.Current() == nil {
 		return steps
 	}
-	task := Deferred{Dir: r.checkout.Dir, Key: r.checkout.Key, MergedAt: r.mergedAt, Options: r.opts}
+	task := Deferred{Dir: r.checkout.Dir, Key: r.checkout.Key, Root: r.project.Repo.Root(), MergedAt: r.mergedAt, Options: r.opts}
 	task.Options.Leave = nil
 	task.Options.Answered = digest(r.agreed)
 	return r.opts.Leave.planInstead(steps, task, &r.report)

@@ -37,12 +37,19 @@ type removal struct {
 	work      trash.Work
 	// lostByPurge is the work that Purge would destroy.
 	lostByPurge []trash.Item
+	// leadsAgents are those at work in a member that is removed by itself.
+	leadsAgents []string
 	report      project.Report
 
 	// mergedAt, if set, is the only commit at which the branch may be deleted.
 	mergedAt string
 	// agreed is lostByPurge as it was for the question.
 	agreed []trash.Item
+	// members are a lead's. membersMergedAt is mergedAt for each, by the ID of its tie.
+	members         []member
+	membersMergedAt map[string]string
+	// withLead is set for a member whose lead goes too.
+	withLead bool
 	// stacks are the docker compose projects that were stopped.
 	stacks []string
 }
@@ -80,6 +87,13 @@ func (r *removal) inspect(ctx context.Context) error {
 	case workErr != nil:
 		return fault.New(fault.Failed, "Failed to check for uncommitted changes: %w", workErr).
 			WithHint("Add --force to move the worktree to the trash as it is")
+	}
+	if err := r.inspectMembers(ctx); err != nil {
+		return err
+	}
+	r.leadsAgents = nil
+	if !r.withLead {
+		r.leadsAgents = r.project.BusyLead(ctx, c)
 	}
 	r.report = r.project.Report(c, r.workspace)
 	r.report.Removal = &project.RemovalReport{Work: append([]trash.Item{}, r.atRisk()...)}
@@ -130,7 +144,12 @@ func (r *removal) atRisk() []trash.Item {
 	} else if !r.checkout.Missing {
 		items = r.work.AtRisk()
 	}
-	for _, phrase := range r.checkout.BusyAgents(r.workspace) {
+	for _, m := range r.removable() {
+		if !r.opts.Purge { // lostByPurge has the members' too
+			items = append(items, m.named(m.removal.atRisk())...)
+		}
+	}
+	for _, phrase := range slices.Concat(r.checkout.BusyAgents(r.workspace), r.leadsAgents) {
 		items = append(items, trash.Item{Kind: kindAgent, Name: phrase})
 	}
 	return items

@@ -114,6 +114,12 @@ func (m *Merged) reasonToStay(ctx context.Context) (string, error) {
 	case len(uncommitted) > 0:
 		return "dirty: " + SummariseWork(uncommitted), nil
 	}
+	if lead, isMember := r.project.LeadOf(ctx, r.checkout); isMember {
+		return "member: it goes with its issue in " + lead.Project.Name(), nil
+	}
+	if reason := r.membersReasonToStay(ctx); reason != "" {
+		return reason, nil
+	}
 	lasting, err := m.bases.Lasting(ctx)
 	if slices.Contains(lasting, m.judged.Branch) {
 		return "in use: other issues start from its branch", nil

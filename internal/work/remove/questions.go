@@ -27,6 +27,12 @@ func (r *removal) requireConsent(ctx context.Context) (unlocked bool, err error)
 	if err == nil && r.project.Config.Withholds(config.ScopeTrash) {
 		r.caller.Warn("The project's trash settings do not apply until you allow them with 'iw trust'")
 	}
+	for _, m := range r.removable() {
+		if err == nil {
+			asked, refused := m.removal.requireConsent(ctx)
+			unlocked, err = unlocked || asked, m.Explain(refused)
+		}
+	}
 	return unlocked, err
 }
 

@@ -26,7 +26,12 @@ func (r *removal) planRemoval() plan.Plan {
 		steps.AddLines(r.keepDistrust)
 	}
 	steps.Append(r.planCleanup())
-	steps.Append(r.project.PlanInterrupt(c, r.where.Open))
+	steps.Append(r.planMembers())
+	stillOpen := r.where.Open
+	if len(r.removable()) > 0 {
+		stillOpen = nil
+	}
+	steps.Append(r.project.PlanInterrupt(c, stillOpen))
 	if r.project.Config.BuiltinCleanup && !c.Missing {
 		steps.Append(r.planStopTools())
 	}
@@ -49,7 +54,7 @@ func (r *removal) planRemoval() plan.Plan {
 			r.caller.Emit(FolderLost{MainCheckout: r.project.Repo.Root()})
 		}
 		return err
-	}, closeLines(r.where.Open)...)
+	}, closeLines(stillOpen)...)
 	return steps
 }
 

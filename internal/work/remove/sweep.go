@@ -36,5 +36,11 @@ func SweepLater(ctx context.Context, p *project.Project) {
 func Sweep(ctx context.Context, p *project.Project, caller *op.Caller) error {
 	deleted, err := sweeperOf(p).Run(ctx, time.Now())
 	takeDownStacks(ctx, p, caller, deleted...)
+	for _, repo := range p.Config.Repos { // members went to the trash there, where the user may never run iw
+		if other, missing := p.Repository(ctx, repo.Name); missing == nil && other.Repo.Common != p.Repo.Common {
+			deleted, _ := sweeperOf(other).Run(ctx, time.Now()) // its own doctor tells of a failure
+			takeDownStacks(ctx, other, caller, deleted...)
+		}
+	}
 	return err
 }

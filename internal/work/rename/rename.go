@@ -33,6 +33,14 @@ func Find(ctx context.Context, p *project.Project, name, newName string) (*proje
 	return c, err
 }
 
+// KeyOf is the key that Rename would give the issue.
+func KeyOf(ctx context.Context, p *project.Project, issue *project.Checkout, newName string) (string, error) {
+	if newName == issue.Key {
+		return newName, nil
+	}
+	return readKey(ctx, p, newName)
+}
+
 // readKey takes an issue's key in any form, or else a name that can be a key as it is.
 func readKey(ctx context.Context, p *project.Project, name string) (string, error) {
 	parsed, err := project.ReadKey(ctx, p, name)
@@ -60,13 +68,11 @@ type renamer struct {
 
 // Rename first finishes an earlier rename that was killed. To do only that, give the issue's own key.
 func Rename(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, newName string) (project.Report, error) {
-	r := &renamer{project: p, caller: caller, issue: issue, newKey: issue.Key}
-	var err error
-	if newName != issue.Key {
-		if r.newKey, err = readKey(ctx, p, newName); err != nil {
-			return project.Report{}, err
-		}
+	newKey, err := KeyOf(ctx, p, issue, newName)
+	if err != nil {
+		return project.Report{}, err
 	}
+	r := &renamer{project: p, caller: caller, issue: issue, newKey: newKey}
 	defer r.unlock()
 	planned, err := driver.Run(ctx, p, caller, driver.Operation{Command: "rename", Key: issue.Key, Recover: r.planRecovery, Plan: r.plan})
 	if err != nil {

@@ -253,6 +253,8 @@ func (r *Run) add(ctx context.Context, caller *op.Caller, key string, blockers [
 		return err
 	}
 	switch {
+	case i.checkout != nil && (i.checkout.Leads() || i.checkout.Record.Lead != nil):
+		err = fault.New(fault.Usage, "%s has several repositories, and iw run takes only issues that have one", key).WithHint("Use 'iw pr create' and 'iw pr merge'")
 	case i.checkout != nil:
 		i.stored, _, err = i.checkout.Progress().Read()
 	case r.wasMerged(key):

@@ -1,6 +1,7 @@
 package start
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,6 +80,8 @@ func (s *starter) spares(made *project.NewWorktree) warm.Supply {
 func (s *starter) planCompletion(ctx context.Context, c *project.Checkout, made *project.NewWorktree) (plan.Plan, error) {
 	c.Record.MadeByStart = true
 	c.Record.Untrusted = made.Untrusted
+	made.Members = project.WithTies(made.Members, s.opts.Members...)
+	c.Record.Members = project.WithTies(c.Record.Members, made.Members...)
 	launchSteps, err := s.launch.PlanFirst(ctx, c)
 	if err != nil {
 		return nil, err
@@ -102,7 +105,9 @@ func (s *starter) record(ctx context.Context, c *project.Checkout, made *project
 	c.Ref = s.project.Ref(c.Key, w.Dir)
 	return c.Amend(func(record *project.Record) {
 		record.MadeByStart = true
-		record.Open = true
+		record.Open = s.opts.Lead == nil
+		record.Lead = cmp.Or(s.opts.Lead, record.Lead)
+		record.Members = project.WithTies(record.Members, made.Members...)
 		record.Title = made.Title
 		record.Base = made.Base
 		record.BaseCommit = made.BaseCommit

@@ -141,7 +141,7 @@ func (i *inquiry) stop() {
 // checkNoWorkspace also refuses a backend that is down.
 func (s *starter) checkNoWorkspace(ctx context.Context) error {
 	ref := s.project.Ref(s.issue.Key, s.dir)
-	if s.batch.rulesOut(ref) {
+	if s.opts.Lead != nil || s.batch.rulesOut(ref) {
 		return nil
 	}
 	taken, err := s.project.Backend.Exists(ctx, ref)

@@ -54,12 +54,28 @@ func (s *starter) planOpen(ctx context.Context, seen *project.Checkout) (plan.Pl
 		return nil, err
 	}
 	if killed == nil {
-		return s.launch.PlanOpen(ctx, c)
+		return s.planLaunch(ctx, c)
 	}
 	if err := s.launch.Prepare(ctx, config.ScopeHooks, config.ScopePanes, config.ScopeAgents); err != nil {
 		return nil, err
 	}
 	return s.planFinishKilled(ctx, killed)
+}
+
+// planLaunch is for a worktree that is whole. Its new ties come first, since the launch goes by them.
+func (s *starter) planLaunch(ctx context.Context, c *project.Checkout) (plan.Plan, error) {
+	if s.opts.Lead != nil || len(s.opts.Members) > 0 {
+		tie := plan.Plan{{Do: func(context.Context) error {
+			return c.Amend(func(record *project.Record) {
+				record.Lead = s.opts.Lead
+				record.Members = project.WithTies(record.Members, s.opts.Members...)
+			})
+		}}}
+		if err := tie.RunUnlessDry(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return s.launch.PlanOpen(ctx, c)
 }
 
 // Find is Project.Find for an open. Its error says how to reach a workspace that has outlived the worktree.

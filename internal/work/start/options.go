@@ -33,6 +33,9 @@ type Options struct {
 	// Resume and Restoring are only for an open, and are as in launch.Options.
 	Resume, Restoring bool
 
+	// Members join the issue. Lead is set for a worktree that is itself a member, and so gets no workspace.
+	Members []project.Tie
+	Lead    *project.Tie
 	// Batch is set when the caller has more issues to start or open, and calls Batch.Finish itself.
 	Batch *Batch
 }
@@ -53,7 +56,7 @@ func Check(ctx context.Context, p *project.Project, caller *op.Caller, issue Iss
 
 func (o Options) forLaunch() launch.Options {
 	return launch.Options{
-		Prompt: o.Prompt, Agent: o.Agent, Resume: o.Resume, Restoring: o.Restoring,
+		Prompt: o.Prompt, Agent: o.Agent, Resume: o.Resume, Restoring: o.Restoring, AsMember: o.Lead != nil,
 		NoFocus: o.NoFocus, Wait: o.Wait, NoHooks: o.NoHooks, Yes: o.Yes,
 	}
 }

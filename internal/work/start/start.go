@@ -83,7 +83,7 @@ func (s *starter) planBlockerLookup(lookup *issues.BlockerLookup) plan.Plan {
 	issueKey := key.Leading(s.issue.Key)
 	// Where iw has only guessed the tracker from the remote, a script is not kept waiting for a warning.
 	wanted := s.project.Config.Tracker != (config.Tracker{}) || s.opts.FromIssue || s.caller.Interactive()
-	if !wanted || s.opts.NoFetch || slices.Contains(s.batch.started, issueKey) {
+	if !wanted || s.opts.NoFetch || s.opts.Lead != nil || slices.Contains(s.batch.started, issueKey) {
 		return nil
 	}
 	return plan.Plan{{Do: func(ctx context.Context) error {

@@ -42,7 +42,7 @@ func (s *starter) planUnfinished(ctx context.Context, c *project.Checkout) (plan
 		s.opts.Prompt = nil
 		s.launch = launch.New(s.project, s.caller, s.opts.forLaunch())
 	}
-	return s.launch.PlanOpen(ctx, c)
+	return s.planLaunch(ctx, c)
 }
 
 // warnOfOtherBase takes the base that an earlier start has recorded.

@@ -66,7 +66,7 @@ func (j *job) lookAgain(ctx context.Context) (reason string, err error) {
 	if j.issue.Branch != seen.Branch {
 		return branchHasMoved, nil
 	}
-	return reasonToSkip(j.issue, j.project.Untrusted(ctx, j.issue), j.busyAgents(where)), nil
+	return reasonToSkip(j.issue, j.project.Untrusted(ctx, j.issue), j.busyAgents(ctx, where)), nil
 }
 
 func reasonToSkip(issue *project.Checkout, untrusted bool, busyAgents []string) string {
@@ -88,12 +88,12 @@ func reasonToSkip(issue *project.Checkout, untrusted bool, busyAgents []string) 
 }
 
 // busyAgents is empty for the issue that was synced from the inside, as by its own agent.
-func (j *job) busyAgents(where project.Whereabouts) (phrases []string) {
+func (j *job) busyAgents(ctx context.Context, where project.Whereabouts) (phrases []string) {
 	if !j.req.All && j.project.Repo.Here == j.issue.Dir {
 		return nil
 	}
 	if len(where.Open) == 0 {
-		return j.issue.BusyAgents(nil)
+		return slices.Concat(j.issue.BusyAgents(nil), j.project.BusyLead(ctx, j.issue))
 	}
 	for _, open := range where.Open {
 		phrases = append(phrases, j.issue.BusyAgents(&open.Workspace)...)

@@ -80,9 +80,15 @@ type runs struct {
 	// so that a killed one and its rerun are undone as one.
 	Run  int  `json:"run"`
 	Open bool `json:"open,omitempty"`
+	// Elsewhere are the worktrees of other repositories that it has moved, as parts of this one's issues.
+	Elsewhere []string `json:"elsewhere,omitempty"`
 	// Pending and Done are by branch. Only an older iw adds to them.
 	Pending map[string]*move `json:"pending,omitempty"`
 	Done    map[string]*move `json:"done,omitempty"`
+}
+
+func runsFile(p *project.Project) store.File[runs] {
+	return store.File[runs]{Path: filepath.Join(p.Repo.StateDir(), "sync.json"), Version: 1}
 }
 
 // counter numbers the runs. It is safe for concurrent use.
@@ -95,7 +101,7 @@ type counter struct {
 }
 
 func openCounter(ctx context.Context, p *project.Project) (c *counter, err error) {
-	c = &counter{file: store.File[runs]{Path: filepath.Join(p.Repo.StateDir(), "sync.json"), Version: 1}}
+	c = &counter{file: runsFile(p)}
 	if c.now, _, err = c.file.Read(); err != nil {
 		return nil, err
 	}
@@ -112,11 +118,27 @@ func (c *counter) current() (int, error) {
 	next := c.now
 	next.Run++
 	next.Open = true
+	next.Elsewhere = nil
 	if err := c.file.Write(next); err != nil {
 		return 0, err
 	}
 	c.now = next
 	return next.Run, nil
+}
+
+// NoteElsewhere makes the move of a worktree in another repository part of this run. Call it between syncs.
+func (r *Run) NoteElsewhere(dir string) error {
+	if _, err := r.counter.current(); err != nil {
+		return err
+	}
+	r.counter.now.Elsewhere = append(r.counter.now.Elsewhere, dir)
+	return r.counter.file.Write(r.counter.now)
+}
+
+// MovedElsewhere are the folders that the project's last run has noted.
+func MovedElsewhere(p *project.Project) []string {
+	last, _, _ := runsFile(p).Read() // Begin tells of a failure
+	return last.Elsewhere
 }
 
 func (c *counter) closeRun() error {

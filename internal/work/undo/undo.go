@@ -28,6 +28,8 @@ type Options struct {
 	// To is another folder to restore into, or empty.
 	To            string
 	NoHooks, Wait bool
+	// AsMember leaves the workspace to the worktree's lead.
+	AsMember bool
 }
 
 // restoration is one entry on its way back.
@@ -47,7 +49,7 @@ type restoration struct {
 // Undo brings a worktree back from the trash, and reopens its workspace without
 // moving focus. If it fails with an empty report, nothing came back.
 func Undo(ctx context.Context, p *project.Project, caller *op.Caller, entry trash.Entry, opts Options) (project.Report, error) {
-	launchOptions := launch.Options{NoFocus: true, NoHooks: opts.NoHooks, Wait: opts.Wait}
+	launchOptions := launch.Options{NoFocus: true, NoHooks: opts.NoHooks, Wait: opts.Wait, AsMember: opts.AsMember}
 	r := &restoration{project: p, caller: caller, trash: trash.Of(p.Repo), entry: entry, launch: launch.New(p, caller, launchOptions)}
 	if opts.To != "" {
 		r.to = paths.Real(paths.From(p.Dir, opts.To))
@@ -58,7 +60,7 @@ func Undo(ctx context.Context, p *project.Project, caller *op.Caller, entry tras
 	}
 	switch {
 	case r.restored:
-		if err == nil {
+		if err == nil && !opts.AsMember {
 			err = r.launch.Finish(ctx)
 		}
 		report := r.launch.Report()
