@@ -29,6 +29,8 @@ type Result struct {
 	Status Status `json:"status"`
 	Detail string `json:"detail"`
 	Hint   string `json:"hint"`
+	// Quiet is set if a person need not see this result. A pipe and JSON still get it.
+	Quiet bool `json:"-"`
 }
 
 // Failure is a Result with err's cause and remedy.

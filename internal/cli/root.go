@@ -58,10 +58,10 @@ func newApp(wiring Wiring) *app {
 
 // The groups of commands in the help.
 const (
+	groupBasics = "basics"
 	groupIssues = "issues"
 	groupHosted = "hosted"
 	groupAgents = "agents"
-	groupLook   = "look"
 	groupSetup  = "setup"
 )
 
@@ -101,44 +101,44 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	add(groupIssues, "Work on issues:",
+	add(groupBasics, "The basics, which need no configuration:",
 		startCommand(a),
 		openCommand(a),
+		listCommand(a),
+		closeCommand(a),
+		rmCommand(a),
+		undoCommand(a),
+	)
+	add(groupIssues, "More for daily work:",
+		statusCommand(a),
+		diffCommand(a),
+		dashCommand(a),
+		logCommand(a),
+		pathCommand(a),
+		envCommand(a),
 		paneCommand(a),
 		execCommand(a),
 		checkCommand(a),
 		syncCommand(a),
 		renameCommand(a),
-		closeCommand(a),
 		mergeCommand(a),
 		pruneCommand(a),
-		rmCommand(a),
-		undoCommand(a),
 		trashCommand(a),
 	)
-	add(groupHosted, "Trackers and pull requests:",
+	add(groupHosted, "If you use a tracker or pull requests:",
 		issueCommand(a),
 		prCommand(a),
 	)
-	add(groupAgents, "Drive agents:",
-		runCommand(a),
+	add(groupAgents, "If you use coding agents:",
 		sendCommand(a),
 		answerCommand(a),
 		waitCommand(a),
 		readCommand(a),
+		summaryCommand(a),
+		runCommand(a),
 		skillCommand(a),
 		agentCommand(a),
 		bridgeCommand(a),
-	)
-	add(groupLook, "Look:",
-		listCommand(a),
-		statusCommand(a),
-		summaryCommand(a),
-		logCommand(a),
-		diffCommand(a),
-		dashCommand(a),
-		pathCommand(a),
-		envCommand(a),
 	)
 	add(groupSetup, "Set up:",
 		initCommand(a),

@@ -5,7 +5,6 @@ import (
 
 	checks "github.com/iterative-works/iw/doctor"
 	"github.com/iterative-works/iw/internal/ui"
-	"github.com/iterative-works/iw/internal/work/doctor"
 )
 
 // Doctor prints the result of iw doctor.
@@ -19,8 +18,8 @@ func (c Console) Doctor(report checks.Report) {
 	report.Print(c.Files.Out)
 }
 
-// forPeople leaves out the backend's capabilities, which are names for scripts.
+// forPeople leaves out the results that only a script wants.
 func forPeople(report checks.Report) checks.Report {
-	isForScripts := func(r checks.Result) bool { return r.Name == doctor.Capabilities }
+	isForScripts := func(r checks.Result) bool { return r.Quiet }
 	return checks.Report{Checks: slices.DeleteFunc(slices.Clone(report.Checks), isForScripts)}
 }

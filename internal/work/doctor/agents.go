@@ -62,7 +62,12 @@ func agentResults(ctx context.Context, p *project.Project) []doctor.Result {
 	}
 	results = append(results, checkRunningAgents(ctx, p)...)
 	if len(results) == 0 {
-		return []doctor.Result{passed(agentCheck, "No known agent is on PATH")}
+		results = append(results, passed(agentCheck, "No known agent is on PATH"))
+	}
+	if cfg.Agent == "" {
+		for n, result := range results {
+			results[n] = quiet(result)
+		}
 	}
 	return results
 }

@@ -44,11 +44,14 @@ func Run(ctx context.Context, caller *op.Caller, dir string, connect project.Con
 	return doctor.Run(ctx, checks)
 }
 
-// Capabilities is the name of the result that lists the backend's optional abilities.
-const Capabilities = "Capabilities"
-
 func passed(name, format string, args ...any) doctor.Result {
 	return doctor.Result{Name: name, Status: doctor.OK, Detail: fmt.Sprintf(format, args...)}
+}
+
+// quiet keeps a result off the terminal if it has passed. It is for features that the user may never have heard of.
+func quiet(result doctor.Result) doctor.Result {
+	result.Quiet = result.Status == doctor.OK
+	return result
 }
 
 func warned(name, detail, hint string) doctor.Result {
@@ -101,7 +104,7 @@ func checkConsent(repo *git.Repo, loaded *config.Effective) doctor.Check {
 		case err != nil:
 			return []doctor.Result{doctor.Failure(name, err)}
 		case len(loaded.Guarded) == 0:
-			return []doctor.Result{passed(name, "Nothing needs it")}
+			return []doctor.Result{quiet(passed(name, "Nothing needs it"))}
 		case !given:
 			return []doctor.Result{warned(name, "The project's commands are not trusted, or have changed", "Review them with: iw trust")}
 		}
@@ -115,7 +118,7 @@ func checkDirenv(main string) doctor.Check {
 		_, installed := run.LookPath("direnv")
 		switch {
 		case main == "" || !paths.Exists(filepath.Join(main, ".envrc")):
-			return []doctor.Result{passed(name, "Not needed: there is no .envrc")}
+			return []doctor.Result{quiet(passed(name, "Not needed: there is no .envrc"))}
 		case !installed:
 			return []doctor.Result{warned(name, "There is an .envrc, but direnv is not installed", "Install it: apt install direnv, or brew install direnv")}
 		case !hooks.EnvrcAllowed(ctx, main):
@@ -155,6 +158,6 @@ func checkBackend(connect project.Connect, configured string) doctor.Check {
 		if status.Oldest != "" {
 			server = warned(choice.Name, server.Detail+", which is older than iw supports", "Update it to "+status.Oldest+" or later")
 		}
-		return append(results, server, passed(Capabilities, "%s", strings.Join(status.Capabilities, ", ")))
+		return append(results, server, quiet(passed("Capabilities", "%s", strings.Join(status.Capabilities, ", "))))
 	}
 }

@@ -75,6 +75,20 @@ func TestAnOutdatedBackendIsAWarning(t *testing.T) {
 	found.want(t, "memory", checks.Warning, "0.7.5, which is older")
 }
 
+func TestUnusedFeaturesAreQuiet(t *testing.T) {
+	t.Parallel()
+	var shown []string
+	for _, result := range examine(t, projecttest.New(t, ""), false) {
+		if !result.Quiet && result.Status == checks.OK {
+			shown = append(shown, result.Name)
+		}
+	}
+	shown = slices.DeleteFunc(shown, func(name string) bool { return name == "memory" })
+	if want := []string{"Git repository", "Configuration", "Workspace manager"}; !slices.Equal(shown, want) {
+		t.Errorf("a terminal shows %q, want %q", shown, want)
+	}
+}
+
 func TestFixGivesNoConsent(t *testing.T) {
 	t.Parallel()
 	f := projecttest.New(t, "hooks.setup = make")

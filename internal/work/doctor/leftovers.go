@@ -22,7 +22,7 @@ func checkLeftovers(p *project.Project, caller *op.Caller, fix bool) doctor.Chec
 		results = append(results, trashLeftovers(ctx, p, caller, fix)...)
 		results = append(results, displacedFolders(ctx, p, fix)...)
 		if len(results) == 0 {
-			return []doctor.Result{passed(leftoversName, "None")}
+			return []doctor.Result{quiet(passed(leftoversName, "None"))}
 		}
 		return results
 	}
