@@ -100,8 +100,9 @@ func storeHosted(ctx context.Context, dir string) error {
 	})
 }
 
-// stage makes the repository and its issues, and returns the folder to look from.
-func stage(s *testenv.Server, bin string) string {
+// stageDashboard makes the repository and its issues, and returns the folder to look from.
+func stageDashboard(t testenv.T, s *testenv.Server) string {
+	bin := filepath.Join(s.Root, "bin")
 	dir := s.Repo("shop")
 	iw := filepath.Join(bin, "iw")
 	s.Write(filepath.Join(bin, "actor"), actor)
@@ -121,6 +122,9 @@ func stage(s *testenv.Server, bin string) string {
 			s.Run(worktree, "env", "GIT_COMMITTER_DATE="+time.Now().Add(-i.age).Format(time.RFC3339), "git", "commit", "-qm", i.title)
 		}
 		s.Run(worktree, "sh", "-ec", i.then)
+	}
+	if err := storeHosted(context.Background(), dir); err != nil {
+		t.Fatal(err)
 	}
 	return dir + "-SHOP-131"
 }

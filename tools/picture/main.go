@@ -1,6 +1,6 @@
-// Command picture draws docs/dashboard.svg. It builds iw, stages a repository
-// on a private tmux server, runs iw dash there, and writes what the pane shows.
-// Run it from the root of the repository.
+// Command picture draws the manual's pictures. For each, it builds iw, stages a
+// repository on a private tmux server, runs one command there, and writes what
+// the pane shows. Run it from the root of the repository.
 package main
 
 import (
@@ -18,12 +18,33 @@ import (
 	"github.com/iterative-works/iw/internal/testenv"
 )
 
-const rows = 23
+type picture struct {
+	file, command string
+	rows          int
+	// stage returns the folder in which to run the command.
+	stage func(testenv.T, *testenv.Server) string
+	// complete matches the screen once all of it is there.
+	complete string
+}
 
 func main() {
-	out := flag.String("o", "docs/dashboard.svg", "the file to write")
+	folder := flag.String("o", "docs", "the folder to write to")
 	columns := flag.Int("columns", 120, "the terminal's width")
 	flag.Parse()
+	for _, p := range []picture{
+		{"dashboard.svg", "iw dash", 23, stageDashboard, `~1.*merged.*proceed`},
+		{"run.svg", "iw run --assigned --merge", 10, stageBacklog, `151 .*merged.*152 .*review.*unit tests.*153 +working +1.*154 .*asks.*156 .*parked`},
+	} {
+		file := filepath.Join(*folder, p.file)
+		if err := os.WriteFile(file, []byte(p.take(*columns)), 0o644); err != nil {
+			log.Fatal(err)
+		}
+		log.Print("wrote ", file)
+	}
+}
+
+// take gives the picture as SVG.
+func (p picture) take(columns int) string {
 	var cleanups []func()
 	clean := func() {
 		for _, cleanup := range slices.Backward(cleanups) {
@@ -31,9 +52,10 @@ func main() {
 		}
 	}
 	defer clean()
+	var screen string
 	t := testenv.Adapt(func(f func()) { cleanups = append(cleanups, f) }, func(args ...any) {
 		clean()
-		log.Fatal(args...)
+		log.Fatal(append(args, "\n"+screen)...)
 	})
 
 	s := testenv.Start(t, testenv.Tmux)
@@ -42,27 +64,16 @@ func main() {
 	if err := (run.Cmd{Name: "go", Args: []string{"build", "-o", filepath.Join(bin, "iw"), "./cmd/iw"}}).Run(context.Background()); err != nil {
 		t.Fatal(err)
 	}
-	dir := stage(s, bin)
-	if err := storeHosted(context.Background(), dir); err != nil {
-		t.Fatal(err)
-	}
-	screen := capture(t, s, dir, *columns)
-	if strings.Contains(screen, s.Root) {
-		t.Fatal("the screen shows a scratch path:\n" + screen)
-	}
-	if err := os.WriteFile(*out, []byte(draw(screen, "iw dash", *columns)), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	log.Print("wrote ", *out)
-}
-
-// capture runs the dashboard in dir, and gives its screen with the colours once all of it is there.
-func capture(t testenv.T, s *testenv.Server, dir string, columns int) (screen string) {
-	pane := s.CLI("new-session", "-d", "-x", strconv.Itoa(columns), "-y", strconv.Itoa(rows), "-c", dir, "-P", "-F", "#{pane_id}", "iw", "dash")
-	complete := regexp.MustCompile(`(?s)~1.*merged.*proceed`)
-	testenv.Eventually(t, "the dashboard", func() bool {
+	dir := p.stage(t, s)
+	session := []string{"new-session", "-d", "-x", strconv.Itoa(columns), "-y", strconv.Itoa(p.rows), "-c", dir, "-P", "-F", "#{pane_id}"}
+	pane := s.CLI(append(session, strings.Fields(p.command)...)...)
+	complete := regexp.MustCompile("(?s)" + p.complete)
+	testenv.Eventually(t, p.command, func() bool {
 		screen = s.CLI("-u", "capture-pane", "-p", "-e", "-N", "-t", pane)
 		return complete.MatchString(screen)
 	})
-	return screen
+	if strings.Contains(screen, s.Root) {
+		t.Fatal("the screen shows a scratch path")
+	}
+	return draw(screen, p.command, columns, p.rows)
 }

@@ -49,9 +49,9 @@ func (p *pen) set(parameters string) {
 }
 
 // draw turns the output of capture-pane -e into a terminal window.
-func draw(screen, title string, columns int) string {
+func draw(screen, title string, columns, rows int) string {
 	width := float64(columns)*cellWidth + 2*margin
-	height := rows*cellHeight + titleBar + margin
+	height := float64(rows)*cellHeight + titleBar + margin
 	var svg strings.Builder
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%.0f" height="%.0f" viewBox="0 0 %.0[1]f %.0[2]f" font-size="14" font-family="ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace">
 <title>%s</title>
