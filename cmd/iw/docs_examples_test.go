@@ -24,13 +24,29 @@ func manualExamples(t *testing.T) (all []example) {
 			continue
 		}
 		for n, block := range fenced.FindAllStringSubmatch(read(page), -1) {
-			all = append(all, example{fmt.Sprintf("%s-%d", filepath.Base(page), n+1), block[1], block[2], block[3]})
+			e := example{fmt.Sprintf("%s-%d", filepath.Base(page), n+1), block[1], block[2], block[3]}
+			if e.language == "console" {
+				e.language = "sh"
+				e.text = typedIn(e.text)
+			}
+			all = append(all, e)
 		}
 	}
 	if len(all) == 0 {
 		t.Fatal("the manual has no examples")
 	}
 	return all
+}
+
+// typedIn is the commands of a session, without their output.
+func typedIn(session string) string {
+	var commands strings.Builder
+	for line := range strings.Lines(session) {
+		if command, typed := strings.CutPrefix(line, "$ "); typed {
+			commands.WriteString(command)
+		}
+	}
+	return commands.String()
 }
 
 func TestManualConfigurationsLoad(t *testing.T) {

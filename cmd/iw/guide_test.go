@@ -136,6 +136,9 @@ func (r guideReader) steps() map[string]guideStep {
 		"iw pr wait 12":           {before: func() { r.checksEnd(forge.Passed) }, prints: "passed"},
 		"iw pr merge 12 --squash": {prints: "Merged pull request #1", after: r.issueHasLanded},
 		"iw pr wait 12 || iw pr feedback 12 --send": {before: func() { r.checksEnd(forge.Failed) }, prints: "Checks failed.*Sent the feedback"},
+		"iw run --assigned --label agent":           {before: r.labelTwoIssues, prints: "2 ready: SHOP-14, SHOP-15"},
+		"iw log --since 4h":                         {prints: "SHOP-14 +pushed"},
+		"iw pr merge 14 --squash":                   {prints: "Merged pull request"},
 		"iw open 13 --resume":                       {prints: "Resuming claude"},
 	}
 }
@@ -156,6 +159,20 @@ func (r guideReader) repeatSetup() {
 		r.t.Errorf("setup ran %d times, and left %q and then %q", runs, first, second)
 	}
 	r.iw("rm", "TRY-2")
+}
+
+// labelTwoIssues also has CI pass every commit from now on.
+func (r guideReader) labelTwoIssues() {
+	r.service.With(func(w *mock.World) {
+		for _, number := range []int{14, 15} {
+			w.Issues = append(w.Issues, mock.Issue{Number: number, Title: "A small thing", Mine: true, Labels: []string{"agent"}})
+		}
+		w.BeforeRequest = func() {
+			for _, pull := range w.Pulls {
+				w.Checks[pull.Head] = []mock.Check{{ID: pull.Number, Name: "unit", Outcome: forge.Passed}}
+			}
+		}
+	})
 }
 
 func (r guideReader) colleaguePushes() {

@@ -52,11 +52,15 @@ func TestIssueURL(t *testing.T) {
 }
 
 func TestEveryKeyIsDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../docs/configuration.md")
-	must(t, err)
 	for _, r := range rules() {
+		name := "docs/configuration.md"
+		if strings.HasPrefix(r.key, "kinds.") {
+			name = "docs/agent-kinds.md"
+		}
+		page, err := os.ReadFile("../../" + name)
+		must(t, err)
 		if !strings.Contains(string(page), "| `"+r.key+"` |") {
-			t.Errorf("docs/configuration.md has no row for %s", r.key)
+			t.Errorf("%s has no row for %s", name, r.key)
 		}
 	}
 }

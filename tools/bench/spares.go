@@ -59,7 +59,7 @@ var viteApp = map[string]string{
 	"src/main.tsx":   "import {createRoot} from 'react-dom/client'\ncreateRoot(document.getElementById('root')!).render(<h1>Hello</h1>)\n",
 }
 
-// viteHooks are those that docs/speed.md recommends.
+// viteHooks are those that docs/spares.md recommends.
 const viteHooks = `hooks.warm = "npm ci && cp package-lock.json node_modules/.installed"
 hooks.setup = "cmp -s package-lock.json node_modules/.installed || npm ci"`
 

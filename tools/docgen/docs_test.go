@@ -177,7 +177,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 			t.Errorf("the README's table lacks %s", page)
 		}
 	}
-	for _, page := range append(pages, "README.md", "ARCHITECTURE.md", "CONTRIBUTING.md") {
+	for _, page := range append(pages, "README.md", "CHANGELOG.md", "ARCHITECTURE.md", "CONTRIBUTING.md") {
 		for link := range found(read(t, page), `\]\(([^):]+)\)`) {
 			file, anchor, _ := strings.Cut(link, "#")
 			target := page
