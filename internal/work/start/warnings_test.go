@@ -35,11 +35,10 @@ func TestStartSaysWhereGitWillDiffer(t *testing.T) {
 func TestOpenNamesTheFilesThatAnOlderWorktreeLacks(t *testing.T) {
 	t.Parallel()
 	f := projecttest.New(t, "worktree { copy = [.env, own], link = [data] }")
-	f.Sh("git worktree add -q -b IW-1 ../app-IW-1; touch .env own data ../app-IW-1/own")
-	for range 2 {
-		if report := openOne(t, f, "IW-1", Options{}); report.Error != nil {
-			t.Fatal(report.Error)
-		}
+	startOne(t, f, "IW-1", Options{NoHooks: true})
+	f.Sh("touch .env own data ../app-IW-1/own")
+	if report := openOne(t, f, "IW-1", Options{}); report.Error != nil {
+		t.Fatal(report.Error)
 	}
 	if said := f.User.Warnings(); strings.Count(said, ": .env, data. Copy them from "+f.Main) != 1 {
 		t.Errorf("said %q", said)
