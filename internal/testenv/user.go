@@ -17,7 +17,15 @@ import (
 // Open makes a workspace with one shell in dir, and returns the ids of both.
 func (s *Server) Open(name, dir string) (workspace, pane string) {
 	if s.Backend == Tmux {
-		workspace, pane, _ = strings.Cut(s.CLI("new-session", "-d", "-s", name, "-c", dir, "-P", "-F", "#{session_id} #{pane_id}"), " ")
+		Eventually(s.t, "a server that is not about to exit", func() bool { // as it does after its last session
+			ids, err := s.TryCLI("new-session", "-d", "-s", name, "-c", dir, "-P", "-F", "#{session_id} #{pane_id}")
+			if err != nil && strings.Contains(err.Error(), "server exited") {
+				return false
+			}
+			check(s.t, err)
+			workspace, pane, _ = strings.Cut(ids, " ")
+			return true
+		})
 	} else {
 		reply := gjson.Get(s.CLI("workspace", "create", "--label", name, "--cwd", dir, "--no-focus"), "result")
 		workspace = reply.Get("workspace.workspace_id").String()
