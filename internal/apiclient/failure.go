@@ -94,7 +94,7 @@ func (c *Client) judge(head Head, body string, now time.Time) error {
 		return fault.New(CodeFailed, "%s API error: %s", c.Name, detail).WithHint("Try again later")
 	}
 	return fault.New(CodeRefused, "%s API error: %s", c.Name, cmp.Or(detail, strconv.Itoa(head.Status))).
-		WithHint("Check on %s that this is possible, and that your login may do it", c.Name)
+		WithHint("Check on %s that this is possible, and that your login is allowed to do it", c.Name)
 }
 
 // isServersFault reads an error of GraphQL, which comes with the status 200.

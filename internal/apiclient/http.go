@@ -73,7 +73,7 @@ func stayOnServer(next *http.Request, earlier []*http.Request) error {
 	if next.URL.Scheme == first.URL.Scheme && next.URL.Host == first.URL.Host && next.Method == first.Method && len(earlier) <= most {
 		return nil
 	}
-	return fault.New(CodeRefused, "%s redirects to %s://%s, and iw does not send your token after it", first.URL.Host, next.URL.Scheme, Line(next.URL.Host)).
+	return fault.New(CodeRefused, "%s redirects to %s://%s, and iw does not send your token to another address", first.URL.Host, next.URL.Scheme, Line(next.URL.Host)).
 		WithHint("If it has moved, put the new address in tracker.baseUrl and in the git remote")
 }
 

@@ -74,8 +74,8 @@ func agentInstallCommand(a *app) *cobra.Command {
 		Use:   "install KIND",
 		Short: "Add the hooks that report an agent's state to its settings",
 		Long: `Adds hooks that run 'iw agent report' to your settings for claude, codex, gemini or
-opencode. It shows the change, and keeps everything else in the file. iw reads these agents'
-screens without them; they help where a new version has a screen that iw does not know.`,
+opencode. It shows the change, and keeps everything else in the file. iw follows the agents that
+it starts without these hooks. They help with an agent that you start yourself, or a version that iw does not know.`,
 		Example: `  iw agent install claude
   iw agent install claude --remove`,
 		ValidArgs: profile.KindsWithHooks(),

@@ -23,8 +23,8 @@ func answerCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "answer KEY [CHOICE]",
 		Short: "Show or answer the question of an issue's agent",
-		Long: `Shows the open question and its choices. CHOICE is yes, no or a choice's number; yes agrees
-once, never always. iw checks that the question is still the same, and that it goes away.
+		Long: `Shows the open question and its choices. CHOICE is yes, no or a choice's number; yes allows
+only this one request. iw checks that the question is still the same, and that it goes away.
 --keys presses the keys that follow it, whatever is on the screen.`,
 		Example: `  iw answer SHOP-12
   iw answer SHOP-12 no

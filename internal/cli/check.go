@@ -17,7 +17,7 @@ func checkCommand(a *app) *cobra.Command {
 		Use:   "check [KEY]",
 		Short: "Run hooks.check on an issue's commit",
 		Long: `Runs the project's hooks.check in the worktree, as 'iw merge' and 'iw pr create' do first. The
-check speaks for the commit, so it refuses a worktree with uncommitted files. With --json the
+result must hold for the commit, so it refuses a worktree with uncommitted files. With --json the
 result has the output. Without KEY it takes the current worktree.`,
 		Example: `  iw check SHOP-12
   iw check --json | jq -r .output`,

@@ -14,7 +14,7 @@ func dashCommand(a *app) *cobra.Command {
 		Use:   "dash",
 		Short: "Watch every issue live, and act on them",
 		Long: `Shows the table of 'iw list' live, over the selected agent's pane or the issue's diff.
-Keys jump, start, send, close, remove and undo; ? lists them. Looking moves no focus.`,
+From there you can open, start, close or remove an issue, and write to its agent. Press ? for the keys.`,
 		Example: `  iw dash
   iw dash --all
   tmux display-popup -E -w 90% -h 80% "iw dash --all"`,

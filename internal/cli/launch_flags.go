@@ -25,12 +25,12 @@ func addLaunchFlags(cmd *cobra.Command, opts *start.Options) *launchFlags {
 	flags := cmd.Flags()
 	flags.StringVar(&f.prompt, "prompt", "", "run the action with `TEXT` as its prompt, and stay where you are")
 	flags.StringVar(&f.promptFile, "prompt-file", "", "take the prompt from `FILE`; - is stdin")
-	flags.BoolVar(&f.opts.FromIssue, "from-issue", false, "make the prompt of the issue's title, text and link; --prompt follows it")
+	flags.BoolVar(&f.opts.FromIssue, "from-issue", false, "use the issue's title, text and link as the prompt; --prompt is added after them")
 	flags.StringVar(&f.opts.Agent, "agent", "", "run the agent `NAME` as the action, with or without a prompt")
 	flags.BoolVar(&f.opts.NoFocus, "no-focus", false, "stay where you are")
 	flags.BoolVar(&f.opts.Wait, "wait", false, "wait for setup to end, and exit with 1 if it failed")
 	flags.BoolVar(&f.opts.NoHooks, "no-hooks", false, "run none of the configured hooks or panes")
-	flags.BoolVarP(&f.opts.Yes, "yes", "y", false, "agree to run files, hooks, panes and agents in a pull request's code")
+	flags.BoolVarP(&f.opts.Yes, "yes", "y", false, "trust a pull request's code: copy your files there, and run hooks, panes and agents")
 	return f
 }
 

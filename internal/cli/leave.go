@@ -20,7 +20,7 @@ type leaveFlag struct {
 
 func addLeaveFlag(cmd *cobra.Command) *leaveFlag {
 	f := &leaveFlag{}
-	cmd.Flags().BoolVar(&f.given, "leave", false, "from inside the workspace, go to the previous one, and finish from there")
+	cmd.Flags().BoolVar(&f.given, "leave", false, "use this inside the issue's workspace: iw takes you to the previous workspace, and finishes there")
 	return f
 }
 

@@ -79,7 +79,7 @@ issue of the repository.`,
 func (a *app) entriesOf(p *project.Project, since time.Time) []history.Entry {
 	entries, unreadable := history.Of(p.Repo).Since(since)
 	if unreadable != nil {
-		a.ui.Warn("Passing over what cannot be read: %s", unreadable)
+		a.ui.Warn("Skipping what cannot be read: %s", unreadable)
 	}
 	return entries
 }

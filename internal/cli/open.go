@@ -22,8 +22,8 @@ func openCommand(a *app) *cobra.Command {
 		Short: "Go to an issue's workspace, creating it if it is closed",
 		Long: `Focuses the issue's workspace, and creates it first if it is absent. A setup that failed
 goes on from the failed step. Without KEY it takes the current worktree's; elsewhere, on
-a terminal, it lets you pick one. - is the issue that you were in before. With --agent and
-another agent than its last, that one gets the task, the commits so far and the last answer.`,
+a terminal, it lets you pick one. - is the issue that you were in before. If --agent names
+another agent than the issue's last, the new one gets the task, the commits so far and the last answer.`,
 		Example: `  iw open SHOP-12
   iw open SHOP-12 --prompt "Now add a test"
   iw open SHOP-12 --agent codex

@@ -13,7 +13,7 @@ import (
 // pick asks which issue is meant.
 func (a *app) pick(ctx context.Context, everywhere bool) (project.Match, error) {
 	if !dash.Possible(a.ui) {
-		return project.Match{}, fault.New(dash.CodeNoTerminal, "The picker needs a terminal, and has no JSON").
+		return project.Match{}, fault.New(dash.CodeNoTerminal, "The picker needs a terminal, and does not work with --json").
 			WithHint("Give a key; 'iw list' shows them")
 	}
 	o, err := a.overviewToPickFrom(ctx, everywhere)

@@ -298,7 +298,7 @@ the forge's rules allow it. Then it removes the worktree and the branch as prune
 	flags.BoolVar(&rebase, "rebase", false, "land copies of its commits, with no merge commit")
 	flags.BoolVar(&req.Keep, "keep", false, "keep the worktree, its branch and its workspace")
 	flags.BoolVarP(&req.Yes, "yes", "y", false, "merge where iw would ask first; the forge's rules and required checks still refuse")
-	flags.BoolVar(&req.Admin, "admin", false, "pass over required checks, reviews and the merge queue, if your login may")
+	flags.BoolVar(&req.Admin, "admin", false, "bypass required checks, reviews and the merge queue, if your login is allowed to")
 	flags.BoolVar(&req.NoHooks, "no-hooks", false, "do not run the cleanup hooks")
 	addDryRunFlag(cmd, "print the plan, and merge nothing")
 	return cmd

@@ -87,7 +87,7 @@ func keysToRun(ctx context.Context, p *project.Project, names []string) (keys []
 		if c, notFound := p.Find(ctx, name); notFound != nil {
 			key, err = issues.KeyToStart(ctx, p, name)
 		} else if key = c.Key; c.IsMain {
-			err = fault.New(project.CodeMainCheckout, "%s is the main checkout, and no issue", name).WithHint("Give an issue's key")
+			err = fault.New(project.CodeMainCheckout, "%s is the main checkout, not an issue", name).WithHint("Give an issue's key")
 		}
 		if err != nil {
 			return nil, err

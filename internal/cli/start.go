@@ -77,7 +77,7 @@ Without one, on a terminal, you pick from your open issues in the tracker.`,
 	shared := addLaunchFlags(cmd, &opts)
 	with = addWithFlag(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&opts.Base, "base", "", "start a new branch from `REF`, or from an issue's; a remote's branch is fetched first")
+	flags.StringVar(&opts.Base, "base", "", "start a new branch from `REF`, which may be an issue's key; a remote branch is fetched first")
 	flags.StringVar(&opts.Branch, "branch", "", "work on the branch `NAME`, with or without a key")
 	flags.StringVar(&request, "pr", "", "check out pull or merge request `N`, or the one at this URL")
 	flags.StringVar(&opts.Title, "title", "", "start from the sentence `TEXT`, which gives the key and, with --agent, the prompt")

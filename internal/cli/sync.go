@@ -48,7 +48,7 @@ Without KEY it takes the current worktree; --undo then takes all of the last syn
 	flags.BoolVarP(&opts.All, "all", "a", false, "sync every issue of this repository")
 	flags.BoolVar(&opts.Merge, "merge", false, "merge the base into each branch, and rewrite no commit")
 	flags.BoolVar(&undo, "undo", false, "put the branches back where the last sync found them")
-	flags.BoolVar(&opts.NoFetch, "no-fetch", false, "go by what was last fetched")
+	flags.BoolVar(&opts.NoFetch, "no-fetch", false, "do not fetch; use the remote branches as they were last fetched")
 	addDryRunFlag(cmd, "show what would happen, and change nothing")
 	return cmd
 }

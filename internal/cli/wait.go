@@ -30,7 +30,7 @@ func waitCommand(a *app) *cobra.Command {
 		Short: "Wait for issues' agents to finish",
 		Long: `Waits until each agent is idle after its last message, through setup and launch if need be.
 It exits with 0 on the state asked for, 3 if an agent is blocked, 4 if it has exited, 124 on
-a timeout, and 1 if the turn failed or was cut short, there is no agent, or no state will come.
+a timeout, and 1 if the turn failed or was cut short, or if there is no agent whose state iw can tell.
 The key of a set of attempts stands for all of them.`,
 		Example: `  iw wait SHOP-12
   iw wait 12 13 14 --any --timeout 30m
@@ -49,9 +49,9 @@ The key of a set of attempts stands for all of them.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringSliceVar(&until, "until", nil, "wait for `STATE`, through any question: idle, working, blocked or exited, or a list")
+	flags.StringSliceVar(&until, "until", nil, "wait for `STATE`, even if the agent asks a question first: idle, working, blocked or exited, or a list")
 	addAgentFlag(cmd, &opts.Agent)
-	flags.BoolVar(&opts.any, "any", false, "end with the first agent whose wait ends")
+	flags.BoolVar(&opts.any, "any", false, "stop waiting as soon as one of the agents is done")
 	flags.Var(&opts.timeout, "timeout", timeoutUsage)
 	_ = cmd.RegisterFlagCompletionFunc("until", cobra.FixedCompletions(states, cobra.ShellCompDirectiveNoFileComp))
 	return cmd

@@ -26,7 +26,7 @@ func Possible(console *ui.Console) bool { return console.Interactive() && os.Get
 // Run shows the dashboard until the user leaves it.
 func Run(ctx context.Context, console *ui.Console, o *list.Overview) error {
 	if !Possible(console) {
-		return fault.New(CodeNoTerminal, "The dashboard needs a terminal, and has no JSON").WithHint("Use 'iw list' instead")
+		return fault.New(CodeNoTerminal, "The dashboard needs a terminal, and does not work with --json").WithHint("Use 'iw list' instead")
 	}
 	o.Refresh(ctx)
 	return show(ctx, console, o, func(ctx context.Context, f *feed) tea.Model {

@@ -74,7 +74,7 @@ func (l Log) recording(caller *op.Caller, describe func(event.Event) Entry) *op.
 		}
 		caller.Emit(e)
 		if err != nil {
-			caller.Warn("This is missing from 'iw log': %s", err)
+			caller.Warn("This event could not be added to 'iw log': %s", err)
 		}
 	}
 	return &recording

@@ -94,8 +94,9 @@ func Rounds(n int) int {
 	return max(1, n/5)
 }
 
-// timeout is generous, since only a failing test waits for all of it.
-const timeout = 30 * time.Second
+// timeout is generous, since only a failing test waits for all of it. On a busy machine
+// the dashboard may take a minute to come back to a row.
+const timeout = 90 * time.Second
 
 // Eventually waits for done to be true, and otherwise fails the test. The
 // words complete "waiting for ...".

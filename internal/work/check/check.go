@@ -142,7 +142,7 @@ func (c checker) runUntilStable(ctx context.Context, printed *output) (string, e
 			return after, err
 		}
 	}
-	return "", fault.New(project.CodeBranchMoved, "%s got new commits each time that its check ran, so none of them has passed", c.issue.Key).
+	return "", fault.New(project.CodeBranchMoved, "%s got new commits during each run of its check, so its latest commit has not been checked", c.issue.Key).
 		WithHint("Run it again when the work there is done")
 }
 

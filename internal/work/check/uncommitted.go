@@ -29,7 +29,7 @@ func (c checker) requireUnedited(ctx context.Context) error {
 	if err != nil || len(edits) == 0 {
 		return err
 	}
-	return fault.New(CodeFailed, "Check failed: files changed while it ran, so it does not speak for the commit (%s)", remove.SummariseWork(edits)).
+	return fault.New(CodeFailed, "Check failed: files changed while it ran, so the result may not hold for the commit (%s)", remove.SummariseWork(edits)).
 		WithHint("Commit those changes, and run it again")
 }
 

@@ -175,7 +175,7 @@ func (i *interview) ask(ctx context.Context, setting Setting, proposal string) (
 }
 
 func missingAnswer(flag Setting) error {
-	return fault.New(fault.Usage, "No value for %s was given, and the git remote does not tell it", flag).
+	return fault.New(fault.Usage, "No value for %s was given, and iw cannot work it out from the git remote", flag).
 		WithHint("Run 'iw init' again with %s", flag)
 }
 

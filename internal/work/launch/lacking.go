@@ -17,7 +17,7 @@ func (l *Launch) warnOfGitSettings(ctx context.Context) {
 	c := l.Checkout
 	repo := l.project.Repo
 	if repo.SharesWorkTree(ctx) {
-		l.caller.Warn("core.worktree is shared, so git in %s will act on the main checkout's files. To cure that, run in the main checkout: "+
+		l.caller.Warn("core.worktree is shared, so git in %s will act on the main checkout's files. To fix that, run in the main checkout: "+
 			"git config --unset core.worktree && git config --worktree core.worktree %s", filepath.Base(c.Dir), run.Quote(repo.Main))
 	}
 	if folder := repo.Hooks().HooksLeftBehind(ctx, c.Dir); folder != "" && !l.setupMakes(ctx, folder) {

@@ -147,7 +147,7 @@ func (l *Launch) requireConsentToPane(ctx context.Context, name string) error {
 
 func checkPane(ctx context.Context, p *project.Project, c *project.Checkout, pane config.Pane, open bool) error {
 	if pane.Run != "" && p.Untrusted(ctx, c) {
-		return fault.New(consent.CodeUntrusted, "%s is a pull request in which you have not agreed to run anything", c.Key).
+		return fault.New(consent.CodeUntrusted, "%s is a pull request whose code you have not agreed to run", c.Key).
 			WithHint("Read it, then run 'iw open %s --yes'", c.Key)
 	}
 	// Any other command may find its program through direnv or the shell's start-up files.

@@ -287,7 +287,7 @@ func (l *landing) cannotAdvance(err error) error {
 		return nil
 	case l.baseCheckout != "":
 		return fault.New(codeBaseBusy, "Cannot move %s, which is checked out in %s: %w", l.branch, l.baseCheckout, err).
-			WithHint("Put that right there, then merge again. '%s' and its worktree are as they were", l.checkout.Branch)
+			WithHint("Fix the cause there, then merge again. '%s' and its worktree are as they were", l.checkout.Branch)
 	}
 	return fault.New(codeBaseBusy, "Cannot move %s: %w", l.branch, err).WithHint("Merge again")
 }

@@ -126,7 +126,7 @@ func (c *creation) push(ctx context.Context, push git.Push, theirs string) error
 			return outcomeUnknown("'"+branch+"' was pushed", err, command("create", c.issue.Key))
 		}
 		if now != push.Commit {
-			return fault.New(CodePushRefused, "'%s' was not pushed: %w", branch, err).WithHint("Deal with that, and run '%s' again", command("create", c.issue.Key))
+			return fault.New(CodePushRefused, "'%s' was not pushed: %w", branch, err).WithHint("Fix that, and run '%s' again", command("create", c.issue.Key))
 		}
 	}
 	c.result.Pushed = true

@@ -82,7 +82,7 @@ func (t Trashed) Holds() string { return SummariseWork(t.Work) }
 func ListTrash(ctx context.Context, p *project.Project, caller *op.Caller) ([]Trashed, error) {
 	all, err := trash.Of(p.Repo).List()
 	if err != nil {
-		caller.Warn("Passing over what cannot be read: %s", err)
+		caller.Warn("Skipping what cannot be read: %s", err)
 	}
 	return describeEntries(ctx, p, all), ctx.Err()
 }

@@ -127,7 +127,7 @@ func (r *renamer) checkIssue(ctx context.Context) error {
 	case err != nil:
 		return err
 	case c.IsMain:
-		return fault.New(project.CodeMainCheckout, "%s is the main checkout, and no issue", c.Dir).WithHint("'iw list' shows the issues")
+		return fault.New(project.CodeMainCheckout, "%s is the main checkout, not an issue", c.Dir).WithHint("'iw list' shows the issues")
 	case c.Missing:
 		return project.Absence(p, c)
 	case c.Branch != "" && slices.Contains(lasting, c.Branch):

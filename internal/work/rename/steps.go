@@ -54,9 +54,9 @@ func (r *renamer) renameBranch(ctx context.Context, renaming project.Renaming) e
 	}
 	failed := fault.New(project.CodeBadBranch, "Cannot rename the branch '%s' to '%s' (%w)", from.Branch, renaming.Branch, err)
 	if stays, _ := r.project.Repo.HasRef(ctx, git.Heads+from.Branch); stays {
-		return errors.Join(failed.WithHint("%s keeps its key. Mend the cause, or choose another key", from.Key), r.setKey(from.Key, nil))
+		return errors.Join(failed.WithHint("%s keeps its key. Fix the cause, or choose another key", from.Key), r.setKey(from.Key, nil))
 	}
-	return failed.WithHint("Mend the cause, and finish the rename with 'iw doctor --fix'")
+	return failed.WithHint("Fix the cause, and finish the rename with 'iw doctor --fix'")
 }
 
 // planChildren has the issues that are stacked on the branch follow it, since its old name may be used again.

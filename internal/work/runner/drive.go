@@ -206,8 +206,8 @@ func (l *loop) publish(ctx context.Context) error {
 		stageBefore := i.stored.Stage
 		l.followPrompt(i, state)
 		if err := i.store(*state); err != nil {
-			return fault.New(fault.Failed, "Cannot write down the progress of %s, so the run stops: %w", i.key, err).
-				WithHint("The agents go on working. Mend the cause, and run the same command again")
+			return fault.New(fault.Failed, "Cannot save the progress of %s, so the run stops: %w", i.key, err).
+				WithHint("The agents go on working. Fix the cause, and run the same command again")
 		}
 		if i.stored.Stage != stageBefore {
 			l.project.ShowStanding(ctx, i.checkout)

@@ -46,7 +46,7 @@ func (s search) refresh(ctx context.Context, from git.Upstream, fetchedBefore bo
 	case err != nil && !fetchedBefore:
 		return neverFetched(from, ui.FirstLine(err))
 	case err != nil:
-		s.caller.Warn("Could not fetch %s, so using it as last fetched (%s)", git.ShortName(from.Tracking()), ui.FirstLine(err))
+		s.caller.Warn("Could not fetch %s, so iw uses it as it was last fetched (%s)", git.ShortName(from.Tracking()), ui.FirstLine(err))
 	}
 	commit, err := s.repo.Tip(ctx, from.Tracking())
 	s.found.startAt(commit)

@@ -93,7 +93,7 @@ func (s search) remotesWith(ctx context.Context, branch string) []string {
 func (f *Finder) remoteHas(ctx context.Context, u git.Upstream) bool {
 	has, err := f.ask(ctx, u)
 	if err != nil && ctx.Err() == nil {
-		f.caller.Warn("Could not ask %s whether it has this branch, so going on as if not (%s)", u.Remote, ui.FirstLine(err))
+		f.caller.Warn("Could not ask %s whether it has this branch, so iw assumes that it does not (%s)", u.Remote, ui.FirstLine(err))
 	}
 	return has
 }

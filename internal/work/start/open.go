@@ -21,7 +21,7 @@ import (
 func Open(ctx context.Context, p *project.Project, caller *op.Caller, c *project.Checkout, opts Options) (project.Report, error) {
 	if opts.FromIssue {
 		if c.TrackerKey() == "" {
-			return p.Failure(c.Key, nil), fault.New(project.CodeMissingKey, "%s is named after no issue of the tracker, so --from-issue has no text", c.Key).
+			return p.Failure(c.Key, nil), fault.New(project.CodeMissingKey, "%s is not the key of an issue in the tracker, so --from-issue has no text", c.Key).
 				WithHint("Give it the issue's key with 'iw rename %s KEY', or use --prompt", c.Key)
 		}
 		task, err := issues.TaskOf(ctx, p, caller, c.TrackerKey(), opts.Prompt)

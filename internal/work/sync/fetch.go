@@ -54,7 +54,7 @@ func (r *Run) fetch(ctx context.Context, remote string, wanted []git.Upstream, r
 	if req.MustFetch {
 		return fault.New(CodeFetchFailed, "Cannot fetch %s: %w", remote, err).WithHint("Check the network and your access, then try again")
 	}
-	r.caller.Warn("Could not fetch %s, so using it as last fetched (%s)", remote, ui.FirstLine(err))
+	r.caller.Warn("Could not fetch %s, so iw uses it as it was last fetched (%s)", remote, ui.FirstLine(err))
 	return nil
 }
 

@@ -85,9 +85,9 @@ func ReadAnswer(ctx context.Context, p *project.Project, caller *op.Caller, chec
 		}
 		return Screen{}, silent.WithHint("Wait for it with 'iw wait %[1]s', or see its screen with 'iw read %[1]s'", checkout.Key)
 	case view.Interrupted:
-		caller.Warn("The turn of %s was cut short, so this is not its last word", view.Kind)
+		caller.Warn("The turn of %s was cut short, so this answer is unfinished", view.Kind)
 	case agent.Busy(view.State):
-		caller.Warn("%s is still %s, so this may not be its last word", view.Kind, view.State)
+		caller.Warn("%s is still %s, so it may have more to say", view.Kind, view.State)
 	}
 	if view.Unseen {
 		checkout.AgentDir().MarkSeen(ctx)

@@ -31,7 +31,9 @@ func AwaitStart(ctx context.Context, p *project.Project, caller *op.Caller, chec
 				return true
 			}
 			if s.Run != nil && s.Run.Crashed {
-				died[c] = s.diedError(ctx)
+				if !s.hasHadTurn() { // a later crash is an interrupted turn, however soon it comes
+					died[c] = s.diedError(ctx)
+				}
 				return true
 			}
 			q := s.Question()
@@ -54,7 +56,7 @@ func (a addressee) diedError(ctx context.Context) error {
 		lastLines, _ = reader.Read(ctx, a.Pane, shown) // the death is news enough
 	}
 	return fault.New(codeDiedAtLaunch, "%s failed as it started in %s. Its pane ends with:\n%s", a.Name(), a.issue.Key, ui.Clean(strings.TrimSpace(lastLines))).
-		WithHint("The workspace is ready. Put that right, and start it again with 'iw open %s --agent %s'", a.issue.Key, a.Name())
+		WithHint("The workspace is ready. Fix the cause, and start it again with 'iw open %s --agent %s'", a.issue.Key, a.Name())
 }
 
 func (a addressee) hasHadTurn() bool {

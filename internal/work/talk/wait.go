@@ -150,7 +150,7 @@ func verdictError(kinds profile.Catalog, key string, v agent.View, verdict agent
 		failure.Exit = exitBlocked
 		return failure
 	case agent.Gone:
-		failure := fault.New(codeExited, "%s has exited in %s", v.Kind, key).WithHint("See its last words with %s", look)
+		failure := fault.New(codeExited, "%s has exited in %s", v.Kind, key).WithHint("See its last output with %s", look)
 		failure.Exit = exitExited
 		return failure
 	case agent.Failed:

@@ -86,7 +86,7 @@ func Find(ctx context.Context, p *project.Project, caller *op.Caller, name strin
 	switch {
 	case len(found) > 0:
 		if unreadable != nil {
-			caller.Warn("Passing over what cannot be read: %s", unreadable)
+			caller.Warn("Skipping what cannot be read: %s", unreadable)
 		}
 		killed := slices.IndexFunc(found, func(e trash.Entry) bool { return e.State == trash.Restoring })
 		return found[max(0, killed)], nil
