@@ -20,7 +20,7 @@ func listCommand(a *app) *cobra.Command {
 		Short:   "Show every issue: its agent, changes, base and workspace",
 		Long: `Lists the linked worktrees, whoever made them. Blocked agents and failed setups come first,
 and * marks the one that you are in. Changes are +staged, ~modified, ?untracked and
-!conflicted. In a pipe, the fields are separated by tabs and never shortened, and there is no header.`,
+!conflicted. In a pipe, it always prints the same fields, separated by tabs.`,
 		Example: `  iw list
   iw list --all
   iw list --json | jq -r '.[] | select(.agent.state == "blocked") | .key'`,
