@@ -130,7 +130,7 @@ type CLIClient struct {
 // Command runs the program within the limits of a request, and returns its output.
 func (c *CLIClient) Command(ctx context.Context, args ...string) (string, error) {
 	out := &sink{limit: MaxReply, keep: MaxReply}
-	return c.bounded(ctx, out, func(ctx context.Context) error { return c.CLI.run(ctx, args, nil, out) })
+	return c.bounded(ctx, Deadline, out, func(ctx context.Context) error { return c.CLI.run(ctx, args, nil, out) })
 }
 
 // CheckLogin runs 'auth status'. That also fails for another host's login, and

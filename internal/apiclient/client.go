@@ -19,7 +19,10 @@ import (
 // The limits of one request.
 const (
 	Deadline = 15 * time.Second
-	MaxReply = 8 << 20
+	// writeDeadline is longer, because a server may stop halfway when its client goes. A busy
+	// Gitea then merges a pull request, and leaves its issue open.
+	writeDeadline = 2 * time.Minute
+	MaxReply      = 8 << 20
 	// MaxLog is larger than MaxReply because only a log's end is kept.
 	MaxLog  = 128 << 20
 	logTail = 64 << 10
@@ -34,6 +37,13 @@ type Request struct {
 	Body []byte
 	// partial accepts a GraphQL reply from which the server has left out what the login may not read.
 	partial bool
+}
+
+func (r Request) deadline() time.Duration {
+	if r.Method == http.MethodGet || r.Path == "graphql" {
+		return Deadline
+	}
+	return writeDeadline
 }
 
 // Head is a reply without its body.
@@ -57,7 +67,7 @@ type Client struct {
 	// Name is the service's, for messages.
 	Name      string
 	Transport Transport
-	// Deadline of zero stands for the constant.
+	// Deadline of zero stands for the constants.
 	Deadline time.Duration
 }
 
@@ -146,7 +156,7 @@ func (c *Client) Log(ctx context.Context, path string) (string, error) {
 
 func (c *Client) send(ctx context.Context, request Request, body *sink) (string, error) {
 	var head Head
-	reply, err := c.bounded(ctx, body, func(ctx context.Context) (err error) {
+	reply, err := c.bounded(ctx, request.deadline(), body, func(ctx context.Context) (err error) {
 		head, err = c.Transport.Send(ctx, request, body)
 		return err
 	})
@@ -160,8 +170,8 @@ func (c *Client) send(ctx context.Context, request Request, body *sink) (string,
 }
 
 // bounded runs call, which writes to body, within the deadline and body's limit.
-func (c *Client) bounded(ctx context.Context, body *sink, call func(context.Context) error) (string, error) {
-	deadline := cmp.Or(c.Deadline, Deadline)
+func (c *Client) bounded(ctx context.Context, deadline time.Duration, body *sink, call func(context.Context) error) (string, error) {
+	deadline = cmp.Or(c.Deadline, deadline)
 	limited, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
 	body.stop = cancel

@@ -30,6 +30,8 @@ type CreateRequest struct {
 	Title, Body    string
 	Reviewers      []string
 	Draft, NoHooks bool
+	// Summary is an agent's text for a new pull request. Unlike a Body, it gives the forge no command.
+	Summary string
 	// Commit, if set, is the only commit that may be pushed.
 	Commit string
 	// Series is set for an issue over several repositories.

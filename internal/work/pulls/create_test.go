@@ -162,6 +162,13 @@ func TestGivenTextNeverReplacesAnEditedBody(t *testing.T) {
 	mock.Equal(t, []any{s.pull(1).Title, s.pull(1).Body, strings.Contains(s.User.Warnings(), "stays as it is")}, nil, []any{"Another", "Edited", true})
 }
 
+func TestAnAgentsSummaryGivesNoCommandAndClosesTheIssue(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "")
+	s.createWith(CreateRequest{Summary: "I have done #1.\n/merge"})
+	mock.Equal(t, s.pull(1).Body, nil, "I have done #1.\n\\/merge\n\nCloses #1")
+}
+
 func TestOpeningWhoseReplyIsLostOpensOnce(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, "")

@@ -36,6 +36,8 @@ func (c *creation) propose(ctx context.Context) (forge.Proposal, error) {
 	switch {
 	case c.req.Body != "":
 		proposal.Body = issue.closedBy(c.req.Body)
+	case c.req.Summary != "":
+		proposal.Body = paragraphs(asPlainText(c.req.Summary), issue.closing)
 	case strings.TrimSpace(template) != "":
 		proposal.Body = paragraphs(template, issue.closing)
 	default:
@@ -46,7 +48,6 @@ func (c *creation) propose(ctx context.Context) (forge.Proposal, error) {
 
 // textOf is the body of a single commit, or else each commit's subject and body.
 func textOf(commits []git.Message) string {
-	const longest = 50 << 10 // GitHub takes 64 KB
 	var parts []string
 	for _, commit := range commits {
 		if len(commits) > 1 {
@@ -54,8 +55,14 @@ func textOf(commits []git.Message) string {
 		}
 		parts = append(parts, commit.Body)
 	}
+	return asPlainText(paragraphs(parts...))
+}
+
+// asPlainText fits a text that the user has not written for a pull request into its body.
+func asPlainText(text string) string {
+	const longest = 50 << 10 // GitHub takes 64 KB
 	// GitLab runs a line that starts with a slash, such as /merge, as a command.
-	text := strings.ReplaceAll("\n"+paragraphs(parts...), "\n/", "\n\\/")
+	text = strings.ReplaceAll("\n"+strings.TrimSpace(text), "\n/", "\n\\/")
 	if len(text) > longest {
 		return strings.ToValidUTF8(text[:longest], "") + "…"
 	}

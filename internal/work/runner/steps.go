@@ -292,7 +292,7 @@ func (s stepper) publish(ctx context.Context) (backlog.Outcome, error) {
 	request := pulls.CreateRequest{NoHooks: true, Commit: s.head}
 	if s.pull.Number == 0 {
 		if answer, err := talk.ReadAnswer(ctx, s.project, op.Unattended(), s.checkout, ""); err == nil && answer.FromTranscript {
-			request.Body = answer.Text
+			request.Summary = answer.Text
 		}
 	}
 	_, err := pulls.Create(ctx, s.project, s.caller, s.checkout, request)
