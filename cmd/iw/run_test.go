@@ -301,6 +301,25 @@ func TestRunTakesUpAReadyIssueAndStopsAtAnObjection(t *testing.T) {
 	}
 }
 
+func TestRunGivesTheAgentACommentThatComesJustBeforeTheMerge(t *testing.T) {
+	t.Parallel()
+	p, host := hostedBacklog(t)
+	p.iw("run", "SHOP-1")
+	host.With(func(w *mock.World) {
+		w.Requests = nil
+		runCI := w.BeforeRequest
+		w.BeforeRequest = func() {
+			runCI()
+			hasRead := slices.ContainsFunc(w.Requests[:len(w.Requests)-1], func(r mock.Request) bool { return strings.HasSuffix(r.URL, "/issues/1/comments") })
+			if hasRead && w.Pull(1).Conversation == nil {
+				w.Pull(1).Conversation = []mock.Comment{{Author: mock.Colleague, Body: membersReview, At: time.Now().Truncate(time.Second)}}
+			}
+		}
+	})
+	p.iw("run", "SHOP-1", "--merge")
+	p.requireHeard("SHOP-1", "> First", "> unit", membersReview)
+}
+
 // Each kill comes a seeded moment after a seeded number of lines of output, so
 // that the kills spread over all the steps however busy the machine is.
 func TestKilledRunsRepeatNothingAndLoseNothing(t *testing.T) {

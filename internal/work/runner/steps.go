@@ -342,17 +342,21 @@ func (s stepper) land(ctx context.Context) (backlog.Outcome, error) {
 		return conflict, err
 	}
 	outcome, err := s.merge(ctx)
-	if err != nil && s.outcomeOf(err).Refusal != "" && s.pullHasChanged(ctx) {
-		return backlog.Outcome{}, nil // the next look sees why, such as a new comment for the agent
+	if s.outcomeOf(err).Refusal == "" || s.pull.Number == 0 {
+		return outcome, err
+	}
+	// What has come since the last look, such as a comment or another run of CI, need not take a person.
+	if news, failed := s.readFeedback(ctx); failed == nil && news.Problem != nil {
+		return news, nil
+	}
+	if s.pullHasChanged(ctx) {
+		return backlog.Outcome{}, nil
 	}
 	return outcome, err
 }
 
 // pullHasChanged reports whether the forge has news since the step was decided on.
 func (s stepper) pullHasChanged(ctx context.Context) bool {
-	if s.pull.Number == 0 {
-		return false
-	}
 	found, err := s.forge.Renew(ctx, s.checkout)
 	return err == nil && pullFactsOf(found[s.checkout.Branch], s.head) != pullFactsOf(s.pull, s.head)
 }
