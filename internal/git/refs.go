@@ -117,9 +117,9 @@ func FullName(ctx context.Context, dir, name string) string {
 	return ref
 }
 
-// RefNames lists the full names under the prefixes, without the remotes' HEADs.
-func (r *Repo) RefNames(ctx context.Context, prefixes ...string) ([]string, error) {
-	out, err := r.Text(ctx, append([]string{"for-each-ref", "--format=%(refname)"}, prefixes...)...)
+// RefNames lists the full names that match one of the prefixes or globs, without the remotes' HEADs.
+func (r *Repo) RefNames(ctx context.Context, patterns ...string) ([]string, error) {
+	out, err := r.Text(ctx, append([]string{"for-each-ref", "--format=%(refname)"}, patterns...)...)
 	names := slices.DeleteFunc(strings.Split(out, "\n"), func(ref string) bool { return ref == "" || strings.HasSuffix(ref, "/HEAD") })
 	return names, err
 }

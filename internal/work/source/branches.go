@@ -51,20 +51,6 @@ func (f *Finder) Branches(cfg git.Config, refs []string) []Branch {
 	return all
 }
 
-// RefNames are the refs for Branches, as they were when the command first asked.
-func (f *Finder) RefNames(ctx context.Context) ([]string, error) {
-	f.listing.Lock()
-	defer f.listing.Unlock()
-	if f.refs != nil {
-		return f.refs, nil
-	}
-	refs, err := f.repo.RefNames(ctx, git.Heads, git.Remotes)
-	if err == nil {
-		f.refs = refs
-	}
-	return refs, err
-}
-
 // headsOf asks a remote for all its branches, once. That costs no more than asking
 // for one, since git filters the answer only after it has come.
 func (f *Finder) headsOf(ctx context.Context, remote string) (map[string]string, error) {

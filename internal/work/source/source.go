@@ -49,10 +49,6 @@ type Finder struct {
 	caller *op.Caller
 	online bool
 
-	// listing guards refs, and is held while git lists them.
-	listing sync.Mutex
-	refs    []string
-
 	mu sync.Mutex
 	// unreachable has the failure of each remote that did not answer.
 	unreachable map[string]error

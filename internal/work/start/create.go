@@ -21,10 +21,10 @@ import (
 )
 
 // planWorktree makes the branch, and checks it out.
-func (s *starter) planWorktree(src *source.Source) plan.Plan {
+func (s *starter) planWorktree(src *source.Source, others []*project.Checkout) plan.Plan {
 	var steps plan.Plan
 	steps.AddLines(func(ctx context.Context) error {
-		s.caller.Emit(CreatingWorktree{Key: s.issue.Key, Worktree: src.NewWorktree, Stack: s.stackOf(ctx, src)})
+		s.caller.Emit(CreatingWorktree{Key: s.issue.Key, Worktree: src.NewWorktree, Stack: s.stackOf(ctx, src, others)})
 		if err := s.register(ctx, &src.NewWorktree); err != nil {
 			return err
 		}

@@ -114,16 +114,18 @@ type inquiry struct {
 	running sync.WaitGroup
 	cancel  context.CancelFunc
 	err     error
+	// refs are those that may be similar branches.
+	refs []string
 }
 
-// beginInquiry asks whether the workspace exists. It also has the repository load its
-// configuration, and the finder its refs, which both keep the answer.
+// beginInquiry asks whether the workspace exists, and which branches may be the issue's. It
+// also has the repository load its configuration, which keeps the answer.
 func (s *starter) beginInquiry(ctx context.Context) *inquiry {
 	asking, cancel := context.WithCancel(ctx)
 	i := &inquiry{cancel: cancel}
 	i.running.Go(func() { i.err = s.checkNoWorkspace(asking) })
 	i.running.Go(func() { _, _ = s.project.Repo.Config(ctx) })
-	i.running.Go(func() { _, _ = s.batch.sources.RefNames(asking) })
+	i.running.Go(func() { i.refs = s.refsWithNumber(asking) })
 	return i
 }
 

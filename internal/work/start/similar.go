@@ -24,8 +24,8 @@ import (
 const maxOffers = 9
 
 // chooseSimilarBranch is the existing branch that the user prefers to the new one of
-// src, or empty. Where it cannot ask, it names the branches.
-func (s *starter) chooseSimilarBranch(ctx context.Context, src *source.Source, linked []*project.Checkout) (string, error) {
+// src, or empty. Where it cannot ask, it names the branches. refs are those of refsWithNumber.
+func (s *starter) chooseSimilarBranch(ctx context.Context, src *source.Source, refs []string, linked []*project.Checkout) (string, error) {
 	if !src.NewBranch || src.Track != (git.Upstream{}) || s.opts.PR > 0 {
 		return "", nil
 	}
@@ -33,10 +33,9 @@ func (s *starter) chooseSimilarBranch(ctx context.Context, src *source.Source, l
 	if err != nil {
 		return "", err
 	}
-	refs, _ := s.batch.sources.RefNames(ctx) // without them there is only less to offer
 	issue := key.Leading(s.issue.Key)
 	similar := similarBranches(s.project, issue, s.batch.sources.Branches(cfg, refs))
-	// An earlier start of the batch may have listed a branch that has been taken back since.
+	// A dry run still sees the branch of a killed start, which a real one has taken back by now.
 	similar = slices.DeleteFunc(similar, func(b source.Branch) bool { return b.Name == s.branch })
 	if len(similar) == 0 {
 		return "", nil
@@ -62,6 +61,20 @@ func (s *starter) chooseSimilarBranch(ctx context.Context, src *source.Source, l
 		return nil
 	}}}
 	return "", tellWayBack.RunUnlessDry(ctx)
+}
+
+// refsWithNumber lists the local and remote branches whose names have the issue's number.
+func (s *starter) refsWithNumber(ctx context.Context) []string {
+	_, number, isIssue := strings.Cut(key.Leading(s.issue.Key), "-")
+	if !isIssue {
+		return nil
+	}
+	var patterns []string
+	for _, prefix := range []string{git.Heads, git.Remotes} {
+		patterns = append(patterns, prefix+"**/*"+number+"*", prefix+"**/*"+number+"*/**")
+	}
+	refs, _ := s.project.Repo.RefNames(ctx, patterns...) // without them there is only less to offer
+	return refs
 }
 
 // similarBranches leaves out the branches of attempts, which are siblings by design.

@@ -2,14 +2,17 @@ package start
 
 import (
 	"context"
+	"slices"
 
+	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/source"
 )
 
 // stackOf is nil unless the source's base is another issue's branch.
-func (s *starter) stackOf(ctx context.Context, src *source.Source) *Stack {
-	if src.BaseCommit == "" {
+func (s *starter) stackOf(ctx context.Context, src *source.Source, others []*project.Checkout) *Stack {
+	isOnBase := func(c *project.Checkout) bool { return !c.IsMain && git.Heads+c.Branch == src.Base }
+	if src.BaseCommit == "" || !slices.ContainsFunc(others, isOnBase) {
 		return nil
 	}
 	bases := s.project.Bases()

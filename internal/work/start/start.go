@@ -128,7 +128,7 @@ func (s *starter) planStart(ctx context.Context) (plan.Plan, error) {
 	if err := cmp.Or(inquiry.workspaceErr(), err); err != nil {
 		return nil, err
 	}
-	similar, err := s.chooseSimilarBranch(ctx, src, others)
+	similar, err := s.chooseSimilarBranch(ctx, src, inquiry.refs, others)
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +157,7 @@ func (s *starter) planStart(ctx context.Context) (plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(shareCommit, recordTrust, s.planClearStale(stale), s.planWorktree(src), completion), nil
+	return slices.Concat(shareCommit, recordTrust, s.planClearStale(stale), s.planWorktree(src, others), completion), nil
 }
 
 func (s *starter) findSource(ctx context.Context, others []*project.Checkout) (*source.Source, error) {
