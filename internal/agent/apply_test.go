@@ -286,6 +286,20 @@ func TestWhenAMessageMayGo(t *testing.T) {
 	}
 }
 
+func TestWhenAnAnswerIsStillToBeWritten(t *testing.T) {
+	const slowTurn = "local prompt screen:busy 6s screen:resting"
+	for words, want := range map[string]bool{
+		slowTurn: true, slowTurn + " 5s": false, "local screen:box": false, "prompt begin screen:busy": false,
+		"prompt begin screen:resting 3s": true, "prompt begin screen:resting 3s end": false,
+	} {
+		s := tell(words)
+		s.view.Run.Globs = []string{"*.jsonl"}
+		if s.view.AwaitsTranscript() != want {
+			t.Errorf("%q: want %v", words, want)
+		}
+	}
+}
+
 func TestWhichAgentsAreUnderstood(t *testing.T) {
 	for words, want := range map[string]bool{
 		"1h": false, "listed:idle": false, "listed:working listed:idle": false, "idle": true, "screen:box": true,

@@ -98,6 +98,21 @@ func (v View) AwaitsRedraw(now time.Time) bool {
 // outdated reports whether another process has recorded the end of a turn since this
 // view's observation, which therefore cannot tell whether the turn has failed.
 func (v View) outdated() bool {
+	return v.ByScreen && (v.observed.Before(v.state().Since) || v.transcriptLacksEnd())
+}
+
+// AwaitsTranscript reports whether the screen has shown the end of a turn whose answer the
+// agent has yet to write. On a busy machine, qwen writes nothing until its first turn is over.
+func (v View) AwaitsTranscript() bool {
+	if v.Run == nil || !v.ByScreen || v.State != port.Idle {
+		return false
+	}
+	expected := v.Observation.Conversation.Path == "" && len(v.Run.Globs) > 0 && v.Run.HadTurn()
+	return v.transcriptLacksEnd() || (expected && v.observed.Sub(v.Run.Finished) < longestStartUp)
+}
+
+// transcriptLacksEnd reports whether the turn that has just ended is still open in the transcript.
+func (v View) transcriptLacksEnd() bool {
 	s := v.state()
 	// An Esc that leaves no line there puts the message back into the box. Any other end is
 	// worth a long wait: on a busy disk, qwen's lines come many seconds late.
@@ -105,8 +120,7 @@ func (v View) outdated() bool {
 	if v.Observation.Screen.Draft {
 		lag = settleTime
 	}
-	transcriptIsBehind := v.Observation.Conversation.InTurn() && s.HadTurn() && v.observed.Sub(s.Finished) < lag
-	return v.ByScreen && (v.observed.Before(s.Since) || transcriptIsBehind)
+	return v.Observation.Conversation.InTurn() && s.HadTurn() && v.observed.Sub(s.Finished) < lag
 }
 
 // justCameUp reports whether an agent has only just shown its first box, or a trust dialog.

@@ -38,6 +38,8 @@ func TestHowATurnStands(t *testing.T) {
 	}{
 		{"an answer that was written before its prompt", "claude", claudeAnswer + claudePrompt + `{"type":"system","subtype":"turn_duration",@4}`,
 			transcript.Turn{Over: true, Answer: "new"}},
+		{"such an answer, with a long line after it", "claude", claudeAnswer + `{"type":"attachment","text":"` + strings.Repeat("x", 100<<10) + `",@3}
+{"type":"system","subtype":"turn_duration",@4}` + "\n" + claudePrompt, transcript.Turn{Over: true, Answer: "new"}},
 		{"an earlier turn's answer", "claude", strings.Replace(claudeAnswer, "@3", "@1", 1) + claudePrompt, transcript.Turn{}},
 		{"a sub-agent at work", "claude", claudePrompt + `{"type":"system","subtype":"turn_duration","pendingBackgroundAgentCount":1}`, transcript.Turn{}},
 		{"an Esc", "claude", claudePrompt + claudeAnswer + `{"type":"user","message":{"content":[{"type":"text","text":"[Request interrupted by user]"}]}}

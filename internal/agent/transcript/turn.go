@@ -55,7 +55,7 @@ func (r Rules) LastTurn(path string) Turn {
 	for length := int64(64 << 10); err == nil; length *= 8 {
 		tail := make([]byte, min(length, size))
 		_, err = file.ReadAt(tail, size-int64(len(tail)))
-		if began, lines := r.lastTurnIn(tail); !began.IsZero() || length >= size {
+		if began, lines, whole := r.lastTurnIn(tail); whole || length >= size {
 			return r.replay(began, lines)
 		}
 	}
@@ -64,7 +64,8 @@ func (r Rules) LastTurn(path string) Turn {
 
 // lastTurnIn gives the lines of the last turn, oldest first. An agent may write a quick
 // answer before the message that it answers, so the timestamps say where a turn begins.
-func (r Rules) lastTurnIn(tail []byte) (began time.Time, lines []line) {
+// The turn is whole once the tail reaches back to a line that is older than it.
+func (r Rules) lastTurnIn(tail []byte) (began time.Time, lines []line, whole bool) {
 	for _, text := range slices.Backward(bytes.Split(tail, []byte("\n"))) {
 		// The tail may begin inside a line, and the agent may be writing the last.
 		if !gjson.ValidBytes(text) {
@@ -82,14 +83,18 @@ func (r Rules) lastTurnIn(tail []byte) (began time.Time, lines []line) {
 			}
 			continue
 		}
-		if entry.written().After(began) {
+		written := entry.written()
+		if written.After(began) {
 			lines = append(lines, entry)
-		} else if entry.matches(r.Begins) {
+			continue
+		}
+		whole = whole || !written.IsZero()
+		if entry.matches(r.Begins) {
 			break
 		}
 	}
 	slices.Reverse(lines)
-	return began, lines
+	return began, lines, whole
 }
 
 // replay follows a turn through its lines.

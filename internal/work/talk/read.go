@@ -55,15 +55,7 @@ func Read(ctx context.Context, p *project.Project, checkout *project.Checkout, o
 // ReadAnswer gives the last thing that the agent said in its latest turn, also after it has exited.
 func ReadAnswer(ctx context.Context, p *project.Project, caller *op.Caller, checkout *project.Checkout, agentName string) (Screen, error) {
 	const linesInstead = 200
-	workspace, err := p.WorkspaceIfOpen(ctx, checkout)
-	if err != nil {
-		return Screen{}, err
-	}
-	views := checkout.Agents(workspace)
-	if len(views) == 0 {
-		return Screen{}, noAgent(checkout.Key, "No agent has run in %s")
-	}
-	view, err := Target{Agent: agentName}.pick(checkout.Key, views)
+	workspace, view, err := awaitTranscript(ctx, p, checkout, agentName)
 	if err != nil {
 		return Screen{}, err
 	}
@@ -93,6 +85,31 @@ func ReadAnswer(ctx context.Context, p *project.Project, caller *op.Caller, chec
 		checkout.AgentDir().MarkSeen(ctx)
 	}
 	return Screen{Key: checkout.Key, Agent: project.ReportAgent(view), Text: ui.Clean(conversation.Turn.Answer), FromTranscript: true}, nil
+}
+
+// awaitTranscript gives the named agent once its transcript has caught up with its screen.
+func awaitTranscript(ctx context.Context, p *project.Project, checkout *project.Checkout, agentName string) (*port.Workspace, agent.View, error) {
+	for {
+		workspace, err := p.WorkspaceIfOpen(ctx, checkout)
+		if err != nil {
+			return nil, agent.View{}, err
+		}
+		views := checkout.Agents(workspace)
+		if len(views) == 0 {
+			return nil, agent.View{}, noAgent(checkout.Key, "No agent has run in %s")
+		}
+		view, err := Target{Agent: agentName}.pick(checkout.Key, views)
+		if err != nil || !view.AwaitsTranscript() {
+			return workspace, view, err
+		}
+		// Unless the end of the turn is on record, each look would take it for new.
+		if _, err := checkout.AgentDir().Save(ctx, view); err != nil {
+			return nil, agent.View{}, err
+		}
+		if err := run.Pause(ctx, lookInterval); err != nil {
+			return nil, agent.View{}, err
+		}
+	}
 }
 
 // screenOf also gives the agent that the request names, which is zero if there is none.
