@@ -35,8 +35,8 @@ func keysAndPastesArriveAsTyped(t *testing.T, w *world) {
 	}
 	w.fails(keyboard.Press(t.Context(), "", port.KeyEnter), port.ErrNotFound)
 	w.ok(keyboard.Paste(t.Context(), pane, "two\nlines;"))
-	w.ok(keyboard.Press(t.Context(), pane, port.KeyDown, port.KeyLeft, port.KeyBackspace, "tab", "space", "ctrl+u", port.KeyEnter, "#", "Y", ";"))
-	got.expect("\x1b[200~two\nlines;\x1b[201~\x1b[B\x1b[D\x7f\t \x15\r#Y;")
+	w.ok(keyboard.Press(t.Context(), pane, port.KeyDown, port.KeyLeft, port.KeyBackspace, "tab", "space", "ctrl+u", port.KeyEnter, "alt+enter", "#", "Y", ";"))
+	got.expect("\x1b[200~two\nlines;\x1b[201~\x1b[B\x1b[D\x7f\t \x15\r\x1b\r#Y;")
 }
 
 func lookingSendsAFullScreenProgramNothing(t *testing.T, w *world) {

@@ -44,7 +44,7 @@ const (
 	KeyRight     Key = "right"
 )
 
-const namedKeys = "enter, esc, tab, shift+tab, space, backspace, up, down, left, right"
+const namedKeys = "enter, alt+enter, esc, tab, shift+tab, space, backspace, up, down, left, right"
 
 // KeyNames tells a user which keys there are.
 const KeyNames = namedKeys + ", ctrl+LETTER, or one character"

@@ -26,7 +26,7 @@ func KeyBytes(key port.Key) string {
 		return string(key)
 	}
 	return map[port.Key]string{
-		port.KeyEnter: "\r", port.KeyEsc: "\x1b", "tab": "\t", "shift+tab": "\x1b[Z", "space": " ", port.KeyBackspace: "\x7f",
+		port.KeyEnter: "\r", "alt+enter": "\x1b\r", port.KeyEsc: "\x1b", "tab": "\t", "shift+tab": "\x1b[Z", "space": " ", port.KeyBackspace: "\x7f",
 		port.KeyUp: "\x1b[A", port.KeyDown: "\x1b[B", port.KeyRight: "\x1b[C", port.KeyLeft: "\x1b[D",
 	}[key]
 }

@@ -33,7 +33,7 @@ var basics = []step{
 		w.expect("the message", w.newest().Newest(), text)
 	}},
 	{"working", func(w *world) {
-		w.iw(124, "wait", first, "--timeout", "5s")
+		w.iw(124, "wait", first, "--timeout", "3s")
 		w.expect("the state", w.agent(first).Get("state"), port.Working)
 	}},
 	{"wait ends with the turn", func(w *world) {

@@ -16,6 +16,7 @@ func pi() Profile {
 		Tested: [2]string{"1.11.0", "1.11.0"},
 		Prompt: `-- "$IW_PROMPT"`, Resume: `--session "$IW_SESSION"`, ResumeLast: "--continue",
 		Trust: Trust{File: "${PI_CODING_AGENT_DIR:-~/.pi/agent}/trust.json", Yes: "true", Flag: "--approve"},
+		Queue: []string{"alt+enter"},
 		Screen: screen.Rules{
 			Input:  []string{`^──.*\n(?P<text>|[^─\n].*` + unruled + `)\n──.*\n.+` + unruled + `\z`},
 			Pasted: []string{`\[paste #\d+[^\]]*\]`},

@@ -34,9 +34,11 @@ type Choice struct {
 	Label  string `json:"label"`
 }
 
-// Same reports whether other asks the same, wherever its highlight is.
+// Same reports whether other asks the same, wherever its highlight is. A dialog that has
+// been answered may stay for a while, with a tick on the choice that was taken.
 func (q *Question) Same(other *Question) bool {
-	return other != nil && squash(q.String()) == squash(other.String())
+	unticked := func(q *Question) string { return squash(strings.ReplaceAll(q.String(), "✔", "")) }
+	return other != nil && unticked(q) == unticked(other)
 }
 
 // Within reports whether other is this question, perhaps with more rows of text. A

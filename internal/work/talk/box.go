@@ -159,7 +159,11 @@ func (d *delivery) awaitTaken(ctx context.Context, taken func(screen.Reading) bo
 		emptied = emptied || (r.HasInput && taken(r))
 		return taken(r)
 	}
-	now, done, err := d.await(ctx, d.pace.retry, watch)
+	limit := d.pace.retry
+	if agent.IsCommand(d.text) { // if the keys are only late, a second Enter would choose in the menu that it opens
+		limit = d.pace.giveUp
+	}
+	now, done, err := d.await(ctx, limit, watch)
 	// An agent that is still starting up takes the keys at once, and the text later.
 	if err == nil && !done && now.Working && !now.Restarting && !queued {
 		now, done, err = d.await(ctx, slowStart*d.pace.giveUp, watch)

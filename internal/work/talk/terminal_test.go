@@ -45,6 +45,11 @@ type robot struct {
 	onMessage func()
 	// lose is how many keys it misses.
 	lose int
+	// wakesAt is the number of the look or key before which it reads none, and unread are those that wait.
+	wakesAt int
+	unread  []port.Key
+	// lingers is for how many looks an answered question stays, with a tick on the choice.
+	lingers int
 	// asksAt is the number of the look or key before which a question comes up.
 	asksAt, events int
 	// blankAt is that of a look that comes in the middle of a redraw.
@@ -76,6 +81,9 @@ func (r *robot) tick() {
 	if r.events == r.asksAt {
 		r.ask("Allow rm?")
 	}
+	if r.events == r.wakesAt {
+		r.read(r.unread)
+	}
 }
 
 func (r *robot) Screens(context.Context, ...port.PaneID) (map[port.PaneID]port.Screen, error) {
@@ -92,6 +100,9 @@ func (r *robot) Screens(context.Context, ...port.PaneID) (map[port.PaneID]port.S
 		text = "loading"
 	case r.garbled:
 		text = "Something new. Go on?"
+	case r.chosen != nil && r.lingers > 0:
+		r.lingers--
+		text = "Allow ls?\n> 1. Once ✔\n  2. Always\n  3. Never"
 	case r.question != "":
 		text = r.question
 		for n, choice := range r.choices {
@@ -124,6 +135,15 @@ func (r *robot) Press(_ context.Context, _ port.PaneID, keys ...port.Key) error 
 	r.tick()
 	r.question += r.details
 	r.details = ""
+	if r.events < r.wakesAt {
+		r.unread = append(r.unread, keys...)
+	} else {
+		r.read(keys)
+	}
+	return nil
+}
+
+func (r *robot) read(keys []port.Key) {
 	for _, key := range keys {
 		switch {
 		case r.loading():
@@ -144,7 +164,6 @@ func (r *robot) Press(_ context.Context, _ port.PaneID, keys ...port.Key) error 
 			}
 		}
 	}
-	return nil
 }
 
 func (r *robot) pressInMenu(key port.Key) {
@@ -248,6 +267,27 @@ func TestABoxThatHidesForAWhileHasNotTakenTheText(t *testing.T) {
 		if err := d.run(t.Context()); err != nil || !slices.Equal(r.messages, []string{"hello"}) {
 			t.Errorf("at moment %d: %v; the robot is %+v", moment, err, r)
 		}
+	}
+}
+
+func TestASlowAgentGetsNoEnterInTheMenuThatACommandOpens(t *testing.T) {
+	r := robot{wakesAt: 20}
+	r.onMessage = func() { r.ask("Allow which model?") }
+	d := r.delivery("/model")
+	d.pace = pace{giveUp: time.Minute}
+	if err := d.run(t.Context()); err != nil || r.chosen != nil || r.question == "" {
+		t.Errorf("%v; the robot is %+v", err, r)
+	}
+}
+
+func TestAnAnswerWaitsUntilATickedQuestionHasGone(t *testing.T) {
+	r := robot{lingers: 5}
+	r.ask("Allow ls?")
+	pane := r.terminal()
+	pane.pace.giveUp = time.Minute
+	shown, _ := pane.look(t.Context())
+	if _, err := pane.choose(t.Context(), shown.Question, "yes"); err != nil || r.lingers > 0 {
+		t.Errorf("%v; the robot is %+v", err, r)
 	}
 }
 
