@@ -15,6 +15,9 @@ import (
 
 const madeUpKey = "sk-made-up-00000000000000000000"
 
+// copilotCache is where copilot unpacks itself. The worlds share it, so that happens once.
+var copilotCache = os.Getenv("HOME") + "/copilot"
+
 // variables point the agents at the model, and keep them from looking for anything else.
 func variables(url string) []string {
 	return []string{
@@ -22,7 +25,7 @@ func variables(url string) []string {
 		"SCRIPTED_KEY=" + madeUpKey,
 		"GEMINI_API_KEY=" + madeUpKey, "GOOGLE_GEMINI_BASE_URL=" + url,
 		"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
-		"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_MODEL=gpt-4.1",
+		"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_MODEL=gpt-4.1", "COPILOT_PKG_CACHE_HOME=" + copilotCache,
 		"COPILOT_PROVIDER_BASE_URL=" + url + "/v1", "COPILOT_PROVIDER_API_KEY=" + madeUpKey,
 		"PI_OFFLINE=1",
 		"npm_config_offline=true", "COLORTERM=truecolor",

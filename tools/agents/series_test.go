@@ -28,6 +28,9 @@ func (w *world) refuse(n int) {
 		time.Sleep(time.Second)
 	}
 	w.iw(3, "send", first, question, "--wait")
+	if question == fakemodel.Ask { // one of whose choices the model has called Yes
+		w.contains(w.iw(1, "answer", first, "yes"), "no choice that is plainly 'yes'")
+	}
 	if n%2 == 0 {
 		w.iw(0, "answer", first, "no")
 		w.iw(0, "wait", first)

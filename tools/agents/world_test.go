@@ -130,8 +130,7 @@ func (w *world) try(args ...string) (string, int) {
 	var output strings.Builder
 	cmd := run.Cmd{Name: "iw", Args: args, Dir: w.repo, Env: w.Env, Stdout: &output, Stderr: &output, Timeout: 4 * time.Minute}
 	code := run.ExitCode(cmd.Run(w.t.Context()))
-	firstLine, _, _ := strings.Cut(output.String(), "\n")
-	w.history.add(fmt.Sprintf("%s iw %.40q exited with %d: %.100s", time.Now().Format("15:04:05.000"), args, code, firstLine))
+	w.history.add(fmt.Sprintf("%s iw %.40q exited with %d: %.400q", time.Now().Format("15:04:05.000"), args, code, output.String()))
 	return strings.TrimSpace(output.String()), code
 }
 

@@ -40,7 +40,7 @@ func (t terminal) choose(ctx context.Context, q *screen.Question, answer string)
 	case index != screen.None:
 		return &q.Choices[index], t.pick(ctx, q, index)
 	case answer == "no":
-		return nil, t.settle(ctx, q, q.Highlighted, t.profile.DeclineKeys())
+		return nil, t.dismiss(ctx, q)
 	}
 	return nil, fault.New(codeNoChoice, "The question has no choice that is plainly '%s':\n%s", answer, q).
 		WithHint("Give a choice's number, 'no' to close it, or --keys")
@@ -53,7 +53,7 @@ func (t terminal) dismiss(ctx context.Context, q *screen.Question) error {
 	if err != nil {
 		return err
 	}
-	return t.settle(ctx, q, q.Highlighted, t.profile.DeclineKeys())
+	return t.settle(ctx, q, q.Within, q.Highlighted, t.profile.DeclineKeys()...)
 }
 
 // activate gives the question once it takes keys. One that shows above the box has no
@@ -120,7 +120,7 @@ func (t terminal) pick(ctx context.Context, q *screen.Question, index int) error
 			return err
 		}
 	}
-	return t.settle(ctx, q, index, []port.Key{port.KeyEnter})
+	return t.settle(ctx, q, same, index, port.KeyEnter)
 }
 
 // typeNumber answers a question that has no highlight, as agents show them to a screen reader.
@@ -142,7 +142,7 @@ func (t terminal) typeNumber(ctx context.Context, q *screen.Question, number int
 	if _, shown, err := t.await(ctx, t.pace.giveUp, typed); err != nil || !shown {
 		return cmp.Or(err, t.answerNotTaken(q, "The question does not show the number that iw typed, so it answered nothing"))
 	}
-	return t.settle(ctx, q, q.Highlighted, []port.Key{port.KeyEnter})
+	return t.settle(ctx, q, q.Same, q.Highlighted, port.KeyEnter)
 }
 
 func arrow(q *screen.Question, forwards bool) port.Key {
@@ -157,15 +157,15 @@ func arrow(q *screen.Question, forwards bool) port.Key {
 	return port.KeyUp
 }
 
-// settle presses keys that end the question, if that is still there with the highlight
-// where it should be, and sees it go. They are pressed once: a second time they might
+// settle presses keys that end the question, if same finds it still there and the highlight
+// is where it should be, and sees it go. They are pressed once: a second time they might
 // answer a next question that looks the same.
-func (t terminal) settle(ctx context.Context, q *screen.Question, highlighted int, keys []port.Key) error {
-	now, same, err := t.await(ctx, 0, func(r screen.Reading) bool { return q.Same(r.Question) && r.Question.Highlighted == highlighted })
+func (t terminal) settle(ctx context.Context, q *screen.Question, same func(*screen.Question) bool, highlighted int, keys ...port.Key) error {
+	now, unchanged, err := t.await(ctx, 0, func(r screen.Reading) bool { return same(r.Question) && r.Question.Highlighted == highlighted })
 	if err != nil {
 		return err
 	}
-	if !same {
+	if !unchanged {
 		return t.changed(now.Question)
 	}
 	if err := t.press(ctx, keys...); err != nil {
@@ -185,7 +185,7 @@ func (t terminal) settle(ctx context.Context, q *screen.Question, highlighted in
 	case !gone && t.inFront(ctx) == nil:
 		return t.answerNotTaken(q, "The question is still there, or has been asked again")
 	case now.Question != nil && now.Question.Confirm && !q.Confirm:
-		return t.settle(ctx, now.Question, now.Question.Highlighted, []port.Key{port.KeyEnter})
+		return t.settle(ctx, now.Question, now.Question.Same, now.Question.Highlighted, port.KeyEnter)
 	}
 	return nil
 }

@@ -328,6 +328,7 @@ func TestDismissPicksNoChoice(t *testing.T) {
 	var r robot
 	r.ask("Allow ls?")
 	shown, _ := r.terminal().look(t.Context())
+	r.question += "\nin /etc" // details that come late do not make it another question
 	if err := r.terminal().dismiss(t.Context(), shown.Question); err != nil || !slices.Equal(r.chosen, []string{"closed"}) {
 		t.Errorf("%v; the robot is %+v", err, r)
 	}
