@@ -172,6 +172,10 @@ func (l *Launch) resumeAction(ctx context.Context, was agent.Run) (*hooks.Action
 	}
 	as := supervise.Action{Name: name, Kind: chosen.Kind, Prompted: len(action.Prompt) > 0}
 	as.HoldsPrompt = as.Prompted && !strings.Contains(command, "IW_PROMPT")
+	if as.HoldsPrompt && was.Report == "" && !cfg.Kinds.Of(chosen.Kind).Screen.Exist() {
+		return nil, fault.New(talk.CodeUnreadable, "iw cannot tell when %s is ready for the prompt, so it has not resumed it", name).
+			WithHint(`Add "$IW_PROMPT" to agents.%s.resume in your config, or resume it without a prompt`, name)
+	}
 	if known {
 		action.Env = []string{agent.SessionVariable + "=" + conversation.Session}
 		as.Transcript = conversation.Path

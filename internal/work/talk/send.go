@@ -67,7 +67,7 @@ func Send(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 
 // SendHeldPrompt types the prompt of an agent that was launched without it, once that
 // is ready for it, however long a dialog keeps it. The run has the prompt on record, so
-// other messages wait behind it.
+// other messages wait behind it. It fails for an agent that never shows a state.
 func SendHeldPrompt(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, prompt supervise.HeldPrompt) error {
 	m := message{SendRequest: SendRequest{Text: agent.Message(prompt.Text)}, project: p, caller: caller, issue: issue, again: true}
 	for {
@@ -82,7 +82,8 @@ func (m *message) sendHeld(ctx context.Context, prompt supervise.HeldPrompt) (er
 	issue := m.issue
 	m.to, err = awaitAgent(ctx, m.project, m.caller, issue, Target{Pane: prompt.Pane}, func(a addressee) bool {
 		hasBox := a.Observation.Screen.HasInput && time.Since(a.Since) >= prompt.Settle()
-		return !a.Running() || (a.State == port.Idle && (hasBox || !a.ByScreen))
+		silent := !a.ByScreen && a.State == port.Unknown && a.Run != nil && time.Since(a.Run.Started) > slowStart*Patience()
+		return !a.Running() || silent || (a.State == port.Idle && (hasBox || !a.ByScreen))
 	})
 	switch {
 	case err != nil:

@@ -21,6 +21,7 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 	"github.com/iterative-works/iw/internal/testenv"
+	"github.com/iterative-works/iw/internal/work/supervise"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -199,6 +200,15 @@ func TestAConversationFromAMessageToTheEndOfItsTurn(t *testing.T) {
 	}
 	if got := optest.Events[event.Event](d.User); !slices.Equal(got, want) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAHeldPromptDoesNotWaitForeverOnAnAgentWithoutAState(t *testing.T) {
+	d := newDesk(t)
+	d.launch("other", "q")
+	prompt := supervise.HeldPrompt{Pane: "q", Text: "go on"}
+	if err := SendHeldPrompt(t.Context(), d.p, d.Caller(), d.issue, prompt); codeOf(err) != CodeUnreadable || d.backend.lines != nil {
+		t.Errorf("%v; typed %q", err, d.backend.lines)
 	}
 }
 
