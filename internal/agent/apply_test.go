@@ -65,6 +65,7 @@ func (s *story) launch(pid int) {
 var screens = map[string]screen.Reading{
 	"box": {HasInput: true}, "busy": {Working: true}, "menu": {Question: &screen.Question{}}, "trust": {Question: &screen.Question{Trust: true}},
 	"resting": {HasInput: true, Resting: true}, "retry": {Working: true, Retrying: true}, "strange": {},
+	"title": {Question: &screen.Question{FromTitle: true}},
 }
 
 func (s *story) play(word string) {
@@ -278,6 +279,7 @@ func TestAWaitForOtherStates(t *testing.T) {
 func TestWhenAMessageMayGo(t *testing.T) {
 	for words, want := range map[string]bool{
 		"": false, "11s": true, "idle": true, "prompt idle": false, "prompt idle working": true, "idle send": false, "idle send 2s": true,
+		"begin screen:title": false, "begin screen:title 2s": true, "begin screen:title screen:menu": true,
 		"screen:trust": false, "screen:trust 1s": true, "status:idle 5s": false, "status:idle screen:box 1s": true,
 	} {
 		if s := tell(words); s.view.ReadyForMessage(s.now, patience) != want {

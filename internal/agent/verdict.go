@@ -88,11 +88,12 @@ func (v View) overdue(now time.Time, patience time.Duration) bool {
 	return now.Sub(later(later(s.Started, s.Turn.Sent), v.Since)) >= patience
 }
 
-// AwaitsRedraw reports whether the agent's files say that it is blocked, and its screen may
-// yet show why. The files are a moment ahead when a question comes, and behind when it goes.
+// AwaitsRedraw reports whether the agent's files or its title say that it is blocked, and its screen
+// may yet show why. Those are a moment ahead when a question comes, and behind when it goes.
 func (v View) AwaitsRedraw(now time.Time) bool {
 	s := v.state()
-	return v.ByScreen && v.State == port.Blocked && v.Question() == nil && now.Sub(later(s.Since, s.Turn.Answered)) < settleTime
+	undrawn := v.Question() == nil || v.Question().FromTitle
+	return v.ByScreen && v.State == port.Blocked && undrawn && now.Sub(later(s.Since, s.Turn.Answered)) < settleTime
 }
 
 // outdated reports whether another process has recorded the end of a turn since this

@@ -93,7 +93,7 @@ func evidenceIn(o agent.Observation) agent.Observation {
 	o.Screen.Input = ""
 	o.Screen.LastRow = ""
 	if q := o.Screen.Question; q != nil {
-		o.Screen.Question = &screen.Question{Trust: q.Trust}
+		o.Screen.Question = &screen.Question{Trust: q.Trust, FromTitle: q.FromTitle}
 	}
 	conversation := agent.Conversation{Turn: o.Conversation.Turn, SubAgents: o.Conversation.SubAgents}
 	if o.Conversation.Path != "" {

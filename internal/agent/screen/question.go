@@ -23,6 +23,8 @@ type Question struct {
 	Number string
 	// Several is set when the choices have boxes to tick, so that Enter on one answers nothing.
 	Several bool
+	// FromTitle is set when only the pane's title tells of the question, and Text is that title.
+	FromTitle bool
 	// Trust, Confirm, Cut and Typed are set by the rules of those names.
 	Trust, Confirm, Cut, Typed bool
 }

@@ -112,7 +112,7 @@ func (r Rules) Read(s port.Screen) Reading {
 	if asks {
 		reading.Question = r.questionIn(dialog)
 	} else if !reading.HasInput && matches(r.QuestionTitle, s.Title) {
-		reading.Question = &Question{Text: strings.TrimSpace(s.Title), Highlighted: None, Yes: None, No: None}
+		reading.Question = &Question{Text: strings.TrimSpace(s.Title), FromTitle: true, Highlighted: None, Yes: None, No: None}
 	}
 	return reading
 }
