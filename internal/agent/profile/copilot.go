@@ -9,7 +9,8 @@ func copilot() Profile {
 	const (
 		rule   = `^─{8}.*\n`
 		dialog = `(?:(?: .*)?\n)*`
-		escape = ` .*\besc (?:to )?(?:cancel|close).*(?:\n─{8}.*)?\z`
+		// In a narrow pane, this footer wraps at any of its spaces.
+		escape = `(?: \S.*\n)? .*\besc\s+(?:to\s+)?(?:cancel|close).*(?:\n \S.*)?(?:\n─{8}.*)?\z`
 	)
 	return Profile{
 		Tested: [2]string{"1.0.102", "1.0.102"},
@@ -29,7 +30,7 @@ func copilot() Profile {
 				rule + `(?P<text>` + dialog + `)` + escape,
 			},
 			Working: []string{`^(?:╹▀+|─{8}.*)\n [●◉◎○] .*` + indented + `\z`},
-			Asked:   []string{`needs information|type your answer|enter accept`},
+			Asked:   []string{`needs information|type your answer|enter\s+accept`},
 			Cut:     []string{`\A│`},
 			Trust:   []string{`Do you trust`},
 			// No No: that choice only opens a field for a reason.

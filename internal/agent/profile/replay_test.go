@@ -125,3 +125,14 @@ func TestClaudesTrustDialogIsReadInAPaneThatHasNarrowed(t *testing.T) {
 		}
 	})
 }
+
+func TestCopilotsQuestionIsReadWhereverItsFooterWraps(t *testing.T) {
+	const rule = "────────────────"
+	for width := 35; width < 65; width++ {
+		footer := ansi.Wordwrap("↑/↓ select · enter accept · ctrl+d decline · esc cancel", width, "")
+		text := rule + "\n Back up the table?\n\n ❯ Yes\n   No\n\n " + strings.ReplaceAll(footer, "\n", "\n ") + "\n" + rule
+		if q := copilot().Screen.Read(port.Screen{Text: text}).Question; q == nil || len(q.Choices) != 2 || q.Yes != screen.None {
+			t.Errorf("got %+v from:\n%s", q, text)
+		}
+	}
+}
