@@ -38,7 +38,8 @@ func claude() Profile {
 				// Older versions put the title of a model's question in the first column, and a rule among its choices.
 				rule + `(?P<text>(?: ☐|←).*\n(?:(?:[^─●\n].*)?\n)*(?:─{8}.*\n` + dialog + `)?)` + escape,
 				top + `(?P<text>` + dialog + `)` + escape,
-				top + `(?P<text>` + dialog + ` +❯ \d+\. .*` + indented + `)\z`,
+				// A narrow pane may squeeze the spaces out of a choice that wraps.
+				top + `(?P<text>` + dialog + ` +❯ ?\d+\..*` + indented + `)\z`,
 				`^(?P<text>(?:Permission Required|Question): (?s:.*)\n)` + plainFooter,
 				`\A(?P<text>(?s:.*)\n)` + plainFooter,
 			},

@@ -136,3 +136,17 @@ func TestCopilotsQuestionIsReadWhereverItsFooterWraps(t *testing.T) {
 		}
 	}
 }
+
+func TestClaudesHighlightIsReadOnAChoiceThatIsSqueezed(t *testing.T) {
+	const text = `────────────────
+ Do you want to proceed?
+   1. Yes
+ ❯2.Yes, and always allow access to app/ from
+    this project
+   3. No
+
+ Esc to cancel · ctrl+e to explain`
+	if q := claude().Screen.Read(port.Screen{Text: text}).Question; q == nil || q.Highlighted != 1 || q.No != 2 {
+		t.Errorf("got %+v", q)
+	}
+}
