@@ -47,8 +47,9 @@ func (v *View) describeTurn(looked time.Time) {
 	inRun := turn.Began.After(run.Started)
 	if v.State == port.Idle {
 		v.Interrupted = run.unfinished()
-		// An early Esc leaves no line in the transcript, and puts the message back into the box.
-		v.Stopped = inRun && (turn.Stopped || (!turn.Over && o.Screen.Draft))
+		// An Esc that leaves no line in the transcript puts the message back into the box.
+		backInBox := o.Screen.Draft && Fingerprint(o.Screen.Input) == run.Turn.Message
+		v.Stopped = inRun && (turn.Stopped || (backInBox && !run.Unanswered()))
 		v.Unseen = run.HadTurn() && run.Finished.After(looked) && !o.Watched
 		// After Esc, the message may go back into the box and leave an older error last on the screen.
 		v.Failed = o.Screen.Failed && Fingerprint(o.Screen.Input) != run.Turn.Message
