@@ -22,6 +22,8 @@ type Check struct {
 	Summary string `json:"summary"`
 	// Optional is set if the base requires some checks, and this is not one of them.
 	Optional bool `json:"optional"`
+	// Skipped is set for one that counts as passed without having run.
+	Skipped bool `json:"-"`
 	// Awaits is what a pending check needs in order to end.
 	Awaits Awaited `json:"-"`
 	// Job tells the forge where the log is.

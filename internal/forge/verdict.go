@@ -139,6 +139,11 @@ func Judge(pr PullRequest, c Circumstances) Verdict {
 	if pr.Mergeability == ComputingOrConflicting && c.Unchanged >= conflictCheck {
 		pr.Mergeability = Conflicting
 	}
+	if !slices.ContainsFunc(pr.Checks, func(check Check) bool { return !check.Skipped }) {
+		c.HasCI = c.HasCI || len(pr.Checks) > 0
+		pr.Checks = nil // nothing has run
+		v.Checks = NoChecks
+	}
 	v.judgeConflict(pr)
 	v.judgeChecks(pr.Checks, c)
 	v.judgeRules(pr)
@@ -242,7 +247,7 @@ func (v *Verdict) judgeDoubts(pr PullRequest, c Circumstances) {
 	switch {
 	case c.Age < c.patience():
 	case len(pr.Checks) == 0 && c.HasCI:
-		untested.Reason = "its commit has no checks, in a repository that has CI"
+		untested.Reason = "its commit has no checks that ran, in a repository that has CI"
 		v.Obstacles = append(v.Obstacles, untested)
 	case c.LacksWorkflow:
 		untested.Reason = "no workflow has run for its commit, in a repository that has one for pull requests"

@@ -10,6 +10,7 @@ import (
 func TestJudge(t *testing.T) {
 	passed := Check{Name: "test", Outcome: Passed}
 	failed := Check{Name: "test", Outcome: Failed}
+	skipped := Check{Name: "deploy", Outcome: Passed, Skipped: true}
 	pending := func(awaits Awaited) Check { return Check{Name: "slow", Outcome: Pending, Awaits: awaits} }
 	optional := func(check Check) Check {
 		check.Optional = true
@@ -39,6 +40,9 @@ func TestJudge(t *testing.T) {
 		"the first check has not come":       {with(), settled, "none checks_stalled?"},
 		"a green bot, and a workflow is due": {with(passed), Circumstances{Age: time.Minute, LacksWorkflow: true}, "pending checks_running!"},
 		"a green bot, and no workflow came":  {with(passed), Circumstances{Age: time.Hour, LacksWorkflow: true}, "pending checks_stalled?"},
+
+		"one job is skipped":   {with(passed, skipped), settled, "passed"},
+		"every job is skipped": {with(skipped), Circumstances{Age: time.Hour}, "none checks_stalled?"},
 
 		"a required check is due":            {with(optional(passed), pending(FirstReport)), Circumstances{Age: time.Hour}, "pending checks_running!"},
 		"a required check has not come":      {with(optional(passed), pending(FirstReport)), settled, "pending checks_stalled! checks_running!"},

@@ -34,6 +34,7 @@ func (f pulls) checkOf(status gjson.Result) forge.Check {
 		Outcome: forge.Failed,
 		URL:     apiclient.LineAt(status, "target_url"),
 		Summary: apiclient.TextAt(status, "description"),
+		Skipped: status.Get("status").String() == "skipped",
 		Awaits:  forge.Service,
 	}
 	switch status.Get("status").String() {

@@ -173,6 +173,7 @@ func checkOf(pr forge.PullRequest, node gjson.Result) forge.Check {
 	check := forge.Check{
 		Name:    apiclient.LineAt(node, "name"),
 		Outcome: outcomeOf(node.Get("conclusion").String()),
+		Skipped: node.Get("conclusion").String() == "SKIPPED",
 		URL:     apiclient.LineAt(node, "detailsUrl"),
 		Summary: strings.TrimSpace(apiclient.TextAt(node, "title") + "\n" + apiclient.TextAt(node, "summary")),
 		Awaits:  forge.Service,

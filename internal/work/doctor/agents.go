@@ -111,7 +111,7 @@ func checkKind(backend port.Backend, kinds profile.Catalog, kind string) doctor.
 	case hooked:
 		return passed(agentCheck, "%s reports through hooks in %s", kind, change.Path)
 	case showsScreens && kinds.Of(kind).Screen.Exist():
-		return passed(agentCheck, "iw reads %s's from its screen", kind)
+		return passed(agentCheck, "iw knows how to follow %s", kind)
 	case agent.Detects(backend, kind):
 		return passed(agentCheck, "%s detects %s's by itself", name, kind)
 	case err != nil:
