@@ -66,15 +66,16 @@ func (r Record) Views(panes []port.Pane, observations Observations, system Syste
 	return views
 }
 
-// Followed is Views from the record alone. It has the agents whose panes are open and whose
-// state is kept up to date, by a supervisor or by their own reports.
+// Followed is Views from the record alone. It has the agents whose state is kept up to date, by
+// a supervisor or by their own reports, apart from one that has outlived its pane.
 func (r Record) Followed(system System) (views []View) {
-	for _, run := range r.Runs {
+	for _, run := range slices.Backward(r.Runs) {
 		keptUpToDate := run.Launched || run.Report != ""
-		if run.Kind != "" && keptUpToDate && system.Alive(run.Terminal) {
+		if run.Kind != "" && keptUpToDate && (system.Alive(run.Terminal) || !system.Alive(run.Owner)) {
 			views = append(views, r.view(run, port.Pane{ID: run.Pane}, Observation{}, system))
 		}
 	}
+	slices.SortStableFunc(views, func(a, b View) int { return a.rank() - b.rank() })
 	return views
 }
 

@@ -76,6 +76,12 @@ func recordFile(w git.Worktree) store.File[Record] {
 	return store.File[Record]{Path: filepath.Join(w.StateDir(), "issue.json"), Version: 1}
 }
 
+// LeftOpen is Record.Open, for a caller that has no project.
+func LeftOpen(w git.Worktree) bool {
+	record, _, _ := recordFile(w).Read()
+	return record.Open
+}
+
 // CheckoutOf is a linked worktree with its record, under the given key.
 func (p *Project) CheckoutOf(key string, w git.Worktree) *Checkout {
 	c := &Checkout{Key: key, Worktree: w, Ref: p.Ref(key, w.Dir)}

@@ -33,9 +33,10 @@ func (s *Summary) Add(common string) {
 // recorded is what iw's own files say of one issue.
 type recorded struct {
 	unreadable bool
-	// agent is the most urgent one, and zero if none runs.
-	agent       agent.View
-	setupFailed bool
+	// agent is the most urgent one, and zero if there has been none.
+	agent agent.View
+	// failed is set for a failure of setup or an interrupted turn, unless the user has put that aside with iw close.
+	failed bool
 	// stage is empty unless iw run has taken the issue up, and underRun is set while that is at work on it.
 	stage    backlog.Stage
 	underRun bool
@@ -45,13 +46,16 @@ func recordedOf(common string, c *project.Checkout) recorded {
 	record, agentsErr := c.AgentDir().Read()
 	progress, _, progressErr := c.Progress().Read()
 	issue := recorded{
-		unreadable:  agentsErr != nil || progressErr != nil,
-		setupFailed: c.Hooks().Setup().State == hooks.SetupFailed,
-		stage:       progress.Stage,
-		underRun:    project.UnderRun(common, c.Worktree, progress),
+		unreadable: agentsErr != nil || progressErr != nil,
+		stage:      progress.Stage,
+		underRun:   project.UnderRun(common, c.Worktree, progress),
 	}
 	if views := record.Followed(agent.Host()); len(views) > 0 {
 		issue.agent = agent.MostUrgent(views)
+	}
+	if issue.agent.Interrupted || c.Hooks().Setup().State == hooks.SetupFailed {
+		paneIsOpen := issue.agent.Run != nil && issue.agent.Run.Terminal.Alive()
+		issue.failed = paneIsOpen || project.LeftOpen(c.Worktree)
 	}
 	return issue
 }
@@ -70,7 +74,7 @@ func (s *Summary) count(issue recorded) {
 		s.Ready++
 	case issue.underRun:
 		s.Working++
-	case issue.setupFailed || issue.agent.Interrupted:
+	case issue.failed:
 		s.Failed++
 	case issue.agent.Unseen:
 		s.New++

@@ -24,8 +24,7 @@ func TestAnIssueCountsOnceForWhatMattersMost(t *testing.T) {
 		{recorded{agent: unseen, stage: backlog.Ready, underRun: true}, Summary{Ready: 1}},
 		{recorded{agent: unseen, stage: backlog.Checking, underRun: true}, Summary{Working: 1}},
 		{recorded{agent: unseen, stage: backlog.Working}, Summary{New: 1}}, // the run was stopped
-		{recorded{agent: agent.View{State: port.Exited, Interrupted: true}}, Summary{Failed: 1}},
-		{recorded{setupFailed: true}, Summary{Failed: 1}},
+		{recorded{agent: unseen, failed: true}, Summary{Failed: 1}},
 		{recorded{unreadable: true}, Summary{Unknown: 1}},
 	} {
 		var got Summary
