@@ -76,7 +76,11 @@ func findOwn(ctx context.Context, p *Project, name string) (*Checkout, error) {
 	}
 	parsed := KeyMeant(ctx, p, name)
 	lookUp := func(among []*Checkout) *Checkout {
-		return cmp.Or(withKey(among, name), withBranchOrFolder(among, name), atPath(among, p.Dir, name), withKey(among, parsed), withNameInAnyCase(among, name))
+		placed := cmp.Or(withBranchOrFolder(among, name), atPath(among, p.Dir, name))
+		if placed != nil && placed.Branch != name && placed.hadKey(name) { // a rename has left the folder with the old key for its name
+			placed = nil
+		}
+		return cmp.Or(withKey(among, name), placed, withKey(among, parsed), withNameInAnyCase(among, name))
 	}
 	if found := recall(ctx, p, lookUp); found != nil {
 		return found, nil

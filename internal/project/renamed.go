@@ -33,9 +33,11 @@ func (r Record) formerNames() []FormerName {
 func RenamedFrom(ctx context.Context, p *Project, name string) *Checkout {
 	parsed := KeyMeant(ctx, p, name)
 	all, _ := p.Checkouts(ctx) // the search for the name itself reports a failure
-	return first(all, func(c *Checkout) bool {
-		return slices.ContainsFunc(c.Record.formerNames(), func(former FormerName) bool { return former.Key == name || former.Key == parsed })
-	})
+	return first(all, func(c *Checkout) bool { return c.hadKey(name) || c.hadKey(parsed) })
+}
+
+func (c *Checkout) hadKey(key string) bool {
+	return slices.ContainsFunc(c.Record.formerNames(), func(former FormerName) bool { return former.Key == key })
 }
 
 // FollowsFormerName reports whether upstream is the remote's copy of the checkout's branch from before a rename.

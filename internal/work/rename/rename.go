@@ -199,12 +199,40 @@ func (r *renamer) checkNamesAreFree(ctx context.Context, branch string) error {
 	if !git.ValidBranch(branch) {
 		return fault.New(project.CodeBadBranch, "'%s' is not a valid branch name", branch).WithHint("Choose another key, or check worktree.branch")
 	}
+	if holder, held := p.HolderOf(ctx, all, branch); held {
+		return fault.New(trash.CodeBranchInUse, "Branch '%s' is already checked out at %s", branch, holder.Dir).WithHint("Choose another key")
+	}
 	exists, err := p.Repo.HasRef(ctx, git.Heads+branch)
+	if err != nil {
+		return err
+	}
 	if exists {
 		return fault.New(trash.CodeBranchInUse, "A branch '%s' exists already", branch).
 			WithHint("Choose another key, or move that branch away with: git branch -m %s NAME", run.Quote(branch))
 	}
-	return err
+	return r.checkNoRemoteHas(ctx, branch)
+}
+
+// checkNoRemoteHas refuses the name of other work on a remote, whose pull request would pass for the issue's.
+func (r *renamer) checkNoRemoteHas(ctx context.Context, branch string) error {
+	p, c := r.project, r.issue
+	cfg, err := p.Repo.Config(ctx)
+	if err != nil {
+		return err
+	}
+	for _, remote := range cfg.Remotes() {
+		theirs := git.Upstream{Remote: remote, Ref: git.Heads + branch}
+		tip, err := p.Repo.Tip(ctx, theirs.Tracking())
+		if err != nil {
+			return err
+		}
+		isOwn := cfg.Upstream(c.Branch) == theirs || c.FollowsFormerName(theirs)
+		if tip != "" && !isOwn {
+			return fault.New(trash.CodeBranchInUse, "%s has a branch '%s' already", remote, branch).
+				WithHint("Choose another key. If that branch has been deleted since, run: git fetch --prune %s", run.Quote(remote))
+		}
+	}
+	return nil
 }
 
 // setKey writes the key together with the journal, which may be nil.

@@ -106,10 +106,39 @@ func TestSameCommandFinishesWhatAKilledGitHasLeft(t *testing.T) {
 	}
 }
 
+func TestAttemptStaysOnlyUnderTheKeyOfItsSet(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ set, newKey, want string }{
+		{"parse-it", "other-idea", ""}, {"parse-it", "parse-items", ""}, {"parse-it", "parse-it-fast", "parse-it"},
+		{"IW-1", "IW-12", ""}, {"IW-1", "IW-1", "IW-1"},
+	} {
+		f := newFixture(t)
+		must(t, f.Checkout("draft").Amend(func(record *project.Record) { record.AttemptAt = c.set }))
+		report, err := rename(t.Context(), f, c.newKey)
+		if err != nil || report.AttemptAt != c.want {
+			t.Errorf("from the set %s, %s is left in %q: %v", c.set, c.newKey, report.AttemptAt, err)
+		}
+	}
+}
+
+func TestFolderThatHasTheOldKeyForItsNameDoesNotAnswerToIt(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, `worktree.path = "../trees/{key}"`)
+	f.Sh("git worktree add -q -b draft ../trees/draft")
+	_, err := rename(t.Context(), f, "IW-1")
+	must(t, err)
+	if found, err := f.Project().Find(t.Context(), "draft"); err == nil {
+		t.Errorf("the old key finds %s", found.Key)
+	}
+	if found := f.Checkout("../trees/draft"); found.Key != "IW-1" {
+		t.Errorf("its path finds %s", found.Key)
+	}
+}
+
 func TestRefusalAndDryRunChangeNothing(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
-	f.Sh("git branch IW-3; git branch IW-4/in-the-way")
+	f.Sh("git branch IW-3; git branch IW-4/in-the-way; git remote add team ../nowhere; git update-ref refs/remotes/team/IW-7 HEAD")
 	running, err := store.TryLock(f.Project().RunLockPath("IW-5"))
 	must(t, err)
 	defer running.Release()
@@ -120,7 +149,7 @@ func TestRefusalAndDryRunChangeNothing(t *testing.T) {
 	before := state()
 	for newName, code := range map[string]string{
 		"iw-2": "worktree_exists", "IW-3": "branch_in_use", "main": "branch_in_use", "IW-4": "invalid_branch", "IW-5": "already_running",
-		"IW-6": "worktree_exists", "12": "invalid_key", "two words": "invalid_key", "../up": "invalid_key", "-x": "invalid_key", "draft": "",
+		"IW-6": "worktree_exists", "IW-7": "branch_in_use", "12": "invalid_key", "two words": "invalid_key", "../up": "invalid_key", "-x": "invalid_key", "draft": "",
 	} {
 		if _, err := rename(t.Context(), f, newName); projecttest.CodeOf(err) != code {
 			t.Errorf("%s gives %v, not %s", newName, err, code)

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/history"
-	"github.com/iterative-works/iw/internal/key"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
@@ -139,7 +139,7 @@ func (r *renamer) conclude(ctx context.Context, renaming project.Renaming) error
 		if !slices.Contains(record.FormerNames, from) {
 			record.FormerNames = append(record.FormerNames, from)
 		}
-		if key.Leading(c.Key) != key.Leading(record.AttemptAt) { // it is another issue's work now
+		if !strings.HasPrefix(c.Key+"-", record.AttemptAt+"-") { // it is another issue's work now
 			record.AttemptAt = ""
 		}
 	})
@@ -147,6 +147,9 @@ func (r *renamer) conclude(ctx context.Context, renaming project.Renaming) error
 		return err
 	}
 	r.caller.Emit(event.Renamed{Key: c.Key, From: from.Key, Branch: c.Branch})
+	if len(r.project.Config.Hooks.Cleanup) > 0 {
+		r.caller.Warn("hooks.cleanup will get the new key. If setup has named anything after %s, such as a database, rename that too", from.Key)
+	}
 	cfg, err := r.project.Repo.Config(ctx)
 	// The configuration may have been read before git renamed the branch's section.
 	for _, upstream := range []git.Upstream{cfg.Upstream(from.Branch), cfg.Upstream(c.Branch)} {

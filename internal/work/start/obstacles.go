@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
@@ -105,6 +106,25 @@ func (s *starter) checkFree(ctx context.Context, others []*project.Checkout) err
 	if found := project.OnBranchOf(others, s.issue.Key); len(found) > 0 && s.issue.branch == "" {
 		return fault.New(project.CodeWorktreeExists, "%s has a worktree already, on branch '%s': %s", s.issue.Key, found[0].Branch, found[0].Dir).
 			WithHint("Use 'iw open %s' to open existing worktree, or --branch %s for a second one", found[0].Key, run.Quote(s.branch))
+	}
+	return nil
+}
+
+// checkNotRenamedWork refuses to track a remote's branch that one of others has pushed before it
+// was renamed. The new issue would get its commits, and both would have one pull request.
+func (s *starter) checkNotRenamedWork(ctx context.Context, track git.Upstream, others []*project.Checkout) error {
+	for _, c := range others {
+		if !c.FollowsFormerName(track) {
+			continue
+		}
+		cfg, err := s.project.Repo.Config(ctx)
+		if err != nil {
+			return err
+		}
+		if cfg.Upstream(c.Branch) == track {
+			return fault.New(trash.CodeBranchInUse, "%s has the work of %s, which has been renamed", git.ShortName(track.Tracking()), c.Key).
+				WithHint("Go on with that by 'iw open %s', or start afresh with: iw start %s --branch NAME", c.Key, s.issue.Key)
+		}
 	}
 	return nil
 }

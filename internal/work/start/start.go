@@ -128,6 +128,9 @@ func (s *starter) planStart(ctx context.Context) (plan.Plan, error) {
 	if err := cmp.Or(inquiry.workspaceErr(), err); err != nil {
 		return nil, err
 	}
+	if err := s.checkNotRenamedWork(ctx, src.Track, others); err != nil {
+		return nil, err
+	}
 	similar, err := s.chooseSimilarBranch(ctx, src, inquiry.refs, others)
 	if err != nil {
 		return nil, err
