@@ -49,7 +49,7 @@ Without one, on a terminal, you pick from your open issues in the tracker.`,
 			}
 			opts.PR = pull.Number
 			pr := opts.PR > 0
-			opts.Title = strings.TrimSpace(opts.Title)
+			opts.Title = strings.Join(strings.Fields(opts.Title), " ") // a list and a pull request have one line for it
 			titled := cmd.Flags().Changed("title")
 			switch {
 			case err != nil:

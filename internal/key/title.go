@@ -34,6 +34,9 @@ func ForTitle(title string, nth int) string {
 	return name
 }
 
+// spelledOut has the Latin letters that Unicode does not take apart into a plain letter and an accent.
+var spelledOut = strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ð", "d", "þ", "th", "ı", "i")
+
 // wordsOf drops accents and apostrophes. Other scripts than Latin give no words.
 func wordsOf(title string) []string {
 	plain := strings.Map(func(r rune) rune {
@@ -42,5 +45,5 @@ func wordsOf(title string) []string {
 		}
 		return unicode.ToLower(r)
 	}, norm.NFKD.String(title))
-	return strings.FieldsFunc(plain, func(r rune) bool { return !letter(r) && !digit(r) })
+	return strings.FieldsFunc(spelledOut.Replace(plain), func(r rune) bool { return !letter(r) && !digit(r) })
 }

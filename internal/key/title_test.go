@@ -12,6 +12,7 @@ func TestKeyOfATitleIsItsFirstWordsAndNoTrackersKey(t *testing.T) {
 		"Parse fortnights":                "parse-fortnights",
 		"  --Don't `rm -rf` $(HOME)/..  ": "dont-rm-rf-home",
 		"Přidat čtrnáct dní":              "pridat-ctrnact-dni",
+		"Größe in Łódź":                   "grosse-in-lodz",
 		"Fix 404 page":                    "fix404-page",
 		"Go 1.26":                         "go126",
 		"SHOP-12 again":                   "shop12-again",
