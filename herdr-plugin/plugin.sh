@@ -11,7 +11,9 @@ context() {
 
 # in_pane COMMAND... runs as if in the user's pane, and keeps an error on the screen.
 in_pane() {
-	cd "$(context focused_pane_cwd)" 2>/dev/null || cd /
+	# Without a folder, cd would stay in the plugin's, which may be in iw's own repository.
+	folder=$(context focused_pane_cwd)
+	cd "${folder:-/}" 2>/dev/null || cd /
 	HERDR_ACTIVE_WORKSPACE_ID=$(context workspace_id)
 	export HERDR_ACTIVE_WORKSPACE_ID
 	"$@" || screen_is_blank || {
