@@ -147,13 +147,17 @@ func (r *renamer) checkIssue(ctx context.Context) error {
 // lockNewKey also keeps iw run away from both keys. It waits for none of these locks, since the driver holds one.
 func (r *renamer) lockNewKey(ctx context.Context) error {
 	p := r.project
-	for _, issueKey := range []string{r.issue.Key, r.newKey} {
-		if !r.tryLock(ctx, p.RunLockPath(issueKey)) {
-			return fault.New(project.CodeRunning, "iw run is working on %s", issueKey).WithHint("Stop that run first. After the rename, go on with 'iw run %s'", r.newKey)
-		}
+	if !r.tryLock(ctx, p.RunLockPath(r.issue.Key)) {
+		return fault.New(project.CodeRunning, "iw run is working on %s", r.issue.Key).WithHint("Stop that run first. After the rename, go on with 'iw run %s'", r.newKey)
 	}
-	// Where case sets no files apart, the driver's lock is that of the new key too.
-	if !strings.EqualFold(r.issue.Key, r.newKey) && !r.tryLock(ctx, p.KeyLockPath(r.newKey)) {
+	// Where case sets no files apart, the old key's locks are those of the new key too.
+	if strings.EqualFold(r.issue.Key, r.newKey) {
+		return nil
+	}
+	if !r.tryLock(ctx, p.RunLockPath(r.newKey)) {
+		return fault.New(project.CodeRunning, "iw run is working on %s", r.newKey).WithHint("Choose another key")
+	}
+	if !r.tryLock(ctx, p.KeyLockPath(r.newKey)) {
 		return fault.New(project.CodeWorktreeExists, "Another iw is working on %s", r.newKey).WithHint("Choose another key, or try again when that has ended")
 	}
 	return nil
