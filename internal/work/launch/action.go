@@ -45,10 +45,15 @@ func (l *Launch) agentAction(ctx context.Context, name string, prompt []byte) (*
 	if err := CheckInstalled(ctx, l.project.Repo.Main, name, chosen.Run); err != nil {
 		return nil, err
 	}
-	if prompted && agent.KindOf(l.project.Config.Kinds, chosen.Run) != "" && !strings.Contains(chosen.Run, "IW_PROMPT") {
+	if prompted && l.dropsPrompt(chosen.Run) {
 		l.caller.Warn(`agents.%s.run does not pass the prompt on: add "$IW_PROMPT" to it`, name)
 	}
 	return l.checkedAction(chosen.Run, prompt, supervise.Action{Name: name, Kind: chosen.Kind})
+}
+
+// dropsPrompt reports whether the command runs a known agent without the prompt. Any other program may read it from its environment.
+func (l *Launch) dropsPrompt(command string) bool {
+	return agent.KindOf(l.project.Config.Kinds, command) != "" && !strings.Contains(command, "IW_PROMPT")
 }
 
 // checkedAction refuses a prompt that would not arrive whole. For an empty command it is nil.

@@ -41,13 +41,13 @@ func (l *Launch) planHandOver(ctx context.Context) (plan.Plan, error) {
 		return nil, nil
 	}
 	action, err := l.agentAction(ctx, name, b.prompt(prompt))
-	if err != nil || !strings.Contains(action.Command, "IW_PROMPT") { // no prompt reaches such a command
+	if err != nil || l.dropsPrompt(action.Command) { // agentAction has warned of that
 		return nil, err
 	}
 	l.action = action
 	var steps plan.Plan
 	steps.Add(func(context.Context) error {
-		l.caller.Emit(HandingOver{Key: l.Checkout.Key, From: b.from, To: name, Task: b.task != "", Commits: len(b.commits), Answer: b.answer != ""})
+		l.caller.Emit(HandingOver{Key: l.Checkout.Key, From: b.from, To: name, Task: b.hasTask(), Commits: len(b.commits), Answer: b.answer != ""})
 		return nil
 	}, "tell %s what %s has done", name, b.from)
 	return steps, nil
@@ -59,6 +59,8 @@ type briefing struct {
 	// busy is set if that agent is still in a turn.
 	busy           bool
 	task, taskFile string
+	// issue is its title and its page, unless the task has the title.
+	issue string
 	// commits are subjects, oldest first.
 	commits, uncommitted []string
 	answer, transcript   string
@@ -73,9 +75,10 @@ func (l *Launch) gatherBriefing(ctx context.Context, earlier agent.View) briefin
 		taskFile: c.Hooks().TaskFile(), answer: conversation.Turn.Answer, transcript: conversation.Path,
 	}
 	task, _ := paths.Read(b.taskFile)
-	b.task = cmp.Or(string(task), c.Record.Title)
-	if known := cache.Read(p.Repo); b.task == "" && c.Title(known) != "" {
-		b.task = "An issue with this title:\n" + apiclient.Quote(c.Title(known)) + "\n" + project.IssueURL(p, c, known)
+	b.task = string(task)
+	// The user may have typed the real task into the agent, so that the first that iw has sent is a mere "go on".
+	if known := cache.Read(p.Repo); !strings.Contains(b.task, c.Title(known)) {
+		b.issue = strings.TrimSpace(apiclient.QuoteAtMost(c.Title(known), maxTitle) + "\n" + project.IssueURL(p, c, known))
 	}
 	status, _ := c.Status(ctx, false)
 	for _, file := range status.Files {
@@ -90,11 +93,14 @@ func (l *Launch) gatherBriefing(ctx context.Context, earlier agent.View) briefin
 	return b
 }
 
-func (b briefing) isEmpty() bool { return b.task == "" && b.answer == "" && len(b.commits) == 0 }
+func (b briefing) hasTask() bool { return b.task != "" || b.issue != "" }
+
+func (b briefing) isEmpty() bool { return !b.hasTask() && b.answer == "" && len(b.commits) == 0 }
 
 // The most bytes of each part. Together they fit an environment variable.
 const (
 	maxTaskAndPrompt = 70 << 10
+	maxTitle         = 1 << 10
 	maxCommits       = 6 << 10
 	maxAnswer        = 16 << 10
 )
@@ -104,6 +110,9 @@ func (b briefing) prompt(own []byte) []byte {
 	parts := []string{fmt.Sprintf("You are taking over this worktree from another agent, %s.", b.from)}
 	if b.busy {
 		parts = []string{fmt.Sprintf("Another agent, %s, is at work in this worktree.", b.from)}
+	}
+	if b.issue != "" {
+		parts = append(parts, "The issue has this title:\n"+b.issue)
 	}
 	switch {
 	case b.task == "" || bytes.HasPrefix(own, []byte(b.task)):
