@@ -33,7 +33,7 @@ func TestCheckPrompt(t *testing.T) {
 func queuedCommand(t *testing.T, action Action) run.Cmd {
 	t.Helper()
 	stateDir := newStateDir(t)
-	_, err := stateDir.Queue(t.Context(), action)
+	_, _, err := stateDir.Enqueue(t.Context(), action)
 	must(t, err)
 	stored, _, err := stateDir.finishSetup(t.Context(), Job{}, nil)
 	must(t, err)

@@ -48,9 +48,7 @@ func (s StateDir) claim(ctx context.Context, slot, stub string) (job posted, won
 // recordLauncher notes this process in the job, and in the setup that it is
 // about to run. It needs the slot's lock.
 func (s StateDir) recordLauncher(slot string, job *posted) error {
-	if leader, err := unix.Getsid(0); err == nil {
-		job.Terminal, _ = proc.Identify(leader)
-	}
+	job.Terminal = proc.Session()
 	job.Launcher, _ = proc.Identify(os.Getpid())
 	if err := s.pending(slot).Write(*job); err != nil {
 		return err
@@ -73,7 +71,7 @@ func discardThrough(input int, mark string, senderAlive func() bool) {
 		if err == unix.EINTR {
 			continue
 		}
-		if err != nil || ready == 0 && senderGone {
+		if err != nil || (ready == 0 && senderGone) {
 			return
 		}
 		if ready == 0 {

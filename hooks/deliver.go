@@ -41,13 +41,13 @@ func (s StateDir) Deliver(ctx context.Context, backend port.Backend, slot, stub 
 	if err != nil {
 		return err
 	}
-	return sender{site: s, backend: backend, inspector: inspector, job: job, foregroundOf: proc.ForegroundOf}.
+	return sender{stateDir: s, backend: backend, inspector: inspector, job: job, foregroundOf: proc.ForegroundOf}.
 		deliver(ctx, deliveryTimeout)
 }
 
 // sender types one job's launcher line.
 type sender struct {
-	site      StateDir
+	stateDir  StateDir
 	backend   port.Backend
 	inspector port.Inspector
 	job       posted
@@ -62,14 +62,14 @@ func (s sender) deliver(ctx context.Context, timeout time.Duration) error {
 	if notifier, ok := s.backend.(port.Notifier); ok && errors.Is(err, context.DeadlineExceeded) {
 		_ = notifier.Notify(ctx, s.job.Ref.Name, "The shell never ran iw's launcher; 'iw open "+s.job.key()+"' tries again")
 	}
-	if claim, _, _ := s.site.claimed(s.job.Slot).Read(); claim.Stub == s.job.Stub {
+	if claim, _, _ := s.stateDir.claimed(s.job.Slot).Read(); claim.Stub == s.job.Stub {
 		return s.backend.Send(ctx, s.job.Ref, s.job.Pane, sentinel(s.job.Stub))
 	}
 	return err
 }
 
 func (s sender) unclaimed() bool {
-	now, found, _ := s.site.pending(s.job.Slot).Read()
+	now, found, _ := s.stateDir.pending(s.job.Slot).Read()
 	return found && now.Stub == s.job.Stub
 }
 
@@ -122,7 +122,7 @@ func (s sender) perform(ctx context.Context, m move) error {
 	if m == hold {
 		return nil
 	}
-	return s.site.locked(ctx, s.job.Slot, func() error {
+	return s.stateDir.locked(ctx, s.job.Slot, func() error {
 		if !s.unclaimed() {
 			return nil
 		}

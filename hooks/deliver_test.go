@@ -67,7 +67,7 @@ func newSender(t *testing.T, programs ...proc.Foreground) (sender, *fakePane) {
 	stateDir := newStateDir(t)
 	pane := &fakePane{programs: programs}
 	job := post(t, stateDir, Job{Slot: MainSlot})
-	return sender{site: stateDir, backend: pane, inspector: pane, job: job, foregroundOf: pane.foregroundOf}, pane
+	return sender{stateDir: stateDir, backend: pane, inspector: pane, job: job, foregroundOf: pane.foregroundOf}, pane
 }
 
 func shellPrompt() proc.Foreground { return proc.Foreground{Program: "zsh", Shell: true} }
@@ -77,7 +77,7 @@ func claimAfter(t *testing.T, s sender, pane *fakePane, lines int) {
 	pane.onLine = func() {
 		lines--
 		if lines == 0 {
-			must(t, os.Rename(s.site.pending(MainSlot).Path, s.site.claimed(MainSlot).Path))
+			must(t, os.Rename(s.stateDir.pending(MainSlot).Path, s.stateDir.claimed(MainSlot).Path))
 		}
 	}
 }
@@ -104,9 +104,9 @@ func TestSenderTypesOnlyAtAShellPrompt(t *testing.T) {
 
 func TestSenderStopsWhenItsJobIsReplaced(t *testing.T) {
 	s, pane := newSender(t, shellPrompt())
-	pane.onLine = func() { post(t, s.site, Job{Slot: MainSlot}) }
+	pane.onLine = func() { post(t, s.stateDir, Job{Slot: MainSlot}) }
 	must(t, s.deliver(t.Context(), time.Minute))
-	must(t, s.site.Deliver(t.Context(), pane, MainSlot, s.job.Stub))
+	must(t, s.stateDir.Deliver(t.Context(), pane, MainSlot, s.job.Stub))
 	if want := []string{cleared, launcherLine(s.job)}; !slices.Equal(pane.typed, want) {
 		t.Errorf("typed %q, want %q", pane.typed, want)
 	}
@@ -134,7 +134,7 @@ func TestSenderRetriesASlowBackend(t *testing.T) {
 func TestAwaitClaimNamesTheCauseAndKeepsTheJob(t *testing.T) {
 	s, pane := newSender(t)
 	pane.pidErrors = []error{port.ErrNotFound}
-	err := s.site.AwaitClaim(t.Context(), pane, MainSlot, time.Minute)
+	err := s.stateDir.AwaitClaim(t.Context(), pane, MainSlot, time.Minute)
 	wantCode(t, err, codeNotLaunched)
 	if !strings.HasSuffix(err.Error(), "its pane is gone") || !s.unclaimed() {
 		t.Errorf("got %v; the job is kept: %v", err, s.unclaimed())
@@ -173,7 +173,7 @@ func TestProgressFollowsAJob(t *testing.T) {
 
 func TestLauncherOfAReplacedJobClaimsNothing(t *testing.T) {
 	s, _ := newSender(t)
-	if _, won, err := s.site.claim(t.Context(), MainSlot, "an older stub"); won || err != nil || !s.unclaimed() {
+	if _, won, err := s.stateDir.claim(t.Context(), MainSlot, "an older stub"); won || err != nil || !s.unclaimed() {
 		t.Errorf("won: %v, %v; the job is kept: %v", won, err, s.unclaimed())
 	}
 }

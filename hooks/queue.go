@@ -90,17 +90,11 @@ func (s StateDir) Enqueue(ctx context.Context, action Action) (at Position, take
 	return at, taken, err
 }
 
-// Queue is Enqueue without the position.
-func (s StateDir) Queue(ctx context.Context, action Action) (taken bool, err error) {
-	_, taken, err = s.Enqueue(ctx, action)
-	return taken, err
-}
-
 // Queued reports whether an action is waiting for setup or for a launcher. One that
 // only waits for an earlier action to end does not count.
 func (s StateDir) Queued() bool {
 	q, err := s.actions().read()
-	return err != nil || len(q.Actions) > 0 && !q.Runner.Alive()
+	return err != nil || (len(q.Actions) > 0 && !q.Runner.Alive())
 }
 
 // PromptWaits reports whether an action that has not started has a prompt.
@@ -162,7 +156,7 @@ func follow(last, next Action) (Action, Position) {
 func (a actionQueue) take() (action *storedAction, more bool, err error) {
 	self, _ := proc.Identify(os.Getpid())
 	err = a.update(func(q *queue) error {
-		if len(q.Actions) == 0 || q.Runner != self && q.Runner.Alive() {
+		if len(q.Actions) == 0 || (q.Runner != self && q.Runner.Alive()) {
 			return nil
 		}
 		action = &q.Actions[0]

@@ -65,7 +65,7 @@ func TestAnActionNeedsAJobUnlessALauncherComesToIt(t *testing.T) {
 	stateDir := newStateDir(t)
 	add := func(command string, want bool) {
 		t.Helper()
-		if taken, err := stateDir.Queue(t.Context(), Action{Command: command}); taken != want || err != nil {
+		if _, taken, err := stateDir.Enqueue(t.Context(), Action{Command: command}); taken != want || err != nil {
 			t.Fatalf("%s: taken is %v: %v", command, taken, err)
 		}
 	}
@@ -87,9 +87,9 @@ func TestAnActionNeedsAJobUnlessALauncherComesToIt(t *testing.T) {
 
 func TestAnActionThatCannotStartIsKept(t *testing.T) {
 	stateDir := newStateDir(t)
-	_, err := stateDir.Queue(t.Context(), Action{Command: "agent", Prompt: []byte("a"), Wrapper: []string{"/no/such/wrapper"}})
+	_, _, err := stateDir.Enqueue(t.Context(), Action{Command: "agent", Prompt: []byte("a"), Wrapper: []string{"/no/such/wrapper"}})
 	must(t, err)
-	_, err = stateDir.Queue(t.Context(), Action{Command: "other"})
+	_, _, err = stateDir.Enqueue(t.Context(), Action{Command: "other"})
 	must(t, err)
 	wantCode(t, stateDir.launchMain(t.Context(), Job{}, nil), codeNotLaunched)
 	if got := drain(t, stateDir); !slices.Equal(got, []string{"agent:a", "other:"}) {
@@ -101,7 +101,7 @@ func TestAnActionOfVersion1RunsUnderTodaysIW(t *testing.T) {
 	stateDir := newStateDir(t)
 	old := `{"version":1,"command":"agent","wrapper":["/gone/iw","__agent","--backend=tmux","--","/gone/iw","bridge","--backend=tmux","--"]}`
 	must(t, store.WriteAtomic(stateDir.actions().file().Path, []byte(old), 0o600))
-	_, err := stateDir.Queue(t.Context(), Action{Command: "later"})
+	_, _, err := stateDir.Enqueue(t.Context(), Action{Command: "later"})
 	must(t, err)
 	action, more, err := stateDir.actions().take()
 	must(t, err)

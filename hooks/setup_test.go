@@ -56,7 +56,7 @@ func TestSetupResumesAtTheFailedStep(t *testing.T) {
 
 func TestFailedSetupSeesThePromptAndKeepsTheAction(t *testing.T) {
 	stateDir, dir := newStateDir(t), t.TempDir()
-	_, err := stateDir.Queue(t.Context(), Action{Command: "exit 1", Prompt: []byte("$(hello)")})
+	_, _, err := stateDir.Enqueue(t.Context(), Action{Command: "exit 1", Prompt: []byte("$(hello)")})
 	must(t, err)
 	wantCode(t, launchSetup(t, stateDir, dir, `printf %s "$IW_PROMPT" >seen; exit 130`), codeSetupFailed)
 	wantFile(t, dir, "seen", "$(hello)")

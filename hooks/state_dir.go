@@ -33,19 +33,14 @@ func (s StateDir) path(name ...string) string {
 	return filepath.Join(append([]string{string(s)}, name...)...)
 }
 
-// lock guards one job's files, or for MainSlot also the setup state and the
-// action. It refuses a StateDir that was moved to the trash, since taking the lock
-// would bring the folder back.
-func (s StateDir) lock(ctx context.Context, slot string) (*store.Lock, error) {
-	if !paths.Exists(filepath.Dir(string(s))) {
-		return nil, errStateDirGone
-	}
-	return store.Acquire(ctx, s.path("jobs", slot+".lock"))
-}
-
-// locked runs do under the lock for slot.
+// locked runs do under the lock for slot. That guards one job's files and, for MainSlot, also the
+// setup state and the queue. It refuses a StateDir that was moved to the trash, since taking the
+// lock would bring the folder back.
 func (s StateDir) locked(ctx context.Context, slot string, do func() error) error {
-	lock, err := s.lock(ctx, slot)
+	if !paths.Exists(filepath.Dir(string(s))) {
+		return errStateDirGone
+	}
+	lock, err := store.Acquire(ctx, s.path("jobs", slot+".lock"))
 	if err != nil {
 		return err
 	}

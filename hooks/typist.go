@@ -125,7 +125,7 @@ func (t *typist) choose(fg proc.Foreground, unchanged time.Duration) move {
 	switch {
 	case first && t.history == UnseenPane:
 		return typeLine
-	case first && t.history == NewPane || !fg.Editing:
+	case (first && t.history == NewPane) || !fg.Editing:
 		return killAndType
 	case !fg.Interruptible:
 		return clearAndType

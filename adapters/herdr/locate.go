@@ -2,7 +2,6 @@ package herdr
 
 import (
 	"path/filepath"
-	"slices"
 
 	"github.com/iterative-works/iw/internal/adapterkit"
 	"github.com/iterative-works/iw/internal/paths"
@@ -22,8 +21,7 @@ func (b *backend) Server() string {
 }
 
 func (b *backend) At(server string) port.Required {
-	ofCaller := []string{"HERDR_ENV", "HERDR_SESSION", "HERDR_SOCKET_PATH", "HERDR_WORKSPACE_ID", "HERDR_TAB_ID", "HERDR_PANE_ID"}
-	env := run.Without(b.client.env, func(name string) bool { return slices.Contains(ofCaller, name) })
+	env := run.Unset(b.client.env, "HERDR_ENV", "HERDR_SESSION", "HERDR_SOCKET_PATH", "HERDR_WORKSPACE_ID", "HERDR_TAB_ID", "HERDR_PANE_ID")
 	other := newBackend(run.With(env, "HERDR_SOCKET_PATH="+server))
 	other.unselected = server != b.Server()
 	return other

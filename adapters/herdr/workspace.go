@@ -8,6 +8,7 @@ import (
 	"github.com/iterative-works/iw/internal/adapterkit"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -50,7 +51,7 @@ func (b *backend) Focus(ctx context.Context, ref port.Ref, attach *port.Terminal
 	}
 	// `workspace focus` moves every client, so a caller without a client would move
 	// somebody else's. Also, a client panics without a terminal.
-	if !b.inside() && (attach == nil || !adapterkit.IsTerminal(attach.In) || !adapterkit.IsTerminal(attach.Out)) {
+	if !b.inside() && (attach == nil || !ui.IsTerminal(attach.In) || !ui.IsTerminal(attach.Out)) {
 		return port.Fail(port.ErrDetached, "Run in a terminal: "+b.reach(w), "No herdr client shows this terminal")
 	}
 	if _, err := b.client.call(ctx, "workspace", "focus", w.ID); err != nil || b.inside() {

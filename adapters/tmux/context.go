@@ -32,13 +32,9 @@ func isPerRunVariable(name string) bool {
 	return strings.HasPrefix(name, "IW_") || strings.HasPrefix(name, "HERDR_") || run.TiesToRepo(name)
 }
 
-func withoutNames(env []string, names ...string) []string {
-	return run.Without(env, func(name string) bool { return slices.Contains(names, name) })
-}
-
 func withoutPathEntries(env []string, drop func(dir string) bool) []string {
 	dirs := slices.DeleteFunc(filepath.SplitList(run.Getenv(env, "PATH")), drop)
-	return run.With(withoutNames(env, "PATH"), "PATH="+strings.Join(dirs, ":"))
+	return run.With(run.Unset(env, "PATH"), "PATH="+strings.Join(dirs, ":"))
 }
 
 // withoutDirenv does what direnv does on leaving the folder, except to the
@@ -57,7 +53,7 @@ func withoutDirenv(env []string) []string {
 	for name, value := range before {
 		env = append(env, name+"="+value)
 	}
-	return withoutNames(env, "DIRENV_DIFF", "DIRENV_DIR", "DIRENV_FILE", "DIRENV_WATCHES", "DIRENV_IN_ENVRC")
+	return run.Unset(env, "DIRENV_DIFF", "DIRENV_DIR", "DIRENV_FILE", "DIRENV_WATCHES", "DIRENV_IN_ENVRC")
 }
 
 // readDirenvDiff gives the changed variables as they were, and as they are. It gives
@@ -84,7 +80,7 @@ func withoutVirtualenv(env []string) []string {
 		return env
 	}
 	env = withoutPathEntries(env, func(dir string) bool { return filepath.Clean(dir) == filepath.Join(root, "bin") })
-	return withoutNames(env, "VIRTUAL_ENV", "VIRTUAL_ENV_PROMPT", "PS1", "POETRY_ACTIVE", "PIPENV_ACTIVE",
+	return run.Unset(env, "VIRTUAL_ENV", "VIRTUAL_ENV_PROMPT", "PS1", "POETRY_ACTIVE", "PIPENV_ACTIVE",
 		"_OLD_VIRTUAL_PATH", "_OLD_VIRTUAL_PS1", "_OLD_VIRTUAL_PYTHONHOME", "_OLD_FISH_PROMPT_OVERRIDE")
 }
 
@@ -95,7 +91,7 @@ func withoutConda(env []string) []string {
 		return env
 	}
 	env = withoutPathEntries(env, func(dir string) bool { return filepath.Clean(dir) == filepath.Join(root, "bin") })
-	env = withoutNames(env, "CONDA_DEFAULT_ENV", "CONDA_SHLVL", "CONDA_PROMPT_MODIFIER")
+	env = run.Unset(env, "CONDA_DEFAULT_ENV", "CONDA_SHLVL", "CONDA_PROMPT_MODIFIER")
 	return run.Without(env, func(name string) bool { return strings.HasPrefix(name, "CONDA_PREFIX") })
 }
 
@@ -124,7 +120,7 @@ var unattended = []string{
 }
 
 func withoutAgent(env []string) []string {
-	plain := withoutNames(env, agentMarkers...)
+	plain := run.Unset(env, agentMarkers...)
 	if len(plain) == len(env) {
 		return env
 	}

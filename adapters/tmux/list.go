@@ -50,15 +50,15 @@ func (b *backend) List(ctx context.Context) ([]port.Workspace, error) {
 
 func (b *backend) sessions(ctx context.Context) ([]session, error) {
 	out, err := b.cli.call(ctx, nil, command{"list-panes", "-a", "-F", rowFormat})
-	if nothingToList(err) {
+	if isAbsent(err) {
 		return nil, nil
 	}
 	return parseRows(out, b.cli.here()), err
 }
 
-// nothingToList reports whether a listing failed for want of a server or a session. A
-// server without sessions has "no current target".
-func nothingToList(err error) bool {
+// isAbsent reports whether a command failed because its server, session or pane does not exist. A server
+// without sessions says "no current target".
+func isAbsent(err error) bool {
 	return errors.Is(err, errNoServer) || errors.Is(err, errLost) || errors.Is(err, port.ErrNotFound)
 }
 
@@ -138,7 +138,7 @@ func (b *backend) Exists(ctx context.Context, ref port.Ref) (bool, error) {
 	ref = b.withSpelledName(ref)
 	out, err := b.cli.call(ctx, nil, command{"list-sessions", "-F", candidate(ref, ref.Name, ref.AltName()) + equals("session_group", ref.Name)})
 	switch {
-	case nothingToList(err) || (err == nil && !strings.Contains(out, "1")):
+	case isAbsent(err) || (err == nil && !strings.Contains(out, "1")):
 		return false, nil
 	case err == nil:
 		_, err = b.resolve(ctx, ref)
@@ -175,10 +175,7 @@ func inPane(ctx context.Context) bool {
 	b := newBackend(run.Environ())
 	b.cli.socket = ""
 	pane := b.cli.here().pane
-	if pane == "" {
-		return false
-	}
-	if proc.Terminal() == "" {
+	if pane == "" || proc.Terminal() == "" {
 		return false
 	}
 	pid, err := b.PanePID(ctx, pane)

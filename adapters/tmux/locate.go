@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"github.com/iterative-works/iw/internal/adapterkit"
@@ -34,8 +33,7 @@ func (b *backend) Server() string {
 // At names the socket where it can, since only then does tmux make the socket's
 // folder again after a reboot.
 func (b *backend) At(server string) port.Required {
-	ofCaller := []string{"TMUX", "TMUX_PANE", "IW_TMUX_SOCKET"}
-	env := run.Without(b.cli.env, func(name string) bool { return slices.Contains(ofCaller, name) })
+	env := run.Unset(b.cli.env, "TMUX", "TMUX_PANE", "IW_TMUX_SOCKET")
 	if plain := newBackend(env); plain.Server() == server {
 		return plain
 	}

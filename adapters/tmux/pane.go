@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,14 +27,12 @@ func (c *cli) onPane(ctx context.Context, pane port.PaneID, input string, comman
 	}
 	// Several commands ignore a missing target, so has-session goes first and fails.
 	commands = append([]command{{"has-session", "-t", string(pane)}}, commands...)
-	var out string
-	var err error
-	if input == "" {
-		out, err = c.call(ctx, nil, commands...)
-	} else {
-		out, err = c.call(ctx, strings.NewReader(input), commands...)
+	var stdin io.Reader
+	if input != "" {
+		stdin = strings.NewReader(input)
 	}
-	if errors.Is(err, errNoServer) || errors.Is(err, errLost) || errors.Is(err, port.ErrNotFound) {
+	out, err := c.call(ctx, stdin, commands...)
+	if isAbsent(err) {
 		err = adapterkit.NoPane(pane)
 	}
 	return out, err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/iterative-works/iw/internal/adapterkit"
+	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -83,7 +84,7 @@ func (b *backend) Focus(ctx context.Context, ref port.Ref, attach *port.Terminal
 }
 
 func (b *backend) attach(ctx context.Context, w port.Workspace, to *port.Terminal) error {
-	if !adapterkit.IsTerminal(to.In) {
+	if !ui.IsTerminal(to.In) {
 		return port.Fail(port.ErrDetached, "Run in a terminal: "+b.Describe().Reach(w), "Cannot attach to '%s' without a terminal", w.Name)
 	}
 	var stderr strings.Builder
@@ -102,7 +103,7 @@ type client struct {
 
 func (c *cli) clients(ctx context.Context) ([]client, error) {
 	out, err := c.call(ctx, nil, command{"list-clients", "-F", "#{client_activity} " + sessionID + " #{client_name}"})
-	if nothingToList(err) {
+	if isAbsent(err) {
 		return nil, nil
 	}
 	var clients []client

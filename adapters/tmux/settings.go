@@ -20,7 +20,7 @@ var creationHooks = []string{"after-new-session", "session-created", "window-lin
 func (b *backend) Review(ctx context.Context) ([]port.Setting, error) {
 	out, err := b.cli.call(ctx, nil, command{"show-options", "-s"}, command{"show-options", "-g"}, command{"show-hooks", "-g"},
 		command{"list-sessions", "-F", "#{?session_grouped,session-group #{session_group},}"})
-	if nothingToList(err) {
+	if isAbsent(err) {
 		return review(b.cli.configuration()), nil
 	}
 	return review(out), err

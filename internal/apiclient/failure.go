@@ -69,6 +69,11 @@ func Missing(err error, format string, args ...any) error {
 	return fault.New(CodeNotFound, format, args...).WithHint("%s", fault.From(err).Hint)
 }
 
+// MissingRepo is Missing for a repository.
+func MissingRepo(err error, repo Repo) error {
+	return Missing(err, "Repository %s not found", repo.Path)
+}
+
 // judge is nil for a reply that reports success. GraphQL reports failure in the
 // body, under any status.
 func (c *Client) judge(head Head, body string, now time.Time) error {

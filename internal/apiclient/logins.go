@@ -37,13 +37,7 @@ func GitLab(site Site, env []string) *CLIClient {
 
 func throughCLI(name string, cli *CLI) *CLIClient {
 	// These would colour the output that iw reads, or write whole requests to it.
-	cli.Env = run.Without(cli.Env, func(variable string) bool {
-		switch variable {
-		case "CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG", "DEBUG", "GLAB_DEBUG", "GLAB_DEBUG_HTTP":
-			return true
-		}
-		return false
-	})
+	cli.Env = run.Unset(cli.Env, "CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG", "DEBUG", "GLAB_DEBUG", "GLAB_DEBUG_HTTP")
 	cli.Run = run.Cmd.Run
 	return &CLIClient{Client: Client{Name: name, Transport: cli}, CLI: cli}
 }

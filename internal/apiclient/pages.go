@@ -85,7 +85,7 @@ func (c *Client) Numbered(ctx context.Context, path, field string, enough func(p
 			return Page{}, err
 		}
 		items, err := c.List(reply.Get(field))
-		if len(items) == 0 || enough != nil && enough(number, items) {
+		if len(items) == 0 || (enough != nil && enough(number, items)) {
 			return Page{Items: items}, err
 		}
 		return Page{Items: items, Next: strconv.Itoa(number + 1)}, nil

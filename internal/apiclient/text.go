@@ -37,6 +37,11 @@ func Line(text string) string {
 // LineAt is the Line at path in a reply.
 func LineAt(reply gjson.Result, path string) string { return Line(reply.Get(path).String()) }
 
+// LinesAt is the Line of each item of the list at path in a reply.
+func LinesAt(reply gjson.Result, path string) []string {
+	return Map(reply.Get(path).Array(), func(item gjson.Result) string { return Line(item.String()) })
+}
+
 // TextAt is the Text at path in a reply.
 func TextAt(reply gjson.Result, path string) string { return Text(reply.Get(path).String()) }
 

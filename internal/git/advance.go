@@ -61,10 +61,7 @@ func (r *Repo) planAdvance(ctx context.Context, a Advance) (*WorktreeUpdate, err
 
 // RecoverAdvance is RecoverUpdate for whichever worktree has the branch.
 func (r *Repo) RecoverAdvance(ctx context.Context, branch string) error {
-	all, err := r.Worktrees(ctx)
-	if main, ok := r.MainWorktree(ctx); ok {
-		all = append(all, main)
-	}
+	all, err := r.WorktreesWithMain(ctx)
 	for _, w := range all {
 		if w.Branch != branch || w.Missing || !w.HasUnfinishedUpdate() {
 			continue

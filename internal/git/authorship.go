@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
@@ -17,13 +18,8 @@ type Authored struct {
 // Authored lists the commits that the revisions have and none of others has, children
 // before their parents. It passes over a revision that git no longer has.
 func (h History) Authored(ctx context.Context, revisions, others []string) ([]Authored, error) {
-	input := strings.Join(revisions, "\n") + "\n"
-	for _, other := range others {
-		input += "^" + other + "\n"
-	}
 	cmd := h.repo.Command("log", "-z", "--topo-order", "--no-show-signature", "--encoding=UTF-8", "--format=%H %S %ae %at %s", "--ignore-missing", "--stdin", "--")
-	cmd.Stdin = strings.NewReader(input)
-	lines, err := fieldsOf(ctx, cmd)
+	lines, err := fieldsOf(ctx, withLines(cmd, slices.Concat(revisions, excluding(others...))))
 	var commits []Authored
 	for _, line := range lines {
 		if fields := strings.SplitN(line, " ", 3); len(fields) == 3 {

@@ -55,9 +55,7 @@ func (b Backup) Add(ctx context.Context, ids ...string) error {
 	if len(revs) == 0 {
 		return nil
 	}
-	for _, trunk := range trunks {
-		revs = append(revs, "^"+trunk)
-	}
+	revs = append(revs, excluding(trunks...)...)
 	list := rawCommand(b.repo.Common, "rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--stdin")
 	objects, err := withLines(list, revs).Output(ctx)
 	if err != nil {
@@ -116,7 +114,7 @@ func (b Backup) keepHistory(ctx context.Context, trunks []string) {
 	const message = "history that iw undo may need"
 	var entries strings.Builder
 	for _, commit := range slices.Compact(slices.Clone(trunks)) {
-		if usesReftable(b.repo.Common) {
+		if UsesReftable(b.repo.Common) {
 			_ = rawCommand(b.repo.Common, "reflog", "write", historyLog, commit, commit, message).Run(ctx)
 		} else {
 			fmt.Fprintf(&entries, "%s %s iw <iw> %d +0000\t%s\n", commit, commit, time.Now().Unix(), message)
@@ -154,7 +152,7 @@ func (b Backup) pack(ctx context.Context, ids []string) error {
 		return err
 	}
 	cmd := b.command("-c", "core.fsync=none", "pack-objects", "--quiet", "--window=0", "--compression=1", filepath.Join(b.dir, "pack", "pack"))
-	cmd.Env = run.With(cmd.Env, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoteC(filepath.Join(b.repo.Common, "objects")), "LC_ALL=C")
+	cmd.Env = run.With(cmd.Env, alternatesVar+"="+QuotePath(filepath.Join(b.repo.Common, "objects")), "LC_ALL=C")
 	err := withLines(cmd, ids).Run(ctx)
 	if err != nil && (strings.Contains(err.Error(), "Out of diskspace") || strings.Contains(err.Error(), "No space left")) {
 		return fmt.Errorf("cannot write to %s: %w", b.dir, syscall.ENOSPC)
@@ -222,7 +220,7 @@ func (b Backup) Drop() error { return os.RemoveAll(b.dir) }
 // Reading is cmd with the saved objects visible to it, beside the repository's.
 func (b Backup) Reading(cmd run.Cmd) run.Cmd {
 	if paths.IsDir(b.dir) {
-		cmd.Env = run.With(cmd.Env, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoteC(b.dir))
+		cmd.Env = run.With(cmd.Env, alternatesVar+"="+QuotePath(b.dir))
 	}
 	return cmd
 }
@@ -259,11 +257,5 @@ func (b Backup) command(args ...string) run.Cmd {
 func rawCommand(gitDir string, args ...string) run.Cmd {
 	cmd := Command(gitDir, append([]string{"--git-dir=" + gitDir}, args...)...)
 	cmd.Env = run.With(cmd.Env, "GIT_NO_REPLACE_OBJECTS=1", "GIT_NO_LAZY_FETCH=1")
-	return cmd
-}
-
-// withLines is cmd with the lines as its input.
-func withLines(cmd run.Cmd, lines []string) run.Cmd {
-	cmd.Stdin = strings.NewReader(strings.Join(lines, "\n") + "\n")
 	return cmd
 }

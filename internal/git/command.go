@@ -64,3 +64,14 @@ func textOrNone(ctx context.Context, cmd run.Cmd) (string, error) {
 func splitNUL(out string) []string {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
 }
+
+// withLines is cmd with the lines as its input.
+func withLines(cmd run.Cmd, lines []string) run.Cmd {
+	cmd.Stdin = strings.NewReader(strings.Join(lines, "\n") + "\n")
+	return cmd
+}
+
+// QuotePath puts a path in the C-style quotes that git reads on a line of input, and in a list of folders.
+func QuotePath(path string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`).Replace(path) + `"`
+}

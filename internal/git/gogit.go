@@ -27,7 +27,7 @@ const packedLimit = 128 << 10
 
 // goGitReadsIDs reports whether go-git gets the ids of this repository's refs right.
 func (r *Repo) goGitReadsIDs() bool {
-	return !usesReftable(r.Common) && !configMentions(r.Common, "objectformat")
+	return !UsesReftable(r.Common) && !configMentions(r.Common, "objectformat")
 }
 
 // configMentions looks for lower-case text in the repository's own config file. That is

@@ -27,8 +27,7 @@ func (r *Repo) History() History { return History{repo: r} }
 // Summaries describes the commits with these full ids, with one git.
 func (h History) Summaries(ctx context.Context, ids []string) (map[string]Summary, error) {
 	cmd := h.repo.Command("rev-list", "--no-walk=unsorted", "--ignore-missing", "--encoding=UTF-8", "--format=%x00%H %ct %s%x00", "--stdin")
-	cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
-	out, err := cmd.Output(ctx)
+	out, err := withLines(cmd, ids).Output(ctx)
 	found := map[string]Summary{}
 	for n, part := range strings.Split(string(out), "\x00") {
 		if col := strings.SplitN(part, " ", 3); n%2 == 1 && len(col) == 3 {
@@ -89,13 +88,8 @@ func (h History) EverHeld(ctx context.Context, branch, commit string) (bool, err
 	if err != nil {
 		return false, err
 	}
-	revisions := commit + "\n"
-	for tip := range strings.FieldsSeq(tips) {
-		revisions += "^" + tip + "\n"
-	}
-	cmd := h.repo.Command("rev-list", "--max-count=1", "--stdin")
-	cmd.Stdin = strings.NewReader(revisions)
-	beyond, err := cmd.Output(ctx)
+	revisions := append([]string{commit}, excluding(strings.Fields(tips)...)...)
+	beyond, err := withLines(h.repo.Command("rev-list", "--max-count=1", "--stdin"), revisions).Output(ctx)
 	return err == nil && len(beyond) == 0, err
 }
 

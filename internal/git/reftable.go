@@ -13,13 +13,14 @@ import (
 
 // Under reftable, HEAD and the refs of a cherry-pick or revert are no files, so git must be asked.
 
-func usesReftable(common string) bool { return paths.Exists(filepath.Join(common, "reftable")) }
+// UsesReftable reports whether a git folder keeps its refs in reftable format rather than in files.
+func UsesReftable(gitDir string) bool { return paths.IsDir(filepath.Join(gitDir, "reftable")) }
 
 // listHeads asks one git for each worktree's branch, by folder. A detached worktree has an empty branch.
 // The result is nil without reftable, and if git fails because another git is adding or removing a
 // worktree.
 func (r *Repo) listHeads(ctx context.Context) map[string]string {
-	if !usesReftable(r.Common) {
+	if !UsesReftable(r.Common) {
 		return nil
 	}
 	fields, err := fieldsOf(ctx, r.Command("worktree", "list", "--porcelain", "-z"))

@@ -17,7 +17,7 @@ func TestWorktreesReadAlikeInEachRefFormat(t *testing.T) {
 			h := testenv.NewHome(t, "GIT_DEFAULT_REF_FORMAT="+format)
 			main := h.Repo("app")
 			r := mustFind(t, main)
-			if format == "reftable" && !usesReftable(r.Common) {
+			if format == "reftable" && !UsesReftable(r.Common) {
 				t.Skip("this git has no reftable")
 			}
 			h.Run(main, "sh", "-ec", `for n in 1 2 3; do echo $n >f; git add f; git commit -qm $n; done

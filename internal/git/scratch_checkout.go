@@ -117,7 +117,7 @@ func (s scratchCheckout) create(realAdmin, head string) error {
 		write("HEAD", head+"\n"),
 		// Git looks into a submodule when both sides have moved it.
 		os.Symlink(filepath.Join(realAdmin, "modules"), filepath.Join(s.Admin, "modules")))
-	if err != nil || !usesReftable(common) {
+	if err != nil || !UsesReftable(common) {
 		return err
 	}
 	if err := os.Mkdir(filepath.Join(s.Admin, "reftable"), 0o700); err != nil {

@@ -26,7 +26,7 @@ func (b Builder) AddUnlisted(ctx context.Context, w Worktree, commit string) err
 		return err
 	}
 	head := commit
-	if usesReftable(b.repo.Common) {
+	if UsesReftable(b.repo.Common) {
 		head = "ref: refs/heads/.invalid"
 	}
 	err := errors.Join(
@@ -35,7 +35,7 @@ func (b Builder) AddUnlisted(ctx context.Context, w Worktree, commit string) err
 		os.WriteFile(filepath.Join(w.Admin, "HEAD"), []byte(head+"\n"), 0o666),
 		b.inheritSettings(ctx, w),
 		b.shareCryptKeys(w))
-	if err != nil || !usesReftable(b.repo.Common) {
+	if err != nil || !UsesReftable(b.repo.Common) {
 		return err
 	}
 	if err := os.Mkdir(filepath.Join(w.Admin, "reftable"), 0o777); err != nil {

@@ -26,7 +26,7 @@ func (r *Repo) Target(ctx context.Context, ref string) string {
 
 // symbolicRef is the target of a symbolic ref in gitDir, or empty if there is no such ref.
 func (r *Repo) symbolicRef(ctx context.Context, gitDir, name string) string {
-	if !usesReftable(r.Common) {
+	if !UsesReftable(r.Common) {
 		if !paths.Exists(filepath.Join(gitDir, name)) { // symbolic refs are never packed
 			return ""
 		}

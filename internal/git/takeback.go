@@ -73,10 +73,7 @@ func (b Builder) takeBackBranch(ctx context.Context, a Addition) error {
 	if err != nil || a.TipBefore(tip) == tip {
 		return err
 	}
-	all, err := b.repo.Worktrees(ctx)
-	if main, ok := b.repo.MainWorktree(ctx); ok {
-		all = append(all, main)
-	}
+	all, err := b.repo.WorktreesWithMain(ctx)
 	if err != nil || slices.ContainsFunc(all, func(w Worktree) bool { return w.Branch == a.Branch }) {
 		return err
 	}

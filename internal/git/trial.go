@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
@@ -25,7 +24,7 @@ func (r *Repo) NewTrial() (*Trial, error) {
 	return &Trial{dir: dir, env: []string{
 		"GIT_OBJECT_DIRECTORY=" + dir,
 		// Quoted, since a colon in the path would make it a list.
-		alternatesVar + "=" + quoteC(filepath.Join(r.Common, "objects")),
+		alternatesVar + "=" + QuotePath(filepath.Join(r.Common, "objects")),
 	}}, err
 }
 
@@ -54,16 +53,12 @@ func (h History) Trial(c Combiner) (trial Combiner, discard func(), err error) {
 // Reading lets a trial see the objects of a backup, which it may not restore.
 func (c Combiner) Reading(b Backup) Combiner {
 	if c.isTrial() && paths.IsDir(b.dir) {
-		c.env = run.With(c.env, alternatesVar+"="+run.Getenv(c.env, alternatesVar)+":"+quoteC(b.dir))
+		c.env = run.With(c.env, alternatesVar+"="+run.Getenv(c.env, alternatesVar)+":"+QuotePath(b.dir))
 	}
 	return c
 }
 
 func (c Combiner) isTrial() bool { return run.Getenv(c.env, "GIT_OBJECT_DIRECTORY") != "" }
-
-func quoteC(path string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path) + `"`
-}
 
 // Foresee lists the files in which tip's own work conflicts with onto. ForkPoint is as in
 // Combiner. It is a quick forecast that checks nothing out, writes nothing, and fails

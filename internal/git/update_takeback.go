@@ -74,7 +74,7 @@ func (u *WorktreeUpdate) stateOf(ctx context.Context, d Delta) (fileState, error
 	switch {
 	case err != nil || d.New == (Blob{}) || d.New.Mode == submoduleMode:
 		return foreign, nil
-	case isBlob(content, d.New.ID):
+	case IsBlob(content, d.New.ID):
 		return complete, nil
 	case len(content) == 0:
 		return incomplete, nil
@@ -100,8 +100,8 @@ func (u *WorktreeUpdate) stateOf(ctx context.Context, d Delta) (fileState, error
 	return foreign, nil
 }
 
-// isBlob spares a git for each file that has no filter.
-func isBlob(content []byte, id string) bool {
+// IsBlob reports whether content has this object id. It runs no git, and so applies no filter.
+func IsBlob(content []byte, id string) bool {
 	digest := sha1.New()
 	if len(id) == 2*sha256.Size {
 		digest = sha256.New()

@@ -38,6 +38,15 @@ func (r *Repo) Worktrees(ctx context.Context) ([]Worktree, error) {
 	return r.WorktreesBut(ctx, func(string) bool { return false })
 }
 
+// WorktreesWithMain is Worktrees followed by the MainWorktree.
+func (r *Repo) WorktreesWithMain(ctx context.Context) ([]Worktree, error) {
+	all, err := r.Worktrees(ctx)
+	if main, ok := r.MainWorktree(ctx); ok {
+		all = append(all, main)
+	}
+	return all, err
+}
+
 // WorktreesBut is Worktrees without those for whose admin folder skip returns true, which it does not
 // read.
 func (r *Repo) WorktreesBut(ctx context.Context, skip func(admin string) bool) ([]Worktree, error) {

@@ -24,13 +24,7 @@ const (
 	Unsearched Relation = "unsearched"
 )
 
-// Compare relates two commits, given by full id, of the repository at dir. The
-// answer depends on the two ids alone, so it can be kept for ever. A partial clone
-// fetches the files that it needs for that.
-func Compare(ctx context.Context, dir, tip, base string) (Relation, error) {
-	return search{dir: dir, tip: tip, base: base}.compare(ctx)
-}
-
+// compare relates the tip to the base. Unless the search is offline, a partial clone fetches the files that it needs.
 func (s search) compare(ctx context.Context) (Relation, error) {
 	if s.tip == s.base {
 		return Contained, nil
@@ -85,7 +79,7 @@ func (s Status) IsCertain() bool { return s != EmptyOrLanded && s != PendingOrLa
 // LooksEmpty reports whether the branch has no commits that are known to be its own.
 func (s Status) LooksEmpty() bool { return s == Empty || s == EmptyOrLanded }
 
-// Of is Compare, then Judge.
+// Of says what has become of a branch of the repository at dir. Its tip and the base are full commit ids.
 func Of(ctx context.Context, dir string, b Branch, base string) (Status, error) {
 	return search{dir: dir, tip: b.Tip, base: base}.status(ctx, b)
 }
@@ -101,22 +95,13 @@ func (s search) status(ctx context.Context, b Branch) (Status, error) {
 	}
 	s.forkPoint = b.ForkPoint
 	relation, err := s.compare(ctx)
-	if err != nil {
-		return Pending, err
-	}
-	return Judge(ctx, s.dir, b, s.base, relation)
-}
-
-// Judge gives the status of a branch whose relation to base is known. It runs
-// git only for one that is not Unmerged and has moved from its Start.
-func Judge(ctx context.Context, dir string, b Branch, base string, relation Relation) (Status, error) {
 	switch {
-	case b.Tip == b.Start:
-		return Empty, nil
+	case err != nil:
+		return Pending, err
 	case relation == Unmerged:
 		return Pending, nil
 	case relation == Unsearched:
 		return PendingOrLanded, nil
 	}
-	return judgeByHistory(ctx, dir, b, base, relation)
+	return judgeByHistory(ctx, s.dir, b, s.base, relation)
 }

@@ -106,7 +106,7 @@ func TestTheSearchForASquashReadsEachCommitOnce(t *testing.T) {
 		mkdir ../bin; printf '#!/bin/sh\n%s "$@" | tee -a %s/../read\n' "$(command -v git)" "$PWD" >../bin/git; chmod +x ../bin/git
 		} >&2; git rev-parse b main`))
 	t.Setenv("PATH", filepath.Join(repo, "../bin")+":"+os.Getenv("PATH"))
-	if got, err := Compare(t.Context(), repo, ids[0], ids[1]); err != nil || got != Copied {
+	if got, err := (search{dir: repo, tip: ids[0], base: ids[1]}).compare(t.Context()); err != nil || got != Copied {
 		t.Fatalf("%s, %v", got, err)
 	}
 	read, _ := os.ReadFile(filepath.Join(repo, "../read"))

@@ -21,7 +21,7 @@ func TestABloblessCloneFetchesOnlyWhenItMay(t *testing.T) {
 	if got, err := OfOffline(t.Context(), clone, branch, ids[1]); got != Pending || err == nil {
 		t.Errorf("offline: %s, %v", got, err)
 	}
-	if got, err := Compare(t.Context(), clone, ids[0], ids[1]); got != Copied || err != nil {
+	if got, err := (search{dir: clone, tip: ids[0], base: ids[1]}).compare(t.Context()); got != Copied || err != nil {
 		t.Errorf("online: %s, %v", got, err)
 	}
 }

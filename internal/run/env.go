@@ -42,6 +42,11 @@ func Without(env []string, drop func(name string) bool) []string {
 	return kept
 }
 
+// Unset returns a copy of env that lacks the variables with these names.
+func Unset(env []string, names ...string) []string {
+	return Without(env, func(name string) bool { return slices.Contains(names, name) })
+}
+
 // With returns a copy of env plus NAME=value entries, which win over earlier ones.
 func With(env []string, entries ...string) []string {
 	return slices.Concat(env, entries)

@@ -106,8 +106,3 @@ func RequireAssignee(issue gjson.Result) error {
 	return fault.New(apiclient.CodeRefused, "Your login may not assign issues in this repository").
 		WithHint("Ask a maintainer to assign it to you")
 }
-
-// Names reads a list of names, such as labels.
-func Names(list gjson.Result) []string {
-	return apiclient.Map(list.Array(), func(name gjson.Result) string { return apiclient.Line(name.String()) })
-}

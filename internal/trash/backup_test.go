@@ -67,7 +67,7 @@ func TestAPurgeLeavesNothingForGitToKeep(t *testing.T) {
 
 func TestADeletedBranchComesBackWithItsReflog(t *testing.T) {
 	eachRefFormat(t, func(t *testing.T, w *world) {
-		if usesReftable(w.repo.Common) && !gitHelpMentions(t, "reflog", "reflog write") {
+		if git.UsesReftable(w.repo.Common) && !gitHelpMentions(t, "reflog", "reflog write") {
 			t.Skip("this git cannot write to a reftable's reflog")
 		}
 		const show = "git log -g --date=raw --format='%H %s %gd %gn %ge %gs' team/x | grep -v 'iw undo'"

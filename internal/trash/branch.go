@@ -43,19 +43,10 @@ func (b branches) config(ctx context.Context, branch string) ([]setting, error) 
 	return settings, err
 }
 
-// checkouts are the linked worktrees and the main one.
-func (b branches) checkouts(ctx context.Context) ([]git.Worktree, error) {
-	all, err := b.repo.Worktrees(ctx)
-	if main, ok := b.repo.MainWorktree(ctx); ok {
-		all = append(all, main)
-	}
-	return all, err
-}
-
 // worktreeUsing is the folder of a worktree that has the branch checked out or is
 // rebasing it.
 func (b branches) worktreeUsing(ctx context.Context, branch string) (string, error) {
-	all, err := b.checkouts(ctx)
+	all, err := b.repo.WorktreesWithMain(ctx)
 	for _, w := range all {
 		if w.Branch == branch {
 			return w.Dir, err

@@ -2,15 +2,13 @@ package trash
 
 import (
 	"context"
-	"crypto/sha1"
-	"crypto/sha256"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
 
+	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/paths"
 )
 
@@ -67,7 +65,7 @@ func (c checkout) editedFiles(ctx context.Context, files []flagged) ([]Item, err
 		case err != nil:
 		case info.Mode().IsRegular():
 			regular = append(regular, f)
-			names = append(names, quotePath(f.Name))
+			names = append(names, git.QuotePath(f.Name))
 		case info.Mode()&fs.ModeSymlink == 0 || !linkIs(path, f.id):
 			items = append(items, f.Item)
 		}
@@ -88,13 +86,7 @@ func (c checkout) editedFiles(ctx context.Context, files []flagged) ([]Item, err
 // link.
 func linkIs(path, id string) bool {
 	target, _ := os.Readlink(path)
-	blob := fmt.Appendf(nil, "blob %d\x00%s", len(target), target)
-	return id == fmt.Sprintf("%x", sha1.Sum(blob)) || id == fmt.Sprintf("%x", sha256.Sum256(blob))
-}
-
-// quotePath writes a name as git reads it from a line of input.
-func quotePath(name string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`).Replace(name) + `"`
+	return git.IsBlob([]byte(target), id)
 }
 
 // inSubmodule finds the work in the submodule at name, as paths of the worktree.

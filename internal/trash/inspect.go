@@ -84,7 +84,7 @@ func worktreeOnlyCommits(ctx context.Context, w git.Worktree, head string) ([]It
 	if w.Detached && head != "" {
 		from = append(from, head)
 	}
-	if paths.Exists(filepath.Join(w.Admin, "refs", "worktree")) || usesReftable(w.Admin) {
+	if paths.Exists(filepath.Join(w.Admin, "refs", "worktree")) || git.UsesReftable(w.Admin) {
 		from = append(from, "--glob=refs/worktree/*")
 	}
 	return checkout{dir: w.Admin, gitDir: w.Admin}.commitsOffBranches(ctx, "", from...)

@@ -83,7 +83,7 @@ func (t *Trash) migrateSyncRef(ctx context.Context, ref oldRef) error {
 		}
 		return t.repo.SyncBackup(w).Add(ctx, ref.id)
 	}
-	worktrees, err := t.branches.checkouts(ctx)
+	worktrees, err := t.repo.WorktreesWithMain(ctx)
 	for _, w := range worktrees {
 		err = errors.Join(err, save(w))
 	}

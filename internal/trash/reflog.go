@@ -26,7 +26,7 @@ func (b branches) reflogFile(branch string) string {
 
 // reflog is the branch's reflog in that form. The branch must exist.
 func (b branches) reflog(ctx context.Context, branch string) (string, error) {
-	if !usesReftable(b.repo.Common) {
+	if !git.UsesReftable(b.repo.Common) {
 		text, err := paths.Read(b.reflogFile(branch))
 		return string(text), ignoreAbsent(err)
 	}
@@ -53,7 +53,7 @@ func (c restoration) restoreReflog(ctx context.Context, branch string) error {
 		return ignoreAbsent(err)
 	}
 	common := c.t.repo.Common
-	if !usesReftable(common) {
+	if !git.UsesReftable(common) {
 		file := c.t.branches.reflogFile(branch)
 		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
 			return err

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/iterative-works/iw/internal/git"
-	"github.com/iterative-works/iw/internal/paths"
 )
 
 // roots is everything in a worktree that refers to git objects.
@@ -42,7 +41,7 @@ func (c removal) rootsOf(ctx context.Context, w git.Worktree) (roots, error) {
 	}
 	r.named, err = namedIn(w.Admin)
 	r.named = append(r.named, idsIn(r.reflog, false)...)
-	if err == nil && usesReftable(w.Admin) {
+	if err == nil && git.UsesReftable(w.Admin) {
 		var more []string
 		more, err = namedInReftable(ctx, w.Admin)
 		r.named = append(r.named, more...)
@@ -97,8 +96,6 @@ func idsIn(text string, abbreviated bool) []string {
 	}
 	return ids
 }
-
-func usesReftable(gitDir string) bool { return paths.IsDir(filepath.Join(gitDir, "reftable")) }
 
 // namedInReftable is namedIn for the refs and the reflog of a repository that uses reftable.
 func namedInReftable(ctx context.Context, admin string) ([]string, error) {

@@ -198,14 +198,11 @@ func (s Sweeper) discard(c *LockedEntry) error {
 // junk renames a folder out of its entry, so that an undo neither waits for its deletion nor restores half
 // of it.
 func (t *Trash) junk(dir string) error {
-	to := filepath.Join(t.dir, junkFolder)
-	if os.MkdirAll(to, 0o700) != nil {
-		to = "" // no room even for that
-	}
 	if info, err := os.Lstat(dir); err == nil && info.IsDir() && info.Mode()&0o700 != 0o700 {
 		_ = os.Chmod(dir, 0o700) // if that is not allowed, the rename says so
 	}
-	if to == "" {
+	to := filepath.Join(t.dir, junkFolder)
+	if os.MkdirAll(to, 0o700) != nil { // the disk has no room even for a folder
 		return Erase(dir)
 	}
 	defer t.step("junked")

@@ -10,12 +10,12 @@
 package trash
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
@@ -80,11 +80,6 @@ func (t *Trash) list(wanted func(id string) bool) ([]Entry, error) {
 			all = append(all, e)
 		}
 	}
-	slices.SortFunc(all, func(a, b Entry) int {
-		if order := b.RemovedAt.Compare(a.RemovedAt); order != 0 {
-			return order
-		}
-		return strings.Compare(b.ID, a.ID)
-	})
+	slices.SortFunc(all, func(a, b Entry) int { return cmp.Or(b.RemovedAt.Compare(a.RemovedAt), cmp.Compare(b.ID, a.ID)) })
 	return all, err
 }

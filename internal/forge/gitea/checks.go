@@ -54,12 +54,12 @@ func (f pulls) checkOf(status gjson.Result) forge.Check {
 }
 
 // withRequired takes Gitea's patterns, in which a star also matches a slash.
-func withRequired(checks []forge.Check, patterns []gjson.Result) []forge.Check {
+func withRequired(checks []forge.Check, patterns []string) []forge.Check {
 	flat := strings.NewReplacer("/", "\n").Replace
 	matches := func(pattern, name string) bool {
 		return pattern == name || doublestar.MatchUnvalidated(flat(pattern), flat(name))
 	}
-	return forge.WithRequired(checks, apiclient.Map(patterns, func(pattern gjson.Result) string { return apiclient.Line(pattern.String()) }), matches)
+	return forge.WithRequired(checks, patterns, matches)
 }
 
 // Log finds a job of Gitea Actions by its page, which is all that a status knows of it. Any

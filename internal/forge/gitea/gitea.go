@@ -35,7 +35,7 @@ func (f pulls) presentName(ctx context.Context, repo apiclient.Repo) (string, er
 	if err == nil {
 		err = f.client.Require(reply, "full_name")
 	}
-	return apiclient.LineAt(reply, "full_name"), apiclient.Missing(err, "Repository %s not found", repo.Path)
+	return apiclient.LineAt(reply, "full_name"), apiclient.MissingRepo(err, repo)
 }
 
 // closedPages bounds the search among closed pull requests, which Gitea cannot filter by branch.
@@ -67,7 +67,7 @@ func (f pulls) Find(ctx context.Context, branches []string) (found map[string]fo
 		})
 	}
 	if err != nil {
-		return nil, apiclient.Missing(err, "Repository %s not found", f.Target.Path)
+		return nil, apiclient.MissingRepo(err, f.Target)
 	}
 	bases := map[string]protection{}
 	for branch, pr := range found {
@@ -143,7 +143,7 @@ func (f pulls) complete(ctx context.Context, reply gjson.Result, bases map[strin
 		return pr, err
 	}
 	if base.branch.Get("enable_status_check").Bool() {
-		pr.Checks = withRequired(pr.Checks, base.branch.Get("status_check_contexts").Array())
+		pr.Checks = withRequired(pr.Checks, apiclient.LinesAt(base.branch, "status_check_contexts"))
 	}
 	var official map[string]int64
 	pr.Reviews, official, err = f.reviews(ctx, pr.Number)

@@ -7,7 +7,6 @@ import (
 	"github.com/iterative-works/iw/internal/apiclient/apitest"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/forge/forgetest"
-	"github.com/tidwall/gjson"
 )
 
 func TestSuite(t *testing.T) {
@@ -22,7 +21,7 @@ func TestSuite(t *testing.T) {
 func TestRequiredChecksArePatterns(t *testing.T) {
 	checks := []forge.Check{{Name: "CI / test (push)"}, {Name: "lint"}, {Name: "coverage"}}
 	var optional []bool
-	for _, check := range withRequired(checks, gjson.Parse(`["CI*", "{lint,vet}"]`).Array()) {
+	for _, check := range withRequired(checks, []string{"CI*", "{lint,vet}"}) {
 		optional = append(optional, check.Optional)
 	}
 	apitest.Equal(t, optional, nil, []bool{false, false, true})

@@ -85,7 +85,7 @@ func (f pulls) Find(ctx context.Context, branches []string) (map[string]forge.Pu
 		}
 		data, denied, err := f.client.QueryPartly(ctx, queryFind(len(batch)), variables, "repository")
 		if err != nil {
-			return nil, apiclient.Missing(err, "Repository %s not found", f.Target.Path)
+			return nil, apiclient.MissingRepo(err, f.Target)
 		}
 		source := data.Get("source.nameWithOwner").String()
 		for _, node := range data.Get("repository.@values.#.nodes|@flatten").Array() {
@@ -198,14 +198,14 @@ func readRules(pr *forge.PullRequest, node gjson.Result) {
 }
 
 func requiredChecks(baseRef gjson.Result) []string {
-	lists := slices.Concat(
-		baseRef.Get("refUpdateRule.requiredStatusCheckContexts").Array(),
-		baseRef.Get("rules.nodes.#.parameters.requiredStatusChecks.#.context|@flatten").Array(),
+	names := slices.Concat(
+		apiclient.LinesAt(baseRef, "refUpdateRule.requiredStatusCheckContexts"),
+		apiclient.LinesAt(baseRef, "rules.nodes.#.parameters.requiredStatusChecks.#.context|@flatten"),
 	)
 	if rule := baseRef.Get("branchProtectionRule"); rule.Get("requiresStatusChecks").Bool() {
-		lists = append(lists, rule.Get("requiredStatusCheckContexts").Array()...)
+		names = append(names, apiclient.LinesAt(rule, "requiredStatusCheckContexts")...)
 	}
-	return apiclient.Map(lists, func(name gjson.Result) string { return apiclient.Line(name.String()) })
+	return names
 }
 
 const queryCommits = `query Commits($owner: String!, $name: String!, $number: Int!, $after: String) {

@@ -51,7 +51,7 @@ func (f requests) Find(ctx context.Context, branches []string) (map[string]forge
 			return apiclient.PageOf(data.Get("project.mergeRequests")), err
 		})
 		if err != nil {
-			return nil, apiclient.Missing(err, "Repository %s not found", f.Target.Path)
+			return nil, apiclient.MissingRepo(err, f.Target)
 		}
 		for _, node := range nodes {
 			if source != "" && node.Get("sourceProject.fullPath").String() == source {

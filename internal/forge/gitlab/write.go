@@ -34,7 +34,7 @@ const queryNames = `query Names($project: ID!, $source: ID!) {
 func (f requests) Create(ctx context.Context, p forge.Proposal) (int, error) {
 	names, _, err := f.client.QueryPartly(ctx, queryNames, apiclient.Object{"project": f.Target.Path, "source": f.Source.Path}, "source")
 	if err != nil {
-		return 0, apiclient.Missing(err, "Repository %s not found", f.Source.Path)
+		return 0, apiclient.MissingRepo(err, f.Source)
 	}
 	if p.Draft {
 		p.Title = draftPrefix + p.Title

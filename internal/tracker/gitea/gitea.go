@@ -87,7 +87,7 @@ func (t issues) Mine(ctx context.Context) ([]tracker.Assigned, error) {
 	query := url.Values{"state": {"open"}, "type": {"issues"}, "assigned_by": {me}}
 	found, err := t.client.Numbered(ctx, t.path()+"?"+query.Encode(), "@this", nil)
 	if len(found) == 0 {
-		return nil, apiclient.Missing(err, "Repository %s not found", t.repo.Path)
+		return nil, apiclient.MissingRepo(err, t.repo)
 	}
 	members, err := apiclient.GiteaMembers(ctx, t.client, t.repo)
 	if err != nil {
@@ -97,7 +97,7 @@ func (t issues) Mine(ctx context.Context) ([]tracker.Assigned, error) {
 	for _, reply := range found {
 		issue := tracker.Assigned{
 			Issue:    t.summary(reply),
-			Labels:   tracker.Names(reply.Get("labels.#.name")),
+			Labels:   apiclient.LinesAt(reply, "labels.#.name"),
 			ByMember: slices.Contains(members, apiclient.LineAt(reply, "user.login")),
 		}
 		if issue.Blockers, err = t.Blockers(ctx, issue.Key); err != nil {
@@ -130,7 +130,7 @@ func (t issues) Create(ctx context.Context, draft tracker.Draft) (tracker.Issue,
 		err = t.client.Require(reply, "number")
 	}
 	if err != nil {
-		return tracker.Issue{}, apiclient.Missing(err, "Repository %s not found", t.repo.Path)
+		return tracker.Issue{}, apiclient.MissingRepo(err, t.repo)
 	}
 	made := t.summary(reply)
 	made.ID = tracker.Number(made.Key)

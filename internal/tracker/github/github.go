@@ -115,7 +115,7 @@ func (t issues) Mine(ctx context.Context) ([]tracker.Assigned, error) {
 	return apiclient.Map(nodes, func(node gjson.Result) tracker.Assigned {
 		return tracker.Assigned{
 			Issue:    t.issue(strconv.FormatInt(node.Get("number").Int(), 10), node),
-			Labels:   tracker.Names(node.Get("labels.nodes.#.name")),
+			Labels:   apiclient.LinesAt(node, "labels.nodes.#.name"),
 			Blockers: t.openBlockers(node),
 			ByMember: apiclient.GitHubMember(node),
 		}

@@ -130,13 +130,13 @@ func (t issues) Mine(ctx context.Context) ([]tracker.Assigned, error) {
 		nodes, err = t.client.Nodes(ctx, strings.Replace(queryMine, blockedBy, "", 1), variables, "project", "issues")
 	}
 	if err != nil {
-		return nil, apiclient.Missing(err, "Repository %s not found", t.repo.Path)
+		return nil, apiclient.MissingRepo(err, t.repo)
 	}
 	members, err := t.membersAmongAuthors(ctx, nodes)
 	return apiclient.Map(nodes, func(node gjson.Result) tracker.Assigned {
 		return tracker.Assigned{
 			Issue:    t.issue(t.prefix+"-"+strconv.FormatInt(node.Get("iid").Int(), 10), node),
-			Labels:   tracker.Names(node.Get("labels.nodes.#.title")),
+			Labels:   apiclient.LinesAt(node, "labels.nodes.#.title"),
 			Blockers: t.openBlockers(node),
 			ByMember: members[userID(node.Get("author"))],
 		}

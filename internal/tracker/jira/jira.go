@@ -14,7 +14,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/iterative-works/iw/internal/apiclient"
-	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/tracker"
 )
 
@@ -52,7 +51,7 @@ func New(client *apiclient.Client, site apiclient.Site, project string) tracker.
 
 func (t issues) Issue(ctx context.Context, key string) (tracker.Issue, error) {
 	reply, err := t.client.Get(ctx, "issue/"+url.PathEscape(key)+"?fields=summary,status,assignee,description")
-	if fault.Is(err, apiclient.CodeNotFound) {
+	if apiclient.IsMissing(err) {
 		err = cmp.Or(t.checkLogin(ctx), err)
 	}
 	if err != nil {
@@ -141,7 +140,7 @@ func (t issues) Mine(ctx context.Context) ([]tracker.Assigned, error) {
 	return apiclient.Map(found, func(reply gjson.Result) tracker.Assigned {
 		return tracker.Assigned{
 			Issue:    t.issue(reply),
-			Labels:   tracker.Names(reply.Get("fields.labels")),
+			Labels:   apiclient.LinesAt(reply, "fields.labels"),
 			Blockers: openBlockers(reply),
 			ByMember: isMember(reply.Get("fields.creator")),
 		}

@@ -126,7 +126,7 @@ func (t issues) Mine(ctx context.Context) ([]tracker.Assigned, error) {
 	for _, node := range nodes {
 		issue := tracker.Assigned{
 			Issue:    issueOf(node),
-			Labels:   tracker.Names(node.Get("labels.nodes.#.name")),
+			Labels:   apiclient.LinesAt(node, "labels.nodes.#.name"),
 			Blockers: openBlockers(node.Get("inverseRelations.nodes").Array()),
 			ByMember: byMember(node),
 		}

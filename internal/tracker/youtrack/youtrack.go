@@ -83,7 +83,7 @@ const assignableUsers = "projectCustomField(bundle(aggregatedUsers(login)))"
 // isMember counts as members those to whom the issue can be assigned, since
 // anybody can have an account on a public YouTrack.
 func isMember(user, issue gjson.Result) bool {
-	logins := tracker.Names(assigneeField(issue).Get("projectCustomField.bundle.aggregatedUsers.#.login"))
+	logins := apiclient.LinesAt(assigneeField(issue), "projectCustomField.bundle.aggregatedUsers.#.login")
 	return slices.Contains(logins, apiclient.LineAt(user, "login"))
 }
 
@@ -140,7 +140,7 @@ func (t issues) Mine(ctx context.Context) ([]tracker.Assigned, error) {
 		issue.Assignee = ""
 		return tracker.Assigned{
 			Issue:    issue,
-			Labels:   tracker.Names(reply.Get("tags.#.name")),
+			Labels:   apiclient.LinesAt(reply, "tags.#.name"),
 			Blockers: openBlockers(reply),
 			ByMember: isMember(reply.Get("reporter"), reply),
 		}
