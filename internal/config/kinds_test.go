@@ -27,3 +27,12 @@ func TestKindsAreTheUsersAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestAProjectCannotResetWhatOnlyTheUserMaySet(t *testing.T) {
+	const user = `kinds.codex.screen.yes = "^Sure", hooks.notify = ring`
+	for _, project := range []string{"kinds = null", "kinds.codex = null", "kinds.codex.screen = null", "hooks = null"} {
+		loaded := load(t, user, project)
+		equal(t, loaded.Kinds.Of("codex").Screen.Yes, []string{"^Sure"})
+		equal(t, loaded.Hooks.Notify, []string{"ring"})
+	}
+}

@@ -52,7 +52,8 @@ func Load(root string) (*Effective, error) {
 	return loaded, nil
 }
 
-// build starts from the defaults, and applies the user's entries and then the project's.
+// build starts from the defaults, and applies the user's entries and then the project's. A null in the
+// project's file resets the user's keys below it, except those that only the user may set.
 func build(user, project []entry) Config {
 	c := Config{
 		Worktree:       Worktree{Path: defaultPath, Branch: "{key}"},
@@ -61,7 +62,7 @@ func build(user, project []entry) Config {
 		BuiltinCleanup: true,
 	}
 	for _, e := range user {
-		unset := func(p entry) bool { return p.null() && p.covers(e) }
+		unset := func(p entry) bool { return p.null() && p.covers(e) && e.rule.guard != userOnly }
 		if !e.null() && !slices.ContainsFunc(project, unset) {
 			e.apply(&c)
 		}
