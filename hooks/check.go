@@ -17,7 +17,7 @@ func Check(ctx context.Context, dir, command string, env []string, streams port.
 	return cmd.Run(ctx)
 }
 
-// recorded goes on recording when its stream is closed or absent.
+// recorded writes to a stream and to a record. The record is written even if the stream is closed or nil.
 type recorded struct {
 	stream *os.File
 	record io.Writer

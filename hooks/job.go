@@ -37,7 +37,7 @@ type Job struct {
 	AfterSetup bool   `json:"afterSetup,omitempty"`
 }
 
-// key is that of the job's issue.
+// key is the key of the job's issue.
 func (j Job) key() string { return run.Getenv(j.Env, "IW_KEY") }
 
 func (j Job) setsUp() bool { return len(j.Setup)+len(j.Members) > 0 }
@@ -133,7 +133,7 @@ const (
 	Orphaned
 )
 
-// Progress looks at a slot, and changes nothing.
+// Progress reports how far the slot's latest job has come. It changes nothing.
 func (s StateDir) Progress(slot string) Progress {
 	if job, found, _ := s.pending(slot).Read(); found {
 		if store.Held(job.Stub) {

@@ -60,8 +60,8 @@ func (s StateDir) launchMain(ctx context.Context, job Job, settled func(Job)) er
 	return err
 }
 
-// runAction becomes the action or, with more to come, waits for it to end. It
-// fails only if the action did not start.
+// runAction replaces this process with the action. If more actions follow, it runs the action as a child and waits
+// instead. It fails only if the action did not start.
 func (s StateDir) runAction(ctx context.Context, job Job, action storedAction, more bool) error {
 	cmd, err := action.command(ctx, job)
 	if err != nil {
@@ -82,7 +82,7 @@ func (s StateDir) runAction(ctx context.Context, job Job, action storedAction, m
 	return nil
 }
 
-// noteLauncher has LauncherPID give pid. It needs the lock for MainSlot.
+// noteLauncher stores the pid that LauncherPID returns. It needs the lock for MainSlot.
 func (s StateDir) noteLauncher(pid int) error {
 	job, _, err := s.claimed(MainSlot).Read()
 	if err != nil {

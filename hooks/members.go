@@ -9,8 +9,9 @@ import (
 	"github.com/iterative-works/iw/internal/ui"
 )
 
-// MemberSetup is the setup of an issue's worktree in another repository. It is part of the lead's, so
-// that the lead's panes and action wait for it. Its own StateDir keeps how far it has come.
+// MemberSetup is the setup of an issue's worktree in another repository. It runs as part of the setup of the
+// issue's lead worktree, so that the panes and the action there wait for it. Its progress is kept in its own
+// StateDir.
 type MemberSetup struct {
 	Name     string   `json:"name"`
 	StateDir StateDir `json:"stateDir"`

@@ -29,8 +29,8 @@ func foreground(ctx context.Context, backend port.Backend, pane port.PaneID) (pr
 	return proc.ForegroundOf(pid)
 }
 
-// Occupied reports whether the user has a program running in the pane. It looks
-// for a moment, since shells run short ones as they start and for each prompt.
+// Occupied reports whether the user has a program running in the pane. It watches for 300 ms before it says yes,
+// since shells run short programs as they start and for each prompt.
 func Occupied(ctx context.Context, backend port.Backend, pane port.PaneID) bool {
 	return !showsSoon(ctx, backend, pane, func(fg proc.Foreground) bool { return fg.ShellOrHelper })
 }

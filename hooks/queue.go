@@ -125,9 +125,9 @@ func (a actionQueue) add(q *queue, action Action) (Position, error) {
 	return at, nil
 }
 
-// follow decides how next comes after last. Unless it is Behind, the action that is
-// returned stands for both. An agent does not end with its first prompt, so a second
-// one that waited for that would never be read.
+// follow decides whether next waits behind last, or is merged with it. Unless the position is Behind, the returned
+// action replaces both. Two prompts for one agent are joined, because an agent keeps running after its first
+// prompt, so an action that waited for it to end would never start.
 func follow(last, next Action) (Action, Position) {
 	sameAgent := next.Agent != "" && next.Agent == last.Agent
 	sameCommand := next.Command == last.Command
@@ -151,8 +151,8 @@ func follow(last, next Action) (Action, Position) {
 	return joined, Joined
 }
 
-// take removes the oldest action from the queue, for this process to run. With
-// more, it must come back for the others. It needs the lock for MainSlot.
+// take removes the oldest action from the queue, for this process to run. If more is true, the caller must call it
+// again for the others. It needs the lock for MainSlot.
 func (a actionQueue) take() (action *storedAction, more bool, err error) {
 	self, _ := proc.Identify(os.Getpid())
 	err = a.update(func(q *queue) error {

@@ -196,8 +196,8 @@ func runStep(ctx context.Context, job Job, i int, promptEnv []string, output *os
 	return nil
 }
 
-// finishSetup records the outcome and, after a success, does take.
-// One lock covers both, so an action queued during setup is never missed.
+// finishSetup records the outcome and, after a success, takes the first queued action. One lock covers both, so an
+// action queued during setup is never missed.
 func (s StateDir) finishSetup(ctx context.Context, job Job, failure error) (action *storedAction, more bool, err error) {
 	err = s.locked(ctx, MainSlot, func() error {
 		if job.setsUp() {

@@ -32,9 +32,9 @@ func newStubPath() (string, error) {
 	return filepath.Join(dir, stubPrefix+strings.ToLower(rand.Text()[:8])), nil
 }
 
-// writeStub makes the script that runs the iw at self with args. If an upgrade has
-// taken that away meanwhile, the one on PATH does. The runner is the command that a
-// shell is to give the script to: /bin/sh, unless that would cost the job variables.
+// writeStub writes a script that runs the iw at self with args, or the iw on PATH if an upgrade has removed self
+// meanwhile. The runner is the command that should run the script. It is empty for /bin/sh, and is iw itself if
+// /bin/sh would drop the DYLD_ variables.
 func writeStub(stub, self string, args []string) (runner string, err error) {
 	script := fmt.Sprintf("iw=%s\ntest -x \"$iw\" || iw=iw\nexec \"$iw\" %s\n", run.Quote(self), run.Quote(args...))
 	err = os.WriteFile(stub, []byte(script), 0o600)

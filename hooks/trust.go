@@ -14,7 +14,7 @@ import (
 
 // gatekeeper is a tool that loads a folder's files only once the user trusts them.
 type gatekeeper struct {
-	// refusal is the tool's own wording for a lack of trust, and cure its command to give it.
+	// refusal is how the tool itself says that it lacks trust, and cure is its command that grants trust.
 	refusal, cure string
 	// files are those that the trust covers, relative to dir. There are none if the
 	// tool is not installed.
@@ -82,8 +82,8 @@ func needsTrust(dir string) bool {
 	return false
 }
 
-// ExpectTrust notes that the worktree at dir is new to iw, so that the next
-// InheritTrust passes trust on. It does nothing for one that has had its turn.
+// ExpectTrust notes that the worktree at dir is new to iw, so that the next InheritTrust passes trust on. It does
+// nothing if InheritTrust has already run for the worktree.
 func (s StateDir) ExpectTrust(dir string) error {
 	if !needsTrust(dir) {
 		return nil

@@ -37,8 +37,8 @@ const (
 	hold move = iota
 	// interrupt presses Ctrl-C, which gives an empty line whatever the key map.
 	interrupt
-	// The others type the launcher line: at once; after Ctrl-U, which is the
-	// terminal's own key; after Ctrl-E too; or after making sure of insert mode.
+	// The other moves type the launcher line: at once, after Ctrl-U (which works without a line editor), after
+	// Ctrl-E and Ctrl-U, or after switching to vi's insert mode.
 	typeLine
 	killAndType
 	clearAndType
@@ -57,7 +57,7 @@ type typist struct {
 	since time.Time
 }
 
-// next takes a look at the pane, and notes the move as made.
+// next chooses a move for the pane's present state, and assumes that the caller makes it.
 func (t *typist) next(fg proc.Foreground, now time.Time) move {
 	unchanged := t.observe(fg, now)
 	if now.Before(t.notBefore) || !ready(fg, unchanged) {
@@ -92,12 +92,12 @@ func (t *typist) observe(fg proc.Foreground, now time.Time) time.Duration {
 	return now.Sub(t.since)
 }
 
-// promptSign is what a shell's prompt has, and a question does not. iw's own line counts too:
-// it was typed where there was no question.
+// promptSign matches what a shell's prompt has and a question lacks. It also matches iw's launcher line, because
+// that is only typed where there is no question.
 var promptSign = regexp.MustCompile(`[$#%>❯➜→λ»](?:\s|$)|/iw-\d+/run-`)
 
-// isQuestion judges a shell's last row. With its line editor active, a shell is at its
-// prompt as a rule, so the row must then look like a question too. fish asks that way.
+// isQuestion reports whether a shell's last row asks the user something. A shell whose line editor is active is
+// usually at its prompt, so the row must then also look like a question. fish asks with its line editor active.
 func isQuestion(lastRow string, editing bool) bool {
 	row := strings.TrimSpace(lastRow)
 	asks := !editing || questionSign.MatchString(row)
@@ -106,9 +106,9 @@ func isQuestion(lastRow string, editing bool) bool {
 
 var questionSign = regexp.MustCompile(`(?i)\w\?$|[\[(]y(?:es)?/no?[\])]`)
 
-// ready decides whether a shell would read the line. One that has a line editor and
-// is in line mode is still in its start-up files, where a later passphrase prompt
-// would read the line, so it gets longer to settle than one that has none.
+// ready reports whether a shell would read a line typed now. A shell that has a line editor but is still in line
+// mode is running its start-up files, where a passphrase prompt could yet read the line. It must therefore stay
+// unchanged for longer than sh or dash, which have no line editor.
 func ready(fg proc.Foreground, unchanged time.Duration) bool {
 	settle := 2 * time.Second
 	if slices.Contains([]string{"sh", "dash"}, fg.Program) {

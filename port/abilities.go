@@ -56,7 +56,7 @@ type Splitter interface {
 
 // Sharer opens several panes so that they share the room evenly, where a Splitter halves it each time.
 type Sharer interface {
-	// OpenShare is OpenPane for a pane that takes one of so many equal parts of the first.
+	// OpenShare is OpenPane for a new pane that takes 1/parts of the first pane's room.
 	OpenShare(ctx context.Context, ref Ref, label string, split Split, parts int) (PaneID, error)
 }
 

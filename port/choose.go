@@ -66,8 +66,8 @@ func preferred(ctx context.Context, prefs Preferences, adapters []Adapter) Choic
 	return fallback
 }
 
-// Reach is the backend for a server, or nil if none of the adapters has its name.
-// The caller is not inside a backend whose variables it has only inherited.
+// Reach is the backend for a server, or nil if no adapter has that backend's name. If the caller has merely
+// inherited the backend's variables, the result treats it as outside the backend.
 func Reach(ctx context.Context, server Server, getenv func(string) string, adapters []Adapter) Backend {
 	i := slices.IndexFunc(adapters, func(a Adapter) bool { return a.Name == server.Backend })
 	if i < 0 {

@@ -9,10 +9,10 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 )
 
-// Tag stands for ref.Dir where a backend would mangle or cut a path.
+// Tag is a short hash of r.Dir, for a backend that would mangle or truncate a path.
 func (r Ref) Tag() string { return digest(r.Dir) }
 
-// RepoTag stands for ref.Repo in the same way.
+// RepoTag is the same for r.Repo.
 func (r Ref) RepoTag() string { return digest(r.Repo) }
 
 // AltName is the workspace's name when another clone holds Name.

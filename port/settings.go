@@ -2,8 +2,8 @@ package port
 
 import "context"
 
-// Reclaimer is a backend whose plugins may bring a workspace back with its layout,
-// but without its tie and its panes' labels.
+// Reclaimer is a backend whose plugins may restore a workspace's layout after a restart, but not its tie to the
+// worktree or its panes' labels.
 type Reclaimer interface {
 	// Unclaimed lists the unlabelled panes that are where OpenPane would have put
 	// this one, the likeliest first. The workspace's first pane is never among them.

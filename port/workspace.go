@@ -14,8 +14,8 @@ type Workspace struct {
 	Gone bool
 	// Repo identifies the repository of that tie, as Ref.RepoTag does.
 	Repo string
-	// Visits identifies, in the same way, the repositories in which the folders
-	// of a workspace without a tie lie.
+	// Visits has the RepoTag of each repository that a pane's folder lies in. It is set only if the workspace has
+	// no tie.
 	Visits []string
 	// Current is whether the caller runs in this workspace.
 	Current bool

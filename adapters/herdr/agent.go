@@ -34,7 +34,8 @@ func (b *backend) ReleaseAgent(ctx context.Context, pane port.PaneID, kind strin
 
 func (b *backend) AgentEnv(kind string) []string { return []string{"HERDR_AGENT=" + kind} }
 
-// promptAwaitsEnter is the protocol of herdr 0.9.0, from which `agent prompt` answers only after it has pressed Enter.
+// promptAwaitsEnter is the protocol version of herdr 0.9.0. Since then, `agent prompt` answers only after it has
+// pressed Enter.
 const promptAwaitsEnter = 22
 
 func (b *backend) Prompt(ctx context.Context, ref port.Ref, id port.PaneID, text string, force bool) error {

@@ -46,7 +46,7 @@ type client struct {
 	env []string
 	// answered is whether the server has ever replied to this process.
 	answered atomic.Bool
-	// protocol is the server's, as of its last snapshot.
+	// protocol is the server's protocol version, as of its last snapshot.
 	protocol atomic.Int64
 }
 

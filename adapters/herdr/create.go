@@ -61,8 +61,8 @@ func created(reply gjson.Result, ref port.Ref) port.Workspace {
 	}
 }
 
-// hasNoWorkspace reports whether `worktree open` would make a workspace. Otherwise it
-// adopts and renames one whose shell is in the folder, or lately was.
+// hasNoWorkspace reports whether `worktree open` would make a new workspace. If a workspace's shell is in the
+// folder, or lately was, that command adopts and renames it instead.
 func (b *backend) hasNoWorkspace(ctx context.Context, ref port.Ref) bool {
 	reply, err := b.client.callGit(ctx, "worktree", "list", "--cwd", ref.Dir)
 	return err == nil && hasNoWorkspaceIn(reply, ref.Dir)

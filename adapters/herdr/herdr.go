@@ -26,7 +26,7 @@ const oldestProtocol = 17
 // Before 0.8, herdr may lose a prompt's Enter, and moves focus when a workspace closes.
 const oldestMinor = 8
 
-// oldestVersion is the oldest supported one.
+// oldestVersion is the oldest herdr that iw supports.
 var oldestVersion = fmt.Sprintf("0.%d.0", oldestMinor)
 
 // source is iw's name in what it reports to herdr.
@@ -35,7 +35,7 @@ const source = "custom:iw"
 type backend struct {
 	client *client
 	tick   time.Duration
-	// unselected is set for another server than the one that the caller's environment selects.
+	// unselected is set if the caller's environment selects a different server from this one.
 	unselected bool
 }
 

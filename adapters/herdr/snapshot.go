@@ -39,8 +39,8 @@ func (b *backend) snapshot(ctx context.Context) (snapshot, error) {
 	return parseSnapshot(reply.Get("snapshot")), nil
 }
 
-// snapshot spares a process once the command has shown that it suits the server.
-// If the socket then fails, the command finds out why.
+// snapshot asks over the socket, which saves starting a process, once the herdr command has worked with this
+// server. If the socket fails, it falls back on the command, whose error says why.
 func (c *client) snapshot(ctx context.Context) (gjson.Result, error) {
 	if c.answered.Load() {
 		quick, cancel := context.WithTimeout(ctx, pingAfter)
@@ -117,7 +117,8 @@ func parseState(status string) port.AgentState {
 	return port.Unknown
 }
 
-// olderPane orders the ids of one workspace, which count 1 to 9, A to Z, 0.
+// olderPane sorts the panes of one workspace, oldest first. The digits of their ids run from 1 to 9, then A to Z,
+// then 0.
 func olderPane(a, b port.Pane) int {
 	key := func(p port.Pane) string { return strings.ReplaceAll(string(p.ID), "0", "~") }
 	return cmp.Or(len(a.ID)-len(b.ID), cmp.Compare(key(a), key(b)))

@@ -20,7 +20,7 @@ import (
 
 type object = map[string]any
 
-// socket follows herdr's own order.
+// socket is the path of the server's socket, found by herdr's own rules.
 func (c *client) socket() string {
 	if path := c.getenv("HERDR_SOCKET_PATH"); path != "" {
 		return path

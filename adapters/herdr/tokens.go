@@ -14,9 +14,9 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// A workspace that is not nested has no worktree field, so tokens tie it to its
-// worktree until the server restarts. The owner is VERSION/Tag/RepoTag; the
-// folder is in base64, in numbered pieces.
+// herdr records a worktree only for a workspace that is nested under its repository's. For any other, iw stores
+// the tie in metadata tokens, which last until the server restarts. The owner token is VERSION/Tag/RepoTag. The
+// folder is in base64, split over numbered tokens.
 const (
 	ownerToken   = "iw-owner"
 	ownerVersion = "1"

@@ -46,7 +46,7 @@ func (c *cli) server() []string {
 	return []string{"-L", c.socket}
 }
 
-// client starts in the root folder, since a server keeps its first client's.
+// client is a tmux command that runs in /, because a new server keeps the working folder of its first client.
 func (c *cli) client(args ...string) run.Cmd {
 	return run.Cmd{Name: "tmux", Args: append(c.server(), args...), Dir: "/", Env: c.clientEnv}
 }

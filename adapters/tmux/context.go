@@ -12,8 +12,8 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 )
 
-// lasting is env without the caller's passing context. A server gives its first
-// client's environment to every later session, and any client's PATH to a new pane.
+// lasting is env without what is only true of the caller's shell just now, such as an active virtualenv. A server
+// passes its first client's environment to every later session, and any client's PATH to a new pane.
 func lasting(env []string) []string {
 	for _, undo := range []func([]string) []string{withoutDirenv, withoutVirtualenv, withoutConda, withoutPackageScript, withoutAgent} {
 		env = undo(env)
@@ -84,7 +84,8 @@ func withoutVirtualenv(env []string) []string {
 		"_OLD_VIRTUAL_PATH", "_OLD_VIRTUAL_PS1", "_OLD_VIRTUAL_PYTHONHOME", "_OLD_FISH_PROMPT_OVERRIDE")
 }
 
-// withoutConda leaves the base environment, which a start-up file activates for good.
+// withoutConda deactivates a conda environment. It keeps "base", which a shell's start-up file activates
+// everywhere.
 func withoutConda(env []string) []string {
 	root := run.Getenv(env, "CONDA_PREFIX")
 	if root == "" || run.Getenv(env, "CONDA_DEFAULT_ENV") == "base" {

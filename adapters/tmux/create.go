@@ -93,7 +93,7 @@ func (b *backend) createIfFree(ctx context.Context, ref port.Ref, name string, t
 	return made, err
 }
 
-// claim ties a session to the worktree, and has it last while nobody is attached.
+// claim ties a session to the worktree, and keeps tmux from ending it while nobody is attached.
 func claim(target string, ref port.Ref) []command {
 	return []command{
 		{"set-option", "-t", target, "destroy-unattached", "off"},

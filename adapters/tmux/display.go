@@ -47,7 +47,7 @@ func (b *backend) Annotate(ctx context.Context, ref port.Ref, values map[string]
 	return err
 }
 
-// NameWindow replaces only the name of the running program, or that of iw's own spare tab.
+// NameWindow renames a window only if tmux has named it after its program, or if it is iw's own spare tab.
 func (b *backend) NameWindow(ctx context.Context, pane port.PaneID, name string) (restore func(context.Context)) {
 	const namedForProgram = "#{&&:#{automatic-rename},#{m:*pane_current_command*,#{automatic-rename-format}}}"
 	id := string(pane)

@@ -30,8 +30,8 @@ func (b *backend) Server() string {
 	return filepath.Join(paths.Real(parent), socketFolder(), cmp.Or(b.cli.socket, "default"))
 }
 
-// At names the socket where it can, since only then does tmux make the socket's
-// folder again after a reboot.
+// At selects the socket by name (-L) rather than by path where it can, since only then does tmux recreate the
+// socket's folder after a reboot.
 func (b *backend) At(server string) port.Required {
 	env := run.Unset(b.cli.env, "TMUX", "TMUX_PANE", "IW_TMUX_SOCKET")
 	if plain := newBackend(env); plain.Server() == server {

@@ -5,10 +5,9 @@ import (
 	"strings"
 )
 
-// A mark is an option that iw keeps on a session or a pane. Its value is
-// VERSION/HOLDER/FIELD..., where HOLDER is the id of that session or pane. A
-// pane without the option inherits a wider scope's value, which the id exposes
-// as another's. Free text is in hex, which no version of tmux alters.
+// A mark is a tmux option that iw keeps on a session or a pane. Its value is VERSION/HOLDER/FIELD..., where HOLDER
+// is the id of that session or pane. A pane without the option inherits the value of its window or session, and
+// HOLDER shows that such a value is not its own. Free text is in hex, which no version of tmux alters.
 const (
 	markVersion = "1"
 

@@ -12,7 +12,8 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// Screens makes one call, unless a pane has closed and so cuts that short.
+// Screens reads many panes with one tmux call. A pane that has closed makes that call fail, and the panes are then
+// read one by one.
 func (b *backend) Screens(ctx context.Context, panes ...port.PaneID) (map[port.PaneID]port.Screen, error) {
 	const perCall = 50 // a command holds about 16 KB
 	screens := map[port.PaneID]port.Screen{}

@@ -71,7 +71,8 @@ func (b *backend) Describe() port.Info {
 	}
 }
 
-// Spell replaces what tmux replaces, and what only some versions escape.
+// Spell puts "_" in place of the characters that tmux would replace in a session's name, or that some versions
+// escape.
 func (b *backend) Spell(wanted string) string {
 	return strings.Map(func(r rune) rune {
 		if strings.ContainsRune(`.:\$#`, r) || r == unicode.ReplacementChar || !unicode.IsPrint(r) {
@@ -95,7 +96,7 @@ func (b *backend) Probe(ctx context.Context) (port.Status, error) {
 	return status, err
 }
 
-// tooOld lets through what it cannot read, such as "master" or "openbsd-7.4".
+// tooOld is false for a version that it cannot read, such as "master" or "openbsd-7.4".
 func tooOld(version string) bool {
 	first, rest, _ := strings.Cut(strings.TrimPrefix(version, "next-"), ".")
 	major, err := strconv.Atoi(first)

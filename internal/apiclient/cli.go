@@ -85,7 +85,7 @@ func (c *CLI) notInstalled() error {
 		WithHint("Install it from %s, then run '%s auth login'", c.Homepage, c.Program)
 }
 
-// explain reads the program's complaint, which is all that it gives of a failure.
+// explain classifies a failure by the program's error output, which is all that gh and glab tell of it.
 func (c *CLI) explain(exit int, stderr string) error {
 	const exitNeedsLogin = 4
 	words := Line(strings.TrimPrefix(strings.TrimSpace(stderr), "ERROR"))
@@ -133,8 +133,8 @@ func (c *CLIClient) Command(ctx context.Context, args ...string) (string, error)
 	return c.bounded(ctx, Deadline, out, func(ctx context.Context) error { return c.CLI.run(ctx, args, nil, out) })
 }
 
-// CheckLogin runs 'auth status'. That also fails for another host's login, and
-// blames the token when the network is down, so the API has the last word.
+// CheckLogin runs 'auth status', and asks the API itself if that fails. The command also fails because of another
+// host's login, and blames the token when the network is down.
 func (c *CLIClient) CheckLogin(ctx context.Context) error {
 	_, err := c.Command(ctx, "auth", "status")
 	if err == nil || fault.Is(err, CodeNoCLI) || fault.Is(err, CodeTimedOut) {

@@ -67,7 +67,7 @@ type Client struct {
 	// Name is the service's, for messages.
 	Name      string
 	Transport Transport
-	// Deadline of zero stands for the constants.
+	// Deadline, unless it is zero, replaces the usual time limits of a request.
 	Deadline time.Duration
 }
 

@@ -61,7 +61,8 @@ func RetryAfter(err error) time.Duration {
 // IsMissing reports whether a request did not find what it asked for.
 func IsMissing(err error) bool { return fault.Is(err, CodeNotFound) }
 
-// Missing says what it was that a request did not find. It leaves other errors as they are.
+// Missing replaces the message of a "not found" error with one that names what was missing. It leaves other errors
+// as they are.
 func Missing(err error, format string, args ...any) error {
 	if !IsMissing(err) {
 		return err
@@ -74,8 +75,7 @@ func MissingRepo(err error, repo Repo) error {
 	return Missing(err, "Repository %s not found", repo.Path)
 }
 
-// judge is nil for a reply that reports success. GraphQL reports failure in the
-// body, under any status.
+// judge returns the error that a reply reports, or nil. GraphQL reports failure in the body, under any status.
 func (c *Client) judge(head Head, body string, now time.Time) error {
 	problem := gjson.Get(body, "errors.0")
 	if head.Status/100 == 2 && !problem.Get("message").Exists() {
@@ -152,7 +152,8 @@ func retryAfter(header http.Header, now time.Time) time.Duration {
 	return time.Minute
 }
 
-// inMinutes rounds up, so that whoever waits that long is not early. The clocks may differ, so it is never zero.
+// inMinutes formats a wait. It rounds up, so that whoever waits that long is not early, and gives at least one
+// minute, since the server's clock may differ.
 func inMinutes(wait time.Duration) string {
 	return strconv.Itoa(max(1, int(math.Ceil(wait.Minutes())))) + "m"
 }

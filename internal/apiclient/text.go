@@ -20,7 +20,7 @@ func Text(text string) string {
 	return ui.Clean(strings.Map(visible, ansi.Strip(text)))
 }
 
-// visible keeps the joiners, which emoji and several scripts need.
+// visible drops the invisible format characters, except the joiners that emoji and several scripts need.
 func visible(r rune) rune {
 	if unicode.Is(unicode.Cf, r) && !unicode.Is(unicode.Join_Control, r) {
 		return -1

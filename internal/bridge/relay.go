@@ -90,7 +90,7 @@ func (r *relay) answer(ctx context.Context, conn net.Conn) {
 	_ = json.NewEncoder(conn).Encode(out) // a hook need not wait for the answer
 }
 
-// forward forwards a report, unless a later one of the same source came first.
+// forward passes a report to the sink, unless a later one from the same source has arrived first.
 func (r *relay) forward(ctx context.Context, p params) *refusal {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -37,8 +37,8 @@ const (
 		`test -n "$line" || exec "${SHELL:-sh}" -l; exec "${SHELL:-sh}" -c "$line"`
 )
 
-// noRemoteCommand goes with every command of iw's: ssh refuses one beside a
-// RemoteCommand of the user's configuration.
+// noRemoteCommand is added to every ssh call of iw's, because ssh refuses a command if the user's configuration
+// sets RemoteCommand.
 var noRemoteCommand = []string{"-o", "RemoteCommand=none"}
 
 // Remote is a bridge's far end on an ssh host.

@@ -26,8 +26,7 @@ const codeCannotCarry fault.Code = "cannot_carry"
 // Source is the worktree to carry from.
 type Source struct {
 	git.Worktree
-	// Reserved are files and folders that are needed where they are. What git does not
-	// track of them is nobody's work in progress.
+	// Reserved are files and folders that must stay in this worktree. Untracked files among them are not carried.
 	Reserved []string
 }
 
@@ -36,7 +35,7 @@ type Load struct {
 	// Files can be carried. Repositories are submodules and nested ones, which stay.
 	Files        []git.Edit
 	Repositories []string
-	// Reserved are the untracked files among the Source's, which stay too.
+	// Reserved are the untracked files within Source.Reserved, which stay too.
 	Reserved []string
 
 	repo *git.Repo
@@ -73,13 +72,13 @@ func Inspect(ctx context.Context, repo *git.Repo, from Source) (Load, error) {
 	return load, err
 }
 
-// isCheckoutOf holds for a worktree or a spare, which nobody expects to come along.
+// isCheckoutOf reports whether dir is a worktree or a spare of the repository, which nobody expects to be carried.
 func isCheckoutOf(repo *git.Repo, dir string) bool {
 	admin := git.AdminOf(dir)
 	return admin != "" && paths.Inside(repo.Common, admin)
 }
 
-// Paths are those of the Files.
+// Paths lists the paths of the Files.
 func (l Load) Paths() []string {
 	names := make([]string, len(l.Files))
 	for n, edit := range l.Files {
@@ -88,8 +87,8 @@ func (l Load) Paths() []string {
 	return names
 }
 
-// CheckFits refuses a commit at which a file of the load is not as at the source's
-// HEAD. There, the carried file would undo that difference.
+// CheckFits fails if a file of the load differs between the source's HEAD and commit. Carrying the file there
+// would undo that difference.
 func (l Load) CheckFits(ctx context.Context, commit string) error {
 	misfits, err := l.misfits(ctx, commit)
 	if err != nil || len(misfits) == 0 {

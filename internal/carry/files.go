@@ -97,9 +97,8 @@ func (s side) writeDraft(source side, name string) error {
 	return errors.Join(err, out.Chmod(info.Mode().Perm()), out.Close())
 }
 
-// handOver puts the original in its copy's place, so that a write which comes this
-// very moment, or later through an open file, goes along. Across file systems it
-// deletes the original.
+// handOver renames the original file over its copy in the target, so that no write to it is lost, not even a later
+// one through an open file. Across file systems it deletes the original instead.
 func (s side) handOver(target side, name string) error {
 	// With its old time, the edit would look older than what a spare has built, and make
 	// would pass over it. This fails for another user's file, which keeps its time.
@@ -121,7 +120,8 @@ func (s side) remove(name string) error {
 	return nil
 }
 
-// removeEmptyFolders spares the one that iw runs in, as git does, since a shell is there.
+// removeEmptyFolders deletes the folders above a path as far as they are empty. Like git, it keeps iw's working
+// folder, since the user's shell is there.
 func (s side) removeEmptyFolders(above string) {
 	here, _ := os.Stat(".")
 	for _, folder := range foldersOf(above) {

@@ -27,7 +27,8 @@ func file() (store.File[record], error) {
 	return store.File[record]{Path: filepath.Join(dir, "consent.json"), Version: 1}, err
 }
 
-// digest is part of the stored format. Lengths keep one text from passing for two.
+// digest is part of the stored format. Each text is preceded by its length, so that different settings never give
+// the same input to the hash.
 func digest(settings []config.Setting) string {
 	h := sha256.New()
 	for _, s := range settings {
@@ -60,8 +61,8 @@ func GivenDerived(repo string, setting config.Setting) (bool, error) {
 	return r.Derived[repo][setting.Key] == digest([]config.Setting{setting}), err
 }
 
-// covered is the part of settings that has this digest, which proves that exactly
-// that part was shown. An earlier release may have guarded less of the same file.
+// covered finds the subset of settings whose digest is the stored one, and so exactly what the user agreed to.
+// That can be less than all of them, because an earlier release guarded fewer keys of the same file.
 func covered(stored string, settings []config.Setting) []config.Setting {
 	return coveredFrom(0, stored, settings)
 }
@@ -81,8 +82,8 @@ func coveredFrom(first int, stored string, settings []config.Setting) []config.S
 	return nil
 }
 
-// alwaysGuarded holds for the keys that no release has let pass. Leave a newly
-// guarded key out: consent that was given before then stays valid for the rest.
+// alwaysGuarded reports whether every release has asked for consent to the key. Do not add a newly guarded key
+// here: consent that was given before then must stay valid for the other keys.
 func alwaysGuarded(key string) bool {
 	return strings.HasPrefix(key, "agents.") || strings.HasPrefix(key, "panes.") || strings.HasPrefix(key, "repos.") ||
 		slices.Contains([]string{"agents", "panes", "trash", "trash.keep", "trash.discard", "hooks.setup", "hooks.action", "hooks.cleanup"}, key)

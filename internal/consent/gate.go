@@ -17,7 +17,7 @@ import (
 // CodeUntrusted is something that was not run because the user has not agreed to it.
 const CodeUntrusted fault.Code = "untrusted"
 
-// Gate stands between a project's guarded settings and their use.
+// Gate obtains the user's consent before a project's guarded settings are used.
 type Gate struct {
 	// Repo is the common git folder, and Project is what the user calls it.
 	Repo, Project string
@@ -30,7 +30,8 @@ type Gate struct {
 	essential bool
 }
 
-// Essential is the gate of a command that has no way to go without the settings.
+// Essential returns the gate for a command that cannot run without the settings. Its refusal does not suggest
+// --no-hooks.
 func (g Gate) Essential() Gate {
 	g.essential = true
 	return g

@@ -32,8 +32,8 @@ func (t *tree) glob(ctx context.Context, pattern string) ([]string, error) {
 	return slices.Compact(all), nil
 }
 
-// search is the tree as one glob sees it. doublestar takes no context and no limit, so
-// the way to end it is that the folders seem empty.
+// search is the tree as one glob sees it. doublestar takes no context and no limit, so search ends a glob early by
+// reporting every further folder as empty.
 type search struct {
 	*tree
 	stopped func() error

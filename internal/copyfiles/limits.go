@@ -22,7 +22,8 @@ const (
 	maxVisitsPerFolder = 256
 )
 
-// checkLimits refuses the patterns of one setting or file. Braces are text unless it has alternatives.
+// checkLimits refuses the patterns of one setting or file if they could take too long to match. Without
+// hasAlternatives, braces are plain text.
 func checkLimits(source string, patterns []string, hasAlternatives bool) error {
 	if len(patterns) > maxPatterns {
 		return fault.New(codePatternLimit, "%s has %d patterns, and the limit is %d", source, len(patterns), maxPatterns).

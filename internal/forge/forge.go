@@ -105,7 +105,7 @@ type PullRequest struct {
 
 	// Checks are those of Head, and those that the base requires and Head still lacks.
 	Checks []Check
-	// Reviews are the standing reviews of members, one for each.
+	// Reviews has the latest decision of each member who has reviewed it.
 	Reviews []Review
 	// NeedsApproval is set when the forge's rules ask for more approvals.
 	NeedsApproval bool
@@ -162,7 +162,8 @@ const (
 	Rebase      Method = "rebase"
 )
 
-// Prefer adds pr to what Find has found, where candidates come the newest first.
+// Prefer stores pr as its branch's pull request if the branch has none yet, or if pr is Live and the stored one is
+// not. Call it with the newest pull request first.
 func Prefer(found map[string]PullRequest, pr PullRequest) {
 	if newer, ok := found[pr.Branch]; !ok || (pr.State.Live() && !newer.State.Live()) {
 		found[pr.Branch] = pr

@@ -113,7 +113,7 @@ const (
 	queueExit = 5 * time.Second
 )
 
-// patience is how long to wait for a check that is known to be due.
+// patience is how long after a push iw waits for a check that it expects, before it calls the check stalled.
 func (c Circumstances) patience() time.Duration { return 6 * c.Grace }
 
 // Judge gives the verdict. A merged pull request has no obstacle.
@@ -171,7 +171,8 @@ func (v *Verdict) judgeConflict(pr PullRequest) {
 	v.distrustChecks()
 }
 
-// judgeChecks leaves out the optional checks, unless they are sure to end.
+// judgeChecks adds the obstacles of the required checks. Of the optional ones it waits only for the forge's own CI
+// jobs, which are sure to end.
 func (v *Verdict) judgeChecks(checks []Check, c Circumstances) {
 	required := slices.DeleteFunc(slices.Clone(checks), func(check Check) bool { return check.Optional })
 	if failed := NamesOf(required, Failed); failed != "" {

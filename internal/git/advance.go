@@ -16,8 +16,8 @@ type Advance struct {
 	Checkout string
 }
 
-// Advance moves a branch. If it has a checkout, that is a WorktreeUpdate, followed by the
-// post-merge hook, which the end of ctx stops. Otherwise git holds the lock until it is done.
+// Advance moves a branch. If the branch is checked out, its files move too, as a WorktreeUpdate, and then the
+// post-merge hook runs until it ends or ctx does. Otherwise only the ref moves, and git inherits lock.
 func (r *Repo) Advance(ctx context.Context, a Advance, lock *os.File) error {
 	if a.Checkout == "" {
 		return r.advanceRef(ctx, a, lock)

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Authored is a commit with what an amend, a rebase and a cherry-pick keep of it.
+// Authored is a commit, with the details that survive an amend, a rebase or a cherry-pick.
 type Authored struct {
 	ID string
 	// Stamp is its author's address, its author date and its subject.

@@ -95,7 +95,8 @@ func (w Worktree) unstage(ctx context.Context, hold *os.File) error {
 	return os.RemoveAll(w.Staging())
 }
 
-// moveEntries moves what from has and to lacks. It describes the files that it has moved one by one.
+// moveEntries moves the entries of from into to, except where to has one already. It returns the files that it
+// moved singly rather than as part of a folder.
 func moveEntries(from, to string) ([]fs.FileInfo, error) {
 	entries, err := os.ReadDir(from)
 	if err != nil {

@@ -20,16 +20,16 @@ func isConflict(err error) bool {
 	return conflict
 }
 
-// Combiner makes commits out of other commits, by running git rebase and git merge in
-// a scratch checkout. It touches no branch, index or file, so stopping it at any moment
-// leaves nothing to repair. One that only reads needs no more than its Dir.
+// Combiner makes commits out of other commits, by running git rebase and git merge in a scratch checkout. It
+// touches no branch, index or file, so stopping it at any moment leaves nothing to repair. For methods that only
+// read, it is enough to set Dir.
 type Combiner struct {
 	// Dir is the worktree whose configuration applies.
 	Dir string
 	// Sign has the new commits signed.
 	Sign bool
-	// ForkPoint, if set, is the last commit of each tip that is not its own. What comes
-	// up to there is left out, even if the other side lacks it.
+	// ForkPoint, if set, is the last commit that the branch inherited rather than made. The commits up to it are
+	// left out of the result, even if the other side lacks them.
 	ForkPoint string
 
 	repo   *Repo
@@ -59,7 +59,7 @@ func (c Combiner) Merge(ctx context.Context, onto, tip, message string) (string,
 	return c.commit(ctx, tree, message, nil, onto, tip)
 }
 
-// Squash makes one commit of all that tip adds. If that is nothing, it gives onto.
+// Squash makes one commit of all the changes that tip adds to onto. If there are none, it returns onto.
 func (c Combiner) Squash(ctx context.Context, onto, tip, message string) (string, error) {
 	tree, err := c.withOwnWork(ctx, onto, tip)
 	if err != nil {
@@ -71,19 +71,20 @@ func (c Combiner) Squash(ctx context.Context, onto, tip, message string) (string
 	return c.commit(ctx, tree, message, nil, onto)
 }
 
-// Messages joins those of the commits that tip adds to onto, oldest first.
+// Messages joins the messages of the commits that tip adds to onto, oldest first.
 func (c Combiner) Messages(ctx context.Context, onto, tip string) (string, error) {
 	messages, err := c.fields(ctx, c.log(slices.Concat([]string{"-z", "--no-merges", "--reverse", "--format=%B"}, c.own(onto, tip), []string{"--"})...)...)
 	return strings.Join(messages, "\n"), err
 }
 
-// log shows messages in the encoding of commits, whichever one the user reads logs in.
+// log is the arguments for a git log that prints messages in the encoding in which commits are written, whatever
+// i18n.logOutputEncoding says.
 func (c Combiner) log(args ...string) []string {
 	return append([]string{"log", "--no-show-signature", "--encoding=" + cmp.Or(c.config.Get("i18n.commitencoding"), "UTF-8")}, args...)
 }
 
-// Reverted tells, of a tip whose changes were once copied to onto, whether they
-// have been taken back since: a merge would change every one of its files anew.
+// Reverted is for a tip whose changes were once copied to onto. It reports whether onto has reverted them since,
+// in which case a merge would change each of the tip's files again.
 func (c Combiner) Reverted(ctx context.Context, onto, tip string) (bool, error) {
 	tree, err := c.withOwnWork(ctx, onto, tip)
 	if isConflict(err) {

@@ -10,7 +10,7 @@ import (
 // Message is a commit's message.
 type Message struct{ Subject, Body string }
 
-// MessagesBetween are those of the commits that tip has and base lacks, the oldest first, without merges.
+// MessagesBetween lists the messages of the commits that tip has and base lacks, oldest first, without merges.
 func (h History) MessagesBetween(ctx context.Context, base, tip string) ([]Message, error) {
 	out, err := h.repo.Text(ctx, "rev-list", "--reverse", "--no-merges", "--encoding=UTF-8", "--format=%x00%s%x00%b%x00", base+".."+tip, "--")
 	var messages []Message
@@ -50,9 +50,9 @@ func (h History) TextFiles(ctx context.Context, commits, paths []string) (map[st
 	return texts, err
 }
 
-// Lineage is what a ref's reflog says of the names that it has had to do with.
+// Lineage is what a ref's reflog says about where it came from.
 type Lineage struct {
-	// FormerNames are a branch's, the latest first.
+	// FormerNames are the names that a branch had before it was renamed, the latest first.
 	FormerNames []string
 	// CreatedFrom is a branch's starting point, as it was typed.
 	CreatedFrom string

@@ -27,7 +27,7 @@ type Conditions struct {
 	IgnoresEdits bool
 }
 
-// ConditionsOfRoot are those of the checkout from which new worktrees inherit their settings.
+// ConditionsOfRoot are the Conditions of the checkout from which new worktrees inherit their settings.
 func (b Builder) ConditionsOfRoot(ctx context.Context) (Conditions, error) {
 	return b.Conditions(ctx, Worktree{Dir: b.repo.Root(), Admin: b.repo.mainAdmin()})
 }

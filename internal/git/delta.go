@@ -84,7 +84,7 @@ func disturbs(ours, theirs []Delta) bool {
 	return false
 }
 
-// Paths are those of the deltas.
+// Paths lists the paths of the deltas.
 func Paths(deltas []Delta) []string {
 	names := make([]string, len(deltas))
 	for n, d := range deltas {

@@ -59,7 +59,8 @@ func (e Editor) feed(ctx context.Context, lines []string, args ...string) error 
 	return e.finish(ctx, cmd)
 }
 
-// command starts no monitor, which would inherit the lock and outlive the command.
+// command is git in the worktree without a file system monitor, which would inherit the lock and outlive the
+// command.
 func (e Editor) command(args ...string) run.Cmd {
 	return e.Worktree.Command(append([]string{"-c", "core.fsmonitor=false"}, args...)...)
 }

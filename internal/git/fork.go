@@ -27,7 +27,7 @@ func (c Combiner) fork(ctx context.Context, onto, tip string) (string, error) {
 	return fork, err
 }
 
-// own is the range of rev-list that holds the commits which tip adds to onto.
+// own is the rev-list arguments that select the commits which tip adds to onto.
 func (c Combiner) own(onto, tip string) []string {
 	return append([]string{tip}, excluding(onto, c.ForkPoint)...)
 }
@@ -42,7 +42,8 @@ func excluding(commits ...string) []string {
 	return args
 }
 
-// LastEverHeld is the latest commit of tip at which ref, by its reflog, has ever been. It may be empty.
+// LastEverHeld is the newest commit in tip's history that ref has ever pointed to, according to its reflog. It may
+// be empty.
 func (h History) LastEverHeld(ctx context.Context, ref, tip string) (string, error) {
 	return textOrNone(ctx, h.repo.Command("merge-base", "--fork-point", ref, tip))
 }

@@ -11,9 +11,9 @@ import (
 	"github.com/iterative-works/iw/internal/run"
 )
 
-// headLock is a git update-ref that has locked a worktree's HEAD and its branch, and
-// waits for the word to move them. Meanwhile no git can commit or switch there. If iw
-// is killed, the input ends, and git gives the locks up.
+// headLock is a running git update-ref that has locked a worktree's HEAD and its branch, and waits for "commit" on
+// its input to move them. Meanwhile no git can commit or switch there. If iw is killed, the input ends, and git
+// releases the locks.
 type headLock struct {
 	git           *run.Process
 	input, output *os.File
@@ -70,7 +70,7 @@ func startUpdateRef(ctx context.Context, e Editor, reason string) (*headLock, er
 	return &headLock{git: git, input: input, output: output}, nil
 }
 
-// await is false if git ends without printing the line.
+// await reads git's output up to the line. It is false if git ends without printing it.
 func (h *headLock) await(line string) bool {
 	for lines := bufio.NewScanner(h.output); lines.Scan(); {
 		if lines.Text() == line {

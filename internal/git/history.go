@@ -96,7 +96,7 @@ func (h History) EverHeld(ctx context.Context, branch, commit string) (bool, err
 // IsShallow reports whether the clone lacks some of its history.
 func (h History) IsShallow() bool { return paths.Exists(filepath.Join(h.repo.Common, "shallow")) }
 
-// CountOwn counts the commits of tip that none of the others has. Empty ones are passed over.
+// CountOwn counts the commits of tip that none of the others has. It ignores an empty string among others.
 func (h History) CountOwn(ctx context.Context, tip string, others ...string) (int, error) {
 	out, err := h.repo.Text(ctx, slices.Concat([]string{"rev-list", "--count", tip}, excluding(others...), []string{"--"})...)
 	if err != nil {

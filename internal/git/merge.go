@@ -41,7 +41,8 @@ func (c Combiner) withOwnWork(ctx context.Context, onto, tip string) (string, er
 	return c.merge(ctx, ours, tip)
 }
 
-// forked is a commit with onto's files whose merge base with tip is where tip's own work begins.
+// forked is a commit that has onto's files, and whose merge base with tip is where tip's own work begins. Merging
+// tip with it therefore leaves out the commits up to ForkPoint.
 func (c Combiner) forked(ctx context.Context, onto, tip string) (string, error) {
 	if c.ForkPoint == "" {
 		return onto, nil
@@ -53,7 +54,8 @@ func (c Combiner) forked(ctx context.Context, onto, tip string) (string, error) 
 	return c.standIn(ctx, onto, fork)
 }
 
-// applyChange gives the tree edited with the change made to it. The attributes are those after the change.
+// applyChange makes the change to the tree named edited, by a three-way merge, and returns the resulting tree. The
+// merge obeys the .gitattributes of change.After.
 func (c Combiner) applyChange(ctx context.Context, change Trees, edited string) (string, error) {
 	out, err := c.text(ctx, "rev-parse", change.Before+"^{tree}", change.After+"^{tree}")
 	if err != nil {
@@ -81,7 +83,8 @@ func (c Combiner) applyChange(ctx context.Context, change Trees, edited string) 
 	return c.mergeKeepingTheirs(ctx, ours, theirs)
 }
 
-// mergeKeepingTheirs is merge, but a conflict if a merge driver answers by discarding their side of a file.
+// mergeKeepingTheirs is merge, except that it reports a conflict if a merge driver resolves a file by discarding
+// their side.
 func (c Combiner) mergeKeepingTheirs(ctx context.Context, ours, theirs string) (string, error) {
 	plain := c
 	plain.withoutDrivers = true

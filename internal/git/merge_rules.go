@@ -24,7 +24,7 @@ type MergeRules struct {
 	Trust string
 }
 
-// MergeRules gives those for merging into base.
+// MergeRules reads the rules for merging into the branch base.
 func (c Config) MergeRules(base string) MergeRules {
 	rules := MergeRules{Forward: MayForward, Sign: c.Bool("commit.gpgsign")}
 	if ff := c.Get("merge.ff"); ff == "only" {

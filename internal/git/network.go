@@ -47,8 +47,9 @@ func (n Network) Fetch(ctx context.Context, deadline time.Duration, from Upstrea
 	if failed, ok := errors.AsType[*run.Error](err); !ok || failed.TimedOut {
 		return err
 	}
-	// A fetch fails if another fetch updates the same ref, or a worktree is being registered. Retry under
-	// the repository's lock, which the first try avoids holding while it waits for the network.
+	// A fetch fails if another fetch updates the same ref, or a worktree is being registered. Retry under the
+	// repository's lock, which the first try avoids holding while it waits for the network. It takes two retries,
+	// because another iw's first try can still get in the way of one.
 	lock, err := n.repo.Lock(ctx)
 	if err != nil {
 		return err
@@ -60,14 +61,14 @@ func (n Network) Fetch(ctx context.Context, deadline time.Duration, from Upstrea
 	return fetch.Run(ctx)
 }
 
-// FetchAll fetches the remote's configured refspecs, and also the wanted branches if those do not cover
-// them.
+// FetchAll fetches the remote's configured refspecs, and also the wanted branches if those do not cover them. It
+// returns the wanted branches that the remote no longer has, and deletes their tracking refs.
 func (n Network) FetchAll(ctx context.Context, deadline time.Duration, remote string, wanted []Upstream) (gone []Upstream, err error) {
 	cfg, err := n.repo.Config(ctx)
 	if err != nil {
 		return nil, err
 	}
-	// Git passes over a branch that is gone in silence, unless it is asked for that by name.
+	// Git reports that a branch has been deleted on the remote only if it is asked for that branch by name.
 	var specs []string
 	for _, branch := range wanted {
 		switch {

@@ -74,7 +74,8 @@ func (c Combiner) rebase(ctx context.Context, series Series, onto, tip string) (
 	return compareWithCopies(series, onto, log), nil
 }
 
-// upstream is a commit whose history has all that is not a tip's own: onto, and the fork point.
+// upstream is a commit to give git rebase as its upstream. Its history has onto and the fork point, so that only
+// the tip's own commits are copied.
 func (c Combiner) upstream(ctx context.Context, onto string) (string, error) {
 	if c.ForkPoint == "" || c.ForkPoint == onto {
 		return onto, nil
@@ -87,7 +88,8 @@ func (c Combiner) hasCopies(ctx context.Context, upstream, tip string) bool {
 	return strings.Contains(marked, "=")
 }
 
-// compareWithCopies reads a log of the copies, newest first.
+// compareWithCopies finds the new tip, and the commits of the series that the rebase dropped. The log lists the
+// rebased commits, newest first.
 func compareWithCopies(series Series, onto, log string) Rebased {
 	rebased := Rebased{Tip: onto}
 	var copies []string

@@ -124,8 +124,8 @@ func (r *Repo) RefNames(ctx context.Context, patterns ...string) ([]string, erro
 	return names, err
 }
 
-// TipReader gives a Tip for asking about many branches, most of which may not exist. It
-// reads the list of refs once, so it may miss a later change.
+// TipReader returns a function like Tip, for asking about many branches of which most may not exist. It reads the
+// list of refs once, so it may miss a later change.
 func (r *Repo) TipReader() func(ctx context.Context, ref string) (string, error) {
 	goGit := r.goGitReadsIDs()
 	var (

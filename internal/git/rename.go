@@ -24,7 +24,8 @@ func (r *Repo) RenameBranch(ctx context.Context, w Worktree, rename BranchRename
 		return err
 	}
 	move := r.Command("branch", "--move", "--", rename.From, rename.To)
-	// Git deletes the old ref before it writes the new one, and then turns to HEAD.
+	// Git deletes the old ref, then writes the new one, then updates HEAD. A kill may have come between any two of
+	// these.
 	var commands []run.Cmd
 	switch {
 	case tips[from] == "" && tips[to] == "" && rename.Commit != "":

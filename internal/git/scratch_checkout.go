@@ -141,8 +141,8 @@ func (s scratchCheckout) command(args ...string) run.Cmd {
 	return cmd
 }
 
-// scratchSettings are those of the real worktree, which git would not find by itself
-// where they depend on a folder or a branch, less all that acts outside the checkout.
+// scratchSettings are the git settings for a scratch checkout. They repeat the real worktree's, since git would
+// miss those that depend on its folder or branch. Whatever acts outside the checkout is turned off.
 func (c Combiner) scratchSettings(complete bool) map[string]string {
 	settings := map[string]string{}
 	for key := range c.config {

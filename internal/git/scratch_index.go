@@ -38,7 +38,8 @@ func (c Combiner) copyIndexOf(w Worktree) (*scratchIndex, error) {
 
 func (i *scratchIndex) path() string { return filepath.Join(i.dir, "index") }
 
-// copyReal keeps the time, which tells git which entries to doubt.
+// copyReal copies the worktree's index. It keeps the modification time, from which git tells which files it must
+// read again.
 func (i *scratchIndex) copyReal() error {
 	original := filepath.Join(i.worktree.Admin, "index")
 	info, err := os.Stat(original)
@@ -57,7 +58,7 @@ func (i *scratchIndex) copyReal() error {
 
 func (i *scratchIndex) discard() { _ = os.RemoveAll(i.dir) }
 
-// command keeps git away from the real index's shared part, monitor and hook.
+// command is git on the scratch index. It writes no shared index, and starts no file system monitor or hook.
 func (i *scratchIndex) command(args ...string) run.Cmd {
 	apart := WithoutHooks("-c", "core.splitIndex=false", "-c", "core.fsmonitor=false")
 	cmd := i.worktree.Command(append(apart, args...)...)

@@ -31,7 +31,7 @@ func (c Combiner) Series(ctx context.Context, onto, tip string) (Series, error) 
 	return series, err
 }
 
-// Start is the commit on which the series stands. It is empty unless each commit has one parent.
+// Start is the parent of the first commit. It is empty unless every commit has exactly one parent.
 func (s Series) Start() string {
 	if len(s) == 0 || slices.ContainsFunc(s, func(commit ownCommit) bool { return len(commit.parents) != 1 }) {
 		return ""
@@ -39,7 +39,7 @@ func (s Series) Start() string {
 	return s[0].parents[0]
 }
 
-// Deltas are those of all the commits.
+// Deltas lists the deltas of all the commits.
 func (s Series) Deltas() []Delta {
 	var all []Delta
 	for _, commit := range s {

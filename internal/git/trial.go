@@ -35,7 +35,8 @@ func (t *Trial) Discard() {
 	}
 }
 
-// In is c as it works in a trial, where it signs nothing. For nil it is c.
+// In returns c so that it writes its objects to the trial, and signs nothing. For a nil trial it returns c
+// unchanged.
 func (c Combiner) In(t *Trial) Combiner {
 	if t != nil {
 		c.Sign = false
@@ -44,7 +45,7 @@ func (c Combiner) In(t *Trial) Combiner {
 	return c
 }
 
-// Trial is c in a trial of its own. The caller calls discard.
+// Trial returns c In a new trial. The caller calls discard.
 func (h History) Trial(c Combiner) (trial Combiner, discard func(), err error) {
 	t, err := h.repo.NewTrial()
 	return c.In(t), t.Discard, err

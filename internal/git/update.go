@@ -77,7 +77,7 @@ func (w Worktree) lockUpdates(ctx context.Context) (*store.Lock, error) {
 	return store.Acquire(ctx, filepath.Join(w.StateDir(), "update.lock"))
 }
 
-// begin keeps all that the update may overwrite.
+// begin saves everything that the update may overwrite, and writes the journal.
 func (u *WorktreeUpdate) begin(ctx context.Context) error {
 	saved := u.worktree.savedNow()
 	if err := saved.discard(); err != nil {
@@ -91,7 +91,7 @@ func (u *WorktreeUpdate) begin(ctx context.Context) error {
 	return saved.save(u.updateJournal)
 }
 
-// objects has what is staged, of which no file has a copy.
+// objects is the backup of what is staged, which no saved file holds.
 func (u *WorktreeUpdate) objects() Backup {
 	return u.repo.BackupAt(filepath.Join(u.worktree.savedNow().dir, "objects"), u.Branch)
 }
@@ -99,8 +99,8 @@ func (u *WorktreeUpdate) objects() Backup {
 // end forgets an update that is over.
 func (u *WorktreeUpdate) end() error { return u.worktree.savedNow().discard() }
 
-// moveFiles moves the files, and then the index. Git refuses, before it writes any, a
-// file that has been edited since the plan. The backup has changed each file's ctime.
+// moveFiles updates the files, and then the index. If a file has been edited since the plan, git refuses before it
+// writes any. It must ignore ctimes for that, because saving the files as hard links has changed them.
 func (u *WorktreeUpdate) moveFiles(ctx context.Context, e Editor) error {
 	checkOut := append([]string{"-c", "core.trustCtime=false"}, readTree("-u", u.Files)...)
 	if !u.MergesEdits() {
@@ -119,7 +119,7 @@ func readTree(mode string, t Trees) []string {
 	return []string{"read-tree", "-m", mode, "--no-recurse-submodules", t.Before, t.After}
 }
 
-// refreshIndex follows a change of the index alone to the tree staged. It marks the
+// refreshIndex is for an index that has been set to the tree staged without touching the files. It marks the
 // entries that lie outside a sparse checkout, and notes which files are unchanged.
 func (e Editor) refreshIndex(ctx context.Context, staged string) error {
 	if paths.Exists(filepath.Join(e.Worktree.Admin, "info", "sparse-checkout")) {
@@ -130,7 +130,7 @@ func (e Editor) refreshIndex(ctx context.Context, staged string) error {
 	return e.finish(ctx, e.command("update-index", "-q", "--ignore-submodules", "--refresh"))
 }
 
-// finish is what follows the move of the branch. It can be repeated.
+// finish does the steps that follow the move of the branch. It can be repeated.
 func (u *WorktreeUpdate) finish(ctx context.Context, e Editor) error {
 	if err := u.moveSubmodules(ctx); err != nil {
 		return err

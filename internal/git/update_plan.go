@@ -32,7 +32,7 @@ type Contents struct {
 // MergesEdits is false if the user has touched none of the files that change.
 func (c Contents) MergesEdits() bool { return c.Index != (Trees{}) }
 
-// Trees are those that only the update knows of, which must be kept from git gc.
+// Trees lists the trees that no commit holds, which must be protected from git gc.
 func (c Contents) Trees() []string {
 	if !c.MergesEdits() {
 		return nil
@@ -96,7 +96,7 @@ func (c Combiner) PlanUpdate(ctx context.Context, req UpdateRequest) (*WorktreeU
 	return nil, err
 }
 
-// planFiles gives an update to close even if it fails.
+// planFiles always returns an update, which the caller must Close even after an error.
 func (c Combiner) planFiles(ctx context.Context, req UpdateRequest) (u *WorktreeUpdate, err error) {
 	w := req.Worktree
 	u = &WorktreeUpdate{repo: c.repo, worktree: w, updateJournal: updateJournal{
@@ -136,7 +136,8 @@ func (c Combiner) hasTrees(ctx context.Context, trees []string) bool {
 	return len(trees) == 0 || c.command(args...).Run(ctx) == nil
 }
 
-// touchesAny reports whether one of the paths is staged, looks edited, or is taken by an untracked file. It reads no file.
+// touchesAny reports whether one of the changed paths is staged, looks edited, or is taken by an untracked file.
+// It reads no file's content.
 func (w Worktree) touchesAny(ctx context.Context, head string, changes []Delta) (bool, error) {
 	names, err := w.Fields(ctx, "-c", "core.preloadIndex=false", "diff-index", "-z", "--name-only", "--no-renames", "--ignore-submodules=dirty", head, "--")
 	slices.Sort(names)

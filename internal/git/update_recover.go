@@ -73,7 +73,8 @@ func (w Worktree) stagedSince(ctx context.Context, tree string) ([]Delta, error)
 	return deltas, err
 }
 
-// giveUp is for a worktree in which the user has moved on to another commit. It only rescues edits that no file may have.
+// giveUp ends an update in a worktree where the user has since moved to another commit. It changes no file, and
+// only rescues the saved edits that the worktree may have lost.
 func (u *WorktreeUpdate) giveUp(ctx context.Context) error {
 	saved := u.worktree.savedNow()
 	for _, d := range u.Changes {

@@ -21,7 +21,7 @@ type savedFiles struct {
 
 func (w Worktree) savedNow() savedFiles { return savedFiles{w, filepath.Join(w.StateDir(), "update")} }
 
-// savedBefore are those of the last update, if it was Undoable.
+// savedBefore are the saved files of the previous update, if it was Undoable.
 func (w Worktree) savedBefore() savedFiles {
 	return savedFiles{w, filepath.Join(w.StateDir(), "updated")}
 }

@@ -17,7 +17,8 @@ import (
 
 const submoduleFetchDeadline = 2 * time.Minute
 
-// follower is the submodule that must follow the change: one that is checked out at the commit recorded so far.
+// follower returns the submodule at d.Path, and whether it must move with the change. It must if it is checked out
+// at the old commit.
 func (w Worktree) follower(ctx context.Context, d Delta) (sub Worktree, follows bool) {
 	dir := filepath.Join(w.Dir, d.Path)
 	if d.Old.Mode != submoduleMode || d.New.Mode != submoduleMode || AdminOf(dir) == "" {
@@ -120,7 +121,7 @@ func (r *Repo) fetchForSubmodule(ctx context.Context, sub Worktree, name, commit
 		WithHint("Get it with 'git -C %s fetch', and try again", run.Quote(sub.Dir))
 }
 
-// moveSubmodules updates each as a worktree in its own right.
+// moveSubmodules moves each changed submodule with a WorktreeUpdate of its own.
 func (u *WorktreeUpdate) moveSubmodules(ctx context.Context) error {
 	for _, d := range u.Changes {
 		if d.Old.Mode != submoduleMode {

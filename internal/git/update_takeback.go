@@ -54,7 +54,7 @@ func (u *WorktreeUpdate) takeBack(ctx context.Context, e Editor) error {
 	return u.end()
 }
 
-// fileState is who has made what lies at a changed path.
+// fileState says how far git got in writing the file at a changed path.
 type fileState int
 
 const (
@@ -65,7 +65,7 @@ const (
 	complete
 )
 
-// stateOf fails only if a filter does.
+// stateOf compares the file at d.Path with what the update would write there. It fails only if a filter does.
 func (u *WorktreeUpdate) stateOf(ctx context.Context, d Delta) (fileState, error) {
 	if !isFileIn(u.worktree.Dir, d.Path) {
 		return incomplete, nil
@@ -126,7 +126,8 @@ func (w Worktree) removeWritten(d Delta) error {
 	return nil
 }
 
-// putBack saves an edited file under another name if its own is taken.
+// putBack restores a saved file. If something else is at its path by now, an edited file is rescued under another
+// name.
 func (u *WorktreeUpdate) putBack(ctx context.Context, saved savedFiles, d Delta) error {
 	switch {
 	case saved.isIntact(d.Path):

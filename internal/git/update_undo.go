@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// restoreOriginals gives a file that has returned to its content before the previous update
-// its very bytes and mode again. Git does not keep mixed line endings, or what a filter strips.
+// restoreOriginals is for an update that undoes the previous one. It puts back the exact bytes and mode of the
+// files that were saved then, because a checkout loses mixed line endings, and whatever a filter strips.
 func (u *WorktreeUpdate) restoreOriginals(ctx context.Context, e Editor, earlier updateJournal) error {
 	previous := u.worktree.savedBefore()
 	original := map[string]Blob{}

@@ -113,7 +113,8 @@ func (f *Forge) Reread(ctx context.Context, pull Pull) (Pull, error) {
 	return fresh, nil
 }
 
-// WithJobs replaces a mere sum of the checks, such as Renew may give, with the single jobs.
+// WithJobs lists the pull request's checks job by job, judges it again, and caches it. Renew may give only their
+// overall result.
 func (f *Forge) WithJobs(ctx context.Context, pull Pull) (_ Pull, err error) {
 	if pull.Checks, err = f.Checks(ctx, pull.PullRequest); err != nil {
 		return pull, err

@@ -21,7 +21,8 @@ import (
 // Remotes are the git remotes at the two ends of a pull request.
 type Remotes struct{ Push, Target string }
 
-// gather reads the clues. In a fork, pull requests and issues are upstream's.
+// gather reads the configuration and the git remotes. In a fork, pull requests and issues belong to the upstream
+// repository.
 func gather(ctx context.Context, p *project.Project) (clues, Remotes, error) {
 	cfg, err := p.Repo.Config(ctx)
 	if err != nil {
@@ -93,8 +94,8 @@ func sshHostname(ctx context.Context, alias string) string {
 	return hostname
 }
 
-// Remember changes the project's cache, and drops from it what is long out of use. A
-// workspace whose pull request has changed shows that.
+// Remember changes the project's cache, and drops the entries that have long been out of use. It then updates the
+// status shown on each workspace whose pull request has changed.
 func Remember(ctx context.Context, p *project.Project, change func(*cache.Cache)) error {
 	checkouts, err := p.Checkouts(ctx)
 	if err != nil {

@@ -42,7 +42,8 @@ func publicType(site apiclient.Site) config.TrackerType {
 	return ""
 }
 
-// noTracker has the Scala tool's words where they are true.
+// noTracker is the error for a project without a tracker. If there is no config file, it has the words of the
+// Scala iw.
 func (c clues) noTracker() error {
 	if !c.hasProjectFile {
 		return fault.New(tracker.CodeNotConfigured, "Configuration file not found. Run 'iw init' first.")

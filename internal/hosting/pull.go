@@ -46,7 +46,7 @@ func (p Pull) Includes(commit string) bool {
 	return p.Head == commit || slices.Contains(p.stored.Commits, commit)
 }
 
-// catchUp takes in what another iw has done about the pull request meanwhile.
+// catchUp copies from the cache what another iw has done about the pull request meanwhile.
 func (p *Pull) catchUp(c cache.Cache) {
 	if cached := c.Pulls[p.localBranch]; cached.URL == p.URL {
 		p.stored.Done = cached.Done
@@ -117,7 +117,7 @@ func (p Pull) judgedAt(now time.Time, lastPush cache.Push, grace time.Duration) 
 	return p
 }
 
-// Digest is a short stand-in for a text, to store and compare.
+// Digest is a short hash of a text, to store and compare.
 func Digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:8])

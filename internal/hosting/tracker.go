@@ -21,7 +21,7 @@ type Tracker struct {
 	clues   clues
 }
 
-// FindTracker contacts nothing.
+// FindTracker works out the project's tracker from its configuration and its remotes. It contacts no server.
 func FindTracker(ctx context.Context, p *project.Project) (Tracker, error) {
 	c, _, err := gather(ctx, p)
 	if err != nil {
@@ -60,9 +60,9 @@ func (t Tracker) Ready(ctx context.Context) error {
 	return err
 }
 
-// Owns reports whether a key is one of the tracker's, for certain. A tracker that
-// goes by numbers would answer for any key, with another issue, so it owns other
-// prefixes only where the configuration names it and no prefix.
+// Owns reports whether a key certainly belongs to this tracker. A tracker that numbers its issues would answer for
+// ANY-12 with its own issue 12. So it owns a key with another prefix only if the configuration names the tracker
+// and sets no prefix.
 func (t Tracker) Owns(issueKey string) bool {
 	prefix, _, _ := strings.Cut(issueKey, "-")
 	switch {

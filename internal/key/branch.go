@@ -68,7 +68,8 @@ func Candidates(branch string) []string {
 	return append(keys, stem+suffix)
 }
 
-// fingerprint has only letters, since digits after a dash would make an issue's key.
+// fingerprint is a short hash of text. It has only letters, since digits after a dash would read as an issue's
+// key.
 func fingerprint(text string) string {
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(text))

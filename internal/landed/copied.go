@@ -122,11 +122,10 @@ func (s search) sides(ctx context.Context) (own, theirs []string, err error) {
 	return own, theirs, err
 }
 
-// sinceFork is the line that makes diff-tree compare a commit with the fork
-// rather than with its parent.
+// sinceFork is the line of input that makes diff-tree compare a commit with the fork rather than with its parent.
 func (s search) sinceFork(commit string) string { return commit + " " + s.fork }
 
-// diffTree answers each line with the commit's id and then its differences.
+// diffTree is a git diff-tree that prints, for each of the input lines, the commit's id and then its differences.
 func (s search) diffTree(lines, paths []string, format ...string) run.Cmd {
 	cmd := git.Command(s.dir, slices.Concat([]string{
 		"--literal-pathspecs", "diff-tree", "--stdin", "--always", "--root", "-r", "--no-renames",
@@ -160,9 +159,9 @@ func (s search) touched(ctx context.Context, lines, paths []string) ([][]string,
 	return touched, err
 }
 
-// candidates picks the base's commits at which the landing can have been
-// completed: by then every path in net has been touched, and the commit itself
-// touches what the branch's last step did, as both a squash and a rebase do.
+// candidates returns the indexes of the base's commits that could be the last of a copy of the branch. By such a
+// commit the base has touched every path in net, and the commit itself touches the paths of the branch's last
+// step. That holds after both a squash and a rebase.
 func candidates(net []string, steps, theirs [][]string) []int {
 	waiting := setOf(net)
 	var last []string
@@ -183,7 +182,7 @@ func candidates(net []string, steps, theirs [][]string) []int {
 	return picked
 }
 
-// withdrawnLines are those that the branch has both added and removed. Each of its commits is read once.
+// withdrawnLines finds the lines that the branch's commits have both added and removed.
 func (s search) withdrawnLines(ctx context.Context, own []string) (map[line]bool, error) {
 	if len(own) < 2 {
 		return nil, nil

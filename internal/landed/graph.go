@@ -15,7 +15,8 @@ type graph struct {
 	settled map[string]bool
 	// identities are those of the settled commits.
 	identities map[identity]bool
-	// ambiguous has those that two commits of one history share, as a script's may. A copy proves nothing about either.
+	// ambiguous has the identities that two commits of one history share, as commits made by a script may. A copy
+	// then proves nothing about either.
 	ambiguous map[identity]bool
 }
 
@@ -55,7 +56,7 @@ func (g *graph) isSettled(id string) bool {
 	return !sinceFork || g.settled[id]
 }
 
-// settle takes in tip and all its history.
+// settle marks tip and all its history as settled.
 func (g *graph) settle(tip string) {
 	for _, id := range g.history(tip, g.isSettled) {
 		g.settled[id] = true

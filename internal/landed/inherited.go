@@ -34,8 +34,8 @@ type Verdict struct {
 	Kept []string
 }
 
-// Judge lets a commit be left out only on evidence: the base has its change, or
-// the version that replaced it by an amend or a rebase. That the base once held it is none.
+// Judge lets a commit be left out only if the base has its change, or the version that replaced it in an amend or
+// a rebase. It is not enough that the base once held the commit.
 func (i Inheritance) Judge(ctx context.Context, dir string) (Verdict, error) {
 	var reflogs [][]move
 	tips := append([]string{i.Last, i.Base}, i.Proven...)

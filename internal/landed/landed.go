@@ -16,7 +16,7 @@ type Relation string
 const (
 	// Unmerged holds changes that the base has never had.
 	Unmerged Relation = "apart"
-	// Contained is in the base's history: merged, or without commits of its own.
+	// Contained is in the base's history: it was merged, or has no commits of its own.
 	Contained Relation = "contained"
 	// Copied had its changes put on the base by a rebase or a squash.
 	Copied Relation = "copied"

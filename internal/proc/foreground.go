@@ -103,7 +103,7 @@ func (p process) program() string {
 	return programName(p.args[0])
 }
 
-// terminal is one look at a terminal.
+// terminal is a snapshot of a terminal and its foreground processes.
 type terminal struct {
 	path    string
 	session int
@@ -179,11 +179,11 @@ func (t terminal) foreground() Foreground {
 	return fg
 }
 
-// front is the first process of the job that has the keyboard, and the shell in the
-// same group that is or runs it, if there is one.
+// front returns the first process of the job that has the keyboard. If that process is an interactive shell, or is
+// run by one in the same process group, it also returns that shell.
 //
-// A shell shares its group with what it runs from its start-up files, and without job
-// control, as in elvish and PowerShell, with everything.
+// A shell shares its group with what its start-up files run. One without job control, such as elvish or
+// PowerShell, shares it with everything that it runs.
 func (t terminal) front() (front process, shell *process) {
 	front, _ = t.member(t.group)
 	for interactiveShell(front.args) && !t.relays(front) {
@@ -220,8 +220,9 @@ func (t terminal) jobOf(shell process) (process, bool) {
 // makes the job ignore SIGINT and SIGQUIT.
 func (p process) inBackground() bool { return p.deafTo(unix.SIGINT) && p.deafTo(unix.SIGQUIT) }
 
-// readsKeys leaves out a prompt's helpers, which read from pipes. Where the input is
-// unknown, a shell with job control whose line editor is active has only such children.
+// readsKeys reports whether p, a descendant of the shell, reads the terminal. The helpers that draw a prompt read
+// from pipes. Where p's input is unknown, it is taken for such a helper if the shell has job control and its line
+// editor is active.
 func (t terminal) readsKeys(p, shell process) bool {
 	if p.input == unknownInput {
 		return t.has(unix.ICANON) || slices.Contains([]string{"elvish", "pwsh"}, shell.program())

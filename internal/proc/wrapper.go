@@ -8,7 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// deepest bounds the wrappers in wrappers that are followed.
+// deepest is how many nested wrappers are followed. A wrapper, such as script, runs a shell on a terminal of its
+// own and passes the keys on to it.
 const deepest = 8
 
 // keyboardOf is the terminal that gets what is typed into that of process pid.
@@ -72,8 +73,8 @@ func (t terminal) relays(member process) bool {
 	})
 }
 
-// wraps tells a wrapper from an editor or an agent that has opened a terminal for
-// itself. A wrapper comes with the pane, and gives a shell the whole screen.
+// wraps reports whether a wrapper runs the inner session, rather than an editor or an agent that has opened a
+// terminal for itself. A wrapper starts along with the pane, and gives its shell the whole screen.
 func (t terminal) wraps(inner int) bool {
 	pane, err := stat(t.session)
 	if err != nil || !sameSize(t.path, terminalOf(inner)) {
@@ -88,7 +89,7 @@ func (t terminal) wraps(inner int) bool {
 	return relay.pid == t.session || between(pane.started, relay.started) < startUp
 }
 
-// isOwnJob knows iw's launcher and an agent's supervisor by their hidden commands.
+// isOwnJob recognises iw's launcher and an agent's supervisor by their hidden commands, which start with "__".
 func isOwnJob(args []string) bool { return len(args) > 1 && strings.HasPrefix(args[1], "__") }
 
 // sameSize also accepts an inner terminal that was never given a size.

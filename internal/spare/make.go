@@ -27,7 +27,7 @@ type Recipe struct {
 // RunWarm runs a command of hooks.warm in dir. The command inherits hold, a lock's file.
 type RunWarm func(ctx context.Context, command, dir string, hold *os.File) error
 
-// Make adds a spare. The caller has the pool's turn.
+// Make adds a spare. Call it within Serve or after Preempt, so that no other process makes one meanwhile.
 func (p Pool) Make(ctx context.Context, recipe Recipe, runWarm RunWarm) error {
 	s := Spare{pool: p, admin: filepath.Join(p.adminsDir(), strconv.FormatInt(time.Now().UnixNano(), 36))}
 	s.Record = Record{Dir: p.dirFor(s.admin), Commit: recipe.Commit, Warm: recipe.Warm}

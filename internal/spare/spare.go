@@ -45,8 +45,8 @@ type Record struct {
 	Made []string `json:"made,omitempty"`
 	// MadeDigest is the digest of all the files in Made. See Spare.inventory.
 	MadeDigest string `json:"madeDigest,omitempty"`
-	// Conditions is the digest of those under which it was checked out, and Inherited
-	// is that of the main checkout's at the time.
+	// Conditions is the git.Conditions digest under which the spare was checked out. Inherited is the main
+	// checkout's digest at that time.
 	Conditions string `json:"conditions"`
 	Inherited  string `json:"inherited"`
 }
@@ -57,7 +57,7 @@ func recordIn(admin string) store.File[Record] {
 	return store.File[Record]{Path: filepath.Join(admin, "spare.json"), Version: 1}
 }
 
-// All lists the spares, ready or not, the oldest first. It leaves out those of a later iw.
+// All lists the spares, ready or not, oldest first. It leaves out those that a newer iw has made.
 func (p Pool) All() []Spare {
 	entries, _ := os.ReadDir(p.adminsDir())
 	var all []Spare
@@ -77,12 +77,14 @@ func (p Pool) All() []Spare {
 // tryLock is nil if another process has the spare.
 func (s Spare) tryLock() (*store.Lock, error) { return store.TryLock(filepath.Join(s.admin, "lock")) }
 
-// draft has an index that git in the spare does not know, and hooks.warm cannot change.
+// draft is the spare's checkout with a private index. A git that hooks.warm runs in the spare uses another, and so
+// cannot change this one.
 func (s Spare) draft() git.Draft {
 	return git.Draft{Worktree: git.Worktree{Dir: s.Dir, Admin: s.admin}, Index: filepath.Join(s.admin, "checkout-index")}
 }
 
-// usable is false also after the files were deleted, or the repository was moved or copied.
+// usable reports whether the spare is ready and in place. It is not after its files were deleted, or the repository
+// was moved or copied.
 func (s Spare) usable() bool { return s.Ready && git.AdminOf(s.Dir) == s.admin }
 
 func (s Spare) withdraw() error {
@@ -121,8 +123,8 @@ func (p Pool) dirFor(admin string) string {
 	return filepath.Join(p.Folder, ".iw-spare-"+filepath.Base(admin))
 }
 
-// owns reports whether dir has this spare's name, and is not that of the repository
-// of which this one is a copy.
+// owns reports whether dir is this spare's folder. In a copy of a repository, a folder with the right name may
+// still belong to the original.
 func (s Spare) owns(dir string) bool {
 	if filepath.Base(dir) != filepath.Base(s.pool.dirFor(s.admin)) {
 		return false

@@ -40,7 +40,7 @@ func (r *Refusal) Error() string { return r.Cause.Error() }
 
 func (r *Refusal) Unwrap() []error { return []error{ErrNone, r.Cause} }
 
-// Take fills the order's worktree from a spare. No tracked file there is as old as began.
+// Take fills the order's worktree from a spare. Every tracked file there is newer than began.
 func (p Pool) Take(ctx context.Context, order Order) (began time.Time, err error) {
 	for _, s := range p.All() {
 		if !s.suits(ctx, order.Recipe) {

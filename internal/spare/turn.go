@@ -11,14 +11,14 @@ import (
 	"github.com/iterative-works/iw/internal/store"
 )
 
-// One process at a time has the turn to make and delete spares. A command that
-// somebody waits for takes it from a refill, which may be slow by design.
+// Only the process that holds the turn lock makes and deletes spares. A background refill may be slow on purpose,
+// so it gives the turn up when a command that the user waits for takes the urgent lock.
 
 func (p Pool) turnLock() string   { return filepath.Join(p.adminsDir(), "turn.lock") }
 func (p Pool) urgentLock() string { return filepath.Join(p.adminsDir(), "urgent.lock") }
 func (p Pool) request() string    { return filepath.Join(p.adminsDir(), "refill") }
 
-// RequestRefill has a running Serve do one more round, or the next one its first.
+// RequestRefill asks for one more call of refill, by the Serve that is running or else by the next one.
 func (p Pool) RequestRefill() error { return store.WriteAtomic(p.request(), nil, 0o600) }
 
 // RefillRequested reports whether a request waits.
@@ -81,7 +81,7 @@ type Notes struct {
 	Failure string `json:"failure,omitempty"`
 }
 
-// Notes is their file.
+// Notes is the file that stores the pool's Notes.
 func (p Pool) Notes() store.File[Notes] {
 	return store.File[Notes]{Path: filepath.Join(p.adminsDir(), "notes.json"), Version: 1}
 }

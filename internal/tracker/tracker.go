@@ -19,8 +19,7 @@ func NoTeam() error {
 	return fault.New(CodeNotConfigured, "tracker.team is not set").WithHint("Set it to the key of the team or project, as SHOP for SHOP-12")
 }
 
-// Tracker is one project's issues. All text that it returns has been through
-// service.Text or service.Line.
+// Tracker is one project's issues. All text that it returns has been through apiclient.Text or apiclient.Line.
 type Tracker interface {
 	Issue(ctx context.Context, key string) (Issue, error)
 	// Comments are the oldest first, without the tracker's own notes.
@@ -79,7 +78,7 @@ type Comment struct {
 	Body   string `json:"body"`
 }
 
-// Number is the part of a key that a tracker without keys knows an issue by.
+// Number is the 12 of SHOP-12, by which GitHub, GitLab and Gitea know the issue.
 func Number(key string) string { return key[strings.LastIndex(key, "-")+1:] }
 
 // KeyOf names the issue with this number in the repository at path, for a project

@@ -56,7 +56,7 @@ type Entry struct {
 	home    string
 }
 
-// Workspace is one that a worktree had when it was removed.
+// Workspace is a workspace that a worktree had when it was removed.
 type Workspace struct {
 	Backend string `json:"backend"`
 	Server  string `json:"server,omitempty"`

@@ -13,7 +13,8 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 )
 
-// With version 1 of the trash and of sync.json, refs kept the objects that backups keep now.
+// Version 1 of the trash and of sync.json protected objects from git gc with refs. Later versions use a
+// git.Backup.
 const (
 	// An entry had the ref entryRefs + ID, and one more for each annotated tag, named the same up to a suffix.
 	entryRefs = "refs/iw/trash/"

@@ -15,9 +15,9 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 )
 
-// mirror makes to a copy of from, with modes, times, links, extended attributes and, where
-// allowed, owners. It follows no link, and skips what is copied already or vanishes meanwhile.
-// It fails at a mounted folder, whose files would be left behind in the original.
+// mirror copies from to the path to, with modes, times, links, extended attributes and, where allowed, owners. It
+// follows no link, and skips what is copied already or vanishes meanwhile. It fails at a mounted folder, whose
+// files would be left behind in the original.
 func mirror(ctx context.Context, from, to string) error { return copier{}.mirror(ctx, from, to) }
 
 // copier has the first copy of each file that has several names, by the original's inode.

@@ -49,7 +49,7 @@ func rebuildableByDefault(dir string) bool {
 	return tagged || filepath.Base(dir) == "node_modules"
 }
 
-// onlyVirtualenv is false for the folder of someone who ran "python -m venv ."
+// onlyVirtualenv reports whether dir holds a virtualenv and nothing else. Someone may have run "python -m venv ."
 // among their own files.
 func onlyVirtualenv(dir string) bool {
 	made := []string{"pyvenv.cfg", "bin", "lib", "lib64", "include", "share", "etc", "man", "CACHEDIR.TAG", ".gitignore", ".lock", ".DS_Store"}

@@ -163,7 +163,7 @@ func (s Sweeper) unseenWork(ctx context.Context, e Entry) []Item {
 	return slices.DeleteFunc(Gained(e.Work, present), func(i Item) bool { return e.discardable(s.current, i) })
 }
 
-// renew keeps the entry for its whole time again, because of the unseen work.
+// renew restarts the entry's time in the trash, and records the unseen work that is the reason.
 func (s Sweeper) renew(c *LockedEntry, unseen []Item, now time.Time) error {
 	keep := c.ExpiresAt(s.current).Sub(c.RemovedAt)
 	c.Policy = &Policy{Keep: now.Sub(c.RemovedAt) + keep, Discard: c.policy(s.current).Discard}

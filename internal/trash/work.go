@@ -15,9 +15,9 @@ const (
 	AssumeUnchanged Kind = "assume_unchanged"
 	// Operation is a rebase, merge, cherry-pick, revert, am or bisect in progress.
 	Operation Kind = "operation"
-	// Commit is one that no branch or tag holds.
+	// Commit is a commit that no branch or tag holds.
 	Commit Kind = "commit"
-	// Submodule is one with commits or stashes that none of its remotes has.
+	// Submodule is a submodule with commits or stashes that none of its remotes has.
 	Submodule Kind = "submodule"
 	Ignored   Kind = "ignored"
 	// Unknown stands for whatever git could not tell. Its name is git's error.

@@ -12,10 +12,10 @@ import (
 type Column struct {
 	Title string
 	Cells []Line
-	// Worth decides which columns get room first. One of no worth gets what is
-	// left when all others are whole.
+	// Worth decides which columns get room first. A column whose Worth is zero gets only what is left when all
+	// others have their full width.
 	Worth int
-	// Narrowest is how far the cells may be cut. Zero is not at all.
+	// Narrowest is the least width to which the cells may be cut. With zero they are never cut.
 	Narrowest int
 }
 
@@ -41,8 +41,8 @@ func Table(columns []Column, width int) []Line {
 	return lines
 }
 
-// fitColumns admits columns by worth at their narrowest, then shares out the
-// rest in the same order. One that is left out has no width.
+// fitColumns returns each column's width, which is zero for one that is left out. It first gives the columns their
+// narrowest width in order of Worth, and then shares out the remaining room in the same order.
 func fitColumns(columns []Column, width int) []int {
 	natural := make([]int, len(columns))
 	order := make([]int, len(columns))
@@ -83,7 +83,7 @@ func fitColumns(columns []Column, width int) []int {
 	return widths
 }
 
-// Width is that of the terminal f, or the customary one if it does not say.
+// Width is the number of columns of the terminal f, or 80 if it does not say.
 func Width(f *os.File) int {
 	width, _, _ := term.GetSize(int(f.Fd()))
 	return cmp.Or(max(width, 0), 80)

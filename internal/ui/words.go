@@ -26,7 +26,7 @@ func Count(n int, noun string) string {
 // Capitalised is text, which starts with an ASCII letter, as the start of a sentence.
 func Capitalised(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
-// QuoteIfMultiline keeps a name from passing for several.
+// QuoteIfMultiline quotes a name that has a newline or a tab, so that it cannot be read as several names.
 func QuoteIfMultiline(name string) string {
 	if strings.ContainsAny(name, "\n\t") {
 		return strconv.Quote(name)

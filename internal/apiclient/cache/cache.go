@@ -46,7 +46,8 @@ type Summary struct {
 	AsOf     time.Time  `json:"as_of"`
 }
 
-// NeedsUser reports whether the pull request cannot go on without more work. Nil is none.
+// NeedsUser reports whether the pull request cannot go on without more work. It is false for nil, which stands for
+// no pull request.
 func (s *Summary) NeedsUser() bool {
 	if s == nil || !s.State.Live() {
 		return false
@@ -101,7 +102,7 @@ type Pull struct {
 type Seen struct {
 	// Since is when it got its head, its base and its state.
 	Since time.Time `json:"since,omitzero"`
-	// Digest stands for its checks and its mergeability, and Changed is when iw first saw them so.
+	// Digest is a hash of its checks and its mergeability, and Changed is when iw first saw that hash.
 	Digest  string    `json:"digest,omitempty"`
 	Changed time.Time `json:"changed,omitzero"`
 	// HasCI is set once there is evidence of CI. NoCI is the head for which iw has looked and found none.
@@ -133,7 +134,8 @@ type Push struct {
 	At time.Time `json:"at"`
 }
 
-// MergedAt is the branch's pull request, if that was merged with tip as its head, or as a commit that others have added to.
+// MergedAt returns the branch's pull request, and whether it was merged with the commit tip in it. Others may have
+// added commits after tip.
 func (c Cache) MergedAt(branch, tip string) (Pull, bool) {
 	pull := c.Pulls[branch]
 	return pull, pull.State == forge.Merged && (pull.Head == tip || slices.Contains(pull.Commits, tip))
@@ -171,8 +173,8 @@ func Update(ctx context.Context, repo *git.Repo, change func(*Cache)) error {
 	})
 }
 
-// Expire drops the old entries whose key or branch is not in use. The young stay
-// for an issue that is yet to be started, or is brought back from the trash.
+// Expire drops the entries that are over 30 days old and whose key or branch is not in use. Newer ones stay,
+// because their issue may yet be started, or be restored from the trash.
 func (c *Cache) Expire(inUse map[string]bool, now time.Time) {
 	const keep = 30 * 24 * time.Hour
 	expired := func(name string, at time.Time) bool { return !inUse[name] && now.Sub(at) > keep }

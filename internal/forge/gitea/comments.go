@@ -17,7 +17,8 @@ func (f pulls) submitted(ctx context.Context, number int) ([]gjson.Result, error
 	return slices.DeleteFunc(reviews, func(review gjson.Result) bool { return review.Get("state").String() == "PENDING" }), err
 }
 
-// reviews gives each member's last decision, and counts by their state the reviews on which the base's rules go.
+// reviews returns each member's latest decision. It also counts, by state, the reviews that Gitea calls official,
+// which are those that the base's rules consider.
 func (f pulls) reviews(ctx context.Context, number int) (standing []forge.Review, official map[string]int64, err error) {
 	submitted, err := f.submitted(ctx, number)
 	if err != nil || len(submitted) == 0 {
@@ -48,7 +49,7 @@ func (f pulls) reviews(ctx context.Context, number int) (standing []forge.Review
 	return standing, official, err
 }
 
-// Comments knows no review bots, since Gitea has no mark for a bot.
+// Comments marks no author as a bot, because Gitea does not say which accounts are bots.
 func (f pulls) Comments(ctx context.Context, number int) (comments []forge.Comment, err error) {
 	reviews, err := f.submitted(ctx, number)
 	if err != nil {

@@ -24,7 +24,8 @@ func New(client *apiclient.Client, repos forge.Repos) forge.Forge {
 	return pulls{client: client, Repos: repos}
 }
 
-// path is for reading. Gitea redirects that from a repository's old name.
+// path is the API path of something in the target repository. Gitea redirects from a repository's old name, which
+// works only for reads.
 func (f pulls) path(format string, args ...any) string {
 	return "repos/" + f.Target.Path + "/" + fmt.Sprintf(format, args...)
 }

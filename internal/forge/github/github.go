@@ -118,7 +118,8 @@ func (f pulls) Get(ctx context.Context, number int) (forge.PullRequest, error) {
 	return f.read(ctx, data.Get(path), denied)
 }
 
-// read makes further requests only for checks that the reply does not hold in full.
+// read converts a pull request of a GraphQL reply. It makes further requests only if the reply does not hold all
+// the checks.
 func (f pulls) read(ctx context.Context, node gjson.Result, denied []string) (pr forge.PullRequest, err error) {
 	pr = pullOf(node)
 	if !pr.State.Live() {
@@ -180,8 +181,9 @@ func readReviews(pr *forge.PullRequest, node gjson.Result) {
 	}
 }
 
-// readRules is all that guards an admin's merge, which GitHub itself does not refuse.
-// A merge queue does check the rules, for everybody, and brings a branch up to date.
+// readRules reads whether the base's rules allow the merge. Nothing else protects an administrator, whose merge
+// GitHub does not refuse. With a merge queue the rules are left to the queue, which checks them for everybody and
+// brings a branch up to date.
 func readRules(pr *forge.PullRequest, node gjson.Result) {
 	pr.HasQueue = node.Get("isMergeQueueEnabled").Bool()
 	pr.Queued = node.Get("isInMergeQueue").Bool()

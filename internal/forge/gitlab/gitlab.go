@@ -75,7 +75,8 @@ func (f requests) Get(ctx context.Context, number int) (forge.PullRequest, error
 	return f.read(ctx, node), forge.Missing(err, number, f.Target)
 }
 
-// read also has GitLab start to look for conflicts, which it does when the REST API is asked for the request.
+// read converts a merge request of a GraphQL reply. If GitLab has not looked for its conflicts yet, read asks the
+// REST API for it, which starts that check.
 func (f requests) read(ctx context.Context, node gjson.Result) forge.PullRequest {
 	pr := requestOf(node)
 	if pr.State.Live() && node.Get("detailedMergeStatus").String() == "UNCHECKED" {
@@ -134,7 +135,8 @@ var ruleWords = map[string]string{
 	"MERGE_TIME":             "it may not be merged before a set time",
 }
 
-// readRules gets only the first obstacle from GitLab. The next shows once that is gone.
+// readRules reads what keeps the request from being merged. GitLab names only the first obstacle, and the next one
+// once that is gone.
 func readRules(pr *forge.PullRequest, node gjson.Result) {
 	const train = "merge_train"
 	pr.Queued = node.Get("autoMergeEnabled").Bool() && node.Get("autoMergeStrategy").String() == train

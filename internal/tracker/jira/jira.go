@@ -60,7 +60,7 @@ func (t issues) Issue(ctx context.Context, key string) (tracker.Issue, error) {
 	return t.issue(reply), t.client.Require(reply, "key", "fields")
 }
 
-// checkLogin is needed because Jira takes a bad token for a visitor, who finds nothing.
+// checkLogin fails if the token is bad. Other requests do not: Jira treats them as anonymous, and finds nothing.
 func (t issues) checkLogin(ctx context.Context) error {
 	_, err := t.client.Get(ctx, "myself")
 	return err
@@ -117,7 +117,8 @@ func openBlockers(issue gjson.Result) (blockers []tracker.Blocker) {
 	return blockers
 }
 
-// Mine picks the project's issues itself, because JQL takes no variables.
+// Mine filters by project here rather than in the query, because JQL has no variables to keep the project's name
+// from being read as syntax.
 func (t issues) Mine(ctx context.Context) ([]tracker.Assigned, error) {
 	query := url.Values{
 		"jql":        {"assignee = currentUser() AND statusCategory != Done ORDER BY updated DESC"},

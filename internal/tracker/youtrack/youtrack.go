@@ -130,7 +130,8 @@ func openBlockers(issue gjson.Result) (blockers []tracker.Blocker) {
 	return blockers
 }
 
-// Mine picks the project's issues itself, because YouTrack's queries take no variables.
+// Mine filters by project here rather than in the query, because YouTrack has no variables to keep the project's
+// name from being read as syntax.
 func (t issues) Mine(ctx context.Context) ([]tracker.Assigned, error) {
 	const fields = "idReadable,summary,project(id,shortName),reporter(login),tags(name),customFields(name,value(name)," + assignableUsers + ")," + links
 	found, err := t.list(ctx, "issues", url.Values{"query": {"for: me #Unresolved"}, "fields": {fields}})
