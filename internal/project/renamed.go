@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
 )
 
@@ -61,4 +62,15 @@ func recordAt(dir string) (record Record) {
 func keptByRenamed(dir, key string) bool {
 	record := recordAt(dir)
 	return len(record.formerNames()) > 0 && record.Key != key
+}
+
+// CheckNotFormerKey refuses a key that one of others had before a rename, if the project has cleanup
+// hooks. Setup may have named a database after that key, which the cleanup of its new holder would delete.
+func (p *Project) CheckNotFormerKey(others []*Checkout, key string) error {
+	renamed := first(others, func(c *Checkout) bool { return c.hadKey(key) })
+	if renamed == nil || len(p.Config.Hooks.Cleanup) == 0 {
+		return nil
+	}
+	return fault.New(fault.Failed, "%s was set up under the key %s, so hooks.cleanup of a second %[2]s could delete what it uses", renamed.Key, key).
+		WithHint("Choose another key, or remove %s first", renamed.Key)
 }

@@ -193,6 +193,10 @@ func (r *renamer) checkNamesAreFree(ctx context.Context, branch string) error {
 	if slices.ContainsFunc(all, hasKey) || paths.Exists(p.StartJournal(r.newKey).Path) {
 		return fault.New(project.CodeWorktreeExists, "%s is the key of another worktree", r.newKey).WithHint("Choose another key")
 	}
+	others := slices.DeleteFunc(slices.Clone(all), func(other *project.Checkout) bool { return other.Admin == c.Admin })
+	if err := p.CheckNotFormerKey(others, r.newKey); err != nil {
+		return err
+	}
 	stray := p.Ref(r.newKey, p.DirFor(r.newKey))
 	if taken, _ := p.Backend.Exists(ctx, stray); taken && stray.Dir != c.Dir { // planRest tells of a backend that is down
 		return port.Fail(port.ErrExists, "Close it, or choose another key", "A %s named '%s' is open already", p.Backend.Describe().Noun, stray.Name)

@@ -1,6 +1,7 @@
 package start
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -91,7 +92,7 @@ func (s *starter) checkFree(ctx context.Context, others []*project.Checkout) err
 				WithHint("Use 'iw open %s' to open existing worktree", c.Key)
 		}
 	}
-	if err := s.project.CheckNotForgotten(s.dir); err != nil {
+	if err := cmp.Or(s.project.CheckNotForgotten(s.dir), s.project.CheckNotFormerKey(others, s.issue.Key)); err != nil {
 		return err
 	}
 	if occupied {
