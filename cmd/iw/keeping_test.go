@@ -38,14 +38,19 @@ func TestNothingWrittenDisappears(t *testing.T) {
 	first, _ := strconv.Atoi(os.Getenv("IW_TEST_SEED"))
 	layouts := repoLayouts()
 	began := time.Now()
-	for seed := first; seed < first+max(3, testenv.Rounds(len(layouts))) || time.Since(began) < soak; seed++ {
+	for seed := first; seed < first+max(4, testenv.Rounds(len(layouts))) || time.Since(began) < soak; seed++ {
 		layout := layouts[seed%len(layouts)]
 		backend := backends[seed/2%len(backends)]
-		t.Run(fmt.Sprintf("%d-%s-%s", seed, layout.name, backend), func(t *testing.T) {
+		name := fmt.Sprintf("%d-%s-%s", seed, layout.name, backend)
+		withMember := (seed+seed/len(layouts))%2 == 1
+		if withMember {
+			name += "-group"
+		}
+		t.Run(name, func(t *testing.T) {
 			if soak == 0 {
 				t.Parallel()
 			}
-			newScramble(t, layout, backend).run(uint64(seed), testenv.Rounds(50))
+			newScramble(t, layout, backend, withMember).run(uint64(seed), testenv.Rounds(50))
 		})
 	}
 }
@@ -93,11 +98,24 @@ func userCommands(hasWorktree bool) []string {
 	}
 }
 
+// groupCommands are further ones where an issue may have a member in the repository WEB.
+func groupCommands(hasWorktree bool) []string {
+	if !hasWorktree {
+		return []string{"start KEY --with web", "start KEY --with web --wait", "start KEY --with web --carry", "-C WEB undo KEY", "-C WEB undo", "-C WEB rm KEY --force"}
+	}
+	return []string{
+		"open KEY --with web", "open KEY --with web", "undo KEY", "rm KEY --repo web --force", "rm KEY --repo web --purge",
+		"-C WEB rm KEY --force", "-C WEB prune --yes", "-C WEB sync --all", "-C WEB trash empty KEY",
+	}
+}
+
 // scramble is one seed's project.
 type scramble struct {
 	*project
 	layout repoLayout
 	roots  []string
+	// member is the main checkout of a second repository, or empty.
+	member string
 	serial atomic.Int64
 	// usual is how long the last command took that succeeded, so that kills suit any machine.
 	usual atomic.Int64
@@ -111,17 +129,30 @@ type scramble struct {
 	succeeded        map[string]int
 }
 
-func newScramble(t *testing.T, layout repoLayout, backend string) *scramble {
+func newScramble(t *testing.T, layout repoLayout, backend string, withMember bool) *scramble {
 	p, roots := layout.build(t, backend, `panes.writer { auto = true, run = "sh @HOME@/writer" }`)
 	p.Write("writer", paneWriter)
 	p.Write("go", "")
-	return &scramble{project: p, layout: layout, roots: roots, succeeded: map[string]int{}}
+	s := &scramble{project: p, layout: layout, roots: roots, succeeded: map[string]int{}}
+	if withMember {
+		s.member = p.addMember("web", `worktree.path = "../{project}-{key}"`)
+	}
+	return s
+}
+
+// repositories are the main checkouts.
+func (s *scramble) repositories() []string {
+	return slices.DeleteFunc([]string{s.dir, s.member}, func(dir string) bool { return dir == "" })
 }
 
 func (s *scramble) run(seed uint64, turns int) {
 	const users = 3
 	s.write(s.dir, "test -f b.txt; echo $1 >>b.txt")
-	s.runLine("start K-1 K-2 K-3", 0, false)
+	first := "start K-1 K-2 K-3"
+	if s.member != "" {
+		first += " --with web"
+	}
+	s.runLine(first, 0, false)
 	testenv.Eventually(s.t, "a pane to write", func() bool { return read(s.Dir, "ledger") != "" })
 	var group sync.WaitGroup
 	for user := range uint64(users) {
@@ -143,6 +174,11 @@ func (s *scramble) takeTurn(random *rand.Rand) {
 	script := pick(random, userWrites()...)
 	dir, code := s.try("path", key)
 	hasWorktree := code == 0
+	if s.member != "" && random.IntN(2) == 0 {
+		if inMember, code := s.try("path", key, "--repo", "web"); code == 0 {
+			dir = inMember
+		}
+	}
 	switch n := random.IntN(16); {
 	case n == 0:
 		s.write(s.dir, script)
@@ -153,7 +189,11 @@ func (s *scramble) takeTurn(random *rand.Rand) {
 	case n < 10 && hasWorktree:
 		s.write(strings.TrimSpace(dir), script)
 	}
-	line := strings.NewReplacer("KEY", key, "NEW", s.newFolder()).Replace(pick(random, userCommands(hasWorktree)...))
+	commands := userCommands(hasWorktree)
+	if s.member != "" {
+		commands = append(commands, groupCommands(hasWorktree)...)
+	}
+	line := strings.NewReplacer("KEY", key, "NEW", s.newFolder(), "WEB", s.member).Replace(pick(random, commands...))
 	killAfter := time.Duration(random.Float64() * float64(s.usual.Load()))
 	if random.IntN(3) > 0 {
 		killAfter = 0
@@ -231,20 +271,8 @@ func (s *scramble) check() {
 	if err := os.Remove(filepath.Join(s.Dir, "go")); err != nil {
 		s.t.Fatal(err)
 	}
-	s.runLine("doctor --fix", 0, false)
-	var entries []struct{ ID, State string }
-	if err := json.Unmarshal([]byte(s.Run(s.dir, iwPath(), "trash", "--json")), &entries); err != nil {
-		s.t.Fatal(err)
-	}
-	for _, e := range entries {
-		if e.State != "kept" {
-			s.t.Errorf("doctor --fix left %s %s", e.ID, e.State)
-		}
-		to := s.newFolder()
-		s.runLine("undo "+e.ID+" --no-hooks --to "+to, 0, false)
-		if !paths.Exists(filepath.Join(to, ".git")) {
-			s.t.Errorf("%s did not come back", e.ID)
-		}
+	for _, repo := range s.repositories() {
+		s.emptyTrashIntoFolders(repo)
 	}
 	ledger := read(s.Dir, "ledger")
 	written := slices.AppendSeq(s.written, strings.Lines(ledger[:strings.LastIndex(ledger, "\n")+1]))
@@ -257,10 +285,31 @@ func (s *scramble) check() {
 	s.t.Logf("%d writes; commands that succeeded or were killed: %v", len(written), s.succeeded)
 }
 
+func (s *scramble) emptyTrashIntoFolders(repo string) {
+	s.runLine("-C "+repo+" doctor --fix", 0, false)
+	var entries []struct{ ID, State string }
+	if err := json.Unmarshal([]byte(s.Run(repo, iwPath(), "trash", "--json")), &entries); err != nil {
+		s.t.Fatal(err)
+	}
+	for _, e := range entries {
+		if e.State != "kept" {
+			s.t.Errorf("doctor --fix left %s %s", e.ID, e.State)
+		}
+		to := s.newFolder()
+		s.runLine("-C "+repo+" undo "+e.ID+" --no-hooks --to "+to, 0, false)
+		if !paths.Exists(filepath.Join(to, ".git")) {
+			s.t.Errorf("%s did not come back", e.ID)
+		}
+	}
+}
+
 // keptTokens are those in git's objects, and in the names and text of the files that a user would find.
 func (s *scramble) keptTokens() map[string]bool {
-	text := []string{trashtest.Sh(s.t, s.dir, `git reflog expire --expire=now --expire-unreachable=now --all
-		git repack -adq; git prune; git cat-file --batch-all-objects --batch`)}
+	var text []string
+	for _, repo := range s.repositories() {
+		text = append(text, trashtest.Sh(s.t, repo, `git reflog expire --expire=now --expire-unreachable=now --all
+			git repack -adq; git prune; git cat-file --batch-all-objects --batch`))
+	}
 	for _, root := range s.roots {
 		_ = filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
 			switch {

@@ -13,8 +13,17 @@ type Facts struct {
 	Agent    Agent
 	Work     Work
 	Pull     Pull
+	Members  Members
 	// Trouble is why these facts could not be had, and Refusal why a person is needed first. The others then mean nothing.
 	Trouble, Refusal string
+}
+
+// Members is what differs for an issue over several repositories, whose Work and Pull are the sum of them all.
+type Members struct {
+	// HaveCheck is set if one of the other repositories has a hooks.check.
+	HaveCheck bool
+	// Unchecked names a repository that has work to land, and neither a check nor CI.
+	Unchecked string
 }
 
 // AgentState is what an issue's agent is doing.

@@ -134,7 +134,7 @@ func (i *Issue) sendBack(problem Problem, policy Policy) {
 	i.ReplyDue = i.ReplyDue || problem.FromMember
 	i.AskedToCommit = false
 	i.MergesBase = i.MergesBase || problem.Merge != ""
-	i.post(Message{Kind: Complaint, Text: text, IDs: unsent, Merge: problem.Merge})
+	i.post(Message{Kind: Complaint, Text: text, IDs: unsent, Merge: problem.Merge, MergeIn: problem.MergeIn})
 }
 
 func (i Issue) unsent(ids []string) []string {

@@ -20,8 +20,9 @@ type Message struct {
 	Text string `json:"text,omitempty"`
 	// IDs are those of the parts of its Problem that had not been sent before.
 	IDs []string `json:"ids,omitempty"`
-	// Merge is as in its Problem.
-	Merge string `json:"merge,omitempty"`
+	// Merge and MergeIn are as in its Problem.
+	Merge   string `json:"merge,omitempty"`
+	MergeIn string `json:"mergeIn,omitempty"`
 	// Tried is when it was first handed to the agent, or zero.
 	Tried time.Time `json:"tried,omitzero"`
 }
@@ -40,6 +41,8 @@ type Problem struct {
 	FromMember bool
 	// Merge, if set, is a base that iw begins to merge just before the agent is told.
 	Merge string
+	// MergeIn names the repository for that, where the issue has several.
+	MergeIn string
 }
 
 // CommitInstruction ends the task.

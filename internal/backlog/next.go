@@ -280,9 +280,11 @@ func (d *decision) complain(problem Problem) bool {
 	return d.Stage == Parked || d.deliver()
 }
 
+func (d *decision) hasCheck() bool { return d.policy.HasCheck || d.facts.Members.HaveCheck }
+
 func (d *decision) check() bool {
 	switch {
-	case !d.policy.HasCheck || d.Checked == d.facts.Work.Head:
+	case !d.hasCheck() || d.Checked == d.facts.Work.Head:
 		return false
 	case !d.room.Check:
 		d.await(Checking, forFree, "")
@@ -332,7 +334,9 @@ func (d *decision) land() bool {
 		d.park("A member has commented on it, and its agent has changed nothing in reply", d.rerunHint(hint))
 	case !d.policy.Merge:
 		d.await(Ready, forFree, "")
-	case !d.policy.HasCheck && !d.facts.Pull.HasCI:
+	case d.facts.Members.Unchecked != "":
+		d.park("No check has run on its work in "+d.facts.Members.Unchecked+", so iw does not merge it", d.rerunHint("Merge it yourself, or set hooks.check there"))
+	case !d.hasCheck() && !d.facts.Pull.HasCI:
 		d.park("No check has run on it, so iw does not merge it", d.rerunHint("Merge it yourself, or set hooks.check"))
 	case d.facts.Pull.State == AwaitsReview:
 		d.await(Ready, forOthers, d.facts.Pull.Reason)

@@ -52,6 +52,9 @@ After Ctrl-C the agents go on working, and the same command takes the issues up 
 		RunE: a.inProject(func(ctx context.Context, p *project.Project, names []string) (err error) {
 			surviveClosedPipe()
 			req.Prompt = []byte(prompt)
+			if len(names) == 1 { // among several, a member is parked with its lead's place
+				p, names[0] = a.whole(ctx, p, names[0])
+			}
 			if req.Keys, err = keysToRun(ctx, p, names); err != nil {
 				return err
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/trash"
 )
 
 // An issue over several repositories is a group. Its lead is the checkout that has the workspace, and
@@ -145,10 +146,17 @@ func (p *Project) FindLead(ctx context.Context, name string) (lead Match, found 
 		return p.LeadOf(ctx, here)
 	}
 	c, _ := findOwn(ctx, p, name) // likewise
-	if c == nil {
-		return Match{}, false
+	if c != nil {
+		return p.LeadOf(ctx, c)
 	}
-	return p.LeadOf(ctx, c)
+	// A removal that was killed may have taken the member, and left its lead.
+	entries, _ := trash.Of(p.Repo).List() // it gives those that it can read
+	for _, entry := range entries {
+		if entry.Key == name || entry.Key == KeyMeant(ctx, p, name) {
+			return p.LeadOf(ctx, p.CheckoutOf(entry.Key, entry.Worktree()))
+		}
+	}
+	return Match{}, false
 }
 
 // Members are those of a lead, in the order in which they joined. Any other checkout has none.

@@ -21,8 +21,13 @@ func (c Console) Log(entries []history.Entry) {
 
 func logLine(entry history.Entry, keyWidth int) string {
 	what := strings.ReplaceAll(string(entry.Event), "_", " ")
-	if entry.Repo != "" {
-		entry.Detail = entry.Repo + ": " + entry.Detail
+	return strings.TrimSpace(fmt.Sprintf("%-*s  %-10s  %s", keyWidth, entry.Key, what, detailOf(entry)))
+}
+
+// detailOf names the repository, where the issue has several.
+func detailOf(entry history.Entry) string {
+	if entry.Repo == "" {
+		return entry.Detail
 	}
-	return strings.TrimSpace(fmt.Sprintf("%-*s  %-10s  %s", keyWidth, entry.Key, what, entry.Detail))
+	return entry.Repo + ": " + entry.Detail
 }

@@ -57,7 +57,7 @@ func (v *RunView) Tell(e event.Event) {
 		}
 	default:
 		if entry := history.Describe(e); !v.live || entry.Event == history.Committed {
-			v.line(entry.Key, string(entry.Event), entry.Detail)
+			v.line(entry.Key, string(entry.Event), detailOf(entry))
 		}
 	}
 	v.draw()

@@ -60,6 +60,8 @@ var table = []part{
 	{"start-spare", func(b *bench) { b.startFromSpare(0.2) }},
 	{"start-vite", func(b *bench) { b.startVite(0.1) }},
 	{"start-herdr", func(b *bench) { b.start(testenv.Herdr, small, 2) }},
+	{"start-group-small", func(b *bench) { b.startGroup(small, 1) }},
+	{"start-group-large", func(b *bench) { b.startGroup(large, 1) }},
 	{"rm-small", func(b *bench) { b.remove(testenv.Tmux, small, 1.2) }},
 	{"rm-large", func(b *bench) { b.remove(testenv.Tmux, large, 0.5) }},
 	{"rm-herdr", func(b *bench) { b.remove(testenv.Herdr, small, 0) }},

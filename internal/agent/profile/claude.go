@@ -35,6 +35,8 @@ func claude() Profile {
 			Question: []string{
 				top + `(?P<text>` + dialog + `)  Send or clear your message to answer`,
 				rule + `(?P<text>` + wrapped + `)\n(?P<list>(?: {3,4}\D.*\n)* {1,2}❯ \D.*\n(?: {3,7}\D.*\n)*)\n` + escape,
+				// The one about the folder of --add-dir has no blank row around its choices.
+				rule + `(?P<text> Adding .*\n` + wrapped + `?)(?P<list>(?: {3}\D.*\n)* ❯ \D.*\n(?: {3}\D.*\n)*)` + escape,
 				// Older versions put the title of a model's question in the first column, and a rule among its choices.
 				rule + `(?P<text>(?: ☐|←).*\n(?:(?:[^─●\n].*)?\n)*(?:─{8}.*\n` + dialog + `)?)` + escape,
 				top + `(?P<text>` + dialog + `)` + escape,
@@ -53,8 +55,8 @@ func claude() Profile {
 			Asked:        []string{`Type something|Chat about this|to navigate`, `^\d+\. Other$`},
 			Cut:          []string{`\A[^─▔PQ]`, `^ ↑ \d+ more lines`},
 			Typed:        []string{`^` + plainFooter},
-			Trust:        []string{`(?i)trust\s+(?:this|the files)`, `Quick safety check`, `MCP servers? found`, `running in Bypass Permissions mode`},
-			Yes:          []string{`^Yes$`, `^Yes, I (?:trust this|accept)`, `^Use this MCP server$`},
+			Trust:        []string{`(?i)trust\s+(?:this|the files)`, `Quick safety check`, `Adding a new directory`, `MCP servers? found`, `running in Bypass Permissions mode`},
+			Yes:          []string{`^Yes$`, `^Yes, I (?:trust this|accept)`, `^Yes, add it$`, `^Use this MCP server$`},
 			No:           []string{`^No(?:$|, )`, `^Continue without using`},
 		},
 		Transcript: transcript.Rules{

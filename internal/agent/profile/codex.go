@@ -22,8 +22,9 @@ func codex() Profile {
 		Tested: [2]string{"0.140.0", "0.177.3"},
 		Daemon: true, NoDaemon: "--no-daemon", Remote: "--remote",
 		Prompt: `-- "$IW_PROMPT"`, Resume: `resume "$IW_SESSION"`, ResumeLast: "resume --last",
-		AddDir: "--add-dir",
-		Queue:  []string{"tab"},
+		// It refuses the flag while it may only read, as in a folder that it does not trust yet.
+		AddDir: "--add-dir", AddDirRefused: `Ignoring --add-dir .* to allow (?:them|additional writable roots)\.`,
+		Queue: []string{"tab"},
 		Screen: screen.Rules{
 			Input:  []string{ruledBox, tallBox, shadedBox},
 			Pasted: []string{`\[(?:Pasted Content \d+ chars|Image #\d+)[^\]]*\]`},

@@ -26,6 +26,8 @@ type Profile struct {
 	// AddDir is the flag that lets the agent write in one more folder. AddDirVariable,
 	// as NAME=value, has it load that folder's instructions too.
 	AddDir, AddDirVariable string
+	// AddDirRefused matches the last words of an agent that will not start with that flag.
+	AddDirRefused string
 	// Daemon is set if the agent may work in a process that its sessions share.
 	Daemon bool
 	// NoDaemon is the flag that keeps it from that, in the versions that have one.

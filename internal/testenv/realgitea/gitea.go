@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -129,11 +130,17 @@ func (s *Server) Call(user, method, path string, body Object) gjson.Result {
 	return reply
 }
 
+// await is more patient than testenv.Eventually: on a busy machine, Gitea takes over a minute to start.
 func (s *Server) await(words, path string) {
-	testenv.Eventually(s.t, words, func() bool {
+	for began := time.Now(); ; time.Sleep(100 * time.Millisecond) {
 		_, err := s.Try(mock.Me, "GET", path, nil)
-		return err == nil
-	})
+		if err == nil {
+			return
+		}
+		if time.Since(began) > 3*time.Minute {
+			s.t.Fatalf("gave up waiting for %s: %v", words, err)
+		}
+	}
 }
 
 // Repo is a repository of acme, to which Colleague may write.

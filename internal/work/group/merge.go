@@ -79,6 +79,18 @@ func (i *Issue) MergePulls(ctx context.Context, req pulls.MergeRequest, checked 
 	})
 }
 
+// ClearAway is for an issue that has landed by other means. It merges nothing, and leaves any open pull request alone.
+func (i *Issue) ClearAway(ctx context.Context, landedAt Heads) (MergeReport, error) {
+	var landed []string
+	for _, part := range i.Parts {
+		if branch, err := part.BranchState(ctx); err == nil && !branch.Status.LooksEmpty() {
+			landed = append(landed, part.Name)
+		}
+	}
+	i.caller.Emit(event.AllMerged{Key: i.key(), Repos: landed})
+	return i.clearAway(ctx, MergeReport{AllMerged: true}, landedAt[i.Lead.Project.LeadName()], merge.Options{})
+}
+
 // mergeOrder puts the part that is merged by itself ahead of the others.
 func (i *Issue) mergeOrder() []project.Part {
 	later := slices.DeleteFunc(slices.Clone(i.all), func(part project.Part) bool {
@@ -156,6 +168,9 @@ func (i *Issue) prepareAll(ctx context.Context, checked Heads, prepare preparati
 		}
 	}
 	tips = Heads{}
+	if checked != nil && len(checked) != len(i.Parts) {
+		return nil, nil, fault.New(project.CodeBranchMoved, "%s has gained or lost a repository since it was checked", i.key())
+	}
 	hasLanded := slices.ContainsFunc(i.Lead.Project.Members(ctx, i.Lead.Checkout), project.Part.ClearedAway)
 	for n, part := range i.Parts {
 		next, err := prepare(part, part.Caller(i.caller), branches[n])

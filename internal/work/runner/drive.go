@@ -13,7 +13,6 @@ import (
 	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/history"
-	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/key"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/paths"
@@ -37,8 +36,9 @@ type issue struct {
 
 	agent talk.Status
 	work  workFacts
-	// pull is the forge's latest word, and pullTrouble why there is no later one.
-	pull        hosting.Pull
+	// parts are empty until git has been asked.
+	parts parts
+	// pullKnown is set if they have the forge's latest word. pullTrouble is why they do not.
 	pullKnown   bool
 	pullTrouble string
 
@@ -158,7 +158,7 @@ func (l *loop) beginStep(ctx context.Context, n int) {
 	case state.Step == "":
 	case i.cancel == nil:
 		ctx, i.cancel = context.WithCancel(ctx)
-		s := stepper{Run: l.Run, caller: l.stepCaller(), state: state, head: i.work.Head, pull: i.pull}
+		s := l.newStepper(i, state)
 		l.steps.Go(func() {
 			if state.Stage == backlog.Review {
 				l.forgeSlots <- struct{}{}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -13,8 +14,10 @@ import (
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/transcript"
 	"github.com/iterative-works/iw/internal/backlog"
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/hosting"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
@@ -57,14 +60,20 @@ func (l *loop) factsOf(ctx context.Context, i *issue, state backlog.Issue) backl
 		l.renewed = true
 		i.work.stale = true
 	}
-	if err := i.lookAtWork(ctx, l.project, agent.Turn); err != nil {
+	if err := l.lookAtWork(ctx, i, agent.Turn); fault.Is(err, project.CodeMemberMissing) {
+		facts.Refusal = ui.FirstLine(err)
+		return facts
+	} else if err != nil {
 		facts.Trouble = ui.FirstLine(err)
 		return facts
 	}
-	if i.checkout.Branch == "" && i.work.Operation == "" {
-		facts.Refusal = "Its worktree is on no branch"
+	for _, p := range i.parts {
+		if p.Checkout.Branch == "" && p.work.Operation == "" {
+			facts.Refusal = p.label() + "Its worktree is on no branch"
+		}
 	}
-	facts.Work = i.work.Work
+	facts.Work = i.parts.work()
+	facts.Members = i.parts.members()
 	facts.Pull = i.pullFacts()
 	return facts
 }
@@ -75,10 +84,11 @@ func (r *Run) openBlockers(i *issue) []string {
 	return i.blockers
 }
 
-// workFacts are git's latest answers on an issue.
+// workFacts say how old git's answers on an issue's parts are.
 type workFacts struct {
-	backlog.Work
-	stale bool
+	// unsettled is set if any has uncommitted files, or an operation in progress.
+	unsettled bool
+	stale     bool
 	// turn is the agent's at the time when git was asked.
 	turn  string
 	asked time.Time
@@ -86,36 +96,51 @@ type workFacts struct {
 
 // lifetime is how long git's answers hold while the agent rests. The run waits for the user's uncommitted changes to go.
 func (w *workFacts) lifetime() time.Duration {
-	if w.Uncommitted != "" || w.Operation != "" {
+	if w.unsettled {
 		return 10 * time.Second
 	}
 	return 5 * time.Minute
 }
 
 // lookAtWork asks git again, if its answers are stale.
-func (i *issue) lookAtWork(ctx context.Context, p *project.Project, turn string) error {
+func (l *loop) lookAtWork(ctx context.Context, i *issue, turn string) error {
 	if !i.work.stale && turn == i.work.turn && !i.work.asked.IsZero() {
 		return nil
 	}
-	c, err := p.Reread(ctx, i.checkout) // an agent may have made a branch of its own
+	c, err := l.project.Reread(ctx, i.checkout) // an agent may have made a branch of its own
 	if err != nil {
 		return err
 	}
 	i.checkout = c
-	state := list.Inspect(ctx, p, c)
-	if state.Problem != nil {
-		return state.Problem
-	}
-	uncommitted, err := uncommittedState(ctx, p, c)
+	found, err := l.findParts(ctx, op.Unattended(), c)
 	if err != nil {
 		return err
 	}
-	work := backlog.Work{
+	for n := range found {
+		p := &found[n]
+		if p.work, err = workOf(ctx, p.Project, p.Checkout); err != nil {
+			return fmt.Errorf("%s%w", p.label(), err)
+		}
+		before := cmp.Or(i.parts.named(p.Name), &part{})
+		p.pull = before.pull
+		i.pullKnown = i.pullKnown && (before.hasWork() || !p.hasWork() || !found.isGroup()) // the forge has not been asked about this one
+	}
+	i.parts = found
+	sum := found.work()
+	i.work = workFacts{unsettled: sum.Uncommitted != "" || sum.Operation != "", turn: turn, asked: time.Now()}
+	return nil
+}
+
+func workOf(ctx context.Context, p *project.Project, c *project.Checkout) (backlog.Work, error) {
+	state := list.Inspect(ctx, p, c)
+	if state.Problem != nil {
+		return backlog.Work{}, state.Problem
+	}
+	uncommitted, err := uncommittedState(ctx, p, c)
+	return backlog.Work{
 		Head: state.Head(), Uncommitted: uncommitted, Operation: c.Operation(),
 		HasCommits: state.Ahead() > 0, Landed: state.Merged(), Conflicts: state.ConflictsWithBase(),
-	}
-	i.work = workFacts{Work: work, turn: turn, asked: time.Now()}
-	return nil
+	}, err
 }
 
 // uncommittedState changes with every edit of an uncommitted file. It is empty if there is none that counts.
@@ -139,7 +164,7 @@ func (i *issue) pullFacts() backlog.Pull {
 	if !i.pullKnown {
 		return backlog.Pull{State: backlog.NotKnown, Reason: i.pullTrouble}
 	}
-	return pullFactsOf(i.pull, i.work.Head)
+	return i.parts.pull()
 }
 
 // pullFactsOf reads the forge's verdict on a pull request, for a branch that is at head.

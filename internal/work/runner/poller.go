@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/apiclient"
 	"github.com/iterative-works/iw/internal/backlog"
+	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
 )
@@ -63,8 +65,9 @@ func (p *poller) dueForForge() (due []*issue) {
 	for n, i := range p.run.issues {
 		state := p.run.backlog.Issues[n]
 		over := state.Stage == backlog.Merged || state.Stage == backlog.Parked
-		hasWork := i.work.HasCommits || i.work.Landed
-		if i.checkout != nil && hasWork && !over && (!i.pullKnown || (overdue && i.pull.Number > 0)) {
+		hasWork := slices.ContainsFunc(i.parts, part.hasWork)
+		hasPull := slices.ContainsFunc(i.parts, part.hasPull)
+		if i.checkout != nil && hasWork && !over && (!i.pullKnown || (overdue && hasPull)) {
 			due = append(due, i)
 		}
 	}
@@ -74,28 +77,48 @@ func (p *poller) dueForForge() (due []*issue) {
 // pullRequests gives the request for the issues' pull requests, which gives what to do with the answer.
 func (p *poller) pullRequests(due []*issue) func(context.Context) func() {
 	asked := time.Now()
-	var checkouts []*project.Checkout
-	for _, i := range due {
-		copied := *i.checkout
-		checkouts = append(checkouts, &copied)
+	wanted := make([]parts, len(due))
+	checkouts := map[*hosting.Forge][]*project.Checkout{}
+	for n, i := range due {
+		wanted[n] = slices.DeleteFunc(slices.Clone(i.parts), func(p part) bool { return !p.hasWork() })
+		for _, own := range wanted[n] {
+			checkouts[own.forge] = append(checkouts[own.forge], new(*own.Checkout))
+		}
 	}
 	return func(ctx context.Context) func() {
-		found, err := p.run.forge.Renew(ctx, checkouts...)
+		found := map[*hosting.Forge]map[string]hosting.Pull{}
+		failed := map[*hosting.Forge]error{}
+		for forge, own := range checkouts {
+			found[forge], failed[forge] = forge.Renew(ctx, own...)
+		}
 		return func() {
 			p.askingForge = false
-			if err != nil {
-				p.notBefore = time.Now().Add(max(p.interval(), apiclient.RetryAfter(err)))
-			}
 			for n, i := range due {
+				var err error
+				for _, own := range wanted[n] {
+					err = cmp.Or(err, failed[own.forge])
+				}
 				if err != nil {
+					p.notBefore = time.Now().Add(max(p.interval(), apiclient.RetryAfter(err)))
 					i.pullKnown = false
 					i.pullTrouble = ui.FirstLine(err)
 				} else if asked.After(i.stepEnded) { // a step may have pushed since
-					i.pull = found[checkouts[n].Branch]
-					i.pullKnown = true
-					i.pullTrouble = ""
+					i.takePulls(wanted[n], found)
 				}
 			}
+		}
+	}
+}
+
+// takePulls stores the forges' answers about the parts that were asked about.
+func (i *issue) takePulls(asked parts, found map[*hosting.Forge]map[string]hosting.Pull) {
+	i.pullKnown = true
+	i.pullTrouble = ""
+	for n, now := range i.parts {
+		if then := asked.named(now.Name); then != nil {
+			i.parts[n].pull = found[then.forge][then.Checkout.Branch]
+		} else if now.hasWork() {
+			i.pullKnown = false
 		}
 	}
 }

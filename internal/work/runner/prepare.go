@@ -63,6 +63,8 @@ type Run struct {
 	// tracker and forge are nil in a project that has none.
 	tracker tracker.Tracker
 	forge   *hosting.Forge
+	// membersForges are those of the issues' other repositories, by git folder.
+	membersForges map[string]*hosting.Forge
 	// base is what new branches start from.
 	base string
 	// landed has the tracker's keys of the issues that are known to be merged.
@@ -76,7 +78,8 @@ type Run struct {
 // the agent and the order. It starts nothing. The caller calls Close.
 func Prepare(ctx context.Context, p *project.Project, caller *op.Caller, req Request) (*Run, error) {
 	r := &Run{project: p, request: req, promptDigest: hosting.Digest(string(req.Prompt)), landed: map[string]bool{}}
-	if err := p.Consent(caller).Essential().Require(ctx, config.ScopeRun, config.ScopeHooks, config.ScopeCheck, config.ScopeCleanup, config.ScopeReviewers); err != nil {
+	r.membersForges = map[string]*hosting.Forge{}
+	if err := p.Consent(caller).Essential().Require(ctx, config.ScopeRun, config.ScopeHooks, config.ScopeCheck, config.ScopeCleanup, config.ScopeReviewers, config.ScopeRepos); err != nil {
 		return nil, err
 	}
 	if err := r.connect(ctx, caller); err != nil {
@@ -128,15 +131,21 @@ func (r *Run) connect(ctx context.Context, caller *op.Caller) error {
 	if err != nil {
 		return err
 	}
-	r.forge, err = hosting.ConnectForge(ctx, r.project, caller)
+	r.forge, err = connectForge(ctx, r.project, caller)
+	return err
+}
+
+// connectForge gives nil for a project that has none.
+func connectForge(ctx context.Context, p *project.Project, caller *op.Caller) (*hosting.Forge, error) {
+	forge, err := hosting.ConnectForge(ctx, p, caller)
 	if fault.Is(err, hosting.CodeNoForge) {
-		return nil
+		return nil, nil
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	_, err = r.forge.HasHadChecks(ctx) // only a request shows that the login works
-	return err
+	_, err = forge.HasHadChecks(ctx) // only a request shows that the login works
+	return forge, err
 }
 
 func (r *Run) setPolicy(ctx context.Context) error {
@@ -252,9 +261,12 @@ func (r *Run) add(ctx context.Context, caller *op.Caller, key string, blockers [
 	if err := i.find(ctx, r.project); err != nil {
 		return err
 	}
+	if i.checkout != nil { // a member that is missing parks only its own issue
+		if _, err := r.findParts(ctx, caller, i.checkout); err != nil && !fault.Is(err, project.CodeMemberMissing) {
+			return err
+		}
+	}
 	switch {
-	case i.checkout != nil && (i.checkout.Leads() || i.checkout.Record.Lead != nil):
-		err = fault.New(fault.Usage, "%s has several repositories, and iw run takes only issues that have one", key).WithHint("Use 'iw pr create' and 'iw pr merge'")
 	case i.checkout != nil:
 		i.stored, _, err = i.checkout.Progress().Read()
 	case r.wasMerged(key):

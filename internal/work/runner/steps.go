@@ -20,6 +20,7 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/check"
+	"github.com/iterative-works/iw/internal/work/group"
 	"github.com/iterative-works/iw/internal/work/issues"
 	"github.com/iterative-works/iw/internal/work/launch"
 	"github.com/iterative-works/iw/internal/work/merge"
@@ -35,11 +36,26 @@ type stepper struct {
 	*Run
 	caller *op.Caller
 	state  backlog.Issue
-	// head and pull are as they were when the step was decided on.
-	head string
-	pull hosting.Pull
+	// parts are as they were when the step was decided on.
+	parts parts
 
+	// The rest is of the part that the step is taken in, which at first is the lead.
+	project  *project.Project
+	forge    *hosting.Forge
 	checkout *project.Checkout
+	head     string
+	pull     hosting.Pull
+}
+
+func (l *loop) newStepper(i *issue, state backlog.Issue) stepper {
+	s := stepper{Run: l.Run, caller: l.stepCaller(), state: state, parts: slices.Clone(i.parts), project: l.project, forge: l.forge}
+	for n, p := range s.parts {
+		s.parts[n].Checkout = new(*p.Checkout) // operations change theirs
+		if p.IsLead() {
+			s.head, s.pull = p.work.Head, p.pull
+		}
+	}
+	return s
 }
 
 func (s stepper) take(ctx context.Context) backlog.Outcome {
@@ -55,11 +71,11 @@ func (s stepper) take(ctx context.Context) backlog.Outcome {
 	}
 	steps := map[backlog.Step]func(context.Context) (backlog.Outcome, error){
 		backlog.Send:         s.send,
-		backlog.Commit:       s.commit,
-		backlog.Check:        s.check,
-		backlog.Sync:         s.syncConflicting,
+		backlog.Commit:       s.commitAll,
+		backlog.Check:        s.checkAll,
+		backlog.Sync:         s.syncAllConflicting,
 		backlog.Publish:      s.publish,
-		backlog.ReadFeedback: s.readFeedback,
+		backlog.ReadFeedback: s.readAllFeedback,
 		backlog.Land:         s.land,
 		backlog.ClearAway:    s.clearAway,
 	}
@@ -137,10 +153,8 @@ func (s stepper) send(ctx context.Context) (backlog.Outcome, error) {
 		return backlog.Outcome{}, err
 	}
 	message := s.state.Outbox
-	if message.Merge != "" && s.checkout.Operation() == "" {
-		if err := s.checkout.BeginMerge(ctx, message.Merge); err != nil {
-			return backlog.Outcome{}, err
-		}
+	if err := s.beginMerge(ctx, *message); err != nil {
+		return backlog.Outcome{}, err
 	}
 	agents := s.checkout.Agents(workspace)
 	running := len(agents) > 0 && agents[0].Running()
@@ -159,6 +173,19 @@ func (s stepper) send(ctx context.Context) (backlog.Outcome, error) {
 		_, err = start.Open(ctx, s.project, s.caller, s.checkout, start.Options{NoFocus: true, Prompt: text, Agent: name})
 	}
 	return backlog.Outcome{}, err
+}
+
+func (s stepper) beginMerge(ctx context.Context, message backlog.Message) error {
+	c := s.checkout
+	if in := s.parts.named(message.MergeIn); in != nil {
+		c = in.Checkout
+	} else if message.MergeIn != "" { // it has left the issue
+		return nil
+	}
+	if message.Merge == "" || c.Operation() != "" {
+		return nil
+	}
+	return c.BeginMerge(ctx, message.Merge)
 }
 
 // textOf puts the task ahead of a message that begins a new conversation, as after a crash.
@@ -187,6 +214,10 @@ func (s stepper) task(ctx context.Context) ([]byte, error) {
 		return nil, fault.New(fault.Usage, "It has no commit, and no tracker has its text").WithHint("Give its agent a task with --prompt TEXT")
 	}
 	return s.taskEnding(), nil
+}
+
+func (s stepper) commitAll(ctx context.Context) (backlog.Outcome, error) {
+	return s.each(ctx, func(p part) bool { return p.work.Uncommitted != "" || p.work.Operation == "merge" }, stepper.commit)
 }
 
 func (s stepper) commit(ctx context.Context) (backlog.Outcome, error) {
@@ -235,6 +266,10 @@ func problem(ids []string, summary, request, output string) backlog.Outcome {
 	return backlog.Outcome{Problem: &backlog.Problem{IDs: ids, Summary: summary, Text: text}}
 }
 
+func (s stepper) checkAll(ctx context.Context) (backlog.Outcome, error) {
+	return s.each(ctx, func(p part) bool { return p.isToLand() && check.Configured(p.Project) }, stepper.check)
+}
+
 func (s stepper) check(ctx context.Context) (backlog.Outcome, error) {
 	result, err := check.Check(ctx, s.project, s.caller, s.checkout)
 	if fault.Is(err, check.CodeFailed) {
@@ -280,6 +315,13 @@ func (s stepper) conflict(failed project.SyncReport, hint string) backlog.Outcom
 	return outcome
 }
 
+func (s stepper) syncAllConflicting(ctx context.Context) (backlog.Outcome, error) {
+	conflicts := func(p part) bool {
+		return p.isToLand() && (p.work.Conflicts || p.pullFacts().State == backlog.Conflicting)
+	}
+	return s.each(ctx, conflicts, stepper.syncConflicting)
+}
+
 func (s stepper) syncConflicting(ctx context.Context) (backlog.Outcome, error) {
 	moved, conflict, err := s.sync(ctx)
 	if err == nil && !moved && conflict.Problem == nil {
@@ -290,17 +332,32 @@ func (s stepper) syncConflicting(ctx context.Context) (backlog.Outcome, error) {
 
 func (s stepper) publish(ctx context.Context) (backlog.Outcome, error) {
 	request := pulls.CreateRequest{NoHooks: true, Commit: s.head}
-	if s.pull.Number == 0 {
+	if slices.ContainsFunc(s.parts, func(p part) bool { return p.hasWork() && !p.hasPull() }) {
 		if answer, err := talk.ReadAnswer(ctx, s.project, op.Unattended(), s.checkout, ""); err == nil && answer.FromTranscript {
 			request.Summary = answer.Text
 		}
 	}
-	_, err := pulls.Create(ctx, s.project, s.caller, s.checkout, request)
+	if !s.parts.isGroup() {
+		_, err := pulls.Create(ctx, s.project, s.caller, s.checkout, request)
+		return backlog.Outcome{}, err
+	}
+	results, err := s.group(ctx).CreatePulls(ctx, request, s.parts.heads())
+	if failed := results.Errors(); len(failed) > 0 {
+		err = failed[0]
+	}
 	return backlog.Outcome{}, err
+}
+
+func (s stepper) group(ctx context.Context) *group.Issue {
+	return group.Of(ctx, s.project, s.caller, s.checkout)
 }
 
 // objectionRule follows a member's comment, so that an objection is not buried under a new commit.
 const objectionRule = "If a comment asks to hold this pull request back, change nothing."
+
+func (s stepper) readAllFeedback(ctx context.Context) (backlog.Outcome, error) {
+	return s.each(ctx, part.isToLand, stepper.readFeedback)
+}
 
 func (s stepper) readFeedback(ctx context.Context) (backlog.Outcome, error) {
 	seen := pullFactsOf(s.pull, s.head)
@@ -337,16 +394,21 @@ func (s stepper) readFeedback(ctx context.Context) (backlog.Outcome, error) {
 
 // land merges only a branch that has its base's latest commit, since only that has been checked.
 func (s stepper) land(ctx context.Context) (backlog.Outcome, error) {
-	moved, conflict, err := s.sync(ctx)
-	if err != nil || moved || conflict.Problem != nil {
+	anyMoved := false
+	conflict, err := s.each(ctx, part.isToLand, func(s stepper, ctx context.Context) (backlog.Outcome, error) {
+		moved, conflict, err := s.sync(ctx)
+		anyMoved = anyMoved || moved
+		return conflict, err
+	})
+	if err != nil || anyMoved || conflict.Problem != nil {
 		return conflict, err
 	}
 	outcome, err := s.merge(ctx)
-	if s.outcomeOf(err).Refusal == "" || s.pull.Number == 0 {
+	if s.outcomeOf(err).Refusal == "" || !slices.ContainsFunc(s.parts, part.hasPull) {
 		return outcome, err
 	}
 	// What has come since the last look, such as a comment or another run of CI, need not take a person.
-	if news, failed := s.readFeedback(ctx); failed == nil && news.Problem != nil {
+	if news, failed := s.readAllFeedback(ctx); failed == nil && news.Problem != nil {
 		return news, nil
 	}
 	if s.pullHasChanged(ctx) {
@@ -357,8 +419,13 @@ func (s stepper) land(ctx context.Context) (backlog.Outcome, error) {
 
 // pullHasChanged reports whether the forge has news since the step was decided on.
 func (s stepper) pullHasChanged(ctx context.Context) bool {
-	found, err := s.forge.Renew(ctx, s.checkout)
-	return err == nil && pullFactsOf(found[s.checkout.Branch], s.head) != pullFactsOf(s.pull, s.head)
+	return slices.ContainsFunc(s.parts, func(p part) bool {
+		if !p.hasPull() {
+			return false
+		}
+		found, err := p.forge.Renew(ctx, p.Checkout)
+		return err == nil && pullFactsOf(found[p.Checkout.Branch], p.work.Head) != p.pullFacts()
+	})
 }
 
 // clearAway has nothing left to merge, so that a merge only removes the issue.
@@ -376,12 +443,18 @@ func (s stepper) clearAway(ctx context.Context) (backlog.Outcome, error) {
 func (s stepper) merge(ctx context.Context) (outcome backlog.Outcome, err error) {
 	opts := merge.Options{Checked: s.head}
 	var report project.Report
-	if s.forge != nil && s.pull.Number > 0 {
+	switch {
+	case s.parts.isGroup():
+		var merged group.MergeReport
+		merged, err = s.mergeGroup(ctx)
+		report = merged.Report
+		outcome.Merged = merged.AllMerged
+	case s.forge != nil && s.pull.Number > 0:
 		var merged pulls.MergeReport
 		merged, err = pulls.Merge(ctx, s.project, s.caller, remove.TargetOf(s.checkout), pulls.MergeRequest{Options: opts})
 		report = merged.Report
 		outcome.Merged = merged.PR != nil && merged.PR.State == forge.Merged
-	} else {
+	default:
 		report, err = merge.Merge(ctx, s.project, s.caller, remove.TargetOf(s.checkout), merge.Request{Options: opts, Method: project.ByMerge})
 		outcome.Merged = report.Merge != nil && report.Merge.Commit != nil
 	}
@@ -394,4 +467,15 @@ func (s stepper) merge(ctx context.Context) (outcome backlog.Outcome, err error)
 		outcome.Refusal = "Its worktree stays (" + report.Skipped + ")"
 	}
 	return outcome, nil
+}
+
+func (s stepper) mergeGroup(ctx context.Context) (group.MergeReport, error) {
+	switch whole := s.group(ctx); {
+	case s.state.Step == backlog.ClearAway:
+		return whole.ClearAway(ctx, s.parts.heads())
+	case s.forge != nil:
+		return whole.MergePulls(ctx, pulls.MergeRequest{}, s.parts.heads())
+	default:
+		return whole.Merge(ctx, merge.Request{Method: project.ByMerge}, s.parts.heads())
+	}
 }

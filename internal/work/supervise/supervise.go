@@ -75,10 +75,13 @@ func Run(ctx context.Context, caller *op.Caller, dir string, connect project.Con
 		env = append(env, "IW_PROMPT=", "IW_PROMPT_FILE="+os.DevNull)
 	}
 	env = append(env, "IW_BACKEND="+backend.Describe().Name, ownerVariable+"="+strconv.Itoa(self.PID), agent.KindVariable+"="+action.Kind)
-	child, err := run.Cmd{
-		Name: command[0], Args: command[1:], Stdin: caller.Terminal.In, Stdout: caller.Terminal.Out, Stderr: caller.Terminal.Err,
-		Env: run.With(os.Environ(), env...),
-	}.Start(ctx)
+	launch := func(command []string) (*run.Process, error) {
+		return run.Cmd{
+			Name: command[0], Args: command[1:], Stdin: caller.Terminal.In, Stdout: caller.Terminal.Out, Stderr: caller.Terminal.Err,
+			Env: run.With(os.Environ(), env...),
+		}.Start(ctx)
+	}
+	child, err := launch(command)
 	if err != nil {
 		return 0, err
 	}
@@ -99,6 +102,12 @@ func Run(ctx context.Context, caller *op.Caller, dir string, connect project.Con
 		following.Go(func() { untyped = action.typeHeldPrompt(watching, pane, kind.Trust, asksForTrust) })
 	}
 	code, signalled := waitForwardingSignals(child, signals)
+	if code != 0 && !signalled && pane.refusedMembers(ctx, kind, command) {
+		caller.Warn("%s starts without the issue's other repositories, and has to ask before it writes there", action.Kind)
+		if child, err = launch(withoutMembers(kind, command)); err == nil { // or else the first failure stands
+			code, signalled = waitForwardingSignals(child, signals)
+		}
+	}
 	stopWatching()
 	following.Wait()
 	if untyped != nil {
