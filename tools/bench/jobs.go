@@ -32,8 +32,17 @@ func (b *bench) start(backend string, files int, target float64) {
 	if r.skipped(backend) {
 		return
 	}
-	s := b.newSite(backend, files)
-	b.race(r, b.roundsFor(files), s.tools(), func(t tool, key string) time.Duration {
+	b.newSite(backend, files).raceStarts(r)
+}
+
+func (b *bench) startAmongRefs(target float64) {
+	s := b.newSite(testenv.Tmux, small)
+	s.addManyRefs()
+	s.raceStarts(row{"start with 50,000 refs", small, target})
+}
+
+func (s site) raceStarts(r row) {
+	s.b.race(r, s.b.roundsFor(r.files), s.tools(), func(t tool, key string) time.Duration {
 		s.settle()
 		return s.time(t.start(key)...)
 	})

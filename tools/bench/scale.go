@@ -52,7 +52,7 @@ func (b *bench) scale() {
 	b.clean()
 
 	s = b.newSite(testenv.Tmux, 200)
-	s.Run(s.dir, "sh", "-c", `id=$(git rev-parse HEAD); seq 50000 | sed "s|.*|$id refs/tags/v&|" >>.git/packed-refs; sed -i.old 1d .git/packed-refs; git pack-refs --all`)
+	s.addManyRefs()
 	startAndRemove(s, "50,000 refs", b.rounds)
 	s.startMany(listed)
 	s.timePair("list, 50,000 refs", b.rounds, always(s.bare().list...), always(s.iw().list...))

@@ -36,6 +36,11 @@ func (b *bench) newSite(backend string, files int, env ...string) site {
 	return s
 }
 
+// addManyRefs adds 50,000 packed tags.
+func (s site) addManyRefs() {
+	s.Run(s.dir, "sh", "-c", `id=$(git rev-parse HEAD); seq 50000 | sed "s|.*|$id refs/tags/v&|" >>.git/packed-refs; sed -i.old 1d .git/packed-refs; git pack-refs --all`)
+}
+
 func (s site) git(args ...string) { s.time(append(line("git"), args...)) }
 
 func (s site) tmux(args ...string) []string {
