@@ -52,7 +52,6 @@ func (s *story) look() {
 	system := System{Alive: func(id proc.ID) bool { return id != s.dead }, AtPrompt: func(proc.ID) bool { return true }, Now: s.now}
 	s.view = s.record.Views([]port.Pane{{ID: "p", Agent: s.listed}}, Observations{"p": s.seen}, system)[0]
 	*s.run() = *s.view.Run
-	s.view.Since = s.run().Since
 }
 
 func (s *story) run() *Run { return &s.record.Runs[0] }
@@ -280,6 +279,7 @@ func TestWhenAMessageMayGo(t *testing.T) {
 	for words, want := range map[string]bool{
 		"": false, "11s": true, "idle": true, "prompt idle": false, "prompt idle working": true, "idle send": false, "idle send 2s": true,
 		"begin screen:title": false, "begin screen:title 2s": true, "begin screen:title screen:menu": true,
+		"prompt screen:trust 1h screen:box": false, "prompt screen:trust 1h screen:strange": false,
 		"screen:trust": false, "screen:trust 1s": true, "status:idle 5s": false, "status:idle screen:box 1s": true,
 	} {
 		if s := tell(words); s.view.ReadyForMessage(s.now, patience) != want {

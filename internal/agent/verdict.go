@@ -85,7 +85,13 @@ func (v View) ReadyForMessage(now time.Time, patience time.Duration) bool {
 // overdue reports whether nothing has happened for as long as patience.
 func (v View) overdue(now time.Time, patience time.Duration) bool {
 	s := v.state()
-	return now.Sub(later(later(s.Started, s.Turn.Sent), v.Since)) >= patience
+	return v.Held(now) >= patience && now.Sub(later(s.Started, s.Turn.Sent)) >= patience
+}
+
+// Held is how long the agent is known to have been in its state. Unlike Since, it
+// also counts from the look that has just found the state.
+func (v View) Held(now time.Time) time.Duration {
+	return now.Sub(later(v.Since, v.state().Since))
 }
 
 // AwaitsRedraw reports whether the agent's files or its title say that it is blocked, and its screen

@@ -212,6 +212,27 @@ func TestAHeldPromptDoesNotWaitForeverOnAnAgentWithoutAState(t *testing.T) {
 	}
 }
 
+func TestAHeldPromptIsNotTypedAtTheFirstSightOfABox(t *testing.T) {
+	d := newDesk(t)
+	d.launch("robot", "p")
+	d.backend.working = true
+	_, _ = d.wait(WaitRequest{}) // which records that state
+	d.backend.working = false
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	looks := 0
+	settle := func() time.Duration {
+		if looks++; looks == 2 {
+			stop()
+		}
+		return time.Minute
+	}
+	err := SendHeldPrompt(ctx, d.p, d.Caller(), d.issue, supervise.HeldPrompt{Pane: "p", Text: "go on", Settle: settle})
+	if err == nil || d.backend.messages != nil {
+		t.Errorf("%v; the robot has %q", err, d.backend.messages)
+	}
+}
+
 func TestAForcedMessageDismissesTheQuestion(t *testing.T) {
 	d := newDesk(t)
 	d.launch("robot", "p")
