@@ -71,6 +71,15 @@ func (a *app) project(ctx context.Context) (*project.Project, error) {
 	return project.Load(ctx, dir, a.connector(ctx))
 }
 
+// knownProjects loads every repository that iw has seen, and warns of those that cannot be loaded.
+func (a *app) knownProjects(ctx context.Context) []*project.Project {
+	projects, problems := project.Known(ctx, a.connector(ctx))
+	for _, problem := range problems {
+		a.ui.Warn("%s", problem)
+	}
+	return projects
+}
+
 // operation is the part of a command that needs the project.
 type operation func(ctx context.Context, p *project.Project, args []string) error
 

@@ -90,7 +90,7 @@ func (a *app) wireCompletion(cmd *cobra.Command) {
 
 func (a *app) completeArgument(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	places := strings.Fields(cmd.Use)[1:]
-	if len(places) == 0 || len(args) >= len(places) && !strings.Contains(places[len(places)-1], "...") {
+	if len(places) == 0 || (len(args) >= len(places) && !strings.Contains(places[len(places)-1], "...")) {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	place := places[min(len(args), len(places)-1)]
@@ -110,11 +110,11 @@ func (a *app) source(cmd *cobra.Command, place string) source {
 		return a.fromProject(suggestTrashed)
 	case place == "KEY":
 		return a.fromProject(suggestKeys)
-	case place == "--base" || place == "--into":
+	case place == "--base":
 		return a.fromProject(suggestRefs)
 	case place == "--branch":
 		return a.fromProject(suggestBranches)
-	case place == "NAME" && name == "pane" || place == "--pane":
+	case (place == "NAME" && name == "pane") || place == "--pane":
 		return a.fromProject(func(ctx context.Context, p *project.Project) []suggestion {
 			return fixed(launch.PaneNames(p.Config)...)(ctx)
 		})

@@ -61,12 +61,8 @@ issue of the repository.`,
 		if !all {
 			return inProject(cmd, args)
 		}
-		projects, problems := project.Known(cmd.Context(), a.connector(cmd.Context()))
-		for _, problem := range problems {
-			a.ui.Warn("%s", problem)
-		}
 		var entries []history.Entry
-		for _, p := range projects {
+		for _, p := range a.knownProjects(cmd.Context()) {
 			entries = append(entries, a.entriesOf(p, since)...)
 		}
 		return a.printLog(entries)

@@ -76,13 +76,8 @@ unless you add --leave.`,
 	flags.BoolVar(&rebase, "rebase", false, "land copies of its commits, with no merge commit")
 	flags.StringVarP(&req.Message, "message", "m", "", "the `TEXT` of the squash or merge commit")
 	flags.BoolVar(&req.Keep, "keep", false, "keep the worktree, its branch and its workspace")
-	addFinishFlags(cmd, &req.Options, "merge even with uncommitted work, into another issue, or with its base gone")
-	return cmd
-}
-
-// addFinishFlags adds those that iw merge and iw pr merge share.
-func addFinishFlags(cmd *cobra.Command, opts *merge.Options, yes string) {
-	cmd.Flags().BoolVarP(&opts.Yes, "yes", "y", false, yes)
-	cmd.Flags().BoolVar(&opts.NoHooks, "no-hooks", false, "run no hooks")
+	flags.BoolVarP(&req.Yes, "yes", "y", false, "merge even with uncommitted work, into another issue, or with its base gone")
+	flags.BoolVar(&req.NoHooks, "no-hooks", false, "run no hooks")
 	addDryRunFlag(cmd, "show what would happen, and change nothing")
+	return cmd
 }

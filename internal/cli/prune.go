@@ -4,9 +4,9 @@ import (
 	"context"
 	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/parallel"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/ui"
@@ -100,21 +100,13 @@ func (a *app) assessAll(ctx context.Context, p *project.Project, req prune.Reque
 	if err != nil {
 		return nil, err
 	}
-	candidates := make([]*prune.Candidate, len(issues))
-	slots := make(chan struct{}, 2*runtime.NumCPU())
-	var wg sync.WaitGroup
-	for n, issue := range issues {
-		slots <- struct{}{}
-		wg.Go(func() {
-			defer func() { <-slots }()
-			candidate, err := judge.Assess(ctx, issue)
-			if err != nil {
-				candidate = &prune.Candidate{Report: p.Failure(issue.Key, err)}
-			}
-			candidates[n] = candidate
-		})
-	}
-	wg.Wait()
+	candidates := parallel.Map(issues, 2*runtime.NumCPU(), func(issue *project.Checkout) *prune.Candidate {
+		candidate, err := judge.Assess(ctx, issue)
+		if err != nil {
+			return &prune.Candidate{Report: p.Failure(issue.Key, err)}
+		}
+		return candidate
+	})
 	return slices.DeleteFunc(candidates, func(c *prune.Candidate) bool { return c == nil }), ctx.Err()
 }
 

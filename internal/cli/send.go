@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -59,8 +58,7 @@ the agent is waiting for an answer: see 'iw answer'. With --wait it exits as 'iw
 			if err == nil {
 				a.words().Reached(report)
 			}
-			report.Error = fault.From(err)
-			return cmp.Or(a.emit(report, nil), failureOf(report.Error))
+			return a.emitPartial(report, err)
 		}),
 	}
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {

@@ -102,12 +102,8 @@ func sweepCommand(a *app) *cobra.Command {
 
 // trashOfAll lists the trash of every repository that iw has seen, newest first.
 func (a *app) trashOfAll(ctx context.Context) ([]remove.Trashed, error) {
-	projects, problems := project.Known(ctx, a.connector(ctx))
-	for _, problem := range problems {
-		a.ui.Warn("%s", problem)
-	}
 	all := []remove.Trashed{}
-	for _, p := range projects {
+	for _, p := range a.knownProjects(ctx) {
 		entries, err := remove.ListTrash(ctx, p, a.caller())
 		if err != nil {
 			return nil, err

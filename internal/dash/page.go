@@ -14,11 +14,7 @@ import (
 // Page is what iw status prints. What there is nothing to say about is left out.
 func Page(d list.Detail, now time.Time) []ui.Line {
 	lines := []ui.Line{ui.Join("  ", ui.Text(ui.Bold, d.Key), ui.Text(ui.Cyan, valueOf(d.URL)))}
-	field := func(name string, parts ...ui.Line) {
-		if value := ui.Join(" ", parts...); len(value) > 0 {
-			lines = append(lines, ui.Join("", ui.Text(ui.Dim, "  "+name).Fit(13), value))
-		}
-	}
+	field := func(name string, parts ...ui.Line) { lines = appendField(lines, name, ui.Join(" ", parts...)) }
 	field("Title", titleCell(d.Row))
 	field("Path", ui.Text("", *d.Path))
 	field("Size", sizeWords(d.Size))
@@ -48,9 +44,7 @@ func Page(d list.Detail, now time.Time) []ui.Line {
 	if d.Changes != nil {
 		field("Changes", changeWords(*d.Changes))
 	}
-	if d.Problem != nil {
-		field("Problem", ui.Join(". ", ui.Text(ui.Red, flat(d.Problem.Message)), ui.Text("", flat(d.Problem.Hint))))
-	}
+	field("Problem", problemWords(d.Row))
 	lines = append(lines, partLines(d.Row, now)...)
 	if len(d.Files) > 0 {
 		lines = append(lines, nil, ui.Text(ui.Bold, "Changed files"))
@@ -64,7 +58,22 @@ func Page(d list.Detail, now time.Time) []ui.Line {
 	return append(lines, quotation("The agent's last lines", d.Lines)...)
 }
 
-// quotation is empty without text.
+// appendField adds a line with a name and its value, unless the value is empty.
+func appendField(lines []ui.Line, name string, value ui.Line) []ui.Line {
+	if len(value) == 0 {
+		return lines
+	}
+	return append(lines, ui.Join("", ui.Text(ui.Dim, "  "+name).Fit(13), value))
+}
+
+func problemWords(r list.Row) ui.Line {
+	if r.Problem == nil {
+		return nil
+	}
+	return ui.Join(". ", ui.Text(ui.Red, flat(r.Problem.Message)), ui.Text("", flat(r.Problem.Hint)))
+}
+
+// quotation is the text, indented under a heading. Without text there is no heading either.
 func quotation(heading string, text []string) (lines []ui.Line) {
 	if len(text) > 0 {
 		lines = append(lines, nil, ui.Text(ui.Bold, heading))

@@ -22,11 +22,7 @@ func reposCell(r list.Row) ui.Line {
 
 // partLines are what iw status says of each repository.
 func partLines(r list.Row, now time.Time) (lines []ui.Line) {
-	field := func(name string, value ui.Line) {
-		if len(value) > 0 {
-			lines = append(lines, ui.Join("", ui.Text(ui.Dim, "  "+name).Fit(13), value))
-		}
-	}
+	field := func(name string, value ui.Line) { lines = appendField(lines, name, value) }
 	for _, part := range r.Parts {
 		lines = append(lines, nil, ui.Text(ui.Bold, "Repository "+part.Name))
 		field("Path", ui.Text("", valueOf(part.Path)))
@@ -40,9 +36,7 @@ func partLines(r list.Row, now time.Time) (lines []ui.Line) {
 		if part.Changes != nil {
 			field("Changes", changeWords(*part.Changes))
 		}
-		if part.Problem != nil {
-			field("Problem", ui.Join(". ", ui.Text(ui.Red, flat(part.Problem.Message)), ui.Text("", flat(part.Problem.Hint))))
-		}
+		field("Problem", problemWords(part.Row))
 	}
 	return lines
 }

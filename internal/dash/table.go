@@ -105,7 +105,7 @@ func Plain(r list.Row, now time.Time) string {
 		return ""
 	}
 	workspace := workspaceCell(r).Render(false)
-	if w := r.Workspace; valueOf(w.Open) && *w.Owned || w.Open != nil && !*w.Open {
+	if w := r.Workspace; w.Open != nil && (!*w.Open || *w.Owned) {
 		workspace = word(*w.Open, w.Name)
 	}
 	agent := valueOf(r.Agent)

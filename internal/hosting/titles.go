@@ -2,7 +2,6 @@ package hosting
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -60,13 +59,9 @@ func FetchTitlesLater(ctx context.Context, p *project.Project, issueKeys []strin
 	if !mayAskInBackground(p, issueKeys...) {
 		return
 	}
-	untitled := Untitled(p, issueKeys)
-	self, err := os.Executable()
-	if err != nil || len(untitled) == 0 {
-		return
+	if untitled := Untitled(p, issueKeys); len(untitled) > 0 {
+		_ = p.RunInBackground(ctx, TitlesCommand, append([]string{"--"}, untitled...)...) // a title is not worth a warning
 	}
-	args := append([]string{TitlesCommand, "--backend", p.Backend.Describe().Name, "-C", p.Repo.Root(), "--"}, untitled...)
-	_ = run.Cmd{Name: self, Args: args}.Detach(ctx) // a title is not worth a warning
 }
 
 func mayAskInBackground(p *project.Project, issueKeys ...string) bool {

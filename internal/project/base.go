@@ -70,7 +70,7 @@ func (b *Bases) Of(ctx context.Context, c *Checkout) (Base, error) {
 			continue
 		}
 		base, err := b.resolve(ctx, name)
-		if err != nil || base.Commit != "" && base.Ref != git.Heads+c.Branch {
+		if err != nil || (base.Commit != "" && base.Ref != git.Heads+c.Branch) {
 			return base, err
 		}
 	}

@@ -49,7 +49,7 @@ func (p *Project) DestinationOf(ctx context.Context, c *Checkout, restoring bool
 		return Destination{}, fault.From(where.Stopped).WithHint("Start it and run this again, or move the issue here with: iw open %s", run.Quote(c.Key))
 	}
 	to := p.servers.callers()
-	moves := p.servers.Named || to.Describe().Inside && !restoring
+	moves := p.servers.Named || (to.Describe().Inside && !restoring)
 	if !moves && (len(where.Open) > 0 || !port.Stopped(c.backend)) {
 		to = server{c.backend, where.Server}
 	}

@@ -43,7 +43,7 @@ func (p *Project) interrupt(ctx context.Context, c *Checkout, pane port.PaneID, 
 		located := *c
 		views := located.Agents(p.Locate(ctx, &located).First())
 		busy := slices.ContainsFunc(views, func(v agent.View) bool { return v.Pane == pane && agent.Busy(v.State) })
-		if !busy || n%looksPerKeys == 0 && press() != nil {
+		if !busy || (n%looksPerKeys == 0 && press() != nil) {
 			return
 		}
 		time.Sleep(100 * time.Millisecond)

@@ -27,7 +27,7 @@ func TestASecondLookUpSeesWhatHasChanged(t *testing.T) {
 		f.Sh(change)
 		got, gotErr := p.Find(t.Context(), "K-1")
 		want, wantErr := f.Project().Find(t.Context(), "K-1")
-		if (gotErr == nil) != (wantErr == nil) || gotErr == nil && (got.Key != want.Key || got.Worktree != want.Worktree) {
+		if (gotErr == nil) != (wantErr == nil) || (gotErr == nil && (got.Key != want.Key || got.Worktree != want.Worktree)) {
 			t.Errorf("after %s: got %+v, %v; want %+v, %v", change, got, gotErr, want, wantErr)
 		}
 	}

@@ -244,7 +244,7 @@ func activity(c *Checkout, w Located) (rank int) {
 // Main is the workspace that commands talk to, or nil if none is open. A server
 // without an answer is an error, unless the agent has been found on another.
 func (w Whereabouts) Main(c *Checkout) (*port.Workspace, error) {
-	if len(w.Open) == 0 || w.Err != nil && activity(c, w.Open[0]) == 0 {
+	if len(w.Open) == 0 || (w.Err != nil && activity(c, w.Open[0]) == 0) {
 		return nil, w.Err
 	}
 	return w.First(), nil

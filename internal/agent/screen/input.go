@@ -16,7 +16,7 @@ func (r Rules) Holds(input, text string) bool {
 		return false
 	}
 	return strings.HasPrefix(shown, want) || "!"+shown == want || matches(r.Pasted, input) ||
-		len(want) > telling && strings.HasSuffix(shown, want[len(want)-telling:])
+		(len(want) > telling && strings.HasSuffix(shown, want[len(want)-telling:]))
 }
 
 // Joined reports whether a paste of text landed beside or inside something that was in the

@@ -77,7 +77,7 @@ func (f *Finder) Find(r Rules, s Search) []File {
 	var files []File
 	for _, path := range slices.Compact(candidates) {
 		at := modified(path)
-		if at.IsZero() || path != s.Known && at.Before(since) {
+		if at.IsZero() || (path != s.Known && at.Before(since)) {
 			continue
 		}
 		if file := f.head(r, path); path == s.Known || file.belongsTo(s.Dir) {

@@ -31,7 +31,7 @@ func (l *Launch) planWorkspace(trusted bool) plan.Plan {
 	steps.AddLines(func(context.Context) error { return p.RecordOpen(c, l.to) })
 	if l.Workspace == nil {
 		info := p.Backend.Describe()
-		steps.Add(func(ctx context.Context) error { return l.createWorkspace(ctx) }, "create the %s %s '%s'", info.Name, info.Noun, c.Ref.Name)
+		steps.Add(l.createWorkspace, "create the %s %s '%s'", info.Name, info.Noun, c.Ref.Name)
 	}
 	steps.AddLines(func(ctx context.Context) error {
 		project.Remember(ctx, p.Repo)

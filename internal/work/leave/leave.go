@@ -5,13 +5,11 @@ package leave
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"slices"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/internal/work/start"
 	"github.com/iterative-works/iw/port"
@@ -48,13 +46,8 @@ func Depart(ctx context.Context, p *project.Project, caller *op.Caller, task rem
 	if err != nil {
 		return err
 	}
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
 	caller.Emit(Departed{Key: task.Key})
-	args := []string{Command, "--backend", p.Backend.Describe().Name, "-C", p.Repo.Root(), string(argument)}
-	return run.Cmd{Name: self, Args: args}.Detach(ctx)
+	return p.RunInBackground(ctx, Command, string(argument))
 }
 
 // destination is the last checkout before leaving that is still open on the caller's

@@ -144,7 +144,7 @@ func (f *foresight) keepOnly(sides []side) {
 // nothing until a commit moves. It may not run beside Inspect.
 func (o *Overview) Foresee(ctx context.Context) {
 	rows, _ := o.Rows()
-	slices.SortFunc(rows, func(a, o Row) int { return CompareKeys(a.Key, o.Key) })
+	slices.SortFunc(rows, func(a, b Row) int { return CompareKeys(a.Key, b.Key) })
 	byProject := map[*project.Project][]side{}
 	var commits strings.Builder
 	for _, row := range rows {

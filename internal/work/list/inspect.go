@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/parallel"
 	"github.com/iterative-works/iw/internal/project"
 )
 
@@ -25,20 +25,11 @@ func (o *Overview) Inspect(ctx context.Context, rows []Row) {
 	}
 	// One more than the cores, since each git begins and ends by waiting.
 	cores := runtime.GOMAXPROCS(0)
-	found := make([]GitState, len(rows))
-	slots := make(chan struct{}, cores+1)
-	var wg sync.WaitGroup
-	for n, row := range rows {
-		slots <- struct{}{}
-		wg.Go(func() {
-			defer func() { <-slots }()
-			c := &found[n]
-			c.inspected = time.Now()
-			c.fingerprint = row.currentFingerprint()
-			c.Problem = fault.From(c.read(ctx, row.checkout, histories[row.project], len(rows) >= cores))
-		})
-	}
-	wg.Wait()
+	found := parallel.Map(rows, cores+1, func(row Row) GitState {
+		state := GitState{inspected: time.Now(), fingerprint: row.currentFingerprint()}
+		state.Problem = fault.From(state.read(ctx, row.checkout, histories[row.project], len(rows) >= cores))
+		return state
+	})
 	for _, h := range histories {
 		h.close(ctx)
 	}

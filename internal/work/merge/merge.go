@@ -156,20 +156,26 @@ func (m *merge) planRemoval(ctx context.Context) (steps plan.Plan, err error) {
 	if m.req.Keep {
 		return nil, nil
 	}
-	m.removal, err = remove.InspectMerged(ctx, m.project, m.caller, m.project.Bases(), m.issue, m.landing.tip, m.req.removal())
-	if err != nil {
-		return nil, err
+	m.removal, steps, err = PlanRemoval(ctx, m.project, m.caller, HandOver{Parent: m.issue, Tip: m.landing.tip, Onto: m.landing.newBase}, m.req.Options)
+	return steps, err
+}
+
+// PlanRemoval removes an issue that has landed, after giving its base to the issues stacked on it.
+// If the worktree has to stay, the plan only says why.
+func PlanRemoval(ctx context.Context, p *project.Project, caller *op.Caller, h HandOver, opts Options) (removal *remove.Merged, steps plan.Plan, err error) {
+	if removal, err = remove.InspectMerged(ctx, p, caller, p.Bases(), h.Parent, h.Tip, opts.removal()); err != nil {
+		return removal, nil, err
 	}
-	if reason := m.removal.Report().Skipped; reason != "" {
+	if reason := removal.Report().Skipped; reason != "" {
 		steps.Add(func(context.Context) error { return nil }, "keep the worktree (%s)", reason)
-		return steps, nil
+		return removal, steps, nil
 	}
-	children, err := PlanHandOver(ctx, m.project, m.caller, HandOver{Parent: m.issue, Tip: m.landing.tip, Onto: m.landing.newBase})
+	children, err := PlanHandOver(ctx, p, caller, h)
 	if err != nil {
-		return nil, err
+		return removal, nil, err
 	}
-	removal, err := m.removal.Plan(ctx)
-	return slices.Concat(children, removal), err
+	steps, err = removal.Plan(ctx)
+	return removal, slices.Concat(children, steps), err
 }
 
 // unlocked is a step that lets go of the issue's lock, to wait for a person, a hook or another issue's lock.

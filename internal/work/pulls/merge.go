@@ -270,24 +270,13 @@ func (m *merging) planCleanup(ctx context.Context) (steps plan.Plan, err error) 
 		return steps, err
 	}
 	handOver := merge.HandOver{Parent: m.issue, Tip: m.tip, Onto: m.baseOfChildren}
+	var rest plan.Plan
 	if m.isPart {
-		children, err := merge.PlanHandOver(ctx, m.project, m.caller, handOver)
-		return slices.Concat(steps, children), err
+		rest, err = merge.PlanHandOver(ctx, m.project, m.caller, handOver)
+	} else {
+		m.removal, rest, err = merge.PlanRemoval(ctx, m.project, m.caller, handOver, m.req.Options)
 	}
-	options := remove.Options{NoHooks: m.req.NoHooks, Leave: m.req.Leave}
-	if m.removal, err = remove.InspectMerged(ctx, m.project, m.caller, m.project.Bases(), m.issue, m.tip, options); err != nil {
-		return nil, err
-	}
-	if reason := m.removal.Report().Skipped; reason != "" {
-		steps.Add(func(context.Context) error { return nil }, "keep the worktree (%s)", reason)
-		return steps, nil
-	}
-	children, err := merge.PlanHandOver(ctx, m.project, m.caller, handOver)
-	if err != nil {
-		return nil, err
-	}
-	removal, err := m.removal.Plan(ctx)
-	return slices.Concat(steps, children, removal), err
+	return slices.Concat(steps, rest), err
 }
 
 // baseOfChildren is the issue's own base, unless that does not follow the branch that

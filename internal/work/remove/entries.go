@@ -4,12 +4,12 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/key"
 	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/parallel"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/trash"
@@ -89,18 +89,7 @@ func ListTrash(ctx context.Context, p *project.Project, caller *op.Caller) ([]Tr
 
 func describeEntries(ctx context.Context, p *project.Project, entries []trash.Entry) []Trashed {
 	const atOnce = 8
-	described := make([]Trashed, len(entries))
-	slots := make(chan struct{}, atOnce)
-	var wg sync.WaitGroup
-	for n, e := range entries {
-		slots <- struct{}{}
-		wg.Go(func() {
-			defer func() { <-slots }()
-			described[n] = describeEntry(ctx, p, e)
-		})
-	}
-	wg.Wait()
-	return described
+	return parallel.Map(entries, atOnce, func(e trash.Entry) Trashed { return describeEntry(ctx, p, e) })
 }
 
 // workHeld counts a failure to look as work.

@@ -2,12 +2,10 @@ package remove
 
 import (
 	"context"
-	"os"
 	"time"
 
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/trash"
 )
 
@@ -24,11 +22,8 @@ func sweeperOf(p *project.Project) trash.Sweeper { return trash.Of(p.Repo).Sweep
 // SweepLater starts a sweep of the trash that outlives this command, if one is
 // due. A failure is not this command's: the next one tries again.
 func SweepLater(ctx context.Context, p *project.Project) {
-	if !sweeperOf(p).Due(time.Now()) {
-		return
-	}
-	if self, err := os.Executable(); err == nil {
-		_ = run.Cmd{Name: self, Args: []string{SweepCommand, "--backend", p.Backend.Describe().Name, "-C", p.Repo.Root()}}.Detach(ctx)
+	if sweeperOf(p).Due(time.Now()) {
+		_ = p.RunInBackground(ctx, SweepCommand)
 	}
 }
 

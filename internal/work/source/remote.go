@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/parallel"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/ui"
@@ -74,12 +74,9 @@ func (s search) warnIfUnfetched(u git.Upstream) {
 // remotesWith lists the remotes that have branch, asking them all at once.
 func (s search) remotesWith(ctx context.Context, branch string) []string {
 	remotes := s.config.Remotes()
-	has := make([]bool, len(remotes))
-	var wg sync.WaitGroup
-	for n, remote := range remotes {
-		wg.Go(func() { has[n] = s.remoteHas(ctx, git.Upstream{Remote: remote, Ref: git.Heads + branch}) })
-	}
-	wg.Wait()
+	has := parallel.Map(remotes, len(remotes), func(remote string) bool {
+		return s.remoteHas(ctx, git.Upstream{Remote: remote, Ref: git.Heads + branch})
+	})
 	var with []string
 	for n, remote := range remotes {
 		if has[n] {

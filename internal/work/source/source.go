@@ -152,7 +152,7 @@ func (s search) adoptBase(ctx context.Context) error {
 	}
 	s.found.Base = base.found.Base
 	if len(base.found.Fetch) > 0 {
-		s.found.Fetch.Add(func(ctx context.Context) error { return base.found.Fetch[0].Do(ctx) }, "fetch %s, as the base of branch '%s'", git.ShortName(s.found.Base), s.Branch)
+		s.found.Fetch.Add(base.found.Fetch[0].Do, "fetch %s, as the base of branch '%s'", git.ShortName(s.found.Base), s.Branch)
 	}
 	findFork := func(ctx context.Context) (err error) {
 		s.found.BaseCommit, err = git.MergeBase(ctx, s.repo.Root(), s.found.Commit, base.found.Commit)

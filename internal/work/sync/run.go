@@ -11,6 +11,7 @@ import (
 	"github.com/iterative-works/iw/internal/git"
 	"github.com/iterative-works/iw/internal/memo"
 	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/parallel"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/store"
@@ -92,15 +93,7 @@ func (r *Run) Inspect(ctx context.Context, issues []*project.Checkout) {
 	var wg sync.WaitGroup
 	wg.Go(func() { r.snapshot.Ask(ctx) })
 	bases := r.project.Bases()
-	targets := make([]target, len(issues))
-	slots := make(chan struct{}, Parallel())
-	for n, issue := range issues {
-		wg.Go(func() {
-			slots <- struct{}{}
-			defer func() { <-slots }()
-			targets[n] = r.findTarget(ctx, bases, issue)
-		})
-	}
+	targets := parallel.Map(issues, Parallel(), func(issue *project.Checkout) target { return r.findTarget(ctx, bases, issue) })
 	wg.Wait()
 	r.targets = map[string]target{}
 	for n, issue := range issues {

@@ -23,13 +23,11 @@ const RefillCommand = "__refill"
 // refillLater starts a refill that outlives this command.
 // A failure is not this command's: the next start tries again.
 func refillLater(ctx context.Context, p *project.Project) {
-	self, err := os.Executable()
-	if err != nil || poolOf(p).RequestRefill() != nil {
+	if poolOf(p).RequestRefill() != nil {
 		return
 	}
 	run.WithholdInherited()
-	args := []string{RefillCommand, "--backend", p.Backend.Describe().Name, "-C", p.Repo.Root()}
-	_ = run.Cmd{Name: self, Args: args}.Detach(ctx)
+	_ = p.RunInBackground(ctx, RefillCommand)
 }
 
 // LowerPriority is for the refill's own process, which leads a session. Where it
