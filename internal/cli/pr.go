@@ -14,6 +14,7 @@ import (
 	"github.com/iterative-works/iw/internal/forge"
 	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/key"
+	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/wording"
@@ -121,7 +122,7 @@ force-pushes only if the remote's commit was once on your branch.`,
 	}
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if bodyFile != "" {
-			req.Body, err = readBody(bodyFile, cmd.InOrStdin())
+			req.Body, err = a.readBody(bodyFile, cmd.InOrStdin())
 		}
 		return err
 	}
@@ -149,8 +150,8 @@ force-pushes only if the remote's commit was once on your branch.`,
 	return cmd
 }
 
-func readBody(file string, stdin io.Reader) (string, error) {
-	read := func() ([]byte, error) { return os.ReadFile(file) }
+func (a *app) readBody(file string, stdin io.Reader) (string, error) {
+	read := func() ([]byte, error) { return os.ReadFile(paths.From(a.dir, file)) }
 	if file == "-" {
 		read = func() ([]byte, error) { return io.ReadAll(stdin) }
 	}
