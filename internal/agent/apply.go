@@ -100,7 +100,8 @@ func (s State) observed(o Observation, now time.Time) State {
 	return s.listed(o, now)
 }
 
-// listed takes the backend's word, for an agent that iw cannot read and that has never reported.
+// listed takes the state from the backend's listing. It is for an agent whose screen iw cannot read, and
+// that has never reported.
 func (s State) listed(o Observation, now time.Time) State {
 	listed := *o.Listed
 	// A backend that detects agents says idle of any screen that it cannot read.
@@ -120,7 +121,7 @@ func (s State) listed(o Observation, now time.Time) State {
 	return s.follow(listed.State, at)
 }
 
-// read goes by the agent's own files and its screen.
+// read works the state out from the agent's screen, its status file and its transcript.
 func (s State) read(o Observation, now time.Time) State {
 	s.Recognised = true
 	s.Seq = 0
@@ -204,7 +205,8 @@ func (s State) showsTurn(state port.AgentState, o Observation, now time.Time) bo
 	return state == port.Working
 }
 
-// follow enters a state that is all that iw hears of an agent.
+// follow enters a state that was reported or listed. iw has no transcript then, so the state itself has to
+// mark the beginning of a turn.
 func (s State) follow(state port.AgentState, at time.Time) State {
 	// An agent that starts up may ask whether to trust the folder, before it looks at its prompt.
 	begins := state == port.Working || (state == port.Blocked && s.Current == port.Idle)

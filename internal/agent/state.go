@@ -76,7 +76,8 @@ func (s State) unfinished() bool {
 	return s.InTurn() || (s.Turn.Began.After(s.Finished) && s.Turn.Began.After(s.Turn.Sent))
 }
 
-// settlesAt is how long an idle state must hold to be the end of the latest message's turn.
+// settlesAt is the time until which an idle state must last before it counts as the end of the latest
+// message's turn.
 func (s State) settlesAt() time.Time {
 	switch {
 	case s.Turn.Owed > 0:

@@ -21,7 +21,7 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// app is the global flags, and what is made of them on first use.
+// app holds the global flags, and what the commands share.
 type app struct {
 	wiring      Wiring
 	ui          *ui.Console

@@ -42,7 +42,7 @@ func keyOrHere(cmd *cobra.Command, args []string) error {
 	return cobra.MatchAll(cobra.MaximumNArgs(1), keysOrHere)(cmd, args)
 }
 
-// orHere gives no keys the empty name, which stands for the current issue.
+// orHere turns an empty list of keys into the one empty name, which stands for the current issue.
 func orHere(args []string) []string {
 	if len(args) == 0 {
 		return []string{""}

@@ -43,7 +43,7 @@ func closeCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-// ownLast orders the names' positions, since closing the caller's own workspace may end iw.
+// ownLast gives the indexes of names with the caller's own workspace last, since closing that may end iw.
 func ownLast(ctx context.Context, p *project.Project, names []string) []int {
 	if len(names) == 1 {
 		return []int{0}

@@ -78,7 +78,7 @@ func (a *app) wireCompletion(cmd *cobra.Command) {
 		case flag.Name == "directory":
 			_ = cobra.MarkFlagDirname(cmd.PersistentFlags(), flag.Name)
 		default:
-			// This fails, rightly, for a flag whose command has given it a function.
+			// This fails for a flag that has its own completion function, which then stays.
 			_ = cmd.RegisterFlagCompletionFunc(flag.Name, func(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 				return offer(cmd.Context(), a.source(cmd, "--"+flag.Name), typed, nil)
 			})
@@ -100,7 +100,7 @@ func (a *app) completeArgument(cmd *cobra.Command, args []string, typed string) 
 	return offer(cmd.Context(), a.source(cmd, strings.Trim(place, "[].")), typed, args)
 }
 
-// source is that of a flag, or of a placeholder in cmd's usage line.
+// source gives the completions for a flag, or for a placeholder in cmd's usage line.
 func (a *app) source(cmd *cobra.Command, place string) source {
 	name := cmd.Name()
 	switch {
@@ -165,8 +165,9 @@ func (a *app) fromProject(suggest func(context.Context, *project.Project) []sugg
 	}
 }
 
-// offer leaves out words that are on the line already, and those that a shell
-// could take for more than text: anyone who can push can name a branch.
+// offer gives the completions of what has been typed. It leaves out words that are on the line already. It
+// also leaves out those with characters that a shell could interpret, because anyone who can push can name
+// a branch.
 func offer(ctx context.Context, from source, typed string, given []string) ([]string, cobra.ShellCompDirective) {
 	special := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./+@", r)

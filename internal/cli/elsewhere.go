@@ -8,8 +8,9 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 )
 
-// inProjectOfKey is inProject for a command that destroys nothing, and whose first
-// argument, if it has any, is a key. It runs in the repository that has the key, or its lead.
+// inProjectOfKey is inProject for a command whose first argument, if it has any, is a key. It runs in
+// whichever known repository has that issue, and for a member in the lead's. Commands that destroy
+// something must not use it.
 func (a *app) inProjectOfKey(do operation) func(*cobra.Command, []string) error {
 	return a.inOwnerOfKey(a.onWhole(do))
 }
@@ -41,7 +42,7 @@ func (a *app) inProjectOfKeyBeforeDash(do operation) func(*cobra.Command, []stri
 	}
 }
 
-// projectOfKey is the project to look for name in, and what to call it there.
+// projectOfKey gives the project that has the named issue, and a name that finds the issue in that project.
 func (a *app) projectOfKey(ctx context.Context, name string) (*project.Project, string, error) {
 	dir, err := a.workDir()
 	if err != nil {

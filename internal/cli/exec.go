@@ -50,7 +50,8 @@ exits as it does. No shell reads the words. Without KEY it takes the current wor
 	return cmd
 }
 
-// execInOne makes this process the command, unless there is JSON to print afterwards.
+// execInOne replaces this process with the command. With --json it runs the command as a child, so that it
+// can print the result.
 func (a *app) execInOne(ctx context.Context, p *project.Project, name, repo string, argv []string) error {
 	issue, err := p.FindPresent(ctx, name)
 	if err == nil && repo != "" {
@@ -84,7 +85,8 @@ func (a *app) execInAll(ctx context.Context, p *project.Project, argv []string) 
 	return a.execInEach(ctx, "", places, argv)
 }
 
-// execInEach labels the output with each place's name. They are issues or, with a key, the parts of that one.
+// execInEach runs the command in each place in turn, and labels the output with the place's name. If key
+// is empty the places are issues, and otherwise they are the repositories of that issue.
 func (a *app) execInEach(ctx context.Context, key string, places []project.Part, argv []string) error {
 	width := 0
 	for _, place := range places {

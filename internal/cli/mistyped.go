@@ -29,8 +29,8 @@ func withNearCommands(parent *cobra.Command, err error) error {
 	return fmt.Errorf("%w\n\nDid you mean this?\n\t%s", err, strings.Join(names, "\n\t"))
 }
 
-// near allows for the start of a name, for one slip, and for two in a long name.
-// In a word of two letters, only their order may be wrong.
+// near reports whether typed may be meant for name: it is a prefix of name, or one edit away, or two for a
+// long name. Two letters match only as a prefix, or when they are swapped.
 func near(typed, name string) bool {
 	typed = strings.ToLower(typed)
 	if len(typed) >= 2 && strings.HasPrefix(name, typed) {

@@ -94,7 +94,7 @@ another agent than the issue's last, the new one gets the task, the commits so f
 	return cmd
 }
 
-// open takes the empty name for the current worktree.
+// open opens the named issue, or the current one if name is empty.
 func (a *app) open(ctx context.Context, p *project.Project, name string, opts start.Options, with []string) error {
 	p, name = a.whole(ctx, p, name)
 	find := func(name string) (*project.Checkout, error) { return start.Find(ctx, p, name) }

@@ -47,7 +47,7 @@ func (a *app) pickIfUnclear(ctx context.Context) (project.Match, error) {
 	return a.pickFrom(ctx, o)
 }
 
-// overviewToPickFrom is refreshed. Outside a repository it covers them all.
+// overviewToPickFrom loads the issues to choose from. Outside a repository it takes those of all repositories.
 func (a *app) overviewToPickFrom(ctx context.Context, everywhere bool) (*list.Overview, error) {
 	var o *list.Overview
 	p, err := a.project(ctx)

@@ -76,7 +76,7 @@ func (a *app) root() *cobra.Command {
 		Version:       a.version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		// cobra takes any two words of two letters for near.
+		// cobra would suggest every two-letter command for any two letters, so withNearCommands does this instead.
 		DisableSuggestions: true,
 		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
 			a.parsed = true

@@ -127,7 +127,8 @@ type stackedIssue struct {
 	done   chan struct{}
 }
 
-// parentsFirst puts each issue after the one whose branch is its base. A circle of bases is cut where it is met.
+// parentsFirst puts each issue after the one whose branch is its base. If the bases form a cycle, one link
+// of it is ignored.
 func parentsFirst(issues []*project.Checkout, baseOf func(*project.Checkout) string) (ordered []*stackedIssue) {
 	byRef := map[string]*project.Checkout{}
 	for _, issue := range issues {

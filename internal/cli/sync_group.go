@@ -9,8 +9,9 @@ import (
 	"github.com/iterative-works/iw/internal/work/sync"
 )
 
-// spread gives each part of the batch's issues to the batch of its own repository. This one
-// keeps the parts that are in p. With repo, the other parts are left out.
+// spread sorts the worktrees of the batch's issues by repository. Those in p stay in this batch, and it
+// returns a new batch for each other repository. If repo is set, only the worktrees in that repository are
+// synced.
 func (b *syncBatch) spread(ctx context.Context, p *project.Project, repo string) (elsewhere []*syncBatch) {
 	chosen := b.issues
 	b.issues = nil

@@ -67,7 +67,7 @@ type waitOptions struct {
 	timeout timeout
 }
 
-// waitGroup is the issues of one repository that a wait names.
+// waitGroup is the issues to wait for in one repository.
 type waitGroup struct {
 	project *project.Project
 	issues  []*project.Checkout

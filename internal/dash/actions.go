@@ -32,7 +32,7 @@ type outcome struct {
 	leave bool
 }
 
-// act ignores a key that comes while another action is on its way.
+// act suspends the dashboard and runs an action. It does nothing while another action is running.
 func (d *dashboard) act(row list.Row, do action) tea.Cmd {
 	if d.acting {
 		return nil
@@ -69,8 +69,8 @@ func outcomeOf(report project.Report, err error, verb string) outcome {
 	return outcome{done: verb + " " + report.Key, err: err}
 }
 
-// jump leaves a popup, which is inside the backend but in no pane of it, since
-// that would go on covering the workspace.
+// jump opens the issue's workspace. If the dashboard runs in a popup, it then quits, since the popup would
+// cover that workspace. A popup is inside the backend, but in none of its panes.
 func jump(ctx context.Context, p *project.Project, caller *op.Caller, row list.Row) outcome {
 	c, err := start.Find(ctx, p, row.Key)
 	if err != nil {
@@ -116,7 +116,8 @@ func readStart(p *project.Project, text string) (name string, opts start.Options
 	return "", opts
 }
 
-// send answers a blocked agent only if the user knew that it was one.
+// send sends the text to the row's agent. It forces the text on a blocked agent only if the row showed it
+// as blocked.
 func send(text string) action {
 	return func(ctx context.Context, p *project.Project, caller *op.Caller, row list.Row) outcome {
 		issue, err := p.FindPresent(ctx, row.Key)

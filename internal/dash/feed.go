@@ -17,12 +17,12 @@ import (
 // overviewChanged tells a model to read the overview again.
 type overviewChanged struct{}
 
-// feed keeps an overview current at little cost. The backend says when to ask it.
-// Git is asked at once about rows whose fingerprint has changed, and about the
-// others one at a time, since an edited file gives no sign.
+// feed keeps an overview current at little cost. It asks the backend when that signals a change. It asks
+// git at once about rows whose fingerprint has changed. Editing a file changes no fingerprint, so it also
+// asks about the other rows in rotation, one at a time.
 type feed struct {
 	overview *list.Overview
-	// selected is the id of the row that gets every other turn.
+	// selected is the id of the row under the cursor. It gets every second turn of the rotation.
 	selected atomic.Value
 	// everything is set when the user wants all rows inspected now.
 	everything       atomic.Bool
@@ -45,7 +45,7 @@ func nudge(wake chan<- struct{}) {
 	}
 }
 
-// announce lets the screen sleep while nothing on it would change, ages included.
+// announce tells the model to redraw, but only if something on the screen would change, such as an age.
 func (f *feed) announce() {
 	rows, troubles := f.overview.Rows()
 	look, _ := json.Marshal(rows)
@@ -76,8 +76,8 @@ func (f *feed) followBackend(ctx context.Context) {
 	}
 }
 
-// followGit keeps step with followBackend, which the backend's own tick drives
-// when nothing happens. Waking once for both is much of what keeps rest cheap.
+// followGit asks git about the rows that are due. It has no timer of its own: followBackend wakes it, so
+// an idle dashboard wakes only once for both.
 func (f *feed) followGit(ctx context.Context) {
 	turn := time.Now().Add(pause(0))
 	selected := true
@@ -114,8 +114,8 @@ func (f *feed) next(selected bool) []list.Row {
 	return rows[:min(1, len(rows))]
 }
 
-// pause holds the rotation to a two-hundredth of the time, however large the
-// repository, and within bounds that keep it of use.
+// pause is the time until the rotation's next turn, after one that took this long. It keeps git busy for
+// about 0.5% of the time, however large the repository.
 func pause(took time.Duration) time.Duration {
 	return min(max(200*took, time.Second), 30*time.Second)
 }

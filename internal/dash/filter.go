@@ -33,8 +33,8 @@ func ranked[T any](items []T, match func(T) (score int, ok bool)) []T {
 	return best
 }
 
-// score matches names loosely. In prose it takes only a whole run of letters,
-// since any few letters are scattered through a sentence.
+// score rates how well every word of query matches. In names, the letters of a word may be scattered. In
+// prose the word must appear as it is, since almost any sentence has a few given letters in order.
 func score(query string, names []string, prose string) (total int, ok bool) {
 	for word := range strings.FieldsSeq(strings.ToLower(query)) {
 		best := 0

@@ -29,7 +29,8 @@ func newList(o *list.Overview) rowList {
 
 func (l *rowList) reload() {
 	before, had := l.selected()
-	// The first order is a guess made without git, and a merged issue must not take the cursor down with it.
+	// The first order is made before git has answered, and may change. The cursor then stays at the top, so
+	// that it does not follow a merged issue to the bottom.
 	had = had && (l.cursor > 0 || !before.Inspected().IsZero())
 	l.all, l.troubles = l.overview.Rows()
 	l.shown = filter(l.all, l.query)

@@ -97,7 +97,7 @@ func read(ctx context.Context, o *list.Overview, of subject) content {
 	return c
 }
 
-// take drops what was on its way when the preview turned to another subject.
+// take shows newly read content, unless the preview has turned to another subject since the read began.
 func (p *preview) take(c content) {
 	if c.of != p.followed {
 		return

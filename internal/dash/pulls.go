@@ -24,8 +24,8 @@ func (f *feed) followForge(ctx context.Context) {
 	}
 }
 
-// pullCell is the pull request in a few words, and how old that knowledge is
-// once it is older than a dashboard would let it get.
+// pullCell is the pull request in a few words. If the forge has not been asked for two intervals, it adds
+// how long ago that was.
 func pullCell(r list.Row, now time.Time) ui.Line {
 	if r.PR == nil {
 		return nil
@@ -42,7 +42,7 @@ func pullCell(r list.Row, now time.Time) ui.Line {
 	return ui.Join(" ", ui.Text("", fmt.Sprintf("#%d", shown.Number)), pullWords(&shown), stale)
 }
 
-// pullWords leave out that a pull request is open where there is more to say.
+// pullWords are the state, the checks and the review. The word "open" shows only if there is nothing else to say.
 func pullWords(pr *cache.Summary) ui.Line {
 	if pr == nil {
 		return nil

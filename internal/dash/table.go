@@ -34,7 +34,7 @@ func table(rows []list.Row, withProject bool, width int, now time.Time, selected
 		}
 		return c
 	}
-	// A branch that merely repeats the key is the first thing to go.
+	// On a narrow screen, the branch's column is dropped first if it only repeats the key.
 	branchWorth := 0
 	if slices.ContainsFunc(rows, func(r list.Row) bool { return valueOf(r.Branch) != r.Key }) {
 		branchWorth = 3
@@ -51,7 +51,8 @@ func table(rows []list.Row, withProject bool, width int, now time.Time, selected
 	if slices.ContainsFunc(rows, func(r list.Row) bool { return r.PR.NeedsUser() }) {
 		pullWorth = 9
 	}
-	// A title says more than the last commit does, and gets half of what the states leave.
+	// A title says more than the last commit does, so the commit's column is dropped first. The title gets
+	// half of the width that the status columns leave.
 	commitWorth := 5
 	if slices.ContainsFunc(rows, func(r list.Row) bool { return r.Title != nil }) {
 		commitWorth = 1

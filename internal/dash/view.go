@@ -19,7 +19,7 @@ func (d *dashboard) View() tea.View {
 	}
 	foot, column := d.foot()
 	body := []ui.Line{d.head()}
-	// The table has what it needs of three fifths, and all if a preview would be a sliver.
+	// The table takes up to three fifths of the height, or all of it if there is too little room for a preview.
 	const sliver = 9
 	// Blank lines part the sections only while they cost the table no row.
 	var air []ui.Line
@@ -116,7 +116,7 @@ func (d *dashboard) wrapped(style ui.Style, text string) (lines []ui.Line) {
 	return lines
 }
 
-// helpLines fit 60 by 15.
+// helpLines must fit a screen of 60 columns and 15 rows.
 func helpLines() (lines []ui.Line) {
 	for _, entry := range [][2]string{
 		{"↑ ↓ j k g G", "select an issue"},

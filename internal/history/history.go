@@ -19,7 +19,7 @@ import (
 	"github.com/iterative-works/iw/internal/store"
 )
 
-// Past these limits, the oldest entries of an issue go, and the issues that have been quiet the longest.
+// Past these limits, the log drops an issue's oldest entries, and the issues that have been quiet the longest.
 const (
 	entriesPerIssue = 500
 	issuesPerLog    = 1000
@@ -52,11 +52,12 @@ func (l Log) file(key string) store.File[issueFile] {
 	return store.File[issueFile]{Path: filepath.Join(l.dir, key+".json"), Version: 1}
 }
 
-// Recording is the caller, who also writes down what operations do to issues, and passes that on to
-// hooks.notify. What agents do is left to RecordingAgent, so that it is told once, however many commands watch.
+// Recording wraps a caller so that what operations do to issues is also logged, and passed to
+// hooks.notify. What agents do is logged only by RecordingAgent, so it appears once however many commands
+// watch the agent.
 func (l Log) Recording(caller *op.Caller) *op.Caller { return l.recording(caller, describeAction) }
 
-// RecordingAgent is the caller of an agent's supervisor.
+// RecordingAgent wraps the caller of an agent's supervisor, and logs what the agent does.
 func (l Log) RecordingAgent(caller *op.Caller) *op.Caller { return l.recording(caller, describeAgent) }
 
 func (l Log) recording(caller *op.Caller, describe func(event.Event) Entry) *op.Caller {
@@ -126,7 +127,7 @@ func (l Log) changedAt(key string) time.Time {
 	return info.ModTime()
 }
 
-// forgetOldest makes room for many issues at once, so that few starts pay for it.
+// forgetOldest deletes a tenth of the issues once the log is full, so that few starts have to do this work.
 func (l Log) forgetOldest() (err error) {
 	keys := l.Keys()
 	if len(keys) <= issuesPerLog {

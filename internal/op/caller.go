@@ -45,7 +45,7 @@ type Caller struct {
 	Progress io.Writer
 }
 
-// Unattended is a caller that hears nothing and answers nothing.
+// Unattended is a caller with no user: it drops every event, and every question fails with ui.ErrNoAnswer.
 func Unattended() *Caller {
 	return &Caller{Asker: nobody{}, Emit: func(event.Event) {}, Progress: io.Discard}
 }
@@ -55,8 +55,8 @@ func (c *Caller) Warn(format string, args ...any) {
 	c.Emit(event.Warning{Message: fmt.Sprintf(format, args...)})
 }
 
-// Require asks a question to which the operation needs a yes. A no is
-// plan.ErrCalledOff. If nobody answers, the error is unanswered.
+// Require asks a question to which the operation needs a yes. A no gives plan.ErrCalledOff. If there is
+// nobody to answer, it returns the error passed as unanswered.
 func (c *Caller) Require(ctx context.Context, q Question, unanswered error) error {
 	agreed, err := c.Confirm(ctx, q)
 	if errors.Is(err, ui.ErrNoAnswer) {

@@ -76,7 +76,7 @@ func (p Plan) Run(ctx context.Context) error {
 	return nil
 }
 
-// Failure is the result of Run, but nil for a plan that was called off.
+// Failure passes on an error of Run, except that it gives nil for ErrCalledOff.
 func Failure(err error) error {
 	if errors.Is(err, ErrCalledOff) {
 		return nil

@@ -62,7 +62,7 @@ type DelayReport struct {
 	Until  *time.Time        `json:"until"`
 }
 
-// String completes "the agent is ...".
+// String is worded to follow "the agent is".
 func (d *DelayReport) String() string {
 	words := "retrying"
 	if d.Reason == transcript.UsageLimit {
@@ -112,8 +112,9 @@ func (a *AgentReport) Busy() bool { return a != nil && agent.Busy(a.State) }
 // AgentDir is where the checkout's agents are recorded.
 func (c *Checkout) AgentDir() agent.StateDir { return agent.StateDir(c.StateDir()) }
 
-// Agents lists the checkout's agents, its main one first. The workspace is nil if it is closed. Agents
-// that work in the worktree from other panes are among them. All is as it was when the checkout was last located.
+// Agents lists the checkout's agents, its main one first. That includes agents that work in the worktree
+// from panes of other workspaces. Pass nil for a closed workspace. The states are those that the last
+// Locate saw.
 func (c *Checkout) Agents(workspace *port.Workspace) []agent.View {
 	record, _ := c.AgentDir().Read() // without it, the backend and the screens are all there is
 	return c.AgentsIn(record, workspace)

@@ -10,13 +10,13 @@ import (
 // Standing is how far an issue has come, in words for a sidebar or a status line. Either may be empty.
 type Standing struct{ Stage, PullRequest string }
 
-// Standing goes by what iw has recorded.
+// Standing reads the progress of iw run and the cached pull request. It does not ask the forge.
 func (p *Project) Standing(c *Checkout) Standing {
 	progress, _, _ := c.Progress().Read() // iw run says what is wrong with the file
 	return Standing{Stage: string(progress.Stage), PullRequest: cache.Read(p.Repo).Pulls[c.Branch].Label()}
 }
 
-// ShowStanding gives the checkout's Standing to its workspace. It is decoration, so it fails nothing.
+// ShowStanding shows the checkout's Standing in its workspace. That is only decoration, so errors are ignored.
 func (p *Project) ShowStanding(ctx context.Context, c *Checkout) {
 	standing := p.Standing(c)
 	values := map[string]string{"stage": standing.Stage, "pr": standing.PullRequest}

@@ -23,8 +23,8 @@ type Base struct {
 // Name is the base as a user would type it.
 func (b Base) Name() string { return cmp.Or(git.ShortName(b.Ref), b.Commit) }
 
-// Bases lets any number of checkouts share one look at each base. It does not see
-// a later commit or fetch. It is safe for concurrent use.
+// Bases resolves each base once, and shares the answer among any number of checkouts. It therefore does
+// not see a later commit or fetch. It is safe for concurrent use.
 type Bases struct {
 	// Offline keeps a partial clone from fetching. Set it before the first question.
 	Offline bool
@@ -50,7 +50,7 @@ type Bases struct {
 	statuses      memo.Table[landingQuestion, landed.Status]
 }
 
-// Bases starts a new look at the bases.
+// Bases starts with an empty cache, so it sees the refs as they are now.
 func (p *Project) Bases() *Bases {
 	hosted := sync.OnceValue(func() cache.Cache { return cache.Read(p.Repo) })
 	return &Bases{project: p, repo: p.Repo, configured: p.Config.Worktree.Base, hosted: hosted, byName: map[string]Base{}}
@@ -135,7 +135,7 @@ func (b *Bases) findDefaults(ctx context.Context) ([]Base, error) {
 	return b.defaults, nil
 }
 
-// copiesOf is a branch here, on the remote, and on its upstream, as far as they exist.
+// copiesOf gives the local branch, its copy on the remote and its upstream, leaving out those that do not exist.
 func (b *Bases) copiesOf(ctx context.Context, branch, remote string, upstream git.Upstream) ([]Base, error) {
 	refs := []string{git.Heads + branch, git.Remotes + remote + "/" + branch}
 	if upstream.Ref == git.Heads+branch && upstream.Remote != remote {

@@ -21,7 +21,7 @@ type Destination struct {
 	// Workspace, which was opened beside it, takes over.
 	Inherits bool
 
-	// servers are what to record.
+	// servers are what RecordOpen stores in the checkout's record.
 	servers []port.Server
 }
 
@@ -34,11 +34,11 @@ func (p *Project) FirstDestination() Destination {
 	return Destination{Backend: own.Backend, servers: []port.Server{own.id}}
 }
 
-// DestinationOf is the caller's backend if they have named it, or run inside it and
-// are not restoring. Otherwise it is where the checkout is, or else where it was,
-// if that server still runs. Restoring moves nothing off a stopped server, which brings
-// its own workspaces and agents back when it starts. The destination becomes the
-// checkout's backend.
+// DestinationOf chooses the server on which to open the checkout, and makes that the checkout's backend.
+// It is the caller's own if they have named a backend, or run inside one and are not restoring. Otherwise
+// it is the server that has the workspace, or else the one that had it, if that still runs. Restoring
+// never moves a checkout off a stopped server, because that server brings its own workspaces and agents
+// back when it starts.
 func (p *Project) DestinationOf(ctx context.Context, c *Checkout, restoring bool) (Destination, error) {
 	var snapshot Snapshot
 	snapshot.Add(p, c)

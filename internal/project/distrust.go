@@ -126,9 +126,9 @@ func (p *Project) Trust(ctx context.Context, commit string) error {
 	})
 }
 
-// pullRequestHeads gives a key for each commit that is a pull request's by what git and
-// the worktrees say now: the head of an untrusted worktree, or of a branch that tracks a
-// pull request. That covers what was pulled since the start, or checked out by another tool.
+// pullRequestHeads maps commits to the key of the pull request that they belong to. It takes the HEAD of
+// each untrusted worktree, and the tip of each branch that tracks a pull request. So it also covers
+// commits that were pulled after iw start, or checked out by another tool.
 func (p *Project) pullRequestHeads(ctx context.Context) (map[string]string, error) {
 	cfg, err := p.Repo.Config(ctx)
 	if err != nil {
@@ -166,8 +166,9 @@ func (p *Project) pullRequestHeads(ctx context.Context) (map[string]string, erro
 	return heads, nil
 }
 
-// stampsOf gives the key for the stamp of each commit that the heads add to the vouched
-// commits, and to the project's other branches, on which a pull request may be based.
+// stampsOf maps the stamp of each of the pull requests' own commits to the pull request's key. It leaves
+// out the history of the vouched commits, and of the project's other branches, on which a pull request may
+// be based.
 func (p *Project) stampsOf(ctx context.Context, heads map[string]string, vouched []string) (map[string]string, error) {
 	stamps := map[string]string{}
 	if len(heads) == 0 {

@@ -10,7 +10,7 @@ import (
 	"github.com/iterative-works/iw/internal/ui"
 )
 
-// Choices are what a checkout's EffectiveBase is chosen from. As a rule they cost no git.
+// Choices are the candidates for a checkout's EffectiveBase. As a rule, finding them runs no git.
 type Choices struct {
 	// Named is the base as Of gives it, and Upstream is its remote's copy, or none.
 	Named, Upstream Base
@@ -47,7 +47,8 @@ func (e EffectiveBase) KeptNote() string {
 	return fmt.Sprintf("it keeps %s from its base that %s does not have (%s)", ui.Count(len(e.Kept), "commit"), e.Name(), ui.FirstFew(e.Kept))
 }
 
-// Choices takes no upstream for a parent: its worktree is the truth about it.
+// Choices finds the candidates for the checkout's base. A parent issue gets no Upstream, because its local
+// branch counts, whatever the remote has.
 func (b *Bases) Choices(ctx context.Context, c *Checkout) (choices Choices, err error) {
 	if choices.Named, err = b.Of(ctx, c); err != nil {
 		return choices, err
@@ -94,7 +95,8 @@ func (b *Bases) EffectiveBase(ctx context.Context, c *Checkout, tip string) (Eff
 	})
 }
 
-// weighUpstream takes, of a base and an upstream that have diverged, the one that the branch builds on.
+// weighUpstream chooses between the local base and its upstream. It takes whichever is ahead or, if they
+// have diverged, the one that the branch builds on.
 func (b *Bases) weighUpstream(ctx context.Context, e *EffectiveBase, c *Checkout, tip string) error {
 	if e.Upstream.Commit == "" {
 		return b.noteGoneUpstream(ctx, e)
@@ -133,7 +135,8 @@ func (b *Bases) holds(ctx context.Context, head, commit string) (bool, error) {
 	})
 }
 
-// surelyHolds is holds for a recorded commit, which git may have collected since.
+// surelyHolds is holds for a commit from iw's records. It gives false on an error, since git gc may have
+// deleted the commit.
 func (b *Bases) surelyHolds(ctx context.Context, head, commit string) bool {
 	held, _ := b.holds(ctx, head, commit)
 	return held

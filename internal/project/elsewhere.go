@@ -21,9 +21,9 @@ type Match struct {
 	Checkout *Checkout
 }
 
-// Owner is the project that has name: that of dir, or else another that iw has seen.
-// For another, it also gives the checkout. A name that none has is left to the project
-// of dir, so that an operation words the failure. dir need not be in a repository.
+// Owner finds the project that has the named issue: that of dir, or else another that iw has seen. Only
+// for another does it also give the checkout. If none has the issue, it gives the project of dir, whose
+// Find then reports the error. dir need not be in a repository.
 func Owner(ctx context.Context, dir string, connect Connect, name string) (Match, error) {
 	home, err := Load(ctx, dir, connect)
 	if err != nil && !fault.Is(err, git.CodeNoRepo) {
@@ -68,8 +68,8 @@ func ownerOfAttempts(ctx context.Context, home *Project, connect Connect, name s
 	return projects[0]
 }
 
-// findElsewhere looks in every known repository but home, which may be nil. Only a
-// key, a branch that starts with one, or a path counts there, and a number keeps the prefix that it has at home.
+// findElsewhere looks in every known repository but home, which may be nil. It matches only a key, a
+// branch that starts with a key, or a path. A bare number gets the team prefix of home.
 func findElsewhere(ctx context.Context, home *Project, dir string, connect Connect, name string) []Match {
 	if name == "" {
 		return nil

@@ -8,7 +8,8 @@ import (
 	"github.com/iterative-works/iw/internal/landed"
 )
 
-// judgeStart says what has become of the commit at which c's branch was made, on a base that is no issue.
+// judgeStart finds out whether the base still has the commit at which c's branch was made, perhaps rebased
+// or squashed. It is for a base that is not another issue's branch.
 func (b *Bases) judgeStart(ctx context.Context, c *Checkout, tip string, base Base) (landed.Verdict, error) {
 	start := c.Record.BaseCommit
 	if start == "" || b.surelyHolds(ctx, base.Commit, start) || !b.surelyHolds(ctx, tip, start) {
@@ -24,8 +25,8 @@ func (b *Bases) judgeStart(ctx context.Context, c *Checkout, tip string, base Ba
 	return inherited.Judge(ctx, b.repo.Root())
 }
 
-// judgeInherited says what has become, on the commit onto, of the commits that c's branch has
-// from its parent. Onto is the parent's tip, or a commit on which that has landed.
+// judgeInherited finds out whether the commit onto has the work that c's branch got from its parent,
+// perhaps rebased or squashed. onto is the parent's tip, or a commit on which the parent has landed.
 func (b *Bases) judgeInherited(ctx context.Context, c *Checkout, tip string, parent *Checkout, parentTip, onto string) (landed.Verdict, error) {
 	last, err := b.lastInherited(ctx, c, tip, Base{Ref: git.Heads + parent.Branch, Commit: parentTip})
 	if err != nil || last == "" || b.surelyHolds(ctx, onto, last) {

@@ -10,9 +10,9 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// PlanInterrupt ends the turns that would outlive the located checkout's workspaces:
-// those of agents that may work in a daemon which other sessions share. Even one that iw
-// launched does, if a wrapper has kept iw's flags from it.
+// PlanInterrupt interrupts the busy agents that closing their workspaces would not stop, because they may
+// be working in a shared daemon. Even an agent that iw launched may use its daemon, if a wrapper script
+// dropped iw's flags. Call Locate first.
 func (p *Project) PlanInterrupt(c *Checkout, workspaces []Located) plan.Plan {
 	var steps plan.Plan
 	for _, w := range workspaces {

@@ -24,8 +24,8 @@ func ReadKey(ctx context.Context, p *Project, raw string) (string, error) {
 	return p.ParseKey(raw)
 }
 
-// CheckIssueURL accepts any other text, and a URL that neither the configuration nor
-// a remote speaks against.
+// CheckIssueURL fails if raw is the URL of an issue which, going by the configuration and the remotes,
+// belongs to another project. Any other text passes.
 func CheckIssueURL(ctx context.Context, p *Project, raw string) error {
 	issue := key.ParseIssueURL(raw)
 	if issue.ID == "" {

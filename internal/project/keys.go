@@ -8,8 +8,8 @@ import (
 	"github.com/iterative-works/iw/internal/key"
 )
 
-// AssignKeys gives each checkout the best of its possible keys that no checkout
-// with a better claim has taken.
+// AssignKeys gives each checkout a key of its own. Where two want the same key, the one for which it has
+// the better rank in candidateKey gets it.
 func AssignKeys(project string, all []*Checkout) {
 	for _, c := range all {
 		c.Key = ""
@@ -28,8 +28,8 @@ func AssignKeys(project string, all []*Checkout) {
 	}
 }
 
-// candidateKey is the checkout's claim of this rank, or empty. Rank 0 is the best,
-// and the ranks never run out.
+// candidateKey is the key that the checkout would like at this rank, or empty. Rank 0 is the first choice.
+// Past rank 5 the keys are numbered, so there is always another.
 func candidateKey(project string, c *Checkout, rank int) string {
 	folder := filepath.Base(c.Dir)
 	switch rank {

@@ -72,7 +72,7 @@ func Known(ctx context.Context, connect Connect) (projects []*Project, problems 
 	return projects, problems
 }
 
-// Connect gives another project the caller's backend that p has.
+// Connect is for loading another project with the same backend as p.
 func (p *Project) Connect() Connect {
 	return func(string) (port.Backend, Backends, error) { return p.servers.caller, p.servers.Backends, nil }
 }

@@ -2,8 +2,8 @@ package project
 
 import "context"
 
-// ForgeMerge is the commit that the forge made of the checkout's pull request, if it has
-// merged that with tip as its head, and otherwise empty. The forge is not asked: the cache knows.
+// ForgeMerge is the merge commit of the checkout's pull request, if the forge has merged that with tip as
+// its head, and otherwise empty. It reads the cache, and does not ask the forge.
 func (b *Bases) ForgeMerge(c *Checkout, tip string) string {
 	if pull, merged := b.hosted().MergedAt(c.Branch, tip); merged {
 		return pull.MergeCommit
@@ -11,7 +11,8 @@ func (b *Bases) ForgeMerge(c *Checkout, tip string) string {
 	return ""
 }
 
-// forgeMergedInto proves what no comparison can, as of a squash that was altered on the way.
+// forgeMergedInto reports whether base has the forge's merge commit of the branch. That proves a landing
+// where comparing the changes cannot, as when the forge's squash differs from the branch.
 func (b *Bases) forgeMergedInto(ctx context.Context, c *Checkout, tip, base string) bool {
 	merge := b.ForgeMerge(c, tip)
 	return merge != "" && b.repo.History().HoldsFetched(ctx, base, merge)

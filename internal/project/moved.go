@@ -11,8 +11,9 @@ import (
 	"github.com/iterative-works/iw/internal/trash"
 )
 
-// seek follows a Missing checkout to its folder. If the repository is what has moved,
-// no git works there until the links are mended, so that does not wait for a plan.
+// seek looks for the folder of a Missing checkout, in case it was moved. If the repository itself has
+// moved, git fails in every worktree until the links are repaired, so seek repairs them at once, outside
+// any plan.
 func seek(ctx context.Context, p *Project, seeker *git.Seeker, c *Checkout) {
 	var dir string
 	dir, c.lookalike = seeker.Find(c.Worktree)

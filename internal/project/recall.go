@@ -5,8 +5,8 @@ import (
 	"sync"
 )
 
-// lastListing is the checkouts as they were. With it, a command that is given many keys
-// reads each worktree a few times, and not once for every key.
+// lastListing caches the latest list of checkouts. Without it, a command that is given many keys would
+// read every worktree again for each key.
 type lastListing struct {
 	mu  sync.Mutex
 	all []*Checkout
@@ -29,8 +29,9 @@ func (l *lastListing) get() []*Checkout {
 	return l.all
 }
 
-// CheckoutsAbout is Checkouts for one of many keys. It reads the worktrees that are new
-// or that matter, and takes the other ones that are still registered from the last listing.
+// CheckoutsAbout is a cheaper Checkouts, for a command with many keys. It reads afresh only the worktrees
+// that are new, or for which matters is true. The others come from the last listing, if they are still
+// registered.
 func CheckoutsAbout(ctx context.Context, p *Project, matters func(*Checkout) bool) ([]*Checkout, error) {
 	last := map[string]*Checkout{}
 	for _, c := range p.listed.get() {

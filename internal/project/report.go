@@ -133,7 +133,7 @@ const (
 	ByRebase MergeMethod = "rebase"
 )
 
-// Failure reports a name about which nothing more is known.
+// Failure is a report with only a key and an error, for when the checkout could not be inspected. err may be nil.
 func (p *Project) Failure(name string, err error) Report {
 	if key, malformed := p.ParseKey(name); malformed == nil && !GoesOnAfter(key, name) {
 		name = key

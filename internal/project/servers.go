@@ -21,8 +21,8 @@ type Backends struct {
 	OfPane func(port.PaneID) (port.Server, bool)
 }
 
-// callersServer stands in a record for a workspace that was opened before iw
-// recorded servers. That one is looked for in each caller's own backend.
+// callersServer is the zero Server. In a record, it stands for a workspace that was opened before iw
+// recorded servers. Each command looks for such a workspace on its own server.
 var callersServer port.Server
 
 // server is a backend with the id of its server, which takes system calls to work out.
@@ -90,8 +90,9 @@ func (s *servers) of(c *Checkout) []server {
 	return all
 }
 
-// idsOf are the servers on record. An earlier iw recorded none, and a workspace made by
-// hand has none. Then the pane of an agent that still runs tells its backend.
+// idsOf gives the servers on the checkout's record. There are none if an earlier iw opened the workspace,
+// or the user made it by hand. It then gives the caller's server, and those of any agents that still run
+// on another backend.
 func (s *servers) idsOf(c *Checkout) []port.Server {
 	if len(c.Record.Servers) > 0 || s.OfPane == nil || c.Admin == "" {
 		return c.Record.Servers

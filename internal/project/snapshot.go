@@ -12,8 +12,8 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// Snapshot is what the servers of some checkouts have, from one request to each.
-// The zero value covers no checkout.
+// Snapshot is the workspaces and agents of some checkouts, fetched with one request to each server. Call
+// Add for each checkout, then Ask, then Locate. The zero value covers no checkout.
 type Snapshot struct{ listings []*listing }
 
 // listing is one server's answer.
@@ -87,7 +87,7 @@ func (l *listing) ask(ctx context.Context) {
 	for _, c := range l.covered {
 		workspace, _ := port.Resolve(l.all, c.ref) // Locate tells why there is none
 		subject := agent.Subject{StateDir: c.stateDir, Dir: c.ref.Dir, Panes: workspace.Panes}
-		if !c.isMain { // whose folder may hold other worktrees
+		if !c.isMain { // the main checkout's folder may contain other worktrees
 			subject.Guests = l.guestsOf(subject)
 		}
 		if len(subject.Panes)+len(subject.Guests) > 0 {
@@ -137,8 +137,8 @@ func (l *listing) readsScreens() bool {
 	return false
 }
 
-// LookAgain renews only what Ask saw on agents' screens, of whose changes no backend
-// tells. It asks a server nothing if iw can read none of them.
+// LookAgain reads the agents' screens again, since no backend reports when those change. It does not list
+// the workspaces again, and skips a server that has no screen that iw can read.
 func (s *Snapshot) LookAgain(ctx context.Context) {
 	for _, l := range s.listings {
 		if l.readsScreens() {

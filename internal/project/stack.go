@@ -91,13 +91,14 @@ func (b *Bases) checkouts(ctx context.Context) (all []*Checkout, err error) {
 	return b.all, err
 }
 
-// Destination is the EffectiveBase on which the branch belongs: that of its parent's
-// base, if the parent has landed there, and otherwise its own.
+// Destination is the base on which the branch should land. That is its own EffectiveBase, unless it is
+// stacked on a parent that has landed. Then it is the base on which the parent landed.
 func (b *Bases) Destination(ctx context.Context, c *Checkout, tip string) (EffectiveBase, error) {
 	return b.destination(ctx, c, tip, nil)
 }
 
-// destination stops at a branch that is among its own descendants.
+// destination walks up the stack. descendants are the branches visited so far, so that a cycle of bases
+// ends the walk.
 func (b *Bases) destination(ctx context.Context, c *Checkout, tip string, descendants []string) (EffectiveBase, error) {
 	effective, err := b.EffectiveBase(ctx, c, tip)
 	if err != nil || tip == "" {

@@ -43,8 +43,8 @@ func (b *Bases) outOfReach(c *Checkout, base Base) error {
 		WithHint("If it belongs there, move it by hand: git -C %s rebase --root --onto %s", run.Quote(c.Dir), run.Quote(base.Name()))
 }
 
-// noteGoneUpstream is for a local base with no copy on the remote. If it has had one, the work
-// has gone on elsewhere, as after a rename, and the local branch says nothing about it.
+// noteGoneUpstream marks a local base as Unknown if its upstream branch has been deleted or renamed. The
+// work then goes on elsewhere, so comparing with the local branch would mislead.
 func (b *Bases) noteGoneUpstream(ctx context.Context, e *EffectiveBase) error {
 	branch, local := strings.CutPrefix(e.Named.Ref, git.Heads)
 	if !local || e.Parent != nil {
@@ -73,8 +73,9 @@ func (b *Bases) goneUpstream(ctx context.Context, branch string) (git.Upstream, 
 	return upstream, err
 }
 
-// weighFallback is for a checkout that has no recorded base, or whose recorded base is gone. The usual
-// base is its base only if that has all the work on which the branch was started. Otherwise it is a guess.
+// weighFallback handles a checkout that has no recorded base, or whose recorded base is gone, so that e is
+// the project's usual base. That counts as the true base only if it has all the work on which the branch
+// was started. Otherwise it is marked as Guessed or Unknown.
 func (b *Bases) weighFallback(ctx context.Context, e *EffectiveBase, c *Checkout) error {
 	recorded, err := b.Recorded(ctx, c)
 	if err != nil || (recorded != "" && recorded == e.Named.Ref) {

@@ -32,8 +32,8 @@ func (v *visits) add(dir string) {
 	v.Dirs = append([]string{dir}, earlier[:min(len(earlier), maxVisits-1)]...)
 }
 
-// RecordVisit notes that the user goes to c, from the workspace that iw runs in,
-// which they may have reached by hand. Like Remember, it fails no command.
+// RecordVisit notes that the user goes to c. It also notes the workspace that they leave, since they may
+// have reached that without iw. Errors are ignored.
 func RecordVisit(ctx context.Context, p *Project, c *Checkout) {
 	file, err := visitsFile()
 	if err != nil {
@@ -74,8 +74,9 @@ func visitedDirs() []string {
 	return stored.Dirs
 }
 
-// Previous is the latest visit to another checkout than the one whose workspace iw
-// runs in. Outside them all, as in a popup, it is the visit before the latest, if any.
+// Previous is the checkout for 'iw open -': the one visited last, apart from the one whose workspace iw
+// runs in. Where iw runs in no checkout's workspace, as in a popup, it is the visit before the last, if
+// there is one.
 func Previous(ctx context.Context, connect Connect) (Match, error) {
 	dirs := visitedDirs()
 	var latest Match

@@ -113,7 +113,7 @@ func (c Console) tellActionSent(e launch.ActionSent) {
 	}
 }
 
-// tellPromptIgnored has the Scala tool's words, on its stream unless that is kept for JSON.
+// tellPromptIgnored prints the Scala iw's warning on stdout, as that did. With --json it goes to stderr.
 func (c Console) tellPromptIgnored(e launch.PromptIgnored) {
 	const ignored = "--prompt ignored: no session action hook installed"
 	if c.JSON {

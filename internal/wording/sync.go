@@ -17,19 +17,19 @@ func (c Console) tellSync(e event.Event) {
 	}
 }
 
-// PlannedFetches are those that a dry run of iw sync leaves out.
+// PlannedFetches prints the fetches that a dry run of iw sync has skipped.
 func (c Console) PlannedFetches(planned []string) {
 	for _, line := range planned {
 		c.Say("First iw would %s. This goes by what was last fetched", line)
 	}
 }
 
-// NothingToSync is a project without issues.
+// NothingToSync says that the project has no issues.
 func (c Console) NothingToSync(project string) {
 	c.Note("No worktrees in %s. 'iw start KEY' makes one", project)
 }
 
-// SyncResult is an issue after a sync or an undo that has not failed.
+// SyncResult prints what a sync or an undo has done to one issue. It is not for one that failed.
 func (c Console) SyncResult(r sync.Result) {
 	switch {
 	case r.Skipped != "":

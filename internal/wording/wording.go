@@ -69,7 +69,8 @@ var planHeadings = map[string]string{
 	"warm":      "iw would:",
 }
 
-// tellPlan leaves a plan that has no heading here, or no steps, to the command.
+// tellPlan prints the plan of a dry run. If there is no heading for the command, or no step, it prints
+// nothing, and the command does.
 func (c Console) tellPlan(e driver.Planned) {
 	if heading := planHeadings[e.Command]; heading != "" && len(e.Lines) > 0 {
 		c.Say("%s\n  %s", strings.Replace(heading, "KEY", e.Key, 1), strings.Join(e.Lines, "\n  "))

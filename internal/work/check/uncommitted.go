@@ -10,8 +10,8 @@ import (
 	"github.com/iterative-works/iw/internal/work/remove"
 )
 
-// requireCommitted refuses a worktree whose files are not those of its commit. The check
-// speaks for the commit, and any of them could be what makes it pass.
+// requireCommitted refuses a worktree with uncommitted files. The result is recorded for the commit, and
+// one of those files could be what makes the check pass.
 func (c checker) requireCommitted(ctx context.Context) error {
 	files, err := Uncommitted(ctx, c.project, c.issue)
 	if err != nil || len(files) == 0 {
@@ -21,8 +21,8 @@ func (c checker) requireCommitted(ctx context.Context) error {
 		WithHint("Commit, ignore or stash them. 'iw merge' and 'iw pr create' go without the check if you add --no-hooks")
 }
 
-// requireUnedited fails a check during which tracked files have changed, as when it fixes
-// what it then tests. The new files that it leaves are its own output.
+// requireUnedited fails a check during which tracked files have changed, as when it fixes the code before
+// testing it. Untracked files are allowed, since they are the check's own output.
 func (c checker) requireUnedited(ctx context.Context) error {
 	files, err := Uncommitted(ctx, c.project, c.issue)
 	edits := slices.DeleteFunc(files, func(item trash.Item) bool { return item.Kind == trash.Untracked })

@@ -63,7 +63,7 @@ func Diff(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 	return result, nil
 }
 
-// findBase lets only the main checkout go without one.
+// findBase fails if the issue has no base to compare with. Only the main checkout may have none.
 func findBase(ctx context.Context, p *project.Project, issue *project.Checkout) (project.EffectiveBase, error) {
 	head, err := git.Commit(ctx, issue.Dir, "HEAD")
 	if err != nil {

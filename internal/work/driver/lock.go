@@ -21,7 +21,7 @@ type heldLock struct {
 
 type heldKey struct{}
 
-// lockKey takes no second lock for an operation that is a step of another on the same issue.
+// lockKey takes the key's lock, unless an enclosing operation on the same issue holds it already.
 func lockKey(ctx context.Context, locks Locks, key string) (locked context.Context, release func(), err error) {
 	outer, nested := ctx.Value(heldKey{}).(*heldLock)
 	if key == "" || (nested && outer.key == key && outer.lock != nil) {
@@ -34,8 +34,9 @@ func lockKey(ctx context.Context, locks Locks, key string) (locked context.Conte
 	return context.WithValue(ctx, heldKey{}, held), held.release, nil
 }
 
-// Apart is the context for an operation on a member that is a step of one on its lead. That
-// takes the member's own lock, though the key is the same, while the lead's stays held.
+// Apart hides the held lock from an operation on a member that runs as a step of one on its lead. The two
+// have the same key in different repositories, so the member must take its own lock. The lead's stays
+// held.
 func Apart(ctx context.Context) context.Context { return context.WithValue(ctx, heldKey{}, nil) }
 
 func (h *heldLock) release() {
@@ -53,9 +54,9 @@ func Lock(ctx context.Context) *store.Lock {
 	return nil
 }
 
-// Unlocked lets other commands at the issue while a person or a hook takes their
-// time. A hook may well run iw itself. Look at the issue afresh afterwards. If wait
-// fails, the lock is not taken again, and the operation must end.
+// Unlocked releases the issue's lock while wait runs, because a person or a hook may take long, and a hook
+// may run iw itself. Look at the issue afresh afterwards. If wait fails, the lock is not taken again, and
+// the operation must end.
 func Unlocked(ctx context.Context, wait func() error) (err error) {
 	held, running := ctx.Value(heldKey{}).(*heldLock)
 	if !running || held.lock == nil {

@@ -179,7 +179,8 @@ func missingAnswer(flag Setting) error {
 		WithHint("Run 'iw init' again with %s", flag)
 }
 
-// check holds a new prefix to the Scala iw's stricter rule, so that both tools can read the file.
+// check validates the settings so far. A new prefix must meet the Scala iw's stricter rule, so that both
+// tools can read the file.
 func (i *interview) check() error {
 	const hint = "Give --team-prefix 2 to 10 capital letters, such as SHOP"
 	t := i.tracker

@@ -21,8 +21,8 @@ type BlockerLookup struct {
 	cancel context.CancelFunc
 }
 
-// LookUpBlockers returns at once. A start needs no tracker, so one that is slow, or
-// for which there is no login, counts as having no blockers to tell of.
+// LookUpBlockers asks the tracker in the background. A start must work without a tracker, so a slow answer
+// or a missing login counts as no blockers.
 func LookUpBlockers(ctx context.Context, p *project.Project, issueKey string) BlockerLookup {
 	issues := hosting.ConnectQuietly(ctx, p, issueKey)
 	if issues == nil {

@@ -14,8 +14,8 @@ import (
 	"github.com/iterative-works/iw/internal/work/talk"
 )
 
-// awaitAgents tells a user who stays behind what the new agents will not: that a dialog
-// is in the way, or that their shell would have started one otherwise. It gives an error
+// awaitAgents waits for new agents to come up, for a user who does not go to their workspaces. It warns if
+// one stops at a dialog, or if iw has bypassed an alias or function of the user's shell. It gives an error
 // for each checkout whose agent has died.
 func awaitAgents(ctx context.Context, launches []*Launch) (died map[*project.Checkout]error) {
 	var checkouts []*project.Checkout

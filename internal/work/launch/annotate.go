@@ -21,7 +21,8 @@ func annotate(ctx context.Context, backend port.Backend, dir hooks.StateDir, ref
 			reserved = append(reserved, strings.ToLower(strings.Replace(rest, "=", ":", 1)))
 		}
 	}
-	// If setup ends meanwhile, this may overwrite its launcher's newer note, so it goes again.
+	// If setup ends meanwhile, this may overwrite the launcher's newer annotation. So it repeats until the
+	// state holds still.
 	var shown hooks.SetupState
 	for shown != dir.Setup().State {
 		shown = dir.Setup().State

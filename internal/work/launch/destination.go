@@ -42,7 +42,7 @@ func (l *Launch) planReuseElsewhere(ctx context.Context) plan.Plan {
 	return nil
 }
 
-// agentRuns reports whether one does in any of the checkout's workspaces.
+// agentRuns reports whether an agent is running in any of the checkout's workspaces.
 func (l *Launch) agentRuns() bool {
 	runsIn := func(w *port.Workspace) bool { return slices.ContainsFunc(l.Checkout.Agents(w), agent.View.Running) }
 	return runsIn(l.Workspace) || slices.ContainsFunc(l.to.Others, func(other project.Located) bool { return runsIn(&other.Workspace) })

@@ -148,7 +148,8 @@ func (j mainJob) markSetup(ctx context.Context, dir hooks.StateDir) error {
 	return dir.ExpectSetup(ctx, false)
 }
 
-// queueAction reports whether a launcher is at work that goes on to the queued actions.
+// queueAction queues the action, which may be nil. taken is set if a launcher is running already and will
+// get to the queue, so that no new job is needed.
 func (l *Launch) queueAction(ctx context.Context, action *hooks.Action) (taken bool, err error) {
 	dir := l.Checkout.Hooks()
 	if action == nil {
@@ -208,7 +209,8 @@ func (l *Launch) idlePane(ctx context.Context, newWorkspace bool) (jobPane, erro
 	return jobPane{id: id, history: hooks.UnseenPane}, err
 }
 
-// isIdle waits for start-up files only in a shell that has yet to run a job.
+// isIdle reports whether the pane's shell can take a command. A shell that has not run a job yet gets time
+// to finish its start-up files.
 func (l *Launch) isIdle(ctx context.Context, pane port.PaneID) bool {
 	if l.Checkout.Hooks().Progress(hooks.MainSlot) == hooks.Launched {
 		return hooks.AtPrompt(ctx, l.project.Backend, pane)

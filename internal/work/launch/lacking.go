@@ -26,12 +26,13 @@ func (l *Launch) warnOfGitSettings(ctx context.Context) {
 	}
 }
 
-// HooksCure says how worktrees come by the folder that a relative core.hooksPath names.
+// HooksCure is the advice for worktrees that lack the folder which a relative core.hooksPath names.
 func HooksCure(folder string) string {
 	return "Install them in hooks.setup (for husky: npx husky), or add " + folder + " to worktree.copy"
 }
 
-// setupMakes goes by whether setup is to run, and another worktree has come by the folder.
+// setupMakes guesses whether setup will create the folder: it will if there is a setup to run, and another
+// worktree has the folder.
 func (l *Launch) setupMakes(ctx context.Context, folder string) bool {
 	if l.options.NoHooks || len(l.project.Config.Hooks.Setup) == 0 {
 		return false

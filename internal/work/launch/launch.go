@@ -30,7 +30,7 @@ type Options struct {
 	NoFocus, Wait, NoHooks, Yes bool
 }
 
-// Launch is that of one checkout. Make its plan with PlanFirst or PlanOpen, run that
+// Launch brings one checkout to a running workspace. Make its plan with PlanFirst or PlanOpen, run that
 // under the key's lock, and then call Finish without the lock.
 type Launch struct {
 	// Checkout is the one that was planned for.
@@ -43,7 +43,8 @@ type Launch struct {
 	// CheckedOut is when the tracked files were written, if that was ahead of time, in a spare.
 	CheckedOut time.Time
 
-	// callers is the project on the caller's backend, and project is the same on the destination's.
+	// callers is the project with the caller's backend. project is the same project with the backend on which
+	// the checkout is opened.
 	callers, project *project.Project
 	caller           *op.Caller
 	options          Options
@@ -91,7 +92,8 @@ func (l *Launch) PlanFirst(ctx context.Context, c *project.Checkout) (_ plan.Pla
 	if err := l.requireMembersConsent(ctx, true); err != nil {
 		return nil, err
 	}
-	// Prepare knew of no members, nor that a killed start may have been in another backend.
+	// Choose the action again. Prepare did not know the members, nor that a killed start may have used another
+	// backend.
 	if l.action != nil && len(l.members)+len(c.Record.Servers) > 0 {
 		if l.action, err = l.chooseAction(ctx); err != nil {
 			return nil, err

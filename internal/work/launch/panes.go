@@ -83,8 +83,8 @@ func (l *Launch) neverRan(pane config.Pane) bool {
 	return pane.Auto && (c.Record.MadeByStart || ofMember) && c.Hooks().Progress(paneSlot(pane.Name)) == hooks.Absent
 }
 
-// parts is into how many the first pane is divided for the next of the panes that are due:
-// one for itself, and one for each that is yet to be split off it in that direction.
+// parts counts the equal shares into which the first pane is split for due[0]: one for the first pane
+// itself, one for due[0], and one for each later pane that will split off in the same direction.
 func (l *Launch) parts(due []config.Pane) int {
 	parts := 2
 	for _, later := range due[1:] {
@@ -95,7 +95,7 @@ func (l *Launch) parts(due []config.Pane) int {
 	return parts
 }
 
-// openPane gives the pane one of so many parts of the first, or half where the backend can only halve.
+// openPane splits off a pane that gets 1/parts of the first pane, or half of it if the backend can only halve.
 func openPane(ctx context.Context, backend port.Backend, ref port.Ref, pane config.Pane, parts int) (port.PaneID, error) {
 	if sharer, able := backend.(port.Sharer); able {
 		return sharer.OpenShare(ctx, ref, pane.Name, pane.Split, parts)

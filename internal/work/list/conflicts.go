@@ -34,15 +34,17 @@ func (s side) hasWorkToLand() bool { return s.Ahead > 0 && !s.Merged }
 // commits names the side's own commits.
 func (s side) commits() string { return s.head + " " + s.BaseCommit + " " + s.ForkPoint }
 
-// rivals is false for a parent and its child, which is a conflict with the base,
-// and for attempts at one issue, of which only one will land.
+// rivals reports whether a conflict between two branches is worth showing. It is not for a parent and its
+// child, since that shows as a conflict with the base. Nor is it for attempts at one issue, of which only
+// one will land.
 func rivals(a, b side) bool {
 	stacked := a.Base == b.checkout.Branch || b.Base == a.checkout.Branch
 	attempts := a.checkout.Record.AttemptAt != "" && a.checkout.Record.AttemptAt == b.checkout.Record.AttemptAt
 	return a.head != b.head && a.hasWorkToLand() && b.hasWorkToLand() && !stacked && !attempts
 }
 
-// conflictCache holds what follows from commit ids alone, for the present HEADs only.
+// conflictCache has answers that depend only on commit ids, so they never go stale. Only those for the
+// present HEADs are kept.
 type conflictCache struct {
 	// Paths has the files that each side's commits change.
 	Paths map[string][]string `json:"paths"`
@@ -50,7 +52,7 @@ type conflictCache struct {
 	Pairs map[string][]string `json:"pairs"`
 }
 
-// foresight is a conflictCache in use. What git cannot tell counts as no conflict, and is not kept.
+// foresight is a conflictCache in use. Where git fails, it reports no conflict and caches nothing.
 type foresight struct {
 	repo *git.Repo
 	conflictCache
@@ -79,7 +81,8 @@ func conflictsAmong(ctx context.Context, repo *git.Repo, subjects, sides []side)
 	return found
 }
 
-// between counts only files that both change. Any other conflict is with a base that one of them has more of.
+// between gives the files in which two branches conflict. It counts only files that both have changed: a
+// conflict in any other comes from base commits that only one of them has.
 func (f *foresight) between(ctx context.Context, a, b side) []string {
 	if !rivals(a, b) {
 		return nil

@@ -14,8 +14,8 @@ import (
 	"github.com/iterative-works/iw/internal/store"
 )
 
-// listCache holds what follows from commit ids alone. It has one entry a
-// worktree, under its admin folder's name, so it never grows.
+// listCache has answers that depend only on commit ids. It has one entry for each worktree, under the name
+// of its admin folder, so it does not grow over time.
 type listCache struct {
 	Worktrees map[string]comparison `json:"worktrees"`
 }

@@ -23,7 +23,7 @@ func (o *Overview) Inspect(ctx context.Context, rows []Row) {
 			histories[row.project] = openHistory(row.project)
 		}
 	}
-	// One more than the cores, since each git begins and ends by waiting.
+	// Run one more git than there are cores, since each spends its start and its end waiting.
 	cores := runtime.GOMAXPROCS(0)
 	found := parallel.Map(rows, cores+1, func(row Row) GitState {
 		state := GitState{inspected: time.Now(), fingerprint: row.currentFingerprint()}
@@ -49,7 +49,7 @@ func Inspect(ctx context.Context, p *project.Project, c *project.Checkout) Row {
 	return rows[0]
 }
 
-// read keeps what it has learnt when it fails.
+// read asks git about the checkout. If it fails halfway, the fields that it has filled in stay.
 func (c *GitState) read(ctx context.Context, checkout *project.Checkout, h *history, crowded bool) error {
 	if err := checkout.BrokenLink(); err != nil {
 		return err

@@ -17,9 +17,9 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// Overview is the latest that is known of the checkouts of one repository, or of all.
-// Refresh is cheap and Inspect is not, so each has its own pace. They may run
-// at the same time, but neither beside itself.
+// Overview is the latest that is known of the checkouts of one repository, or of all. Refresh is cheap and
+// Inspect is not, so each has its own pace. One Refresh and one Inspect may run at the same time, but not
+// two of either.
 type Overview struct {
 	Backend port.Backend
 	// All is whether the overview covers every repository that iw has seen.
@@ -179,7 +179,8 @@ func (o *Overview) publish(rows []Row, problems []error) {
 	maps.DeleteFunc(o.states, func(id string, _ GitState) bool { return !present[id] })
 }
 
-// dateAgent supplies the time of a change that the backend does not keep, since the overview saw it.
+// dateAgent fills in when an agent's state began, for a backend that does not record that. It uses the
+// time at which the overview first saw the state.
 func dateAgent(now, was *project.AgentReport) {
 	if now == nil || now.Since != nil || was == nil {
 		return

@@ -13,8 +13,8 @@ import (
 // references are all that a HEAD is measured against. Finding them runs no git.
 type references struct {
 	project.Choices
-	// copies are the default branch's others, if that is the base: a pull request
-	// lands on the remote's before the local one has it.
+	// copies are the other refs of the default branch, such as origin/main, if that is the base. A pull
+	// request lands there before the local branch has it.
 	copies []project.Base
 	// pushed is the branch on the remote. It has a Ref as soon as there is a remote.
 	pushed project.Base
@@ -24,7 +24,7 @@ func (r references) all() []project.Base {
 	return append([]project.Base{r.Named, r.Upstream, r.pushed}, r.copies...)
 }
 
-// key is the same for as long as a measurement of one HEAD holds.
+// key identifies the references. A cached measurement of a HEAD is valid for as long as the key stays the same.
 func (r references) key(c *project.Checkout) string {
 	words := []string{c.Branch, c.Record.Base, c.Record.BaseCommit, c.Record.ParentLanded}
 	for _, base := range r.all() {
@@ -91,7 +91,7 @@ func (h *history) measure(ctx context.Context, c *project.Checkout, head string,
 	if err := h.count(ctx, &m, head, effective, refs.pushed.Commit); err != nil {
 		return m, err
 	}
-	// A branch with nothing on one side plainly reaches its base, which spares a git.
+	// A branch that is only ahead, or only behind, shares history with its base, so git need not be asked.
 	if effective.Unknown != nil || (m.Ahead > 0 && m.Behind > 0) {
 		if err := h.bases.Require(ctx, c, head, effective); err != nil {
 			return m, err

@@ -78,7 +78,8 @@ func AskServicesAbout(ctx context.Context, p *project.Project, caller *op.Caller
 	askOtherForges(ctx, caller, []*project.Project{p}, []Row{rowOf(ctx, p, c)})
 }
 
-// askServices takes it for no failure that a project has only a tracker, or only a forge.
+// askServices refreshes the pull requests and the titles. It is no error if the project has only a forge,
+// or only a tracker.
 func askServices(ctx context.Context, p *project.Project, caller *op.Caller, keysToTitle []string) error {
 	forgeErr := hosting.Refresh(ctx, p, caller)
 	if forgeErr != nil && !fault.Is(forgeErr, hosting.CodeNoForge) {

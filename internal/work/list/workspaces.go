@@ -26,7 +26,7 @@ func (o *Overview) addWorkspaces(ctx context.Context, rows []Row, problems []err
 	reserved, portsErr := project.ReservedPorts()
 	problems = append(problems, portsErr)
 
-	// Locating changes a checkout, and git is being asked about the rows' own.
+	// Locate writes to a checkout, and Inspect may be reading the rows' own at this moment. So it gets copies.
 	checkouts := make([]project.Checkout, len(rows))
 	found := make([]project.Whereabouts, len(rows))
 	taken := map[workspaceID]bool{}

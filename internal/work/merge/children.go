@@ -10,8 +10,8 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 )
 
-// HandOver is a branch that has landed and is about to be deleted. The issues that
-// are stacked on it get its base. Their branches stay as they are until iw sync.
+// HandOver describes a branch that has landed and is about to be deleted. The issues that are stacked on
+// it get its base as theirs. Their branches stay as they are until iw sync.
 type HandOver struct {
 	Parent *project.Checkout
 	// Tip is the parent's last commit.

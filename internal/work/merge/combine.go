@@ -76,8 +76,8 @@ func (l *landing) ownCommits(ctx context.Context, combiner git.Combiner) (string
 	return combiner.Rebase(ctx, l.onto.Commit, l.tip)
 }
 
-// status counts a branch whose copy the base has reverted as yet to land, as
-// git merge does.
+// status says whether the branch has landed. If the base took a copy of its work and then reverted that,
+// the branch is still to land, as it is for git merge.
 func (l *landing) status(ctx context.Context, combiner git.Combiner) (landed.Status, error) {
 	if l.tip == "" {
 		return landed.Empty, nil

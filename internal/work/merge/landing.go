@@ -98,7 +98,8 @@ func (l *landing) line() string {
 	return fmt.Sprintf("%s '%s' onto %s", l.req.Method, l.checkout.Branch, l.branch)
 }
 
-// whileLocked looks again under the lock, since a question or a check may have taken long.
+// whileLocked calls do under merge.lock. It first looks at the branches again, since a question or a check
+// may have taken long.
 func (l *landing) whileLocked(ctx context.Context, do func(*store.Lock) error) error {
 	lock, err := store.Acquire(ctx, filepath.Join(l.project.Repo.StateDir(), "merge.lock"))
 	if err != nil {
@@ -114,7 +115,8 @@ func (l *landing) whileLocked(ctx context.Context, do func(*store.Lock) error) e
 	return do(lock)
 }
 
-// land hands the lock to git, so that the next merge waits for it even if iw is killed.
+// land moves the base to the result. Git inherits the lock, so that the next merge waits for it even if iw
+// is killed.
 func (l *landing) land(ctx context.Context, caller *op.Caller) error {
 	return l.whileLocked(ctx, func(lock *store.Lock) error {
 		already := l.result == l.oldHead
@@ -169,7 +171,7 @@ func (l *landing) lookAgain(ctx context.Context) error {
 
 func (l *landing) branchMoved() error { return l.changed("'%s' has moved", l.checkout.Branch) }
 
-// changed is the error for something that the merge rested on.
+// changed is the error for a branch or a base that has changed since the merge was planned.
 func (l *landing) changed(format string, args ...any) error {
 	return fault.New(project.CodeBranchMoved, "%s since the merge began. Nothing was changed", fmt.Sprintf(format, args...)).
 		WithHint("Run 'iw merge %s' again", run.Quote(l.checkout.Key))

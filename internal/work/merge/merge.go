@@ -123,7 +123,7 @@ func (m *merge) planQuestionsAndCheck(ctx context.Context, work looseWork) (plan
 	return slices.Concat(m.planLeftOutQuestion(work), m.planParentQuestion(), m.planGuessQuestion(), checks), nil
 }
 
-// planCheck spares a branch that leaves nothing to land.
+// planCheck runs hooks.check on the commit that is to land. It skips the check if the base has the work already.
 func (m *merge) planCheck(ctx context.Context) (plan.Plan, error) {
 	if m.req.Checked != "" && m.req.Checked != m.landing.tip {
 		return nil, m.landing.branchMoved()

@@ -99,7 +99,8 @@ func (j *Judge) compare(ctx context.Context, c *project.Checkout, tip string) (l
 	if err != nil {
 		return landed.Pending, project.Base{}, err
 	}
-	// The commits of any other base still count as the branch's: they have not landed, or that would not be its destination.
+	// A fork point on any other base is ignored, so that base's commits count as the branch's own. They have
+	// not landed, or the default branch would be the destination.
 	if destination.Parent != nil || !slices.Contains(j.defaults, destination.Named) {
 		destination = project.EffectiveBase{}
 	}

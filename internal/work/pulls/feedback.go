@@ -17,7 +17,7 @@ import (
 	"github.com/iterative-works/iw/internal/work/talk"
 )
 
-// mostLogs are fetched. A build matrix fails many times for one cause.
+// mostLogs limits how many logs of failed checks are fetched, since a build matrix fails many times for one cause.
 const mostLogs = 10
 
 // ItemKind is what an item of feedback is about.
@@ -163,7 +163,7 @@ func (g *gathering) gather(ctx context.Context) (FeedbackReport, error) {
 	return g.report, ctx.Err()
 }
 
-// add makes the text only of an item that is wanted.
+// add adds an item unless it is to be skipped. Only then does it call text, which may fetch a log.
 func (g *gathering) add(item Item, text func() string) {
 	g.report.MayBeOpposed = g.report.MayBeOpposed || item.FromMember
 	if slices.Contains(g.skip, item.ID) {
@@ -218,7 +218,8 @@ func (g *gathering) addComments(comments []forge.Comment) {
 	}
 }
 
-// trusts takes NAME[bot] in forge.reviewers for the bot alone, and NAME for any account of that name.
+// trusts reports whether a comment may go to the agent. In forge.reviewers, NAME[bot] matches only the
+// bot, and NAME matches any account of that name.
 func (g *gathering) trusts(comment forge.Comment) bool {
 	named := slices.ContainsFunc(g.reviewers, func(reviewer string) bool {
 		name, onlyBot := strings.CutSuffix(reviewer, "[bot]")

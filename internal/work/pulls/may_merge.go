@@ -17,7 +17,7 @@ import (
 	"github.com/iterative-works/iw/internal/work/remove"
 )
 
-// refusal is what no answer to a question overrides.
+// refusal is a reason not to merge that neither a yes nor --yes overrides, or nil.
 func (m *merging) refusal(ctx context.Context) error {
 	notReady := func(format string, args ...any) *fault.Error {
 		return fault.New(CodeNotReady, "Pull request #%d %s", m.pr.Number, fmt.Sprintf(format, args...))
@@ -43,7 +43,8 @@ func (m *merging) refusal(ctx context.Context) error {
 	return nil
 }
 
-// firstRefusal is the obstacle that a merge stops at, or zero. It is one that settles only if there is no other.
+// firstRefusal is the obstacle that stops a merge, or zero. It gives forge.Settling, which passes within
+// seconds, only if there is no other.
 func firstRefusal(verdict forge.Verdict, admin bool) (first forge.Obstacle) {
 	for _, obstacle := range verdict.Obstacles {
 		switch {

@@ -87,7 +87,8 @@ type trackedIssue struct {
 	closing string
 }
 
-// trackedIssue goes by the cache if the tracker is down, so that this does not hold the pull request up.
+// trackedIssue gives the issue's title and closing text. If the tracker is down it uses the cache, so that
+// the pull request can still be opened.
 func (c *creation) trackedIssue(ctx context.Context) trackedIssue {
 	series := c.req.Series
 	if series == nil {

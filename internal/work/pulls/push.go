@@ -73,8 +73,9 @@ func (c *creation) planPush(ctx context.Context) (steps plan.Plan, err error) {
 	return steps, nil
 }
 
-// leaseOn is the remote's commit if the push has to replace it, and may. Having
-// fetched a commit is not having seen it: it must have been part of this branch.
+// leaseOn is the commit to force-push over, or empty if the push is a fast-forward. It fails unless the
+// remote's commit was once on this branch, so that a colleague's work is never overwritten. Merely having
+// fetched the commit is not enough.
 func (c *creation) leaseOn(ctx context.Context, theirs string) (string, error) {
 	if theirs == "" {
 		return "", nil
@@ -115,7 +116,7 @@ func (s *subject) commandToPull() string {
 	return pull + " " + run.Quote(s.destination().Remote, s.remoteBranch())
 }
 
-// push moves the remote's branch on from theirs.
+// push pushes the commit and records that. theirs is where the remote's branch was before.
 func (c *creation) push(ctx context.Context, push git.Push, theirs string) error {
 	branch := c.remoteBranch()
 	c.caller.Emit(Pushing{Branch: branch, Remote: push.To.Remote})

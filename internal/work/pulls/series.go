@@ -32,7 +32,8 @@ const (
 	sectionEnd   = "<!-- iw: end -->"
 )
 
-// section takes the text that would close the issue.
+// section is the part of a body that iw maintains. closing is the text that closes the issue. In all but
+// the last pull request it becomes "Part of".
 func (s *Series) section(closing string) string {
 	if !s.Closes {
 		closing = strings.Replace(closing, "Closes", "Part of", 1)

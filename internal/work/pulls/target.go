@@ -19,7 +19,8 @@ type target struct {
 	branch string
 }
 
-// findTarget passes over a parent that has landed.
+// findTarget is the branch that the pull request goes into. If the parent has landed, it is the
+// parent's base.
 func (s *subject) findTarget(ctx context.Context) (target, error) {
 	cfg, err := s.project.Repo.Config(ctx)
 	if err != nil {

@@ -67,7 +67,8 @@ func Wait(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 	return reportOf(issue.Key, w.pr), err
 }
 
-// pushedCommit asks the remote, because just after a push the forge may still name the commit before.
+// pushedCommit is the commit to wait for. It asks the git remote, because just after a push the forge's
+// API may still name the commit before.
 func (s *subject) pushedCommit(ctx context.Context) (string, error) {
 	commit := s.pr.Head
 	isStrangers := s.pr.IsCopy && s.pr.FromFork
@@ -84,7 +85,7 @@ func (s *subject) pushedCommit(ctx context.Context) (string, error) {
 	return commit, nil
 }
 
-// outlastTrouble repeats a read while it fails for a reason that passes.
+// outlastTrouble retries a read for as long as it fails for a temporary reason, up to longestTrouble.
 func outlastTrouble(ctx context.Context, caller *op.Caller, read func() error) error {
 	giveUp := time.Now().Add(longestTrouble)
 	for pause := 2 * firstPause; ; pause = min(pause*3/2, longestPause) {

@@ -23,7 +23,8 @@ type Deferred struct {
 	Options  Options
 }
 
-// planInstead has the lines of the steps, and only notes the task.
+// planInstead is a plan that shows the same lines as steps, but only stores the task in d for another
+// process to run.
 func (d *Deferred) planInstead(steps plan.Plan, task Deferred, report *project.Report) plan.Plan {
 	var instead plan.Plan
 	instead.AddLines(func(context.Context) error {

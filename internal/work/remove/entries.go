@@ -92,7 +92,7 @@ func describeEntries(ctx context.Context, p *project.Project, entries []trash.En
 	return parallel.Map(entries, atOnce, func(e trash.Entry) Trashed { return describeEntry(ctx, p, e) })
 }
 
-// workHeld counts a failure to look as work.
+// workHeld is the work that only this entry has. An entry that cannot be read counts as holding work.
 func workHeld(ctx context.Context, p *project.Project, e trash.Entry) []trash.Item {
 	work, err := trash.Of(p.Repo).WorkHeld(ctx, e, PolicyOf(p))
 	if err != nil {

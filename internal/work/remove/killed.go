@@ -22,7 +22,7 @@ import (
 type recovery struct {
 	project *project.Project
 	caller  *op.Caller
-	// Of opts, Purge counts, and the flags that answer its question.
+	// Of opts, only Purge, Force and Yes are used.
 	opts Options
 
 	// finished is the last removal that it has finished, or nil.

@@ -31,9 +31,9 @@ func allCheckoutDirs(ctx context.Context, own *git.Repo) []string {
 	return dirs
 }
 
-// sessionsIn is for workspaces that are about to close. No backend can be left to
-// end them: tmux only hangs up, and herdr finds a pane's programs through its
-// shell, which may have exited by then.
+// sessionsIn finds the process sessions in workspaces that are about to close, so that iw can end them. It
+// cannot leave that to the backend: tmux only sends a hangup, and herdr finds a pane's programs through
+// its shell, which may have exited by then.
 func sessionsIn(ctx context.Context, workspaces ...project.Located) teardown.Sessions {
 	if len(workspaces) == 0 {
 		return nil
@@ -63,8 +63,9 @@ func sessionsLeftBy(ctx context.Context, p *project.Project, e trash.Entry) tear
 	return sessionsIn(ctx, workspaces...)
 }
 
-// takeDownStacks ends what the deleted entries had only stopped. A later worktree
-// at the same path has taken their containers over, even if it is in the trash too.
+// takeDownStacks takes down the docker compose stacks of deleted entries, which their removal had only
+// stopped. It skips an entry if a later worktree at the same path has taken the containers over, even if
+// that is in the trash too.
 func takeDownStacks(ctx context.Context, p *project.Project, caller *op.Caller, deleted ...trash.Entry) {
 	deleted = slices.DeleteFunc(deleted, func(e trash.Entry) bool { return len(e.Stacks) == 0 || !trash.Vacant(e.Dir) })
 	if len(deleted) == 0 {
@@ -82,8 +83,7 @@ func takeDownStacks(ctx context.Context, p *project.Project, caller *op.Caller, 
 	}
 }
 
-// warnOfLingering names the processes in the removed folder, which took them
-// along to the trash.
+// warnOfLingering names the processes that still run inside the removed folder, which is now in the trash.
 func warnOfLingering(caller *op.Caller, sessions teardown.Sessions, formerPaths []string) {
 	var names []string
 	for _, process := range sessions.Lingering(formerPaths...) {

@@ -10,13 +10,13 @@ import (
 	"github.com/iterative-works/iw/internal/trash"
 )
 
-// The question of iw rm --purge names the work of its moment. Hooks and programs go
-// on after it, so iw looks again once they have ended.
+// iw rm --purge asks about the work that exists at that moment. Hooks and programs may add more
+// afterwards, so iw looks again once they have ended.
 
 // purgeIsLimited reports whether only the work that was agreed to may be destroyed.
 func (r *removal) purgeIsLimited() bool { return r.opts.Purge && r.opts.asks() }
 
-// stillPurgesEntry is for a worktree that has reached the trash.
+// stillPurgesEntry reports whether a worktree that has reached the trash may still be deleted for good.
 func (r *removal) stillPurgesEntry(ctx context.Context, e trash.Entry) bool {
 	if r.purgeIsLimited() {
 		r.callOffPurgeIfNewWork(r.trash.WorkHeld(ctx, e, PolicyOf(r.project)))
@@ -24,7 +24,7 @@ func (r *removal) stillPurgesEntry(ctx context.Context, e trash.Entry) bool {
 	return r.opts.Purge
 }
 
-// stillPurgesFolder is for one that lies at dir, and would have to be copied there.
+// stillPurgesFolder is the same for a worktree at dir, which could reach the trash only by being copied.
 func (r *removal) stillPurgesFolder(ctx context.Context, dir string) bool {
 	if r.purgeIsLimited() {
 		r.callOffPurgeIfNewWork(r.workIn(ctx, dir))

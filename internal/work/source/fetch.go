@@ -16,8 +16,8 @@ const (
 	fetchDeadline   = 5 * time.Minute
 )
 
-// fromRemote starts at a remote's branch: as last fetched when offline, and
-// otherwise after a step with the given words.
+// fromRemote starts at a remote's branch. Offline, it takes the branch as last fetched. Otherwise it plans
+// a fetch, and step is that line of the plan.
 func (s search) fromRemote(ctx context.Context, from git.Upstream, step string) error {
 	last, err := s.repo.Tip(ctx, from.Tracking())
 	if err != nil {
@@ -33,7 +33,8 @@ func (s search) fromRemote(ctx context.Context, from git.Upstream, step string) 
 	return nil
 }
 
-// refresh fetches a branch. One that has been fetched before will do as it is.
+// refresh fetches a branch. If that fails and the branch has been fetched before, it warns and uses the
+// old commit.
 func (s search) refresh(ctx context.Context, from git.Upstream, fetchedBefore bool) error {
 	deadline := fetchDeadline
 	if fetchedBefore {

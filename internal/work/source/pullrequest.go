@@ -39,8 +39,8 @@ func (s search) useAsItIs(cause error) {
 	s.caller.Warn("Using branch '%s' as it is (%s)", s.Branch, ui.FirstLine(cause))
 }
 
-// catchUp has the pull request's existing branch go to tip along with the
-// worktree's registration, unless that would drop a commit of the user's.
+// catchUp fetches the pull request, and arranges for its existing local branch to move to tip when the
+// worktree is made. It leaves the branch as it is if that would drop a commit of the user's.
 func (s search) catchUp(ctx context.Context, from git.Upstream, tip string) error {
 	if err := s.fetchPullRequest(ctx, from); err != nil {
 		s.useAsItIs(err)

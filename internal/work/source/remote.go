@@ -86,7 +86,7 @@ func (s search) remotesWith(ctx context.Context, branch string) []string {
 	return with
 }
 
-// remoteHas takes a remote that does not answer for one without the branch.
+// remoteHas reports whether the remote has the branch. If the remote does not answer, it warns and reports false.
 func (f *Finder) remoteHas(ctx context.Context, u git.Upstream) bool {
 	has, err := f.ask(ctx, u)
 	if err != nil && ctx.Err() == nil {
@@ -95,13 +95,14 @@ func (f *Finder) remoteHas(ctx context.Context, u git.Upstream) bool {
 	return has
 }
 
-// remoteLacks holds only if the remote has said so.
+// remoteLacks is true only if the remote has answered, and does not have the branch.
 func (f *Finder) remoteLacks(ctx context.Context, u git.Upstream) bool {
 	has, err := f.ask(ctx, u)
 	return f.online && !has && err == nil
 }
 
-// ask believes a tracking ref, and otherwise asks the remote. It may be called for several at once.
+// ask looks for a remote-tracking ref first, and asks the remote only if there is none. It is safe for
+// concurrent use.
 func (f *Finder) ask(ctx context.Context, u git.Upstream) (has bool, err error) {
 	if known, _ := f.repo.HasRef(ctx, u.Tracking()); known || !f.online {
 		return known, nil

@@ -27,8 +27,8 @@ func worktreeWithAdmin(ctx context.Context, repo *git.Repo, admin string) (git.W
 	return w, ok && !w.Missing
 }
 
-// carrySource reserves what each worktree gets a copy of or a link to, and in the main
-// checkout the settings that iw reads only there.
+// carrySource is the worktree to carry from, with the files that must stay there: those that iw copies or
+// links into each worktree and, in the main checkout, iw's own settings.
 func carrySource(ctx context.Context, p *project.Project, w git.Worktree) (carry.Source, error) {
 	seeded, err := copyfiles.Plan(ctx, copyfiles.Options{From: p.Repo.Main, Copy: p.Config.Worktree.Copy, Link: p.Config.Worktree.Link})
 	reserved := slices.Concat(seeded.Copied, seeded.Linked)

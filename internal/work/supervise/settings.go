@@ -52,7 +52,7 @@ func installedFlags(ctx context.Context, command string, flags []string) []strin
 	return slices.DeleteFunc(flags, func(flag string) bool { return !names(string(help), flag) })
 }
 
-// names reports whether text has the flag as a word of its own.
+// names reports whether text has the flag as a whole word.
 func names(text, flag string) bool {
 	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '=' || r == ',' })
 	return slices.Contains(words, flag)

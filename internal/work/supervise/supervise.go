@@ -1,5 +1,5 @@
 // Package supervise runs inside a pane: it wraps an agent, and records the states
-// that the agent shows or reports. It needs no project.
+// that the agent shows or reports. It works even if the project cannot be loaded.
 package supervise
 
 import (

@@ -74,7 +74,8 @@ func (c *catchUp) plan(ctx context.Context) (steps plan.Plan, err error) {
 	return c.planMove(ctx, c.combiner, m, says)
 }
 
-// requireBase spares a git where the series shows that the history reaches the base.
+// requireBase fails if the branch cannot be measured against its base. It runs no git if the series shows
+// that they share history.
 func (c *catchUp) requireBase(ctx context.Context) error {
 	if c.destination.Unknown == nil && c.series.Start() != "" {
 		return nil
@@ -102,7 +103,8 @@ func (c *catchUp) landedOn(ctx context.Context) (string, error) {
 	return "", nil
 }
 
-// mayHaveLanded spares most branches the search for a copy of their work.
+// mayHaveLanded is a cheap test that rules most branches out, before the costly search for a copy of their
+// work on the base.
 func (c *catchUp) mayHaveLanded(ctx context.Context, start, base string) bool {
 	if start == "" || c.bases.ForgeMerge(c.issue, c.tip) != "" {
 		return true
@@ -113,7 +115,8 @@ func (c *catchUp) mayHaveLanded(ctx context.Context, start, base string) bool {
 	return err != nil || c.series.MayBeIn(theirs)
 }
 
-// newTip leaves alone a branch that has merged its base: a rebase would only flatten it.
+// newTip makes the commit that the branch moves to. A branch that has merged its base's latest commit
+// stays as it is, since a rebase would only flatten it.
 func (c *catchUp) newTip(ctx context.Context) (string, error) {
 	switch {
 	case len(c.series) == 0:
@@ -133,7 +136,8 @@ func (c *catchUp) newTip(ctx context.Context) (string, error) {
 	return rebased.Tip, err
 }
 
-// baseRecordAfter keeps the fork point of a branch that is merged into, since it keeps those commits.
+// baseRecordAfter is what to record of the base once the branch is at to. A branch whose history is not
+// rewritten keeps its fork point, since it still has the commits up to there.
 func (c *catchUp) baseRecordAfter(to string) baseRecord {
 	after := baseRecord{Base: c.issue.Record.Base, BaseCommit: c.onto.Commit}
 	// A parent may have been renamed, and a guess that the user has asked for is one no longer.

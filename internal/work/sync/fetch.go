@@ -66,7 +66,7 @@ func (r *Run) refreshPulls(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// followedBranches are, by remote, those at the foot of the issues' stacks.
+// followedBranches gives, for each remote, the branches to fetch: the base at the bottom of each issue's stack.
 func (r *Run) followedBranches(ctx context.Context, issues []*project.Checkout) (map[string][]git.Upstream, error) {
 	cfg, err := r.project.Repo.Config(ctx)
 	if err != nil {

@@ -87,7 +87,8 @@ func reasonToSkip(issue *project.Checkout, untrusted bool, busyAgents []string) 
 	return ""
 }
 
-// busyAgents is empty for the issue that was synced from the inside, as by its own agent.
+// busyAgents describes the agents that are at work in the issue. It gives none if iw sync runs inside that
+// issue without --all, since the issue's own agent may be the caller.
 func (j *job) busyAgents(ctx context.Context, where project.Whereabouts) (phrases []string) {
 	if !j.req.All && j.project.Repo.Here == j.issue.Dir {
 		return nil

@@ -69,7 +69,7 @@ func (j *job) begin(ctx context.Context, m *move) (err error) {
 	return historyFile(j.issue).Write(history{Pending: m, Done: j.history.Done})
 }
 
-// abandon forgets a move of which nothing shows.
+// abandon forgets a pending move that has changed nothing.
 func (j *job) abandon(m move) error {
 	var err error
 	if done := j.history.Done; m.Backup != "" && (done == nil || done.Backup != m.Backup) {
@@ -108,8 +108,9 @@ func (j *job) complete(ctx context.Context, m move) error {
 	return nil
 }
 
-// undoable is what an undo after m takes back. Two moves of one run, as before and
-// after a kill, count as one, unless the first had to merge edits, which that would not bring back.
+// undoable is the move that an undo would take back once m is complete. Two moves of one run, as before
+// and after a kill, are joined into one. They stay apart if either had to merge uncommitted edits, since
+// undoing the joined move would not restore those.
 func undoable(earlier *move, m move) *move {
 	if m.Undoes {
 		return nil

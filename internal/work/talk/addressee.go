@@ -145,8 +145,8 @@ func (a addressee) readyForMessage() bool {
 	return a.ReadyForMessage(time.Now(), patience)
 }
 
-// note applies an event to the agent's run, also after a Ctrl-C. An agent that only
-// the backend knew gets a run first.
+// note applies an event to the agent's run, even after a Ctrl-C. If the record has no run for the agent
+// yet, it adds one.
 func (a addressee) note(ctx context.Context, event agent.Event) (agent.Transition, error) {
 	ctx = context.WithoutCancel(ctx)
 	dir := a.issue.AgentDir()
@@ -188,13 +188,13 @@ func (a addressee) ensureInFront(ctx context.Context) error {
 		WithHint("Bring the agent to the foreground of its pane, or start one with 'iw open %s --agent NAME'", a.issue.Key)
 }
 
-// noAgent takes a format with a place for the key.
+// noAgent is the error for an issue without an agent. format has a %s for the key.
 func noAgent(key, format string) error {
 	return fault.New(codeNoAgent, format, key).
 		WithHint("Start one with 'iw open %s --agent NAME'. One of a kind that iw does not know shows once it runs 'iw agent report'", key)
 }
 
-// exitedError is for talking to an agent that has ended. The consequence follows its first words.
+// exitedError is the error for an agent that has exited. consequence is appended to the message.
 func (a addressee) exitedError(consequence string) error {
 	return fault.New(codeNoAgent, "%s has exited in %s%s", a.Kind, a.issue.Key, consequence).
 		WithHint("Go on with %s", commandToGoOn(a.kinds, a.issue.Key, agent.View{Kind: a.Kind, State: port.Exited, Run: a.Run}))

@@ -15,7 +15,7 @@ import (
 	"github.com/iterative-works/iw/internal/spare"
 )
 
-// slowCheckout is the time from which a spare is worth its disk.
+// slowCheckout is how long a checkout must take before iw suggests spares.
 var slowCheckout = 2 * time.Second
 
 // Supply is one start's use of the spares.
@@ -26,7 +26,8 @@ type Supply struct {
 	NoHooks  bool
 }
 
-// allowed is false for a start that must get nothing that hooks.warm made, and run none.
+// allowed reports whether this start may use or refill spares. It may not for an untrusted pull request,
+// nor with --no-hooks if there is a hooks.warm.
 func (s Supply) allowed() bool {
 	return !s.Worktree.Untrusted && (!s.NoHooks || len(s.Project.Config.Hooks.Warm) == 0)
 }
@@ -34,9 +35,9 @@ func (s Supply) allowed() bool {
 // Checkout fills the registered worktree from a spare, or else calls fresh. git
 // inherits hold, a lock's file.
 //
-// For a spare it gives a time before its files were written. As in a fresh checkout, copied
-// files must be no newer, or a copied build product would pass for one of these sources.
-// After hooks.warm it gives none, since a copied .env must be newer than what that has built.
+// For a spare, checkedOut is a time before its files were written. Copied files must be no newer than
+// that, as in a fresh checkout, or a copied build product would look up to date with these sources. If
+// hooks.warm has run, checkedOut is zero, since a copied .env must be newer than what the hook has built.
 func (s Supply) Checkout(ctx context.Context, hold *os.File, fresh func() error) (checkedOut time.Time, err error) {
 	wanted := s.Project.Config.Worktree.Spares > 0
 	if wanted && s.allowed() {
