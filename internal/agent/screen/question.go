@@ -51,7 +51,7 @@ func (q *Question) Within(other *Question) bool {
 	}
 	rows := strings.Split(other.Text, "\n")
 	missing := func(row string) bool { return !slices.Contains(rows, row) }
-	return q.Same(other) || slices.Equal(q.Choices, other.Choices) && !slices.ContainsFunc(strings.Split(q.Text, "\n"), missing)
+	return q.Same(other) || (slices.Equal(q.Choices, other.Choices) && !slices.ContainsFunc(strings.Split(q.Text, "\n"), missing))
 }
 
 // String is the text, and then a row for each choice.
