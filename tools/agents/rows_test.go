@@ -184,6 +184,7 @@ func (w *world) longAnswer() {
 	w.have(first)
 	w.iw(0, "send", first, fakemodel.Long, "--wait")
 	w.expect("the answer", w.iw(0, "read", first, "--answer"), fakemodel.LongAnswer())
+	w.sees(w.pane(first), "line 120 of the long answer") // the screen may be behind the transcript
 	pane := w.iw(0, "read", first, "--lines", "200")
 	for n := range 120 {
 		w.contains(pane, fmt.Sprintf("line %d of the long answer", n+1))
