@@ -91,7 +91,7 @@ func (s syncing) each(ctx context.Context, p *project.Project, names []string, r
 }
 
 func (s syncing) newBatch(p *project.Project) *syncBatch {
-	batch := &syncBatch{syncing: s, project: p, caller: s.app.caller(), req: s.asked, parts: map[string]project.Part{}}
+	batch := &syncBatch{syncing: s, project: p, caller: s.caller(), req: s.asked, parts: map[string]project.Part{}}
 	if !s.methodGiven {
 		batch.req.Merge = p.Config.SyncByMerge
 	}

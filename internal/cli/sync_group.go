@@ -29,11 +29,12 @@ func (b *syncBatch) spread(ctx context.Context, p *project.Project, repo string)
 			b.reports = append(b.reports, p.Failure(issue.Key, err))
 		}
 		for _, part := range parts {
-			if part.Err != nil {
+			switch {
+			case part.Err != nil:
 				b.reports = append(b.reports, p.Failure(issue.Key, part.Explain(part.Err)))
-			} else if part.Project.Repo.Common == p.Repo.Common {
+			case part.Project.Repo.Common == p.Repo.Common:
 				b.take(part)
-			} else {
+			default:
 				elsewhere = b.handOn(elsewhere, part)
 			}
 		}
