@@ -14,7 +14,7 @@ import (
 func (a *app) whole(ctx context.Context, p *project.Project, name string) (*project.Project, string) {
 	if lead, isMember := p.FindLead(ctx, name); isMember {
 		p = lead.Project
-		if name != "" { // or else the caller counts as being in the lead
+		if name != "" || lead.Checkout.Missing { // or else the caller counts as being in the lead
 			name = lead.Checkout.ExactName()
 		}
 	}
@@ -30,6 +30,8 @@ func (a *app) onWhole(do operation) operation {
 		p, name := a.whole(ctx, p, optional(args))
 		if len(args) > 0 {
 			args = append([]string{name}, args[1:]...)
+		} else if name != "" {
+			args = []string{name}
 		}
 		return do(ctx, p, args)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/wording"
 	"github.com/iterative-works/iw/internal/work/group"
 	"github.com/iterative-works/iw/internal/work/pulls"
@@ -279,6 +280,10 @@ the forge's rules allow it. Then it removes the worktree and the branch as prune
 			whole, err := a.groupToMerge(ctx, p, issue, *repo, req.Yes)
 			if err != nil {
 				return plan.Failure(err)
+			}
+			if _, isURL := key.ParsePullURL(optional(args)); isURL && whole != nil && *repo == "" {
+				return fault.New(fault.Usage, "That pull request is one part of %s, which has several repositories", issue.Key).
+					WithHint("Merge them all with '%s', or just one by adding --repo NAME", run.Quote("iw", "pr", "merge", issue.Key))
 			}
 			if whole != nil {
 				report, err := whole.MergePulls(ctx, req, nil)

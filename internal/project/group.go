@@ -35,8 +35,8 @@ type Tie struct {
 	// Dir and Branch are the member's, as they were when it joined.
 	Dir    string `json:"dir,omitempty"`
 	Branch string `json:"branch,omitempty"`
-	// Landed is set before a member is removed because the whole issue has landed.
-	Landed bool `json:"landed,omitempty"`
+	// LandedAt is the member's last commit. It is set before the member is removed because the whole issue has landed.
+	LandedAt string `json:"landedAt,omitempty"`
 }
 
 // WithTies gives ties with more added. Each of those takes the place of one that has its name.
@@ -178,6 +178,11 @@ func (p *Project) member(ctx context.Context, lead *Checkout, tie Tie) Part {
 		}
 	}
 	part := Part{Match: found, Tie: tie}
+	if tie.LandedAt != "" && err == nil && found.Checkout == nil {
+		// An undo may have brought it back since, and its branch may have gained commits.
+		tip, err := found.Project.Repo.Tip(ctx, git.Heads+tie.Branch)
+		part.clearedAway = err == nil && (tip == "" || tip == tie.LandedAt)
+	}
 	goOn := "To go on without it: " + run.Quote("iw", "rm", lead.Key, "--repo", tie.Name)
 	switch {
 	case fault.Is(err, git.CodeNoRepo):

@@ -23,13 +23,15 @@ type Part struct {
 	Tie
 	// Err is why nothing can be done in the worktree, or nil.
 	Err error
+
+	clearedAway bool
 }
 
 // IsLead is false for a member.
 func (p Part) IsLead() bool { return p.ID == "" }
 
 // ClearedAway reports whether the member has been removed because the issue has landed.
-func (p Part) ClearedAway() bool { return p.Landed && p.Checkout == nil }
+func (p Part) ClearedAway() bool { return p.clearedAway }
 
 // Explain makes an error say which repository it is about.
 func (p Part) Explain(err error) error {

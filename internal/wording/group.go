@@ -24,6 +24,8 @@ func (c Console) tellGroup(e event.Event) {
 		c.Say("%s has landed in %s", e.Key, strings.Join(e.Repos, ", "))
 	case group.JoinedWhileRunning:
 		c.Note("%s was launched without %s. To let it work there, quit it and run: iw open %s --resume --prompt TEXT", e.Agent, strings.Join(e.Repos, " and "), run.Quote(e.Key))
+	case group.JoinsAsItIs:
+		c.Note("%s exists already, and joins as it is. Its commits on '%s' will land with the issue", e.Dir, e.Branch)
 	case group.Dropped:
 		c.Say("%s goes on without %s", e.Key, e.Repo)
 		if e.Root != "" {

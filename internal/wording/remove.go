@@ -84,6 +84,10 @@ func (c Console) tellRemoved(e event.Removed) {
 		c.Brief("Deleted %s for good", what)
 		return
 	}
+	if c.Prefix != "" { // a member, whose issue says how to get it back
+		c.Brief("Moved %s to the trash", what)
+		return
+	}
 	c.Brief("Moved %s to the trash. Undo with: iw undo %s", what, run.Quote(e.Key))
 	c.Narrate("Undo with: iw undo %s", run.Quote(e.Key))
 }

@@ -11,3 +11,6 @@ type Dropped struct{ Key, Repo, Root string }
 
 // MergeWithoutLead asks whether to merge a member by itself, since its lead cannot be found.
 type MergeWithoutLead struct{ Key, LeadRoot string }
+
+// JoinsAsItIs is a worktree that has the key already, and becomes a member with all that it holds.
+type JoinsAsItIs struct{ Dir, Branch string }

@@ -35,6 +35,7 @@ func TestStartMakesNothingUnlessAllCanBeMade(t *testing.T) {
 			s.configure("app", `repos { web.path = "../web", docs.path = ".iw" }`)
 		}, project.CodeMemberMissing},
 		"two names are one repository": {func(s scene) { s.configure("app", `repos { web.path = "../web", docs.path = "../web" }`) }, codeCannotJoin},
+		"two would have one folder":    {func(s scene) { s.configure("docs", `worktree.path = "../app-{key}"`) }, codeCannotJoin},
 		"a member lacks consent": {func(s scene) {
 			s.Write(filepath.Join(s.main("docs"), ".iw/config.conf"), "hooks.setup = true")
 		}, consent.CodeUntrusted},
@@ -70,10 +71,28 @@ func TestWorktreeJoinsOnlyOnceItsWorkspaceIsClosed(t *testing.T) {
 	s.fails(s.tryStart("web"), codeCannotJoin, "workspace of its own")
 	s.Backend.Open = nil
 	s.must(s.tryStart("web"))
+	s.is(optest.Events[event.InRepo](s.User)[0].Event, JoinsAsItIs{Dir: s.dir("web"), Branch: key})
+	s.fails(s.tryStart("docs"), project.CodeWorktreeExists, "iw open SHOP-1 --with docs")
 
 	s.configure("docs", `repos.web.path = "../web"`)
 	_, err = Start(t.Context(), s.project("docs"), s.Caller(), start.Issue{Key: key}, start.Options{NoFocus: true}, []string{"web"})
 	s.fails(err, codeCannotJoin, "belongs to another issue")
+}
+
+func TestLeadThatIsMadeAgainKeepsItsMembers(t *testing.T) {
+	t.Parallel()
+	s := newScene(t).started("app", "web")
+	s.Backend.Open = nil
+	s.must(os.RemoveAll(s.dir("app")))
+	s.must(s.tryStart())
+
+	_, err := Undo(t.Context(), s.Project(), s.Caller(), "", undo.Options{To: s.main("rescue")})
+	s.must(err)
+	rescued, err := s.Project().Find(t.Context(), s.main("rescue"))
+	s.must(err)
+	lead, err := s.Project().Find(t.Context(), s.dir("app"))
+	s.must(err)
+	s.is([]int{len(lead.Record.Members), len(rescued.Record.Members)}, []int{2, 0})
 }
 
 func (s scene) merge() (MergeReport, error) {
@@ -105,6 +124,39 @@ func TestMergeLandsNothingUntilAllCan(t *testing.T) {
 			_, err := s.merge()
 			s.fails(err, c.code, "")
 			s.is(s.Sh("git log --format=%s -1 main -- work"), "")
+		})
+	}
+}
+
+func TestMergeFromInsideAsksAboutTheOtherWorktrees(t *testing.T) {
+	t.Parallel()
+	s := newScene(t).started("app")
+	s.Write(filepath.Join(s.dir("app"), "seen"), "")
+	s.Write(filepath.Join(s.dir("web"), "unseen"), "")
+	inside, err := project.Load(t.Context(), s.dir("app"), s.Project().Connect())
+	s.must(err)
+	_, err = Of(t.Context(), inside, s.Caller(), s.Checkout(key)).Merge(t.Context(), merge.Request{Method: project.ByMerge}, nil)
+	s.fails(err, project.CodeWorkAtRisk, "web: SHOP-1 was not merged")
+}
+
+func TestMemberThatIsBackAfterAMergeCountsAgain(t *testing.T) {
+	t.Parallel()
+	for name, lose := range map[string]func(scene){
+		"its repository has moved": func(s scene) { s.must(os.Rename(s.main("web"), s.main("moved"))) },
+		"its worktree is removed":  func(s scene) { s.Run(s.main("web"), "git", "worktree", "remove", s.dir("web")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newScene(t).started("web")
+			_, err := s.merge()
+			s.must(err)
+			_, err = Undo(t.Context(), s.Project(), s.Caller(), key, undo.Options{})
+			s.must(err)
+			s.Commit(s.dir("app"), "more", "app")
+			s.Commit(s.dir("web"), "more", "web")
+			lose(s)
+			_, err = s.merge()
+			s.fails(err, project.CodeMemberMissing, "web: ")
 		})
 	}
 }
@@ -168,6 +220,17 @@ func TestPurgeAsksOnceAndKeepsWhatCameLater(t *testing.T) {
 	s.is(s.having(s.dir, "late"), "docs")
 }
 
+func TestPurgeDoesNotClaimToKeepAMember(t *testing.T) {
+	t.Parallel()
+	s := newScene(t).started()
+	s.configure("web", "hooks.cleanup = true")
+	s.Write(filepath.Join(s.dir("web"), "known"), "")
+	s.User.Present, s.User.Answers = true, []string{"y"}
+	_, err := s.remove(remove.Options{Purge: true})
+	s.must(err)
+	s.is([]string{s.worktrees(), s.User.Warnings()}, []string{"", ""})
+}
+
 func TestFailedCleanupInAMemberLeavesAllInPlace(t *testing.T) {
 	t.Parallel()
 	s := newScene(t).started()
@@ -220,6 +283,18 @@ func TestMemberCountsItsLeadsAgentAsItsOwn(t *testing.T) {
 	s.Backend.Open[0].Panes[0].Agent = &port.Agent{Kind: "claude", State: port.Working}
 	_, err := Drop(t.Context(), s.Project(), s.Caller(), remove.TargetOf(s.Checkout(key)), "web", remove.Options{})
 	s.fails(err, project.CodeWorkAtRisk, "claude is working")
+}
+
+func TestDroppedMemberComesBackAsItsHintSays(t *testing.T) {
+	t.Parallel()
+	s := newScene(t).started("web")
+	_, err := Drop(t.Context(), s.Project(), s.Caller(), remove.TargetOf(s.Checkout(key)), "web", remove.Options{})
+	s.must(err)
+	_, err = Undo(t.Context(), s.project("web"), s.Caller(), key, undo.Options{})
+	s.must(err)
+	_, err = Open(t.Context(), s.Project(), s.Caller(), s.Checkout(key), start.Options{NoFocus: true}, []string{"web"})
+	s.must(err)
+	s.is([]any{len(s.issue().Parts), s.having(s.dir, "work")}, []any{3, "web"})
 }
 
 func TestMemberWithoutItsLeadIsNotMergedUnasked(t *testing.T) {

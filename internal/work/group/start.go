@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/iterative-works/iw/internal/agent"
@@ -39,6 +40,9 @@ func Start(ctx context.Context, p *project.Project, caller *op.Caller, issue sta
 	}
 	err = rehearse(ctx, caller, joiners, func(ctx context.Context, quiet *op.Caller) error {
 		_, err := start.Start(ctx, p, quiet, issue, rehearsal)
+		if existing != nil && !existing.Missing && fault.Is(err, project.CodeWorktreeExists) {
+			return fault.From(err).WithHint("To add to it: %s", run.Quote("iw", "open", existing.Key, "--with", strings.Join(with, ",")))
+		}
 		return err
 	})
 	if err != nil {
@@ -98,6 +102,8 @@ type joiner struct {
 	project.Part
 	issue start.Issue
 	opts  start.Options
+	// adopted is set for a worktree that is there already, and not yet part of the issue.
+	adopted bool
 	// planned is set by a dry run.
 	planned []string
 }
@@ -115,7 +121,7 @@ func findJoiners(ctx context.Context, p *project.Project, caller *op.Caller, key
 	if err := p.Consent(caller).Essential().Require(ctx, config.ScopeRepos); err != nil {
 		return nil, err
 	}
-	taken := []project.Part{{Match: project.Match{Project: p}, Tie: project.Tie{Name: p.LeadName()}}}
+	taken := []project.Part{{Match: project.Match{Project: p}, Tie: project.Tie{Name: p.LeadName(), Dir: p.DirFor(key)}}}
 	if lead != nil {
 		taken = p.Parts(ctx, lead)
 	}
@@ -130,8 +136,9 @@ func findJoiners(ctx context.Context, p *project.Project, caller *op.Caller, key
 			continue
 		}
 		j := &joiner{issue: start.Issue{Key: key}}
-		j.Part = project.Part{Match: project.Match{Project: other}, Tie: project.Tie{ID: rand.Text(), Name: name, Root: other.Repo.Root()}}
-		if err := cmp.Or(j.checkDistinct(taken), j.findWorktree(ctx, lead)); err != nil {
+		j.Part = project.Part{Match: project.Match{Project: other}, Tie: project.Tie{ID: rand.Text(), Name: name, Root: other.Repo.Root(), Dir: other.DirFor(key)}}
+		cannotJoin := j.findWorktree(ctx, lead)
+		if err := cmp.Or(j.checkDistinct(taken), cannotJoin); err != nil {
 			return nil, j.Explain(err)
 		}
 		j.opts = memberOptions(opts, project.Tie{ID: j.ID, Name: name, Root: p.Repo.Root()})
@@ -145,7 +152,7 @@ func findJoiners(ctx context.Context, p *project.Project, caller *op.Caller, key
 	return joiners, nil
 }
 
-// checkDistinct refuses a repository, or a name, that another part of the issue has.
+// checkDistinct refuses a repository, a name or a folder that another part of the issue has.
 func (j *joiner) checkDistinct(others []project.Part) error {
 	for _, other := range others {
 		sameRepo := other.Project != nil && other.Project.Repo.Common == j.Project.Repo.Common
@@ -155,6 +162,9 @@ func (j *joiner) checkDistinct(others []project.Part) error {
 			return fault.New(codeCannotJoin, "It is the same repository as %s", other.Name).WithHint("Leave it out, or correct repos.%s.path", j.Name)
 		case project.RepoVariable(other.Name) == project.RepoVariable(j.Name):
 			return fault.New(codeCannotJoin, "The issue has another repository named %s", other.Name).WithHint("Give this one another name in repos")
+		case paths.Inside(other.Dir, j.Dir) || paths.Inside(j.Dir, other.Dir):
+			return fault.New(codeCannotJoin, "Its worktree would share the folder %s with that of %s", j.Dir, other.Name).
+				WithHint("Give them a worktree.path that keeps them apart, such as one with {project} in it")
 		}
 	}
 	return nil
@@ -168,6 +178,7 @@ func (j *joiner) findWorktree(ctx context.Context, lead *project.Checkout) error
 		return err
 	}
 	c := all[n]
+	j.Dir = c.Dir
 	if tie := c.Record.Lead; tie != nil && lead != nil && lead.Record.HasMember(tie.ID) {
 		j.ID = tie.ID
 	} else if _, hasLead := j.Project.LeadOf(ctx, c); hasLead || c.Leads() || c.Record.AttemptAt != "" {
@@ -178,6 +189,7 @@ func (j *joiner) findWorktree(ctx context.Context, lead *project.Checkout) error
 	}
 	if !paths.Exists(j.Project.StartJournal(c.Key).Path) { // or else its start was killed, and the next one finishes that
 		j.Checkout = c
+		j.adopted = lead == nil || !lead.Record.HasMember(j.ID)
 	}
 	return c.RecordErr
 }
@@ -217,12 +229,15 @@ func rehearse(ctx context.Context, caller *op.Caller, joiners []*joiner, lead fu
 // join makes the members, and gives the ties for the lead's record. A dry run has none.
 func join(ctx context.Context, caller *op.Caller, joiners []*joiner) (ties []project.Tie, err error) {
 	for _, j := range joiners {
+		if j.adopted {
+			j.Caller(caller).Emit(JoinsAsItIs{Dir: j.Dir, Branch: j.Checkout.Branch})
+		}
 		report, err := j.make(ctx, j.Caller(caller))
 		if err != nil {
 			return nil, rerunFinishes(j.Explain(err))
 		}
 		if plan.IsDryRun(ctx) {
-			j.Dir, j.planned = j.Project.DirFor(j.issue.Key), report.Plan
+			j.planned = report.Plan
 			continue
 		}
 		c, err := j.Project.Find(ctx, j.issue.Key)

@@ -33,6 +33,8 @@ func Undo(ctx context.Context, p *project.Project, caller *op.Caller, name strin
 	if owner, leads, found := leadsEntry(ctx, p, removed); found {
 		p, entry, removed = owner, leads, checkoutIn(owner, leads)
 	}
+	// A member that iw rm --repo has dropped had no workspace, and could not join again if it got one.
+	opts.AsMember = removed.Record.Lead != nil && len(entry.AllWorkspaces()) == 0
 	failure := restoreMembers(ctx, p, caller, removed, opts)
 	if ctx.Err() != nil {
 		return project.Report{}, ctx.Err()

@@ -13,6 +13,7 @@ import (
 	"github.com/iterative-works/iw/internal/config"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/paths"
+	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 )
 
@@ -22,6 +23,7 @@ func (l *Launch) findMembers(ctx context.Context) {
 	for _, member := range l.callers.Members(ctx, l.Checkout) {
 		switch {
 		case member.ClearedAway():
+		case member.Err != nil && plan.IsDryRun(ctx): // a real undo would have brought it back by now
 		case member.Err != nil:
 			l.caller.Warn("%s\n%s", member.Explain(member.Err), fault.From(member.Err).Hint)
 		case member.Project.Untrusted(ctx, member.Checkout):

@@ -6,6 +6,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/op"
+	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/driver"
@@ -46,6 +47,8 @@ func (m *Prepared) planAllButLanding(ctx context.Context) (_ plan.Plan, err erro
 	if err != nil {
 		return nil, err
 	}
+	// Being in one of the issue's worktrees shows nothing of what the others hold.
+	work.known = m.req.Keep || paths.Inside(m.issue.Dir, paths.Real(m.project.Dir))
 	m.landing, err = inspectLanding(ctx, m.project, m.issue, m.req)
 	if fault.Is(err, codeNothingToMerge) {
 		m.landing = nil

@@ -168,7 +168,9 @@ func (r *removal) whileUnlocked(ctx context.Context, wait func() error) error {
 		return fault.New(trash.CodeReplaced, "%s has become another worktree meanwhile, and was left as it is", before.Key).
 			WithHint("Run the command again")
 	}
-	r.callOffPurgeIfNewWork(r.lostByPurge, nil)
+	if !r.withLead { // the lead has asked about the work of all, and judges for all
+		r.callOffPurgeIfNewWork(r.lostByPurge, nil)
+	}
 	return nil
 }
 

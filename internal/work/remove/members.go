@@ -129,7 +129,8 @@ func (r *removal) removeMembers(ctx context.Context) error {
 		if r.mergedAt != "" && landedAt == "" {
 			return fault.New(trash.CodeReplaced, "%s has joined %s meanwhile, so the issue stays", m.Name, r.checkout.Key).WithHint("Run the command again")
 		}
-		m.Landed = landedAt != ""
+		m.Branch = m.Checkout.Branch
+		m.LandedAt = landedAt
 		err := r.checkout.Amend(func(record *project.Record) { record.Members = project.WithTies(record.Members, m.Tie) })
 		if err == nil {
 			err = r.removeMember(ctx, m, landedAt)

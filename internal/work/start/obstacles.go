@@ -59,12 +59,27 @@ func (s *starter) splitStale(all []*project.Checkout) (stale, others []*project.
 	return stale, others
 }
 
+// membersOf are those that the issue had when its folder was deleted. The new worktree leads them.
+func (s *starter) membersOf(stale []*project.Checkout) []project.Tie {
+	for _, c := range stale {
+		if c.Key == s.issue.Key {
+			return c.Record.Members
+		}
+	}
+	return nil
+}
+
 // planClearStale unregisters worktrees whose folder is gone. The index and HEAD of
 // one may still hold work, so they go to the trash.
 func (s *starter) planClearStale(stale []*project.Checkout) plan.Plan {
 	var steps plan.Plan
 	for _, c := range stale {
 		steps.Add(func(ctx context.Context) error {
+			if c.Key == s.issue.Key && c.Leads() { // or else an undo would give its members a second lead
+				if err := c.Amend(func(record *project.Record) { record.Members = nil }); err != nil {
+					return err
+				}
+			}
 			if err := trash.Of(s.project.Repo).Clear(ctx, c.Worktree, c.Key, remove.PolicyOf(s.project)); err != nil {
 				return err
 			}

@@ -144,6 +144,7 @@ func (s *starter) planStart(ctx context.Context) (plan.Plan, error) {
 		return nil, err
 	}
 	src.Title = s.opts.Title
+	src.Members = s.membersOf(stale)
 	shareCommit := s.planSameCommit(src)
 	if err := s.inspectCarry(ctx, src); err != nil {
 		return nil, err

@@ -16,6 +16,9 @@ func (s *starter) isUnfinished(c *project.Checkout) bool {
 	if c.Key != s.issue.Key || c.Missing || !s.mayBeOn(c.Branch) {
 		return false
 	}
+	if c.Record.Lead != nil && s.opts.Lead == nil { // a member's setup is for its lead to finish
+		return false
+	}
 	jobLeft := c.Hooks().Setup().State == hooks.SetupFailed || c.Hooks().Progress(hooks.MainSlot) == hooks.Stalled
 	return jobLeft || s.finishesAttempts()
 }
