@@ -125,6 +125,8 @@ func (d *delivery) submit(ctx context.Context, empty screen.Reading) error {
 		now, err := d.look(ctx)
 		if now.Restarting { // which hides the box, and keeps its text
 			now, _, err = d.await(ctx, slowStart*d.pace.giveUp, func(r screen.Reading) bool { return r.HasInput || r.Question != nil })
+		} else if err == nil && attempt == 0 && now.Question == nil && !d.holds(now) { // the screen may be half drawn
+			now, _, err = d.await(ctx, d.pace.retry, func(r screen.Reading) bool { return d.holds(r) || r.Question != nil })
 		}
 		switch {
 		case err != nil:

@@ -291,6 +291,17 @@ func TestAnAnswerWaitsUntilATickedQuestionHasGone(t *testing.T) {
 	}
 }
 
+func TestARedrawDoesNotStopAMessage(t *testing.T) {
+	for moment := 1; moment < 10; moment++ {
+		r := robot{blankAt: moment}
+		d := r.delivery("hello")
+		d.pace = pace{retry: time.Minute, giveUp: time.Minute}
+		if err := d.run(t.Context()); err != nil || !slices.Equal(r.messages, []string{"hello"}) {
+			t.Errorf("at moment %d: %v; the robot is %+v", moment, err, r)
+		}
+	}
+}
+
 func TestALastWordIsEndedSoThatEnterTakesNoCompletion(t *testing.T) {
 	for text, want := range map[string]string{
 		"hello": "hello", "see @a.go": "see @a.go ", `a\`: `a\ `, "in /tmp": "in /tmp ", "/model": "/model\n", "/chat save": "/chat save\n",
