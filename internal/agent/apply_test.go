@@ -64,7 +64,7 @@ func (s *story) launch(pid int) {
 var screens = map[string]screen.Reading{
 	"box": {HasInput: true}, "busy": {Working: true}, "menu": {Question: &screen.Question{}}, "trust": {Question: &screen.Question{Trust: true}},
 	"resting": {HasInput: true, Resting: true}, "retry": {Working: true, Retrying: true}, "strange": {},
-	"title": {Question: &screen.Question{FromTitle: true}},
+	"title": {Question: &screen.Question{FromTitle: true}}, "bare": {HasInput: true, LacksEntry: true},
 }
 
 func (s *story) play(word string) {
@@ -87,6 +87,8 @@ func (s *story) play(word string) {
 		s.seen.HasRules = true
 	case "local":
 		s.seen.ExpectsTranscript = true
+	case "resumed":
+		conversation.Turn = transcript.Turn{Began: s.now.Add(-time.Hour), Over: true}
 	case "begin":
 		*conversation = Conversation{File: transcript.File{Path: "file", Modified: s.now}, Turn: transcript.Turn{Began: s.now}}
 	case "end", "final", "fail", "limit":
@@ -280,6 +282,7 @@ func TestWhenAMessageMayGo(t *testing.T) {
 		"": false, "11s": true, "idle": true, "prompt idle": false, "prompt idle working": true, "idle send": false, "idle send 2s": true,
 		"begin screen:title": false, "begin screen:title 2s": true, "begin screen:title screen:menu": true,
 		"prompt screen:trust 1h screen:box": false, "prompt screen:trust 1h screen:strange": false,
+		"screen:bare 2s": true, "resumed screen:bare 2s": false, "resumed screen:bare 2s screen:box": true, "resumed screen:bare 11s": true,
 		"screen:trust": false, "screen:trust 1s": true, "status:idle 5s": false, "status:idle screen:box 1s": true,
 	} {
 		if s := tell(words); s.view.ReadyForMessage(s.now, patience) != want {

@@ -68,7 +68,7 @@ func (v View) Judge(until []port.AgentState, now time.Time, patience time.Durati
 func (v View) ReadyForMessage(now time.Time, patience time.Duration) bool {
 	s := v.state()
 	idle := v.State == port.Idle
-	boxIsToCome := !v.Observation.Screen.HasInput && !s.HadTurn()
+	boxIsToCome := (!v.Observation.Screen.HasInput && !s.HadTurn()) || v.LoadsConversation()
 	switch {
 	case v.Run == nil:
 		return true
@@ -80,6 +80,13 @@ func (v View) ReadyForMessage(now time.Time, patience time.Duration) bool {
 		return (!s.Launched && !v.Observation.HasRules) || now.Sub(s.Started) >= patience
 	}
 	return !idle || !s.Unanswered() || !now.Before(s.settlesAt())
+}
+
+// LoadsConversation reports whether a resumed agent does not show its conversation yet.
+// A message would then reach the model without it.
+func (v View) LoadsConversation() bool {
+	resumed := !v.Observation.Conversation.Turn.Began.IsZero() && !v.state().HadTurn()
+	return resumed && v.Observation.Screen.LacksEntry
 }
 
 // overdue reports whether nothing has happened for as long as patience.

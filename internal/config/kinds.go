@@ -31,6 +31,7 @@ func kindRules() []rule {
 		kindList("screen.failed", pattern, func(p *p, v []string) { p.Screen.Failed = v }),
 		kindList("screen.retrying", pattern, func(p *p, v []string) { p.Screen.Retrying = v }),
 		kindList("screen.restarting", pattern, func(p *p, v []string) { p.Screen.Restarting = v }),
+		kindList("screen.entry", pattern, func(p *p, v []string) { p.Screen.Entry = v }),
 		kindList("screen.workingTitle", pattern, func(p *p, v []string) { p.Screen.WorkingTitle = v }),
 		kindList("screen.questionTitle", pattern, func(p *p, v []string) { p.Screen.QuestionTitle = v }),
 		kindList("screen.restingTitle", pattern, func(p *p, v []string) { p.Screen.RestingTitle = v }),

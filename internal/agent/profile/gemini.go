@@ -38,6 +38,7 @@ func gemini() Profile {
 			QuestionTitle: []string{`^✋`},
 			Failed:        []string{`^✕ \[API Error.*(?:\n(?:(?:  |ℹ).*)?)*\n─{8}`},
 			Restarting:    []string{`^ Gemini CLI is restarting.*\z`, `^ ?[⠁-⣿] Resuming session\.\.\.(?:\n(?:[ ─].*)?)*\z`},
+			Entry:         []string{`^✦ `, `^ > \S`},
 			Trust:         []string{`Do you trust`},
 			Yes:           []string{`^Allow once$`, `^Yes$`, `^Trust folder\b`},
 			No:            []string{`^No(?:$|, )`, `^Don't trust`},

@@ -34,6 +34,9 @@ type Rules struct {
 	Retrying []string
 	// Restarting matches while the program starts over. It takes no keys then.
 	Restarting []string
+	// Entry matches any entry of the conversation. It is for a program that shows
+	// its box before it has loaded the conversation that it resumes.
+	Entry []string
 	// WorkingTitle, QuestionTitle and RestingTitle match the pane's title.
 	WorkingTitle, QuestionTitle, RestingTitle []string
 
@@ -66,6 +69,8 @@ type Reading struct {
 	Shell bool
 
 	Working, Failed, Retrying, Restarting bool
+	// LacksEntry is set when the rules know an entry of the conversation, and none shows.
+	LacksEntry bool
 	// Resting is set when the agent's own title says that it is in no turn.
 	Resting bool
 	// LastRow is the last that is not blank.
@@ -97,6 +102,7 @@ func (r Rules) Read(s port.Screen) Reading {
 		Retrying:   matches(r.Retrying, p.text),
 		Resting:    matches(r.RestingTitle, s.Title),
 		Restarting: matches(r.Restarting, p.text),
+		LacksEntry: len(r.Entry) > 0 && !matches(r.Entry, p.text),
 		LastRow:    strings.TrimSpace(p.text[strings.LastIndexByte(p.text, '\n')+1:]),
 	}
 	reading.Working = reading.Working || reading.Retrying

@@ -81,7 +81,11 @@ func SendHeldPrompt(ctx context.Context, p *project.Project, caller *op.Caller, 
 func (m *message) sendHeld(ctx context.Context, prompt supervise.HeldPrompt) (err error) {
 	issue := m.issue
 	m.to, err = awaitAgent(ctx, m.project, m.caller, issue, Target{Pane: prompt.Pane}, func(a addressee) bool {
-		hasBox := a.Observation.Screen.HasInput && a.Held(time.Now()) >= prompt.Settle()
+		settle := prompt.Settle()
+		if a.LoadsConversation() {
+			settle = max(settle, Patience())
+		}
+		hasBox := a.Observation.Screen.HasInput && a.Held(time.Now()) >= settle
 		silent := !a.ByScreen && a.State == port.Unknown && a.Run != nil && time.Since(a.Run.Started) > slowStart*Patience()
 		return !a.Running() || silent || (a.State == port.Idle && (hasBox || !a.ByScreen))
 	})
