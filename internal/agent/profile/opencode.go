@@ -39,8 +39,9 @@ func opencode() Profile {
 		Daemon: true, NoDaemon: "--standalone", Remote: "--server",
 		// --continue takes the last conversation of any worktree of the repository.
 		Prompt: `--prompt="$IW_PROMPT"`, Resume: `--session "$IW_SESSION"`,
-		// In a permission's menu, Left moves from "Allow once" round to "Reject".
-		Queue: []string{"left", "enter"},
+		// In a permission's menu, Left moves from "Allow once" round to "Reject". In a question
+		// of the model's, Up moves round to "Type your own answer", where Enter only opens a field.
+		Queue: []string{"left", "up", "enter"},
 		Screen: screen.Rules{
 			Input: []string{
 				`(?P<text>` + boxRow + `+)` + modeRow + ` +(?P<edge>╹▀+).*` + below,
@@ -52,12 +53,12 @@ func opencode() Profile {
 			Question: []string{
 				`(?P<text>` + panel + `+) +(?P<edge>┃ +` + buttons + ` {2,}(?:ctrl\+\w \w+ +)?⇆ select +enter c\w*)` + foot,
 				`(?P<text>` + panel + `+) +┃ +` + buttons + `\n` + panel + `? +┃.*⇆ select +enter c\w*` + foot,
-				`(?P<text>` + panel + `+) +(?P<edge>┃.*enter \w+ +esc (?:dismiss|cancel) *)` + foot,
+				`(?P<text>` + panel + `+) +(?P<edge>┃.*enter \w+ +esc (?:dismiss|cancel|close) *)` + foot,
 				// A picker floats over the conversation.
 				`^.*?(?:^|\s{3})(?P<heading>(?P<text>[A-Z]\S*(?: \S+)*)) {8,}esc(?:$|\s{3})`,
 			},
 			Working: []string{`^ +(?:[⬝■]{8} |[^ ┃].*esc (?:again to )?interrupt).*` + below},
-			Asked:   []string{`esc dismiss`},
+			Asked:   []string{`esc (?:dismiss|close)`},
 			// A permission's panel grows to 15 rows, and then scrolls without a sign.
 			Cut:     []string{`\A(?: +┃.*\n){14} +┃`},
 			Confirm: []string{`\A△ Reject permission$`},
