@@ -12,7 +12,7 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-func TestManyKeysShareOneListingOfRefsAndWorkspaces(t *testing.T) {
+func TestEachOfManyKeysIsCheckedByItself(t *testing.T) {
 	t.Parallel()
 	f := projecttest.New(t, "")
 	f.Sh("git branch ann/iw-3-login")
@@ -26,8 +26,10 @@ func TestManyKeysShareOneListingOfRefsAndWorkspaces(t *testing.T) {
 	if said := f.User.Warnings(); !strings.Contains(said, "ann/iw-3-login") {
 		t.Errorf("no word of the similar branch in %q", said)
 	}
-	if n := strings.Count(trace.String(), "for-each-ref"); n != 1 {
-		t.Errorf("the refs were listed %d times", n)
+	for line := range strings.Lines(trace.String()) {
+		if strings.Contains(line, "for-each-ref") && !strings.Contains(line, "refs/heads/**/*") {
+			t.Errorf("all the branches were listed: %s", line)
+		}
 	}
 }
 
