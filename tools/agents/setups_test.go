@@ -47,7 +47,8 @@ var setUps = []struct {
 		{"the sign-in has its text and choices", func(w *world) {
 			w.iw(0, "start", first, "--agent", w.kind, "--no-focus")
 			w.iw(3, "wait", first)
-			w.contains(w.agent(first).Get("question.text").Str, "Sign in")
+			w.contains(w.agent(first).Get("question.text").Str, "Welcome to Codex")
+			w.contains(w.agent(first).Get("question.choices.0.label").Str, "Sign in")
 			w.expect("the first choice", w.agent(first).Get("question.choices.0.number"), 1)
 		}},
 	}},

@@ -18,7 +18,7 @@ func claude() Profile {
 		box     = rule + `(?:❯|!).*` + indented + `\n─{8}.*`
 		// newest follows an entry that is the conversation's last.
 		newest = indented + `\n` + box + indented + `\z`
-		escape = `(?: |Enter to ).*\b[eE]sc to\s+(?:cancel|close|exit|go|clear|skip|dismiss|continue|reject)` + indented + `\z`
+		escape = `(?: |Enter to ).*\b[eE]sc to\s+(?:cancel|close|exit|go|clear|skip|dismiss|continue|reject(?: all)?)` + indented + `\z`
 
 		// In screen-reader mode nothing has a frame, and the box is a $ below the permission mode.
 		plainBox    = `^[a-z ]+ on\b.*\n(?:.*\n){0,3}\$(?P<text>(?: .*)?(?:\n.*)*)\z`

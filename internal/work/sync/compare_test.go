@@ -168,8 +168,9 @@ func (w *world) askGit() (outcomes string, logs map[string]string) {
 		if w.squashed && key == "IW-1" {
 			words = append(words, "landed")
 		} else {
-			words = append(words, w.in("git", fmt.Sprintf(`git checkout -qf %s; git rm -qrf --cached .; git reset -q --hard
-				if git rebase -q --onto %s %s >../git.log 2>&1; then echo ok; else git rebase --abort || git status -s; echo sync_conflict; fi`,
+			// It begins on the base, or files with the branch's line endings would look edited there, and stop git.
+			words = append(words, w.in("git", fmt.Sprintf(`git checkout -qf --detach %[2]s; git rm -qrf --cached .; git reset -q --hard
+				if git rebase -q --onto %[2]s %[3]s %[1]s >../git.log 2>&1; then echo ok; else git rebase --abort || git status -s; echo sync_conflict; fi`,
 				key, w.base[key], w.fork[key])))
 		}
 		logs[key] = w.in("git", logFormat+key+" --")
