@@ -78,7 +78,8 @@ func (p page) highlighted(options []option) int {
 	shaded := func(o option) bool {
 		return p.styleAt(o.x, o.y).background != p.styleAt(o.x, options[0].y-1).background
 	}
-	if slices.ContainsFunc(options, shaded) {
+	plain := func(o option) bool { return !shaded(o) }
+	if slices.ContainsFunc(options, shaded) && slices.ContainsFunc(options, plain) { // a transparent theme shades them all
 		return only(options, shaded)
 	}
 	colours := map[string]int{}
