@@ -290,6 +290,10 @@ func (w *world) passDialogs(key string) {
 		if code != 3 {
 			break
 		}
+		if strings.Contains(said, "What's new in") { // opencode 2 shows that at its second start
+			w.iw(0, "answer", key, "no")
+			continue
+		}
 		w.contains(said, "trust dialog")
 		if strings.Contains(said, "Hooks need review") {
 			w.iw(0, "answer", key, "2")

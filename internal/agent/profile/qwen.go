@@ -27,7 +27,7 @@ func qwen() Profile {
 				`\A(?P<text>` + entry + `)` + waiting,
 				`(?:^ *╭─+╮\n)?(?P<text>(?:^ *│.*\n)*^ *│ +(?:› |.*\bEsc to ).*\n(?: *│.*\n)*) *╰─+╯\z`,
 			},
-			Working:       []string{`^  [.⠁-⣿]+ .*esc to cancel\)` + indented + `\n` + box, `^  Enter to steer.*` + indented + `\z`},
+			Working:       []string{`^  [.⠁-⣿]+ .*esc to cancel\)` + indented + `\n` + box, `^  (?:Enter to steer|\S.* · \d+ local agent).*` + indented + `\z`},
 			WorkingTitle:  []string{`^◐`},
 			QuestionTitle: []string{`^✳`},
 			// Its transcript has no line for Esc.
