@@ -165,6 +165,10 @@ func (w *world) subAgent() {
 	w.iw(124, "wait", first, "--timeout", "3s")
 	w.expect("the state", w.agent(first).Get("state"), port.Working)
 	w.model.Release()
+	if w.kind == "qwen" { // whose sub-agent works in the background, and asks nothing
+		w.iw(0, "wait", first)
+		return
+	}
 	w.iw(3, "wait", first)
 	w.iw(0, "answer", first, "no")
 	w.iw(0, "wait", first)
