@@ -206,7 +206,7 @@ func TestAConversationFromAMessageToTheEndOfItsTurn(t *testing.T) {
 func TestAHeldPromptDoesNotWaitForeverOnAnAgentWithoutAState(t *testing.T) {
 	d := newDesk(t)
 	d.launch("other", "q")
-	prompt := supervise.HeldPrompt{Pane: "q", Text: "go on"}
+	prompt := supervise.HeldPrompt{Pane: "q", Text: "go on", Settle: func() time.Duration { return 0 }}
 	if err := SendHeldPrompt(t.Context(), d.p, d.Caller(), d.issue, prompt); codeOf(err) != CodeUnreadable || d.backend.lines != nil {
 		t.Errorf("%v; typed %q", err, d.backend.lines)
 	}
