@@ -117,13 +117,10 @@ func (s stepper) start(ctx context.Context) error {
 	if err := s.fetchBase(ctx); err != nil {
 		return err
 	}
-	opts := start.Options{NoFocus: true, Base: s.base}
+	opts := start.Options{NoFocus: true, Base: s.base, KeepBase: true}
 	issue, err := start.Resolve(ctx, s.project, s.caller, s.state.Key, opts)
 	if err != nil {
 		return err
-	}
-	if exists, _ := s.project.Repo.HasRef(ctx, git.Heads+s.project.Config.Worktree.BranchName(s.project.Name(), issue.Key)); exists {
-		opts.Base = "" // a branch keeps the base that it has
 	}
 	_, err = start.Start(ctx, s.project, s.caller, issue, opts)
 	return err

@@ -28,6 +28,8 @@ type Request struct {
 	Dir, Branch string
 	// Base is --base, and DefaultBase is worktree.base.
 	Base, DefaultBase string
+	// KeepBase leaves a branch that is here already with the base that it has.
+	KeepBase bool
 	// PullRequest is its number, or zero.
 	PullRequest int
 	// PullRemote is the remote that has it, if that is known.
@@ -94,6 +96,8 @@ func (f *Finder) Find(ctx context.Context, req Request) (*Source, error) {
 		err = s.fromBase(ctx)
 	case found.NewBranch:
 		err = s.newBranch(ctx)
+	case req.KeepBase:
+		s.warnIfBehindOwnRemote(ctx)
 	default:
 		s.warnIfBehindOwnRemote(ctx)
 		err = s.adoptBase(ctx)

@@ -23,7 +23,9 @@ type Options struct {
 	// Title names the issue, and gives it a key if it has none. It goes ahead of Prompt, and is the prompt of an Agent.
 	Title        string
 	Branch, Base string
-	PR           int
+	// KeepBase applies Base only if the branch is not here yet. One that is keeps the base that it has.
+	KeepBase bool
+	PR       int
 	// PRRemote is the remote that has the pull request, if its address has told.
 	PRRemote string
 	NoFetch  bool

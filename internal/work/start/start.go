@@ -171,7 +171,7 @@ func (s *starter) findSource(ctx context.Context, others []*project.Checkout) (*
 	}
 	return s.batch.sources.Find(ctx, source.Request{
 		Dir: s.dir, Branch: s.branch, Base: base, DefaultBase: s.project.Config.Worktree.Base, PullRequest: s.opts.PR, PullRemote: s.opts.PRRemote,
-		NameIsMadeUp: s.issue.keyFromTitle,
+		NameIsMadeUp: s.issue.keyFromTitle, KeepBase: s.opts.KeepBase,
 	})
 }
 

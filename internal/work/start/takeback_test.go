@@ -58,6 +58,27 @@ func TestAKilledStartIsClearedAwayFirst(t *testing.T) {
 	}
 }
 
+func TestOnlyTheUsersOwnBranchKeepsItsBase(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, "")
+	f.Sh("git branch IW-1; git branch IW-2; git switch -qc ahead; git commit -q --allow-empty -m Ahead; git switch -q -")
+	killed := git.Addition{Dir: f.Main + "-IW-1", Branch: "IW-1", Commit: f.Sh("git rev-parse HEAD"), NewBranch: true}
+	if err := f.Project().StartJournal("IW-1").Write(project.NewWorktree{Addition: killed}); err != nil {
+		t.Fatal(err)
+	}
+	for key, fromBase := range map[string]bool{"IW-1": true, "IW-2": false} {
+		mustStart(t, f, key, Options{Base: "ahead", KeepBase: true})
+		c, err := f.Project().Find(t.Context(), key)
+		if err != nil {
+			t.Fatal(err)
+		}
+		subject := f.Sh("git log -1 --format=%s " + key)
+		if (subject == "Ahead") != fromBase || (c.Record.Base == git.Heads+"ahead") != fromBase {
+			t.Errorf("%s is at %q, with the base %q", key, subject, c.Record.Base)
+		}
+	}
+}
+
 func TestALaterStartSeesWhatOthersDidMeanwhile(t *testing.T) {
 	t.Parallel()
 	f := projecttest.New(t, "")
