@@ -78,6 +78,9 @@ func Find(ctx context.Context, p *project.Project, caller *op.Caller, name strin
 	if err := project.CheckIssueURL(ctx, p, name); err != nil {
 		return trash.Entry{}, err
 	}
+	if !plan.IsDryRun(ctx) { // an undo that was killed at its very end has left only an empty entry
+		trash.Of(p.Repo).Tidy(ctx)
+	}
 	all, unreadable := trash.Of(p.Repo).List()
 	found := slices.DeleteFunc(all, func(e trash.Entry) bool { return e.State == trash.Deleting })
 	if name != "" {
@@ -110,7 +113,6 @@ func (r *restoration) preview(planned []string) project.Report {
 
 // lockEntry comes before the plan: until then, a sweep may still discard folders of the entry.
 func (r *restoration) lockEntry(ctx context.Context) (err error) {
-	r.trash.Tidy(ctx)
 	if r.locked, err = r.trash.Lock(ctx, r.entry.ID); err == nil {
 		r.entry = r.locked.Entry
 	}

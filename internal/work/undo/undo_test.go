@@ -12,6 +12,7 @@ import (
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
+	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/port"
 )
@@ -37,6 +38,22 @@ func undoNamed(ctx context.Context, f *projecttest.Fixture, name string, opts Op
 		return project.Report{}, err
 	}
 	return Undo(ctx, f.Project(), f.Caller(), entry, opts)
+}
+
+func TestAnUndoClearsAwayTheEmptyEntryOfAKilledOne(t *testing.T) {
+	t.Parallel()
+	f := removed(t, "")
+	f.Sh(`cd .git/iw/trash/*/; rm -r ./*; echo '{"version":1,"state":"restoring"}' >journal.json`)
+	for _, c := range []struct {
+		ctx  context.Context
+		left string
+	}{{plan.DryRun(t.Context()), "1"}, {t.Context(), "0"}} {
+		_, err := undoNamed(c.ctx, f, "IW-1", Options{})
+		left := f.Sh("find .git/iw/trash -name journal.json | grep -c . || true")
+		if !fault.Is(err, trash.CodeNotFound) || left != c.left {
+			t.Errorf("got %v, with %s journals left instead of %s", err, left, c.left)
+		}
+	}
 }
 
 func TestWorkComesBackEvenIfItCannotBeReopened(t *testing.T) {
