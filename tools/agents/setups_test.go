@@ -53,6 +53,19 @@ var setUps = []struct {
 		}},
 	}},
 	{"gemini", "trusted-repository", nil, (*world).trustRepository, []step{inheritsTrust}},
+	{"gemini", "shell-mode", nil, nil, []step{basics[0], {"the user's own command opens no turn", func(w *world) {
+		pane := w.pane(first)
+		w.Type(string(pane), "!")
+		w.sees(pane, "shell mode")
+		w.Type(string(pane), "echo mine")
+		w.sees(pane, "echo mine")
+		w.until("gemini's note of the command", func() bool {
+			w.press(pane, port.KeyEnter)
+			return w.Run(w.Dir, "sh", "-c", "grep -rl 'I ran the following' .gemini/tmp || true") != ""
+		})
+		w.press(pane, port.KeyEsc)
+		w.iw(0, "wait", first, "--timeout", "30s")
+	}}}},
 	{"pi", "trusted-repository", nil, func(w *world) {
 		w.commit(".pi/settings.json", "{}")
 		w.trustRepository()

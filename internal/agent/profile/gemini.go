@@ -14,6 +14,10 @@ func gemini() Profile {
 	const notRestarting = `(?:\n(?: [^G\n].*)?)*`
 	// newest follows the row just above the box.
 	const newest = `\n(?: .*\n)*─{8}.*(?:\n(?:[ ▄▀─].*)?)*\z`
+	// gemini stores its own notes to the model as if the user had sent them, and no turn follows. They tell of
+	// the session, a hook's output, an added folder, a command that was run with !, and leaving plan mode.
+	const notANote = `#(text!%"<session_context>*")#|#(text!%"<hook_context>*")#|#(text!%"- ??Workspace Directories:*")#|` +
+		`#(text!%"I ran the following shell command:????sh*")#|#(text!%"User has manually exited Plan Mode.*")`
 	return Profile{
 		Tested: [2]string{"0.72.0", "0.72.0"},
 		Trust: Trust{
@@ -47,7 +51,7 @@ func gemini() Profile {
 			Files:   []string{"${GEMINI_CLI_HOME:-~}/.gemini/tmp/*/chats/session-*.jsonl"},
 			Folder:  []string{`#(kind=="main").projectHash`},
 			Session: []string{`0.sessionId`},
-			Begins:  []string{`#(type=="user").content.#(text!%"<session_context>*").text`},
+			Begins:  []string{`#(type=="user").content|` + notANote + `.text`},
 			// It writes a message again once that has calls of tools.
 			Continues: []string{`#(type=="gemini").toolCalls.#(status!="cancelled").name`},
 			Ends:      []string{`#(type=="gemini").content`, `#(content=="Request cancelled.").type`},

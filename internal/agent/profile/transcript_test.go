@@ -52,6 +52,13 @@ func TestHowATurnStands(t *testing.T) {
 		{"words, and then a tool", "gemini", `{"type":"user","content":[{"text":"hi"}],@2}
 {"type":"gemini","content":"Let me look."}
 {"type":"gemini","content":"Let me look.","toolCalls":[{"name":"ls","status":"scheduled"}]}`, transcript.Turn{Answer: "Let me look."}},
+		{"notes that it stores as the user's messages", "gemini", `{"type":"user","content":[{"text":"hi"},{"text":"<hook_context>x</hook_context>"}],@2}
+{"type":"gemini","content":"Hello."}
+{"type":"user","content":[{"text":"<session_context>\nx"}],@3}
+{"type":"user","content":[{"text":"<hook_context>x</hook_context>"}],@4}
+{"type":"user","content":[{"text":"- **Workspace Directories:**\n  - /src/web"}],@5}
+{"type":"user","content":[{"text":"I ran the following shell command:\n` + "```" + `sh\nls"}],@6}
+{"type":"user","content":[{"text":"User has manually exited Plan Mode. Switching to Default mode."}],@7}`, transcript.Turn{Over: true, Answer: "Hello."}},
 		{"a question", "opencode", openPrompt + `{"type":"ask","text":"rm x"}`, transcript.Turn{Question: "rm x"}},
 		{"an answered question", "opencode", openPrompt + `{"type":"ask","text":"rm x"}` + "\n" + `{"type":"reply"}`, transcript.Turn{}},
 		{"a retry", "opencode", openPrompt + `{"type":"retry","until":1800000000000}`,
