@@ -77,6 +77,8 @@ func opencode() Profile {
 			Answer:  []string{`#(type=="text").text`},
 			Asks:    []string{`#(type=="ask").text`}, Answered: []string{`#(type=="reply").type`},
 			Retries: []string{`#(type=="retry").type`}, Until: []string{`0.until`}, Continues: []string{`#(type=="step").type`},
+			// Its screen may show a short turn as working only once that is over.
+			EndIsFinal: true,
 			Usage: transcript.UsageRules{
 				Marker: `"tokens"`,
 				Input:  []string{`0.tokens.[input,cache.read,cache.write]`}, Output: []string{`0.tokens.[output,reasoning]`},
