@@ -27,6 +27,8 @@ func copilot() Profile {
 			Question: []string{
 				`(?:^╭─+╮\n)?(?P<text>(?:^│.*\n)+)╰─+╯\z`,
 				rule + `(?P<text>` + dialog + `?)(?P<list>(?:   \S.*\n)* ❯ .*\n(?:   \S.*\n)*)\n` + escape,
+				// A picker's footer changes while it looks for models.
+				rule + `(?P<text>` + dialog + `) .*↑/↓ to navigate.*\n` + escape,
 				rule + `(?P<text>` + dialog + `)` + escape,
 			},
 			Working: []string{`^(?:╹▀+|─{8}.*)\n [●◉◎○] .*` + indented + `\z`},
