@@ -65,6 +65,7 @@ var screens = map[string]screen.Reading{
 	"box": {HasInput: true}, "busy": {Working: true}, "menu": {Question: &screen.Question{}}, "trust": {Question: &screen.Question{Trust: true}},
 	"resting": {HasInput: true, Resting: true}, "retry": {Working: true, Retrying: true}, "strange": {},
 	"title": {Question: &screen.Question{FromTitle: true}}, "bare": {HasInput: true, LacksEntry: true},
+	"hook": {Working: true, LacksEntry: true},
 }
 
 func (s *story) play(word string) {
@@ -283,9 +284,21 @@ func TestWhenAMessageMayGo(t *testing.T) {
 		"begin screen:title": false, "begin screen:title 2s": true, "begin screen:title screen:menu": true,
 		"prompt screen:trust 1h screen:box": false, "prompt screen:trust 1h screen:strange": false,
 		"screen:bare 2s": true, "resumed screen:bare 2s": false, "resumed screen:bare 2s screen:box": true, "resumed screen:bare 11s": true,
+		"local resumed screen:bare 2s screen:hook": false, "local resumed screen:hook 2s screen:box 1s": true,
 		"screen:trust": false, "screen:trust 1s": true, "status:idle 5s": false, "status:idle screen:box 1s": true,
 	} {
 		if s := tell(words); s.view.ReadyForMessage(s.now, patience) != want {
+			t.Errorf("%q: want %v", words, want)
+		}
+	}
+}
+
+func TestWhenATurnMayBeOpen(t *testing.T) {
+	for words, want := range map[string]bool{
+		"screen:box 2s": false, "screen:box 2s send": true, "screen:box 2s send screen:busy": true, "screen:box 2s send screen:busy screen:box": false,
+		"screen:box 2s send crash": false,
+	} {
+		if tell(words).view.MayBeInTurn() != want {
 			t.Errorf("%q: want %v", words, want)
 		}
 	}

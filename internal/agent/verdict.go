@@ -68,11 +68,13 @@ func (v View) Judge(until []port.AgentState, now time.Time, patience time.Durati
 func (v View) ReadyForMessage(now time.Time, patience time.Duration) bool {
 	s := v.state()
 	idle := v.State == port.Idle
-	boxIsToCome := (!v.Observation.Screen.HasInput && !s.HadTurn()) || v.LoadsConversation()
+	boxIsToCome := idle && !v.Observation.Screen.HasInput && !s.HadTurn()
+	// It may look busy meanwhile, as when it runs its hooks.
+	loading := v.LoadsConversation() && v.State != port.Blocked
 	switch {
 	case v.Run == nil:
 		return true
-	case v.ByScreen && (v.State == port.Unknown || (idle && (s.Unanswered() || boxIsToCome))):
+	case v.ByScreen && (v.State == port.Unknown || boxIsToCome || loading || (idle && s.Unanswered())):
 		return v.overdue(now, patience)
 	case v.ByScreen:
 		return !v.justCameUp(now) && !v.AwaitsRedraw(now)

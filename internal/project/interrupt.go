@@ -20,7 +20,7 @@ func (p *Project) PlanInterrupt(c *Checkout, workspaces []Located) plan.Plan {
 		for _, view := range c.Agents(&w.Workspace) {
 			kind := p.Config.Kinds.Of(view.Kind)
 			inWorkspace := slices.ContainsFunc(w.Panes, func(pane port.Pane) bool { return pane.ID == view.Pane })
-			if !able || !inWorkspace || !kind.Daemon || !agent.Busy(view.State) || !view.ByScreen {
+			if !able || !inWorkspace || !kind.Daemon || !view.MayBeInTurn() || !view.ByScreen {
 				continue
 			}
 			steps.Add(func(ctx context.Context) error {
@@ -33,16 +33,16 @@ func (p *Project) PlanInterrupt(c *Checkout, workspaces []Located) plan.Plan {
 }
 
 // interrupt presses the keys while the agent is busy, a few times at most: the first
-// may only close a dialog. An agent that does not stop is no reason to keep its workspace.
+// may only close a dialog, or come before the turn shows. An agent that does not stop is no reason to keep its workspace.
 func (p *Project) interrupt(ctx context.Context, c *Checkout, pane port.PaneID, press func() error) {
 	const (
-		looks        = 30
+		looks        = 40
 		looksPerKeys = 10
 	)
 	for n := range looks {
 		located := *c
 		views := located.Agents(p.Locate(ctx, &located).First())
-		busy := slices.ContainsFunc(views, func(v agent.View) bool { return v.Pane == pane && agent.Busy(v.State) })
+		busy := slices.ContainsFunc(views, func(v agent.View) bool { return v.Pane == pane && v.MayBeInTurn() })
 		if !busy || (n%looksPerKeys == 0 && press() != nil) {
 			return
 		}
