@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -198,11 +199,28 @@ func (w *world) longAnswer() {
 func (w *world) longMessage() {
 	w.have(first)
 	for n := range 3 {
-		w.converse(first, fmt.Sprintf("number %d\n%send", n, strings.Repeat("one of the many lines of a long message\n", 512)))
+		text := fmt.Sprintf("number %d\n%send", n, strings.Repeat("one of the many lines of a long message\n", 512))
+		if w.kind == "copilot" {
+			w.sendsAsFile(first, text)
+		} else {
+			w.converse(first, text)
+		}
 	}
 	for _, text := range []string{"two\n\nparagraphs", `a backslash \`, "mention @nothing", strings.Repeat("a wide row ", 30) + "ž日"} {
 		w.converse(first, text)
 	}
+}
+
+// sendsAsFile is for copilot, which saves a paste of 20 KB or more and gives the model the file's name.
+func (w *world) sendsAsFile(key, text string) {
+	w.iw(0, "send", key, text, "--wait")
+	files := regexp.MustCompile(`/[\w/.-]+/paste-\d+\.txt`).FindAllString(w.newest().Raw, -1)
+	if len(files) == 0 {
+		w.fail("the model was given no file")
+	}
+	saved, err := os.ReadFile(files[len(files)-1])
+	w.expect("the error", err, nil)
+	w.expect("the saved message", string(saved), text)
 }
 
 func (w *world) twoIssues() {

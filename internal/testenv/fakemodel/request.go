@@ -37,6 +37,9 @@ func (r Request) isAside() bool {
 // injected matches what agents add to a conversation in the user's name.
 var injected = regexp.MustCompile(`^\s*<(system-reminder|environment_context|session_context|turn_aborted)>`)
 
+// leadingReminder matches what qwen puts ahead of the user's own words, in the same part.
+var leadingReminder = regexp.MustCompile(`(?s)\A\s*<system-reminder>.*</system-reminder>\s*`)
+
 // decoration matches what claude puts around a long paste, and copilot before each message.
 var decoration = regexp.MustCompile(`</?pasted_content[^>]*>|<current_datetime>.*</current_datetime>`)
 
@@ -62,14 +65,15 @@ func parseRequest(body gjson.Result) Request {
 func (r *Request) addParts(parts []gjson.Result) {
 	for _, part := range parts {
 		text := part.Str + part.Get("text").Str
+		own := leadingReminder.ReplaceAllString(text, "")
 		switch {
 		case part.Get("type").Str == "tool_result" || part.Get("functionResponse").Exists():
 			r.AfterTool = true
 			r.Results = append(r.Results, part.Raw)
 		case injected.MatchString(text) && strings.Contains(text, "task-notification"):
 			r.AfterTool = true
-		case text != "" && !injected.MatchString(text):
-			r.Messages = append(r.Messages, strings.TrimSpace(decoration.ReplaceAllString(text, "")))
+		case own != "" && !injected.MatchString(own):
+			r.Messages = append(r.Messages, strings.TrimSpace(decoration.ReplaceAllString(own, "")))
 			r.AfterTool = false
 		}
 	}
