@@ -80,11 +80,12 @@ func (h History) ChangedBetween(ctx context.Context, one, other string) ([]strin
 }
 
 // EverHeld reports whether commit was ever part of the branch, as far back as the branch's reflog goes.
+// A branch that has been deleted meanwhile has held nothing.
 func (h History) EverHeld(ctx context.Context, branch, commit string) (bool, error) {
 	if known, err := Commit(ctx, h.repo.Root(), commit); known == "" {
 		return false, err
 	}
-	tips, err := h.repo.Text(ctx, "rev-list", "--walk-reflogs", Heads+branch, "--")
+	tips, err := h.repo.Text(ctx, "rev-list", "--walk-reflogs", "--ignore-missing", Heads+branch, "--")
 	if err != nil {
 		return false, err
 	}

@@ -6,6 +6,7 @@ import (
 	mock "github.com/iterative-works/iw/internal/apiclient/apitest"
 	"github.com/iterative-works/iw/internal/apiclient/cache"
 	"github.com/iterative-works/iw/internal/forge"
+	"github.com/iterative-works/iw/internal/hosting"
 	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/internal/work/rename"
 )
@@ -93,4 +94,20 @@ func TestStackOfPullRequestsOutlastsARenameOfTheParent(t *testing.T) {
 		mock.Equal(t, []string{w.Pulls[0].Branch, w.Pulls[1].Base, w.Pulls[2].Base}, nil, []string{"SHOP-1", "SHOP-1", "SHOP-1"})
 	})
 	mock.Equal(t, s.pushed(), nil, s.tip("totals"))
+}
+
+// iw run asks about all its issues at once, while it merges and removes one of them.
+func TestBranchThatHasGoneDoesNotHideTheOthersPullRequests(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "")
+	s.create("SHOP-1")
+	s.Commit(s.AddCheckout("SHOP-2"), "other", "work")
+	s.create("SHOP-2")
+	gone := s.Checkout("SHOP-1")
+	_, err := Merge(t.Context(), s.Project(), s.Caller(), remove.TargetOf(gone), MergeRequest{Method: forge.Squash})
+	s.must(err)
+	host, err := hosting.ConnectForge(t.Context(), s.Project(), s.Caller())
+	s.must(err)
+	found, err := host.Renew(t.Context(), gone, s.Checkout("SHOP-2"))
+	mock.Equal(t, found["SHOP-2"].Number, err, 2)
 }
