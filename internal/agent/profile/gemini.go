@@ -35,7 +35,7 @@ func gemini() Profile {
 			Hint:          []string{`\AType your message`},
 			Question:      []string{`(?:^ ?╭─+╮\n)?^(?P<text>(?: ?│.*\n)*(?: ?│ +(?:● |.*\bEsc to ).*\n)(?: ?│.*\n)*) ?╰─+╯` + notRestarting + `\z`},
 			Working:       []string{`^(?: [⠁-⣿] .*\(esc to cancel|.*(?:Executing Hook|iw agent report \w+ --kind)).*` + newest},
-			Retrying:      []string{`^(?: [⠁-⣿] |\? for shortcuts).*Retrying in \d.*` + newest},
+			Retrying:      []string{`^(?: [⠁-⣿] |\? for shortcuts).*Retrying in \d.*\n?` + newest},
 			Asked:         []string{`Answer Questions|Enter a custom value|Enter to select`},
 			Cut:           []string{`\A ?│`, `\.\.\. .*\d+ (?:lines )?hidden`},
 			WorkingTitle:  []string{`^[✦⏲] `},

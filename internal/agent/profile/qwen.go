@@ -9,7 +9,7 @@ func qwen() Profile {
 	const (
 		// An entry of the conversation begins in the third column, and the rest of it further right.
 		entry   = `(?:(?:   .*)?\n)*`
-		waiting = `  \S+ +Waiting for user confirmation.*\z`
+		waiting = `(?:Press ctrl-s .*\n+)?  \S+ +Waiting for user confirmation.*\z`
 		// The hint for a command's arguments may run over into the lower rule.
 		box = `─{8}.*\n(?:[>*]|(?P<shell>!))(?P<text>.*` + indented + `)\n──.*` + indented + `\z`
 	)

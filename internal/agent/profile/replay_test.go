@@ -150,3 +150,44 @@ func TestClaudesHighlightIsReadOnAChoiceThatIsSqueezed(t *testing.T) {
 		t.Errorf("got %+v", q)
 	}
 }
+
+func TestCopilotsPickerStaysTheSameWhileItsFooterChanges(t *testing.T) {
+	const picker = "────────────────\n Session only.\n\n ❯  Search models…\n"
+	scanning := picker + " ● Scanning local providers · ↑/↓ to navigate ·\n ctrl+r rescan providers ·\n enter to select · esc to cancel"
+	done := picker + " ↑/↓ to navigate · ctrl+r rescan providers ·\n enter to select · esc to cancel"
+	rules := copilot().Screen
+	if q := rules.Read(port.Screen{Text: scanning}).Question; q == nil || !q.Same(rules.Read(port.Screen{Text: done}).Question) {
+		t.Errorf("got %+v", q)
+	}
+}
+
+func TestGeminisRetryIsReadAboveABlankRow(t *testing.T) {
+	const text = " ⠹ Rate limit reached. Cooling down... Retrying in 18\n\n────────────────\n Shift+Tab to accept edits"
+	if !gemini().Screen.Read(port.Screen{Text: text}).Retrying {
+		t.Error("the retry was missed")
+	}
+}
+
+func TestQwensQuestionIsReadAboveItsOfferOfMoreLines(t *testing.T) {
+	const text = `     touch ran.txt
+     ... last 74 lines hidden ...
+
+   Allow execution of: 'touch'?
+
+   › 1. Yes, allow once
+     2. No, suggest changes (esc)
+
+Press ctrl-s to show more lines
+
+  ⠏ Waiting for user confirmation...`
+	if q := qwen().Screen.Read(port.Screen{Text: text}).Question; q == nil || !q.Cut || q.Yes != 0 || q.No != 1 {
+		t.Errorf("got %+v", q)
+	}
+}
+
+func TestQwenIsNotAtRestWhileItsSubAgentWorks(t *testing.T) {
+	const text = "────────────────\n>   Type your message\n────────────────\n  ⏸ Ask permissions · 1 local agent\n\n    ○ Sub-task ▶ 1s"
+	if reading := qwen().Screen.Read(port.Screen{Title: "Qwen - app", Text: text}); reading.Resting || !reading.Working {
+		t.Errorf("got %+v", reading)
+	}
+}

@@ -71,7 +71,7 @@ type Reading struct {
 	Working, Failed, Retrying, Restarting bool
 	// LacksEntry is set when the rules know an entry of the conversation, and none shows.
 	LacksEntry bool
-	// Resting is set when the agent's own title says that it is in no turn.
+	// Resting is set when the agent's own title says that it is in no turn, and its screen shows no work.
 	Resting bool
 	// LastRow is the last that is not blank.
 	LastRow string
@@ -100,12 +100,12 @@ func (r Rules) Read(s port.Screen) Reading {
 		Working:    matches(r.WorkingTitle, s.Title) || matches(r.Working, p.text),
 		Failed:     matches(r.Failed, p.text),
 		Retrying:   matches(r.Retrying, p.text),
-		Resting:    matches(r.RestingTitle, s.Title),
 		Restarting: matches(r.Restarting, p.text),
 		LacksEntry: len(r.Entry) > 0 && !matches(r.Entry, p.text),
 		LastRow:    strings.TrimSpace(p.text[strings.LastIndexByte(p.text, '\n')+1:]),
 	}
 	reading.Working = reading.Working || reading.Retrying
+	reading.Resting = matches(r.RestingTitle, s.Title) && !reading.Working
 	dialog, asks := p.find(r.Question)
 	// A menu may look like a box that holds a numbered list.
 	if box, found := p.find(r.Input); found && (!asks || !dialog.shares("text", box)) {
