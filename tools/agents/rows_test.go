@@ -25,6 +25,9 @@ const (
 	byHand = "C-3"
 )
 
+// whatsNew heads a dialog that opencode 2 shows at its second start.
+const whatsNew = "What's new in"
+
 // rows are in the order in which they run.
 var rows = []step{
 	{"03 a trust dialog blocks, and is never accepted", (*world).trustDialog},
@@ -242,7 +245,7 @@ func (w *world) reboot() {
 	w.Restart()
 	w.expect("how many resume", strings.Count(w.iw(0, "open", "--all"), "Resuming"), 2)
 	for key, other := range map[string]string{first: second, second: first} {
-		w.iw(0, "wait", key)
+		w.awaitResume(key)
 		w.converse(key, "after a reboot")
 		w.expect("whether it is the conversation of "+key, w.remembers("I am "+key) && !w.remembers("I am "+other), true)
 	}
@@ -257,7 +260,7 @@ func (w *world) clearAndResume() {
 	w.iw(0, "close", first)
 	w.contains(w.iw(0, "open", first, "--no-focus"), "--resume")
 	w.iw(0, "open", first, "--resume", "--no-focus")
-	w.iw(0, "wait", first)
+	w.awaitResume(first)
 	w.expect("the state", w.agent(first).Get("state"), port.Idle)
 	w.converse(first, "after a close")
 	w.expect("whether it is the latest conversation", w.remembers("after a clear"), true)
@@ -277,7 +280,12 @@ func (w *world) typedByHand() {
 		w.passDialogs(key)
 	}
 	key := keys[len(keys)-1]
-	w.iw(3, "send", key, fakemodel.Run, "--wait")
+	said, code := w.try("send", key, fakemodel.Run, "--wait")
+	if strings.Contains(said, whatsNew) { // on a busy machine, it comes seconds after the box
+		w.passDialogs(key)
+		_, code = w.try("send", key, fakemodel.Run, "--wait")
+	}
+	w.expect("the exit status", code, 3)
 	w.contains(w.iw(1, "rm", key), w.kind+" is blocked")
 	if key != byHand {
 		w.expect("the other's state", w.agent(byHand).Get("state"), port.Idle)
@@ -312,7 +320,7 @@ func (w *world) passDialogs(key string) {
 		if code != 3 {
 			break
 		}
-		if strings.Contains(said, "What's new in") { // opencode 2 shows that at its second start
+		if strings.Contains(said, whatsNew) {
 			w.iw(0, "answer", key, "no")
 			continue
 		}
@@ -322,6 +330,15 @@ func (w *world) passDialogs(key string) {
 		} else {
 			w.iw(0, "answer", key, "yes")
 		}
+	}
+	w.iw(0, "wait", key)
+}
+
+// awaitResume expects no dialog, except of copilot, whose yes trusts a folder for one session only.
+func (w *world) awaitResume(key string) {
+	w.t.Helper()
+	if w.kind == "copilot" {
+		w.passDialogs(key)
 	}
 	w.iw(0, "wait", key)
 }
