@@ -69,7 +69,7 @@ func (v View) ReadyForMessage(now time.Time, patience time.Duration) bool {
 	s := v.state()
 	idle := v.State == port.Idle
 	boxIsToCome := idle && !v.Observation.Screen.HasInput && !s.HadTurn()
-	// It may look busy meanwhile, as when it runs its hooks.
+	// An agent that is loading its conversation may look busy, for example while it runs its hooks.
 	loading := v.LoadsConversation() && v.State != port.Blocked
 	switch {
 	case v.Run == nil:

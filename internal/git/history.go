@@ -80,7 +80,7 @@ func (h History) ChangedBetween(ctx context.Context, one, other string) ([]strin
 }
 
 // EverHeld reports whether commit was ever part of the branch, as far back as the branch's reflog goes.
-// A branch that has been deleted meanwhile has held nothing.
+// It is false if the branch no longer exists.
 func (h History) EverHeld(ctx context.Context, branch, commit string) (bool, error) {
 	if known, err := Commit(ctx, h.repo.Root(), commit); known == "" {
 		return false, err

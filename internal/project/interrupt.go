@@ -32,8 +32,9 @@ func (p *Project) PlanInterrupt(c *Checkout, workspaces []Located) plan.Plan {
 	return steps
 }
 
-// interrupt presses the keys while the agent is busy, a few times at most: the first
-// may only close a dialog, or come before the turn shows. An agent that does not stop is no reason to keep its workspace.
+// interrupt presses the keys while the agent may be in a turn, a few times at most: the first
+// press may only close a dialog, or come before the turn shows.
+// An agent that does not stop is no reason to keep its workspace.
 func (p *Project) interrupt(ctx context.Context, c *Checkout, pane port.PaneID, press func() error) {
 	const (
 		looks        = 40

@@ -214,7 +214,7 @@ func (w *world) longMessage() {
 	}
 }
 
-// sendsAsFile is for copilot, which saves a paste of 20 KB or more and gives the model the file's name.
+// sendsAsFile is for copilot, which saves a very long paste and gives the model the file's name.
 func (w *world) sendsAsFile(key, text string) {
 	w.iw(0, "send", key, text, "--wait")
 	files := regexp.MustCompile(`/[\w/.-]+/paste-\d+\.txt`).FindAllString(w.newest().Raw, -1)
@@ -334,7 +334,7 @@ func (w *world) passDialogs(key string) {
 	w.iw(0, "wait", key)
 }
 
-// awaitResume expects no dialog, except of copilot, whose yes trusts a folder for one session only.
+// awaitResume waits for a resumed agent. Only copilot asks about trust again, since its yes lasts for one session.
 func (w *world) awaitResume(key string) {
 	w.t.Helper()
 	if w.kind == "copilot" {

@@ -27,7 +27,7 @@ func copilot() Profile {
 			Question: []string{
 				`(?:^╭─+╮\n)?(?P<text>(?:^│.*\n)+)╰─+╯\z`,
 				rule + `(?P<text>` + dialog + `?)(?P<list>(?:   \S.*\n)* ❯ .*\n(?:   \S.*\n)*)\n` + escape,
-				// A picker's footer changes while it looks for models.
+				// The model picker's footer changes while copilot looks for models, so it is left out of the question.
 				rule + `(?P<text>` + dialog + `) .*↑/↓ to navigate.*\n` + escape,
 				rule + `(?P<text>` + dialog + `)` + escape,
 			},

@@ -77,7 +77,7 @@ func opencode() Profile {
 			Answer:  []string{`#(type=="text").text`},
 			Asks:    []string{`#(type=="ask").text`}, Answered: []string{`#(type=="reply").type`},
 			Retries: []string{`#(type=="retry").type`}, Until: []string{`0.until`}, Continues: []string{`#(type=="step").type`},
-			// Its screen may show a short turn as working only once that is over.
+			// Its screen lags, and may still show a turn as working after the transcript has ended it.
 			EndIsFinal: true,
 			Usage: transcript.UsageRules{
 				Marker: `"tokens"`,

@@ -56,7 +56,7 @@ const server = async ({ directory }) => {
     event: async ({ event: { type, properties: { info, part, error, status, sessionID, patterns, questions } = {} } }) => {
       if (type === "server.instance.disposed") loaded.delete(directory);
       if (info?.parentID && type.startsWith("session.")) parents.set(info.id, info.parentID);
-      // After an Esc or an error, opencode closes the unfinished text once the turn has ended. That must not reopen it.
+      // After an Esc or an error, opencode sends the unfinished text after the turn's end. Writing it would reopen the turn.
       if (part?.type === "text" && part.time?.end && busy.has(part.sessionID)) write(part.sessionID, { type: "text", text: part.text });
       if (part?.type === "step-finish") write(part.sessionID, { type: "usage", tokens: part.tokens });
       if (type === "session.error" && sessionID) write(sessionID, error?.name === "MessageAbortedError" ? { type: "abort", stopped: true } : { type: "error" });

@@ -102,7 +102,8 @@ func (r Rules) replay(began time.Time, lines []line) Turn {
 	turn := Turn{Began: began}
 	var plan string
 	var until time.Time
-	ended := false // an error alone may yet be followed by more
+	// An error also counts as the turn being over, but the agent may recover from it. Only an end line is final.
+	hasEndLine := false
 	for _, entry := range lines {
 		answer := entry.get(r.Answer).Str
 		turn.Answer = cmp.Or(answer, turn.Answer)
@@ -127,11 +128,11 @@ func (r Rules) replay(began time.Time, lines []line) Turn {
 		case entry.matches(r.Ends) && !turn.Failed:
 			turn.stands(true, false, Delay{})
 		}
-		ended = turn.Over && (ended || entry.matches(r.Ends))
+		hasEndLine = turn.Over && (hasEndLine || entry.matches(r.Ends))
 		goesOn := answer != "" || entry.matches(r.Continues)
 		turn.Stopped = entry.matches(r.Stopped) || (turn.Stopped && !goesOn)
 	}
-	turn.Final = ended && r.EndIsFinal && plan == "" // the agent goes on to ask whether to carry a plan out
+	turn.Final = hasEndLine && r.EndIsFinal && plan == "" // the agent goes on to ask whether to carry a plan out
 	if plan != "" {
 		turn.Answer = strings.TrimSpace(strings.TrimSpace(turn.Answer) + "\n\n" + plan)
 	}
