@@ -304,6 +304,25 @@ func TestWhenATurnMayBeOpen(t *testing.T) {
 	}
 }
 
+func TestWhatKeepsAWorktreeOccupied(t *testing.T) {
+	for words, want := range map[string]string{
+		"screen:box 2s":                             "",
+		"screen:box 2s send":                        "has just been sent a message",
+		"screen:box 2s send 9s":                     "has just been sent a message",
+		"screen:box 2s send 11s":                    "",
+		"screen:box 2s /send":                       "",
+		"screen:box 2s send crash":                  "",
+		"screen:box 2s send screen:busy 1h":         "is working",
+		"screen:box 2s send screen:menu 1h":         "is blocked",
+		"screen:box 2s send screen:busy screen:box": "",
+	} {
+		s := tell(words)
+		if got := s.view.Occupation(s.now, patience); got != want {
+			t.Errorf("%q: got %q, want %q", words, got, want)
+		}
+	}
+}
+
 func TestWhenAnAnswerIsStillToBeWritten(t *testing.T) {
 	const slowTurn = "local prompt screen:busy 6s screen:resting"
 	for words, want := range map[string]bool{

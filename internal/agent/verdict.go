@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"os"
 	"slices"
 	"time"
 
@@ -23,6 +24,14 @@ const (
 	// NoReaction is an agent that has shown no sign of its latest message.
 	NoReaction Verdict = "no reaction"
 )
+
+// Patience is how long an agent may take to show a state, or to react to a message.
+func Patience() time.Duration {
+	if limit, err := time.ParseDuration(os.Getenv("IW_AGENT_TIMEOUT")); err == nil && limit > 0 {
+		return limit
+	}
+	return 10 * time.Second
+}
 
 // redrawTime is how long an agent may still change what it has just drawn: put a dialog
 // over its box, or draw a dialog anew, which resets the highlight.
@@ -82,6 +91,20 @@ func (v View) ReadyForMessage(now time.Time, patience time.Duration) bool {
 		return (!s.Launched && !v.Observation.HasRules) || now.Sub(s.Started) >= patience
 	}
 	return !idle || !s.Unanswered() || !now.Before(s.settlesAt())
+}
+
+// Occupation says why the agent's worktree must be left alone, in words that follow the agent's name.
+// It is empty if there is no reason. A message that the agent has ignored for as long as patience is none.
+func (v View) Occupation(now time.Time, patience time.Duration) string {
+	switch {
+	case Busy(v.State):
+		return "is " + string(v.State)
+	case v.MayBeInTurn() && !v.overdue(now, patience):
+		return "has just been sent a message"
+	case v.Jobs:
+		return "is running a background job"
+	}
+	return ""
 }
 
 // LoadsConversation reports whether a resumed agent does not show its conversation yet.

@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -152,15 +151,13 @@ func (c *Checkout) Agent(workspace *port.Workspace) (*AgentReport, port.PaneID) 
 	return ReportAgent(shown), shown.Pane
 }
 
-// BusyAgents has a phrase such as "claude is working" for each agent, in any
-// pane, that is in the middle of a turn or has commands running in the background.
+// BusyAgents has a phrase such as "claude is working" for each agent, in any pane, that is
+// in the middle of a turn, is about to begin one, or has commands running in the background.
 func (c *Checkout) BusyAgents(workspace *port.Workspace) []string {
 	var phrases []string
 	for _, view := range c.Agents(workspace) {
-		if agent.Busy(view.State) {
-			phrases = append(phrases, fmt.Sprintf("%s is %s", view.Kind, view.State))
-		} else if view.Jobs {
-			phrases = append(phrases, view.Kind+" is running a background job")
+		if occupation := view.Occupation(time.Now(), agent.Patience()); occupation != "" {
+			phrases = append(phrases, view.Kind+" "+occupation)
 		}
 	}
 	return phrases

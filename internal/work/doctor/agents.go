@@ -137,7 +137,7 @@ func checkRunningAgents(ctx context.Context, p *project.Project) (results []doct
 			continue
 		}
 		for _, view := range checkout.Agents(workspace) {
-			if view.Judge([]port.AgentState{port.Idle}, time.Now(), talk.Patience()) == agent.NoState {
+			if view.Judge([]port.AgentState{port.Idle}, time.Now(), agent.Patience()) == agent.NoState {
 				results = append(results, warned(agentCheck, fmt.Sprintf("%s runs in %s, and has reported no state", view.Kind, checkout.Key), talk.NoStateHint(p.Config.Kinds, checkout.Key, view)))
 			}
 		}

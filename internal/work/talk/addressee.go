@@ -19,15 +19,7 @@ import (
 
 const codeNoAgent fault.Code = "no_agent"
 
-// Patience is how long an agent may take to show a state, or to react to a message.
-func Patience() time.Duration {
-	if limit, err := time.ParseDuration(os.Getenv("IW_AGENT_TIMEOUT")); err == nil && limit > 0 {
-		return limit
-	}
-	return 10 * time.Second
-}
-
-// slowStart is how many times Patience an agent gets while it is starting up.
+// slowStart is how many times agent.Patience an agent gets while it is starting up.
 const slowStart = 6
 
 // Target picks one of an issue's agents. The zero value is its main agent.
@@ -98,7 +90,7 @@ func observe(ctx context.Context, p *project.Project, issue *project.Checkout, t
 	view, missing := target.pick(issue.Key, issue.AgentsIn(record, workspace))
 	if run := record.Of(launcher); run != nil {
 		// An action of no known kind becomes an agent with its first report.
-		coming = run.Kind == "" && run.Current != port.Exited && !view.Running() && time.Since(run.Started) < Patience()
+		coming = run.Kind == "" && run.Current != port.Exited && !view.Running() && time.Since(run.Started) < agent.Patience()
 	}
 	chosen := target.Pane != "" || (view.Running() && (target.Agent != "" || (target.preferBlocked && view.State == port.Blocked)))
 	switch {
@@ -111,7 +103,7 @@ func observe(ctx context.Context, p *project.Project, issue *project.Checkout, t
 	}
 	a.View = view
 	// An agent may enter the record between the look and now.
-	if a.Run != nil && a.notYetSeen() && time.Since(a.Run.Started) < Patience() {
+	if a.Run != nil && a.notYetSeen() && time.Since(a.Run.Started) < agent.Patience() {
 		return starting, nil
 	}
 	_, err = issue.AgentDir().Save(ctx, view)
@@ -128,17 +120,17 @@ func (a addressee) notYetSeen() bool {
 func (a addressee) patience() time.Duration {
 	run := a.Run
 	if run == nil || run.Finished.After(run.Started) {
-		return Patience()
+		return agent.Patience()
 	}
 	justLaunched := run.Launched && !run.Turn.Sent.After(run.Started)
 	if a.ByScreen || a.Observation.OwnProgram || (justLaunched && (a.Observation.Listed != nil || agent.Installed(a.kinds, a.Kind))) {
-		return slowStart * Patience()
+		return slowStart * agent.Patience()
 	}
-	return Patience()
+	return agent.Patience()
 }
 
 func (a addressee) readyForMessage() bool {
-	patience := Patience()
+	patience := agent.Patience()
 	if a.ByScreen || a.Observation.OwnProgram {
 		patience = a.patience()
 	}

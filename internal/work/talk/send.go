@@ -83,10 +83,10 @@ func (m *message) sendHeld(ctx context.Context, prompt supervise.HeldPrompt) (er
 	m.to, err = awaitAgent(ctx, m.project, m.caller, issue, Target{Pane: prompt.Pane}, func(a addressee) bool {
 		settle := prompt.Settle()
 		if a.LoadsConversation() {
-			settle = max(settle, Patience())
+			settle = max(settle, agent.Patience())
 		}
 		hasBox := a.Observation.Screen.HasInput && a.Held(time.Now()) >= settle
-		silent := !a.ByScreen && a.State == port.Unknown && a.Run != nil && time.Since(a.Run.Started) > slowStart*Patience()
+		silent := !a.ByScreen && a.State == port.Unknown && a.Run != nil && time.Since(a.Run.Started) > slowStart*agent.Patience()
 		return !a.Running() || silent || (a.State == port.Idle && (hasBox || !a.ByScreen))
 	})
 	switch {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/hooks"
+	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
@@ -21,7 +22,7 @@ const codeDiedAtLaunch fault.Code = "agent_died"
 // those that have died.
 func AwaitStart(ctx context.Context, p *project.Project, caller *op.Caller, checkouts []*project.Checkout) map[*project.Checkout]error {
 	died := map[*project.Checkout]error{}
-	ctx, cancel := context.WithTimeout(ctx, Patience())
+	ctx, cancel := context.WithTimeout(ctx, agent.Patience())
 	defer cancel()
 	starting := slices.Clone(checkouts)
 	_ = watchAgents(ctx, p, checkouts, func(snapshot *project.Snapshot) bool { // iw wait tells of the slower ones
@@ -73,5 +74,5 @@ func (a addressee) isUp() bool {
 	case !a.ByScreen || a.Run == nil || a.State == port.Blocked:
 		return true
 	}
-	return !a.Run.Unanswered() && a.ReadyForMessage(time.Now(), Patience())
+	return !a.Run.Unanswered() && a.ReadyForMessage(time.Now(), agent.Patience())
 }

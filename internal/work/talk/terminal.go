@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/agent/screen"
 	"github.com/iterative-works/iw/internal/run"
@@ -47,7 +48,7 @@ func (a addressee) terminal() (terminal, error) {
 	return terminal{
 		Viewer: viewer, keyboard: keyboard, pane: a.Pane, profile: a.kinds.Of(a.Kind), key: a.issue.Key, kind: a.Kind, earlier: earlier,
 		inFront: a.ensureInFront,
-		pace:    pace{look: 50 * time.Millisecond, retry: 2 * time.Second, giveUp: max(Patience(), 2*time.Second)},
+		pace:    pace{look: 50 * time.Millisecond, retry: 2 * time.Second, giveUp: max(agent.Patience(), 2*time.Second)},
 	}, err
 }
 
