@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/iterative-works/iw/internal/agent/profile"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/testenv"
 	"github.com/iterative-works/iw/internal/testenv/fakemodel"
@@ -110,6 +111,18 @@ var hardCases = []step{
 		w.iw(0, "wait", first)
 		w.expect("whether it ran", w.ran(first), false)
 	}},
+	{"an answer as soon as the question shows", func(w *world) {
+		rules := profile.Catalog(nil).Of(w.kind).Screen
+		pane := w.pane(first)
+		w.iw(0, "send", first, fakemodel.Run)
+		w.until("the question", func() bool {
+			question := rules.Read(w.screen(pane)).Question
+			return question != nil && strings.Contains(question.Text, fakemodel.RanFile)
+		})
+		w.iw(0, "answer", first, w.yes())
+		w.iw(0, "wait", first)
+		w.expect("whether it ran", w.ran(first), true)
+	}},
 	{"a prompt for the closed issue", func(w *world) {
 		w.iw(0, "close", first)
 		w.contains(w.iw(0, "open", first, "--prompt", "go on"), "Resuming")
@@ -130,7 +143,7 @@ var hardCases = []step{
 
 func TestHardCases(t *testing.T) {
 	t.Parallel()
-	eachWorld(t, pinned, func(w *world) { w.follow("a quote, a tall command, a resume, a rate limit", hardCases) })
+	eachWorld(t, pinned, func(w *world) { w.follow("a quote, a tall command, a quick answer, a resume, a rate limit", hardCases) })
 }
 
 var asksForTrustAtStart = step{"a dialog at start is about trust", func(w *world) {

@@ -172,6 +172,9 @@ func (a addressee) pressKeys(ctx context.Context, caller *op.Caller, keys []port
 		if !a.ByScreen { // a wait then gives the agent the time to read it
 			answer = agent.Sent{}
 		}
+		if err := run.Pause(ctx, t.pace.beforeAnswer); err != nil {
+			return err
+		}
 		if _, err := a.note(ctx, answer); err != nil {
 			return err
 		}

@@ -161,6 +161,9 @@ func arrow(q *screen.Question, forwards bool) port.Key {
 // is where it should be, and sees it go. They are pressed once: a second time they might
 // answer a next question that looks the same.
 func (t terminal) settle(ctx context.Context, q *screen.Question, same func(*screen.Question) bool, highlighted int, keys ...port.Key) error {
+	if err := run.Pause(ctx, t.pace.beforeAnswer); err != nil {
+		return err
+	}
 	now, unchanged, err := t.await(ctx, 0, func(r screen.Reading) bool { return same(r.Question) && r.Question.Highlighted == highlighted })
 	if err != nil {
 		return err

@@ -32,6 +32,9 @@ type pace struct {
 	// look is between two looks. retry is until a key counts as lost, and giveUp
 	// until the agent counts as stuck.
 	look, retry, giveUp time.Duration
+	// beforeAnswer outlasts the moment in which a new dialog ignores keys. If a message has
+	// just been typed, claude ignores them for up to 200 ms, so that typing cannot answer it.
+	beforeAnswer time.Duration
 }
 
 // terminal is that of an agent that is running.
@@ -48,7 +51,10 @@ func (a addressee) terminal() (terminal, error) {
 	return terminal{
 		Viewer: viewer, keyboard: keyboard, pane: a.Pane, profile: a.kinds.Of(a.Kind), key: a.issue.Key, kind: a.Kind, earlier: earlier,
 		inFront: a.ensureInFront,
-		pace:    pace{look: 50 * time.Millisecond, retry: 2 * time.Second, giveUp: max(agent.Patience(), 2*time.Second)},
+		pace: pace{
+			look: 50 * time.Millisecond, retry: 2 * time.Second, giveUp: max(agent.Patience(), 2*time.Second),
+			beforeAnswer: 350 * time.Millisecond,
+		},
 	}, err
 }
 

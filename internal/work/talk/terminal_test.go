@@ -45,6 +45,8 @@ type robot struct {
 	onMessage func()
 	// lose is how many keys it misses.
 	lose int
+	// deafUntil is when it begins to take keys. It drops those that come sooner.
+	deafUntil time.Time
 	// wakesAt is the number of the look or key before which it reads none, and unread are those that wait.
 	wakesAt int
 	unread  []port.Key
@@ -146,7 +148,7 @@ func (r *robot) Press(_ context.Context, _ port.PaneID, keys ...port.Key) error 
 func (r *robot) read(keys []port.Key) {
 	for _, key := range keys {
 		switch {
-		case r.loading():
+		case r.loading() || time.Now().Before(r.deafUntil):
 		case r.lose > 0:
 			r.lose--
 		case r.inMenu():
@@ -388,5 +390,17 @@ func TestChoose(t *testing.T) {
 		if codeOf(err) != c.code || !slices.Equal(r.chosen, strings.Fields(c.chosen)) || r.messages != nil {
 			t.Errorf("%s: %v; the robot is %+v", name, err, r)
 		}
+	}
+}
+
+func TestAnAnswerOutlastsTheMomentInWhichANewQuestionIgnoresKeys(t *testing.T) {
+	const moment = 20 * time.Millisecond
+	r := robot{deafUntil: time.Now().Add(moment)}
+	r.ask("Allow ls?")
+	term := r.terminal()
+	term.pace.beforeAnswer = moment
+	seen, _ := term.look(t.Context())
+	if _, err := term.choose(t.Context(), seen.Question, "yes"); err != nil || !slices.Equal(r.chosen, []string{"Once"}) {
+		t.Errorf("%v; the robot is %+v", err, r)
 	}
 }
