@@ -167,13 +167,15 @@ func (a addressee) pressKeys(ctx context.Context, caller *op.Caller, keys []port
 	if err := a.ensureInFront(ctx); err != nil {
 		return err
 	}
+	if q := a.Question(); q != nil && !q.FromTitle {
+		if err := t.awaitKeys(ctx, q); err != nil {
+			return err
+		}
+	}
 	if a.State == port.Blocked {
 		var answer agent.Event = agent.Answered{}
 		if !a.ByScreen { // a wait then gives the agent the time to read it
 			answer = agent.Sent{}
-		}
-		if err := run.Pause(ctx, t.pace.beforeAnswer); err != nil {
-			return err
 		}
 		if _, err := a.note(ctx, answer); err != nil {
 			return err

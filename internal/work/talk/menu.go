@@ -22,7 +22,7 @@ const (
 // choose gives the answer yes, no or a choice's number. It returns the choice, or
 // nil if a no has closed a dialog that offers none.
 func (t terminal) choose(ctx context.Context, q *screen.Question, answer string) (*screen.Choice, error) {
-	q, err := t.activate(ctx, q)
+	q, err := t.prepare(ctx, q)
 	if err != nil {
 		return nil, err
 	}
@@ -49,15 +49,37 @@ func (t terminal) choose(ctx context.Context, q *screen.Question, answer string)
 // dismiss closes the question with the agent's key for that. It picks no choice, since
 // the model may have written them.
 func (t terminal) dismiss(ctx context.Context, q *screen.Question) error {
-	q, err := t.activate(ctx, q)
+	q, err := t.prepare(ctx, q)
 	if err != nil {
 		return err
 	}
 	return t.settle(ctx, q, q.Within, q.Highlighted, t.profile.DeclineKeys()...)
 }
 
-// activate gives the question once it takes keys. One that shows above the box has no
-// highlight while there is text in that, so iw takes its own out.
+// prepare gives the question once it is ready for the first key of an answer.
+func (t terminal) prepare(ctx context.Context, q *screen.Question) (*screen.Question, error) {
+	q, err := t.activate(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	return q, t.awaitKeys(ctx, q)
+}
+
+// awaitKeys lets the moment pass in which a new dialog ignores keys. It fails if
+// the question has gone or changed meanwhile.
+func (t terminal) awaitKeys(ctx context.Context, q *screen.Question) error {
+	if err := run.Pause(ctx, t.pace.beforeAnswer); err != nil {
+		return err
+	}
+	now, unchanged, err := t.await(ctx, t.pace.look, func(r screen.Reading) bool { return q.Within(r.Question) })
+	if err == nil && !unchanged {
+		return t.changed(now.Question)
+	}
+	return err
+}
+
+// activate gives the question once it has a highlight. One that shows above the box has
+// none while there is text in that, so iw takes its own out.
 func (t terminal) activate(ctx context.Context, q *screen.Question) (*screen.Question, error) {
 	if q.Highlighted != screen.None || len(q.Choices) == 0 || q.Typed {
 		return q, nil
@@ -161,9 +183,6 @@ func arrow(q *screen.Question, forwards bool) port.Key {
 // is where it should be, and sees it go. They are pressed once: a second time they might
 // answer a next question that looks the same.
 func (t terminal) settle(ctx context.Context, q *screen.Question, same func(*screen.Question) bool, highlighted int, keys ...port.Key) error {
-	if err := run.Pause(ctx, t.pace.beforeAnswer); err != nil {
-		return err
-	}
 	now, unchanged, err := t.await(ctx, 0, func(r screen.Reading) bool { return same(r.Question) && r.Question.Highlighted == highlighted })
 	if err != nil {
 		return err

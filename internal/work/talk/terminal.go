@@ -32,8 +32,8 @@ type pace struct {
 	// look is between two looks. retry is until a key counts as lost, and giveUp
 	// until the agent counts as stuck.
 	look, retry, giveUp time.Duration
-	// beforeAnswer outlasts the moment in which a new dialog ignores keys. If a message has
-	// just been typed, claude ignores them for up to 200 ms, so that typing cannot answer it.
+	// beforeAnswer is how long iw waits before it answers a question. If a message has just
+	// been typed, claude's dialog ignores keys for its first 200 ms.
 	beforeAnswer time.Duration
 }
 
@@ -53,7 +53,7 @@ func (a addressee) terminal() (terminal, error) {
 		inFront: a.ensureInFront,
 		pace: pace{
 			look: 50 * time.Millisecond, retry: 2 * time.Second, giveUp: max(agent.Patience(), 2*time.Second),
-			beforeAnswer: 350 * time.Millisecond,
+			beforeAnswer: 300 * time.Millisecond,
 		},
 	}, err
 }

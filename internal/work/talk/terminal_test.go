@@ -369,6 +369,7 @@ func TestChoose(t *testing.T) {
 		"above a draft":                      {answer: "no", prepare: func(r *robot) { r.box = "mine" }, code: CodeHasDraft},
 		"only always":                        {answer: "yes", prepare: func(r *robot) { r.choices = r.choices[1:] }, code: codeNoChoice},
 		"no choice refuses":                  {answer: "no", prepare: func(r *robot) { r.choices = r.choices[:2] }, chosen: "closed"},
+		"another, during the pause":          {answer: "no", prepare: func(r *robot) { r.asksAt = 2 }, code: codeQuestionChanged},
 		"another question":                   {answer: "yes", meanwhile: func(r *robot) { r.ask("Allow rm?") }, code: codeQuestionChanged},
 		"no, and details come":               {answer: "no", prepare: func(r *robot) { r.details = "\nin /etc" }, chosen: "Never"},
 		"2, and details come":                {answer: "2", prepare: func(r *robot) { r.details = "\nin /etc" }, code: codeQuestionChanged},
