@@ -293,31 +293,24 @@ func TestWhenAMessageMayGo(t *testing.T) {
 	}
 }
 
-func TestWhenATurnMayBeOpen(t *testing.T) {
-	for words, want := range map[string]bool{
-		"screen:box 2s": false, "screen:box 2s send": true, "screen:box 2s send screen:busy": true, "screen:box 2s send screen:busy screen:box": false,
-		"screen:box 2s send crash": false,
-	} {
-		if tell(words).view.MayBeInTurn() != want {
-			t.Errorf("%q: want %v", words, want)
-		}
-	}
-}
-
-func TestWhatKeepsAWorktreeOccupied(t *testing.T) {
+func TestWhenAnAgentIsBusy(t *testing.T) {
+	const (
+		sent   = "has just been sent a message"
+		inTurn = "screen:box 2s send screen:busy"
+	)
 	for words, want := range map[string]string{
-		"screen:box 2s":                             "",
-		"screen:box 2s send":                        "has just been sent a message",
-		"screen:box 2s send 9s":                     "has just been sent a message",
-		"screen:box 2s send 11s":                    "",
-		"screen:box 2s /send":                       "",
-		"screen:box 2s send crash":                  "",
-		"screen:box 2s send screen:busy 1h":         "is working",
-		"screen:box 2s send screen:menu 1h":         "is blocked",
-		"screen:box 2s send screen:busy screen:box": "",
+		"screen:box 2s": "", "screen:box 2s /send": "", "screen:box 2s send crash": "",
+		"screen:box 2s send": sent, "screen:box 2s send 9s": sent, "screen:box 2s send 11s": "",
+		inTurn + " 1h": "is working", inTurn + " screen:menu 1h": "is blocked", inTurn + " screen:box": "",
+		// A message that was sent during a turn.
+		inTurn + " send screen:box": sent, inTurn + " send screen:box 5s": "",
+		// The prompt of an agent that is starting up.
+		"prompt": sent, "prompt 50s": sent, "prompt screen:box 50s": sent, "prompt 61s": "", "prompt quit": "",
+		// Without any state, iw cannot see a turn begin or end.
+		"1s send": "",
 	} {
 		s := tell(words)
-		if got := s.view.Occupation(s.now, patience); got != want {
+		if got := s.view.BusyReason(s.now, patience); got != want || s.view.MayBeInTurn(s.now, patience) != (want != "") {
 			t.Errorf("%q: got %q, want %q", words, got, want)
 		}
 	}

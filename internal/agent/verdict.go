@@ -33,6 +33,9 @@ func Patience() time.Duration {
 	return 10 * time.Second
 }
 
+// SlowStart is how many times Patience an agent gets while it is starting up.
+const SlowStart = 6
+
 // redrawTime is how long an agent may still change what it has just drawn: put a dialog
 // over its box, or draw a dialog anew, which resets the highlight.
 const redrawTime = time.Second
@@ -91,20 +94,6 @@ func (v View) ReadyForMessage(now time.Time, patience time.Duration) bool {
 		return (!s.Launched && !v.Observation.HasRules) || now.Sub(s.Started) >= patience
 	}
 	return !idle || !s.Unanswered() || !now.Before(s.settlesAt())
-}
-
-// Occupation says why the agent's worktree must be left alone, in words that follow the agent's name.
-// It is empty if there is no reason. A message that the agent has ignored for as long as patience is none.
-func (v View) Occupation(now time.Time, patience time.Duration) string {
-	switch {
-	case Busy(v.State):
-		return "is " + string(v.State)
-	case v.MayBeInTurn() && !v.overdue(now, patience):
-		return "has just been sent a message"
-	case v.Jobs:
-		return "is running a background job"
-	}
-	return ""
 }
 
 // LoadsConversation reports whether a resumed agent does not show its conversation yet.

@@ -118,11 +118,6 @@ func (v View) Following(before View, system System) View {
 	return v
 }
 
-// MayBeInTurn reports whether the agent is busy, or has a message whose turn does not show yet.
-func (v View) MayBeInTurn() bool {
-	return Busy(v.State) || (v.State == port.Idle && v.state().Unanswered())
-}
-
 // state is zero for an agent that only the backend knows.
 func (v View) state() State {
 	if v.Run == nil {

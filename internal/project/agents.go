@@ -156,8 +156,8 @@ func (c *Checkout) Agent(workspace *port.Workspace) (*AgentReport, port.PaneID) 
 func (c *Checkout) BusyAgents(workspace *port.Workspace) []string {
 	var phrases []string
 	for _, view := range c.Agents(workspace) {
-		if occupation := view.Occupation(time.Now(), agent.Patience()); occupation != "" {
-			phrases = append(phrases, view.Kind+" "+occupation)
+		if reason := view.BusyReason(time.Now(), agent.Patience()); reason != "" {
+			phrases = append(phrases, view.Kind+" "+reason)
 		}
 	}
 	return phrases

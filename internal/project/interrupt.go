@@ -20,7 +20,7 @@ func (p *Project) PlanInterrupt(c *Checkout, workspaces []Located) plan.Plan {
 		for _, view := range c.Agents(&w.Workspace) {
 			kind := p.Config.Kinds.Of(view.Kind)
 			inWorkspace := slices.ContainsFunc(w.Panes, func(pane port.Pane) bool { return pane.ID == view.Pane })
-			if !able || !inWorkspace || !kind.Daemon || !view.MayBeInTurn() || !view.ByScreen {
+			if !able || !inWorkspace || !kind.Daemon || !view.MayBeInTurn(time.Now(), agent.Patience()) || !view.ByScreen {
 				continue
 			}
 			steps.Add(func(ctx context.Context) error {
@@ -43,7 +43,7 @@ func (p *Project) interrupt(ctx context.Context, c *Checkout, pane port.PaneID, 
 	for n := range looks {
 		located := *c
 		views := located.Agents(p.Locate(ctx, &located).First())
-		busy := slices.ContainsFunc(views, func(v agent.View) bool { return v.Pane == pane && v.MayBeInTurn() })
+		busy := slices.ContainsFunc(views, func(v agent.View) bool { return v.Pane == pane && v.MayBeInTurn(time.Now(), agent.Patience()) })
 		if !busy || (n%looksPerKeys == 0 && press() != nil) {
 			return
 		}

@@ -47,7 +47,7 @@ func (c Console) tellLaunch(e event.Event) {
 	case launch.HandingOver:
 		c.Say("Handing %s over from %s to %s, with %s", e.Key, e.From, e.To, handedOver(e))
 	case launch.NotHandedOver:
-		c.Note("%s is still %s, so %s starts beside it without the task. To hand over, run 'iw close %s --yes', and then 'iw open %[4]s --agent %[3]s'", e.From, e.State, e.To, e.Key)
+		c.Note("%s %s, so %s starts beside it without the task. To hand over, run 'iw close %s --yes', and then 'iw open %[4]s --agent %[3]s'", e.From, e.Reason, e.To, e.Key)
 	case launch.Resuming:
 		c.Say("Resuming %s in '%s'...", e.Agent, e.Workspace)
 	case launch.NoNeedToResume:

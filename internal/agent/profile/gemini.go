@@ -16,6 +16,7 @@ func gemini() Profile {
 	const newest = `\n(?: .*\n)*─{8}.*(?:\n(?:[ ▄▀─].*)?)*\z`
 	// gemini stores its own notes to the model as if the user had sent them, and no turn follows. They tell of
 	// the session, a hook's output, an added folder, a command that was run with !, and leaving plan mode.
+	// Each ? stands for one character: those of ** in one note, and a newline and three backticks in another.
 	const notANote = `#(text!%"<session_context>*")#|#(text!%"<hook_context>*")#|#(text!%"- ??Workspace Directories:*")#|` +
 		`#(text!%"I ran the following shell command:????sh*")#|#(text!%"User has manually exited Plan Mode.*")`
 	return Profile{

@@ -87,7 +87,8 @@ type HandingOver struct {
 // NotHandedOver is an agent that starts without a task, because another is in the middle of it.
 type NotHandedOver struct {
 	Key, From, To string
-	State         port.AgentState
+	// Reason says what that other agent is doing, in words that follow its name.
+	Reason string
 }
 
 // Resuming is an agent that is about to go on with its conversation.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/apiclient"
@@ -32,11 +33,17 @@ func (l *Launch) planHandOver(ctx context.Context) (plan.Plan, error) {
 		return nil, nil
 	}
 	earlier := agent.MostUrgent(views)
-	if agent.Busy(earlier.State) && prompt == nil { // both would work on the same files
-		note := NotHandedOver{Key: l.Checkout.Key, From: earlier.Name(), To: name, State: earlier.State}
+	now := time.Now()
+	busy := slices.IndexFunc(views, func(v agent.View) bool { return v.MayBeInTurn(now, agent.Patience()) })
+	if busy >= 0 {
+		earlier = views[busy]
+	}
+	if busy >= 0 && prompt == nil { // both would work on the same files
+		note := NotHandedOver{Key: l.Checkout.Key, From: earlier.Name(), To: name, Reason: earlier.BusyReason(now, agent.Patience())}
 		return plan.Plan{{Do: func(context.Context) error { l.caller.Emit(note); return nil }}}, nil
 	}
 	b := l.gatherBriefing(ctx, earlier)
+	b.busy = busy >= 0
 	if b.isEmpty() {
 		return nil, nil
 	}
@@ -71,7 +78,7 @@ func (l *Launch) gatherBriefing(ctx context.Context, earlier agent.View) briefin
 	p, c := l.project, l.Checkout
 	answeredBy, conversation := p.LastConversation(c)
 	b := briefing{
-		from: cmp.Or(answeredBy, earlier.Name()), busy: agent.Busy(earlier.State),
+		from:     cmp.Or(answeredBy, earlier.Name()),
 		taskFile: c.Hooks().TaskFile(), answer: conversation.Turn.Answer, transcript: conversation.Path,
 	}
 	task, _ := paths.Read(b.taskFile)

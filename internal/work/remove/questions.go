@@ -50,7 +50,11 @@ func (r *removal) planQuestion() plan.Plan {
 
 func (r *removal) confirm(ctx context.Context, items []trash.Item) error {
 	question := TrashDespiteWork{Key: r.checkout.Key, Work: items, Purge: r.opts.Purge}
-	unanswered := fault.New(project.CodeWorkAtRisk, "%s was not removed, because it holds work: %s", r.checkout.Key, SummariseWork(items)).
+	reason := "it holds work: " + SummariseWork(items)
+	if question.OnlyAgents() {
+		reason = "the " + SummariseWork(items)
+	}
+	unanswered := fault.New(project.CodeWorkAtRisk, "%s was not removed, because %s", r.checkout.Key, reason).
 		WithHint("Add --force to remove it without a question")
 	return r.whileUnlocked(ctx, func() error { return r.caller.Require(ctx, question, unanswered) })
 }

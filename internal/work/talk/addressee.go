@@ -19,9 +19,6 @@ import (
 
 const codeNoAgent fault.Code = "no_agent"
 
-// slowStart is how many times agent.Patience an agent gets while it is starting up.
-const slowStart = 6
-
 // Target picks one of an issue's agents. The zero value is its main agent.
 type Target struct {
 	// Agent is a name as --agent takes it.
@@ -124,7 +121,7 @@ func (a addressee) patience() time.Duration {
 	}
 	justLaunched := run.Launched && !run.Turn.Sent.After(run.Started)
 	if a.ByScreen || a.Observation.OwnProgram || (justLaunched && (a.Observation.Listed != nil || agent.Installed(a.kinds, a.Kind))) {
-		return slowStart * agent.Patience()
+		return agent.SlowStart * agent.Patience()
 	}
 	return agent.Patience()
 }

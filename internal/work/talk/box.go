@@ -124,7 +124,7 @@ func (d *delivery) submit(ctx context.Context, empty screen.Reading) error {
 	for attempt := range attempts {
 		now, err := d.look(ctx)
 		if now.Restarting { // which hides the box, and keeps its text
-			now, _, err = d.await(ctx, slowStart*d.pace.giveUp, func(r screen.Reading) bool { return r.HasInput || r.Question != nil })
+			now, _, err = d.await(ctx, agent.SlowStart*d.pace.giveUp, func(r screen.Reading) bool { return r.HasInput || r.Question != nil })
 		} else if err == nil && attempt == 0 && now.Question == nil && !d.holds(now) { // the screen may be half drawn
 			now, _, err = d.await(ctx, d.pace.retry, func(r screen.Reading) bool { return d.holds(r) || r.Question != nil })
 		}
@@ -168,7 +168,7 @@ func (d *delivery) awaitTaken(ctx context.Context, taken func(screen.Reading) bo
 	now, done, err := d.await(ctx, limit, watch)
 	// An agent that is still starting up takes the keys at once, and the text later.
 	if err == nil && !done && now.Working && !now.Restarting && !queued {
-		now, done, err = d.await(ctx, slowStart*d.pace.giveUp, watch)
+		now, done, err = d.await(ctx, agent.SlowStart*d.pace.giveUp, watch)
 	}
 	if done && queued && !emptied && now.Question != nil && !agent.IsCommand(d.text) {
 		return true, blockedError(d.key, d.kind, now.Question, ". The question came as the text was submitted, so that may still be in its box")

@@ -86,7 +86,7 @@ func (m *message) sendHeld(ctx context.Context, prompt supervise.HeldPrompt) (er
 			settle = max(settle, agent.Patience())
 		}
 		hasBox := a.Observation.Screen.HasInput && a.Held(time.Now()) >= settle
-		silent := !a.ByScreen && a.State == port.Unknown && a.Run != nil && time.Since(a.Run.Started) > slowStart*agent.Patience()
+		silent := !a.ByScreen && a.State == port.Unknown && a.Run != nil && time.Since(a.Run.Started) > agent.SlowStart*agent.Patience()
 		return !a.Running() || silent || (a.State == port.Idle && (hasBox || !a.ByScreen))
 	})
 	switch {
