@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -267,7 +268,14 @@ func (w *world) clearAndResume() {
 	w.iw(0, "close", first)
 }
 
+// daemons counts those of opencode 2. Each needs a port of its own, since the tests share one network.
+var daemons atomic.Int32
+
 func (w *world) typedByHand() {
+	if w.name == "opencode2" {
+		const firstPort = 20000 // below those that the system hands out
+		w.Run(w.repo, filepath.Join(w.bin(), "opencode"), "service", "set", "port", fmt.Sprint(firstPort+daemons.Add(1)))
+	}
 	keys := []string{byHand}
 	if w.kind == "codex" { // whose second session works in the daemon of the first
 		keys = append(keys, "D-4")
