@@ -281,7 +281,8 @@ func TestAWaitForOtherStates(t *testing.T) {
 func TestWhenAMessageMayGo(t *testing.T) {
 	for words, want := range map[string]bool{
 		"": false, "11s": true, "idle": true, "prompt idle": false, "prompt idle working": true, "idle send": false, "idle send 2s": true,
-		"begin screen:title": false, "begin screen:title 2s": true, "begin screen:title screen:menu": true,
+		"begin screen:title": false, "begin screen:title 2s": true, "begin screen:title screen:menu": false,
+		"begin screen:menu": false, "begin screen:menu 1s": true,
 		"prompt screen:trust 1h screen:box": false, "prompt screen:trust 1h screen:strange": false,
 		"screen:bare 2s": true, "resumed screen:bare 2s": false, "resumed screen:bare 2s screen:box": true, "resumed screen:bare 11s": true,
 		"local resumed screen:bare 2s screen:hook": false, "local resumed screen:hook 2s screen:box 1s": true,

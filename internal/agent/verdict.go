@@ -37,7 +37,7 @@ func Patience() time.Duration {
 const SlowStart = 6
 
 // redrawTime is how long an agent may still change what it has just drawn: put a dialog
-// over its box, or draw a dialog anew, which resets the highlight.
+// over its box, or draw a dialog anew, with more rows or with its highlight reset.
 const redrawTime = time.Second
 
 // Judge decides a wait for one of the states in until, which outlasts any question. With
@@ -75,8 +75,8 @@ func (v View) Judge(until []port.AgentState, now time.Time, patience time.Durati
 	return Reached
 }
 
-// ReadyForMessage is false while a message would come too soon: the agent is coming
-// up, or is about to act on an earlier one, perhaps with a question.
+// ReadyForMessage is false while a message or an answer would come too soon: the agent is
+// coming up, is still drawing a question, or is about to act on an earlier message.
 func (v View) ReadyForMessage(now time.Time, patience time.Duration) bool {
 	s := v.state()
 	idle := v.State == port.Idle
@@ -151,10 +151,9 @@ func (v View) transcriptLacksEnd() bool {
 	return v.Observation.Conversation.InTurn() && s.HadTurn() && v.observed.Sub(s.Finished) < lag
 }
 
-// justCameUp reports whether an agent has only just shown its first box, or a trust dialog.
+// justCameUp reports whether an agent has only just shown its first box, or a question.
 func (v View) justCameUp(now time.Time) bool {
 	s := v.state()
 	firstBox := v.ByScreen && v.State == port.Idle && !s.HadTurn() && s.Turn.Sent.IsZero()
-	trust := v.Question() != nil && v.Question().Trust
-	return (firstBox || trust) && now.Sub(s.Since) < redrawTime
+	return (firstBox || v.Question() != nil) && now.Sub(s.Since) < redrawTime
 }

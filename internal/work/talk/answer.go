@@ -92,7 +92,8 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *p
 	}
 	defer lock.Release()
 	req.preferBlocked = true
-	a, err := awaitAgent(ctx, p, caller, issue, req.Target, func(a addressee) bool { return pressesKeys || a.readyForMessage() })
+	ready := func(a addressee) bool { return (pressesKeys && a.Question() == nil) || a.readyForMessage() }
+	a, err := awaitAgent(ctx, p, caller, issue, req.Target, ready)
 	if err != nil {
 		return Answered{}, err
 	}
