@@ -21,6 +21,7 @@ func kindRules() []rule {
 		kindValue("addDir", flagName, func(p *p, v string) { p.AddDir = v }),
 		kindList("keys.submit", keyName, func(p *p, v []string) { p.Submit = v }),
 		kindList("keys.queue", keyName, func(p *p, v []string) { p.Queue = v }),
+		kindList("keys.end", keyName, func(p *p, v []string) { p.End = v }),
 		kindList("keys.decline", keyName, func(p *p, v []string) { p.Decline = v }),
 		kindValue("newlineAfterCommand", boolean, func(p *p, v bool) { p.NewlineAfterCommand = v }),
 		kindList("screen.input", pattern, func(p *p, v []string) { p.Screen.Input = v }),

@@ -123,6 +123,19 @@ var hardCases = []step{
 		w.iw(0, "wait", first)
 		w.expect("whether it ran", w.ran(first), true)
 	}},
+	{"a text that the keys for queueing have left in the box", func(w *world) {
+		keys := profile.Catalog(nil).Of(w.kind).QueueKeys()
+		if len(keys) == 1 { // which does not move the cursor
+			return
+		}
+		for n, text := range []string{"one line", "two\nlines", strings.Repeat("words that wrap ", 7)} {
+			w.paste(w.pane(first), text)
+			w.press(w.pane(first), keys[:len(keys)-1]...)
+			message := fmt.Sprint("only this ", n)
+			w.iw(0, "send", first, "--force", message, "--wait")
+			w.expect("the message", w.newest().Newest(), message)
+		}
+	}},
 	{"a prompt for the closed issue", func(w *world) {
 		w.iw(0, "close", first)
 		w.contains(w.iw(0, "open", first, "--prompt", "go on"), "Resuming")
@@ -143,7 +156,7 @@ var hardCases = []step{
 
 func TestHardCases(t *testing.T) {
 	t.Parallel()
-	eachWorld(t, pinned, func(w *world) { w.follow("a quote, a tall command, a quick answer, a resume, a rate limit", hardCases) })
+	eachWorld(t, pinned, func(w *world) { w.follow("a quote, a tall command, a quick answer, left text, a resume, a rate limit", hardCases) })
 }
 
 var asksForTrustAtStart = step{"a dialog at start is about trust", func(w *world) {

@@ -42,6 +42,9 @@ func opencode() Profile {
 		// In a permission's menu, Left moves from "Allow once" round to "Reject". In a question
 		// of the model's, Up moves round to "Type your own answer", where Enter only opens a field.
 		Queue: []string{"left", "up", "enter"},
+		// If a question has kept the text in the box, the cursor is on its last line or the one
+		// above. Ctrl+E goes to the end of a line, and from there to the next.
+		End: []string{"ctrl+e", "ctrl+e", "ctrl+e"},
 		Screen: screen.Rules{
 			Input: []string{
 				`(?P<text>` + boxRow + `+)` + modeRow + ` +(?P<edge>╹▀+).*` + below,

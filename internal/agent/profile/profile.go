@@ -42,6 +42,8 @@ type Profile struct {
 	// Queue is the keys that submit a message during a turn, Submit if none. A question
 	// may come up at that very moment, so they must not agree to one.
 	Queue []string
+	// End is the keys that bring the cursor back to the end of the box's text, if Queue moves it.
+	End []string
 	// Decline closes a dialog that has no choice for no, and interrupts a turn. It is Esc if empty.
 	Decline []string
 	// NewlineAfterCommand ends a slash command with a newline. That keeps the list of
@@ -116,6 +118,9 @@ func (p Profile) SubmitKeys() []port.Key { return keysOr(p.Submit, port.KeyEnter
 
 // QueueKeys is Queue with its default.
 func (p Profile) QueueKeys() []port.Key { return keysOr(p.Queue, p.SubmitKeys()...) }
+
+// EndKeys is End, which has no default.
+func (p Profile) EndKeys() []port.Key { return keysOr(p.End) }
 
 // DeclineKeys is Decline with its default.
 func (p Profile) DeclineKeys() []port.Key { return keysOr(p.Decline, port.KeyEsc) }

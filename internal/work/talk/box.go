@@ -193,7 +193,7 @@ func (d *delivery) holds(r screen.Reading) bool {
 
 // withdraw takes the text out of the box again. If it fails, the text counts as left there.
 func (d *delivery) withdraw(ctx context.Context, filled screen.Reading) {
-	if d.backspace(ctx, d.profile.Screen.Length(filled.Input, d.pasted())) != nil {
+	if d.press(ctx, backspaces(d.profile.Screen.Length(filled.Input, d.pasted()))...) != nil {
 		return
 	}
 	if _, changed, _ := d.await(ctx, d.pace.retry, func(r screen.Reading) bool { return r.Input != filled.Input }); changed {
@@ -206,7 +206,8 @@ func (t terminal) clear(ctx context.Context, now screen.Reading) (screen.Reading
 	for now.HasInput && now.Input != "" {
 		before := now.Input
 		const hiddenBlanks = 8
-		if err := t.backspace(ctx, utf8.RuneCountInString(before)+hiddenBlanks); err != nil {
+		keys := append(t.profile.EndKeys(), backspaces(utf8.RuneCountInString(before)+hiddenBlanks)...)
+		if err := t.press(ctx, keys...); err != nil {
 			return now, err
 		}
 		var changed bool
@@ -219,9 +220,7 @@ func (t terminal) clear(ctx context.Context, now screen.Reading) (screen.Reading
 	return now, nil
 }
 
-func (t terminal) backspace(ctx context.Context, times int) error {
-	return t.press(ctx, slices.Repeat([]port.Key{port.KeyBackspace}, times)...)
-}
+func backspaces(count int) []port.Key { return slices.Repeat([]port.Key{port.KeyBackspace}, count) }
 
 // notTaken shows the end of the screen, since iw cannot say what is on it. The
 // format has a place for the kind.

@@ -153,6 +153,9 @@ func (r *robot) read(keys []port.Key) {
 			r.lose--
 		case r.inMenu():
 			r.pressInMenu(key)
+		case key == "ctrl+e":
+			r.box += r.tail
+			r.tail = ""
 		case key == port.KeyBackspace && strings.HasSuffix(r.box, "[paste]"):
 			r.box = strings.TrimSuffix(r.box, "[paste]")
 		case key == port.KeyBackspace && r.box != "":
@@ -233,6 +236,15 @@ func TestDelivery(t *testing.T) {
 		if codeOf(err) != c.code || strings.Join(c.robot.messages, "|") != c.sent || c.robot.box != c.box || c.robot.chosen != nil {
 			t.Errorf("%s: %v; the robot is %+v", name, err, c.robot)
 		}
+	}
+}
+
+func TestTextThatIwLeftIsClearedWhereverItsKeysPutTheCursor(t *testing.T) {
+	r := robot{tail: "earlier"}
+	d := r.delivery("hello")
+	d.profile.End = []string{"ctrl+e"}
+	if err := d.run(t.Context()); err != nil || !slices.Equal(r.messages, []string{"hello"}) {
+		t.Errorf("%v; the robot is %+v", err, r)
 	}
 }
 
