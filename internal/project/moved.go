@@ -15,6 +15,10 @@ import (
 // moved, git fails in every worktree until the links are repaired, so seek repairs them at once, outside
 // any plan.
 func seek(ctx context.Context, p *Project, seeker *git.Seeker, c *Checkout) {
+	// The trash may have set the folder aside, to delete it once it has been copied.
+	if trash.IsMoving(c.Worktree) {
+		return
+	}
 	var dir string
 	dir, c.lookalike = seeker.Find(c.Worktree)
 	if dir == "" {
@@ -56,6 +60,10 @@ const IfMoved = "If it was moved, run 'git worktree repair' in its new place"
 
 // Absence is the error for a checkout that is Missing.
 func Absence(p *Project, c *Checkout) error {
+	if trash.IsMoving(c.Worktree) {
+		return fault.New(CodeNotFound, "%s is halfway into or out of the trash", c.Key).
+			WithHint("If the command that moves it was interrupted, run 'iw doctor --fix'")
+	}
 	if err := c.BrokenLink(); err != nil {
 		return err
 	}

@@ -139,8 +139,9 @@ func (c *LockedEntry) forget() error {
 // admin folder from a later one with the same name.
 const lockReason = "iw is moving this worktree; run 'iw doctor --fix' if it was interrupted. Trash entry "
 
-// lockedByTrash reports whether w's lock is the trash's rather than the user's.
-func lockedByTrash(w git.Worktree) bool { return strings.HasPrefix(w.LockReason, lockReason) }
+// IsMoving reports whether w is on its way into or out of the trash, or a killed iw has left it so.
+// Its lock is then the trash's rather than the user's.
+func IsMoving(w git.Worktree) bool { return strings.HasPrefix(w.LockReason, lockReason) }
 
 // lockAdmin locks the admin folder in this entry's name, as git worktree lock would.
 func (c *LockedEntry) lockAdmin(admin string) error {

@@ -46,7 +46,7 @@ type removal struct{ *LockedEntry }
 
 // Check returns the error with which Put would refuse w, or nil.
 func (t *Trash) Check(ctx context.Context, w git.Worktree) error {
-	if w.Locked && !lockedByTrash(w) {
+	if w.Locked && !IsMoving(w) {
 		return fault.New(CodeLocked, "Worktree %s is locked%s", w.Dir, strings.TrimSuffix(": "+w.LockReason, ": ")).
 			WithHint("Unlock it first: git worktree unlock %s", run.Quote(w.Dir))
 	}

@@ -17,7 +17,7 @@ import (
 )
 
 // Open takes the user to the checkout's workspace, and creates that first if it is
-// absent. It also finishes a start that was killed.
+// absent. It also finishes a start or a removal that was killed.
 func Open(ctx context.Context, p *project.Project, caller *op.Caller, c *project.Checkout, opts Options) (project.Report, error) {
 	if opts.FromIssue {
 		if c.TrackerKey() == "" {
@@ -32,7 +32,7 @@ func Open(ctx context.Context, p *project.Project, caller *op.Caller, c *project
 	}
 	s := newStarter(p, caller, Issue{Key: c.Key}, opts)
 	_, err := driver.Run(ctx, p, caller, driver.Operation{
-		Command: "open", Key: c.Key, Recover: s.planTidyKilled,
+		Command: "open", Key: c.Key, Recover: s.planRecovery,
 		Plan: func(ctx context.Context) (plan.Plan, error) { return s.planOpen(ctx, c) },
 	})
 	return s.conclude(ctx, err)
