@@ -74,7 +74,7 @@ func (s sender) unclaimed() bool {
 }
 
 func (s sender) typeUntilClaimed(ctx context.Context) error {
-	var pid, failures int
+	var pid, failures, lastResized int
 	plan := typist{history: s.job.History}
 	began := time.Now()
 	for s.unclaimed() {
@@ -86,6 +86,10 @@ func (s sender) typeUntilClaimed(ctx context.Context) error {
 			fg, gone := s.foregroundOf(pid)
 			if gone != nil {
 				return gone
+			}
+			if fg.OtherSize && fg.Leader != lastResized { // or else a wrapper would be taken for an editor
+				fg.RepeatResize()
+				lastResized = fg.Leader
 			}
 			ahead := plan
 			if m := ahead.next(fg, time.Now()); m == hold || !asksQuestion(ctx, s.backend, s.job.Pane, fg) {

@@ -56,13 +56,14 @@ var wrappers = map[string]string{
 	"named-like-a-shell": `exec -a "bash (wrapper)" script -q /dev/null`,
 	"not-exec":           `script -q /dev/null; exit`,
 	"two-deep":           `exec script -qc 'SHELL=$INNER exec script -q /dev/null' /dev/null`,
+	"missed-a-resize":    `exec script -qc 'stty rows 5 cols 20; exec $INNER' /dev/null`,
 	"python":             `exec python3 -c 'import os, pty; pty.spawn(os.environ["INNER"])'`,
 }
 
 // sampled are the cases that run without IW_TEST_FULL, on tmux.
 var sampled = map[string]bool{
 	"bash/vi": true, "zsh/rebound": true, "fish/background-job": true, "dash/behind-named-like-a-shell": true,
-	"bash/no-job-control": true,
+	"bash/no-job-control": true, "bash/behind-missed-a-resize": true,
 }
 
 const shellsConfig = `hooks.action = """echo "$IW_PROMPT" >>~/got"""

@@ -28,6 +28,9 @@ type Foreground struct {
 	LineMode bool
 	// Secret is line mode with echo off, as at a passphrase prompt.
 	Secret bool
+	// OtherSize is whether the program runs a terminal of its own, in another size than the one it is shown in.
+	// An editor does, and so does a wrapper that has missed a resize.
+	OtherSize bool
 
 	// The rest is set only with Shell.
 
@@ -164,6 +167,7 @@ func (t terminal) foreground() Foreground {
 	front, shell := t.front()
 	fg := Foreground{Leader: front.pid, Program: front.program(), LineMode: t.has(unix.ICANON)}
 	fg.Secret = fg.LineMode && !t.has(unix.ECHO)
+	fg.OtherSize = len(t.inner) == 1 && !sameSize(t.path, terminalOf(t.inner[0]))
 	switch {
 	case shell == nil:
 	case shell.pid != front.pid:

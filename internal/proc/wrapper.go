@@ -99,6 +99,14 @@ func sameSize(outer, inner string) bool {
 	return errOuter == nil && errInner == nil && (b.Row == 0 || (a.Row == b.Row && a.Col == b.Col))
 }
 
+// RepeatResize tells the foreground job once more that its terminal has changed size. herdr resizes
+// a pane just after making it, and a wrapper that is starting up at that moment misses the signal.
+func (fg Foreground) RepeatResize() {
+	if group, err := unix.Getpgid(fg.Leader); err == nil && group > 1 {
+		_ = unix.Kill(-group, unix.SIGWINCH) // it may have ended
+	}
+}
+
 // HasKeyboardOf reports whether this process runs on the terminal of process pane, or
 // on that of a wrapper there.
 func HasKeyboardOf(pane int) bool {
