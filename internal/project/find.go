@@ -12,6 +12,7 @@ import (
 	"github.com/iterative-works/iw/internal/key"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
+	"github.com/iterative-works/iw/internal/trash"
 	"github.com/iterative-works/iw/internal/ui"
 )
 
@@ -259,8 +260,12 @@ func (p *Project) NotFound(key string) error {
 	if err := p.CheckNotForgotten(p.DirFor(key)); err != nil {
 		return err
 	}
-	return fault.New(CodeNotFound, "Worktree not found: %s", filepath.Base(p.DirFor(key))).
-		WithHint("Use 'iw start %s' to create a new worktree", key)
+	hint := "Use 'iw start " + key + "' to create a new worktree"
+	removed, _ := trash.Of(p.Repo).List() // iw trash tells of an entry that cannot be read
+	if slices.ContainsFunc(removed, func(e trash.Entry) bool { return e.Key == key && e.State == trash.Kept }) {
+		hint += ", or 'iw undo " + key + "' to bring the removed one back from the trash"
+	}
+	return fault.New(CodeNotFound, "Worktree not found: %s", filepath.Base(p.DirFor(key))).WithHint("%s", hint)
 }
 
 // mainCheckout is nil in a bare layout without one. Its workspace has the project's own name.

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 
@@ -33,6 +34,15 @@ func seek(ctx context.Context, p *Project, seeker *git.Seeker, c *Checkout) {
 	}
 }
 
+// Halfway is the error for a checkout that is Missing because the trash is moving it.
+func (c *Checkout) Halfway() error {
+	if !c.Missing || !trash.IsMoving(c.Worktree) {
+		return nil
+	}
+	return fault.New(CodeNotFound, "%s is halfway into or out of the trash", c.Key).
+		WithHint("If the command that moves it was interrupted, run 'iw doctor --fix'")
+}
+
 // BrokenLink is the error for a Missing checkout whose files may well be there.
 // Clearing its registration would leave them without their index and branch.
 func (c *Checkout) BrokenLink() error {
@@ -60,11 +70,7 @@ const IfMoved = "If it was moved, run 'git worktree repair' in its new place"
 
 // Absence is the error for a checkout that is Missing.
 func Absence(p *Project, c *Checkout) error {
-	if trash.IsMoving(c.Worktree) {
-		return fault.New(CodeNotFound, "%s is halfway into or out of the trash", c.Key).
-			WithHint("If the command that moves it was interrupted, run 'iw doctor --fix'")
-	}
-	if err := c.BrokenLink(); err != nil {
+	if err := cmp.Or(c.Halfway(), c.BrokenLink()); err != nil {
 		return err
 	}
 	gone := fault.New(CodeNotFound, "Worktree not found: %s", filepath.Base(c.Dir))

@@ -79,7 +79,7 @@ func (c restoration) run(ctx context.Context, to string) error {
 			return err
 		}
 		if !forward {
-			return gone.WithHint("Its removal was interrupted before anything moved; it is still at %s", c.Dir)
+			return gone.WithHint("Its removal was interrupted, and has been taken back; it is at %s", c.Dir)
 		}
 	case Restoring:
 		if forward, err := c.resume(ctx); forward || err != nil {

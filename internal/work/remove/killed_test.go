@@ -1,17 +1,18 @@
 package remove
 
 import (
-	"fmt"
-	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/iterative-works/iw/internal/event"
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/op/optest"
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/plan"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 	"github.com/iterative-works/iw/internal/trash"
+	"github.com/iterative-works/iw/internal/trash/trashtest"
 )
 
 // killRemoval leaves IW-1 as a removal does that is killed once the folder has moved.
@@ -47,12 +48,24 @@ func TestAKilledRemovalThatHadMovedNothingIsTakenBack(t *testing.T) {
 	t.Parallel()
 	f := projecttest.New(t, "")
 	dir := f.AddCheckout("IW-1")
-	home := filepath.Join(f.Main, ".git/iw/trash/20260101-000000-aaaaaa")
-	f.Write(filepath.Join(home, "journal.json"), `{"version": 1, "state": "removing"}`)
-	f.Write(filepath.Join(home, "entry.json"),
-		fmt.Sprintf(`{"version": 1, "key": "IW-1", "removed_at": "2026-01-01T00:00:00Z", "dir": %q, "admin": "app-IW-1"}`, dir))
+	entry := trashtest.KillAtStart(f.Home, f.Main, "IW-1", dir)
 	report, err := Finish(t.Context(), f.Project(), f.Caller(), Interrupted(f.Project())[0])
-	if err != nil || report.Removal != nil || !paths.Exists(dir) || paths.Exists(home) {
+	if err != nil || report.Removal != nil || !paths.Exists(dir) || paths.Exists(entry) {
 		t.Errorf("got %+v, %v", report.Removal, err)
+	}
+}
+
+func TestAnIssueThatIsNotFoundIsLookedForInTheTrash(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, "")
+	f.AddCheckout("IW-1")
+	if _, err := removeIssue(t.Context(), f, Options{}); err != nil {
+		t.Fatal(err)
+	}
+	for key, want := range map[string]bool{"IW-1": true, "IW-2": false} {
+		_, err := f.Project().Find(t.Context(), key)
+		if hint := fault.From(err).Hint; strings.Contains(hint, "iw undo "+key) != want {
+			t.Errorf("%s: %s", key, hint)
+		}
 	}
 }

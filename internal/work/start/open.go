@@ -17,7 +17,7 @@ import (
 )
 
 // Open takes the user to the checkout's workspace, and creates that first if it is
-// absent. It also finishes a start or a removal that was killed.
+// absent. A start, a removal or an undo that was killed is first finished or taken back.
 func Open(ctx context.Context, p *project.Project, caller *op.Caller, c *project.Checkout, opts Options) (project.Report, error) {
 	if opts.FromIssue {
 		if c.TrackerKey() == "" {
