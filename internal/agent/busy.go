@@ -21,22 +21,20 @@ func (v View) BusyReason(now time.Time, patience time.Duration) string {
 }
 
 // MayBeInTurn reports whether the agent is busy, or has a message whose turn does not show
-// yet. A message stops counting once a wait for its turn would have given up.
+// yet. A message that the agent does not react to stops counting after patience. Before
+// the agent's first turn, it counts SlowStart times as long.
 func (v View) MayBeInTurn(now time.Time, patience time.Duration) bool {
 	s := v.state()
-	cameWithLaunch := !s.Turn.Sent.After(s.Started)
 	switch {
 	case Busy(v.State):
 		return true
 	case !v.Running():
 		return false
-	case s.Unanswered() && cameWithLaunch:
+	case s.Unanswered() && !s.HadTurn():
 		return !v.overdue(now, SlowStart*patience)
-	case v.State != port.Idle:
-		return false
 	case s.Unanswered():
 		return !v.overdue(now, patience)
 	}
 	// A message that came during the last turn may get a turn of its own.
-	return s.Turn.Owed > 0 && now.Before(s.settlesAt())
+	return v.State == port.Idle && s.Turn.Owed > 0 && now.Before(s.settlesAt())
 }

@@ -31,6 +31,8 @@ type AgentReport struct {
 	BackgroundJobs bool `json:"background_jobs"`
 	// Tokens are those of all the checkout's conversations, or null if no transcript has any.
 	Tokens *transcript.Tokens `json:"tokens"`
+
+	checkoutBusy bool
 }
 
 // QuestionReport is an agent's question. If iw cannot read it, there are no choices.
@@ -105,8 +107,8 @@ func reportTime(t time.Time) *time.Time {
 	return new(t.UTC().Truncate(time.Second))
 }
 
-// Busy reports whether the agent is working or blocked. A nil one is not.
-func (a *AgentReport) Busy() bool { return a != nil && agent.Busy(a.State) }
+// Busy reports whether the checkout that this report is from has any BusyAgents. A nil report has none.
+func (a *AgentReport) Busy() bool { return a != nil && a.checkoutBusy }
 
 // AgentDir is where the checkout's agents are recorded.
 func (c *Checkout) AgentDir() agent.StateDir { return agent.StateDir(c.StateDir()) }
@@ -148,14 +150,20 @@ func (c *Checkout) Agent(workspace *port.Workspace) (*AgentReport, port.PaneID) 
 		return nil, ""
 	}
 	shown := agent.MostUrgent(views)
-	return ReportAgent(shown), shown.Pane
+	report := ReportAgent(shown)
+	report.checkoutBusy = len(busyPhrases(views)) > 0
+	return report, shown.Pane
 }
 
 // BusyAgents has a phrase such as "claude is working" for each agent, in any pane, that is
 // in the middle of a turn, is about to begin one, or has commands running in the background.
 func (c *Checkout) BusyAgents(workspace *port.Workspace) []string {
+	return busyPhrases(c.Agents(workspace))
+}
+
+func busyPhrases(views []agent.View) []string {
 	var phrases []string
-	for _, view := range c.Agents(workspace) {
+	for _, view := range views {
 		if reason := view.BusyReason(time.Now(), agent.Patience()); reason != "" {
 			phrases = append(phrases, view.Kind+" "+reason)
 		}

@@ -32,18 +32,14 @@ func (l *Launch) planHandOver(ctx context.Context) (plan.Plan, error) {
 	if len(views) == 0 || views[0].Name() == name {
 		return nil, nil
 	}
-	earlier := agent.MostUrgent(views)
 	now := time.Now()
-	busy := slices.IndexFunc(views, func(v agent.View) bool { return v.MayBeInTurn(now, agent.Patience()) })
-	if busy >= 0 {
-		earlier = views[busy]
-	}
-	if busy >= 0 && prompt == nil { // both would work on the same files
+	earlier, busy := predecessor(views, now, agent.Patience())
+	if busy && prompt == nil { // both would work on the same files
 		note := NotHandedOver{Key: l.Checkout.Key, From: earlier.Name(), To: name, Reason: earlier.BusyReason(now, agent.Patience())}
 		return plan.Plan{{Do: func(context.Context) error { l.caller.Emit(note); return nil }}}, nil
 	}
 	b := l.gatherBriefing(ctx, earlier)
-	b.busy = busy >= 0
+	b.busy = busy
 	if b.isEmpty() {
 		return nil, nil
 	}
@@ -58,6 +54,15 @@ func (l *Launch) planHandOver(ctx context.Context) (plan.Plan, error) {
 		return nil
 	}, "tell %s what %s has done", name, b.from)
 	return steps, nil
+}
+
+// predecessor picks the agent that a handover is about. One that may still be in a turn comes first.
+func predecessor(views []agent.View, now time.Time, patience time.Duration) (earlier agent.View, busy bool) {
+	inTurn := slices.DeleteFunc(slices.Clone(views), func(v agent.View) bool { return !v.MayBeInTurn(now, patience) })
+	if len(inTurn) > 0 {
+		return agent.MostUrgent(inTurn), true
+	}
+	return agent.MostUrgent(views), false
 }
 
 // briefing is what an agent is told of the work so far. Any part may be empty.

@@ -2,10 +2,14 @@ package list_test
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
+	"time"
 
+	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 	"github.com/iterative-works/iw/internal/work/list"
 	"github.com/iterative-works/iw/port"
@@ -37,6 +41,30 @@ func TestClosedAndFinishedIssuesComeLastAndTheRestByNumber(t *testing.T) {
 	}
 	if !slices.Equal(keys, []string{"IW-2", "IW-9", "IW-10", "IW-3", "IW-1"}) || !slices.Equal(merged, []string{"IW-2", "IW-1"}) || len(problems) > 0 {
 		t.Errorf("got %q, of which %q are merged: %v", keys, merged, problems)
+	}
+}
+
+func TestAMergedIssueIsNotFinishedWhileItsAgentHasAMessage(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, "")
+	f.Commit(f.AddCheckout("IW-1"), "file", "text")
+	f.Sh("git merge -q IW-1")
+	owner, _ := proc.Identify(os.Getpid())
+	agents := f.Checkout("IW-1").AgentDir()
+	run := agent.Run{Pane: f.Backend.Open[0].Panes[0].ID, Kind: "robot", Owner: owner, Terminal: owner}
+	run.Started = time.Now().Add(-time.Hour)
+	if err := agents.Add(t.Context(), run, agent.Reported{State: port.Idle}); err != nil {
+		t.Fatal(err)
+	}
+	if rows, _ := listRows(t, f); !rows[0].Finished() {
+		t.Errorf("it is not finished with an idle agent: %+v", rows[0].Agent)
+	}
+
+	if _, err := agents.Note(t.Context(), owner, agent.Sent{}); err != nil {
+		t.Fatal(err)
+	}
+	if rows, _ := listRows(t, f); rows[0].Finished() || rows[0].Agent.State != port.Idle {
+		t.Errorf("after a message, finished is %t and the agent is %+v", rows[0].Finished(), rows[0].Agent)
 	}
 }
 
