@@ -27,8 +27,12 @@ func Apply(s State, event Event, now time.Time) State {
 		s.Turn.Owed = min(s.Turn.Owed, e.Before.Turn.Owed)
 	case Shown:
 		s.Turn.Shown = e.Fingerprint
+		s.Turn.ShownHow = e.How
 	case Answered:
 		s.Turn.Answered = now
+	case AnswerTaken:
+		s = Apply(s, Shown{}, now)
+		s.Turn.AnswerTaken = now
 	case Reported:
 		s = s.reported(e.State, now)
 	case Observation:
@@ -68,8 +72,7 @@ func (s State) sent(message Sent, now time.Time) State {
 		s.Turn.Owed++
 	}
 	s.Turn.Sent = now
-	s.Turn.Shown = ""
-	return s
+	return Apply(s, Shown{}, now)
 }
 
 func (s State) reported(state port.AgentState, now time.Time) State {
@@ -193,7 +196,7 @@ func (s State) hint(o Observation) port.AgentState {
 // showsTurn reports whether a state is the sign of a turn. Where there is a transcript,
 // that alone counts the turns.
 func (s State) showsTurn(state port.AgentState, o Observation, now time.Time) bool {
-	startingUp := !s.HadTurn() && !s.Turn.Sent.After(s.Started)
+	startingUp := !s.HadTurn() && !s.SentSinceLaunch()
 	switch {
 	case o.Conversation.Path != "":
 		return false

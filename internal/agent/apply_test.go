@@ -100,6 +100,8 @@ func (s *story) play(word string) {
 		if verb == "limit" {
 			conversation.Turn.Delay.Reason = transcript.UsageLimit
 		}
+	case "taken":
+		s.run().apply(AnswerTaken{}, s.now)
 	case "answer":
 		s.run().apply(Answered{}, s.now)
 	case "ask":
@@ -283,6 +285,7 @@ func TestWhenAMessageMayGo(t *testing.T) {
 		"": false, "11s": true, "idle": true, "prompt idle": false, "prompt idle working": true, "idle send": false, "idle send 2s": true,
 		"begin screen:title": false, "begin screen:title 2s": true, "begin screen:title screen:menu": false,
 		"begin screen:menu": false, "begin screen:menu 1s": true,
+		"begin screen:menu 1h answer taken screen:menu": false, "begin screen:menu 1h answer taken screen:menu 1s": true,
 		"prompt screen:trust 1h screen:box": false, "prompt screen:trust 1h screen:strange": false,
 		"screen:bare 2s": true, "resumed screen:bare 2s": false, "resumed screen:bare 2s screen:box": true, "resumed screen:bare 11s": true,
 		"local resumed screen:bare 2s screen:hook": false, "local resumed screen:hook 2s screen:box 1s": true,
@@ -301,14 +304,15 @@ func TestWhenAnAgentIsBusy(t *testing.T) {
 	)
 	for words, want := range map[string]string{
 		"screen:box 2s": "", "screen:box 2s /send": "", "screen:box 2s send crash": "",
-		"screen:box 2s send": sent, "screen:box 2s send 9s": sent, "screen:box 2s send 11s": "",
+		"screen:box 2s send": sent, inTurn + " screen:box 5s send 9s": sent, inTurn + " screen:box 5s send 11s": "",
 		inTurn + " 1h": "is working", inTurn + " screen:menu 1h": "is blocked", inTurn + " screen:box": "",
 		// A message that was sent during a turn.
 		inTurn + " send screen:box": sent, inTurn + " send screen:box 5s": "",
 		// The prompt of an agent that is starting up.
 		"prompt": sent, "prompt 50s": sent, "prompt screen:box 50s": sent, "prompt 61s": "", "prompt quit": "",
-		// Without any state, iw cannot see a turn begin or end.
-		"1s send": "",
+		"screen:box 2s send 50s": sent, "screen:box 2s send 61s": "",
+		// An agent that shows no state.
+		"1s send": sent, "1s send 61s": "", "prompt 2s send 50s": sent,
 	} {
 		s := tell(words)
 		if got := s.view.BusyReason(s.now, patience); got != want || s.view.MayBeInTurn(s.now, patience) != (want != "") {

@@ -19,8 +19,14 @@ type Sent struct {
 // NotSent takes a Sent back. Before is the state ahead of that.
 type NotSent struct{ Before State }
 
+// AnswerTaken is the end of an answer. The next question may follow at once, with no other state in between.
+type AnswerTaken struct{}
+
 // Shown is a question that the user has been shown. The empty Fingerprint forgets it.
-type Shown struct{ Fingerprint string }
+type Shown struct {
+	Fingerprint string
+	How         Showing
+}
 
 // Answered is an answer that iw is about to give to a question.
 type Answered struct{}
@@ -37,6 +43,7 @@ type replaced struct{ earlier State }
 func (Typed) isEvent()       {}
 func (Sent) isEvent()        {}
 func (NotSent) isEvent()     {}
+func (AnswerTaken) isEvent() {}
 func (Shown) isEvent()       {}
 func (Answered) isEvent()    {}
 func (Reported) isEvent()    {}

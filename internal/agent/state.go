@@ -33,15 +33,29 @@ type Turn struct {
 	// Sent is when the latest message went, and Began when the latest turn began.
 	Sent  time.Time `json:"sent,omitzero"`
 	Began time.Time `json:"began,omitzero"`
-	// Answered is when iw last answered a question.
-	Answered time.Time `json:"answered,omitzero"`
+	// Answered is when iw last began to answer a question, and AnswerTaken when it was done with that.
+	Answered    time.Time `json:"answered,omitzero"`
+	AnswerTaken time.Time `json:"answer_taken,omitzero"`
 	// Owed counts the messages whose turn nobody has seen begin.
 	Owed int `json:"owed,omitempty"`
 	// Message is the Fingerprint of what iw last put in the agent's box, and Shown
-	// that of the question that iw answer has shown since.
-	Message string `json:"message,omitempty"`
-	Shown   string `json:"shown,omitempty"`
+	// that of the question that iw has shown since.
+	Message  string  `json:"message,omitempty"`
+	Shown    string  `json:"shown,omitempty"`
+	ShownHow Showing `json:"shown_how,omitempty"`
 }
+
+// Showing is how iw has shown a question to the user.
+type Showing string
+
+const (
+	// OnRequest is a question that iw answer has printed.
+	OnRequest Showing = ""
+	// InPassing is a question that stopped another command, such as iw wait, which then printed it.
+	InPassing Showing = "in passing"
+	// Superseded is either of those, once iw has printed another agent's question of the same issue.
+	Superseded Showing = "superseded"
+)
 
 // Busy reports whether an agent in this state is in the middle of a turn.
 func Busy(state port.AgentState) bool { return state == port.Working || state == port.Blocked }
@@ -64,6 +78,10 @@ func (s State) TurnID() string {
 func (s State) Unanswered() bool {
 	return s.Turn.Owed > 0 && !s.InTurn() && s.Turn.Sent.After(s.Finished)
 }
+
+// SentSinceLaunch reports whether the agent has been sent a message since it started.
+// A prompt that came with the launch does not count.
+func (s State) SentSinceLaunch() bool { return s.Turn.Sent.After(s.Started) }
 
 // Received reports whether the agent has been sent this text since the given time, and has started on it.
 func (s State) Received(text string, since time.Time) bool {

@@ -155,5 +155,11 @@ func (v View) transcriptLacksEnd() bool {
 func (v View) justCameUp(now time.Time) bool {
 	s := v.state()
 	firstBox := v.ByScreen && v.State == port.Idle && !s.HadTurn() && s.Turn.Sent.IsZero()
-	return (firstBox || v.Question() != nil) && now.Sub(s.Since) < redrawTime
+	return (firstBox && now.Sub(s.Since) < redrawTime) || v.DrawsQuestion(now)
+}
+
+// DrawsQuestion reports whether the agent's question is so new that its text may still change.
+func (v View) DrawsQuestion(now time.Time) bool {
+	s := v.state()
+	return v.Question() != nil && now.Sub(later(s.Since, s.Turn.AnswerTaken)) < redrawTime
 }

@@ -25,7 +25,8 @@ func answerCommand(a *app) *cobra.Command {
 		Short: "Show or answer the question of an issue's agent",
 		Long: `Shows the open question and its choices. CHOICE is yes, no or a choice's number; yes allows
 only this one request. iw checks that the question is still the same, and that it goes away.
---keys presses the keys that follow it, whatever is on the screen.`,
+--keys presses the keys that follow it, also where iw sees no question. If a question changes
+just before the first key, iw presses nothing, unless the key only closes it, as Esc does.`,
 		Example: `  iw answer SHOP-12
   iw answer SHOP-12 no
   iw answer SHOP-12 --keys down enter`,

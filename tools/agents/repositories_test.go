@@ -183,7 +183,6 @@ func TestMembersAtLaunch(t *testing.T) {
 			w.iw(0, "start", first, "--with", "web,docs", "--agent", kind, "--prompt", "Say hello")
 			for range 3 { // it may ask whether to trust each folder
 				if _, code := w.try("wait", first); code == 3 {
-					w.until("the dialog's choices", func() bool { return w.agent(first).Get("question.choices.#").Int() > 0 })
 					w.iw(0, "answer", first, "yes")
 				}
 			}

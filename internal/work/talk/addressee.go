@@ -119,7 +119,7 @@ func (a addressee) patience() time.Duration {
 	if run == nil || run.Finished.After(run.Started) {
 		return agent.Patience()
 	}
-	justLaunched := run.Launched && !run.Turn.Sent.After(run.Started)
+	justLaunched := run.Launched && !run.SentSinceLaunch()
 	if a.ByScreen || a.Observation.OwnProgram || (justLaunched && (a.Observation.Listed != nil || agent.Installed(a.kinds, a.Kind))) {
 		return agent.SlowStart * agent.Patience()
 	}

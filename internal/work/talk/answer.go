@@ -30,7 +30,7 @@ type AnswerRequest struct {
 	Choice string
 	Keys   []port.Key
 	// To is the question that the user has before them. If it is nil, that is the
-	// one that iw answer last showed, or else whichever is open.
+	// one that iw has shown them, or else whichever is open.
 	To *project.QuestionReport
 	// FromAgent is the result of CallingAgent. Such a caller may only see the question.
 	FromAgent string
@@ -39,7 +39,7 @@ type AnswerRequest struct {
 // Answered is the result of iw answer.
 type Answered struct {
 	Key string `json:"key"`
-	// Question was open when the command began.
+	// Question is the one that was shown or answered.
 	Question *project.QuestionReport `json:"question"`
 	// Choice is the one that was picked.
 	Choice *screen.Choice `json:"choice"`
@@ -91,14 +91,10 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *p
 		return Answered{}, err
 	}
 	defer lock.Release()
-	req.preferBlocked = true
-	ready := func(a addressee) bool { return (pressesKeys && a.Question() == nil) || a.readyForMessage() }
-	a, err := awaitAgent(ctx, p, caller, issue, req.Target, ready)
+	a, err := awaitQuestion(ctx, p, caller, issue, req)
+	defer func() { a.noteQuestionIn(ctx, err, agent.OnRequest) }()
 	if err != nil {
 		return Answered{}, err
-	}
-	if a.State == port.Exited || a.Pane == "" {
-		return Answered{}, a.exitedError("")
 	}
 
 	result := Answered{Key: issue.Key, Question: project.ReportAgent(a.View).Question}
@@ -111,7 +107,7 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *p
 		result.Outcome = Shown
 		result.Question = cmp.Or(result.Question, &project.QuestionReport{Choices: []screen.Choice{}})
 		result.Hint = a.answerHint()
-		err = a.noteShown(ctx)
+		err = a.noteShown(ctx, a.Question(), agent.OnRequest)
 	default:
 		result.Outcome = Closed
 		if result.Choice, err = a.choose(ctx, caller, req); result.Choice != nil {
@@ -124,6 +120,38 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *p
 	return result, err
 }
 
+// awaitQuestion gives the agent once it has finished drawing its question. It fails if that
+// question has come only meanwhile, since the user gave the answer without knowing it.
+func awaitQuestion(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, req AnswerRequest) (addressee, error) {
+	var first *screen.Question
+	sawNoQuestion := false
+	req.preferBlocked = true
+	a, err := awaitAgent(ctx, p, caller, issue, req.Target, func(a addressee) bool {
+		sawNoQuestion = sawNoQuestion || (first == nil && a.State != port.Blocked)
+		if q := a.Question(); first == nil && q != nil && !q.FromTitle {
+			first = q
+		}
+		return (len(req.Keys) > 0 && a.Question() == nil) || a.readyForMessage()
+	})
+	if err != nil {
+		return a, err
+	}
+	if a.State == port.Exited || a.Pane == "" {
+		return a, a.exitedError("")
+	}
+	isNew := first != nil && (sawNoQuestion || !first.Within(a.Question()))
+	if isNew && (req.Choice != "" || a.mayApprove(req.Keys)) {
+		return a, changedError(issue.Key, a.Question())
+	}
+	return a, nil
+}
+
+// mayApprove is false if keys is empty, or is just what closes this agent's questions. That is
+// safe to press at any question, even one whose text keeps changing.
+func (a addressee) mayApprove(keys []port.Key) bool {
+	return len(keys) > 0 && !slices.Equal(keys, a.kinds.Of(a.Kind).DeclineKeys())
+}
+
 // choose gives the open question its answer, if that is the question which the user means.
 func (a addressee) choose(ctx context.Context, caller *op.Caller, req AnswerRequest) (*screen.Choice, error) {
 	if a.Question() == nil {
@@ -133,9 +161,8 @@ func (a addressee) choose(ctx context.Context, caller *op.Caller, req AnswerRequ
 	if err != nil {
 		return nil, err
 	}
-	if meant := a.meantQuestion(req); meant != "" && meant != a.openQuestion() {
-		_ = a.noteShown(ctx) // the error shows it
-		return nil, t.changed(a.Question())
+	if !a.isMeant(req) {
+		return nil, changedError(a.issue.Key, a.Question())
 	}
 	if _, err := a.note(ctx, agent.Answered{}); err != nil {
 		return nil, err
@@ -149,7 +176,7 @@ func (a addressee) choose(ctx context.Context, caller *op.Caller, req AnswerRequ
 		answer = choice.Label
 	}
 	caller.Emit(a.answered(answer))
-	_, err = a.note(ctx, agent.Shown{})
+	_, err = a.note(ctx, agent.AnswerTaken{})
 	return choice, err
 }
 
@@ -169,7 +196,8 @@ func (a addressee) pressKeys(ctx context.Context, caller *op.Caller, keys []port
 		return err
 	}
 	if q := a.Question(); q != nil && !q.FromTitle {
-		if err := t.awaitKeys(ctx, q); err != nil {
+		err := t.pauseBeforeAnswer(ctx, q)
+		if err != nil && (a.mayApprove(keys) || !fault.Is(err, codeQuestionChanged)) {
 			return err
 		}
 	}
@@ -193,7 +221,7 @@ func (a addressee) pressKeys(ctx context.Context, caller *op.Caller, keys []port
 	if a.State == port.Blocked {
 		caller.Emit(a.answered(fmt.Sprint("keys ", keys)))
 	}
-	_, err = a.note(ctx, agent.Shown{})
+	_, err = a.note(ctx, agent.AnswerTaken{})
 	return err
 }
 
@@ -208,43 +236,4 @@ func (a addressee) answerHint() string {
 		hint += ", or type a line with 'iw send " + key + " --force TEXT'"
 	}
 	return hint
-}
-
-// meantQuestion is the fingerprint of the question that the user has seen, or empty if iw knows of none.
-func (a addressee) meantQuestion(req AnswerRequest) string {
-	if req.To != nil {
-		return agent.Fingerprint(req.To.String())
-	}
-	// Unless the user names an agent, they mean what they were shown, whichever of the issue's agents asked that.
-	named := req.Agent != "" || req.Pane != ""
-	for _, run := range a.shownRuns() {
-		if !named || run.Pane == a.Pane {
-			return run.Turn.Shown
-		}
-	}
-	return ""
-}
-
-// shownRuns are those of the issue's living agents whose question iw answer has shown.
-func (a addressee) shownRuns() []agent.Run {
-	record, _ := a.issue.AgentDir().Read() // the note that follows tells of a failure
-	return slices.DeleteFunc(record.Runs, func(run agent.Run) bool { return run.Turn.Shown == "" || !run.Owner.Alive() })
-}
-
-func (a addressee) openQuestion() string {
-	return agent.Fingerprint(project.ReportAgent(a.View).Question.String())
-}
-
-// noteShown remembers the open question in place of any earlier one, so that a later answer cannot go to another.
-func (a addressee) noteShown(ctx context.Context) error {
-	if a.Question() == nil {
-		return nil
-	}
-	for _, run := range a.shownRuns() {
-		if _, err := a.issue.AgentDir().Note(ctx, run.Owner, agent.Shown{}); err != nil {
-			return err
-		}
-	}
-	_, err := a.note(ctx, agent.Shown{Fingerprint: a.openQuestion()})
-	return err
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/screen"
 	"github.com/iterative-works/iw/internal/fault"
-	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/port"
 )
@@ -22,7 +21,7 @@ const (
 // choose gives the answer yes, no or a choice's number. It returns the choice, or
 // nil if a no has closed a dialog that offers none.
 func (t terminal) choose(ctx context.Context, q *screen.Question, answer string) (*screen.Choice, error) {
-	q, err := t.prepare(ctx, q)
+	q, err := t.readyForAnswer(ctx, q)
 	if err != nil {
 		return nil, err
 	}
@@ -34,46 +33,50 @@ func (t terminal) choose(ctx context.Context, q *screen.Question, answer string)
 	}
 	switch {
 	case index != screen.None && q.Several:
-		return nil, fault.New(codeNoChoice, "The question takes several choices, and one number does not answer it:\n%s", q).WithHint("%s", answerHint(t.key, q))
+		return nil, fault.New(codeNoChoice, "The question takes several choices, and one number does not answer it:\n%w", quotedQuestion{q}).WithHint("%s", answerHint(t.key, q))
 	case index != screen.None && q.Typed:
 		return &q.Choices[index], t.typeNumber(ctx, q, q.Choices[index].Number)
 	case index != screen.None:
 		return &q.Choices[index], t.pick(ctx, q, index)
 	case answer == "no":
-		return nil, t.dismiss(ctx, q)
+		return nil, t.pressDeclineKeys(ctx, q)
 	}
-	return nil, fault.New(codeNoChoice, "The question has no choice that is plainly '%s':\n%s", answer, q).
+	return nil, fault.New(codeNoChoice, "The question has no choice that is plainly '%s':\n%w", answer, quotedQuestion{q}).
 		WithHint("Give a choice's number, 'no' to close it, or --keys")
 }
 
 // dismiss closes the question with the agent's key for that. It picks no choice, since
 // the model may have written them.
 func (t terminal) dismiss(ctx context.Context, q *screen.Question) error {
-	q, err := t.prepare(ctx, q)
+	q, err := t.readyForAnswer(ctx, q)
 	if err != nil {
 		return err
 	}
+	return t.pressDeclineKeys(ctx, q)
+}
+
+func (t terminal) pressDeclineKeys(ctx context.Context, q *screen.Question) error {
 	return t.settle(ctx, q, q.Within, q.Highlighted, t.profile.DeclineKeys()...)
 }
 
-// prepare gives the question once it is ready for the first key of an answer.
-func (t terminal) prepare(ctx context.Context, q *screen.Question) (*screen.Question, error) {
+// readyForAnswer gives the question once it can take the first key of an answer.
+func (t terminal) readyForAnswer(ctx context.Context, q *screen.Question) (*screen.Question, error) {
 	q, err := t.activate(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	return q, t.awaitKeys(ctx, q)
+	return q, t.pauseBeforeAnswer(ctx, q)
 }
 
-// awaitKeys lets the moment pass in which a new dialog ignores keys. It fails if
+// pauseBeforeAnswer lets the moment pass in which a new dialog ignores keys. It fails if
 // the question has gone or changed meanwhile.
-func (t terminal) awaitKeys(ctx context.Context, q *screen.Question) error {
+func (t terminal) pauseBeforeAnswer(ctx context.Context, q *screen.Question) error {
 	if err := run.Pause(ctx, t.pace.beforeAnswer); err != nil {
 		return err
 	}
 	now, unchanged, err := t.await(ctx, t.pace.look, func(r screen.Reading) bool { return q.Within(r.Question) })
 	if err == nil && !unchanged {
-		return t.changed(now.Question)
+		return changedError(t.key, now.Question)
 	}
 	return err
 }
@@ -97,7 +100,7 @@ func (t terminal) activate(ctx context.Context, q *screen.Question) (*screen.Que
 	}
 	now, _, err = t.await(ctx, t.pace.retry, func(r screen.Reading) bool { return q.Same(r.Question) && r.Question.Highlighted != screen.None })
 	if err == nil && !q.Same(now.Question) {
-		err = t.changed(now.Question)
+		err = changedError(t.key, now.Question)
 	}
 	return now.Question, err
 }
@@ -126,7 +129,7 @@ func (t terminal) pick(ctx context.Context, q *screen.Question, index int) error
 			return err
 		}
 		if !same(now.Question) {
-			return t.changed(now.Question)
+			return changedError(t.key, now.Question)
 		}
 		if !moved {
 			misses++
@@ -152,7 +155,7 @@ func (t terminal) typeNumber(ctx context.Context, q *screen.Question, number int
 		return err
 	}
 	if !q.Same(now.Question) {
-		return t.changed(now.Question)
+		return changedError(t.key, now.Question)
 	}
 	// Such a question takes no paste, and no Enter that comes in one read with the number.
 	for _, digit := range strconv.Itoa(number) {
@@ -188,7 +191,7 @@ func (t terminal) settle(ctx context.Context, q *screen.Question, same func(*scr
 		return err
 	}
 	if !unchanged {
-		return t.changed(now.Question)
+		return changedError(t.key, now.Question)
 	}
 	if err := t.press(ctx, keys...); err != nil {
 		return err
@@ -212,17 +215,17 @@ func (t terminal) settle(ctx context.Context, q *screen.Question, same func(*scr
 	return nil
 }
 
-// changed is the error for a question that has given way to another, or to none.
-func (t terminal) changed(now *screen.Question) error {
+// changedError is the error for a question that has given way to another, or to none.
+func changedError(key string, now *screen.Question) error {
 	if now == nil {
-		return fault.New(codeQuestionChanged, "The question in %s has gone, so iw answered nothing", t.key).WithHint("Look with 'iw read %s'", t.key)
+		return fault.New(codeQuestionChanged, "The question in %s has gone, so iw answered nothing", key).WithHint("Look with 'iw read %s'", key)
 	}
-	return fault.New(codeQuestionChanged, "The question in %s has changed, so iw answered nothing. It is now:\n%s", t.key, now).
-		WithHint("%s", answerHint(t.key, now))
+	return fault.New(codeQuestionChanged, "The question in %s has changed, so iw answered nothing. It is now:\n%w", key, quotedQuestion{now}).
+		WithHint("%s", answerHint(key, now))
 }
 
 func (t terminal) answerNotTaken(q *screen.Question, cause string) error {
-	return fault.New(codeAnswerNotTaken, "%s:\n%s", cause, q).
+	return fault.New(codeAnswerNotTaken, "%s:\n%w", cause, quotedQuestion{q}).
 		WithHint("Look with 'iw read %[1]s'. Answer it in its pane, or with 'iw answer %[1]s --keys KEY...'", t.key)
 }
 
@@ -232,7 +235,7 @@ func blockedError(key, kind string, q *screen.Question, consequence string) *fau
 	if q.Trust {
 		what = "an answer to a trust dialog"
 	}
-	return fault.New(CodeBlocked, "%s is waiting for %s in %s%s:\n%s", kind, what, key, consequence, project.ReportQuestion(q)).WithHint("%s", answerHint(key, q))
+	return fault.New(CodeBlocked, "%s is waiting for %s in %s%s:\n%w", kind, what, key, consequence, quotedQuestion{q}).WithHint("%s", answerHint(key, q))
 }
 
 func answerHint(key string, q *screen.Question) string {

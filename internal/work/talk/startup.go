@@ -39,6 +39,10 @@ func AwaitStart(ctx context.Context, p *project.Project, caller *op.Caller, chec
 			}
 			q := s.Question()
 			if q != nil && (q.Trust || !s.hasHadTurn()) {
+				if s.DrawsQuestion(time.Now()) {
+					return false
+				}
+				_ = s.noteShown(ctx, q, agent.InPassing) // the start has worked all the same
 				blocked := blockedError(c.Key, s.Kind, q, "")
 				caller.Warn("%s\n%s", ui.Clean(blocked.Message), blocked.Hint)
 			}

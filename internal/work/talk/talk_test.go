@@ -318,41 +318,6 @@ func TestAnswer(t *testing.T) {
 	}
 }
 
-func TestAnAnswerGoesOnlyToTheQuestionThatWasShown(t *testing.T) {
-	d := newDesk(t)
-	d.launch("robot", "p")
-	robot := &d.backend.robot
-	robot.ask("Allow ls?")
-	_, err := d.answer(AnswerRequest{})
-	d.must(err)
-	robot.ask("Allow rm?")
-	if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
-		t.Fatalf("%v; the robot is %+v", err, robot)
-	}
-	// The error has shown the new one.
-	if result, err := d.answer(AnswerRequest{Choice: "no"}); err != nil || result.Choice.Label != "Never" {
-		t.Errorf("%v: %+v", err, result)
-	}
-}
-
-func TestAnAnswerDoesNotGoToAnotherAgentThanTheOneThatWasShown(t *testing.T) {
-	d := newDesk(t)
-	other := d.launch("second", "q", port.Working, port.Blocked)
-	d.note(other, agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?")})
-	d.launch("robot", "p")
-	robot := &d.backend.robot
-	robot.ask("Allow rm?")
-	if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
-		t.Fatalf("%v; the robot is %+v", err, robot)
-	}
-	// The error has shown this agent's question, and the other's is forgotten.
-	for range 2 {
-		_, err := d.answer(AnswerRequest{Choice: "yes"})
-		d.must(err)
-		robot.ask("Allow cp?")
-	}
-}
-
 func TestTheIssueShowsItsBlockedAgentAndCommandsAddressTheNewest(t *testing.T) {
 	d := newDesk(t)
 	d.launch("first", "q", port.Working, port.Blocked)

@@ -58,23 +58,31 @@ func Wait(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 func WaitEach(ctx context.Context, p *project.Project, caller *op.Caller, issues []*project.Checkout, req WaitRequest, ended func(int, project.Report, error)) {
 	var waiting []*waiter
 	for n, issue := range issues {
-		waiting = append(waiting, &waiter{index: n, issue: issue, target: req.Target, last: req.last})
+		waiting = append(waiting, &waiter{index: n, issue: issue, target: req.Target, last: req.last, verdict: agent.Pending})
+	}
+	end := func(w *waiter) {
+		w.last.noteQuestionIn(ctx, w.err, agent.InPassing)
+		w.tell(caller)
+		ended(w.index, w.report(p), w.err)
 	}
 	err := watchAgents(ctx, p, issues, func(snapshot *project.Snapshot) bool {
 		for _, w := range waiting {
 			w.judge(ctx, p, snapshot, req.Until)
 		}
 		waiting = slices.DeleteFunc(waiting, func(w *waiter) bool {
-			if w.verdict == agent.Pending {
+			if w.verdict == agent.Pending || w.last.DrawsQuestion(time.Now()) {
 				return false
 			}
-			w.tell(caller)
-			ended(w.index, w.report(p), w.err)
+			end(w)
 			return true
 		})
 		return len(waiting) == 0
 	})
 	for _, w := range waiting {
+		if w.verdict != agent.Pending { // the time ran out while the question was being drawn
+			end(w)
+			continue
+		}
 		ended(w.index, w.report(p), timedOut(ctx, err, "Timed out: "+w.progress()))
 	}
 }
@@ -97,10 +105,10 @@ func (w *waiter) judge(ctx context.Context, p *project.Project, snapshot *projec
 		a.View = agent.View{Kind: w.last.Kind, State: port.Exited}
 		err = nil
 	}
-	w.verdict = agent.Pending
 	if ctx.Err() != nil {
 		return
 	}
+	w.verdict = agent.Pending
 	a.View = a.Following(w.last.View, agent.Host())
 	w.last = a
 	switch {

@@ -81,6 +81,7 @@ func LiveOwners(issues []*project.Checkout) (alive []proc.ID) {
 }
 
 // awaitAgent gives an agent that is being launched the time to come up, and to be ready.
+// It calls ready at every look, also while the agent is still starting.
 func awaitAgent(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, target Target, ready func(addressee) bool) (a addressee, err error) {
 	told := false
 	failed := watchAgents(ctx, p, []*project.Checkout{issue}, func(snapshot *project.Snapshot) bool {
@@ -89,7 +90,7 @@ func awaitAgent(ctx context.Context, p *project.Project, caller *op.Caller, issu
 			told = true
 			caller.Emit(AwaitingSetup{Key: issue.Key})
 		}
-		return err != nil || (!a.starting && ready(a))
+		return err != nil || (ready(a) && !a.starting)
 	})
 	return a, cmp.Or(failed, err)
 }

@@ -1,0 +1,168 @@
+package talk
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/iterative-works/iw/internal/agent"
+	"github.com/iterative-works/iw/internal/agent/screen"
+	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/port"
+)
+
+func TestAnAnswerGoesOnlyToTheQuestionThatWasShown(t *testing.T) {
+	t.Parallel()
+	for name, show := range map[string]func(*desk){
+		"answer":           func(d *desk) { _, _ = d.answer(AnswerRequest{}) },
+		"a refused answer": func(d *desk) { _, _ = d.answer(AnswerRequest{Choice: "9"}) },
+		"wait":             func(d *desk) { _, _ = d.wait(WaitRequest{}) },
+		"send":             func(d *desk) { _, _ = d.send(SendRequest{Text: "hello"}) },
+		"a launch": func(d *desk) {
+			AwaitStart(d.t.Context(), d.p, d.Caller(), []*project.Checkout{d.issue})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			d.launch("robot", "p")
+			robot := &d.backend.robot
+			robot.ask("Allow ls?")
+			show(d)
+			robot.ask("Allow rm?")
+			if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+				t.Fatalf("%v; the robot is %+v", err, robot)
+			}
+			// The error has shown the new one.
+			if result, err := d.answer(AnswerRequest{Choice: "no"}); err != nil || result.Choice.Label != "Never" {
+				t.Errorf("%v: %+v", err, result)
+			}
+		})
+	}
+}
+
+func TestAWaitReplacesOnlyAQuestionThatWasShownInPassing(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		earlier agent.Shown
+		chosen  []string
+	}{
+		"in passing": {agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?"), How: agent.InPassing}, []string{"Once"}},
+		"on request": {agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?")}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			d.note(d.launch("robot", "p"), c.earlier)
+			robot := &d.backend.robot
+			robot.ask("Allow rm?")
+			_, _ = d.wait(WaitRequest{})
+			if _, err := d.answer(AnswerRequest{Choice: "yes"}); !slices.Equal(robot.chosen, c.chosen) {
+				t.Errorf("%v; the robot is %+v", err, robot)
+			}
+		})
+	}
+}
+
+func TestAWaitThatPrintsNoQuestionShowsNone(t *testing.T) {
+	d := newDesk(t)
+	d.launch("robot", "p")
+	robot := &d.backend.robot
+	robot.ask("Allow ls?")
+	_, _ = d.wait(WaitRequest{})
+	robot.ask("Allow rm?")
+	_, err := d.wait(WaitRequest{Until: []port.AgentState{port.Blocked}})
+	d.must(err)
+	if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+		t.Errorf("%v; the robot is %+v", err, robot)
+	}
+}
+
+func TestEachAgentKeepsTheQuestionThatWasShownOfIt(t *testing.T) {
+	t.Parallel()
+	for _, own := range []agent.Showing{agent.OnRequest, agent.InPassing} {
+		for _, others := range []agent.Showing{agent.OnRequest, agent.InPassing} {
+			t.Run(string(own+"/"+others), func(t *testing.T) {
+				d := newDesk(t)
+				d.launch("robot", "p")
+				d.launch("second", "q", port.Working)
+				show := func(name, text string, how agent.Showing) {
+					a, err := awaitAgent(t.Context(), d.p, d.Caller(), d.issue, Target{Agent: name}, func(addressee) bool { return true })
+					d.must(err)
+					d.must(a.noteShown(t.Context(), &screen.Question{Text: text}, how))
+				}
+				show("second", "Allow cp?", others)
+				show("robot", "Allow ls?", own)
+				show("second", "Allow mv?", others)
+				robot := &d.backend.robot
+				robot.ask("Allow rm?")
+				if _, err := d.answer(AnswerRequest{Choice: "yes", Target: Target{Agent: "robot"}}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+					t.Errorf("%v; the robot is %+v", err, robot)
+				}
+			})
+		}
+	}
+}
+
+func TestAnAnswerIsRefusedIfItMayMeanEitherOfTwoAgents(t *testing.T) {
+	d := newDesk(t)
+	d.launch("robot", "p")
+	other := d.launch("second", "q", port.Working)
+	robot := &d.backend.robot
+	robot.ask("Allow rm?")
+	_, err := d.answer(AnswerRequest{})
+	d.must(err)
+	d.note(other, agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?"), How: agent.InPassing})
+	if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+		t.Errorf("%v; the robot is %+v", err, robot)
+	}
+}
+
+func TestAnAnswerDoesNotWaitForAQuestionToApprove(t *testing.T) {
+	d := newDesk(t)
+	d.note(d.launch("robot", "p"), agent.Sent{})
+	robot := &d.backend.robot
+	robot.asksAt = 2
+	if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+		t.Errorf("%v; the robot is %+v", err, robot)
+	}
+}
+
+func TestNothingApprovesAQuestionThatCameAfterTheCommand(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		req    AnswerRequest
+		chosen []string
+	}{
+		"yes":   {req: AnswerRequest{Choice: "yes"}},
+		"Enter": {req: AnswerRequest{Keys: []port.Key{port.KeyEnter}}},
+		"Esc":   {req: AnswerRequest{Keys: []port.Key{port.KeyEsc}}, chosen: []string{"closed"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			d.launch("robot", "p")
+			robot := &d.backend.robot
+			robot.ask("Allow ls?")
+			robot.asksAt = 2
+			_, err := d.answer(c.req)
+			if !slices.Equal(robot.chosen, c.chosen) || (codeOf(err) == codeQuestionChanged) != (c.chosen == nil) {
+				t.Errorf("%v; the robot is %+v", err, robot)
+			}
+		})
+	}
+}
+
+func TestAnAnswerDoesNotGoToAnotherAgentThanTheOneThatWasShown(t *testing.T) {
+	d := newDesk(t)
+	other := d.launch("second", "q", port.Working, port.Blocked)
+	d.note(other, agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?")})
+	d.launch("robot", "p")
+	robot := &d.backend.robot
+	robot.ask("Allow rm?")
+	if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+		t.Fatalf("%v; the robot is %+v", err, robot)
+	}
+	// The error has shown this agent's question, which supersedes the other's.
+	for range 2 {
+		_, err := d.answer(AnswerRequest{Choice: "yes"})
+		d.must(err)
+		robot.ask("Allow cp?")
+	}
+}
