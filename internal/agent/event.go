@@ -25,7 +25,7 @@ type AnswerTaken struct{}
 // Shown is a question that the user has been shown. The empty Fingerprint forgets it.
 type Shown struct {
 	Fingerprint string
-	How         Showing
+	How         Occasion
 }
 
 // Answered is an answer that iw is about to give to a question.

@@ -40,22 +40,10 @@ type Turn struct {
 	Owed int `json:"owed,omitempty"`
 	// Message is the Fingerprint of what iw last put in the agent's box, and Shown
 	// that of the question that iw has shown since.
-	Message  string  `json:"message,omitempty"`
-	Shown    string  `json:"shown,omitempty"`
-	ShownHow Showing `json:"shown_how,omitempty"`
+	Message  string   `json:"message,omitempty"`
+	Shown    string   `json:"shown,omitempty"`
+	ShownHow Occasion `json:"shown_how,omitempty"`
 }
-
-// Showing is how iw has shown a question to the user.
-type Showing string
-
-const (
-	// OnRequest is a question that iw answer has printed.
-	OnRequest Showing = ""
-	// InPassing is a question that stopped another command, such as iw wait, which then printed it.
-	InPassing Showing = "in passing"
-	// Superseded is either of those, once iw has printed another agent's question of the same issue.
-	Superseded Showing = "superseded"
-)
 
 // Busy reports whether an agent in this state is in the middle of a turn.
 func Busy(state port.AgentState) bool { return state == port.Working || state == port.Blocked }

@@ -10,7 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/ui"
+	"github.com/iterative-works/iw/internal/work/list"
 	"github.com/iterative-works/iw/internal/work/talk"
 	"github.com/iterative-works/iw/port"
 )
@@ -57,6 +60,29 @@ just before the first key, iw presses nothing, unless the key only closes it, as
 	addAgentFlag(cmd, &opts.Agent)
 	cmd.Flags().StringArrayVar(&keys, "keys", nil, "press the keys `NAME...`: "+port.KeyNames)
 	return cmd
+}
+
+// noteQuestion is for a command that is about to print an agent's question. iw answer then
+// refuses any question that has taken its place.
+func (a *app) noteQuestion(ctx context.Context, p *project.Project, issue *project.Checkout, report *project.AgentReport) {
+	how := agent.ForProgram
+	if ui.IsTerminal(a.ui.Out) {
+		how = agent.InPassing
+	}
+	if err := talk.NotePrinted(ctx, p, issue, report, how); err != nil {
+		a.ui.Warn("iw could not remember the question in %[1]s: %[2]s. Look again with 'iw answer %[1]s' before you answer it", issue.Key, err)
+	}
+}
+
+// noteQuestionsInJSON is noteQuestion for the rows of a table, which have their questions only as JSON.
+func (a *app) noteQuestionsInJSON(ctx context.Context, rows ...list.Row) {
+	if !a.ui.JSON {
+		return
+	}
+	for _, row := range rows {
+		p, issue := row.Issue()
+		a.noteQuestion(ctx, p, issue, row.Agent)
+	}
 }
 
 func parseChoice(word string) (string, error) {

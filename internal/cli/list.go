@@ -38,6 +38,7 @@ and * marks the one that you are in. Changes are +staged, ~modified, ?untracked 
 		for _, trouble := range troubles {
 			a.ui.Warn("%s", trouble)
 		}
+		a.noteQuestionsInJSON(ctx, rows...)
 		switch {
 		case a.ui.JSON:
 			return a.ui.Emit(rows)

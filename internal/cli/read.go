@@ -51,10 +51,16 @@ func readCommand(a *app) *cobra.Command {
 			} else {
 				screen, err = talk.Read(ctx, p, issue, opts)
 			}
-			if err == nil && screen.Text != "" {
+			if err != nil {
+				return err
+			}
+			if a.ui.JSON || screen.HasQuestion {
+				a.noteQuestion(ctx, p, issue, screen.Agent)
+			}
+			if screen.Text != "" {
 				a.ui.Say("%s", screen.Text)
 			}
-			return a.emit(screen, err)
+			return a.emit(screen, nil)
 		}),
 	}
 	addAgentFlag(cmd, &opts.Agent)

@@ -54,7 +54,9 @@ the agent is waiting for an answer: see 'iw answer'. With --wait it exits as 'iw
 			if err != nil || !wait {
 				return a.emit(sent.Report, err)
 			}
-			report, err := talk.Wait(ctx, p, a.caller(), issue, sent.Turn())
+			turn := sent.Turn()
+			turn.PrintsReport = a.ui.JSON
+			report, err := talk.Wait(ctx, p, a.caller(), issue, turn)
 			if err == nil {
 				a.words().Reached(report)
 			}

@@ -43,8 +43,12 @@ func statusCommand(a *app) *cobra.Command {
 				return a.statusOfAttempts(ctx, p, found)
 			}
 			detail, err := list.Status(ctx, p, a.caller(), issue, lines)
-			if err != nil || a.ui.JSON {
-				return a.emit(detail, err)
+			if err != nil {
+				return err
+			}
+			a.noteQuestion(ctx, p, issue, detail.Agent)
+			if a.ui.JSON {
+				return a.ui.Emit(detail)
 			}
 			return a.printLines(dash.Page(detail, time.Now()))
 		}),
@@ -56,6 +60,9 @@ func statusCommand(a *app) *cobra.Command {
 
 func (a *app) statusOfAttempts(ctx context.Context, p *project.Project, attempts []*project.Checkout) error {
 	set, err := list.StatusOfAttempts(ctx, p, a.caller(), attempts)
+	for _, attempt := range set.Attempts {
+		a.noteQuestionsInJSON(ctx, attempt.Row)
+	}
 	if err != nil || a.ui.JSON {
 		return a.emit(set, err)
 	}

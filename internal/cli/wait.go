@@ -45,6 +45,7 @@ The key of a set of attempts stands for all of them.`,
 			return keys(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
+			opts.PrintsReport = a.ui.JSON
 			return a.finish(a.wait(cmd.Context(), args, opts))
 		},
 	}

@@ -33,6 +33,7 @@ type AgentReport struct {
 	Tokens *transcript.Tokens `json:"tokens"`
 
 	checkoutBusy bool
+	asking       *agent.View
 }
 
 // QuestionReport is an agent's question. If iw cannot read it, there are no choices.
@@ -83,6 +84,7 @@ func ReportAgent(view agent.View) *AgentReport {
 	}
 	if q := view.Question(); q != nil {
 		report.Question = ReportQuestion(q)
+		report.asking = new(view)
 	} else if text := view.QuestionText(); text != "" {
 		report.Question = &QuestionReport{Text: text, Choices: []screen.Choice{}}
 	}
@@ -109,6 +111,15 @@ func reportTime(t time.Time) *time.Time {
 
 // Busy reports whether the checkout that this report is from has any BusyAgents. A nil report has none.
 func (a *AgentReport) Busy() bool { return a != nil && a.checkoutBusy }
+
+// Asking is the view that the report was made from, if that has a question on its screen.
+// Otherwise it is nil, as it is for a nil report.
+func (a *AgentReport) Asking() *agent.View {
+	if a == nil {
+		return nil
+	}
+	return a.asking
+}
 
 // AgentDir is where the checkout's agents are recorded.
 func (c *Checkout) AgentDir() agent.StateDir { return agent.StateDir(c.StateDir()) }

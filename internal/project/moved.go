@@ -34,8 +34,8 @@ func seek(ctx context.Context, p *Project, seeker *git.Seeker, c *Checkout) {
 	}
 }
 
-// Halfway is the error for a checkout that is Missing because the trash is moving it.
-func (c *Checkout) Halfway() error {
+// HalfTrashed is the error for a checkout that is Missing because the trash is moving it.
+func (c *Checkout) HalfTrashed() error {
 	if !c.Missing || !trash.IsMoving(c.Worktree) {
 		return nil
 	}
@@ -70,7 +70,7 @@ const IfMoved = "If it was moved, run 'git worktree repair' in its new place"
 
 // Absence is the error for a checkout that is Missing.
 func Absence(p *Project, c *Checkout) error {
-	if err := cmp.Or(c.Halfway(), c.BrokenLink()); err != nil {
+	if err := cmp.Or(c.HalfTrashed(), c.BrokenLink()); err != nil {
 		return err
 	}
 	gone := fault.New(CodeNotFound, "Worktree not found: %s", filepath.Base(c.Dir))

@@ -52,7 +52,7 @@ func Inspect(ctx context.Context, p *project.Project, c *project.Checkout) Row {
 
 // read asks git about the checkout. If it fails halfway, the fields that it has filled in stay.
 func (c *GitState) read(ctx context.Context, checkout *project.Checkout, h *history, crowded bool) error {
-	if err := cmp.Or(checkout.Halfway(), checkout.BrokenLink()); err != nil {
+	if err := cmp.Or(checkout.HalfTrashed(), checkout.BrokenLink()); err != nil {
 		return err
 	}
 	if checkout.Missing {

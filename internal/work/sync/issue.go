@@ -71,7 +71,7 @@ func (j *job) lookAgain(ctx context.Context) (reason string, err error) {
 
 func reasonToSkip(issue *project.Checkout, untrusted bool, busyAgents []string) string {
 	switch operation := issue.Operation(); {
-	case issue.Halfway() != nil:
+	case issue.HalfTrashed() != nil:
 		return "missing: it is halfway into or out of the trash; run 'iw doctor --fix'"
 	case issue.Missing:
 		return "missing: its folder is gone"

@@ -24,6 +24,8 @@ type Screen struct {
 	Text string `json:"text"`
 	// FromTranscript is set if Text is the agent's own answer, and not the end of its pane.
 	FromTranscript bool `json:"-"`
+	// HasQuestion is set if the agent asks a question, and Text has enough lines to show it.
+	HasQuestion bool `json:"-"`
 }
 
 const codeNoAnswer fault.Code = "no_agent_answer"
@@ -46,6 +48,9 @@ func Read(ctx context.Context, p *project.Project, checkout *project.Checkout, o
 	// A full-screen agent leaves the pane no history, but its transcript has the answer whole.
 	lines := slices.Concat(agent.ScrolledOff(ui.Clean(view.Observation.Conversation.Turn.Answer), shown.Text), strings.Split(shown.Text, "\n"))
 	shown.Text = strings.Join(lines[max(len(lines)-opts.Lines, 0):], "\n")
+	if q := view.Question(); q != nil {
+		shown.HasQuestion = opts.Lines > strings.Count(q.String(), "\n")
+	}
 	if view.Unseen {
 		checkout.AgentDir().MarkSeen(ctx)
 	}

@@ -16,7 +16,7 @@ type quotedQuestion struct{ question *screen.Question }
 func (q quotedQuestion) Error() string { return project.ReportQuestion(q.question).String() }
 
 func fingerprint(q *screen.Question) string {
-	return agent.Fingerprint(project.ReportQuestion(q).String())
+	return agent.Fingerprint(quotedQuestion{q}.Error())
 }
 
 // isMeant reports whether the open question is the one that the user has seen. It is
@@ -40,30 +40,52 @@ func (a addressee) shownRuns() []agent.Run {
 	return slices.DeleteFunc(record.Runs, func(run agent.Run) bool { return run.Turn.Shown == "" || !run.Owner.Alive() })
 }
 
+// NotePrinted remembers the question in an agent's report, which a command is about to print.
+// It does nothing if there is no report or no question.
+func NotePrinted(ctx context.Context, p *project.Project, issue *project.Checkout, report *project.AgentReport, how agent.Occasion) error {
+	view := report.Asking()
+	if view == nil {
+		return nil
+	}
+	if _, err := issue.AgentDir().Save(ctx, *view); err != nil { // the agent may not be on record yet
+		return err
+	}
+	a := addressee{View: *view, issue: issue, backend: p.BackendOf(issue)}
+	return a.noteShown(ctx, a.Question(), how)
+}
+
 // noteShown remembers q, so that a later answer cannot go to another question. It does nothing for nil.
-// A question that is shown in passing never displaces one that was shown on request, since the
-// command may belong to a script whose output the user does not read.
-func (a addressee) noteShown(ctx context.Context, q *screen.Question, how agent.Showing) error {
+func (a addressee) noteShown(ctx context.Context, q *screen.Question, how agent.Occasion) error {
 	if q == nil {
 		return nil
 	}
+	var own agent.Shown
+	var others []agent.Run
 	for _, run := range a.shownRuns() {
-		stays := how == agent.InPassing && run.Turn.ShownHow == agent.OnRequest
-		switch {
-		case stays && run.Pane == a.Pane:
-			return nil
-		case !stays && run.Pane != a.Pane:
-			if _, err := a.issue.AgentDir().Note(ctx, run.Owner, agent.Shown{Fingerprint: run.Turn.Shown, How: agent.Superseded}); err != nil {
-				return err
-			}
+		if run.Pane == a.Pane {
+			own = agent.Shown{Fingerprint: run.Turn.Shown, How: run.Turn.ShownHow}
+		} else if how.Replaces(run.Turn.ShownHow) {
+			others = append(others, run)
 		}
 	}
-	_, err := a.note(ctx, agent.Shown{Fingerprint: fingerprint(q), How: how})
+	if own.Fingerprint != "" && !how.Replaces(own.How) {
+		return nil
+	}
+	for _, run := range others {
+		if _, err := a.issue.AgentDir().Note(ctx, run.Owner, agent.Shown{Fingerprint: run.Turn.Shown, How: agent.Superseded}); err != nil {
+			return err
+		}
+	}
+	shown := agent.Shown{Fingerprint: fingerprint(q), How: how}
+	if shown == own { // a program that polls causes no writes
+		return nil
+	}
+	_, err := a.note(ctx, shown)
 	return err
 }
 
 // noteQuestionIn remembers the question that err shows, if it shows one.
-func (a addressee) noteQuestionIn(ctx context.Context, err error, how agent.Showing) {
+func (a addressee) noteQuestionIn(ctx context.Context, err error, how agent.Occasion) {
 	if quoted, ok := errors.AsType[quotedQuestion](err); ok {
 		_ = a.noteShown(ctx, quoted.question, how) // err is the failure to tell
 	}

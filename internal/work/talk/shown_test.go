@@ -16,7 +16,11 @@ func TestAnAnswerGoesOnlyToTheQuestionThatWasShown(t *testing.T) {
 		"answer":           func(d *desk) { _, _ = d.answer(AnswerRequest{}) },
 		"a refused answer": func(d *desk) { _, _ = d.answer(AnswerRequest{Choice: "9"}) },
 		"wait":             func(d *desk) { _, _ = d.wait(WaitRequest{}) },
-		"send":             func(d *desk) { _, _ = d.send(SendRequest{Text: "hello"}) },
+		"a wait's report": func(d *desk) {
+			_, _ = d.wait(WaitRequest{Until: []port.AgentState{port.Blocked}, PrintsReport: true})
+		},
+		"a report": func(d *desk) { d.printReport(agent.ForProgram) },
+		"send":     func(d *desk) { _, _ = d.send(SendRequest{Text: "hello"}) },
 		"a launch": func(d *desk) {
 			AwaitStart(d.t.Context(), d.p, d.Caller(), []*project.Checkout{d.issue})
 		},
@@ -39,25 +43,43 @@ func TestAnAnswerGoesOnlyToTheQuestionThatWasShown(t *testing.T) {
 	}
 }
 
-func TestAWaitReplacesOnlyAQuestionThatWasShownInPassing(t *testing.T) {
+// printReport stands for a command such as iw status.
+func (d *desk) printReport(how agent.Occasion) {
+	screen, err := Read(d.t.Context(), d.p, d.issue, ReadRequest{Lines: 10})
+	d.must(err)
+	d.must(NotePrinted(d.t.Context(), d.p, d.issue, screen.Agent, how))
+}
+
+func TestAQuestionReplacesOnlyOneThatTheUserIsNoMoreLikelyToHaveRead(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct {
-		earlier agent.Shown
-		chosen  []string
-	}{
-		"in passing": {agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?"), How: agent.InPassing}, []string{"Once"}},
-		"on request": {agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?")}, nil},
-	} {
-		t.Run(name, func(t *testing.T) {
-			d := newDesk(t)
-			d.note(d.launch("robot", "p"), c.earlier)
-			robot := &d.backend.robot
-			robot.ask("Allow rm?")
-			_, _ = d.wait(WaitRequest{})
-			if _, err := d.answer(AnswerRequest{Choice: "yes"}); !slices.Equal(robot.chosen, c.chosen) {
-				t.Errorf("%v; the robot is %+v", err, robot)
-			}
-		})
+	leastLikelyFirst := []agent.Occasion{agent.ForProgram, agent.InPassing, agent.OnRequest}
+	for earlierRank, earlier := range leastLikelyFirst {
+		for laterRank, later := range leastLikelyFirst {
+			t.Run(string(earlier+"/"+later), func(t *testing.T) {
+				d := newDesk(t)
+				d.launch("robot", "p")
+				robot := &d.backend.robot
+				robot.ask("Allow ls?")
+				d.printReport(earlier)
+				robot.ask("Allow rm?")
+				d.printReport(later)
+				_, err := d.answer(AnswerRequest{Choice: "yes"})
+				if approved := robot.chosen != nil; approved != (laterRank >= earlierRank) {
+					t.Errorf("%v; the robot is %+v", err, robot)
+				}
+			})
+		}
+	}
+}
+
+func TestAWaitDoesNotReplaceAQuestionThatWasShownOnRequest(t *testing.T) {
+	d := newDesk(t)
+	d.note(d.launch("robot", "p"), agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?"), How: agent.OnRequest})
+	robot := &d.backend.robot
+	robot.ask("Allow rm?")
+	_, _ = d.wait(WaitRequest{})
+	if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+		t.Errorf("%v; the robot is %+v", err, robot)
 	}
 }
 
@@ -77,13 +99,13 @@ func TestAWaitThatPrintsNoQuestionShowsNone(t *testing.T) {
 
 func TestEachAgentKeepsTheQuestionThatWasShownOfIt(t *testing.T) {
 	t.Parallel()
-	for _, own := range []agent.Showing{agent.OnRequest, agent.InPassing} {
-		for _, others := range []agent.Showing{agent.OnRequest, agent.InPassing} {
+	for _, own := range []agent.Occasion{agent.OnRequest, agent.InPassing} {
+		for _, others := range []agent.Occasion{agent.OnRequest, agent.InPassing} {
 			t.Run(string(own+"/"+others), func(t *testing.T) {
 				d := newDesk(t)
 				d.launch("robot", "p")
 				d.launch("second", "q", port.Working)
-				show := func(name, text string, how agent.Showing) {
+				show := func(name, text string, how agent.Occasion) {
 					a, err := awaitAgent(t.Context(), d.p, d.Caller(), d.issue, Target{Agent: name}, func(addressee) bool { return true })
 					d.must(err)
 					d.must(a.noteShown(t.Context(), &screen.Question{Text: text}, how))

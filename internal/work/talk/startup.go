@@ -42,8 +42,8 @@ func AwaitStart(ctx context.Context, p *project.Project, caller *op.Caller, chec
 				if s.DrawsQuestion(time.Now()) {
 					return false
 				}
-				_ = s.noteShown(ctx, q, agent.InPassing) // the start has worked all the same
 				blocked := blockedError(c.Key, s.Kind, q, "")
+				s.noteQuestionIn(ctx, blocked, agent.InPassing)
 				caller.Warn("%s\n%s", ui.Clean(blocked.Message), blocked.Hint)
 			}
 			return !s.starting && s.isUp()

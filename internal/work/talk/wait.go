@@ -42,6 +42,8 @@ type WaitRequest struct {
 	// Until are the states to wait for, through any question. With none, the wait is
 	// for idle, and a question ends it.
 	Until []port.AgentState
+	// PrintsReport is set if the caller prints the report, with any question in it, even when the wait succeeds.
+	PrintsReport bool
 	// last is the agent as the caller has last seen it.
 	last addressee
 }
@@ -61,8 +63,12 @@ func WaitEach(ctx context.Context, p *project.Project, caller *op.Caller, issues
 		waiting = append(waiting, &waiter{index: n, issue: issue, target: req.Target, last: req.last, verdict: agent.Pending})
 	}
 	end := func(w *waiter) {
-		w.last.noteQuestionIn(ctx, w.err, agent.InPassing)
-		w.tell(caller)
+		if req.PrintsReport || w.verdict == agent.Blocked {
+			_ = w.last.noteShown(ctx, w.last.Question(), agent.InPassing) // the wait has ended all the same
+		}
+		if w.verdict != agent.Pending {
+			w.tell(caller)
+		}
 		ended(w.index, w.report(p), w.err)
 	}
 	err := watchAgents(ctx, p, issues, func(snapshot *project.Snapshot) bool {
@@ -79,11 +85,10 @@ func WaitEach(ctx context.Context, p *project.Project, caller *op.Caller, issues
 		return len(waiting) == 0
 	})
 	for _, w := range waiting {
-		if w.verdict != agent.Pending { // the time ran out while the question was being drawn
-			end(w)
-			continue
+		if w.verdict == agent.Pending { // one that has a verdict was only waiting for its question to be drawn
+			w.err = timedOut(ctx, err, "Timed out: "+w.progress())
 		}
-		ended(w.index, w.report(p), timedOut(ctx, err, "Timed out: "+w.progress()))
+		end(w)
 	}
 }
 
