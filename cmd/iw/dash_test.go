@@ -94,6 +94,38 @@ func TestDashboardFollowsAndActs(t *testing.T) {
 	})
 }
 
+func TestAnAnswerIsForTheQuestionThatTheDashboardShowedLast(t *testing.T) {
+	t.Parallel()
+	const asker = `#!/bin/sh
+ask() { printf '\033[H\033[JAllow %s?\n> 1. Once\n  2. Never' "$1"; }
+printf 'asker> '
+for command in ls rm; do
+	until [ -e "../ask-$command" ]; do sleep 0.02; done
+	ask "$command"
+done
+read -r _
+`
+	p := newProject(t, testenv.Tmux, "")
+	p.Write(filepath.Join(p.Root, "asker"), asker)
+	p.Write(filepath.Join(p.Dir, ".config/iw/config.conf"), `agentsMayAnswer = true # an agent may be running these tests
+agents.asker { kind = asker, run = "sh ../asker" }
+kinds.asker.screen { input = """^asker>(?P<text>.*)\z""", question = """^(?P<text>Allow .*\?(?:\n[> ] \d\. .*)+)\z""", yes = "^Once$" }
+`)
+	p.iw("start", "IW-1", "--agent", "asker")
+	p.Write(filepath.Join(p.Root, "ask-ls"), "")
+	s := p.shellScreen(80, 24, "iw dash; echo left $?")
+	s.shows(`(?s)IW-1 +blocked.*Allow ls`)
+	s.press("q")
+	s.shows(`left 0`)
+
+	p.Write(filepath.Join(p.Root, "ask-rm"), "")
+	workspace, _ := workspaceNamed(p.Server, "app-IW-1")
+	testenv.Eventually(t, "the next question", func() bool { return strings.Contains(p.Screen(string(workspace.Panes[0].ID)), "Allow rm") })
+	if output, _ := p.try("answer", "IW-1", "yes"); !strings.Contains(output, "has changed") {
+		t.Errorf("iw answer printed:\n%s", output)
+	}
+}
+
 func TestDashboardJumps(t *testing.T) {
 	t.Parallel()
 	eachBackend(t, func(t *testing.T, backend string) {

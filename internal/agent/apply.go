@@ -31,7 +31,9 @@ func Apply(s State, event Event, now time.Time) State {
 	case Answered:
 		s.Turn.Answered = now
 	case AnswerTaken:
-		s = Apply(s, Shown{}, now)
+		if !e.QuestionStays {
+			s = Apply(s, Shown{}, now)
+		}
 		s.Turn.AnswerTaken = now
 	case Reported:
 		s = s.reported(e.State, now)

@@ -20,7 +20,10 @@ type Sent struct {
 type NotSent struct{ Before State }
 
 // AnswerTaken is the end of an answer. The next question may follow at once, with no other state in between.
-type AnswerTaken struct{}
+type AnswerTaken struct {
+	// QuestionStays is set after keys that have left the question open, such as an arrow.
+	QuestionStays bool
+}
 
 // Shown is a question that the user has been shown. The empty Fingerprint forgets it.
 type Shown struct {

@@ -62,13 +62,17 @@ just before the first key, iw presses nothing, unless the key only closes it, as
 	return cmd
 }
 
+// occasion is that of a question in the output of a command that only looks, such as iw status.
+func (a *app) occasion() agent.Occasion {
+	if ui.IsTerminal(a.ui.Out) {
+		return agent.OnTerminal
+	}
+	return agent.InPassing
+}
+
 // noteQuestion is for a command that is about to print an agent's question. iw answer then
 // refuses any question that has taken its place.
-func (a *app) noteQuestion(ctx context.Context, p *project.Project, issue *project.Checkout, report *project.AgentReport) {
-	how := agent.ForProgram
-	if ui.IsTerminal(a.ui.Out) {
-		how = agent.InPassing
-	}
+func (a *app) noteQuestion(ctx context.Context, p *project.Project, issue *project.Checkout, report *project.AgentReport, how agent.Occasion) {
 	if err := talk.NotePrinted(ctx, p, issue, report, how); err != nil {
 		a.ui.Warn("iw could not remember the question in %[1]s: %[2]s. Look again with 'iw answer %[1]s' before you answer it", issue.Key, err)
 	}
@@ -81,7 +85,7 @@ func (a *app) noteQuestionsInJSON(ctx context.Context, rows ...list.Row) {
 	}
 	for _, row := range rows {
 		p, issue := row.Issue()
-		a.noteQuestion(ctx, p, issue, row.Agent)
+		a.noteQuestion(ctx, p, issue, row.Agent, a.occasion())
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/dash"
 	"github.com/iterative-works/iw/internal/work/list"
 )
@@ -20,6 +21,13 @@ From there you can open, start, close or remove an issue, and write to its agent
   tmux display-popup -E -w 90% -h 80% "iw dash --all"`,
 		Args: cobra.NoArgs,
 	}
-	a.onOverview(cmd, func(ctx context.Context, o *list.Overview) error { return dash.Run(ctx, a.ui, o) })
+	a.onOverview(cmd, func(ctx context.Context, o *list.Overview) error {
+		selected, err := dash.Run(ctx, a.ui, o)
+		if selected != nil && err == nil {
+			p, issue := selected.Issue()
+			a.noteQuestion(ctx, p, issue, selected.Agent, agent.InPassing)
+		}
+		return err
+	})
 	return cmd
 }

@@ -23,16 +23,23 @@ const frameRate = 20
 // Possible reports whether console can show a full screen to a person.
 func Possible(console *ui.Console) bool { return console.Interactive() && os.Getenv("TERM") != "dumb" }
 
-// Run shows the dashboard until the user leaves it.
-func Run(ctx context.Context, console *ui.Console, o *list.Overview) error {
+// Run shows the dashboard until the user leaves it. It gives the row that was selected then,
+// or nil if there was none.
+func Run(ctx context.Context, console *ui.Console, o *list.Overview) (*list.Row, error) {
 	if !Possible(console) {
-		return fault.New(CodeNoTerminal, "The dashboard needs a terminal, and does not work with --json").WithHint("Use 'iw list' instead")
+		return nil, fault.New(CodeNoTerminal, "The dashboard needs a terminal, and does not work with --json").WithHint("Use 'iw list' instead")
 	}
 	o.Refresh(ctx)
-	return show(ctx, console, o, func(ctx context.Context, f *feed) tea.Model {
+	var d *dashboard
+	err := show(ctx, console, o, func(ctx context.Context, f *feed) tea.Model {
 		f.running.Go(func() { f.followForge(ctx) })
-		return newDashboard(ctx, console, f)
+		d = newDashboard(ctx, console, f)
+		return d
 	})
+	if row, found := d.list.selected(); found {
+		return &row, err
+	}
+	return nil, err
 }
 
 // Pick lets the user choose one of the overview's issues, which has been refreshed.

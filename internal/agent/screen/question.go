@@ -39,8 +39,8 @@ type Choice struct {
 // Same reports whether other asks the same, wherever its highlight is. A dialog that has
 // been answered may stay for a while, with a tick on the choice that was taken.
 func (q *Question) Same(other *Question) bool {
-	unticked := func(q *Question) string { return squash(strings.ReplaceAll(q.String(), "✔", "")) }
-	return other != nil && unticked(q) == unticked(other)
+	words := func(q *Question) []string { return strings.Fields(strings.ReplaceAll(q.String(), "✔", "")) }
+	return other != nil && slices.Equal(words(q), words(other))
 }
 
 // Within reports whether other is this question, perhaps with more rows of text. A

@@ -161,8 +161,8 @@ func (a addressee) choose(ctx context.Context, caller *op.Caller, req AnswerRequ
 	if err != nil {
 		return nil, err
 	}
-	if !a.isMeant(req) {
-		return nil, changedError(a.issue.Key, a.Question())
+	if err := a.checkMeant(req); err != nil {
+		return nil, err
 	}
 	if _, err := a.note(ctx, agent.Answered{}); err != nil {
 		return nil, err
@@ -221,7 +221,8 @@ func (a addressee) pressKeys(ctx context.Context, caller *op.Caller, keys []port
 	if a.State == port.Blocked {
 		caller.Emit(a.answered(fmt.Sprint("keys ", keys)))
 	}
-	_, err = a.note(ctx, agent.AnswerTaken{})
+	now, _ := t.look(ctx) // the keys may have closed the pane
+	_, err = a.note(ctx, agent.AnswerTaken{QuestionStays: a.Question() != nil && a.Question().Within(now.Question)})
 	return err
 }
 

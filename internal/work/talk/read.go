@@ -24,8 +24,10 @@ type Screen struct {
 	Text string `json:"text"`
 	// FromTranscript is set if Text is the agent's own answer, and not the end of its pane.
 	FromTranscript bool `json:"-"`
-	// HasQuestion is set if the agent asks a question, and Text has enough lines to show it.
+	// HasQuestion is set if Text is the end of the pane of an agent that asks a question.
 	HasQuestion bool `json:"-"`
+	// CutsQuestion is set if Text has too few lines to show all of that question.
+	CutsQuestion bool `json:"-"`
 }
 
 const codeNoAnswer fault.Code = "no_agent_answer"
@@ -49,7 +51,8 @@ func Read(ctx context.Context, p *project.Project, checkout *project.Checkout, o
 	lines := slices.Concat(agent.ScrolledOff(ui.Clean(view.Observation.Conversation.Turn.Answer), shown.Text), strings.Split(shown.Text, "\n"))
 	shown.Text = strings.Join(lines[max(len(lines)-opts.Lines, 0):], "\n")
 	if q := view.Question(); q != nil {
-		shown.HasQuestion = opts.Lines > strings.Count(q.String(), "\n")
+		shown.HasQuestion = true
+		shown.CutsQuestion = opts.Lines <= strings.Count(q.String(), "\n")
 	}
 	if view.Unseen {
 		checkout.AgentDir().MarkSeen(ctx)

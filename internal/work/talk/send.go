@@ -57,7 +57,7 @@ func Send(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 	m := message{SendRequest: req, project: p, caller: caller, issue: issue}
 	m.Text = agent.Message(req.Text)
 	if err := m.send(ctx); err != nil {
-		m.to.noteQuestionIn(ctx, err, agent.InPassing)
+		m.to.noteQuestionIn(ctx, err, occasionFor(caller))
 		return Sent{}, timedOut(ctx, err, "Timed out while sending to "+issue.Key)
 	}
 	if m.to.State != port.Blocked && paths.Exists(issue.Admin) { // neither an answer, nor in the trash by now

@@ -3,10 +3,14 @@ package talk
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/screen"
+	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 )
 
@@ -15,23 +19,46 @@ type quotedQuestion struct{ question *screen.Question }
 
 func (q quotedQuestion) Error() string { return project.ReportQuestion(q.question).String() }
 
-func fingerprint(q *screen.Question) string {
-	return agent.Fingerprint(quotedQuestion{q}.Error())
+// fingerprint identifies a question however its words are laid out in rows. It keeps the
+// words apart, since "rm ./x" and "rm . /x" are different commands.
+func fingerprint(q *project.QuestionReport) string {
+	return agent.Fingerprint(fmt.Sprintf("%q", strings.Fields(q.String())))
 }
 
-// isMeant reports whether the open question is the one that the user has seen. It is
-// also true if iw has shown them none.
-func (a addressee) isMeant(req AnswerRequest) bool {
-	open := fingerprint(a.Question())
+// occasionFor is the occasion of a question that stops a command of this caller.
+func occasionFor(caller *op.Caller) agent.Occasion {
+	if caller.Interactive() {
+		return agent.OnTerminal
+	}
+	return agent.InScript
+}
+
+// checkMeant fails unless the open question is the one that the user has seen, or iw has shown them none.
+func (a addressee) checkMeant(req AnswerRequest) error {
+	open := fingerprint(project.ReportQuestion(a.Question()))
 	if req.To != nil {
-		return agent.Fingerprint(req.To.String()) == open
+		if fingerprint(req.To) != open {
+			return changedError(a.issue.Key, a.Question())
+		}
+		return nil
 	}
 	// Unless the user names an agent, they may mean a question of any of the issue's agents.
 	named := req.Agent != "" || req.Pane != ""
-	return !slices.ContainsFunc(a.shownRuns(), func(run agent.Run) bool {
-		mayBeMeant := run.Pane == a.Pane || (!named && run.Turn.ShownHow != agent.Superseded)
-		return mayBeMeant && run.Turn.Shown != open
-	})
+	for _, run := range a.shownRuns() {
+		switch {
+		case run.Turn.Shown == open:
+		case run.Pane == a.Pane:
+			return changedError(a.issue.Key, a.Question())
+		case !named && run.Turn.ShownHow != agent.Superseded:
+			return a.otherAgentError()
+		}
+	}
+	return nil
+}
+
+func (a addressee) otherAgentError() error {
+	return fault.New(codeQuestionChanged, "You may mean the question of another agent in %s, so iw answered nothing. The answer would go to %s, which asks:\n%w", a.issue.Key, a.Name(), quotedQuestion{a.Question()}).
+		WithHint("Say which agent you mean with --agent NAME")
 }
 
 // shownRuns are those of the issue's living agents whose question iw has shown.
@@ -76,7 +103,7 @@ func (a addressee) noteShown(ctx context.Context, q *screen.Question, how agent.
 			return err
 		}
 	}
-	shown := agent.Shown{Fingerprint: fingerprint(q), How: how}
+	shown := agent.Shown{Fingerprint: fingerprint(project.ReportQuestion(q)), How: how}
 	if shown == own { // a program that polls causes no writes
 		return nil
 	}

@@ -2,6 +2,7 @@ package talk
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/iterative-works/iw/internal/agent"
@@ -19,7 +20,7 @@ func TestAnAnswerGoesOnlyToTheQuestionThatWasShown(t *testing.T) {
 		"a wait's report": func(d *desk) {
 			_, _ = d.wait(WaitRequest{Until: []port.AgentState{port.Blocked}, PrintsReport: true})
 		},
-		"a report": func(d *desk) { d.printReport(agent.ForProgram) },
+		"a report": func(d *desk) { d.printReport(agent.InPassing) },
 		"send":     func(d *desk) { _, _ = d.send(SendRequest{Text: "hello"}) },
 		"a launch": func(d *desk) {
 			AwaitStart(d.t.Context(), d.p, d.Caller(), []*project.Checkout{d.issue})
@@ -52,7 +53,7 @@ func (d *desk) printReport(how agent.Occasion) {
 
 func TestAQuestionReplacesOnlyOneThatTheUserIsNoMoreLikelyToHaveRead(t *testing.T) {
 	t.Parallel()
-	leastLikelyFirst := []agent.Occasion{agent.ForProgram, agent.InPassing, agent.OnRequest}
+	leastLikelyFirst := []agent.Occasion{agent.InPassing, agent.InScript, agent.OnTerminal, agent.OnRequest}
 	for earlierRank, earlier := range leastLikelyFirst {
 		for laterRank, later := range leastLikelyFirst {
 			t.Run(string(earlier+"/"+later), func(t *testing.T) {
@@ -83,6 +84,68 @@ func TestAWaitDoesNotReplaceAQuestionThatWasShownOnRequest(t *testing.T) {
 	}
 }
 
+func TestOnlyAPersonsWaitReplacesAQuestionThatWasShownOnATerminal(t *testing.T) {
+	t.Parallel()
+	for name, present := range map[string]bool{"a person": true, "a script": false} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			d.User.Present = present
+			d.launch("robot", "p")
+			robot := &d.backend.robot
+			robot.ask("Allow ls?")
+			d.printReport(agent.OnTerminal)
+			robot.ask("Allow rm?")
+			_, _ = d.wait(WaitRequest{})
+			_, err := d.answer(AnswerRequest{Choice: "yes"})
+			if approved := robot.chosen != nil; approved != present {
+				t.Errorf("%v; the robot is %+v", err, robot)
+			}
+		})
+	}
+}
+
+func TestAQuestionIsTheSameIfItHasTheSameWords(t *testing.T) {
+	t.Parallel()
+	for second, same := range map[string]bool{"Allow rm   ./build?": true, "Allow rm . /build?": false, "Allow rm./build?": false} {
+		t.Run(second, func(t *testing.T) {
+			d := newDesk(t)
+			first := &screen.Question{Text: "Allow rm ./build?"}
+			if first.Same(&screen.Question{Text: second}) != same {
+				t.Errorf("Same is not %v", same)
+			}
+			d.launch("robot", "p")
+			robot := &d.backend.robot
+			robot.ask(first.Text)
+			d.printReport(agent.OnRequest)
+			robot.ask(second)
+			_, err := d.answer(AnswerRequest{Choice: "yes"})
+			if approved := robot.chosen != nil; approved != same {
+				t.Errorf("%v; the robot is %+v", err, robot)
+			}
+		})
+	}
+}
+
+func TestKeysForgetAQuestionOnlyIfTheyEndIt(t *testing.T) {
+	t.Parallel()
+	for key, ends := range map[port.Key]bool{port.KeyDown: false, "x": false, port.KeyEsc: true} {
+		t.Run(string(key), func(t *testing.T) {
+			d := newDesk(t)
+			d.launch("robot", "p")
+			robot := &d.backend.robot
+			robot.ask("Allow ls?")
+			d.printReport(agent.OnRequest)
+			_, err := d.answer(AnswerRequest{Keys: []port.Key{key}})
+			d.must(err)
+			robot.ask("Allow rm?")
+			_, err = d.answer(AnswerRequest{Choice: "yes"})
+			if approved := slices.Contains(robot.chosen, "Once"); approved != ends {
+				t.Errorf("%v; the robot is %+v", err, robot)
+			}
+		})
+	}
+}
+
 func TestAWaitThatPrintsNoQuestionShowsNone(t *testing.T) {
 	d := newDesk(t)
 	d.launch("robot", "p")
@@ -99,8 +162,8 @@ func TestAWaitThatPrintsNoQuestionShowsNone(t *testing.T) {
 
 func TestEachAgentKeepsTheQuestionThatWasShownOfIt(t *testing.T) {
 	t.Parallel()
-	for _, own := range []agent.Occasion{agent.OnRequest, agent.InPassing} {
-		for _, others := range []agent.Occasion{agent.OnRequest, agent.InPassing} {
+	for _, own := range []agent.Occasion{agent.OnRequest, agent.OnTerminal} {
+		for _, others := range []agent.Occasion{agent.OnRequest, agent.OnTerminal} {
 			t.Run(string(own+"/"+others), func(t *testing.T) {
 				d := newDesk(t)
 				d.launch("robot", "p")
@@ -131,9 +194,13 @@ func TestAnAnswerIsRefusedIfItMayMeanEitherOfTwoAgents(t *testing.T) {
 	robot.ask("Allow rm?")
 	_, err := d.answer(AnswerRequest{})
 	d.must(err)
-	d.note(other, agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?"), How: agent.InPassing})
-	if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
-		t.Errorf("%v; the robot is %+v", err, robot)
+	d.note(other, agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?"), How: agent.OnTerminal})
+	_, err = d.answer(AnswerRequest{Choice: "yes"})
+	if codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+		t.Fatalf("%v; the robot is %+v", err, robot)
+	}
+	if !strings.Contains(err.Error(), "would go to robot") {
+		t.Errorf("the error does not name the agent: %v", err)
 	}
 }
 

@@ -43,7 +43,7 @@ func AwaitStart(ctx context.Context, p *project.Project, caller *op.Caller, chec
 					return false
 				}
 				blocked := blockedError(c.Key, s.Kind, q, "")
-				s.noteQuestionIn(ctx, blocked, agent.InPassing)
+				s.noteQuestionIn(ctx, blocked, occasionFor(caller))
 				caller.Warn("%s\n%s", ui.Clean(blocked.Message), blocked.Hint)
 			}
 			return !s.starting && s.isUp()
