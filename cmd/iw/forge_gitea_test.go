@@ -51,6 +51,14 @@ func (g giteaService) issueIsClosed() bool {
 	return g.Call(mock.Me, "GET", giteaRepo+"/issues/1", nil).Get("state").String() == "closed"
 }
 
+// rulesAllowMerge asks to merge an earlier head, which Gitea refuses only after it has applied its rules.
+// Gitea counts how far a branch is behind a moment after a push, and shows that count in no other answer.
+// Users do not meet that moment, because iw lets a grace period pass after a push. These tests have none.
+func (g giteaService) rulesAllowMerge(earlierHead string) bool {
+	refusal, _ := g.Try(mock.Me, "POST", giteaRepo+"/pulls/2/merge", object{"Do": "merge", "head_commit_id": earlierHead})
+	return refusal.Get("message").String() == "head out of date"
+}
+
 func TestForgeRulesOfARealGitea(t *testing.T) {
 	if !mock.Real(t) {
 		t.Skip("'make test-forge' runs this")
@@ -90,6 +98,7 @@ func TestForgeRulesOfARealGitea(t *testing.T) {
 	j.iw("pr", "create", "SHOP-1")
 	g.setCheck(j.git("rev-parse", "SHOP-1"), forge.Passed)
 	testenv.Eventually(t, "it to be ready", func() bool { return strings.Contains(j.iw("pr", "SHOP-1"), "Merge:   ready") })
+	testenv.Eventually(t, "Gitea to see that it is up to date", func() bool { return g.rulesAllowMerge(commit) })
 
 	g.Call(mock.Colleague, "POST", giteaRepo+"/issues/2/comments", object{"body": membersReview})
 	g.Call(mock.Me, "PATCH", giteaRepo, object{"name": "store", "has_pull_requests": true, "allow_merge_commits": false, "default_merge_style": "squash"})
