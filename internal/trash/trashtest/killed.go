@@ -17,7 +17,8 @@ func KillAtStart(home *testenv.Home, repo, key, dir string) string {
 	entry := filepath.Join(repo, ".git/iw/trash", killedID)
 	home.Write(filepath.Join(entry, "journal.json"), `{"version": 1, "state": "removing"}`)
 	home.Write(filepath.Join(entry, "entry.json"),
-		fmt.Sprintf(`{"version": 1, "key": %q, "removed_at": "2026-01-01T00:00:00Z", "dir": %q, "admin": %q}`, key, dir, filepath.Base(dir)))
+		fmt.Sprintf(`{"version": 1, "key": %q, "removed_at": "2026-01-01T00:00:00Z", "dir": %q, "admin": %q, "mode": %d}`,
+			key, dir, filepath.Base(dir), 0o755))
 	return entry
 }
 
