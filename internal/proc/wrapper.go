@@ -100,7 +100,7 @@ func sameSize(outer, inner string) bool {
 }
 
 // RepeatResize tells the foreground job once more that its terminal has changed size. herdr resizes
-// a pane just after making it, and a wrapper that is starting up at that moment misses the signal.
+// a pane just after making it, and a program that is starting up at that moment misses the signal.
 func (fg Foreground) RepeatResize() {
 	if group, err := unix.Getpgid(fg.Leader); err == nil && group > 1 {
 		_ = unix.Kill(-group, unix.SIGWINCH) // it may have ended

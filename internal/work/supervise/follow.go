@@ -127,6 +127,7 @@ func (f *follower) look(ctx context.Context, record agent.Record, listed bool) {
 		return
 	}
 	view := views[n]
+	f.repeatMissedResize(view)
 	// Without its listing, iw knows less of an unreadable screen than a backend that detects.
 	if view.State == port.Unknown && view.ByScreen && view.Observation.Detected && !listed {
 		f.looked = time.Now()
@@ -149,6 +150,19 @@ func (f *follower) look(ctx context.Context, record agent.Record, listed bool) {
 	f.history.tell(view)
 	f.run = *view.Run
 	f.looked = time.Now()
+}
+
+// repeatMissedResize has a starting agent check its terminal's size, if its screen is unreadable.
+// One that has missed a resize draws for the old size, and would never be seen to take a message.
+func (f *follower) repeatMissedResize(view agent.View) {
+	shown := view.Observation.Screen
+	unreadable := view.Observation.HasRules && !shown.HasInput && shown.Question == nil
+	if !unreadable || time.Since(view.Run.Started) > startUpTime {
+		return
+	}
+	if fg, err := proc.ForegroundOf(view.Run.Terminal.PID); err == nil {
+		fg.RepeatResize()
+	}
 }
 
 // end records the agent's exit, unless its terminal was cut off: iw open --all resumes
