@@ -37,7 +37,8 @@ type delivery struct {
 }
 
 func (d *delivery) run(ctx context.Context) error {
-	empty, found, err := d.await(ctx, d.pace.retry, func(r screen.Reading) bool { return r.HasInput || r.Question != nil })
+	// The box may come seconds after the first turn has ended, as in claude's screen-reader mode.
+	empty, found, err := d.await(ctx, d.pace.giveUp, func(r screen.Reading) bool { return r.HasInput || r.Question != nil })
 	switch {
 	case err != nil:
 		return err
