@@ -90,6 +90,9 @@ func (r Reading) State() port.AgentState {
 	return port.Unknown
 }
 
+// HasInputOrQuestion reports whether the screen shows a place to type or to answer.
+func (r Reading) HasInputOrQuestion() bool { return r.HasInput || r.Question != nil }
+
 // Exist reports whether there are rules enough to tell that an agent is ready.
 func (r Rules) Exist() bool { return len(r.Input) > 0 }
 

@@ -152,11 +152,10 @@ func (f *follower) look(ctx context.Context, record agent.Record, listed bool) {
 	f.looked = time.Now()
 }
 
-// repeatMissedResize has a starting agent check its terminal's size, if its screen is unreadable.
-// One that has missed a resize draws for the old size, and would never be seen to take a message.
+// repeatMissedResize sends the resize signal again to a starting agent whose screen iw cannot read.
+// An agent that has missed that signal draws for the old size, and iw then finds no input box.
 func (f *follower) repeatMissedResize(view agent.View) {
-	shown := view.Observation.Screen
-	unreadable := view.Observation.HasRules && !shown.HasInput && shown.Question == nil
+	unreadable := view.Observation.HasRules && !view.Observation.Screen.HasInputOrQuestion()
 	if !unreadable || time.Since(view.Run.Started) > startUpTime {
 		return
 	}

@@ -38,7 +38,7 @@ type delivery struct {
 
 func (d *delivery) run(ctx context.Context) error {
 	// The box may come seconds after the first turn has ended, as in claude's screen-reader mode.
-	empty, found, err := d.await(ctx, d.pace.giveUp, func(r screen.Reading) bool { return r.HasInput || r.Question != nil })
+	empty, found, err := d.await(ctx, d.pace.giveUp, screen.Reading.HasInputOrQuestion)
 	switch {
 	case err != nil:
 		return err
@@ -125,7 +125,7 @@ func (d *delivery) submit(ctx context.Context, empty screen.Reading) error {
 	for attempt := range attempts {
 		now, err := d.look(ctx)
 		if now.Restarting { // which hides the box, and keeps its text
-			now, _, err = d.await(ctx, agent.SlowStart*d.pace.giveUp, func(r screen.Reading) bool { return r.HasInput || r.Question != nil })
+			now, _, err = d.await(ctx, agent.SlowStart*d.pace.giveUp, screen.Reading.HasInputOrQuestion)
 		} else if err == nil && attempt == 0 && now.Question == nil && !d.holds(now) { // the screen may be half drawn
 			now, _, err = d.await(ctx, d.pace.retry, func(r screen.Reading) bool { return d.holds(r) || r.Question != nil })
 		}

@@ -122,7 +122,7 @@ func (t terminal) pick(ctx context.Context, q *screen.Question, index int) error
 			return err
 		}
 		now, moved, err := t.await(ctx, t.pace.retry, func(r screen.Reading) bool {
-			halfDrawn := r.Question == nil && !r.HasInput
+			halfDrawn := !r.HasInputOrQuestion()
 			return !halfDrawn && (!same(r.Question) || r.Question.Highlighted != at)
 		})
 		if err != nil {
@@ -201,7 +201,7 @@ func (t terminal) settle(ctx context.Context, q *screen.Question, same func(*scr
 	replaced := false
 	now, gone, err := t.await(ctx, t.pace.giveUp, func(r screen.Reading) bool {
 		differs := !q.Within(r.Question) || r.Question.Highlighted != highlighted
-		replaced = replaced || (differs && (r.HasInput || r.Question != nil))
+		replaced = replaced || (differs && r.HasInputOrQuestion())
 		return differs || replaced
 	})
 	switch {
