@@ -26,8 +26,10 @@ func Apply(s State, event Event, now time.Time) State {
 		s.Turn.Sent = e.Before.Turn.Sent
 		s.Turn.Owed = min(s.Turn.Owed, e.Before.Turn.Owed)
 	case Shown:
-		s.Turn.Shown = e.Fingerprint
-		s.Turn.ShownHow = e.How
+		kept := e.After(s.Turn.Remembered())
+		s.Turn.Shown = kept.Fingerprint
+		s.Turn.ShownHow = kept.How
+		s.Turn.ShownJob = kept.Job
 	case Answered:
 		s.Turn.Answered = now
 	case AnswerTaken:

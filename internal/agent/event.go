@@ -29,6 +29,10 @@ type AnswerTaken struct {
 type Shown struct {
 	Fingerprint string
 	How         Occasion
+	// Job is the process group for which the question was printed in the background. All commands of
+	// a script share one, and each command line of a person has its own. It is 0 if anyone else
+	// may have read a question too.
+	Job int
 }
 
 // Answered is an answer that iw is about to give to a question.

@@ -1,7 +1,5 @@
 package agent
 
-import "slices"
-
 // Occasion is why iw has printed a question. It tells how likely it is that the user has read it.
 type Occasion string
 
@@ -19,12 +17,32 @@ const (
 	Superseded Occasion = "superseded"
 )
 
-// Replaces reports whether a question that is printed on this occasion takes the place of one that
-// was printed earlier. It does not if the user is more likely to have read the earlier one.
-func (o Occasion) Replaces(earlier Occasion) bool {
-	if earlier == Superseded { // a program that polls prints every agent's question in turn
-		return o != InPassing
+// InBackground reports whether the question may have gone to a program alone, unseen by the user.
+func (o Occasion) InBackground() bool { return o == InScript || o == InPassing }
+
+// After gives what iw remembers when s is printed, and earlier was remembered until then.
+func (s Shown) After(earlier Shown) Shown {
+	if earlier.Fingerprint == "" || s.Replaces(earlier) {
+		return s
 	}
-	leastLikelyFirst := []Occasion{InPassing, InScript, OnTerminal, OnRequest}
-	return slices.Index(leastLikelyFirst, o) >= slices.Index(leastLikelyFirst, earlier)
+	if s.Job != earlier.Job {
+		earlier.Job = 0
+	}
+	return earlier
+}
+
+// Replaces reports whether s takes the place of a question that was printed earlier. It
+// does not if somebody may have read only the earlier one, and may still answer that.
+func (s Shown) Replaces(earlier Shown) bool {
+	onlyReader := s.Job != 0 && s.Job == earlier.Job
+	switch s.How {
+	case InPassing:
+		return onlyReader && earlier.How == InPassing
+	case InScript:
+		return onlyReader
+	case OnTerminal:
+		return earlier.How != OnRequest
+	default:
+		return true
+	}
 }

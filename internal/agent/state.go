@@ -43,6 +43,12 @@ type Turn struct {
 	Message  string   `json:"message,omitempty"`
 	Shown    string   `json:"shown,omitempty"`
 	ShownHow Occasion `json:"shown_how,omitempty"`
+	ShownJob int      `json:"shown_job,omitempty"`
+}
+
+// Remembered is the question that the user's next answer is taken to mean.
+func (t Turn) Remembered() Shown {
+	return Shown{Fingerprint: t.Shown, How: t.ShownHow, Job: t.ShownJob}
 }
 
 // Busy reports whether an agent in this state is in the middle of a turn.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/screen"
@@ -86,29 +87,40 @@ func (a addressee) noteShown(ctx context.Context, q *screen.Question, how agent.
 	if q == nil {
 		return nil
 	}
+	shown := agent.Shown{Fingerprint: fingerprint(project.ReportQuestion(q)), How: how}
+	if how.InBackground() {
+		shown.Job = syscall.Getpgrp()
+	}
 	var own agent.Shown
 	var others []agent.Run
 	for _, run := range a.shownRuns() {
 		if run.Pane == a.Pane {
-			own = agent.Shown{Fingerprint: run.Turn.Shown, How: run.Turn.ShownHow}
-		} else if how.Replaces(run.Turn.ShownHow) {
+			own = run.Turn.Remembered()
+		} else if !how.InBackground() && shown.Replaces(run.Turn.Remembered()) {
 			others = append(others, run)
 		}
 	}
-	if own.Fingerprint != "" && !how.Replaces(own.How) {
-		return nil
-	}
-	for _, run := range others {
-		if _, err := a.issue.AgentDir().Note(ctx, run.Owner, agent.Shown{Fingerprint: run.Turn.Shown, How: agent.Superseded}); err != nil {
+	kept := shown.After(own)
+	if kept == shown {
+		if err := a.supersede(ctx, others); err != nil {
 			return err
 		}
 	}
-	shown := agent.Shown{Fingerprint: fingerprint(project.ReportQuestion(q)), How: how}
-	if shown == own { // a program that polls causes no writes
+	if kept == own { // a program that polls causes no writes
 		return nil
 	}
 	_, err := a.note(ctx, shown)
 	return err
+}
+
+// supersede notes that the user has gone on from the questions of these agents.
+func (a addressee) supersede(ctx context.Context, runs []agent.Run) error {
+	for _, run := range runs {
+		if _, err := a.issue.AgentDir().Note(ctx, run.Owner, agent.Shown{Fingerprint: run.Turn.Shown, How: agent.Superseded}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // noteQuestionIn remembers the question that err shows, if it shows one.

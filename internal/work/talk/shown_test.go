@@ -3,6 +3,7 @@ package talk
 import (
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/iterative-works/iw/internal/agent"
@@ -70,6 +71,45 @@ func TestAQuestionReplacesOnlyOneThatTheUserIsNoMoreLikelyToHaveRead(t *testing.
 				}
 			})
 		}
+	}
+}
+
+func TestAProgramDoesNotReplaceAQuestionThatAnotherJobHasRead(t *testing.T) {
+	t.Parallel()
+	inBackground := []agent.Occasion{agent.InPassing, agent.InScript}
+	for _, ours := range inBackground {
+		for _, theirs := range inBackground {
+			for order, weReadFirst := range map[string]bool{"after us": true, "alone": false} {
+				t.Run(string(ours+"/"+theirs)+"/"+order, func(t *testing.T) {
+					d := newDesk(t)
+					owner := d.launch("robot", "p")
+					robot := &d.backend.robot
+					robot.ask("Allow ls?")
+					if weReadFirst {
+						d.printReport(ours)
+					}
+					d.note(owner, agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?"), How: theirs, Job: syscall.Getpgrp() + 1})
+					robot.ask("Allow rm?")
+					d.printReport(ours)
+					if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+						t.Errorf("%v; the robot is %+v", err, robot)
+					}
+				})
+			}
+		}
+	}
+}
+
+func TestAProgramDoesNotTurnAnAnswerToAnotherAgent(t *testing.T) {
+	d := newDesk(t)
+	other := d.launch("second", "q", port.Working)
+	d.note(other, agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?"), How: agent.InPassing, Job: syscall.Getpgrp()})
+	d.launch("robot", "p")
+	robot := &d.backend.robot
+	robot.ask("Allow rm?")
+	_, _ = d.wait(WaitRequest{})
+	if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+		t.Errorf("%v; the robot is %+v", err, robot)
 	}
 }
 
