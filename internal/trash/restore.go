@@ -23,6 +23,9 @@ type Preview struct {
 	FinalAdmin string
 	// Incomplete is whether files would be missing that the worktree once had.
 	Incomplete bool
+	// NeverArrived is whether a killed removal has left the files outside the trash.
+	// Restore then only takes that removal back.
+	NeverArrived bool
 }
 
 // Preview says what Restore would do, or returns the error with which it would refuse. It writes nothing.
@@ -35,6 +38,8 @@ func (t *Trash) Preview(ctx context.Context, e Entry, to string) (p Preview, err
 	switch e.State {
 	case Removing: // its path and branch are free only once that has been finished
 		found = target{Dir: cmp.Or(to, e.Dir), Admin: e.Admin, Branch: e.Branch}
+		killed := removal{&LockedEntry{Entry: e, t: t}}
+		p.NeverArrived = !killed.moveStarted() || killed.filesIn().unplaced()
 	case Restoring:
 		found = e.journal.Target
 	default:

@@ -139,6 +139,11 @@ func (r *restoration) plan(ctx context.Context) (plan.Plan, error) {
 	if r.launch.Checkout, err = checkoutFor(ctx, r.project, r.entry.Key, preview.Worktree); err != nil {
 		return nil, err
 	}
+	var steps plan.Plan
+	if preview.NeverArrived {
+		steps.Add(r.restore, "take back the interrupted removal of %s, and restore nothing: its files have not reached the trash", r.entry.Key)
+		return steps, nil
+	}
 	r.launch.SetupAgain = preview.Incomplete
 	// Its record is still in the trash.
 	for _, w := range r.entry.Workspaces {
@@ -151,7 +156,6 @@ func (r *restoration) plan(ctx context.Context) (plan.Plan, error) {
 			lines = append(lines, fmt.Sprintf("create branch '%s' at %.12s", preview.Branch, r.entry.Tip))
 		}
 	}
-	var steps plan.Plan
 	steps.AddLines(r.restore, lines...)
 	// The work comes back even if the backend is down or consent is missing.
 	reopen, obstacle := r.launch.PlanOpen(ctx, r.launch.Checkout)

@@ -13,6 +13,7 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/project/projecttest"
 	"github.com/iterative-works/iw/internal/trash"
+	"github.com/iterative-works/iw/internal/trash/trashtest"
 	"github.com/iterative-works/iw/internal/work/remove"
 	"github.com/iterative-works/iw/port"
 )
@@ -53,6 +54,29 @@ func TestAnUndoClearsAwayTheEmptyEntryOfAKilledOne(t *testing.T) {
 		if !fault.Is(err, trash.CodeNotFound) || left != c.left {
 			t.Errorf("got %v, with %s journals left instead of %s", err, left, c.left)
 		}
+	}
+}
+
+func TestADryRunPromisesNoRestoreOfFilesThatNeverReachedTheTrash(t *testing.T) {
+	t.Parallel()
+	for name, setAside := range map[string]bool{"in place": false, "set aside": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := projecttest.New(t, "")
+			dir := f.AddCheckout("IW-1")
+			entry := trashtest.KillAtStart(f.Home, f.Main, "IW-1", dir)
+			if setAside {
+				trashtest.SetAside(t, f.Home, dir)
+			}
+			report, err := undoNamed(plan.DryRun(t.Context()), f, "IW-1", Options{})
+			if err != nil || len(report.Plan) != 1 || !strings.HasPrefix(report.Plan[0], "take back") {
+				t.Errorf("the dry run gave %q, %v", report.Plan, err)
+			}
+			_, err = undoNamed(t.Context(), f, "IW-1", Options{})
+			if !fault.Is(err, trash.CodeNotFound) || paths.Exists(entry) || !paths.Exists(dir) {
+				t.Errorf("the removal was not taken back: %v", err)
+			}
+		})
 	}
 }
 
