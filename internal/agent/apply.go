@@ -30,11 +30,17 @@ func Apply(s State, event Event, now time.Time) State {
 		s.Turn.Shown = kept.Fingerprint
 		s.Turn.ShownHow = kept.How
 		s.Turn.ShownJob = kept.Job
+		if e.How.ToPerson() {
+			s.Turn.ShownToPerson = kept.Fingerprint
+		}
 	case Answered:
 		s.Turn.Answered = now
 	case AnswerTaken:
 		if !e.QuestionStays {
 			s = Apply(s, Shown{}, now)
+			if e.ByPerson {
+				s.Turn.ShownToPerson = ""
+			}
 		}
 		s.Turn.AnswerTaken = now
 	case Reported:

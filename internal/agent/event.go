@@ -23,6 +23,8 @@ type NotSent struct{ Before State }
 type AnswerTaken struct {
 	// QuestionStays is set after keys that have left the question open, such as an arrow.
 	QuestionStays bool
+	// ByPerson is whether the answer was given on a terminal.
+	ByPerson bool
 }
 
 // Shown is a question that the user has been shown. The empty Fingerprint forgets it.

@@ -4,8 +4,10 @@ package agent
 type Occasion string
 
 const (
-	// OnRequest is a question that iw answer has printed.
+	// OnRequest is a question that iw answer has printed to a program.
 	OnRequest Occasion = ""
+	// OnPersonsRequest is a question that iw answer has printed to a person.
+	OnPersonsRequest Occasion = "on a person's request"
 	// OnTerminal is a question that another command has printed to a person.
 	OnTerminal Occasion = "on a terminal"
 	// InScript is a question that has stopped a command, such as iw wait, which a program has run.
@@ -20,10 +22,19 @@ const (
 // InBackground reports whether the question may have gone to a program alone, unseen by the user.
 func (o Occasion) InBackground() bool { return o == InScript || o == InPassing }
 
+// ToPerson reports whether the question was printed on a terminal.
+func (o Occasion) ToPerson() bool { return o == OnTerminal || o == OnPersonsRequest }
+
+// severalQuestions is remembered if the user may mean any of them. It is no question's fingerprint.
+const severalQuestions = "several"
+
 // After gives what iw remembers when s is printed, and earlier was remembered until then.
 func (s Shown) After(earlier Shown) Shown {
 	if earlier.Fingerprint == "" || s.Replaces(earlier) {
 		return s
+	}
+	if s.Fingerprint != earlier.Fingerprint {
+		earlier.Fingerprint = severalQuestions
 	}
 	if s.Job != earlier.Job {
 		earlier.Job = 0
@@ -34,14 +45,13 @@ func (s Shown) After(earlier Shown) Shown {
 // Replaces reports whether s takes the place of a question that was printed earlier. It
 // does not if somebody may have read only the earlier one, and may still answer that.
 func (s Shown) Replaces(earlier Shown) bool {
-	onlyReader := s.Job != 0 && s.Job == earlier.Job
 	switch s.How {
 	case InPassing:
-		return onlyReader && earlier.How == InPassing
+		return false
 	case InScript:
-		return onlyReader
+		return s.Job != 0 && s.Job == earlier.Job
 	case OnTerminal:
-		return earlier.How != OnRequest
+		return earlier.How != OnRequest && earlier.How != OnPersonsRequest
 	default:
 		return true
 	}

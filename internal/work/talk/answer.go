@@ -92,7 +92,7 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *p
 	}
 	defer lock.Release()
 	a, err := awaitQuestion(ctx, p, caller, issue, req)
-	defer func() { a.noteQuestionIn(ctx, err, agent.OnRequest) }()
+	defer func() { a.noteQuestionIn(ctx, err, requestOf(caller)) }()
 	if err != nil {
 		return Answered{}, err
 	}
@@ -107,7 +107,7 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *p
 		result.Outcome = Shown
 		result.Question = cmp.Or(result.Question, &project.QuestionReport{Choices: []screen.Choice{}})
 		result.Hint = a.answerHint()
-		err = a.noteShown(ctx, a.Question(), agent.OnRequest)
+		err = a.noteShown(ctx, a.Question(), requestOf(caller))
 	default:
 		result.Outcome = Closed
 		if result.Choice, err = a.choose(ctx, caller, req); result.Choice != nil {
@@ -161,7 +161,7 @@ func (a addressee) choose(ctx context.Context, caller *op.Caller, req AnswerRequ
 	if err != nil {
 		return nil, err
 	}
-	if err := a.checkMeant(req); err != nil {
+	if err := a.checkMeant(caller, req); err != nil {
 		return nil, err
 	}
 	if _, err := a.note(ctx, agent.Answered{}); err != nil {
@@ -176,7 +176,7 @@ func (a addressee) choose(ctx context.Context, caller *op.Caller, req AnswerRequ
 		answer = choice.Label
 	}
 	caller.Emit(a.answered(answer))
-	_, err = a.note(ctx, agent.AnswerTaken{})
+	_, err = a.note(ctx, agent.AnswerTaken{ByPerson: caller.Interactive()})
 	return choice, err
 }
 
@@ -222,7 +222,8 @@ func (a addressee) pressKeys(ctx context.Context, caller *op.Caller, keys []port
 		caller.Emit(a.answered(fmt.Sprint("keys ", keys)))
 	}
 	now, _ := t.look(ctx) // the keys may have closed the pane
-	_, err = a.note(ctx, agent.AnswerTaken{QuestionStays: a.Question() != nil && a.Question().Within(now.Question)})
+	stays := a.Question() != nil && a.Question().Within(now.Question)
+	_, err = a.note(ctx, agent.AnswerTaken{QuestionStays: stays, ByPerson: caller.Interactive()})
 	return err
 }
 

@@ -34,8 +34,16 @@ func occasionFor(caller *op.Caller) agent.Occasion {
 	return agent.InScript
 }
 
+// requestOf is the occasion of a question that iw answer prints to this caller.
+func requestOf(caller *op.Caller) agent.Occasion {
+	if caller.Interactive() {
+		return agent.OnPersonsRequest
+	}
+	return agent.OnRequest
+}
+
 // checkMeant fails unless the open question is the one that the user has seen, or iw has shown them none.
-func (a addressee) checkMeant(req AnswerRequest) error {
+func (a addressee) checkMeant(caller *op.Caller, req AnswerRequest) error {
 	open := fingerprint(project.ReportQuestion(a.Question()))
 	if req.To != nil {
 		if fingerprint(req.To) != open {
@@ -46,8 +54,13 @@ func (a addressee) checkMeant(req AnswerRequest) error {
 	// Unless the user names an agent, they may mean a question of any of the issue's agents.
 	named := req.Agent != "" || req.Pane != ""
 	for _, run := range a.shownRuns() {
+		meant := []string{run.Turn.Shown}
+		if caller.Interactive() {
+			meant = append(meant, run.Turn.ShownToPerson)
+		}
+		mayMeanAnother := slices.ContainsFunc(meant, func(shown string) bool { return shown != "" && shown != open })
 		switch {
-		case run.Turn.Shown == open:
+		case !mayMeanAnother:
 		case run.Pane == a.Pane:
 			return changedError(a.issue.Key, a.Question())
 		case !named && run.Turn.ShownHow != agent.Superseded:
@@ -65,7 +78,9 @@ func (a addressee) otherAgentError() error {
 // shownRuns are those of the issue's living agents whose question iw has shown.
 func (a addressee) shownRuns() []agent.Run {
 	record, _ := a.issue.AgentDir().Read() // the note that follows tells of a failure
-	return slices.DeleteFunc(record.Runs, func(run agent.Run) bool { return run.Turn.Shown == "" || !run.Owner.Alive() })
+	return slices.DeleteFunc(record.Runs, func(run agent.Run) bool {
+		return (run.Turn.Shown == "" && run.Turn.ShownToPerson == "") || !run.Owner.Alive()
+	})
 }
 
 // NotePrinted remembers the question in an agent's report, which a command is about to print.
@@ -106,7 +121,7 @@ func (a addressee) noteShown(ctx context.Context, q *screen.Question, how agent.
 			return err
 		}
 	}
-	if kept == own { // a program that polls causes no writes
+	if kept == own && !how.ToPerson() { // a program that polls causes no writes
 		return nil
 	}
 	_, err := a.note(ctx, shown)

@@ -66,7 +66,7 @@ func TestAQuestionReplacesOnlyOneThatTheUserIsNoMoreLikelyToHaveRead(t *testing.
 				robot.ask("Allow rm?")
 				d.printReport(later)
 				_, err := d.answer(AnswerRequest{Choice: "yes"})
-				if approved := robot.chosen != nil; approved != (laterRank >= earlierRank) {
+				if approved := robot.chosen != nil; approved != (laterRank >= earlierRank && later != agent.InPassing) {
 					t.Errorf("%v; the robot is %+v", err, robot)
 				}
 			})
@@ -97,6 +97,54 @@ func TestAProgramDoesNotReplaceAQuestionThatAnotherJobHasRead(t *testing.T) {
 				})
 			}
 		}
+	}
+}
+
+func TestNeitherOfTwoQuestionsIsApprovedIfTheUserMayMeanEither(t *testing.T) {
+	t.Parallel()
+	for _, open := range []string{"Allow rm?", "Allow ls?"} {
+		t.Run(open, func(t *testing.T) {
+			d := newDesk(t)
+			d.launch("robot", "p")
+			robot := &d.backend.robot
+			for _, text := range []string{"Allow rm?", "Allow ls?"} {
+				robot.ask(text)
+				d.printReport(agent.InPassing)
+			}
+			robot.ask(open)
+			if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+				t.Errorf("%v; the robot is %+v", err, robot)
+			}
+		})
+	}
+}
+
+func TestOnlyAPersonsAnswerForgetsWhatAPersonHasRead(t *testing.T) {
+	t.Parallel()
+	for name, byPerson := range map[string]bool{"a person": true, "a script": false} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			d.launch("robot", "p")
+			robot := &d.backend.robot
+			robot.ask("Allow ls?")
+			d.User.Present = true
+			_, err := d.answer(AnswerRequest{})
+			d.must(err)
+			d.User.Present = byPerson
+			_, err = d.answer(AnswerRequest{Choice: "no"})
+			d.must(err)
+
+			robot.ask("Allow rm?")
+			d.User.Present = true
+			_, err = d.answer(AnswerRequest{Choice: "yes"})
+			if approved := slices.Contains(robot.chosen, "Once"); approved != byPerson {
+				t.Errorf("%v; the robot is %+v", err, robot)
+			}
+			// Either way, the person can go on.
+			robot.ask("Allow rm?")
+			_, err = d.answer(AnswerRequest{Choice: "yes"})
+			d.must(err)
+		})
 	}
 }
 
