@@ -113,8 +113,12 @@ func (d StateDir) Save(ctx context.Context, v View) (change Transition, err erro
 }
 
 // MarkSeen notes that the user has looked at the worktree's agents. It is a
-// courtesy, so a failure is dropped.
-func (d StateDir) MarkSeen(ctx context.Context) {
+// courtesy, so a failure is dropped. It first saves the views that the user has seen: if
+// a turn's end were recorded only later, the turn would count as unseen again.
+func (d StateDir) MarkSeen(ctx context.Context, seen ...View) {
+	for _, view := range seen {
+		_, _ = d.Save(ctx, view)
+	}
 	_ = d.update(ctx, func(r *Record) error {
 		r.Looked = time.Now()
 		return nil

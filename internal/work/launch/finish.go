@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/iterative-works/iw/hooks"
+	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/event"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/port"
@@ -57,8 +58,8 @@ func FinishAll(ctx context.Context, launches []*Launch) []error {
 // focus switches to the workspace, or reports that going there takes attaching.
 func (l *Launch) focus(ctx context.Context) (attach bool, err error) {
 	project.RecordVisit(ctx, l.callers, l.Checkout)
-	if own, _ := l.Checkout.Agent(l.Workspace); own != nil && !own.Seen {
-		l.Checkout.AgentDir().MarkSeen(ctx)
+	if views := l.Checkout.Agents(l.Workspace); len(views) > 0 && agent.MostUrgent(views).Unseen {
+		l.Checkout.AgentDir().MarkSeen(ctx, views...)
 	}
 	inside := l.to.Backend.Describe().Inside
 	switch {

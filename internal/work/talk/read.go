@@ -55,7 +55,7 @@ func Read(ctx context.Context, p *project.Project, checkout *project.Checkout, o
 		shown.CutsQuestion = opts.Lines <= strings.Count(q.String(), "\n")
 	}
 	if view.Unseen {
-		checkout.AgentDir().MarkSeen(ctx)
+		checkout.AgentDir().MarkSeen(ctx, view)
 	}
 	return shown, nil
 }
@@ -90,7 +90,7 @@ func ReadAnswer(ctx context.Context, p *project.Project, caller *op.Caller, chec
 		caller.Warn("%s is still %s, so it may have more to say", view.Kind, view.State)
 	}
 	if view.Unseen {
-		checkout.AgentDir().MarkSeen(ctx)
+		checkout.AgentDir().MarkSeen(ctx, view)
 	}
 	return Screen{Key: checkout.Key, Agent: project.ReportAgent(view), Text: ui.Clean(conversation.Turn.Answer), FromTranscript: true}, nil
 }
