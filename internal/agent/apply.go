@@ -31,7 +31,15 @@ func Apply(s State, event Event, now time.Time) State {
 		s.Turn.ShownHow = kept.How
 		s.Turn.ShownJob = kept.Job
 		if e.How.ToPerson() {
-			s.Turn.ShownToPerson = kept.Fingerprint
+			s.Turn.ShownToPerson = e.After(s.Turn.ShownToPerson)
+		}
+	case OtherShown:
+		if e.Question.Replaces(s.Turn.Remembered()) {
+			s.Turn.ShownHow = Superseded
+			s.Turn.ShownJob = 0
+		}
+		if e.Question.How.ToPerson() && e.Question.Replaces(s.Turn.ShownToPerson) {
+			s.Turn.ShownToPerson.How = Superseded
 		}
 	case Answered:
 		s.Turn.Answered = now
@@ -39,7 +47,7 @@ func Apply(s State, event Event, now time.Time) State {
 		if !e.QuestionStays {
 			s = Apply(s, Shown{}, now)
 			if e.ByPerson {
-				s.Turn.ShownToPerson = ""
+				s.Turn.ShownToPerson = Shown{}
 			}
 		}
 		s.Turn.AnswerTaken = now

@@ -15,15 +15,19 @@ const (
 	// InPassing is a question that nobody may have read. It was printed only in part, or among
 	// other things for a program that may be polling, such as a status bar.
 	InPassing Occasion = "in passing"
+	// OnDashboard is the question that was selected when a person left the dashboard, read or not.
+	OnDashboard Occasion = "on the dashboard"
 	// Superseded is any of those, once iw has printed another agent's question of the same issue.
 	Superseded Occasion = "superseded"
 )
 
-// InBackground reports whether the question may have gone to a program alone, unseen by the user.
-func (o Occasion) InBackground() bool { return o == InScript || o == InPassing }
+// MayBeUnread reports whether the user may well have missed the question.
+func (o Occasion) MayBeUnread() bool { return o == InScript || o == InPassing || o == OnDashboard }
 
 // ToPerson reports whether the question was printed on a terminal.
-func (o Occasion) ToPerson() bool { return o == OnTerminal || o == OnPersonsRequest }
+func (o Occasion) ToPerson() bool {
+	return o == OnTerminal || o == OnPersonsRequest || o == OnDashboard
+}
 
 // severalQuestions is remembered if the user may mean any of them. It is no question's fingerprint.
 const severalQuestions = "several"
@@ -46,7 +50,7 @@ func (s Shown) After(earlier Shown) Shown {
 // does not if somebody may have read only the earlier one, and may still answer that.
 func (s Shown) Replaces(earlier Shown) bool {
 	switch s.How {
-	case InPassing:
+	case InPassing, OnDashboard:
 		return false
 	case InScript:
 		return s.Job != 0 && s.Job == earlier.Job

@@ -44,9 +44,9 @@ type Turn struct {
 	Shown    string   `json:"shown,omitempty"`
 	ShownHow Occasion `json:"shown_how,omitempty"`
 	ShownJob int      `json:"shown_job,omitempty"`
-	// ShownToPerson is the Fingerprint of the question that iw last printed on a terminal. Unlike
-	// Shown, it outlasts what a script answers or sends, since the person may not know of that.
-	ShownToPerson string `json:"shown_to_person,omitempty"`
+	// ShownToPerson counts only the questions that were printed on a terminal. Unlike Shown,
+	// it outlasts what a script prints, answers or sends, since the person may not know of that.
+	ShownToPerson Shown `json:"shown_to_person,omitzero"`
 }
 
 // Remembered is the question that the user's next answer is taken to mean.

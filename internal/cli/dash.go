@@ -25,7 +25,7 @@ From there you can open, start, close or remove an issue, and write to its agent
 		selected, err := dash.Run(ctx, a.ui, o)
 		if selected != nil && err == nil {
 			p, issue := selected.Issue()
-			a.noteQuestion(ctx, p, issue, selected.Agent, agent.InPassing)
+			a.noteQuestion(ctx, p, issue, selected.Agent, agent.OnDashboard)
 		}
 		return err
 	})

@@ -54,17 +54,18 @@ func (a addressee) checkMeant(caller *op.Caller, req AnswerRequest) error {
 	// Unless the user names an agent, they may mean a question of any of the issue's agents.
 	named := req.Agent != "" || req.Pane != ""
 	for _, run := range a.shownRuns() {
-		meant := []string{run.Turn.Shown}
+		remembered := []agent.Shown{run.Turn.Remembered()}
 		if caller.Interactive() {
-			meant = append(meant, run.Turn.ShownToPerson)
+			remembered = append(remembered, run.Turn.ShownToPerson)
 		}
-		mayMeanAnother := slices.ContainsFunc(meant, func(shown string) bool { return shown != "" && shown != open })
-		switch {
-		case !mayMeanAnother:
-		case run.Pane == a.Pane:
-			return changedError(a.issue.Key, a.Question())
-		case !named && run.Turn.ShownHow != agent.Superseded:
-			return a.otherAgentError()
+		for _, shown := range remembered {
+			switch {
+			case shown.Fingerprint == "" || shown.Fingerprint == open:
+			case run.Pane == a.Pane:
+				return changedError(a.issue.Key, a.Question())
+			case !named && shown.How != agent.Superseded:
+				return a.otherAgentError()
+			}
 		}
 	}
 	return nil
@@ -79,7 +80,7 @@ func (a addressee) otherAgentError() error {
 func (a addressee) shownRuns() []agent.Run {
 	record, _ := a.issue.AgentDir().Read() // the note that follows tells of a failure
 	return slices.DeleteFunc(record.Runs, func(run agent.Run) bool {
-		return (run.Turn.Shown == "" && run.Turn.ShownToPerson == "") || !run.Owner.Alive()
+		return (run.Turn.Shown == "" && run.Turn.ShownToPerson.Fingerprint == "") || !run.Owner.Alive()
 	})
 }
 
@@ -103,7 +104,7 @@ func (a addressee) noteShown(ctx context.Context, q *screen.Question, how agent.
 		return nil
 	}
 	shown := agent.Shown{Fingerprint: fingerprint(project.ReportQuestion(q)), How: how}
-	if how.InBackground() {
+	if how.MayBeUnread() {
 		shown.Job = syscall.Getpgrp()
 	}
 	var own agent.Shown
@@ -111,14 +112,16 @@ func (a addressee) noteShown(ctx context.Context, q *screen.Question, how agent.
 	for _, run := range a.shownRuns() {
 		if run.Pane == a.Pane {
 			own = run.Turn.Remembered()
-		} else if !how.InBackground() && shown.Replaces(run.Turn.Remembered()) {
+		} else {
 			others = append(others, run)
 		}
 	}
 	kept := shown.After(own)
-	if kept == shown {
-		if err := a.supersede(ctx, others); err != nil {
-			return err
+	if kept == shown && !how.MayBeUnread() {
+		for _, run := range others {
+			if _, err := a.issue.AgentDir().Note(ctx, run.Owner, agent.OtherShown{Question: shown}); err != nil {
+				return err
+			}
 		}
 	}
 	if kept == own && !how.ToPerson() { // a program that polls causes no writes
@@ -126,16 +129,6 @@ func (a addressee) noteShown(ctx context.Context, q *screen.Question, how agent.
 	}
 	_, err := a.note(ctx, shown)
 	return err
-}
-
-// supersede notes that the user has gone on from the questions of these agents.
-func (a addressee) supersede(ctx context.Context, runs []agent.Run) error {
-	for _, run := range runs {
-		if _, err := a.issue.AgentDir().Note(ctx, run.Owner, agent.Shown{Fingerprint: run.Turn.Shown, How: agent.Superseded}); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // noteQuestionIn remembers the question that err shows, if it shows one.

@@ -148,6 +148,52 @@ func TestOnlyAPersonsAnswerForgetsWhatAPersonHasRead(t *testing.T) {
 	}
 }
 
+func TestAScriptsAnswerDoesNotChangeWhichQuestionAPersonMeans(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ read, printedLater agent.Occasion }{
+		"the dashboard":       {agent.OnDashboard, agent.InScript},
+		"iw status":           {agent.OnTerminal, agent.OnRequest},
+		"a loop of iw status": {agent.OnPersonsRequest, agent.OnTerminal},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			d.launch("robot", "p")
+			robot := &d.backend.robot
+			robot.ask("Allow ls?")
+			d.printReport(c.read)
+			_, err := d.answer(AnswerRequest{Choice: "no"})
+			d.must(err)
+			robot.ask("Allow rm?")
+			d.printReport(c.printedLater)
+
+			d.User.Present = true
+			if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || slices.Contains(robot.chosen, "Once") {
+				t.Fatalf("%v; the robot is %+v", err, robot)
+			}
+			_, err = d.answer(AnswerRequest{Choice: "yes"})
+			d.must(err)
+		})
+	}
+}
+
+func TestAScriptsLookDoesNotTurnAPersonsAnswerToAnotherAgent(t *testing.T) {
+	d := newDesk(t)
+	other := d.launch("second", "q", port.Working)
+	d.note(other, agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?"), How: agent.OnPersonsRequest})
+	d.launch("robot", "p")
+	robot := &d.backend.robot
+	robot.ask("Allow rm?")
+	_, err := d.answer(AnswerRequest{})
+	d.must(err)
+
+	d.User.Present = true
+	if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+		t.Fatalf("%v; the robot is %+v", err, robot)
+	}
+	_, err = d.answer(AnswerRequest{Choice: "yes"})
+	d.must(err)
+}
+
 func TestAProgramDoesNotTurnAnAnswerToAnotherAgent(t *testing.T) {
 	d := newDesk(t)
 	other := d.launch("second", "q", port.Working)
