@@ -36,9 +36,9 @@ func Patience() time.Duration {
 // SlowStart is how many times Patience an agent gets while it is starting up.
 const SlowStart = 6
 
-// redrawTime is how long an agent may still change what it has just drawn: put a dialog
+// RedrawTime is how long an agent may still change what it has just drawn: put a dialog
 // over its box, or draw a dialog anew, with more rows or with its highlight reset.
-const redrawTime = time.Second
+const RedrawTime = time.Second
 
 // Judge decides a wait for one of the states in until, which outlasts any question. With
 // none, it waits for idle and ends at a question. Patience is how long the agent may
@@ -155,11 +155,11 @@ func (v View) transcriptLacksEnd() bool {
 func (v View) justCameUp(now time.Time) bool {
 	s := v.state()
 	firstBox := v.ByScreen && v.State == port.Idle && !s.HadTurn() && s.Turn.Sent.IsZero()
-	return (firstBox && now.Sub(s.Since) < redrawTime) || v.DrawsQuestion(now)
+	return (firstBox && now.Sub(s.Since) < RedrawTime) || v.DrawsQuestion(now)
 }
 
 // DrawsQuestion reports whether the agent's question is so new that its text may still change.
 func (v View) DrawsQuestion(now time.Time) bool {
 	s := v.state()
-	return v.Question() != nil && now.Sub(later(s.Since, s.Turn.AnswerTaken)) < redrawTime
+	return v.Question() != nil && now.Sub(later(s.Since, s.Turn.AnswerTaken)) < RedrawTime
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/screen"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -43,7 +44,7 @@ func (d *delivery) run(ctx context.Context) error {
 	case err != nil:
 		return err
 	case empty.Question != nil:
-		return blockedError(d.key, d.kind, empty.Question, ", so nothing was sent")
+		return d.blocked(ctx, empty.Question, ", so nothing was sent")
 	case !found:
 		return d.notTaken(ctx, "%s shows no input box that iw knows, so nothing was sent")
 	case empty.Shell:
@@ -84,7 +85,7 @@ func (d *delivery) joined(before, after screen.Reading) bool {
 // fill pastes the text, and waits for the box to show it.
 func (d *delivery) fill(ctx context.Context, before screen.Reading) (screen.Reading, error) {
 	if before.Question != nil {
-		return before, blockedError(d.key, d.kind, before.Question, ", so nothing was sent")
+		return before, d.blocked(ctx, before.Question, ", so nothing was sent")
 	}
 	if err := d.paste(ctx, d.pasted()); err != nil {
 		return before, err
@@ -172,7 +173,7 @@ func (d *delivery) awaitTaken(ctx context.Context, taken func(screen.Reading) bo
 		now, done, err = d.await(ctx, agent.SlowStart*d.pace.giveUp, watch)
 	}
 	if done && queued && !emptied && now.Question != nil && !agent.IsCommand(d.text) {
-		return true, blockedError(d.key, d.kind, now.Question, ". The question came as the text was submitted, so that may still be in its box")
+		return true, d.blocked(ctx, now.Question, ". The question came as the text was submitted, so that may still be in its box")
 	}
 	return done, err
 }
@@ -182,10 +183,21 @@ func (d *delivery) overtaken(ctx context.Context, q *screen.Question) error {
 	// The paste may still land, in a box that then shows below the question.
 	now, landed, _ := d.await(ctx, d.pace.retry/2, d.holds)
 	if !landed {
-		return blockedError(d.key, d.kind, q, ", so nothing was sent. The text may be left in its box, where the next send replaces it")
+		return d.blocked(ctx, q, ", so nothing was sent. The text may be left in its box, where the next send replaces it")
 	}
 	d.withdraw(ctx, now)
-	return blockedError(d.key, d.kind, q, ", so nothing was sent")
+	return d.blocked(ctx, q, ", so nothing was sent")
+}
+
+// blocked is the error for a question that has only just come up. It quotes the question once the
+// agent has finished drawing it, since iw remembers that quote and compares an answer with it.
+func (d *delivery) blocked(ctx context.Context, q *screen.Question, consequence string) error {
+	_ = run.Pause(ctx, d.pace.redraw) // the question is the failure to tell
+	now, drawn, _ := d.await(ctx, d.pace.retry, func(r screen.Reading) bool { return r.Question != nil && !r.Question.FromTitle })
+	if drawn {
+		q = now.Question
+	}
+	return blockedError(d.key, d.kind, q, consequence)
 }
 
 func (d *delivery) holds(r screen.Reading) bool {

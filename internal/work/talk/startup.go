@@ -39,7 +39,7 @@ func AwaitStart(ctx context.Context, p *project.Project, caller *op.Caller, chec
 			}
 			q := s.Question()
 			if q != nil && (q.Trust || !s.hasHadTurn()) {
-				if s.DrawsQuestion(time.Now()) {
+				if now := time.Now(); s.DrawsQuestion(now) || s.AwaitsRedraw(now) {
 					return false
 				}
 				blocked := blockedError(c.Key, s.Kind, q, "")

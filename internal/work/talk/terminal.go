@@ -35,6 +35,8 @@ type pace struct {
 	// beforeAnswer is how long iw waits before it answers a question. If a message has just
 	// been typed, claude's dialog ignores keys for its first 200 ms.
 	beforeAnswer time.Duration
+	// redraw is how long the text of a new question may still change.
+	redraw time.Duration
 }
 
 // terminal is that of an agent that is running.
@@ -53,7 +55,7 @@ func (a addressee) terminal() (terminal, error) {
 		inFront: a.ensureInFront,
 		pace: pace{
 			look: 50 * time.Millisecond, retry: 2 * time.Second, giveUp: max(agent.Patience(), 2*time.Second),
-			beforeAnswer: 300 * time.Millisecond,
+			beforeAnswer: 300 * time.Millisecond, redraw: agent.RedrawTime,
 		},
 	}, err
 }

@@ -294,6 +294,15 @@ func TestASlowAgentGetsNoEnterInTheMenuThatACommandOpens(t *testing.T) {
 	}
 }
 
+func TestARefusedMessageQuotesTheQuestionOnceItIsDrawn(t *testing.T) {
+	r := robot{asksAt: 3}
+	r.ask("Allow r?")
+	d := r.delivery("hello")
+	if err := d.run(t.Context()); codeOf(err) != CodeBlocked || !strings.Contains(err.Error(), "Allow rm?") {
+		t.Errorf("%v; the robot is %+v", err, r)
+	}
+}
+
 func TestAnAnswerWaitsUntilATickedQuestionHasGone(t *testing.T) {
 	r := robot{lingers: 5}
 	r.ask("Allow ls?")
