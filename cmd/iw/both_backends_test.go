@@ -215,4 +215,5 @@ func TestABackendThatIsDownSpoilsOnlyItsOwnIssues(t *testing.T) {
 	}
 	s.expect("rm H-1", 0)
 	s.expect("open H-2 --no-focus", 0, "0.workspace.backend", "tmux")
+	s.expect("close T-1 H-2", 0) // iw has started this tmux server, and it ends with its last session
 }

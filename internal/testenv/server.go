@@ -201,14 +201,19 @@ func (s *Server) stop(sig syscall.Signal) {
 	endSessions(shells)
 }
 
-// endSessions kills what is left in the terminal sessions of these leaders.
+// endSessions kills what is left in the terminal sessions of these leaders, and waits until it has gone.
 func endSessions(leaders []int) {
 	if len(leaders) == 0 {
 		return
 	}
+	var killed []proc.ID
 	for pid := range parents() {
 		if leader, err := unix.Getsid(pid); err == nil && slices.Contains(leaders, leader) {
+			if id, ok := proc.Identify(pid); ok {
+				killed = append(killed, id)
+			}
 			_ = syscall.Kill(pid, syscall.SIGKILL)
 		}
 	}
+	within(timeout, func() bool { return !slices.ContainsFunc(killed, proc.ID.Alive) })
 }
