@@ -97,10 +97,13 @@ func (m move) begun() bool { return paths.Exists(m.aside) }
 // unplaced reports whether the original has left its path, and is still the only whole folder.
 func (m move) unplaced() bool { return m.begun() && !paths.Exists(m.to) }
 
-// takeBack renames an unplaced original back to its path, if that is free. Programs may still be writing
+// canTakeBack reports whether the original is unplaced, and nothing else has taken its path.
+func (m move) canTakeBack() bool { return m.unplaced() && Vacant(m.from) }
+
+// takeBack renames the original back to its path, if it can. Programs may still be writing
 // in it, so a copy would never be complete.
 func (m move) takeBack() {
-	if m.unplaced() {
+	if m.canTakeBack() {
 		vacate(m.from)
 		_ = place(m.aside, m.from) // otherwise resume goes on with the move
 	}

@@ -38,8 +38,7 @@ func (t *Trash) Preview(ctx context.Context, e Entry, to string) (p Preview, err
 	switch e.State {
 	case Removing: // its path and branch are free only once that has been finished
 		found = target{Dir: cmp.Or(to, e.Dir), Admin: e.Admin, Branch: e.Branch}
-		killed := removal{&LockedEntry{Entry: e, t: t}}
-		p.NeverArrived = !killed.moveStarted() || killed.filesIn().unplaced()
+		p.NeverArrived = removal{&LockedEntry{Entry: e, t: t}}.resumesBackwards()
 	case Restoring:
 		found = e.journal.Target
 	default:

@@ -67,6 +67,9 @@ func (c removal) moveStarted() bool {
 		paths.Exists(c.adminDir()) || c.adminIn().begun()
 }
 
+// resumesBackwards reports whether resume would roll the removal back.
+func (c removal) resumesBackwards() bool { return !c.moveStarted() || c.filesIn().canTakeBack() }
+
 // rollBack undoes a removal that has moved nothing.
 func (c removal) rollBack(ctx context.Context) error {
 	admin := c.t.registered(c.Admin)

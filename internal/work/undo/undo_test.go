@@ -80,6 +80,24 @@ func TestADryRunPromisesNoRestoreOfFilesThatNeverReachedTheTrash(t *testing.T) {
 	}
 }
 
+func TestADryRunPromisesToRestoreFilesWhoseOldPathIsTaken(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, "")
+	dir := f.AddCheckout("IW-1")
+	trashtest.KillAtStart(f.Home, f.Main, "IW-1", dir)
+	trashtest.SetAside(t, f.Home, dir)
+	f.Home.Write(filepath.Join(dir, "late.txt"), "written after the kill")
+
+	elsewhere := Options{To: dir + "-back"}
+	report, err := undoNamed(plan.DryRun(t.Context()), f, "IW-1", elsewhere)
+	if err != nil || len(report.Plan) == 0 || !strings.HasPrefix(report.Plan[0], "restore") {
+		t.Errorf("the dry run gave %q, %v", report.Plan, err)
+	}
+	if _, err := undoNamed(t.Context(), f, "IW-1", elsewhere); err != nil || !paths.Exists(filepath.Join(elsewhere.To, ".git")) {
+		t.Errorf("the worktree did not come back: %v", err)
+	}
+}
+
 func TestWorkComesBackEvenIfItCannotBeReopened(t *testing.T) {
 	t.Parallel()
 	down := removed(t, "")
