@@ -26,26 +26,20 @@ func Apply(s State, event Event, now time.Time) State {
 		s.Turn.Sent = e.Before.Turn.Sent
 		s.Turn.Owed = min(s.Turn.Owed, e.Before.Turn.Owed)
 	case Shown:
-		kept := e.After(s.Turn.Remembered())
-		s.Turn.Shown = kept.Fingerprint
-		s.Turn.ShownHow = kept.How
-		s.Turn.ShownJob = kept.Job
-		if e.How.ToPerson() {
-			s.Turn.ShownToPerson = e.After(s.Turn.ShownToPerson)
-		}
+		s.Turn = s.Turn.Showing(e)
 	case OtherShown:
-		if e.Question.Replaces(s.Turn.Remembered()) {
-			s.Turn.ShownHow = Superseded
-			s.Turn.ShownJob = 0
+		if e.Question.replaces(s.Turn.Shown) {
+			s.Turn.Shown.How = Superseded
+			s.Turn.Shown.Job = 0
 		}
-		if e.Question.How.ToPerson() && e.Question.Replaces(s.Turn.ShownToPerson) {
+		if e.Question.How.ToPerson() && e.Question.replaces(s.Turn.ShownToPerson) {
 			s.Turn.ShownToPerson.How = Superseded
 		}
 	case Answered:
 		s.Turn.Answered = now
 	case AnswerTaken:
 		if !e.QuestionStays {
-			s = Apply(s, Shown{}, now)
+			s.Turn.Shown = Shown{}
 			if e.ByPerson {
 				s.Turn.ShownToPerson = Shown{}
 			}
@@ -90,7 +84,8 @@ func (s State) sent(message Sent, now time.Time) State {
 		s.Turn.Owed++
 	}
 	s.Turn.Sent = now
-	return Apply(s, Shown{}, now)
+	s.Turn.Shown = Shown{}
+	return s
 }
 
 func (s State) reported(state port.AgentState, now time.Time) State {

@@ -27,16 +27,6 @@ type AnswerTaken struct {
 	ByPerson bool
 }
 
-// Shown is a question that the user has been shown. The empty Fingerprint forgets it.
-type Shown struct {
-	Fingerprint string   `json:"fingerprint"`
-	How         Occasion `json:"how"`
-	// Job is the process group for which the question was printed in the background. All commands of
-	// a script share one, and each command line of a person has its own. It is 0 if anyone else
-	// may have read a question too.
-	Job int `json:"job,omitempty"`
-}
-
 // OtherShown is a question of another agent in the same issue, to which its reader has gone on.
 type OtherShown struct{ Question Shown }
 

@@ -38,20 +38,13 @@ type Turn struct {
 	AnswerTaken time.Time `json:"answer_taken,omitzero"`
 	// Owed counts the messages whose turn nobody has seen begin.
 	Owed int `json:"owed,omitempty"`
-	// Message is the Fingerprint of what iw last put in the agent's box, and Shown
-	// that of the question that iw has shown since.
-	Message  string   `json:"message,omitempty"`
-	Shown    string   `json:"shown,omitempty"`
-	ShownHow Occasion `json:"shown_how,omitempty"`
-	ShownJob int      `json:"shown_job,omitempty"`
+	// Message is the Fingerprint of what iw last put in the agent's box.
+	Message string `json:"message,omitempty"`
+	// Shown is the question that iw has printed since the last message or answer.
+	Shown
 	// ShownToPerson counts only the questions that were printed on a terminal. Unlike Shown,
 	// it outlasts what a script prints, answers or sends, since the person may not know of that.
 	ShownToPerson Shown `json:"shown_to_person,omitzero"`
-}
-
-// Remembered is the question that the user's next answer is taken to mean.
-func (t Turn) Remembered() Shown {
-	return Shown{Fingerprint: t.Shown, How: t.ShownHow, Job: t.ShownJob}
 }
 
 // Busy reports whether an agent in this state is in the middle of a turn.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,8 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
+var questionID = regexp.MustCompile(`^[0-9a-f]{16}$`)
+
 func answerCommand(a *app) *cobra.Command {
 	var (
 		opts talk.AnswerRequest
@@ -28,13 +31,17 @@ func answerCommand(a *app) *cobra.Command {
 		Short: "Show or answer the question of an issue's agent",
 		Long: `Shows the open question and its choices. CHOICE is yes, no or a choice's number; yes allows
 only this one request. iw checks that the question is still the same, and that it goes away.
+--to takes the ID that iw printed with a question. iw then answers that question and no other.
 --keys presses the keys that follow it, also where iw sees no question. If a question changes
 just before the first key, iw presses nothing, unless the key only closes it, as Esc does.`,
 		Example: `  iw answer SHOP-12
   iw answer SHOP-12 no
+  iw answer SHOP-12 --to 7ee6958669ff77ea yes
   iw answer SHOP-12 --keys down enter`,
-		Args: keyThen(func(_ *cobra.Command, args []string) (err error) {
+		Args: keyThen(func(cmd *cobra.Command, args []string) (err error) {
 			switch {
+			case cmd.Flags().Changed("to") && !questionID.MatchString(opts.To):
+				err = fmt.Errorf("'%s' is not the ID of a question. 'iw answer KEY' prints the ID, and its JSON has it as question.id", opts.To)
 			case keys != nil:
 				opts.Keys, err = parseKeys(slices.Concat(keys, args[1:]))
 			case len(args) > 2:
@@ -58,6 +65,7 @@ just before the first key, iw presses nothing, unless the key only closes it, as
 		}),
 	}
 	addAgentFlag(cmd, &opts.Agent)
+	cmd.Flags().StringVar(&opts.To, "to", "", "answer only if the open question has this `ID`")
 	cmd.Flags().StringArrayVar(&keys, "keys", nil, "press the keys `NAME...`: "+port.KeyNames)
 	return cmd
 }

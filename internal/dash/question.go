@@ -48,7 +48,7 @@ func answer(choice string) action {
 		}
 		issue, err := p.FindPresent(ctx, row.Key)
 		if err == nil {
-			_, err = talk.Answer(ctx, p, caller, issue, talk.AnswerRequest{Choice: choice, To: questionOf(row)})
+			_, err = talk.Answer(ctx, p, caller, issue, talk.AnswerRequest{Choice: choice, To: questionOf(row).ID})
 		}
 		return outcome{done: "Answered " + choice + " in " + row.Key, err: err}
 	}

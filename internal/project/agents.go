@@ -2,8 +2,10 @@ package project
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/iterative-works/iw/internal/agent"
@@ -38,6 +40,8 @@ type AgentReport struct {
 
 // QuestionReport is an agent's question. If iw cannot read it, there are no choices.
 type QuestionReport struct {
+	// ID is the same for questions with the same words, however they are laid out in rows.
+	ID      string          `json:"id"`
 	Text    string          `json:"text"`
 	Choices []screen.Choice `json:"choices"`
 	// Trust is set for a dialog that asks whether to trust a folder or its hooks.
@@ -86,7 +90,7 @@ func ReportAgent(view agent.View) *AgentReport {
 		report.Question = ReportQuestion(q)
 		report.asking = new(view)
 	} else if text := view.QuestionText(); text != "" {
-		report.Question = &QuestionReport{Text: text, Choices: []screen.Choice{}}
+		report.Question = ReportQuestion(&screen.Question{Text: text})
 	}
 	if view.Delay.Reason != "" {
 		report.Delay = &DelayReport{Reason: view.Delay.Reason, Until: reportTime(view.Delay.Until)}
@@ -99,7 +103,10 @@ func ReportAgent(view agent.View) *AgentReport {
 
 // ReportQuestion is a dialog as JSON output has it.
 func ReportQuestion(q *screen.Question) *QuestionReport {
-	return &QuestionReport{Text: q.Text, Choices: append([]screen.Choice{}, q.Choices...), Trust: q.Trust, Cut: q.Cut}
+	report := &QuestionReport{Text: q.Text, Choices: append([]screen.Choice{}, q.Choices...), Trust: q.Trust, Cut: q.Cut}
+	// The quotes keep the words apart, since "rm ./x" and "rm . /x" are different commands.
+	report.ID = agent.Fingerprint(fmt.Sprintf("%q", strings.Fields(report.String())))
+	return report
 }
 
 func reportTime(t time.Time) *time.Time {

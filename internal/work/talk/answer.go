@@ -29,9 +29,9 @@ type AnswerRequest struct {
 	// Choice is yes, no or a number.
 	Choice string
 	Keys   []port.Key
-	// To is the question that the user has before them. If it is nil, that is the
-	// one that iw has shown them, or else whichever is open.
-	To *project.QuestionReport
+	// To is the ID of the question that the user has before them. If it is empty, they mean
+	// the one that iw has shown them, or else whichever is open.
+	To string
 	// FromAgent is the result of CallingAgent. Such a caller may only see the question.
 	FromAgent string
 }
@@ -99,6 +99,8 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *p
 
 	result := Answered{Key: issue.Key, Question: project.ReportAgent(a.View).Question}
 	switch {
+	case req.To != "" && (result.Question == nil || result.Question.ID != req.To):
+		err = changedError(issue.Key, a.Question())
 	case pressesKeys:
 		err = a.pressKeys(ctx, caller, req.Keys)
 	case a.State != port.Blocked:
@@ -161,8 +163,10 @@ func (a addressee) choose(ctx context.Context, caller *op.Caller, req AnswerRequ
 	if err != nil {
 		return nil, err
 	}
-	if err := a.checkMeant(caller, req); err != nil {
-		return nil, err
+	if req.To == "" {
+		if err := a.checkMeant(caller, req.Target); err != nil {
+			return nil, err
+		}
 	}
 	if _, err := a.note(ctx, agent.Answered{}); err != nil {
 		return nil, err

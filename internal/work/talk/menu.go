@@ -238,13 +238,15 @@ func blockedError(key, kind string, q *screen.Question, consequence string) *fau
 	return fault.New(CodeBlocked, "%s is waiting for %s in %s%s:\n%w", kind, what, key, consequence, quotedQuestion{q}).WithHint("%s", answerHint(key, q))
 }
 
+// answerHint names the question in the command that it suggests, so that this can answer no other.
 func answerHint(key string, q *screen.Question) string {
+	command := "iw answer " + key + " --to " + idOf(q)
 	if len(q.Choices) == 0 || q.Several {
-		return "Answer it in its pane, close it with 'iw answer " + key + " no', or press keys with --keys"
+		return "Answer it in its pane, close it with '" + command + " no', or press keys with --keys"
 	}
 	answers := "no|NUMBER"
 	if q.Yes != screen.None {
 		answers = "yes|" + answers
 	}
-	return "Answer it in its pane, or with 'iw answer " + key + " " + answers + "'"
+	return "Answer it in its pane, or with '" + command + " " + answers + "'"
 }

@@ -3,10 +3,9 @@ package talk
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
-	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/screen"
@@ -20,11 +19,7 @@ type quotedQuestion struct{ question *screen.Question }
 
 func (q quotedQuestion) Error() string { return project.ReportQuestion(q.question).String() }
 
-// fingerprint identifies a question however its words are laid out in rows. It keeps the
-// words apart, since "rm ./x" and "rm . /x" are different commands.
-func fingerprint(q *project.QuestionReport) string {
-	return agent.Fingerprint(fmt.Sprintf("%q", strings.Fields(q.String())))
-}
+func idOf(q *screen.Question) string { return project.ReportQuestion(q).ID }
 
 // occasionFor is the occasion of a question that stops a command of this caller.
 func occasionFor(caller *op.Caller) agent.Occasion {
@@ -42,25 +37,20 @@ func requestOf(caller *op.Caller) agent.Occasion {
 	return agent.OnRequest
 }
 
-// checkMeant fails unless the open question is the one that the user has seen, or iw has shown them none.
-func (a addressee) checkMeant(caller *op.Caller, req AnswerRequest) error {
-	open := fingerprint(project.ReportQuestion(a.Question()))
-	if req.To != nil {
-		if fingerprint(req.To) != open {
-			return changedError(a.issue.Key, a.Question())
-		}
-		return nil
-	}
+// checkMeant is for an answer that names no question. It fails unless the open question is the one
+// that iw has shown the user, or iw has shown them none.
+func (a addressee) checkMeant(caller *op.Caller, target Target) error {
+	open := idOf(a.Question())
 	// Unless the user names an agent, they may mean a question of any of the issue's agents.
-	named := req.Agent != "" || req.Pane != ""
+	named := target.Agent != "" || target.Pane != ""
 	for _, run := range a.shownRuns() {
-		remembered := []agent.Shown{run.Turn.Remembered()}
+		remembered := []agent.Shown{run.Turn.Shown}
 		if caller.Interactive() {
 			remembered = append(remembered, run.Turn.ShownToPerson)
 		}
 		for _, shown := range remembered {
 			switch {
-			case shown.Fingerprint == "" || shown.Fingerprint == open:
+			case shown.Question == "" || shown.Question == open:
 			case run.Pane == a.Pane:
 				return changedError(a.issue.Key, a.Question())
 			case !named && shown.How != agent.Superseded:
@@ -80,7 +70,7 @@ func (a addressee) otherAgentError() error {
 func (a addressee) shownRuns() []agent.Run {
 	record, _ := a.issue.AgentDir().Read() // the note that follows tells of a failure
 	return slices.DeleteFunc(record.Runs, func(run agent.Run) bool {
-		return (run.Turn.Shown == "" && run.Turn.ShownToPerson.Fingerprint == "") || !run.Owner.Alive()
+		return (run.Turn.Shown.Question == "" && run.Turn.ShownToPerson.Question == "") || !run.Owner.Alive()
 	})
 }
 
@@ -103,32 +93,41 @@ func (a addressee) noteShown(ctx context.Context, q *screen.Question, how agent.
 	if q == nil {
 		return nil
 	}
-	shown := agent.Shown{Fingerprint: fingerprint(project.ReportQuestion(q)), How: how}
-	if how.MayBeUnread() {
-		shown.Job = syscall.Getpgrp()
-	}
-	var own agent.Shown
+	shown := shownHere(q, how)
+	var own agent.Turn
 	var others []agent.Run
 	for _, run := range a.shownRuns() {
 		if run.Pane == a.Pane {
-			own = run.Turn.Remembered()
+			own = run.Turn
 		} else {
 			others = append(others, run)
 		}
 	}
-	kept := shown.After(own)
-	if kept == shown && !how.MayBeUnread() {
+	after := own.Showing(shown)
+	if after.Shown == shown && !how.MayBeUnread() {
 		for _, run := range others {
 			if _, err := a.issue.AgentDir().Note(ctx, run.Owner, agent.OtherShown{Question: shown}); err != nil {
 				return err
 			}
 		}
 	}
-	if kept == own && !how.ToPerson() { // a program that polls causes no writes
+	if after == own { // a program that polls causes no writes
 		return nil
 	}
 	_, err := a.note(ctx, shown)
 	return err
+}
+
+// shownHere is q as this process prints it.
+func shownHere(q *screen.Question, how agent.Occasion) agent.Shown {
+	shown := agent.Shown{Question: idOf(q), How: how}
+	if how.MayBeUnread() {
+		shown.Job = unix.Getpgrp()
+	}
+	if how.ToPerson() {
+		shown.Terminal, _ = unix.Getsid(0) // it cannot fail for the calling process
+	}
+	return shown
 }
 
 // noteQuestionIn remembers the question that err shows, if it shows one.

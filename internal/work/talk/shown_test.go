@@ -88,7 +88,7 @@ func TestAProgramDoesNotReplaceAQuestionThatAnotherJobHasRead(t *testing.T) {
 					if weReadFirst {
 						d.printReport(ours)
 					}
-					d.note(owner, agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?"), How: theirs, Job: syscall.Getpgrp() + 1})
+					d.note(owner, agent.Shown{Question: agent.Fingerprint("Allow ls?"), How: theirs, Job: syscall.Getpgrp() + 1})
 					robot.ask("Allow rm?")
 					d.printReport(ours)
 					if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
@@ -97,6 +97,65 @@ func TestAProgramDoesNotReplaceAQuestionThatAnotherJobHasRead(t *testing.T) {
 				})
 			}
 		}
+	}
+}
+
+func TestAnAnswerThatNamesItsQuestionGoesToNoOther(t *testing.T) {
+	t.Parallel()
+	for name, req := range map[string]AnswerRequest{"yes": {Choice: "yes"}, "Enter": {Keys: []port.Key{port.KeyEnter}}} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			d.launch("robot", "p")
+			robot := &d.backend.robot
+			look := func(text string) string {
+				robot.ask(text)
+				shown, err := d.answer(AnswerRequest{})
+				d.must(err)
+				if !strings.Contains(shown.Hint, "--to "+shown.Question.ID+" ") {
+					t.Errorf("the hint does not name the question: %s", shown.Hint)
+				}
+				return shown.Question.ID
+			}
+			req.To = look("Allow ls?")
+			look("Allow rm?")
+			for range 2 { // a repeat does not get through either
+				if _, err := d.answer(req); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+					t.Fatalf("%v; the robot is %+v", err, robot)
+				}
+			}
+			// What iw has printed last does not count.
+			robot.ask("Allow ls?")
+			if _, err := d.answer(req); err != nil || !slices.Equal(robot.chosen, []string{"Once"}) {
+				t.Errorf("%v; the robot is %+v", err, robot)
+			}
+		})
+	}
+}
+
+func TestATerminalDoesNotReplaceAQuestionThatAnotherHasShown(t *testing.T) {
+	t.Parallel()
+	for name, alsoHere := range map[string]bool{"only there": false, "here too": true} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			owner := d.launch("robot", "p")
+			robot := &d.backend.robot
+			robot.ask("Allow ls?")
+			shown, err := Read(t.Context(), d.p, d.issue, ReadRequest{Lines: 10})
+			d.must(err)
+			if alsoHere {
+				d.printReport(agent.OnTerminal)
+			}
+			elsewhere := shownHere(shown.Agent.Asking().Question(), agent.OnTerminal)
+			elsewhere.Terminal++
+			d.note(owner, elsewhere)
+
+			robot.ask("Allow rm?")
+			d.printReport(agent.OnTerminal)
+			d.User.Present = true
+			if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+				t.Errorf("%v; the robot is %+v", err, robot)
+			}
+		})
 	}
 }
 
@@ -179,7 +238,7 @@ func TestAScriptsAnswerDoesNotChangeWhichQuestionAPersonMeans(t *testing.T) {
 func TestAScriptsLookDoesNotTurnAPersonsAnswerToAnotherAgent(t *testing.T) {
 	d := newDesk(t)
 	other := d.launch("second", "q", port.Working)
-	d.note(other, agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?"), How: agent.OnPersonsRequest})
+	d.note(other, agent.Shown{Question: agent.Fingerprint("Allow ls?"), How: agent.OnPersonsRequest})
 	d.launch("robot", "p")
 	robot := &d.backend.robot
 	robot.ask("Allow rm?")
@@ -197,7 +256,7 @@ func TestAScriptsLookDoesNotTurnAPersonsAnswerToAnotherAgent(t *testing.T) {
 func TestAProgramDoesNotTurnAnAnswerToAnotherAgent(t *testing.T) {
 	d := newDesk(t)
 	other := d.launch("second", "q", port.Working)
-	d.note(other, agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?"), How: agent.InPassing, Job: syscall.Getpgrp()})
+	d.note(other, agent.Shown{Question: agent.Fingerprint("Allow ls?"), How: agent.InPassing, Job: syscall.Getpgrp()})
 	d.launch("robot", "p")
 	robot := &d.backend.robot
 	robot.ask("Allow rm?")
@@ -209,7 +268,7 @@ func TestAProgramDoesNotTurnAnAnswerToAnotherAgent(t *testing.T) {
 
 func TestAWaitDoesNotReplaceAQuestionThatWasShownOnRequest(t *testing.T) {
 	d := newDesk(t)
-	d.note(d.launch("robot", "p"), agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?"), How: agent.OnRequest})
+	d.note(d.launch("robot", "p"), agent.Shown{Question: agent.Fingerprint("Allow ls?"), How: agent.OnRequest})
 	robot := &d.backend.robot
 	robot.ask("Allow rm?")
 	_, _ = d.wait(WaitRequest{})
@@ -328,7 +387,7 @@ func TestAnAnswerIsRefusedIfItMayMeanEitherOfTwoAgents(t *testing.T) {
 	robot.ask("Allow rm?")
 	_, err := d.answer(AnswerRequest{})
 	d.must(err)
-	d.note(other, agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?"), How: agent.OnTerminal})
+	d.note(other, agent.Shown{Question: agent.Fingerprint("Allow ls?"), How: agent.OnTerminal})
 	_, err = d.answer(AnswerRequest{Choice: "yes"})
 	if codeOf(err) != codeQuestionChanged || robot.chosen != nil {
 		t.Fatalf("%v; the robot is %+v", err, robot)
@@ -375,7 +434,7 @@ func TestNothingApprovesAQuestionThatCameAfterTheCommand(t *testing.T) {
 func TestAnAnswerDoesNotGoToAnotherAgentThanTheOneThatWasShown(t *testing.T) {
 	d := newDesk(t)
 	other := d.launch("second", "q", port.Working, port.Blocked)
-	d.note(other, agent.Shown{Fingerprint: agent.Fingerprint("Allow ls?")})
+	d.note(other, agent.Shown{Question: agent.Fingerprint("Allow ls?")})
 	d.launch("robot", "p")
 	robot := &d.backend.robot
 	robot.ask("Allow rm?")

@@ -29,33 +29,60 @@ func (o Occasion) ToPerson() bool {
 	return o == OnTerminal || o == OnPersonsRequest || o == OnDashboard
 }
 
-// severalQuestions is remembered if the user may mean any of them. It is no question's fingerprint.
+// Shown is a question that iw has printed. An answer that names no question is taken to mean it.
+type Shown struct {
+	// Question is its ID, or empty if there is none.
+	Question string   `json:"shown,omitempty"`
+	How      Occasion `json:"shown_how,omitempty"`
+	// Job tells one script from another. It is the process group that printed the question, which all
+	// commands of a script share. It is 0 if anyone but that script may have read a question.
+	Job int `json:"shown_job,omitempty"`
+	// Terminal tells one terminal from another. It is the session that printed the question to a
+	// person. It is 0 if none did, or several.
+	Terminal int `json:"shown_terminal,omitempty"`
+}
+
+// severalQuestions is remembered if the user may mean any of them. It is no question's ID.
 const severalQuestions = "several"
 
-// After gives what iw remembers when s is printed, and earlier was remembered until then.
-func (s Shown) After(earlier Shown) Shown {
-	if earlier.Fingerprint == "" || s.Replaces(earlier) {
+// Showing gives the turn as it is once iw has printed a question.
+func (t Turn) Showing(question Shown) Turn {
+	t.Shown = question.after(t.Shown)
+	if question.How.ToPerson() {
+		t.ShownToPerson = question.after(t.ShownToPerson)
+	}
+	return t
+}
+
+// after gives what iw remembers when s is printed, and earlier was remembered until then.
+func (s Shown) after(earlier Shown) Shown {
+	if earlier.Question == "" || s.replaces(earlier) {
 		return s
 	}
-	if s.Fingerprint != earlier.Fingerprint {
-		earlier.Fingerprint = severalQuestions
+	if s.Question != earlier.Question {
+		earlier.Question = severalQuestions
 	}
 	if s.Job != earlier.Job {
 		earlier.Job = 0
 	}
+	if s.How.ToPerson() && s.Terminal != earlier.Terminal {
+		earlier.Terminal = 0
+	}
 	return earlier
 }
 
-// Replaces reports whether s takes the place of a question that was printed earlier. It
+// replaces reports whether s takes the place of a question that was printed earlier. It
 // does not if somebody may have read only the earlier one, and may still answer that.
-func (s Shown) Replaces(earlier Shown) bool {
+func (s Shown) replaces(earlier Shown) bool {
 	switch s.How {
 	case InPassing, OnDashboard:
 		return false
 	case InScript:
 		return s.Job != 0 && s.Job == earlier.Job
 	case OnTerminal:
-		return earlier.How != OnRequest && earlier.How != OnPersonsRequest
+		requested := earlier.How == OnRequest || earlier.How == OnPersonsRequest
+		onAnotherTerminal := earlier.How.ToPerson() && s.Terminal != earlier.Terminal
+		return !requested && !onAnotherTerminal
 	default:
 		return true
 	}
