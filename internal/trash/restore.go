@@ -36,9 +36,12 @@ func (t *Trash) Preview(ctx context.Context, e Entry, to string) (p Preview, err
 	}
 	var found target
 	switch e.State {
-	case Removing: // its path and branch are free only once that has been finished
+	case Removing: // its branch and admin folder are free only once that has been finished
 		found = target{Dir: cmp.Or(to, e.Dir), Admin: e.Admin, Branch: e.Branch}
 		p.NeverArrived = removal{&LockedEntry{Entry: e, t: t}}.resumesBackwards()
+		if !p.NeverArrived {
+			err = t.checkPathFree(ctx, e, found.Dir)
+		}
 	case Restoring:
 		found = e.journal.Target
 	default:

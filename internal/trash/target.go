@@ -62,7 +62,8 @@ func (t *Trash) checkPathFree(ctx context.Context, e Entry, dir string) error {
 		return err
 	}
 	for _, w := range all {
-		if samePath(w.Dir, dir) {
+		itself := e.State == Removing && paths.Same(w.Admin, t.registered(e.Admin))
+		if samePath(w.Dir, dir) && !itself {
 			return cannotRestore(e, CodePathInUse, ": another worktree is registered at %s", w.Dir)
 		}
 	}

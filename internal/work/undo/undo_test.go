@@ -80,7 +80,7 @@ func TestADryRunPromisesNoRestoreOfFilesThatNeverReachedTheTrash(t *testing.T) {
 	}
 }
 
-func TestADryRunPromisesToRestoreFilesWhoseOldPathIsTaken(t *testing.T) {
+func TestADryRunForeseesTheRestoreOfFilesWhoseOldPathIsTaken(t *testing.T) {
 	t.Parallel()
 	f := projecttest.New(t, "")
 	dir := f.AddCheckout("IW-1")
@@ -88,6 +88,9 @@ func TestADryRunPromisesToRestoreFilesWhoseOldPathIsTaken(t *testing.T) {
 	trashtest.SetAside(t, f.Home, dir)
 	f.Home.Write(filepath.Join(dir, "late.txt"), "written after the kill")
 
+	if _, err := undoNamed(plan.DryRun(t.Context()), f, "IW-1", Options{}); !fault.Is(err, trash.CodePathInUse) {
+		t.Errorf("the dry run into the old path gave %v", err)
+	}
 	elsewhere := Options{To: dir + "-back"}
 	report, err := undoNamed(plan.DryRun(t.Context()), f, "IW-1", elsewhere)
 	if err != nil || len(report.Plan) == 0 || !strings.HasPrefix(report.Plan[0], "restore") {
