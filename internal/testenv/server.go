@@ -202,6 +202,7 @@ func (s *Server) stop(sig syscall.Signal) {
 }
 
 // endSessions kills what is left in the terminal sessions of these leaders, and waits until it has gone.
+// A process that outlasts the timeout is stuck in the kernel, and no test can do more about it.
 func endSessions(leaders []int) {
 	if len(leaders) == 0 {
 		return

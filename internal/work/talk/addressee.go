@@ -26,6 +26,14 @@ type Target struct {
 	Pane  port.PaneID
 	// preferBlocked has a blocked agent come before the main one.
 	preferBlocked bool
+	// preferQuestion is a question's ID. The agent that asks it comes before all others.
+	preferQuestion string
+}
+
+// asks reports whether the agent's open question has this ID.
+func asks(v agent.View, id string) bool {
+	q := project.ReportAgent(v).Question
+	return q != nil && q.ID == id
 }
 
 // pick fails if none of an issue's agents fits.
@@ -38,7 +46,10 @@ func (t Target) pick(key string, views []agent.View) (agent.View, error) {
 			fitting = append(fitting, v)
 		}
 	}
+	asking := slices.IndexFunc(fitting, func(v agent.View) bool { return asks(v, t.preferQuestion) })
 	switch {
+	case asking >= 0:
+		return fitting[asking], nil
 	case len(fitting) > 0 && t.preferBlocked && agent.MostUrgent(fitting).State == port.Blocked:
 		return agent.MostUrgent(fitting), nil
 	case len(fitting) > 0:

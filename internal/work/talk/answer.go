@@ -99,8 +99,8 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *p
 
 	result := Answered{Key: issue.Key, Question: project.ReportAgent(a.View).Question}
 	switch {
-	case req.To != "" && (result.Question == nil || result.Question.ID != req.To):
-		err = changedError(issue.Key, a.Question())
+	case req.To != "" && !asks(a.View, req.To):
+		err = a.notAskedError(req.To)
 	case pressesKeys:
 		err = a.pressKeys(ctx, caller, req.Keys)
 	case a.State != port.Blocked:
@@ -109,7 +109,7 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *p
 		result.Outcome = Shown
 		result.Question = cmp.Or(result.Question, &project.QuestionReport{Choices: []screen.Choice{}})
 		result.Hint = a.answerHint()
-		err = a.noteShown(ctx, a.Question(), requestOf(caller))
+		err = a.noteShown(ctx, requestOf(caller))
 	default:
 		result.Outcome = Closed
 		if result.Choice, err = a.choose(ctx, caller, req); result.Choice != nil {
@@ -128,6 +128,7 @@ func awaitQuestion(ctx context.Context, p *project.Project, caller *op.Caller, i
 	var first *screen.Question
 	sawNoQuestion := false
 	req.preferBlocked = true
+	req.preferQuestion = req.To
 	a, err := awaitAgent(ctx, p, caller, issue, req.Target, func(a addressee) bool {
 		sawNoQuestion = sawNoQuestion || (first == nil && a.State != port.Blocked)
 		if q := a.Question(); first == nil && q != nil && !q.FromTitle {
@@ -143,9 +144,20 @@ func awaitQuestion(ctx context.Context, p *project.Project, caller *op.Caller, i
 	}
 	isNew := first != nil && (sawNoQuestion || !first.Within(a.Question()))
 	if isNew && (req.Choice != "" || a.mayApprove(req.Keys)) {
-		return a, changedError(issue.Key, a.Question())
+		return a, a.asker().changedError(a.Question())
 	}
 	return a, nil
+}
+
+// notAskedError is the error for an ID that the agent's question does not have. It names the agent, since
+// that may not be the one whose question the user means.
+func (a addressee) notAskedError(id string) error {
+	const refusal = "The question with the ID %s is not open in %s, so iw answered nothing"
+	q := a.Question()
+	if q == nil {
+		return fault.New(codeQuestionChanged, refusal, id, a.issue.Key).WithHint("Look with 'iw read %s'", a.issue.Key)
+	}
+	return fault.New(codeQuestionChanged, refusal+". %s asks:\n%w", id, a.issue.Key, a.Name(), a.asker().quote(q)).WithHint("%s", a.answerHint())
 }
 
 // mayApprove is false if keys is empty, or is just what closes this agent's questions. That is
@@ -200,7 +212,7 @@ func (a addressee) pressKeys(ctx context.Context, caller *op.Caller, keys []port
 		return err
 	}
 	if q := a.Question(); q != nil && !q.FromTitle {
-		err := t.pauseBeforeAnswer(ctx, q)
+		err := t.pauseBeforeAnswer(ctx, q.Same)
 		if err != nil && (a.mayApprove(keys) || !fault.Is(err, codeQuestionChanged)) {
 			return err
 		}
@@ -235,7 +247,7 @@ func (a addressee) pressKeys(ctx context.Context, caller *op.Caller, keys []port
 func (a addressee) answerHint() string {
 	key := a.issue.Key
 	if q := a.Question(); q != nil {
-		return answerHint(key, q)
+		return a.asker().answerHint(q)
 	}
 	hint := "See it with 'iw read " + key + "', and press keys with 'iw answer " + key + " --keys KEY...'"
 	if !a.ByScreen {

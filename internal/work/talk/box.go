@@ -197,7 +197,7 @@ func (d *delivery) blocked(ctx context.Context, q *screen.Question, consequence 
 	if drawn {
 		q = now.Question
 	}
-	return blockedError(d.key, d.kind, q, consequence)
+	return d.blockedError(q, consequence)
 }
 
 func (d *delivery) holds(r screen.Reading) bool {

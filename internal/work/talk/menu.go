@@ -33,7 +33,7 @@ func (t terminal) choose(ctx context.Context, q *screen.Question, answer string)
 	}
 	switch {
 	case index != screen.None && q.Several:
-		return nil, fault.New(codeNoChoice, "The question takes several choices, and one number does not answer it:\n%w", quotedQuestion{q}).WithHint("%s", answerHint(t.key, q))
+		return nil, fault.New(codeNoChoice, "The question takes several choices, and one number does not answer it:\n%w", t.quote(q)).WithHint("%s", t.answerHint(q))
 	case index != screen.None && q.Typed:
 		return &q.Choices[index], t.typeNumber(ctx, q, q.Choices[index].Number)
 	case index != screen.None:
@@ -41,8 +41,8 @@ func (t terminal) choose(ctx context.Context, q *screen.Question, answer string)
 	case answer == "no":
 		return nil, t.pressDeclineKeys(ctx, q)
 	}
-	return nil, fault.New(codeNoChoice, "The question has no choice that is plainly '%s':\n%w", answer, quotedQuestion{q}).
-		WithHint("Give a choice's number, 'no' to close it, or --keys")
+	return nil, fault.New(codeNoChoice, "The question has no choice that is plainly '%s':\n%w", answer, t.quote(q)).
+		WithHint("%s", t.answerHint(q))
 }
 
 // dismiss closes the question with the agent's key for that. It picks no choice, since
@@ -65,18 +65,18 @@ func (t terminal) readyForAnswer(ctx context.Context, q *screen.Question) (*scre
 	if err != nil {
 		return nil, err
 	}
-	return q, t.pauseBeforeAnswer(ctx, q)
+	return q, t.pauseBeforeAnswer(ctx, q.Within)
 }
 
-// pauseBeforeAnswer lets the moment pass in which a new dialog ignores keys. It fails if
-// the question has gone or changed meanwhile.
-func (t terminal) pauseBeforeAnswer(ctx context.Context, q *screen.Question) error {
+// pauseBeforeAnswer lets the moment pass in which a new dialog ignores keys. It fails unless
+// same then finds the question still there.
+func (t terminal) pauseBeforeAnswer(ctx context.Context, same func(*screen.Question) bool) error {
 	if err := run.Pause(ctx, t.pace.beforeAnswer); err != nil {
 		return err
 	}
-	now, unchanged, err := t.await(ctx, t.pace.look, func(r screen.Reading) bool { return q.Within(r.Question) })
+	now, unchanged, err := t.await(ctx, t.pace.look, func(r screen.Reading) bool { return same(r.Question) })
 	if err == nil && !unchanged {
-		return changedError(t.key, now.Question)
+		return t.changedError(now.Question)
 	}
 	return err
 }
@@ -100,7 +100,7 @@ func (t terminal) activate(ctx context.Context, q *screen.Question) (*screen.Que
 	}
 	now, _, err = t.await(ctx, t.pace.retry, func(r screen.Reading) bool { return q.Same(r.Question) && r.Question.Highlighted != screen.None })
 	if err == nil && !q.Same(now.Question) {
-		err = changedError(t.key, now.Question)
+		err = t.changedError(now.Question)
 	}
 	return now.Question, err
 }
@@ -129,7 +129,7 @@ func (t terminal) pick(ctx context.Context, q *screen.Question, index int) error
 			return err
 		}
 		if !same(now.Question) {
-			return changedError(t.key, now.Question)
+			return t.changedError(now.Question)
 		}
 		if !moved {
 			misses++
@@ -155,7 +155,7 @@ func (t terminal) typeNumber(ctx context.Context, q *screen.Question, number int
 		return err
 	}
 	if !q.Same(now.Question) {
-		return changedError(t.key, now.Question)
+		return t.changedError(now.Question)
 	}
 	// Such a question takes no paste, and no Enter that comes in one read with the number.
 	for _, digit := range strconv.Itoa(number) {
@@ -191,7 +191,7 @@ func (t terminal) settle(ctx context.Context, q *screen.Question, same func(*scr
 		return err
 	}
 	if !unchanged {
-		return changedError(t.key, now.Question)
+		return t.changedError(now.Question)
 	}
 	if err := t.press(ctx, keys...); err != nil {
 		return err
@@ -215,38 +215,7 @@ func (t terminal) settle(ctx context.Context, q *screen.Question, same func(*scr
 	return nil
 }
 
-// changedError is the error for a question that has given way to another, or to none.
-func changedError(key string, now *screen.Question) error {
-	if now == nil {
-		return fault.New(codeQuestionChanged, "The question in %s has gone, so iw answered nothing", key).WithHint("Look with 'iw read %s'", key)
-	}
-	return fault.New(codeQuestionChanged, "The question in %s has changed, so iw answered nothing. It is now:\n%w", key, quotedQuestion{now}).
-		WithHint("%s", answerHint(key, now))
-}
-
 func (t terminal) answerNotTaken(q *screen.Question, cause string) error {
-	return fault.New(codeAnswerNotTaken, "%s:\n%w", cause, quotedQuestion{q}).
+	return fault.New(codeAnswerNotTaken, "%s:\n%w", cause, t.quote(q)).
 		WithHint("Look with 'iw read %[1]s'. Answer it in its pane, or with 'iw answer %[1]s --keys KEY...'", t.key)
-}
-
-// blockedError says what an agent asks. The consequence follows its first words.
-func blockedError(key, kind string, q *screen.Question, consequence string) *fault.Error {
-	what := "an answer"
-	if q.Trust {
-		what = "an answer to a trust dialog"
-	}
-	return fault.New(CodeBlocked, "%s is waiting for %s in %s%s:\n%w", kind, what, key, consequence, quotedQuestion{q}).WithHint("%s", answerHint(key, q))
-}
-
-// answerHint names the question in the command that it suggests, so that this can answer no other.
-func answerHint(key string, q *screen.Question) string {
-	command := "iw answer " + key + " --to " + idOf(q)
-	if len(q.Choices) == 0 || q.Several {
-		return "Answer it in its pane, close it with '" + command + " no', or press keys with --keys"
-	}
-	answers := "no|NUMBER"
-	if q.Yes != screen.None {
-		answers = "yes|" + answers
-	}
-	return "Answer it in its pane, or with '" + command + " " + answers + "'"
 }

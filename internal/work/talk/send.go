@@ -199,7 +199,7 @@ func (m *message) typeLine(ctx context.Context) error {
 func (m *message) putInBox(ctx context.Context) error {
 	if q := m.to.Question(); q != nil {
 		if !m.Force || q.Trust {
-			return blockedError(m.issue.Key, m.to.Kind, q, ", so nothing was sent")
+			return m.to.asker().blockedError(q, ", so nothing was sent")
 		}
 		if err := m.dismissQuestion(ctx); err != nil {
 			return err

@@ -8,18 +8,10 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/iterative-works/iw/internal/agent"
-	"github.com/iterative-works/iw/internal/agent/screen"
 	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/op"
 	"github.com/iterative-works/iw/internal/project"
 )
-
-// quotedQuestion is the part of an error that shows a question.
-type quotedQuestion struct{ question *screen.Question }
-
-func (q quotedQuestion) Error() string { return project.ReportQuestion(q.question).String() }
-
-func idOf(q *screen.Question) string { return project.ReportQuestion(q).ID }
 
 // occasionFor is the occasion of a question that stops a command of this caller.
 func occasionFor(caller *op.Caller) agent.Occasion {
@@ -40,7 +32,7 @@ func requestOf(caller *op.Caller) agent.Occasion {
 // checkMeant is for an answer that names no question. It fails unless the open question is the one
 // that iw has shown the user, or iw has shown them none.
 func (a addressee) checkMeant(caller *op.Caller, target Target) error {
-	open := idOf(a.Question())
+	open := a.asker().quote(a.Question()).ID
 	// Unless the user names an agent, they may mean a question of any of the issue's agents.
 	named := target.Agent != "" || target.Pane != ""
 	for _, run := range a.shownRuns() {
@@ -52,7 +44,7 @@ func (a addressee) checkMeant(caller *op.Caller, target Target) error {
 			switch {
 			case shown.Question == "" || shown.Question == open:
 			case run.Pane == a.Pane:
-				return changedError(a.issue.Key, a.Question())
+				return a.asker().changedError(a.Question())
 			case !named && shown.How != agent.Superseded:
 				return a.otherAgentError()
 			}
@@ -62,8 +54,8 @@ func (a addressee) checkMeant(caller *op.Caller, target Target) error {
 }
 
 func (a addressee) otherAgentError() error {
-	return fault.New(codeQuestionChanged, "You may mean the question of another agent in %s, so iw answered nothing. The answer would go to %s, which asks:\n%w", a.issue.Key, a.Name(), quotedQuestion{a.Question()}).
-		WithHint("Say which agent you mean with --agent NAME")
+	return fault.New(codeQuestionChanged, "You may mean the question of another agent in %s, so iw answered nothing. The answer would go to %s, which asks:\n%w", a.issue.Key, a.Name(), a.asker().quote(a.Question())).
+		WithHint("%s\nSee another agent's question with 'iw answer %s --agent NAME'", a.answerHint(), a.issue.Key)
 }
 
 // shownRuns are those of the issue's living agents whose question iw has shown.
@@ -85,15 +77,20 @@ func NotePrinted(ctx context.Context, p *project.Project, issue *project.Checkou
 		return err
 	}
 	a := addressee{View: *view, issue: issue, backend: p.BackendOf(issue)}
-	return a.noteShown(ctx, a.Question(), how)
+	return a.noteShown(ctx, how)
 }
 
-// noteShown remembers q, so that a later answer cannot go to another question. It does nothing for nil.
-func (a addressee) noteShown(ctx context.Context, q *screen.Question, how agent.Occasion) error {
-	if q == nil {
+// noteShown remembers the agent's open question, if it has one.
+func (a addressee) noteShown(ctx context.Context, how agent.Occasion) error {
+	if a.Question() == nil {
 		return nil
 	}
-	shown := shownHere(q, how)
+	return a.remember(ctx, a.asker().quote(a.Question()).ID, how)
+}
+
+// remember notes that the question with this ID was printed, so that a later answer cannot go to another.
+func (a addressee) remember(ctx context.Context, id string, how agent.Occasion) error {
+	shown := shownHere(id, how)
 	var own agent.Turn
 	var others []agent.Run
 	for _, run := range a.shownRuns() {
@@ -118,9 +115,9 @@ func (a addressee) noteShown(ctx context.Context, q *screen.Question, how agent.
 	return err
 }
 
-// shownHere is q as this process prints it.
-func shownHere(q *screen.Question, how agent.Occasion) agent.Shown {
-	shown := agent.Shown{Question: idOf(q), How: how}
+// shownHere is the question with this ID, as this process prints it.
+func shownHere(id string, how agent.Occasion) agent.Shown {
+	shown := agent.Shown{Question: id, How: how}
 	if how.MayBeUnread() {
 		shown.Job = unix.Getpgrp()
 	}
@@ -133,6 +130,6 @@ func shownHere(q *screen.Question, how agent.Occasion) agent.Shown {
 // noteQuestionIn remembers the question that err shows, if it shows one.
 func (a addressee) noteQuestionIn(ctx context.Context, err error, how agent.Occasion) {
 	if quoted, ok := errors.AsType[quotedQuestion](err); ok {
-		_ = a.noteShown(ctx, quoted.question, how) // err is the failure to tell
+		_ = a.remember(ctx, quoted.ID, how) // err is the failure to tell
 	}
 }

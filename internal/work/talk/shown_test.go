@@ -132,6 +132,19 @@ func TestAnAnswerThatNamesItsQuestionGoesToNoOther(t *testing.T) {
 	}
 }
 
+func TestKeysApproveNoQuestionThatGrowsBeforeTheFirstOfThem(t *testing.T) {
+	d := newDesk(t)
+	d.launch("robot", "p")
+	robot := &d.backend.robot
+	robot.ask("Allow ls?")
+	a, err := awaitQuestion(t.Context(), d.p, d.Caller(), d.issue, AnswerRequest{})
+	d.must(err)
+	robot.growsAt = robot.events + 1
+	if err := a.pressKeys(t.Context(), d.Caller(), []port.Key{port.KeyEnter}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+		t.Errorf("%v; the robot is %+v", err, robot)
+	}
+}
+
 func TestATerminalDoesNotReplaceAQuestionThatAnotherHasShown(t *testing.T) {
 	t.Parallel()
 	for name, alsoHere := range map[string]bool{"only there": false, "here too": true} {
@@ -145,7 +158,7 @@ func TestATerminalDoesNotReplaceAQuestionThatAnotherHasShown(t *testing.T) {
 			if alsoHere {
 				d.printReport(agent.OnTerminal)
 			}
-			elsewhere := shownHere(shown.Agent.Asking().Question(), agent.OnTerminal)
+			elsewhere := shownHere(shown.Agent.Question.ID, agent.OnTerminal)
 			elsewhere.Terminal++
 			d.note(owner, elsewhere)
 
@@ -364,7 +377,7 @@ func TestEachAgentKeepsTheQuestionThatWasShownOfIt(t *testing.T) {
 				show := func(name, text string, how agent.Occasion) {
 					a, err := awaitAgent(t.Context(), d.p, d.Caller(), d.issue, Target{Agent: name}, func(addressee) bool { return true })
 					d.must(err)
-					d.must(a.noteShown(t.Context(), &screen.Question{Text: text}, how))
+					d.must(a.remember(t.Context(), agent.Fingerprint(text), how))
 				}
 				show("second", "Allow cp?", others)
 				show("robot", "Allow ls?", own)

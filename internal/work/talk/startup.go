@@ -42,7 +42,7 @@ func AwaitStart(ctx context.Context, p *project.Project, caller *op.Caller, chec
 				if now := time.Now(); s.DrawsQuestion(now) || s.AwaitsRedraw(now) {
 					return false
 				}
-				blocked := blockedError(c.Key, s.Kind, q, "")
+				blocked := s.asker().blockedError(q, "")
 				s.noteQuestionIn(ctx, blocked, occasionFor(caller))
 				caller.Warn("%s\n%s", ui.Clean(blocked.Message), blocked.Hint)
 			}

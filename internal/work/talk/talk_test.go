@@ -302,7 +302,7 @@ func TestAnswer(t *testing.T) {
 		"an agent looks":      {req: AnswerRequest{FromAgent: "claude"}},
 		"an agent agrees":     {req: AnswerRequest{Choice: "yes", FromAgent: "claude"}, code: codeAnswerByAgent},
 		"an agent's keys":     {req: AnswerRequest{Keys: []port.Key{port.KeyEnter}, FromAgent: "claude"}, code: codeAnswerByAgent},
-		"to another question": {req: AnswerRequest{Choice: "yes", To: idOf(&screen.Question{Text: "Allow rm?"})}, code: codeQuestionChanged},
+		"to another question": {req: AnswerRequest{Choice: "yes", To: agent.Fingerprint("Allow rm?")}, code: codeQuestionChanged},
 		"to the idle agent":   {req: AnswerRequest{Choice: "yes", Target: Target{Agent: "liner"}}, code: codeNoQuestion},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -13,12 +13,10 @@ import (
 
 // terminal types to an agent, and watches its screen for the effect.
 type terminal struct {
+	asker
 	port.Viewer
 	keyboard port.Keyboard
-	pane     port.PaneID
 	profile  profile.Profile
-	// key and kind name the agent in messages.
-	key, kind string
 	// earlier is the fingerprint of iw's last text. That may be in the box still, as a
 	// question came just then, or again, as its turn was interrupted.
 	earlier string
@@ -51,7 +49,7 @@ func (a addressee) terminal() (terminal, error) {
 		earlier = a.Run.Turn.Message
 	}
 	return terminal{
-		Viewer: viewer, keyboard: keyboard, pane: a.Pane, profile: a.kinds.Of(a.Kind), key: a.issue.Key, kind: a.Kind, earlier: earlier,
+		asker: a.asker(), Viewer: viewer, keyboard: keyboard, profile: a.kinds.Of(a.Kind), earlier: earlier,
 		inFront: a.ensureInFront,
 		pace: pace{
 			look: 50 * time.Millisecond, retry: 2 * time.Second, giveUp: max(agent.Patience(), 2*time.Second),

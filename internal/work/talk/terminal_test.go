@@ -62,6 +62,8 @@ type robot struct {
 	boxFirst bool
 	// details are added to the question at the next key.
 	details string
+	// growsAt is the number of the look or key before which the question gains a row.
+	growsAt int
 
 	messages, chosen []string
 }
@@ -82,6 +84,9 @@ func (r *robot) tick() {
 	r.events++
 	if r.events == r.asksAt {
 		r.ask("Allow rm?")
+	}
+	if r.events == r.growsAt {
+		r.question += "\nin /etc"
 	}
 	if r.events == r.wakesAt {
 		r.read(r.unread)
@@ -190,7 +195,7 @@ func (r *robot) pressInMenu(key port.Key) {
 
 func (r *robot) terminal() terminal {
 	return terminal{
-		Viewer: r, keyboard: r, pane: "p", profile: robotProfile, key: "A-1", kind: "robot", earlier: agent.Fingerprint("earlier"),
+		asker: asker{key: "A-1", kind: "robot", pane: "p"}, Viewer: r, keyboard: r, profile: robotProfile, earlier: agent.Fingerprint("earlier"),
 		inFront: func(context.Context) error { return nil },
 		pace:    pace{retry: time.Millisecond, giveUp: time.Millisecond},
 	}

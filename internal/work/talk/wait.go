@@ -64,7 +64,7 @@ func WaitEach(ctx context.Context, p *project.Project, caller *op.Caller, issues
 	}
 	end := func(w *waiter) {
 		if req.PrintsReport || w.verdict == agent.Blocked {
-			_ = w.last.noteShown(ctx, w.last.Question(), occasionFor(caller)) // the wait has ended all the same
+			_ = w.last.noteShown(ctx, occasionFor(caller)) // the wait has ended all the same
 		}
 		if w.verdict != agent.Pending {
 			w.tell(caller)
@@ -158,7 +158,7 @@ func verdictError(kinds profile.Catalog, key string, v agent.View, verdict agent
 	case agent.Blocked:
 		failure := fault.New(CodeBlocked, "%s is waiting for an answer", v.Kind).WithHint("See the question with %s", look)
 		if q := v.Question(); q != nil {
-			failure = blockedError(key, v.Kind, q, "")
+			failure = askerOf(key, v).blockedError(q, "")
 		}
 		failure.Exit = exitBlocked
 		return failure
