@@ -35,14 +35,15 @@ func (t *Trash) Preview(ctx context.Context, e Entry, to string) (p Preview, err
 		p.Admin = t.registered(cmp.Or(e.journal.Target.Admin, e.Admin))
 	}
 	var found target
-	switch e.State {
-	case Removing: // its branch and admin folder are free only once that has been finished
-		found = target{Dir: cmp.Or(to, e.Dir), Admin: e.Admin, Branch: e.Branch}
-		p.NeverArrived = removal{&LockedEntry{Entry: e, t: t}}.resumesBackwards()
-		if !p.NeverArrived {
-			err = t.checkPathFree(ctx, e, found.Dir)
-		}
-	case Restoring:
+	killed := removal{&LockedEntry{Entry: e, t: t}}
+	p.NeverArrived = e.State == Removing && killed.resumesBackwards()
+	switch {
+	case p.NeverArrived:
+		found = e.targetAt(to)
+	case e.State == Removing && killed.stillRegistered(ctx): // so nothing else can have its branch or admin folder
+		found = e.targetAt(to)
+		err = t.checkPathFree(ctx, e, found.Dir)
+	case e.State == Restoring:
 		found = e.journal.Target
 	default:
 		found, err = t.targetFor(ctx, e, to)

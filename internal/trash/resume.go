@@ -67,6 +67,12 @@ func (c removal) moveStarted() bool {
 		paths.Exists(c.adminDir()) || c.adminIn().begun()
 }
 
+// stillRegistered reports whether git still has the worktree that is being removed.
+func (c removal) stillRegistered(ctx context.Context) bool {
+	_, ours := c.registration(ctx)
+	return ours
+}
+
 // resumesBackwards reports whether resume would roll the removal back.
 func (c removal) resumesBackwards() bool { return !c.moveStarted() || c.filesIn().canTakeBack() }
 

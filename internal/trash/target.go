@@ -22,10 +22,15 @@ type target struct {
 	Links  []link `json:"links,omitempty"`
 }
 
+// targetAt has the entry's old names, and its old path unless to is given.
+func (e Entry) targetAt(to string) target {
+	return target{Dir: cmp.Or(to, e.Dir), Admin: e.Admin, Branch: e.Branch}
+}
+
 // targetFor chooses the entry's old path and branch, and refuses if either is in use. If another folder is
 // given in to, it chooses a new branch name instead of refusing.
 func (t *Trash) targetFor(ctx context.Context, e Entry, to string) (target, error) {
-	found := target{Dir: cmp.Or(to, e.Dir), Admin: e.Admin, Branch: e.Branch}
+	found := e.targetAt(to)
 	if err := t.checkPathFree(ctx, e, found.Dir); err != nil {
 		return found, err
 	}
@@ -61,8 +66,9 @@ func (t *Trash) checkPathFree(ctx context.Context, e Entry, dir string) error {
 	if err != nil {
 		return err
 	}
+	stillRegistered := e.State == Removing && removal{&LockedEntry{Entry: e, t: t}}.stillRegistered(ctx)
 	for _, w := range all {
-		itself := e.State == Removing && paths.Same(w.Admin, t.registered(e.Admin))
+		itself := stillRegistered && paths.Same(w.Admin, t.registered(e.Admin))
 		if samePath(w.Dir, dir) && !itself {
 			return cannotRestore(e, CodePathInUse, ": another worktree is registered at %s", w.Dir)
 		}

@@ -1,6 +1,7 @@
 package trashtest
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -33,4 +34,14 @@ func SetAside(t *testing.T, home *testenv.Home, dir string) string {
 		t.Fatal(err)
 	}
 	return aside
+}
+
+// MoveIn takes the removal of KillAtStart almost to its end: it moves the worktree's folder and
+// its admin folder into the entry.
+func MoveIn(t *testing.T, repo, dir, entry string) {
+	t.Helper()
+	admin := filepath.Join(repo, ".git/worktrees", filepath.Base(dir))
+	if err := errors.Join(os.Rename(dir, filepath.Join(entry, "files")), os.Rename(admin, filepath.Join(entry, "admin"))); err != nil {
+		t.Fatal(err)
+	}
 }

@@ -86,7 +86,7 @@ func TestADryRunForeseesTheRestoreOfFilesWhoseOldPathIsTaken(t *testing.T) {
 	dir := f.AddCheckout("IW-1")
 	trashtest.KillAtStart(f.Home, f.Main, "IW-1", dir)
 	trashtest.SetAside(t, f.Home, dir)
-	f.Home.Write(filepath.Join(dir, "late.txt"), "written after the kill")
+	f.Write(filepath.Join(dir, "late.txt"), "written after the kill")
 
 	if _, err := undoNamed(plan.DryRun(t.Context()), f, "IW-1", Options{}); !fault.Is(err, trash.CodePathInUse) {
 		t.Errorf("the dry run into the old path gave %v", err)
@@ -97,6 +97,25 @@ func TestADryRunForeseesTheRestoreOfFilesWhoseOldPathIsTaken(t *testing.T) {
 		t.Errorf("the dry run gave %q, %v", report.Plan, err)
 	}
 	if _, err := undoNamed(t.Context(), f, "IW-1", elsewhere); err != nil || !paths.Exists(filepath.Join(elsewhere.To, ".git")) {
+		t.Errorf("the worktree did not come back: %v", err)
+	}
+}
+
+func TestAKilledRemovalIsNotUndoneOntoAnotherWorktreesPath(t *testing.T) {
+	t.Parallel()
+	f := projecttest.New(t, "")
+	dir := f.AddCheckout("IW-1")
+	trashtest.MoveIn(t, f.Main, dir, trashtest.KillAtStart(f.Home, f.Main, "IW-1", dir))
+	f.Run(f.Main, "git", "worktree", "add", "--detach", dir) // git gives it the same admin name
+	f.Run(f.Main, "rm", "-r", dir)
+
+	for name, ctx := range map[string]context.Context{"dry run": plan.DryRun(t.Context()), "real run": t.Context()} {
+		if _, err := undoNamed(ctx, f, "IW-1", Options{}); !fault.Is(err, trash.CodePathInUse) {
+			t.Errorf("the %s gave %v", name, err)
+		}
+	}
+	_, err := undoNamed(t.Context(), f, "IW-1", Options{To: dir + "-back"})
+	if err != nil || !paths.Exists(filepath.Join(dir+"-back", ".git")) {
 		t.Errorf("the worktree did not come back: %v", err)
 	}
 }
