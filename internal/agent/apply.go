@@ -29,8 +29,8 @@ func Apply(s State, event Event, now time.Time) State {
 		s.Turn = s.Turn.Showing(e)
 	case OtherShown:
 		if e.Question.replaces(s.Turn.Shown) {
-			s.Turn.Shown.How = Superseded
-			s.Turn.Shown.Job = 0
+			s.Turn.How = Superseded
+			s.Turn.Job = 0
 		}
 		if e.Question.How.ToPerson() && e.Question.replaces(s.Turn.ShownToPerson) {
 			s.Turn.ShownToPerson.How = Superseded

@@ -22,6 +22,8 @@ type View struct {
 	Observation Observation
 	// ByScreen is set when iw goes by the agent's screen and files, and not by its reports.
 	ByScreen bool
+	// HasPeers is set if the issue has a running agent of another name, so that a command must say which it means.
+	HasPeers bool
 
 	// Failed is set after a turn that ended in an error, and Interrupted after one that a
 	// crash or a reboot cut short. Unseen is set until the user has looked at a finished turn.

@@ -40,7 +40,7 @@ type AgentReport struct {
 
 // QuestionReport is an agent's question. If iw cannot read it, there are no choices.
 type QuestionReport struct {
-	// ID is made from the words and from the pane that shows them. It changes if a resize splits a word.
+	// ID is made from the words, the agent's name and its pane. It changes if a resize splits a word.
 	ID      string          `json:"id"`
 	Text    string          `json:"text"`
 	Choices []screen.Choice `json:"choices"`
@@ -87,10 +87,10 @@ func ReportAgent(view agent.View) *AgentReport {
 		Seen: !view.Unseen, Failed: view.Failed, Interrupted: view.Interrupted, BackgroundJobs: view.Jobs,
 	}
 	if q := view.Question(); q != nil {
-		report.Question = ReportQuestion(view.Pane, q)
+		report.Question = ReportQuestion(view.Name(), view.Pane, q)
 		report.asking = new(view)
 	} else if text := view.QuestionText(); text != "" {
-		report.Question = ReportQuestion(view.Pane, &screen.Question{Text: text})
+		report.Question = ReportQuestion(view.Name(), view.Pane, &screen.Question{Text: text})
 	}
 	if view.Delay.Reason != "" {
 		report.Delay = &DelayReport{Reason: view.Delay.Reason, Until: reportTime(view.Delay.Until)}
@@ -101,11 +101,11 @@ func ReportAgent(view agent.View) *AgentReport {
 	return report
 }
 
-// ReportQuestion is a pane's dialog as JSON output has it.
-func ReportQuestion(pane port.PaneID, q *screen.Question) *QuestionReport {
+// ReportQuestion is an agent's dialog as JSON output has it.
+func ReportQuestion(agentName string, pane port.PaneID, q *screen.Question) *QuestionReport {
 	report := &QuestionReport{Text: q.Text, Choices: append([]screen.Choice{}, q.Choices...), Trust: q.Trust, Cut: q.Cut}
 	// The quotes keep the words apart, since "rm ./x" and "rm . /x" are different commands.
-	report.ID = agent.Fingerprint(fmt.Sprintf("%q %q", pane, strings.Fields(report.String())))
+	report.ID = agent.Fingerprint(fmt.Sprintf("%q %q %q", agentName, pane, strings.Fields(report.String())))
 	return report
 }
 
@@ -148,7 +148,11 @@ func (c *Checkout) AgentsIn(record agent.Record, workspace *port.Workspace) []ag
 		panes = slices.Concat(workspace.Panes, panes)
 		maps.Copy(observations, c.observed.byWorkspace[workspace.ID])
 	}
-	return record.Views(panes, observations, agent.Host())
+	views := record.Views(panes, observations, agent.Host())
+	for n, view := range views {
+		views[n].HasPeers = slices.ContainsFunc(views, func(peer agent.View) bool { return peer.Running() && peer.Name() != view.Name() })
+	}
+	return views
 }
 
 // observedAgents is what a snapshot has seen of a checkout's agents.

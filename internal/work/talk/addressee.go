@@ -13,6 +13,7 @@ import (
 	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/project"
+	"github.com/iterative-works/iw/internal/run"
 	"github.com/iterative-works/iw/internal/work/supervise"
 	"github.com/iterative-works/iw/port"
 )
@@ -34,6 +35,14 @@ type Target struct {
 func asks(v agent.View, id string) bool {
 	q := project.ReportAgent(v).Question
 	return q != nil && q.ID == id
+}
+
+// addressOf is what follows iw read, send, wait or answer in a hint, so that the command reaches this agent.
+func addressOf(key string, v agent.View) string {
+	if v.HasPeers {
+		return key + " --agent " + run.Quote(v.Name())
+	}
+	return key
 }
 
 // pick fails if none of an issue's agents fits.
@@ -117,6 +126,8 @@ func observe(ctx context.Context, p *project.Project, issue *project.Checkout, t
 	_, err = issue.AgentDir().Save(ctx, view)
 	return a, err
 }
+
+func (a addressee) address() string { return addressOf(a.issue.Key, a.View) }
 
 // notYetSeen reports whether iw could read the agent's screen, and has not looked at it.
 func (a addressee) notYetSeen() bool {

@@ -104,7 +104,7 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *p
 	case pressesKeys:
 		err = a.pressKeys(ctx, caller, req.Keys)
 	case a.State != port.Blocked:
-		err = fault.New(codeNoQuestion, "%s is %s in %s, and iw sees no question", a.Kind, a.State, issue.Key).WithHint("Look with 'iw read %s'", issue.Key)
+		err = fault.New(codeNoQuestion, "%s is %s in %s, and iw sees no question", a.Kind, a.State, issue.Key).WithHint("Look with 'iw read %s'", a.address())
 	case req.Choice == "":
 		result.Outcome = Shown
 		result.Question = cmp.Or(result.Question, &project.QuestionReport{Choices: []screen.Choice{}})
@@ -152,12 +152,12 @@ func awaitQuestion(ctx context.Context, p *project.Project, caller *op.Caller, i
 // notAskedError is the error for an ID that the agent's question does not have. It names the agent, since
 // that may not be the one whose question the user means.
 func (a addressee) notAskedError(id string) error {
-	const refusal = "The question with the ID %s is not open in %s, so iw answered nothing"
+	const refusal = "%s has no open question with the ID %s in %s, so iw answered nothing"
 	q := a.Question()
 	if q == nil {
-		return fault.New(codeQuestionChanged, refusal, id, a.issue.Key).WithHint("Look with 'iw read %s'", a.issue.Key)
+		return fault.New(codeQuestionChanged, refusal, a.Name(), id, a.issue.Key).WithHint("Look with 'iw read %s'", a.address())
 	}
-	return fault.New(codeQuestionChanged, refusal+". %s asks:\n%w", id, a.issue.Key, a.Name(), a.asker().quote(q)).WithHint("%s", a.answerHint())
+	return fault.New(codeQuestionChanged, refusal+". It asks:\n%w", a.Name(), id, a.issue.Key, a.asker().quote(q)).WithHint("%s", a.answerOrLookElsewhere())
 }
 
 // mayApprove is false if keys is empty, or is just what closes this agent's questions. That is
@@ -245,13 +245,20 @@ func (a addressee) pressKeys(ctx context.Context, caller *op.Caller, keys []port
 
 // answerHint says how to answer a blocked agent.
 func (a addressee) answerHint() string {
-	key := a.issue.Key
 	if q := a.Question(); q != nil {
 		return a.asker().answerHint(q)
 	}
-	hint := "See it with 'iw read " + key + "', and press keys with 'iw answer " + key + " --keys KEY...'"
+	hint := "See it with 'iw read " + a.address() + "', and press keys with 'iw answer " + a.address() + " --keys KEY...'"
 	if !a.ByScreen {
-		hint += ", or type a line with 'iw send " + key + " --force TEXT'"
+		hint += ", or type a line with 'iw send " + a.address() + " --force TEXT'"
 	}
 	return hint
+}
+
+// answerOrLookElsewhere is answerHint for a user who may have meant another of the issue's agents.
+func (a addressee) answerOrLookElsewhere() string {
+	if !a.HasPeers {
+		return a.answerHint()
+	}
+	return a.answerHint() + "\nSee another agent's question with 'iw answer " + a.issue.Key + " --agent NAME'"
 }

@@ -10,11 +10,15 @@ import (
 
 // asker is an agent, as the messages about its questions name it.
 type asker struct {
-	key, kind string
-	pane      port.PaneID
+	key, kind, name string
+	pane            port.PaneID
+	// address is the result of addressOf.
+	address string
 }
 
-func askerOf(key string, v agent.View) asker { return asker{key: key, kind: v.Kind, pane: v.Pane} }
+func askerOf(key string, v agent.View) asker {
+	return asker{key: key, kind: v.Kind, name: v.Name(), pane: v.Pane, address: addressOf(key, v)}
+}
 
 func (a addressee) asker() asker { return askerOf(a.issue.Key, a.View) }
 
@@ -24,13 +28,13 @@ type quotedQuestion struct{ *project.QuestionReport }
 func (q quotedQuestion) Error() string { return q.String() }
 
 func (a asker) quote(q *screen.Question) quotedQuestion {
-	return quotedQuestion{project.ReportQuestion(a.pane, q)}
+	return quotedQuestion{project.ReportQuestion(a.name, a.pane, q)}
 }
 
 // changedError is the error for a question that has given way to another, or to none.
 func (a asker) changedError(now *screen.Question) error {
 	if now == nil {
-		return fault.New(codeQuestionChanged, "The question in %s has gone, so iw answered nothing", a.key).WithHint("Look with 'iw read %s'", a.key)
+		return fault.New(codeQuestionChanged, "The question in %s has gone, so iw answered nothing", a.key).WithHint("Look with 'iw read %s'", a.address)
 	}
 	return fault.New(codeQuestionChanged, "The question in %s has changed, so iw answered nothing. It is now:\n%w", a.key, a.quote(now)).
 		WithHint("%s", a.answerHint(now))
@@ -45,11 +49,15 @@ func (a asker) blockedError(q *screen.Question, consequence string) *fault.Error
 	return fault.New(CodeBlocked, "%s is waiting for %s in %s%s:\n%w", a.kind, what, a.key, consequence, a.quote(q)).WithHint("%s", a.answerHint(q))
 }
 
-// answerHint names the question in the command that it suggests, so that this can answer no other.
+// answerCommand begins a command that can answer no other question than q.
+func (a asker) answerCommand(q *screen.Question) string {
+	return "iw answer " + a.key + " --to " + a.quote(q).ID
+}
+
 func (a asker) answerHint(q *screen.Question) string {
-	command := "iw answer " + a.key + " --to " + a.quote(q).ID
+	command := a.answerCommand(q)
 	if len(q.Choices) == 0 || q.Several {
-		return "Answer it in its pane, close it with '" + command + " no', or press keys with --keys"
+		return "Answer it in its pane, close it with '" + command + " no', or press keys with '" + command + " --keys KEY...'"
 	}
 	answers := "no|NUMBER"
 	if q.Yes != screen.None {

@@ -49,7 +49,7 @@ func (d *delivery) run(ctx context.Context) error {
 		return d.notTaken(ctx, "%s shows no input box that iw knows, so nothing was sent")
 	case empty.Shell:
 		return fault.New(codeNotTaken, "%s is in shell mode in %s, and would run the text as a command, so nothing was sent", d.kind, d.key).
-			WithHint("Leave that mode in its pane, or with 'iw answer %s --keys esc'", d.key)
+			WithHint("Leave that mode in its pane, or with 'iw answer %s --keys esc'", d.address)
 	}
 	if agent.Fingerprint(empty.Input) == d.earlier || (d.retried && d.holds(empty)) {
 		if empty, err = d.clear(ctx, empty); err != nil {
@@ -240,5 +240,5 @@ func backspaces(count int) []port.Key { return slices.Repeat([]port.Key{port.Key
 func (t terminal) notTaken(ctx context.Context, format string) error {
 	screens, _ := t.Screens(ctx, t.pane)
 	return fault.New(codeNotTaken, format+". Its screen ends with:\n%s", t.kind, screen.Tail(screens[t.pane], 12)).
-		WithHint("Go there with 'iw open %[1]s', or press keys with 'iw answer %[1]s --keys KEY...'", t.key)
+		WithHint("Go there with 'iw open %s', or press keys with 'iw answer %s --keys KEY...'", t.key, t.address)
 }

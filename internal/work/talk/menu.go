@@ -217,5 +217,5 @@ func (t terminal) settle(ctx context.Context, q *screen.Question, same func(*scr
 
 func (t terminal) answerNotTaken(q *screen.Question, cause string) error {
 	return fault.New(codeAnswerNotTaken, "%s:\n%w", cause, t.quote(q)).
-		WithHint("Look with 'iw read %[1]s'. Answer it in its pane, or with 'iw answer %[1]s --keys KEY...'", t.key)
+		WithHint("Look with 'iw read %s'. Answer it in its pane, or with '%s --keys KEY...'", t.address, t.answerCommand(q))
 }

@@ -83,7 +83,7 @@ func ReadAnswer(ctx context.Context, p *project.Project, caller *op.Caller, chec
 		if view.State == port.Exited {
 			return Screen{}, silent.WithHint("It has exited. Go on with %s", commandToGoOn(p.Config.Kinds, checkout.Key, view))
 		}
-		return Screen{}, silent.WithHint("Wait for it with 'iw wait %[1]s', or see its screen with 'iw read %[1]s'", checkout.Key)
+		return Screen{}, silent.WithHint("Wait for it with 'iw wait %[1]s', or see its screen with 'iw read %[1]s'", addressOf(checkout.Key, view))
 	case view.Interrupted:
 		caller.Warn("The turn of %s was cut short, so this answer is unfinished", view.Kind)
 	case agent.Busy(view.State):

@@ -170,10 +170,10 @@ func (m *message) typeLine(ctx context.Context) error {
 	switch {
 	case m.to.State == port.Blocked && !m.Force:
 		return fault.New(CodeBlocked, "%s is waiting for an answer in %s, and would take the text for it", kind, key).
-			WithHint("See the question with 'iw read %[1]s'. Answer it there, or with 'iw send %[1]s --force TEXT'", key)
+			WithHint("See the question with 'iw read %[1]s'. Answer it there, or with 'iw send %[1]s --force TEXT'", m.to.address())
 	case mayBeAnswer && !m.Force:
 		return fault.New(CodeUnreadable, "iw cannot tell whether %s is asking a question in %s, so nothing was sent", kind, key).
-			WithHint("%s. Or look with 'iw read %s', and send with --force", NoStateHint(m.project.Config.Kinds, key, m.to.View), key)
+			WithHint("%s. Or look with 'iw read %s', and send with --force", NoStateHint(m.project.Config.Kinds, key, m.to.View), m.to.address())
 	case mayBeAnswer && m.FromAgent != "":
 		return answerByAgentError(m.FromAgent, key)
 	}

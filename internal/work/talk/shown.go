@@ -55,14 +55,14 @@ func (a addressee) checkMeant(caller *op.Caller, target Target) error {
 
 func (a addressee) otherAgentError() error {
 	return fault.New(codeQuestionChanged, "You may mean the question of another agent in %s, so iw answered nothing. The answer would go to %s, which asks:\n%w", a.issue.Key, a.Name(), a.asker().quote(a.Question())).
-		WithHint("%s\nSee another agent's question with 'iw answer %s --agent NAME'", a.answerHint(), a.issue.Key)
+		WithHint("%s", a.answerOrLookElsewhere())
 }
 
 // shownRuns are those of the issue's living agents whose question iw has shown.
 func (a addressee) shownRuns() []agent.Run {
 	record, _ := a.issue.AgentDir().Read() // the note that follows tells of a failure
 	return slices.DeleteFunc(record.Runs, func(run agent.Run) bool {
-		return (run.Turn.Shown.Question == "" && run.Turn.ShownToPerson.Question == "") || !run.Owner.Alive()
+		return (run.Turn.Question == "" && run.Turn.ShownToPerson.Question == "") || !run.Owner.Alive()
 	})
 }
 

@@ -1,6 +1,7 @@
 package talk
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"syscall"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/screen"
+	"github.com/iterative-works/iw/internal/fault"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/port"
 )
@@ -142,6 +144,28 @@ func TestKeysApproveNoQuestionThatGrowsBeforeTheFirstOfThem(t *testing.T) {
 	robot.growsAt = robot.events + 1
 	if err := a.pressKeys(t.Context(), d.Caller(), []port.Key{port.KeyEnter}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
 		t.Errorf("%v; the robot is %+v", err, robot)
+	}
+}
+
+func TestAHintReachesTheAgentThatItIsAbout(t *testing.T) {
+	d := newDesk(t)
+	d.launch("robot", "p")
+	d.launch("liner", "q", port.Working, port.Blocked)
+	robot := &d.backend.robot
+	robot.ask("Allow ls?")
+	shown, err := d.answer(AnswerRequest{Target: Target{Agent: "robot"}})
+	d.must(err)
+	robot.lose = 1
+	_, notTaken := d.answer(AnswerRequest{Choice: "yes", To: shown.Question.ID})
+	_, notSent := d.send(SendRequest{Text: "hello", Target: Target{Agent: "liner"}})
+	for command, err := range map[string]error{
+		"iw read A-1 --agent robot":                           notTaken,
+		"iw answer A-1 --to " + shown.Question.ID + " --keys": notTaken,
+		"iw send A-1 --agent liner --force":                   notSent,
+	} {
+		if failure, ok := errors.AsType[*fault.Error](err); !ok || !strings.Contains(failure.Hint, command) {
+			t.Errorf("no hint of %q: %+v", command, failure)
+		}
 	}
 }
 

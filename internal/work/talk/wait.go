@@ -189,14 +189,14 @@ func commandToLook(key string, v agent.View) string {
 	if v.Pane == "" {
 		return "'iw status " + key + "'"
 	}
-	return "'iw read " + key + "'"
+	return "'iw read " + addressOf(key, v) + "'"
 }
 
 // commandToGoOn gives the agent a message. For one that has ended, iw open resumes the
 // conversation if it can, and otherwise begins a new one.
 func commandToGoOn(kinds profile.Catalog, key string, v agent.View) string {
 	if v.State != port.Exited {
-		return "'iw send " + key + " TEXT'"
+		return "'iw send " + addressOf(key, v) + " TEXT'"
 	}
 	name := "NAME"
 	if (v.Run != nil && v.Run.Name != "") || kinds.Has(v.Kind) {
@@ -207,7 +207,7 @@ func commandToGoOn(kinds profile.Catalog, key string, v agent.View) string {
 
 // NoStateHint says how to get a state from an agent that has none.
 func NoStateHint(kinds profile.Catalog, key string, v agent.View) string {
-	unmatched := "Its screen matches none of iw's rules: look with 'iw read " + key + "'. "
+	unmatched := "Its screen matches none of iw's rules: look with 'iw read " + addressOf(key, v) + "'. "
 	switch {
 	case !kinds.Of(v.Kind).Screen.Exist():
 		return "Have it run 'iw agent report STATE' as its turns begin and end, or set kinds." + v.Kind + ".screen in your config"
