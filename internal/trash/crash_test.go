@@ -121,6 +121,18 @@ func TestAdminFolderPrunedByForceAfterAKill(t *testing.T) {
 	want(t, w.sh("x", "git status --short --branch"), "## x\n M a.txt")
 }
 
+func TestAKilledRemovalLeavesTheWorktreeThatHasTakenItsPlace(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "")
+	tree := w.add("x", "echo mine >a.txt")
+	w.dieAt(at("renamed"), func() { w.put(tree, false) })
+	w.sh("main", "git worktree unlock ../x; git worktree prune; git worktree add -q -b other ../x; mv ../x ../away")
+	id := w.entries()[0].ID
+	_, _, err := w.tryRestore(id, "")
+	wantCode(t, err, CodePathInUse)
+	want(t, w.sh("away", "git status --short --branch"), "## other")
+}
+
 func TestKilledDeletionIsNeverRestored(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, "")

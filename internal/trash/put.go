@@ -265,14 +265,14 @@ func (c removal) finish(ctx context.Context, work Work, recorded roots) error {
 
 // registration finds the worktree that git has under the entry's admin name. ours says that it is still
 // the one being removed: it is locked in the entry's name or, if someone unlocked it after a kill, still
-// points to the folder that has gone.
+// has its branch and points to the folder that has gone.
 func (c removal) registration(ctx context.Context) (w git.Worktree, ours bool) {
 	admin := c.t.registered(c.Admin)
 	w, found := c.t.repo.WorktreeAt(ctx, admin)
 	if !found || paths.Exists(c.adminDir()) {
 		return w, false
 	}
-	return w, c.hasAdminLock(admin) || (w.Missing && w.Dir == c.Dir)
+	return w, c.hasAdminLock(admin) || (w.Missing && w.Dir == c.Dir && w.Branch == c.Branch)
 }
 
 // disconnect replaces the trashed folder's .git file with one that leads nowhere. With the old file, git

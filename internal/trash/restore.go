@@ -40,7 +40,7 @@ func (t *Trash) Preview(ctx context.Context, e Entry, to string) (p Preview, err
 	switch {
 	case p.NeverArrived:
 		found = e.targetAt(to)
-	case e.State == Removing && killed.stillRegistered(ctx): // so nothing else can have its branch or admin folder
+	case e.State == Removing && killed.stillRegistered(ctx): // it still holds its own branch and admin folder
 		found = e.targetAt(to)
 		err = t.checkPathFree(ctx, e, found.Dir)
 	case e.State == Restoring:
