@@ -76,6 +76,14 @@ func (v View) Name() string {
 	return v.Kind
 }
 
+// Label is what a message calls the agent: its kind, or its name if it has peers, which may be of that kind too.
+func (v View) Label() string {
+	if v.HasPeers {
+		return v.Name()
+	}
+	return v.Kind
+}
+
 // Question is the dialog on the agent's screen, or nil.
 func (v View) Question() *screen.Question {
 	if v.State != port.Blocked {

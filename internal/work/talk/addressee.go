@@ -195,7 +195,7 @@ func (a addressee) ensureInFront(ctx context.Context) error {
 	if reads {
 		return nil
 	}
-	return fault.New(codeNoAgent, "The text would go to %s, not to %s, so nothing was sent", fg.Program, a.Kind).
+	return fault.New(codeNoAgent, "The text would go to %s, not to %s, so nothing was sent", fg.Program, a.Label()).
 		WithHint("Bring the agent to the foreground of its pane, or start one with 'iw open %s --agent NAME'", a.issue.Key)
 }
 
@@ -207,6 +207,6 @@ func noAgent(key, format string) error {
 
 // exitedError is the error for an agent that has exited. consequence is appended to the message.
 func (a addressee) exitedError(consequence string) error {
-	return fault.New(codeNoAgent, "%s has exited in %s%s", a.Kind, a.issue.Key, consequence).
+	return fault.New(codeNoAgent, "%s has exited in %s%s", a.Label(), a.issue.Key, consequence).
 		WithHint("Go on with %s", commandToGoOn(a.kinds, a.issue.Key, agent.View{Kind: a.Kind, State: port.Exited, Run: a.Run}))
 }

@@ -104,7 +104,7 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *p
 	case pressesKeys:
 		err = a.pressKeys(ctx, caller, req.Keys)
 	case a.State != port.Blocked:
-		err = fault.New(codeNoQuestion, "%s is %s in %s, and iw sees no question", a.Kind, a.State, issue.Key).WithHint("Look with 'iw read %s'", a.address())
+		err = fault.New(codeNoQuestion, "%s is %s in %s, and iw sees no question", a.Label(), a.State, issue.Key).WithHint("Look with 'iw read %s'", a.address())
 	case req.Choice == "":
 		result.Outcome = Shown
 		result.Question = cmp.Or(result.Question, &project.QuestionReport{Choices: []screen.Choice{}})
@@ -116,7 +116,7 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *p
 			result.Outcome = Chosen
 		}
 		if err == nil && result.Choice != nil && a.Question().Cut {
-			caller.Warn("The question was cut off on the screen of %s, so iw had seen only a part of it", a.Kind)
+			caller.Warn("The question was cut off on the screen of %s, so iw had seen only a part of it", a.Label())
 		}
 	}
 	return result, err
@@ -169,7 +169,7 @@ func (a addressee) mayApprove(keys []port.Key) bool {
 // choose gives the open question its answer, if that is the question which the user means.
 func (a addressee) choose(ctx context.Context, caller *op.Caller, req AnswerRequest) (*screen.Choice, error) {
 	if a.Question() == nil {
-		return nil, fault.New(codeNoChoice, "iw cannot read the choices that %s offers in %s, so it answered nothing", a.Kind, a.issue.Key).WithHint("%s", a.answerHint())
+		return nil, fault.New(codeNoChoice, "iw cannot read the choices that %s offers in %s, so it answered nothing", a.Label(), a.issue.Key).WithHint("%s", a.answerHint())
 	}
 	t, err := a.terminal()
 	if err != nil {

@@ -10,14 +10,14 @@ import (
 
 // asker is an agent, as the messages about its questions name it.
 type asker struct {
-	key, kind, name string
-	pane            port.PaneID
+	key, name, label string
+	pane             port.PaneID
 	// address is the result of addressOf.
 	address string
 }
 
 func askerOf(key string, v agent.View) asker {
-	return asker{key: key, kind: v.Kind, name: v.Name(), pane: v.Pane, address: addressOf(key, v)}
+	return asker{key: key, name: v.Name(), label: v.Label(), pane: v.Pane, address: addressOf(key, v)}
 }
 
 func (a addressee) asker() asker { return askerOf(a.issue.Key, a.View) }
@@ -46,7 +46,7 @@ func (a asker) blockedError(q *screen.Question, consequence string) *fault.Error
 	if q.Trust {
 		what = "an answer to a trust dialog"
 	}
-	return fault.New(CodeBlocked, "%s is waiting for %s in %s%s:\n%w", a.kind, what, a.key, consequence, a.quote(q)).WithHint("%s", a.answerHint(q))
+	return fault.New(CodeBlocked, "%s is waiting for %s in %s%s:\n%w", a.label, what, a.key, consequence, a.quote(q)).WithHint("%s", a.answerHint(q))
 }
 
 // answerCommand begins a command that can answer no other question than q.

@@ -48,7 +48,7 @@ func (d *delivery) run(ctx context.Context) error {
 	case !found:
 		return d.notTaken(ctx, "%s shows no input box that iw knows, so nothing was sent")
 	case empty.Shell:
-		return fault.New(codeNotTaken, "%s is in shell mode in %s, and would run the text as a command, so nothing was sent", d.kind, d.key).
+		return fault.New(codeNotTaken, "%s is in shell mode in %s, and would run the text as a command, so nothing was sent", d.label, d.key).
 			WithHint("Leave that mode in its pane, or with 'iw answer %s --keys esc'", d.address)
 	}
 	if agent.Fingerprint(empty.Input) == d.earlier || (d.retried && d.holds(empty)) {
@@ -73,7 +73,7 @@ func (d *delivery) run(ctx context.Context) error {
 	}
 	if d.joined(empty, filled) {
 		d.withdraw(ctx, filled)
-		return fault.New(CodeHasDraft, "%s has unsent text in its box in %s, so nothing was sent:\n%s", d.kind, d.key, empty.Input).WithHint("%s", hint)
+		return fault.New(CodeHasDraft, "%s has unsent text in its box in %s, so nothing was sent:\n%s", d.label, d.key, empty.Input).WithHint("%s", hint)
 	}
 	return d.submit(ctx, empty)
 }
@@ -236,9 +236,9 @@ func (t terminal) clear(ctx context.Context, now screen.Reading) (screen.Reading
 func backspaces(count int) []port.Key { return slices.Repeat([]port.Key{port.KeyBackspace}, count) }
 
 // notTaken shows the end of the screen, since iw cannot say what is on it. The
-// format has a place for the kind.
+// format has a place for the agent's label.
 func (t terminal) notTaken(ctx context.Context, format string) error {
 	screens, _ := t.Screens(ctx, t.pane)
-	return fault.New(codeNotTaken, format+". Its screen ends with:\n%s", t.kind, screen.Tail(screens[t.pane], 12)).
+	return fault.New(codeNotTaken, format+". Its screen ends with:\n%s", t.label, screen.Tail(screens[t.pane], 12)).
 		WithHint("Go there with 'iw open %s', or press keys with 'iw answer %s --keys KEY...'", t.key, t.address)
 }

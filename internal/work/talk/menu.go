@@ -92,7 +92,7 @@ func (t terminal) activate(ctx context.Context, q *screen.Question) (*screen.Que
 	case err != nil || now.Input == "" || !q.Same(now.Question):
 		return q, err
 	case agent.Fingerprint(now.Input) != t.earlier:
-		return q, fault.New(CodeHasDraft, "%s takes no answer in %s while this unsent text is in its box:\n%s", t.kind, t.key, now.Input).
+		return q, fault.New(CodeHasDraft, "%s takes no answer in %s while this unsent text is in its box:\n%s", t.label, t.key, now.Input).
 			WithHint("Send or clear it in the pane")
 	}
 	if _, err := t.clear(ctx, now); err != nil {

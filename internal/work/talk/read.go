@@ -74,20 +74,20 @@ func ReadAnswer(ctx context.Context, p *project.Project, caller *op.Caller, chec
 	untried := view.ByScreen && view.Run != nil && view.Run.Launched && !view.Run.Finished.After(view.Run.Started)
 	switch {
 	case conversation.Path == "" && workspace != nil && !untried:
-		caller.Warn("iw has no transcript of %s, so this is the end of its pane", view.Kind)
+		caller.Warn("iw has no transcript of %s, so this is the end of its pane", view.Label())
 		return Read(ctx, p, checkout, ReadRequest{Agent: agentName, Lines: linesInstead})
 	case conversation.Turn.Failed:
 		return Screen{}, verdictError(p.Config.Kinds, checkout.Key, view, agent.Failed)
 	case conversation.Turn.Answer == "":
-		silent := fault.New(codeNoAnswer, "%s has given no answer to its last message in %s", view.Kind, checkout.Key)
+		silent := fault.New(codeNoAnswer, "%s has given no answer to its last message in %s", view.Label(), checkout.Key)
 		if view.State == port.Exited {
 			return Screen{}, silent.WithHint("It has exited. Go on with %s", commandToGoOn(p.Config.Kinds, checkout.Key, view))
 		}
 		return Screen{}, silent.WithHint("Wait for it with 'iw wait %[1]s', or see its screen with 'iw read %[1]s'", addressOf(checkout.Key, view))
 	case view.Interrupted:
-		caller.Warn("The turn of %s was cut short, so this answer is unfinished", view.Kind)
+		caller.Warn("The turn of %s was cut short, so this answer is unfinished", view.Label())
 	case agent.Busy(view.State):
-		caller.Warn("%s is still %s, so it may have more to say", view.Kind, view.State)
+		caller.Warn("%s is still %s, so it may have more to say", view.Label(), view.State)
 	}
 	if view.Unseen {
 		checkout.AgentDir().MarkSeen(ctx, view)

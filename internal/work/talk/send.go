@@ -106,7 +106,7 @@ func checkMessage(key, raw string) error {
 	case len(raw) > hooks.MaxPrompt:
 		return hooks.Action{Prompt: []byte(raw)}.Check()
 	case strings.TrimSpace(agent.Message(raw)) == "":
-		return fault.New(fault.Usage, "The message is empty").WithHint("Give some text. To press Enter alone, use 'iw answer %s --keys enter'", key)
+		return fault.New(fault.Usage, "The message is empty").WithHint("Give some text. To see a question and answer it, use 'iw answer %s'", key)
 	}
 	return nil
 }
@@ -158,7 +158,7 @@ func (m *message) awaitReady(ctx context.Context, target Target) (err error) {
 
 // typeLine is for an agent that reads lines, and whose screen tells iw nothing.
 func (m *message) typeLine(ctx context.Context) error {
-	key, kind := m.issue.Key, m.to.Kind
+	key, label := m.issue.Key, m.to.Label()
 	agents, err := port.Need[port.Agents](m.to.backend, "talk to an agent")
 	if err != nil {
 		return err
@@ -169,10 +169,10 @@ func (m *message) typeLine(ctx context.Context) error {
 	mayBeAnswer := m.to.State == port.Blocked || !m.to.Understood()
 	switch {
 	case m.to.State == port.Blocked && !m.Force:
-		return fault.New(CodeBlocked, "%s is waiting for an answer in %s, and would take the text for it", kind, key).
+		return fault.New(CodeBlocked, "%s is waiting for an answer in %s, and would take the text for it", label, key).
 			WithHint("See the question with 'iw read %[1]s'. Answer it there, or with 'iw send %[1]s --force TEXT'", m.to.address())
 	case mayBeAnswer && !m.Force:
-		return fault.New(CodeUnreadable, "iw cannot tell whether %s is asking a question in %s, so nothing was sent", kind, key).
+		return fault.New(CodeUnreadable, "iw cannot tell whether %s is asking a question in %s, so nothing was sent", label, key).
 			WithHint("%s. Or look with 'iw read %s', and send with --force", NoStateHint(m.project.Config.Kinds, key, m.to.View), m.to.address())
 	case mayBeAnswer && m.FromAgent != "":
 		return answerByAgentError(m.FromAgent, key)
@@ -190,7 +190,7 @@ func (m *message) typeLine(ctx context.Context) error {
 		return err
 	}
 	if !m.to.Understood() {
-		m.caller.Warn("iw cannot read the screen of %s, so it typed the text and Enter without looking", kind)
+		m.caller.Warn("iw cannot read the screen of %s, so it typed the text and Enter without looking", label)
 	}
 	return nil
 }
@@ -206,7 +206,7 @@ func (m *message) putInBox(ctx context.Context) error {
 		}
 	}
 	if m.to.State == port.Blocked && m.to.Question() == nil {
-		return fault.New(CodeBlocked, "%s is waiting for an answer in %s, and iw cannot read the question, so nothing was sent", m.to.Kind, m.issue.Key).
+		return fault.New(CodeBlocked, "%s is waiting for an answer in %s, and iw cannot read the question, so nothing was sent", m.to.Label(), m.issue.Key).
 			WithHint("%s", m.to.answerHint())
 	}
 	t, err := m.to.terminal()
@@ -232,7 +232,7 @@ func (m *message) putInBox(ctx context.Context) error {
 	}
 	err = d.run(ctx)
 	if d.draft != "" {
-		m.caller.Warn("This unsent text was in the box of %s, and has been replaced:\n%s", m.to.Kind, ui.Clean(d.draft))
+		m.caller.Warn("This unsent text was in the box of %s, and has been replaced:\n%s", m.to.Label(), ui.Clean(d.draft))
 	}
 	if err != nil && ctx.Err() == nil {
 		_, _ = m.to.note(ctx, agent.Typed{Text: d.left}) // the first failure is the one to tell

@@ -195,7 +195,7 @@ func (r *robot) pressInMenu(key port.Key) {
 
 func (r *robot) terminal() terminal {
 	return terminal{
-		asker: asker{key: "A-1", kind: "robot", pane: "p"}, Viewer: r, keyboard: r, profile: robotProfile, earlier: agent.Fingerprint("earlier"),
+		asker: asker{key: "A-1", label: "robot", pane: "p"}, Viewer: r, keyboard: r, profile: robotProfile, earlier: agent.Fingerprint("earlier"),
 		inFront: func(context.Context) error { return nil },
 		pace:    pace{retry: time.Millisecond, giveUp: time.Millisecond},
 	}

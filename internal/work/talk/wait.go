@@ -142,13 +142,13 @@ func (w *waiter) progress() string {
 	case w.last.Kind == "":
 		return "the agent of " + w.issue.Key + " has not started"
 	case w.last.State == port.Unknown:
-		return w.last.Kind + " has reported no state"
+		return w.last.Label() + " has reported no state"
 	case w.last.State == port.Idle && w.last.Run != nil && w.last.Run.Unanswered():
-		return w.last.Kind + " has not reacted to its last message"
+		return w.last.Label() + " has not reacted to its last message"
 	case w.last.Delay.Reason != "":
-		return w.last.Kind + " is " + project.ReportAgent(w.last.View).Delay.String()
+		return w.last.Label() + " is " + project.ReportAgent(w.last.View).Delay.String()
 	}
-	return w.last.Kind + " is " + string(w.last.State)
+	return w.last.Label() + " is " + string(w.last.State)
 }
 
 // verdictError is nil unless the wait has ended in another way than was asked for.
@@ -156,29 +156,29 @@ func verdictError(kinds profile.Catalog, key string, v agent.View, verdict agent
 	look, goOn := commandToLook(key, v), commandToGoOn(kinds, key, v)
 	switch verdict {
 	case agent.Blocked:
-		failure := fault.New(CodeBlocked, "%s is waiting for an answer", v.Kind).WithHint("See the question with %s", look)
+		failure := fault.New(CodeBlocked, "%s is waiting for an answer", v.Label()).WithHint("See the question with %s", look)
 		if q := v.Question(); q != nil {
 			failure = askerOf(key, v).blockedError(q, "")
 		}
 		failure.Exit = exitBlocked
 		return failure
 	case agent.Gone:
-		failure := fault.New(codeExited, "%s has exited in %s", v.Kind, key).WithHint("See its last output with %s", look)
+		failure := fault.New(codeExited, "%s has exited in %s", v.Label(), key).WithHint("See its last output with %s", look)
 		failure.Exit = exitExited
 		return failure
 	case agent.Failed:
 		if v.Delay.Reason == transcript.UsageLimit {
-			return fault.New(codeUsageLimit, "%s is %s", v.Kind, project.ReportAgent(v).Delay).
+			return fault.New(codeUsageLimit, "%s is %s", v.Label(), project.ReportAgent(v).Delay).
 				WithHint("Go on with %s once the limit has ended, or hand over with 'iw open %s --agent OTHER'", goOn, key)
 		}
-		return fault.New(codeTurnFailed, "The turn of %s ended in an error", v.Kind).WithHint("See it with %s, and go on with %s", look, goOn)
+		return fault.New(codeTurnFailed, "The turn of %s ended in an error", v.Label()).WithHint("See it with %s, and go on with %s", look, goOn)
 	case agent.Interrupted:
-		return fault.New(codeCutShort, "The last turn of %s was cut short, and it has had no message since", v.Kind).
+		return fault.New(codeCutShort, "The last turn of %s was cut short, and it has had no message since", v.Label()).
 			WithHint("See how far it came with %s, and go on with %s", look, goOn)
 	case agent.NoState:
-		return fault.New(codeNoState, "%s reports no state, so there is nothing to wait for", v.Kind).WithHint("%s", NoStateHint(kinds, key, v))
+		return fault.New(codeNoState, "%s reports no state, so there is nothing to wait for", v.Label()).WithHint("%s", NoStateHint(kinds, key, v))
 	case agent.NoReaction:
-		return fault.New(codeNoReaction, "%s has not reacted to its last message", v.Kind).WithHint("Look with %s. For a slow agent, raise IW_AGENT_TIMEOUT", look)
+		return fault.New(codeNoReaction, "%s has not reacted to its last message", v.Label()).WithHint("Look with %s. For a slow agent, raise IW_AGENT_TIMEOUT", look)
 	default:
 		return nil
 	}
