@@ -130,8 +130,10 @@ func TestRunMergesABacklogWithoutAForge(t *testing.T) {
 			t.Errorf("after --retry it exited with %d, and the agent has heard %q", code, p.heard("HOPELESS-1"))
 		}
 
+		// The agent's supervisor logs the end of a turn, and may notice it a moment after iw run has acted on it.
 		events := gjson.Get(p.iw("log", "SANDBOXED-1", "--json"), "#.event").Raw
-		if !regexp.MustCompile(`^\["started","prompted",.*"turn_ended".*"committed","checked",.*"merged","removed"]$`).MatchString(events) {
+		actions := strings.ReplaceAll(events, `,"turn_ended"`, "")
+		if actions == events || !regexp.MustCompile(`^\["started","prompted","prompted","committed","checked",.*"merged","removed"]$`).MatchString(actions) {
 			t.Errorf("the log has %s", events)
 		}
 		if output, _ := p.try("status", "SANDBOXED-1"); !strings.Contains(output, "merged into main") || strings.Contains(output, "iw start") {
