@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/iterative-works/iw/internal/git"
+	"github.com/iterative-works/iw/internal/paths"
 	"github.com/iterative-works/iw/internal/run"
 )
 
@@ -44,11 +45,11 @@ func (b branches) config(ctx context.Context, branch string) ([]setting, error) 
 }
 
 // worktreeUsing is the folder of a worktree that has the branch checked out or is
-// rebasing it.
-func (b branches) worktreeUsing(ctx context.Context, branch string) (string, error) {
+// rebasing it. The worktree whose admin folder is ignored does not count.
+func (b branches) worktreeUsing(ctx context.Context, branch, ignored string) (string, error) {
 	all, err := b.repo.WorktreesWithMain(ctx)
 	for _, w := range all {
-		if w.Branch == branch {
+		if w.Branch == branch && !paths.Same(w.Admin, ignored) {
 			return w.Dir, err
 		}
 	}
@@ -71,8 +72,9 @@ func (b branches) tipOf(ctx context.Context, branch string) (string, error) {
 
 // obstacle says why a worktree that was removed at tip cannot be restored on the branch, or is empty if it
 // can. If the branch has moved, the restored files would look like a revert of its new commits.
-func (b branches) obstacle(ctx context.Context, branch, tip string) (string, error) {
-	if user, err := b.worktreeUsing(ctx, branch); user != "" || err != nil {
+// ignored is as for worktreeUsing.
+func (b branches) obstacle(ctx context.Context, branch, tip, ignored string) (string, error) {
+	if user, err := b.worktreeUsing(ctx, branch, ignored); user != "" || err != nil {
 		return "is checked out in " + user, err
 	}
 	now, err := b.tipOf(ctx, branch)
@@ -120,7 +122,7 @@ func (c *LockedEntry) setBranchConfig(ctx context.Context, branch string, settin
 // deleteBranch deletes the branch only at the commit that is backed up. The
 // repository must be locked.
 func (c removal) deleteBranch(ctx context.Context) error {
-	switch user, err := c.t.branches.worktreeUsing(ctx, c.Branch); {
+	switch user, err := c.t.branches.worktreeUsing(ctx, c.Branch, ""); {
 	case err != nil:
 		return err
 	case user != "":

@@ -123,14 +123,35 @@ func TestAdminFolderPrunedByForceAfterAKill(t *testing.T) {
 
 func TestAKilledRemovalLeavesTheWorktreeThatHasTakenItsPlace(t *testing.T) {
 	t.Parallel()
+	for add, status := range map[string]string{"-b other ../x": "## other", "../x x": "## x"} {
+		t.Run(status, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, "")
+			tree := w.add("x", "echo mine >a.txt")
+			w.dieAt(at("renamed"), func() { w.put(tree, false) })
+			w.sh("main", "git worktree unlock ../x; git worktree prune; git worktree add -q "+add+"; mv ../x ../away")
+			_, _, err := w.tryRestore(w.entries()[0].ID, "")
+			wantCode(t, err, CodePathInUse)
+			want(t, w.sh("away", "git status --short --branch"), status)
+		})
+	}
+}
+
+func TestAPreviewAfterAKilledRemovalRefusesWhatARestoreWould(t *testing.T) {
+	t.Parallel()
 	w := newWorld(t, "")
 	tree := w.add("x", "echo mine >a.txt")
 	w.dieAt(at("renamed"), func() { w.put(tree, false) })
-	w.sh("main", "git worktree unlock ../x; git worktree prune; git worktree add -q -b other ../x; mv ../x ../away")
-	id := w.entries()[0].ID
-	_, _, err := w.tryRestore(id, "")
-	wantCode(t, err, CodePathInUse)
-	want(t, w.sh("away", "git status --short --branch"), "## other")
+	e := w.entries()[0]
+	w.sh("main", "git commit -q --allow-empty -m later; git update-ref refs/heads/x HEAD")
+	_, err := w.Preview(t.Context(), e, "")
+	must(t, err)
+
+	w.sh("main", "git worktree add -q -f ../elsewhere x")
+	_, err = w.Preview(t.Context(), e, "")
+	wantCode(t, err, CodeBranchInUse)
+	_, _, err = w.tryRestore(e.ID, "")
+	wantCode(t, err, CodeBranchInUse)
 }
 
 func TestKilledDeletionIsNeverRestored(t *testing.T) {

@@ -264,15 +264,26 @@ func (c removal) finish(ctx context.Context, work Work, recorded roots) error {
 }
 
 // registration finds the worktree that git has under the entry's admin name. ours says that it is still
-// the one being removed: it is locked in the entry's name or, if someone unlocked it after a kill, still
-// has its branch and points to the folder that has gone.
+// the one being removed: it is locked in the entry's name or, if someone unlocked it after a kill, is
+// older than the removal and points to the folder that has gone.
 func (c removal) registration(ctx context.Context) (w git.Worktree, ours bool) {
 	admin := c.t.registered(c.Admin)
 	w, found := c.t.repo.WorktreeAt(ctx, admin)
 	if !found || paths.Exists(c.adminDir()) {
 		return w, false
 	}
-	return w, c.hasAdminLock(admin) || (w.Missing && w.Dir == c.Dir && w.Branch == c.Branch)
+	return w, c.hasAdminLock(admin) || (w.Missing && w.Dir == c.Dir && c.beganAfterAdding(admin))
+}
+
+// beganAfterAdding reports whether the worktree of this admin folder was there when the removal wrote its
+// journal. git writes the commondir file when it adds a worktree, and never again.
+func (c removal) beganAfterAdding(admin string) bool {
+	added, err := os.Stat(filepath.Join(admin, "commondir"))
+	if err != nil {
+		return false
+	}
+	began, err := os.Stat(c.t.journalFile(c.ID).Path)
+	return err == nil && !added.ModTime().After(began.ModTime())
 }
 
 // disconnect replaces the trashed folder's .git file with one that leads nowhere. With the old file, git

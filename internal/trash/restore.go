@@ -35,14 +35,10 @@ func (t *Trash) Preview(ctx context.Context, e Entry, to string) (p Preview, err
 		p.Admin = t.registered(cmp.Or(e.journal.Target.Admin, e.Admin))
 	}
 	var found target
-	killed := removal{&LockedEntry{Entry: e, t: t}}
-	p.NeverArrived = e.State == Removing && killed.resumesBackwards()
+	p.NeverArrived = e.State == Removing && removal{&LockedEntry{Entry: e, t: t}}.resumesBackwards()
 	switch {
 	case p.NeverArrived:
 		found = e.targetAt(to)
-	case e.State == Removing && killed.stillRegistered(ctx): // it still holds its own branch and admin folder
-		found = e.targetAt(to)
-		err = t.checkPathFree(ctx, e, found.Dir)
 	case e.State == Restoring:
 		found = e.journal.Target
 	default:

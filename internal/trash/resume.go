@@ -67,10 +67,16 @@ func (c removal) moveStarted() bool {
 		paths.Exists(c.adminDir()) || c.adminIn().begun()
 }
 
-// stillRegistered reports whether git still has the worktree that is being removed.
-func (c removal) stillRegistered(ctx context.Context) bool {
-	_, ours := c.registration(ctx)
-	return ours
+// adminLeftBehind is the admin folder that a killed removal has yet to move. It is empty if
+// there is none, as for an entry in any other state.
+func (t *Trash) adminLeftBehind(ctx context.Context, e Entry) string {
+	if e.State != Removing {
+		return ""
+	}
+	if w, ours := (removal{&LockedEntry{Entry: e, t: t}}).registration(ctx); ours {
+		return w.Admin
+	}
+	return ""
 }
 
 // resumesBackwards reports whether resume would roll the removal back.

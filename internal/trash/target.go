@@ -31,11 +31,15 @@ func (e Entry) targetAt(to string) target {
 // given in to, it chooses a new branch name instead of refusing.
 func (t *Trash) targetFor(ctx context.Context, e Entry, to string) (target, error) {
 	found := e.targetAt(to)
-	if err := t.checkPathFree(ctx, e, found.Dir); err != nil {
+	own := t.adminLeftBehind(ctx, e) // it is in nobody's way, since a restore first finishes the removal
+	if err := t.checkPathFree(ctx, e, found.Dir, own); err != nil {
 		return found, err
 	}
+	if own != "" { // finishing the removal also records the branch as it is by now
+		e.Tip, _ = t.branches.tipOf(ctx, e.Branch) // obstacle tells of a failure
+	}
 	for n := 1; found.Branch != ""; n++ {
-		obstacle, err := t.branches.obstacle(ctx, found.Branch, e.Tip)
+		obstacle, err := t.branches.obstacle(ctx, found.Branch, e.Tip, own)
 		if err != nil {
 			return found, err
 		}
@@ -48,14 +52,15 @@ func (t *Trash) targetFor(ctx context.Context, e Entry, to string) (target, erro
 		// The prefix keeps the branch from being taken for the issue's own.
 		found.Branch = numbered("restored", n) + "-" + e.Branch
 	}
-	for n := 1; paths.Exists(t.registered(found.Admin)); n++ {
+	for n := 1; own == "" && paths.Exists(t.registered(found.Admin)); n++ {
 		found.Admin = numbered(e.Admin+"-restored", n)
 	}
 	return found, nil
 }
 
-// checkPathFree says why the entry cannot be restored to dir, if it cannot.
-func (t *Trash) checkPathFree(ctx context.Context, e Entry, dir string) error {
+// checkPathFree says why the entry cannot be restored to dir, if it cannot. The worktree whose
+// admin folder is ignored does not count.
+func (t *Trash) checkPathFree(ctx context.Context, e Entry, dir, ignored string) error {
 	if !Vacant(dir) && !t.cameBack(ctx, e, dir) {
 		return cannotRestore(e, CodePathInUse, ": %s is in use", dir)
 	}
@@ -66,10 +71,8 @@ func (t *Trash) checkPathFree(ctx context.Context, e Entry, dir string) error {
 	if err != nil {
 		return err
 	}
-	stillRegistered := e.State == Removing && removal{&LockedEntry{Entry: e, t: t}}.stillRegistered(ctx)
 	for _, w := range all {
-		itself := stillRegistered && paths.Same(w.Admin, t.registered(e.Admin))
-		if samePath(w.Dir, dir) && !itself {
+		if samePath(w.Dir, dir) && !paths.Same(w.Admin, ignored) {
 			return cannotRestore(e, CodePathInUse, ": another worktree is registered at %s", w.Dir)
 		}
 	}
