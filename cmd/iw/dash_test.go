@@ -121,7 +121,7 @@ kinds.asker.screen { input = """^asker>(?P<text>.*)\z""", question = """^(?P<tex
 	p.Write(filepath.Join(p.Root, "ask-rm"), "")
 	workspace, _ := workspaceNamed(p.Server, "app-IW-1")
 	testenv.Eventually(t, "the next question", func() bool { return strings.Contains(p.Screen(string(workspace.Panes[0].ID)), "Allow rm") })
-	if output, _ := p.try("answer", "IW-1", "yes"); !strings.Contains(output, "has changed") {
+	if output, _ := p.try("answer", "IW-1", "yes"); !strings.Contains(output, "You may mean an earlier question") {
 		t.Errorf("iw answer printed:\n%s", output)
 	}
 }

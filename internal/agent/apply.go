@@ -25,25 +25,9 @@ func Apply(s State, event Event, now time.Time) State {
 	case NotSent:
 		s.Turn.Sent = e.Before.Turn.Sent
 		s.Turn.Owed = min(s.Turn.Owed, e.Before.Turn.Owed)
-	case Shown:
-		s.Turn = s.Turn.Showing(e)
-	case OtherShown:
-		if e.Question.replaces(s.Turn.Shown) {
-			s.Turn.How = Superseded
-			s.Turn.Job = 0
-		}
-		if e.Question.How.ToPerson() && e.Question.replaces(s.Turn.ShownToPerson) {
-			s.Turn.ShownToPerson.How = Superseded
-		}
 	case Answered:
 		s.Turn.Answered = now
 	case AnswerTaken:
-		if !e.QuestionStays {
-			s.Turn.Shown = Shown{}
-			if e.ByPerson {
-				s.Turn.ShownToPerson = Shown{}
-			}
-		}
 		s.Turn.AnswerTaken = now
 	case Reported:
 		s = s.reported(e.State, now)
@@ -84,7 +68,6 @@ func (s State) sent(message Sent, now time.Time) State {
 		s.Turn.Owed++
 	}
 	s.Turn.Sent = now
-	s.Turn.Shown = Shown{}
 	return s
 }
 

@@ -20,15 +20,7 @@ type Sent struct {
 type NotSent struct{ Before State }
 
 // AnswerTaken is the end of an answer. The next question may follow at once, with no other state in between.
-type AnswerTaken struct {
-	// QuestionStays is set after keys that have left the question open, such as an arrow.
-	QuestionStays bool
-	// ByPerson is whether the answer was given on a terminal.
-	ByPerson bool
-}
-
-// OtherShown is a question of another agent in the same issue, to which its reader has gone on.
-type OtherShown struct{ Question Shown }
+type AnswerTaken struct{}
 
 // Answered is an answer that iw is about to give to a question.
 type Answered struct{}
@@ -46,8 +38,6 @@ func (Typed) isEvent()       {}
 func (Sent) isEvent()        {}
 func (NotSent) isEvent()     {}
 func (AnswerTaken) isEvent() {}
-func (Shown) isEvent()       {}
-func (OtherShown) isEvent()  {}
 func (Answered) isEvent()    {}
 func (Reported) isEvent()    {}
 func (Exited) isEvent()      {}

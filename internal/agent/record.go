@@ -30,6 +30,8 @@ type Run struct {
 	// is that of its conversation.
 	Globs      []string `json:"globs,omitempty"`
 	Transcript string   `json:"transcript,omitempty"`
+	// ShownTo has the question that each audience has seen since its own last message or answer.
+	ShownTo []Shown `json:"shown_to,omitempty"`
 
 	State
 }
@@ -44,6 +46,8 @@ type Record struct {
 	Runs []Run `json:"runs"`
 	// Looked is when the user last looked at a finished turn.
 	Looked time.Time `json:"looked,omitzero"`
+	// Requested is the question that iw answer has printed, until iw prints another.
+	Requested Shown `json:"requested,omitzero"`
 	// Tallies count the tokens of each of the worktree's transcripts. They outlast the runs.
 	Tallies map[string]transcript.Tally `json:"tallies,omitempty"`
 }

@@ -40,12 +40,9 @@ type Turn struct {
 	Owed int `json:"owed,omitempty"`
 	// Message is the Fingerprint of what iw last put in the agent's box.
 	Message string `json:"message,omitempty"`
-	// Shown is the question that iw has printed since the last message or answer. It is embedded
-	// because agents.json has its fields beside those above.
-	Shown
-	// ShownToPerson counts only the questions that were printed on a terminal. Unlike Shown,
-	// it outlasts what a script prints, answers or sends, since the person may not know of that.
-	ShownToPerson Shown `json:"shown_to_person,omitzero"`
+	// Shown is the ID of the question that iw has printed to anyone since the last message
+	// or answer, or severalQuestions. It goes with Run.ShownTo, and Apply leaves it alone.
+	Shown string `json:"shown,omitempty"`
 }
 
 // Busy reports whether an agent in this state is in the middle of a turn.

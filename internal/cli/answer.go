@@ -11,15 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/project"
-	"github.com/iterative-works/iw/internal/ui"
 	"github.com/iterative-works/iw/internal/work/list"
 	"github.com/iterative-works/iw/internal/work/talk"
 	"github.com/iterative-works/iw/port"
 )
-
-var questionID = regexp.MustCompile(`^[0-9a-f]{16}$`)
 
 func answerCommand(a *app) *cobra.Command {
 	var (
@@ -32,15 +28,15 @@ func answerCommand(a *app) *cobra.Command {
 		Long: `Shows the open question and its choices. CHOICE is yes, no or a choice's number; yes allows
 only this one request. iw checks that the question is still the same, and that it goes away.
 --to takes the ID that iw printed with a question. iw then answers that question and no other.
---keys presses the keys that follow it, also where iw sees no question. If a question changes
-just before the first key, iw presses nothing, unless the key only closes it, as Esc does.`,
+--keys presses the keys that follow it, also where iw sees no question. If the question may not
+be the one that you mean, iw presses nothing, unless the key only closes it, as Esc does.`,
 		Example: `  iw answer SHOP-12
   iw answer SHOP-12 no
   iw answer SHOP-12 --to 7ee6958669ff77ea yes
   iw answer SHOP-12 --keys down enter`,
 		Args: keyThen(func(cmd *cobra.Command, args []string) (err error) {
 			switch {
-			case cmd.Flags().Changed("to") && !questionID.MatchString(opts.To):
+			case cmd.Flags().Changed("to") && !isQuestionID(opts.To):
 				err = fmt.Errorf("'%s' is not the ID of a question. 'iw answer KEY' prints the ID, and its JSON has it as question.id", opts.To)
 			case keys != nil:
 				opts.Keys, err = parseKeys(slices.Concat(keys, args[1:]))
@@ -70,18 +66,10 @@ just before the first key, iw presses nothing, unless the key only closes it, as
 	return cmd
 }
 
-// occasion is that of a question in the output of a command that only looks, such as iw status.
-func (a *app) occasion() agent.Occasion {
-	if ui.IsTerminal(a.ui.Out) {
-		return agent.OnTerminal
-	}
-	return agent.InPassing
-}
-
 // noteQuestion is for a command that is about to print an agent's question. iw answer then
 // refuses any question that has taken its place.
-func (a *app) noteQuestion(ctx context.Context, p *project.Project, issue *project.Checkout, report *project.AgentReport, how agent.Occasion) {
-	if err := talk.NotePrinted(ctx, p, issue, report, how); err != nil {
+func (a *app) noteQuestion(ctx context.Context, p *project.Project, issue *project.Checkout, report *project.AgentReport) {
+	if err := talk.NotePrinted(ctx, p, a.caller(), issue, report); err != nil {
 		a.ui.Warn("iw could not remember the question in %[1]s: %[2]s. Look again with 'iw answer %[1]s' before you answer it", issue.Key, err)
 	}
 }
@@ -93,9 +81,11 @@ func (a *app) noteQuestionsInJSON(ctx context.Context, rows ...list.Row) {
 	}
 	for _, row := range rows {
 		p, issue := row.Issue()
-		a.noteQuestion(ctx, p, issue, row.Agent, a.occasion())
+		a.noteQuestion(ctx, p, issue, row.Agent)
 	}
 }
+
+func isQuestionID(word string) bool { return regexp.MustCompile(`^[0-9a-f]{16}$`).MatchString(word) }
 
 func parseChoice(word string) (string, error) {
 	switch choice := strings.ToLower(word); choice {

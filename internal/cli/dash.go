@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/dash"
 	"github.com/iterative-works/iw/internal/work/list"
 )
@@ -25,7 +24,7 @@ From there you can open, start, close or remove an issue, and write to its agent
 		selected, err := dash.Run(ctx, a.ui, o)
 		if selected != nil && err == nil {
 			p, issue := selected.Issue()
-			a.noteQuestion(ctx, p, issue, selected.Agent, agent.OnDashboard)
+			a.noteQuestion(ctx, p, issue, selected.Agent)
 		}
 		return err
 	})

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/internal/work/talk"
 )
@@ -55,10 +54,8 @@ func readCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if screen.CutsQuestion && !a.ui.JSON {
-				a.noteQuestion(ctx, p, issue, screen.Agent, agent.InPassing)
-			} else if screen.HasQuestion || a.ui.JSON {
-				a.noteQuestion(ctx, p, issue, screen.Agent, a.occasion())
+			if screen.HasQuestion || a.ui.JSON {
+				a.noteQuestion(ctx, p, issue, screen.Agent)
 			}
 			if screen.Text != "" {
 				a.ui.Say("%s", screen.Text)

@@ -28,6 +28,9 @@ func (id ID) Alive() bool {
 	return ok && now == id
 }
 
+// GroupAlive reports whether a process group still has a process that this user may signal.
+func GroupAlive(group int) bool { return unix.Kill(-group, 0) == nil }
+
 // StartTime is when the process began.
 func (id ID) StartTime() time.Time { return time.Now().Add(-age(id.Started)) }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/iterative-works/iw/internal/agent"
@@ -104,8 +103,8 @@ func ReportAgent(view agent.View) *AgentReport {
 // ReportQuestion is an agent's dialog as JSON output has it.
 func ReportQuestion(agentName string, pane port.PaneID, q *screen.Question) *QuestionReport {
 	report := &QuestionReport{Text: q.Text, Choices: append([]screen.Choice{}, q.Choices...), Trust: q.Trust, Cut: q.Cut}
-	// The quotes keep the words apart, since "rm ./x" and "rm . /x" are different commands.
-	report.ID = agent.Fingerprint(fmt.Sprintf("%q %q %q", agentName, pane, strings.Fields(report.String())))
+	// Fingerprint ignores spaces and line breaks, but they change what a command does. As hex digits, they count.
+	report.ID = agent.Fingerprint(fmt.Sprintf("%q %q %x", agentName, pane, report.String()))
 	return report
 }
 

@@ -36,22 +36,27 @@ type Choice struct {
 	Label  string `json:"label"`
 }
 
-// Same reports whether other asks the same, wherever its highlight is. A dialog that has
-// been answered may stay for a while, with a tick on the choice that was taken.
+// Same reports whether other asks the same, wherever its highlight is. Spaces and line
+// breaks count, since they change what a command does.
 func (q *Question) Same(other *Question) bool {
+	return q.sameWords(other) && q.Text == other.Text
+}
+
+// sameWords allows for a dialog that has been answered, and stays for a while with a tick on the choice that was taken.
+func (q *Question) sameWords(other *Question) bool {
 	words := func(q *Question) []string { return strings.Fields(strings.ReplaceAll(q.String(), "✔", "")) }
 	return other != nil && slices.Equal(words(q), words(other))
 }
 
-// Within reports whether other is this question, perhaps with more rows of text. A
-// dialog may be drawn without its details at first.
+// Within reports whether other is this question, perhaps wrapped to another width or with
+// more rows of text. A dialog may be drawn without its details at first.
 func (q *Question) Within(other *Question) bool {
 	if other == nil {
 		return false
 	}
 	rows := strings.Split(other.Text, "\n")
 	missing := func(row string) bool { return !slices.Contains(rows, row) }
-	return q.Same(other) || (slices.Equal(q.Choices, other.Choices) && !slices.ContainsFunc(strings.Split(q.Text, "\n"), missing))
+	return q.sameWords(other) || (slices.Equal(q.Choices, other.Choices) && !slices.ContainsFunc(strings.Split(q.Text, "\n"), missing))
 }
 
 // String is the text, and then a row for each choice.

@@ -31,8 +31,11 @@ type Target struct {
 	preferQuestion string
 }
 
-// asks reports whether the agent's open question has this ID.
+// asks reports whether the agent's open question has this ID. No question has an empty one.
 func asks(v agent.View, id string) bool {
+	if id == "" {
+		return false
+	}
 	q := project.ReportAgent(v).Question
 	return q != nil && q.ID == id
 }
@@ -156,26 +159,31 @@ func (a addressee) readyForMessage() bool {
 	return a.ReadyForMessage(time.Now(), patience)
 }
 
-// note applies an event to the agent's run, even after a Ctrl-C. If the record has no run for the agent
-// yet, it adds one.
+// note applies an event to the agent's run, even after a Ctrl-C.
 func (a addressee) note(ctx context.Context, event agent.Event) (agent.Transition, error) {
 	ctx = context.WithoutCancel(ctx)
-	dir := a.issue.AgentDir()
-	if a.Run == nil {
-		record, err := dir.Read()
-		if err != nil {
-			return agent.Transition{}, err
-		}
-		run, err := supervise.RunIn(ctx, a.backend, port.Pane{ID: a.Pane, Agent: a.Observation.Listed}, record, 0)
-		if err != nil {
-			return agent.Transition{}, err
-		}
-		if err := dir.Add(ctx, run, a.Observation); err != nil {
-			return agent.Transition{}, err
-		}
-		return dir.Note(ctx, run.Owner, event)
+	owner, err := a.recordedOwner(ctx)
+	if err != nil {
+		return agent.Transition{}, err
 	}
-	return dir.Note(ctx, a.Run.Owner, event)
+	return a.issue.AgentDir().Note(ctx, owner, event)
+}
+
+// recordedOwner is the owner of the agent's run. If the record has no run for the agent yet, it adds one.
+func (a addressee) recordedOwner(ctx context.Context) (proc.ID, error) {
+	if a.Run != nil {
+		return a.Run.Owner, nil
+	}
+	dir := a.issue.AgentDir()
+	record, err := dir.Read()
+	if err != nil {
+		return proc.ID{}, err
+	}
+	run, err := supervise.RunIn(ctx, a.backend, port.Pane{ID: a.Pane, Agent: a.Observation.Listed}, record, 0)
+	if err != nil {
+		return proc.ID{}, err
+	}
+	return run.Owner, dir.Add(ctx, run, a.Observation)
 }
 
 // ensureInFront fails unless the agent is what reads the pane. Where all is well with an agent

@@ -3,6 +3,7 @@ package talk
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -92,7 +93,10 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *p
 	}
 	defer lock.Release()
 	a, err := awaitQuestion(ctx, p, caller, issue, req)
-	defer func() { a.noteQuestionIn(ctx, err, requestOf(caller)) }()
+	remember := func(id string) error {
+		return a.remember(ctx, agent.Printed{Question: id, To: readerOf(caller), OnRequest: true})
+	}
+	defer func() { _ = remember(questionIn(err)) }() // err is the failure to tell
 	if err != nil {
 		return Answered{}, err
 	}
@@ -102,14 +106,14 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *p
 	case req.To != "" && !asks(a.View, req.To):
 		err = a.notAskedError(req.To)
 	case pressesKeys:
-		err = a.pressKeys(ctx, caller, req.Keys)
+		err = a.pressKeys(ctx, caller, req)
 	case a.State != port.Blocked:
 		err = fault.New(codeNoQuestion, "%s is %s in %s, and iw sees no question", a.Label(), a.State, issue.Key).WithHint("Look with 'iw read %s'", a.address())
 	case req.Choice == "":
 		result.Outcome = Shown
 		result.Question = cmp.Or(result.Question, &project.QuestionReport{Choices: []screen.Choice{}})
 		result.Hint = a.answerHint()
-		err = a.noteShown(ctx, requestOf(caller))
+		err = remember(a.questionID())
 	default:
 		result.Outcome = Closed
 		if result.Choice, err = a.choose(ctx, caller, req); result.Choice != nil {
@@ -175,10 +179,8 @@ func (a addressee) choose(ctx context.Context, caller *op.Caller, req AnswerRequ
 	if err != nil {
 		return nil, err
 	}
-	if req.To == "" {
-		if err := a.checkMeant(caller, req.Target); err != nil {
-			return nil, err
-		}
+	if err := a.checkMeant(caller, req); err != nil {
+		return nil, err
 	}
 	if _, err := a.note(ctx, agent.Answered{}); err != nil {
 		return nil, err
@@ -192,8 +194,8 @@ func (a addressee) choose(ctx context.Context, caller *op.Caller, req AnswerRequ
 		answer = choice.Label
 	}
 	caller.Emit(a.answered(answer))
-	_, err = a.note(ctx, agent.AnswerTaken{ByPerson: caller.Interactive()})
-	return choice, err
+	_, err = a.note(ctx, agent.AnswerTaken{})
+	return choice, errors.Join(err, a.forgetShown(ctx, caller))
 }
 
 // answered names the question too, since that may have come and gone between two looks of the supervisor.
@@ -202,20 +204,14 @@ func (a addressee) answered(answer string) event.Answered {
 }
 
 // pressKeys goes at a person's pace: an agent reads Esc and a key at once as Alt with that key.
-func (a addressee) pressKeys(ctx context.Context, caller *op.Caller, keys []port.Key) error {
+func (a addressee) pressKeys(ctx context.Context, caller *op.Caller, req AnswerRequest) error {
 	const keyInterval = 200 * time.Millisecond
 	t, err := a.terminal()
 	if err != nil {
 		return err
 	}
-	if err := a.ensureInFront(ctx); err != nil {
+	if err := a.readyForKeys(ctx, t, caller, req); err != nil {
 		return err
-	}
-	if q := a.Question(); q != nil && !q.FromTitle {
-		err := t.pauseBeforeAnswer(ctx, q.Same)
-		if err != nil && (a.mayApprove(keys) || !fault.Is(err, codeQuestionChanged)) {
-			return err
-		}
 	}
 	if a.State == port.Blocked {
 		var answer agent.Event = agent.Answered{}
@@ -226,7 +222,7 @@ func (a addressee) pressKeys(ctx context.Context, caller *op.Caller, keys []port
 			return err
 		}
 	}
-	for _, key := range keys {
+	for _, key := range req.Keys {
 		if err := t.press(ctx, key); err != nil {
 			return err
 		}
@@ -235,11 +231,37 @@ func (a addressee) pressKeys(ctx context.Context, caller *op.Caller, keys []port
 		}
 	}
 	if a.State == port.Blocked {
-		caller.Emit(a.answered(fmt.Sprint("keys ", keys)))
+		caller.Emit(a.answered(fmt.Sprint("keys ", req.Keys)))
 	}
-	now, _ := t.look(ctx) // the keys may have closed the pane
-	stays := a.Question() != nil && a.Question().Within(now.Question)
-	_, err = a.note(ctx, agent.AnswerTaken{QuestionStays: stays, ByPerson: caller.Interactive()})
+	if _, err := a.note(ctx, agent.AnswerTaken{}); err != nil {
+		return err
+	}
+	now, _ := t.look(ctx)                                      // the keys may have closed the pane
+	if q := a.Question(); q != nil && q.Within(now.Question) { // as after an arrow
+		return nil
+	}
+	return a.forgetShown(ctx, caller)
+}
+
+// readyForKeys fails if the keys might not reach the agent, or might approve a question that the user does not mean.
+func (a addressee) readyForKeys(ctx context.Context, t terminal, caller *op.Caller, req AnswerRequest) error {
+	if err := a.ensureInFront(ctx); err != nil {
+		return err
+	}
+	mayApprove := a.mayApprove(req.Keys)
+	if mayApprove && a.State == port.Blocked {
+		if err := a.checkMeant(caller, req); err != nil {
+			return err
+		}
+	}
+	q := a.Question()
+	if q == nil || q.FromTitle {
+		return nil
+	}
+	err := t.pauseBeforeAnswer(ctx, q.Same)
+	if !mayApprove && fault.Is(err, codeQuestionChanged) {
+		return nil
+	}
 	return err
 }
 

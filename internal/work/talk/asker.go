@@ -12,7 +12,7 @@ import (
 type asker struct {
 	key, name, label string
 	pane             port.PaneID
-	// address is the result of addressOf.
+	// address is the issue's key, followed by --agent if the issue has several agents.
 	address string
 }
 

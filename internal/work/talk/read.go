@@ -26,8 +26,6 @@ type Screen struct {
 	FromTranscript bool `json:"-"`
 	// HasQuestion is set if Text is the end of the pane of an agent that asks a question.
 	HasQuestion bool `json:"-"`
-	// CutsQuestion is set if Text has too few lines to show all of that question.
-	CutsQuestion bool `json:"-"`
 }
 
 const codeNoAnswer fault.Code = "no_agent_answer"
@@ -50,10 +48,7 @@ func Read(ctx context.Context, p *project.Project, checkout *project.Checkout, o
 	// A full-screen agent leaves the pane no history, but its transcript has the answer whole.
 	lines := slices.Concat(agent.ScrolledOff(ui.Clean(view.Observation.Conversation.Turn.Answer), shown.Text), strings.Split(shown.Text, "\n"))
 	shown.Text = strings.Join(lines[max(len(lines)-opts.Lines, 0):], "\n")
-	if q := view.Question(); q != nil {
-		shown.HasQuestion = true
-		shown.CutsQuestion = opts.Lines <= strings.Count(q.String(), "\n")
-	}
+	shown.HasQuestion = view.Question() != nil
 	if view.Unseen {
 		checkout.AgentDir().MarkSeen(ctx, view)
 	}

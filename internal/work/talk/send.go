@@ -57,7 +57,7 @@ func Send(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 	m := message{SendRequest: req, project: p, caller: caller, issue: issue}
 	m.Text = agent.Message(req.Text)
 	if err := m.send(ctx); err != nil {
-		m.to.noteQuestionIn(ctx, err, occasionFor(caller))
+		_ = m.to.remember(ctx, agent.Printed{Question: questionIn(err), To: readerOf(caller)}) // err is the failure to tell
 		return Sent{}, timedOut(ctx, err, "Timed out while sending to "+issue.Key)
 	}
 	if m.to.State != port.Blocked && paths.Exists(issue.Admin) { // neither an answer, nor in the trash by now
@@ -144,6 +144,7 @@ func (m *message) send(ctx context.Context) error {
 	}
 	if err == nil {
 		m.caller.Emit(event.Prompted{Key: m.issue.Key, Agent: m.to.Kind, Text: m.Text})
+		_ = m.to.forgetShown(ctx, m.caller) // the message has arrived all the same
 	}
 	return err
 }

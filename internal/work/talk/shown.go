@@ -1,9 +1,9 @@
 package talk
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -13,62 +13,69 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 )
 
-// occasionFor is the occasion of a question that stops a command of this caller.
-func occasionFor(caller *op.Caller) agent.Occasion {
-	if caller.Interactive() {
-		return agent.OnTerminal
-	}
-	return agent.InScript
+// unreadableID stands for the ID of a question that an agent asks, and that iw cannot read.
+const unreadableID = "unreadable"
+
+// errUnreadable is the part of an error that tells of such a question.
+var errUnreadable = errors.New("whose question iw cannot read")
+
+// readerOf tells the caller apart from others who read the same agent's questions.
+func readerOf(caller *op.Caller) agent.Reader {
+	session, _ := unix.Getsid(0) // it cannot fail for the calling process
+	return agent.Reader{Person: caller.Interactive(), Session: session, Job: unix.Getpgrp()}
 }
 
-// requestOf is the occasion of a question that iw answer prints to this caller.
-func requestOf(caller *op.Caller) agent.Occasion {
-	if caller.Interactive() {
-		return agent.OnPersonsRequest
+// questionID is the ID of the question on the agent's screen, or empty if iw reads none there.
+func (a addressee) questionID() string {
+	if a.Question() == nil {
+		return ""
 	}
-	return agent.OnRequest
+	return a.asker().quote(a.Question()).ID
 }
 
-// checkMeant is for an answer that names no question. It fails unless the open question is the one
-// that iw has shown the user, or iw has shown them none.
-func (a addressee) checkMeant(caller *op.Caller, target Target) error {
-	open := a.asker().quote(a.Question()).ID
+// checkMeant is for an answer to a blocked agent. It fails if the answer names no question, and
+// the caller may mean another than the open one.
+func (a addressee) checkMeant(caller *op.Caller, req AnswerRequest) error {
+	if req.To != "" {
+		return nil
+	}
+	record, err := a.issue.AgentDir().Read()
+	if err != nil {
+		return err
+	}
+	open := cmp.Or(a.questionID(), unreadableID)
+	reader := readerOf(caller)
+	if record.WasRequested(open, reader) {
+		return nil
+	}
 	// Unless the user names an agent, they may mean a question of any of the issue's agents.
-	named := target.Agent != "" || target.Pane != ""
-	for _, run := range a.shownRuns() {
-		remembered := []agent.Shown{run.Turn.Shown}
-		if caller.Interactive() {
-			remembered = append(remembered, run.Turn.ShownToPerson)
-		}
-		for _, shown := range remembered {
-			switch {
-			case shown.Question == "" || shown.Question == open:
-			case run.Pane == a.Pane:
-				return a.asker().changedError(a.Question())
-			case !named && shown.How != agent.Superseded:
-				return a.otherAgentError()
-			}
+	namesAgent := req.Agent != "" || req.Pane != ""
+	for _, run := range record.Runs {
+		switch {
+		case !run.ShowedOtherThan(open, reader) || !run.Owner.Alive():
+		case run.Pane == a.Pane:
+			return a.notMeantError("an earlier question")
+		case !namesAgent:
+			return a.notMeantError("the question of another agent")
 		}
 	}
 	return nil
 }
 
-func (a addressee) otherAgentError() error {
-	return fault.New(codeQuestionChanged, "You may mean the question of another agent in %s, so iw answered nothing. The answer would go to %s, which asks:\n%w", a.issue.Key, a.Name(), a.asker().quote(a.Question())).
+// notMeantError is the error for an answer that may be meant for the other question.
+func (a addressee) notMeantError(other string) error {
+	const refusal = "You may mean %s in %s, so iw answered nothing. The answer would go to %s, "
+	if a.Question() == nil {
+		return fault.New(codeQuestionChanged, refusal+"%w", other, a.issue.Key, a.Name(), errUnreadable).
+			WithHint("Look with 'iw read %s', and then press the keys again", a.address())
+	}
+	return fault.New(codeQuestionChanged, refusal+"which now asks:\n%w", other, a.issue.Key, a.Name(), a.asker().quote(a.Question())).
 		WithHint("%s", a.answerOrLookElsewhere())
-}
-
-// shownRuns are those of the issue's living agents whose question iw has shown.
-func (a addressee) shownRuns() []agent.Run {
-	record, _ := a.issue.AgentDir().Read() // the note that follows tells of a failure
-	return slices.DeleteFunc(record.Runs, func(run agent.Run) bool {
-		return (run.Turn.Question == "" && run.Turn.ShownToPerson.Question == "") || !run.Owner.Alive()
-	})
 }
 
 // NotePrinted remembers the question in an agent's report, which a command is about to print.
 // It does nothing if there is no report or no question.
-func NotePrinted(ctx context.Context, p *project.Project, issue *project.Checkout, report *project.AgentReport, how agent.Occasion) error {
+func NotePrinted(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, report *project.AgentReport) error {
 	view := report.Asking()
 	if view == nil {
 		return nil
@@ -77,59 +84,40 @@ func NotePrinted(ctx context.Context, p *project.Project, issue *project.Checkou
 		return err
 	}
 	a := addressee{View: *view, issue: issue, backend: p.BackendOf(issue)}
-	return a.noteShown(ctx, how)
+	return a.remember(ctx, agent.Printed{Question: report.Question.ID, To: readerOf(caller)})
 }
 
-// noteShown remembers the agent's open question, if it has one.
-func (a addressee) noteShown(ctx context.Context, how agent.Occasion) error {
-	if a.Question() == nil {
-		return nil
-	}
-	return a.remember(ctx, a.asker().quote(a.Question()).ID, how)
-}
-
-// remember notes that the question with this ID was printed, so that a later answer cannot go to another.
-func (a addressee) remember(ctx context.Context, id string, how agent.Occasion) error {
-	shown := shownHere(id, how)
-	var own agent.Turn
-	var others []agent.Run
-	for _, run := range a.shownRuns() {
-		if run.Pane == a.Pane {
-			own = run.Turn
-		} else {
-			others = append(others, run)
-		}
-	}
-	after := own.Showing(shown)
-	if after.Shown == shown && !how.MayBeUnread() {
-		for _, run := range others {
-			if _, err := a.issue.AgentDir().Note(ctx, run.Owner, agent.OtherShown{Question: shown}); err != nil {
-				return err
-			}
-		}
-	}
-	if after == own { // a program that polls causes no writes
-		return nil
-	}
-	_, err := a.note(ctx, shown)
-	return err
-}
-
-// shownHere is the question with this ID, as this process prints it.
-func shownHere(id string, how agent.Occasion) agent.Shown {
-	shown := agent.Shown{Question: id, How: how}
-	if how.MayBeUnread() {
-		shown.Job = unix.Getpgrp()
-	}
-	if how.ToPerson() {
-		shown.Terminal, _ = unix.Getsid(0) // it cannot fail for the calling process
-	}
-	return shown
-}
-
-// noteQuestionIn remembers the question that err shows, if it shows one.
-func (a addressee) noteQuestionIn(ctx context.Context, err error, how agent.Occasion) {
+// questionIn is the ID of the question that err shows, or empty if it shows none.
+func questionIn(err error) string {
 	if quoted, ok := errors.AsType[quotedQuestion](err); ok {
-		_ = a.remember(ctx, quoted.ID, how) // err is the failure to tell
+		return quoted.ID
 	}
+	if errors.Is(err, errUnreadable) {
+		return unreadableID
+	}
+	return ""
+}
+
+// remember notes a question, even after a Ctrl-C, so that a later answer cannot go to another.
+// It does nothing if the question's ID is empty.
+func (a addressee) remember(ctx context.Context, printed agent.Printed) error {
+	if printed.Question == "" {
+		return nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	owner, err := a.recordedOwner(ctx)
+	if err != nil {
+		return err
+	}
+	return a.issue.AgentDir().NotePrinted(ctx, owner, printed)
+}
+
+// forgetShown is for a caller that has ended the agent's question, or has sent it a message.
+func (a addressee) forgetShown(ctx context.Context, caller *op.Caller) error {
+	ctx = context.WithoutCancel(ctx)
+	owner, err := a.recordedOwner(ctx)
+	if err != nil {
+		return err
+	}
+	return a.issue.AgentDir().ForgetShown(ctx, owner, readerOf(caller))
 }

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/screen"
 	"github.com/iterative-works/iw/internal/fault"
+	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/port"
 )
@@ -23,7 +23,7 @@ func TestAnAnswerGoesOnlyToTheQuestionThatWasShown(t *testing.T) {
 		"a wait's report": func(d *desk) {
 			_, _ = d.wait(WaitRequest{Until: []port.AgentState{port.Blocked}, PrintsReport: true})
 		},
-		"a report": func(d *desk) { d.printReport(agent.InPassing) },
+		"a report": func(d *desk) { d.printReport() },
 		"send":     func(d *desk) { _, _ = d.send(SendRequest{Text: "hello"}) },
 		"a launch": func(d *desk) {
 			AwaitStart(d.t.Context(), d.p, d.Caller(), []*project.Checkout{d.issue})
@@ -48,58 +48,60 @@ func TestAnAnswerGoesOnlyToTheQuestionThatWasShown(t *testing.T) {
 }
 
 // printReport stands for a command such as iw status.
-func (d *desk) printReport(how agent.Occasion) {
+func (d *desk) printReport() {
 	screen, err := Read(d.t.Context(), d.p, d.issue, ReadRequest{Lines: 10})
 	d.must(err)
-	d.must(NotePrinted(d.t.Context(), d.p, d.issue, screen.Agent, how))
+	d.must(NotePrinted(d.t.Context(), d.p, d.Caller(), d.issue, screen.Agent))
 }
 
-func TestAQuestionReplacesOnlyOneThatTheUserIsNoMoreLikelyToHaveRead(t *testing.T) {
-	t.Parallel()
-	leastLikelyFirst := []agent.Occasion{agent.InPassing, agent.InScript, agent.OnTerminal, agent.OnRequest}
-	for earlierRank, earlier := range leastLikelyFirst {
-		for laterRank, later := range leastLikelyFirst {
-			t.Run(string(earlier+"/"+later), func(t *testing.T) {
-				d := newDesk(t)
-				d.launch("robot", "p")
-				robot := &d.backend.robot
-				robot.ask("Allow ls?")
-				d.printReport(earlier)
-				robot.ask("Allow rm?")
-				d.printReport(later)
-				_, err := d.answer(AnswerRequest{Choice: "yes"})
-				if approved := robot.chosen != nil; approved != (laterRank >= earlierRank && later != agent.InPassing) {
-					t.Errorf("%v; the robot is %+v", err, robot)
-				}
-			})
-		}
-	}
+// printed stands for a question of the agent that has this owner, which iw has printed to the desk's caller.
+func (d *desk) printed(owner proc.ID, text string) {
+	question := agent.Printed{Question: agent.Fingerprint(text), To: readerOf(d.Caller())}
+	d.must(d.issue.AgentDir().NotePrinted(d.t.Context(), owner, question))
 }
 
-func TestAProgramDoesNotReplaceAQuestionThatAnotherJobHasRead(t *testing.T) {
+func TestNeitherAChoiceNorKeysApproveAQuestionThatHasReplacedTheShownOne(t *testing.T) {
 	t.Parallel()
-	inBackground := []agent.Occasion{agent.InPassing, agent.InScript}
-	for _, ours := range inBackground {
-		for _, theirs := range inBackground {
-			for order, weReadFirst := range map[string]bool{"after us": true, "alone": false} {
-				t.Run(string(ours+"/"+theirs)+"/"+order, func(t *testing.T) {
-					d := newDesk(t)
-					owner := d.launch("robot", "p")
-					robot := &d.backend.robot
-					robot.ask("Allow ls?")
-					if weReadFirst {
-						d.printReport(ours)
-					}
-					d.note(owner, agent.Shown{Question: agent.Fingerprint("Allow ls?"), How: theirs, Job: syscall.Getpgrp() + 1})
-					robot.ask("Allow rm?")
-					d.printReport(ours)
-					if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
-						t.Errorf("%v; the robot is %+v", err, robot)
-					}
-				})
+	for name, req := range map[string]AnswerRequest{"yes": {Choice: "yes"}, "Enter": {Keys: []port.Key{port.KeyEnter}}} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			d.User.Present = true
+			d.launch("robot", "p")
+			robot := &d.backend.robot
+			robot.ask("Allow ls?")
+			d.printReport()
+			robot.ask("Allow rm?")
+			d.printReport() // as a shell loop would
+			if _, err := d.answer(req); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+				t.Fatalf("%v; the robot is %+v", err, robot)
 			}
-		}
+			if _, err := d.answer(req); err != nil || !slices.Equal(robot.chosen, []string{"Once"}) {
+				t.Errorf("the repeat: %v; the robot is %+v", err, robot)
+			}
+		})
 	}
+}
+
+func TestKeysWaitForASecondTryIfAnUnreadableQuestionMayHaveReplacedTheShownOne(t *testing.T) {
+	d := newDesk(t)
+	d.printed(d.launch("liner", "p", port.Working, port.Blocked), "Allow ls?")
+	enter := AnswerRequest{Keys: []port.Key{port.KeyEnter}}
+	if _, err := d.answer(enter); !errors.Is(err, errUnreadable) {
+		t.Fatalf("the first try gave %v", err)
+	}
+	_, err := d.answer(enter)
+	d.must(err)
+}
+
+func TestAMessageForgetsWhatItsSenderWasShown(t *testing.T) {
+	d := newDesk(t)
+	d.User.Present = true
+	d.printed(d.launch("robot", "p"), "Allow ls?")
+	_, err := d.send(SendRequest{Text: "hello"})
+	d.must(err)
+	d.backend.ask("Allow rm?")
+	_, err = d.answer(AnswerRequest{Choice: "yes"})
+	d.must(err)
 }
 
 func TestAnAnswerThatNamesItsQuestionGoesToNoOther(t *testing.T) {
@@ -142,7 +144,7 @@ func TestKeysApproveNoQuestionThatGrowsBeforeTheFirstOfThem(t *testing.T) {
 	a, err := awaitQuestion(t.Context(), d.p, d.Caller(), d.issue, AnswerRequest{})
 	d.must(err)
 	robot.growsAt = robot.events + 1
-	if err := a.pressKeys(t.Context(), d.Caller(), []port.Key{port.KeyEnter}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+	if err := a.pressKeys(t.Context(), d.Caller(), AnswerRequest{Keys: []port.Key{port.KeyEnter}}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
 		t.Errorf("%v; the robot is %+v", err, robot)
 	}
 }
@@ -166,52 +168,6 @@ func TestAHintReachesTheAgentThatItIsAbout(t *testing.T) {
 		if failure, ok := errors.AsType[*fault.Error](err); !ok || !strings.Contains(failure.Hint, command) {
 			t.Errorf("no hint of %q: %+v", command, failure)
 		}
-	}
-}
-
-func TestATerminalDoesNotReplaceAQuestionThatAnotherHasShown(t *testing.T) {
-	t.Parallel()
-	for name, alsoHere := range map[string]bool{"only there": false, "here too": true} {
-		t.Run(name, func(t *testing.T) {
-			d := newDesk(t)
-			owner := d.launch("robot", "p")
-			robot := &d.backend.robot
-			robot.ask("Allow ls?")
-			shown, err := Read(t.Context(), d.p, d.issue, ReadRequest{Lines: 10})
-			d.must(err)
-			if alsoHere {
-				d.printReport(agent.OnTerminal)
-			}
-			elsewhere := shownHere(shown.Agent.Question.ID, agent.OnTerminal)
-			elsewhere.Terminal++
-			d.note(owner, elsewhere)
-
-			robot.ask("Allow rm?")
-			d.printReport(agent.OnTerminal)
-			d.User.Present = true
-			if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
-				t.Errorf("%v; the robot is %+v", err, robot)
-			}
-		})
-	}
-}
-
-func TestNeitherOfTwoQuestionsIsApprovedIfTheUserMayMeanEither(t *testing.T) {
-	t.Parallel()
-	for _, open := range []string{"Allow rm?", "Allow ls?"} {
-		t.Run(open, func(t *testing.T) {
-			d := newDesk(t)
-			d.launch("robot", "p")
-			robot := &d.backend.robot
-			for _, text := range []string{"Allow rm?", "Allow ls?"} {
-				robot.ask(text)
-				d.printReport(agent.InPassing)
-			}
-			robot.ask(open)
-			if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
-				t.Errorf("%v; the robot is %+v", err, robot)
-			}
-		})
 	}
 }
 
@@ -244,115 +200,16 @@ func TestOnlyAPersonsAnswerForgetsWhatAPersonHasRead(t *testing.T) {
 	}
 }
 
-func TestAScriptsAnswerDoesNotChangeWhichQuestionAPersonMeans(t *testing.T) {
+func TestAQuestionIsTheSameOnlyIfItsSpacesAndLineBreaksAreToo(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct{ read, printedLater agent.Occasion }{
-		"the dashboard":       {agent.OnDashboard, agent.InScript},
-		"iw status":           {agent.OnTerminal, agent.OnRequest},
-		"a loop of iw status": {agent.OnPersonsRequest, agent.OnTerminal},
+	for second, same := range map[string]bool{
+		"Allow rm ./build?": true, "Allow rm  ./build?": false, "Allow rm\n./build?": false, "Allow rm . /build?": false, "Allow rm./build?": false,
 	} {
-		t.Run(name, func(t *testing.T) {
-			d := newDesk(t)
-			d.launch("robot", "p")
-			robot := &d.backend.robot
-			robot.ask("Allow ls?")
-			d.printReport(c.read)
-			_, err := d.answer(AnswerRequest{Choice: "no"})
-			d.must(err)
-			robot.ask("Allow rm?")
-			d.printReport(c.printedLater)
-
-			d.User.Present = true
-			if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || slices.Contains(robot.chosen, "Once") {
-				t.Fatalf("%v; the robot is %+v", err, robot)
-			}
-			_, err = d.answer(AnswerRequest{Choice: "yes"})
-			d.must(err)
-		})
-	}
-}
-
-func TestAScriptsLookDoesNotTurnAPersonsAnswerToAnotherAgent(t *testing.T) {
-	d := newDesk(t)
-	other := d.launch("second", "q", port.Working)
-	d.note(other, agent.Shown{Question: agent.Fingerprint("Allow ls?"), How: agent.OnPersonsRequest})
-	d.launch("robot", "p")
-	robot := &d.backend.robot
-	robot.ask("Allow rm?")
-	_, err := d.answer(AnswerRequest{})
-	d.must(err)
-
-	d.User.Present = true
-	if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
-		t.Fatalf("%v; the robot is %+v", err, robot)
-	}
-	_, err = d.answer(AnswerRequest{Choice: "yes"})
-	d.must(err)
-}
-
-func TestAProgramDoesNotTurnAnAnswerToAnotherAgent(t *testing.T) {
-	d := newDesk(t)
-	other := d.launch("second", "q", port.Working)
-	d.note(other, agent.Shown{Question: agent.Fingerprint("Allow ls?"), How: agent.InPassing, Job: syscall.Getpgrp()})
-	d.launch("robot", "p")
-	robot := &d.backend.robot
-	robot.ask("Allow rm?")
-	_, _ = d.wait(WaitRequest{})
-	if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
-		t.Errorf("%v; the robot is %+v", err, robot)
-	}
-}
-
-func TestAWaitDoesNotReplaceAQuestionThatWasShownOnRequest(t *testing.T) {
-	d := newDesk(t)
-	d.note(d.launch("robot", "p"), agent.Shown{Question: agent.Fingerprint("Allow ls?"), How: agent.OnRequest})
-	robot := &d.backend.robot
-	robot.ask("Allow rm?")
-	_, _ = d.wait(WaitRequest{})
-	if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
-		t.Errorf("%v; the robot is %+v", err, robot)
-	}
-}
-
-func TestOnlyAPersonsWaitReplacesAQuestionThatWasShownOnATerminal(t *testing.T) {
-	t.Parallel()
-	for name, present := range map[string]bool{"a person": true, "a script": false} {
-		t.Run(name, func(t *testing.T) {
-			d := newDesk(t)
-			d.User.Present = present
-			d.launch("robot", "p")
-			robot := &d.backend.robot
-			robot.ask("Allow ls?")
-			d.printReport(agent.OnTerminal)
-			robot.ask("Allow rm?")
-			_, _ = d.wait(WaitRequest{})
-			_, err := d.answer(AnswerRequest{Choice: "yes"})
-			if approved := robot.chosen != nil; approved != present {
-				t.Errorf("%v; the robot is %+v", err, robot)
-			}
-		})
-	}
-}
-
-func TestAQuestionIsTheSameIfItHasTheSameWords(t *testing.T) {
-	t.Parallel()
-	for second, same := range map[string]bool{"Allow rm   ./build?": true, "Allow rm . /build?": false, "Allow rm./build?": false} {
-		t.Run(second, func(t *testing.T) {
-			d := newDesk(t)
-			first := &screen.Question{Text: "Allow rm ./build?"}
-			if first.Same(&screen.Question{Text: second}) != same {
-				t.Errorf("Same is not %v", same)
-			}
-			d.launch("robot", "p")
-			robot := &d.backend.robot
-			robot.ask(first.Text)
-			d.printReport(agent.OnRequest)
-			robot.ask(second)
-			_, err := d.answer(AnswerRequest{Choice: "yes"})
-			if approved := robot.chosen != nil; approved != same {
-				t.Errorf("%v; the robot is %+v", err, robot)
-			}
-		})
+		first, other := &screen.Question{Text: "Allow rm ./build?"}, &screen.Question{Text: second}
+		sameID := asker{}.quote(first).ID == asker{}.quote(other).ID
+		if first.Same(other) != same || sameID != same {
+			t.Errorf("for %q, Same is %v, and the same ID is %v", second, first.Same(other), sameID)
+		}
 	}
 }
 
@@ -364,7 +221,7 @@ func TestKeysForgetAQuestionOnlyIfTheyEndIt(t *testing.T) {
 			d.launch("robot", "p")
 			robot := &d.backend.robot
 			robot.ask("Allow ls?")
-			d.printReport(agent.OnRequest)
+			d.printReport()
 			_, err := d.answer(AnswerRequest{Keys: []port.Key{key}})
 			d.must(err)
 			robot.ask("Allow rm?")
@@ -390,29 +247,22 @@ func TestAWaitThatPrintsNoQuestionShowsNone(t *testing.T) {
 	}
 }
 
-func TestEachAgentKeepsTheQuestionThatWasShownOfIt(t *testing.T) {
+func TestAnAnswerThatNamesItsAgentIsHeldToThatAgentsQuestionAlone(t *testing.T) {
 	t.Parallel()
-	for _, own := range []agent.Occasion{agent.OnRequest, agent.OnTerminal} {
-		for _, others := range []agent.Occasion{agent.OnRequest, agent.OnTerminal} {
-			t.Run(string(own+"/"+others), func(t *testing.T) {
-				d := newDesk(t)
-				d.launch("robot", "p")
-				d.launch("second", "q", port.Working)
-				show := func(name, text string, how agent.Occasion) {
-					a, err := awaitAgent(t.Context(), d.p, d.Caller(), d.issue, Target{Agent: name}, func(addressee) bool { return true })
-					d.must(err)
-					d.must(a.remember(t.Context(), agent.Fingerprint(text), how))
-				}
-				show("second", "Allow cp?", others)
-				show("robot", "Allow ls?", own)
-				show("second", "Allow mv?", others)
-				robot := &d.backend.robot
-				robot.ask("Allow rm?")
-				if _, err := d.answer(AnswerRequest{Choice: "yes", Target: Target{Agent: "robot"}}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
-					t.Errorf("%v; the robot is %+v", err, robot)
-				}
-			})
-		}
+	for open, approves := range map[string]bool{"Allow ls?": true, "Allow rm?": false} {
+		t.Run(open, func(t *testing.T) {
+			d := newDesk(t)
+			d.launch("robot", "p")
+			robot := &d.backend.robot
+			robot.ask("Allow ls?")
+			d.printReport()
+			d.printed(d.launch("second", "q", port.Working), "Allow cp?")
+			robot.ask(open)
+			_, err := d.answer(AnswerRequest{Choice: "yes", Target: Target{Agent: "robot"}})
+			if approved := robot.chosen != nil; approved != approves {
+				t.Errorf("%v; the robot is %+v", err, robot)
+			}
+		})
 	}
 }
 
@@ -424,7 +274,7 @@ func TestAnAnswerIsRefusedIfItMayMeanEitherOfTwoAgents(t *testing.T) {
 	robot.ask("Allow rm?")
 	_, err := d.answer(AnswerRequest{})
 	d.must(err)
-	d.note(other, agent.Shown{Question: agent.Fingerprint("Allow ls?"), How: agent.OnTerminal})
+	d.printed(other, "Allow ls?")
 	_, err = d.answer(AnswerRequest{Choice: "yes"})
 	if codeOf(err) != codeQuestionChanged || robot.chosen != nil {
 		t.Fatalf("%v; the robot is %+v", err, robot)
@@ -432,6 +282,9 @@ func TestAnAnswerIsRefusedIfItMayMeanEitherOfTwoAgents(t *testing.T) {
 	if !strings.Contains(err.Error(), "would go to robot") {
 		t.Errorf("the error does not name the agent: %v", err)
 	}
+	// The error has shown this agent's question.
+	_, err = d.answer(AnswerRequest{Choice: "yes"})
+	d.must(err)
 }
 
 func TestAnAnswerDoesNotWaitForAQuestionToApprove(t *testing.T) {
@@ -465,23 +318,5 @@ func TestNothingApprovesAQuestionThatCameAfterTheCommand(t *testing.T) {
 				t.Errorf("%v; the robot is %+v", err, robot)
 			}
 		})
-	}
-}
-
-func TestAnAnswerDoesNotGoToAnotherAgentThanTheOneThatWasShown(t *testing.T) {
-	d := newDesk(t)
-	other := d.launch("second", "q", port.Working, port.Blocked)
-	d.note(other, agent.Shown{Question: agent.Fingerprint("Allow ls?")})
-	d.launch("robot", "p")
-	robot := &d.backend.robot
-	robot.ask("Allow rm?")
-	if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
-		t.Fatalf("%v; the robot is %+v", err, robot)
-	}
-	// The error has shown this agent's question, which supersedes the other's.
-	for range 2 {
-		_, err := d.answer(AnswerRequest{Choice: "yes"})
-		d.must(err)
-		robot.ask("Allow cp?")
 	}
 }
