@@ -130,8 +130,12 @@ func TestAKilledRemovalLeavesTheWorktreeThatHasTakenItsPlace(t *testing.T) {
 			tree := w.add("x", "echo mine >a.txt")
 			w.dieAt(at("renamed"), func() { w.put(tree, false) })
 			w.sh("main", "git worktree unlock ../x; git worktree prune; git worktree add -q "+add+"; mv ../x ../away")
+			w.sh("main", "touch .git/iw/trash/*/journal.json") // as each write to git does
 			_, _, err := w.tryRestore(w.entries()[0].ID, "")
 			wantCode(t, err, CodePathInUse)
+			_, _, err = w.tryRestore(w.entries()[0].ID, filepath.Join(w.root, "back"))
+			must(t, err)
+			want(t, w.sh("back", "cat a.txt"), "mine")
 			want(t, w.sh("away", "git status --short --branch"), status)
 		})
 	}

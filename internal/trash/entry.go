@@ -86,6 +86,8 @@ const (
 type journal struct {
 	State        State `json:"state"`
 	DeleteBranch bool  `json:"delete_branch,omitempty"`
+	// Added is when git added the worktree, for Removing. It is zero if that is not known.
+	Added time.Time `json:"added,omitzero"`
 	// Target is set for Restoring.
 	Target target `json:"target,omitzero"`
 }

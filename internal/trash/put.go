@@ -160,7 +160,7 @@ func (t *Trash) create(ctx context.Context, w git.Worktree, r Removal) (*LockedE
 		return nil, err
 	}
 	c := &LockedEntry{Entry: e, t: t, lock: lock}
-	if err := c.begin(journal{State: Removing, DeleteBranch: r.DeleteBranch}); err != nil {
+	if err := c.begin(journal{State: Removing, DeleteBranch: r.DeleteBranch, Added: addedAt(w.Admin)}); err != nil {
 		defer c.Release()
 		return nil, errors.Join(err, t.removeIfEmpty(e.ID))
 	}
@@ -264,26 +264,29 @@ func (c removal) finish(ctx context.Context, work Work, recorded roots) error {
 }
 
 // registration finds the worktree that git has under the entry's admin name. ours says that it is still
-// the one being removed: it is locked in the entry's name or, if someone unlocked it after a kill, is
-// older than the removal and points to the folder that has gone.
+// the one being removed, and not a later one that was given the same name.
 func (c removal) registration(ctx context.Context) (w git.Worktree, ours bool) {
 	admin := c.t.registered(c.Admin)
 	w, found := c.t.repo.WorktreeAt(ctx, admin)
 	if !found || paths.Exists(c.adminDir()) {
 		return w, false
 	}
-	return w, c.hasAdminLock(admin) || (w.Missing && w.Dir == c.Dir && c.beganAfterAdding(admin))
+	if c.hasAdminLock(admin) {
+		return w, true
+	}
+	// Someone may have unlocked it after a kill.
+	sameAge := c.journal.Added.IsZero() || c.journal.Added.Equal(addedAt(admin))
+	return w, sameAge && w.Missing && w.Dir == c.Dir && w.Branch == c.Branch
 }
 
-// beganAfterAdding reports whether the worktree of this admin folder was there when the removal wrote its
-// journal. git writes the commondir file when it adds a worktree, and never again.
-func (c removal) beganAfterAdding(admin string) bool {
-	added, err := os.Stat(filepath.Join(admin, "commondir"))
+// addedAt is when git added the worktree of this admin folder, or zero if that cannot be read.
+// git writes the commondir file then, and never again.
+func addedAt(admin string) time.Time {
+	info, err := os.Stat(filepath.Join(admin, "commondir"))
 	if err != nil {
-		return false
+		return time.Time{}
 	}
-	began, err := os.Stat(c.t.journalFile(c.ID).Path)
-	return err == nil && !added.ModTime().After(began.ModTime())
+	return info.ModTime().UTC()
 }
 
 // disconnect replaces the trashed folder's .git file with one that leads nowhere. With the old file, git

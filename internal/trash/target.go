@@ -35,11 +35,15 @@ func (t *Trash) targetFor(ctx context.Context, e Entry, to string) (target, erro
 	if err := t.checkPathFree(ctx, e, found.Dir, own); err != nil {
 		return found, err
 	}
-	if own != "" { // finishing the removal also records the branch as it is by now
-		e.Tip, _ = t.branches.tipOf(ctx, e.Branch) // obstacle tells of a failure
+	tip := e.Tip
+	if own != "" { // finishing the removal records the branch as it is by then
+		var err error
+		if tip, err = t.branches.tipOf(ctx, e.Branch); err != nil {
+			return found, err
+		}
 	}
 	for n := 1; found.Branch != ""; n++ {
-		obstacle, err := t.branches.obstacle(ctx, found.Branch, e.Tip, own)
+		obstacle, err := t.branches.obstacle(ctx, found.Branch, tip, own)
 		if err != nil {
 			return found, err
 		}
@@ -52,7 +56,10 @@ func (t *Trash) targetFor(ctx context.Context, e Entry, to string) (target, erro
 		// The prefix keeps the branch from being taken for the issue's own.
 		found.Branch = numbered("restored", n) + "-" + e.Branch
 	}
-	for n := 1; own == "" && paths.Exists(t.registered(found.Admin)); n++ {
+	if own != "" {
+		return found, nil
+	}
+	for n := 1; paths.Exists(t.registered(found.Admin)); n++ {
 		found.Admin = numbered(e.Admin+"-restored", n)
 	}
 	return found, nil
