@@ -156,7 +156,9 @@ var hardCases = []step{
 
 func TestHardCases(t *testing.T) {
 	t.Parallel()
-	eachWorld(t, pinned, func(w *world) { w.follow("a quote, a tall command, a quick answer, left text, a resume, a rate limit", hardCases) })
+	eachWorld(t, pinned, func(w *world) {
+		w.follow("a quote, a tall command, a quick answer, left text, a resume, a rate limit", hardCases)
+	})
 }
 
 var asksForTrustAtStart = step{"a dialog at start is about trust", func(w *world) {
