@@ -7,14 +7,16 @@ import (
 	"github.com/iterative-works/iw/port"
 )
 
-// runV1 is what version 1 of the record stored of a run, and version 2 works out from the rest.
-type runV1 struct {
+// oldRun is what earlier releases stored of a run. Version 2 of the record works most of it out from the rest.
+type oldRun struct {
 	Quit     bool      `json:"quit"`
 	Reported bool      `json:"reported"`
 	Heard    time.Time `json:"heard"`
 	Turn     struct {
 		Open       bool `json:"open"`
 		Unanswered bool `json:"unanswered"`
+		// Shown is the one question that iw remembered. A record of either version may have it.
+		Shown string `json:"shown"`
 	} `json:"turn"`
 }
 
@@ -25,20 +27,25 @@ func (r *Record) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	var stored struct {
-		Version int     `json:"version"`
-		Runs    []runV1 `json:"runs"`
+		Version int      `json:"version"`
+		Runs    []oldRun `json:"runs"`
 	}
-	if err := json.Unmarshal(data, &stored); err != nil || stored.Version != 1 {
+	if err := json.Unmarshal(data, &stored); err != nil {
 		return err
 	}
 	for n, old := range stored.Runs {
-		r.Runs[n].State = old.migrate(r.Runs[n].State)
+		if stored.Version == 1 {
+			r.Runs[n].State = old.migrate(r.Runs[n].State)
+		}
+		if old.Turn.Shown != "" {
+			r.Shown.add(Asked{Agent: r.Runs[n].name(), ID: old.Turn.Shown}, audience{Kind: anyone}, false)
+		}
 	}
 	return nil
 }
 
 // migrate completes a state that has the fields which both versions share.
-func (old runV1) migrate(s State) State {
+func (old oldRun) migrate(s State) State {
 	if s.Since.IsZero() {
 		s.Since = old.Heard
 	}

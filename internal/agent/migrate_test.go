@@ -74,3 +74,15 @@ func describe(run Run) string {
 	}
 	return turn
 }
+
+func TestAQuestionThatAnEarlierReleaseHasShownIsRemembered(t *testing.T) {
+	var record Record
+	if err := json.Unmarshal([]byte(`{"version":2,"runs":[{"kind":"claude","turn":{"shown":"ls"}}]}`), &record); err != nil {
+		t.Fatal(err)
+	}
+	for id, want := range map[string]bool{"ls": false, "rm": true} {
+		if got := record.Shown.Earlier(Asked{Agent: "claude", ID: id}, Reader{}); got != want {
+			t.Errorf("with %s open, Earlier is %v", id, got)
+		}
+	}
+}

@@ -6,6 +6,7 @@
 package agent
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -30,11 +31,12 @@ type Run struct {
 	// is that of its conversation.
 	Globs      []string `json:"globs,omitempty"`
 	Transcript string   `json:"transcript,omitempty"`
-	// ShownTo has the question that each audience has seen since its own last message or answer.
-	ShownTo []Shown `json:"shown_to,omitempty"`
 
 	State
 }
+
+// name is what --agent calls the agent.
+func (r Run) name() string { return cmp.Or(r.Name, r.Kind) }
 
 // CutOff reports whether iw launched the agent, and its terminal vanished under it.
 func (r Run) CutOff() bool {
@@ -46,8 +48,8 @@ type Record struct {
 	Runs []Run `json:"runs"`
 	// Looked is when the user last looked at a finished turn.
 	Looked time.Time `json:"looked,omitzero"`
-	// Requested is the question that iw answer has printed, until iw prints another.
-	Requested Shown `json:"requested,omitzero"`
+	// Shown is the questions that iw has printed. They outlast the runs.
+	Shown Shown `json:"shown,omitempty"`
 	// Tallies count the tokens of each of the worktree's transcripts. They outlast the runs.
 	Tallies map[string]transcript.Tally `json:"tallies,omitempty"`
 }

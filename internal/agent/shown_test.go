@@ -1,80 +1,85 @@
 package agent
 
 import (
+	"maps"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
-
-	"github.com/iterative-works/iw/internal/proc"
 )
 
-// readers are two people and three scripts. "pager" runs on ann's terminal. Inside a container, the
-// session and the job of a process can be 0, as they are for bob and "bar".
+// readers are two people and three scripts. "pipe" runs on ann's terminal. Inside a container, the
+// session and the job of a process can be 0, as they are for "bar".
 var readers = map[string]Reader{
-	"ann":   {Person: true, Session: 10, Job: 11},
-	"bob":   {Person: true},
-	"pager": {Session: 10, Job: 12},
-	"bar":   {},
-	"cron":  {Session: 30, Job: 31},
+	"ann":  {Person: true, Session: 10, Job: 11},
+	"bob":  {Person: true, Session: 20, Job: 21},
+	"pipe": {Session: 10, Job: 12},
+	"bar":  {},
+	"cron": {Session: 30, Job: 31},
 }
 
-// audit is a record of one agent, with the steps that its readers have taken.
-type audit struct {
-	Record
-	steps []string
+// questions has those of two agents. Only robot and twin are ever waiting for an answer.
+var questions = map[string]Asked{
+	"ls": {"robot", "ls"}, "rm": {"robot", "rm"}, "cp": {"robot", "cp"},
+	"mv": {"twin", "mv"}, "dd": {"gone", "dd"},
 }
 
-func newAudit() *audit { return &audit{Record: Record{Runs: []Run{{}}}} }
-
-// do takes a step such as "ann sees ls", "ann requests ls" or "ann answers".
-func (a *audit) do(step string) {
-	a.steps = append(a.steps, step)
+// take takes a step such as "ann sees ls", "ann requests ls" or "ann answers ls".
+func take(s *Shown, step string) {
 	words := strings.Fields(step)
-	reader := readers[words[0]]
-	if words[1] == "answers" {
-		a.forgetShown(proc.ID{}, reader)
-		return
+	reader, verb, question := readers[words[0]], words[1], questions[words[2]]
+	for _, audience := range reader.audiences() {
+		if verb == "answers" {
+			s.forget(question.Agent, audience, []string{"robot", "twin"})
+		} else {
+			s.add(question, audience, verb == "requests")
+		}
 	}
-	printed := Printed{Question: words[2], To: reader, OnRequest: words[1] == "requests"}
-	a.notePrinted(proc.ID{}, printed, func(int) bool { return true })
 }
 
-func (a *audit) mayAnswer(name, open string) bool {
-	return a.WasRequested(open, readers[name]) || !a.Runs[0].ShowedOtherThan(open, readers[name])
+// mayAnswer is for an answer that names neither a question nor an agent.
+func mayAnswer(s Shown, name, id string) bool {
+	reader, open := readers[name], questions[id]
+	return s.Requested(open, reader) || (!s.Earlier(open, reader) && !s.Other(open, reader))
 }
 
 func TestWhoMayAnswerWithoutNamingTheQuestion(t *testing.T) {
 	t.Parallel()
+	const all = "ann bar bob cron pipe"
 	// The open question is rm.
-	for steps, want := range map[string]string{
-		"bar sees rm":                                   "ann bar bob cron pager",
-		"ann sees ls":                                   "",
-		"ann sees ls, ann sees rm":                      "",
-		"ann sees rm, bar sees ls, bar sees rm":         "",
-		"ann sees ls, bob requests rm":                  "bob",
-		"ann requests ls, pager requests rm":            "pager",
-		"bar sees ls, ann requests rm, bar sees rm":     "ann",
-		"ann requests rm, bar sees ls":                  "",
-		"bar sees ls, cron answers":                     "ann cron pager",
-		"cron sees ls, ann answers":                     "ann bar bob pager",
-		"ann sees ls, ann answers":                      "ann bar bob cron pager",
-		"ann sees ls, bob answers":                      "bar bob cron pager",
-		"ann sees ls, pager answers":                    "bar cron pager",
-		"pager sees ls, cron answers":                   "bar bob cron",
-		"ann requests ls, cron answers, ann sees rm":    "bar cron pager",
-		"ann sees ls, cron answers, ann requests rm":    "ann bar cron pager",
-		"cron sees ls, cron answers, bar sees rm":       "ann bar bob cron pager",
-		"cron requests ls, bar answers, bar sees rm":    "ann bar bob pager",
-		"ann requests rm, bob requests rm, ann sees rm": "ann bar bob cron pager",
+	for _, c := range []struct{ steps, want string }{
+		{"bar sees rm", all},
+		{"ann sees ls", ""},
+		{"ann sees ls, ann sees rm", ""},
+		{"ann sees rm, bar sees ls, bar sees rm", ""},
+		{"ann sees ls, bob requests rm", "bob"},
+		{"bar sees ls, ann requests rm, bob requests rm", "ann bob pipe"},
+		{"ann requests ls, pipe requests rm", "pipe"},
+		{"pipe sees ls, ann requests rm", "ann"},
+		{"bar sees ls, ann requests rm, bar sees mv", "ann pipe"},
+		{"ann requests rm, pipe sees mv", ""},
+		{"bar sees ls, cron answers ls", "ann bob cron pipe"},
+		{"cron sees ls, ann answers ls", "ann bar bob pipe"},
+		{"ann sees ls, ann answers ls", all},
+		{"ann sees ls, bob answers ls", "bar bob cron"},
+		{"ann sees ls, pipe answers ls", "bar cron pipe"},
+		{"pipe sees ls, cron answers ls", "bar bob cron"},
+		{"ann requests ls, cron answers ls, ann sees rm", "bar cron"},
+		{"ann sees ls, cron answers ls, ann requests rm", "ann bar cron pipe"},
+		{"ann sees dd", ""},
+		{"ann sees dd, ann answers ls", all},
+		{"ann sees mv, ann answers ls", ""},
+		{"ann sees mv, ann answers mv", all},
 	} {
-		a := newAudit()
-		for step := range strings.SplitSeq(steps, ", ") {
-			a.do(step)
+		var shown Shown
+		for step := range strings.SplitSeq(c.steps, ", ") {
+			take(&shown, step)
 		}
-		got := slices.DeleteFunc([]string{"ann", "bar", "bob", "cron", "pager"}, func(name string) bool { return !a.mayAnswer(name, "rm") })
-		if strings.Join(got, " ") != want {
-			t.Errorf("after %q, %q may answer; want %q", steps, got, want)
+		got := slices.DeleteFunc(strings.Fields(all), func(name string) bool { return !mayAnswer(shown, name, "rm") })
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("after %q, %q may answer; want %q", c.steps, got, c.want)
 		}
 	}
 }
@@ -83,37 +88,40 @@ func TestNobodyAnswersAnotherQuestionThanTheLastOneThatTheyWereShown(t *testing.
 	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(words ...string) string { return words[random.IntN(len(words))] }
+	names := slices.Sorted(maps.Keys(readers))
 	for range 500 {
-		a := newAudit()
+		var shown Shown
+		var steps []string
 		lastShown := map[string]string{}
 		for range 12 {
-			name, question := pick("ann", "bar", "bob", "cron", "pager"), pick("ls", "rm", "cp")
-			if verb := pick("sees", "requests", "answers"); verb == "answers" {
-				a.do(name + " answers")
+			name, verb, id := pick(names...), pick("sees", "requests", "answers"), pick("ls", "rm", "cp", "mv")
+			steps = append(steps, name+" "+verb+" "+id)
+			take(&shown, steps[len(steps)-1])
+			if verb != "answers" {
+				lastShown[name] = id
+			} else if questions[lastShown[name]].Agent == questions[id].Agent {
 				delete(lastShown, name)
-			} else {
-				a.do(name + " " + verb + " " + question)
-				lastShown[name] = question
 			}
-			open := pick("ls", "rm", "cp")
-			for name, shown := range lastShown {
-				if shown != open && a.mayAnswer(name, open) {
-					t.Fatalf("after %q, %s may answer %s", a.steps, name, open)
+			open := pick("ls", "rm", "cp", "mv")
+			for name, last := range lastShown {
+				if last != open && mayAnswer(shown, name, open) {
+					t.Fatalf("after %q, %s may answer %s", steps, name, open)
 				}
 			}
 		}
 	}
 }
 
-func TestWhatWasShownToAJobThatHasEndedIsDropped(t *testing.T) {
+func TestWhatWasShownToAScriptThatHasEndedIsDropped(t *testing.T) {
 	t.Parallel()
-	a := newAudit()
-	const session = 1000
-	for job := range 100 {
-		poll := Printed{Question: "ls", To: Reader{Session: session, Job: job}}
-		a.notePrinted(proc.ID{}, poll, func(group int) bool { return group == session })
+	living := audience{Kind: script, Group: syscall.Getpgrp()}
+	ended := audience{Kind: script, Group: math.MaxInt32}
+	var shown Shown
+	for _, to := range []audience{living, ended, {Kind: anyone}} {
+		shown.add(questions["ls"], to, false)
 	}
-	if shown := a.Runs[0].ShownTo; len(shown) != 2 {
-		t.Errorf("the record has %v", shown)
+	shown.dropEnded()
+	if len(shown) != 2 || len(shown.to(ended).OfAgent) > 0 {
+		t.Errorf("iw remembers %v", shown)
 	}
 }

@@ -40,9 +40,6 @@ type Turn struct {
 	Owed int `json:"owed,omitempty"`
 	// Message is the Fingerprint of what iw last put in the agent's box.
 	Message string `json:"message,omitempty"`
-	// Shown is the ID of the question that iw has printed to anyone since the last message
-	// or answer, or severalQuestions. It goes with Run.ShownTo, and Apply leaves it alone.
-	Shown string `json:"shown,omitempty"`
 }
 
 // Busy reports whether an agent in this state is in the middle of a turn.

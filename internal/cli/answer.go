@@ -68,8 +68,8 @@ be the one that you mean, iw presses nothing, unless the key only closes it, as 
 
 // noteQuestion is for a command that is about to print an agent's question. iw answer then
 // refuses any question that has taken its place.
-func (a *app) noteQuestion(ctx context.Context, p *project.Project, issue *project.Checkout, report *project.AgentReport) {
-	if err := talk.NotePrinted(ctx, p, a.caller(), issue, report); err != nil {
+func (a *app) noteQuestion(ctx context.Context, issue *project.Checkout, report *project.AgentReport) {
+	if err := talk.NotePrinted(ctx, a.caller(), issue, report); err != nil {
 		a.ui.Warn("iw could not remember the question in %[1]s: %[2]s. Look again with 'iw answer %[1]s' before you answer it", issue.Key, err)
 	}
 }
@@ -80,8 +80,7 @@ func (a *app) noteQuestionsInJSON(ctx context.Context, rows ...list.Row) {
 		return
 	}
 	for _, row := range rows {
-		p, issue := row.Issue()
-		a.noteQuestion(ctx, p, issue, row.Agent)
+		a.noteQuestion(ctx, row.Issue(), row.Agent)
 	}
 }
 

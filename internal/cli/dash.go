@@ -23,8 +23,7 @@ From there you can open, start, close or remove an issue, and write to its agent
 	a.onOverview(cmd, func(ctx context.Context, o *list.Overview) error {
 		selected, err := dash.Run(ctx, a.ui, o)
 		if selected != nil && err == nil {
-			p, issue := selected.Issue()
-			a.noteQuestion(ctx, p, issue, selected.Agent)
+			a.noteQuestion(ctx, selected.Issue(), selected.Agent)
 		}
 		return err
 	})

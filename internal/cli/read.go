@@ -55,7 +55,7 @@ func readCommand(a *app) *cobra.Command {
 				return err
 			}
 			if screen.HasQuestion || a.ui.JSON {
-				a.noteQuestion(ctx, p, issue, screen.Agent)
+				a.noteQuestion(ctx, issue, screen.Agent)
 			}
 			if screen.Text != "" {
 				a.ui.Say("%s", screen.Text)

@@ -46,7 +46,7 @@ func statusCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			a.noteQuestion(ctx, p, issue, detail.Agent)
+			a.noteQuestion(ctx, issue, detail.Agent)
 			if a.ui.JSON {
 				return a.ui.Emit(detail)
 			}

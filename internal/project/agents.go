@@ -34,7 +34,8 @@ type AgentReport struct {
 	Tokens *transcript.Tokens `json:"tokens"`
 
 	checkoutBusy bool
-	asking       *agent.View
+	// questionOnScreen is set if Question was read from the screen, and not from a transcript.
+	questionOnScreen bool
 }
 
 // QuestionReport is an agent's question. If iw cannot read it, there are no choices.
@@ -87,7 +88,7 @@ func ReportAgent(view agent.View) *AgentReport {
 	}
 	if q := view.Question(); q != nil {
 		report.Question = ReportQuestion(view.Name(), view.Pane, q)
-		report.asking = new(view)
+		report.questionOnScreen = true
 	} else if text := view.QuestionText(); text != "" {
 		report.Question = ReportQuestion(view.Name(), view.Pane, &screen.Question{Text: text})
 	}
@@ -118,14 +119,8 @@ func reportTime(t time.Time) *time.Time {
 // Busy reports whether the checkout that this report is from has any BusyAgents. A nil report has none.
 func (a *AgentReport) Busy() bool { return a != nil && a.checkoutBusy }
 
-// Asking is the view that the report was made from, if that has a question on its screen.
-// Otherwise it is nil, as it is for a nil report.
-func (a *AgentReport) Asking() *agent.View {
-	if a == nil {
-		return nil
-	}
-	return a.asking
-}
+// ShowsQuestion reports whether the report has a question as the agent's screen shows it. A nil report has none.
+func (a *AgentReport) ShowsQuestion() bool { return a != nil && a.questionOnScreen }
 
 // AgentDir is where the checkout's agents are recorded.
 func (c *Checkout) AgentDir() agent.StateDir { return agent.StateDir(c.StateDir()) }

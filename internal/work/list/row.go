@@ -80,8 +80,8 @@ type CommitReport struct {
 // ID tells a row from every other, also across repositories and refreshes.
 func (r Row) ID() string { return r.checkout.Admin }
 
-// Issue is the checkout that the row was made from, with its project.
-func (r Row) Issue() (*project.Project, *project.Checkout) { return r.project, r.checkout }
+// Issue is the checkout that the row was made from.
+func (r Row) Issue() *project.Checkout { return r.checkout }
 
 // Blocked reports whether the checkout's agent waits for the user.
 func (r Row) Blocked() bool { return r.Agent != nil && r.Agent.State == port.Blocked }

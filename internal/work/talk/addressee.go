@@ -159,31 +159,26 @@ func (a addressee) readyForMessage() bool {
 	return a.ReadyForMessage(time.Now(), patience)
 }
 
-// note applies an event to the agent's run, even after a Ctrl-C.
+// note applies an event to the agent's run, even after a Ctrl-C. If the record has no run for the agent
+// yet, it adds one.
 func (a addressee) note(ctx context.Context, event agent.Event) (agent.Transition, error) {
 	ctx = context.WithoutCancel(ctx)
-	owner, err := a.recordedOwner(ctx)
-	if err != nil {
-		return agent.Transition{}, err
-	}
-	return a.issue.AgentDir().Note(ctx, owner, event)
-}
-
-// recordedOwner is the owner of the agent's run. If the record has no run for the agent yet, it adds one.
-func (a addressee) recordedOwner(ctx context.Context) (proc.ID, error) {
-	if a.Run != nil {
-		return a.Run.Owner, nil
-	}
 	dir := a.issue.AgentDir()
-	record, err := dir.Read()
-	if err != nil {
-		return proc.ID{}, err
+	if a.Run == nil {
+		record, err := dir.Read()
+		if err != nil {
+			return agent.Transition{}, err
+		}
+		run, err := supervise.RunIn(ctx, a.backend, port.Pane{ID: a.Pane, Agent: a.Observation.Listed}, record, 0)
+		if err != nil {
+			return agent.Transition{}, err
+		}
+		if err := dir.Add(ctx, run, a.Observation); err != nil {
+			return agent.Transition{}, err
+		}
+		return dir.Note(ctx, run.Owner, event)
 	}
-	run, err := supervise.RunIn(ctx, a.backend, port.Pane{ID: a.Pane, Agent: a.Observation.Listed}, record, 0)
-	if err != nil {
-		return proc.ID{}, err
-	}
-	return run.Owner, dir.Add(ctx, run, a.Observation)
+	return dir.Note(ctx, a.Run.Owner, event)
 }
 
 // ensureInFront fails unless the agent is what reads the pane. Where all is well with an agent

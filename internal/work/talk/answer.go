@@ -83,8 +83,7 @@ func answerByAgentError(caller, key string) error {
 
 // Answer shows or answers the question of an issue's agent.
 func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, req AnswerRequest) (Answered, error) {
-	pressesKeys := len(req.Keys) > 0
-	if req.FromAgent != "" && (pressesKeys || req.Choice != "") {
+	if req.FromAgent != "" && (len(req.Keys) > 0 || req.Choice != "") {
 		return Answered{}, answerByAgentError(req.FromAgent, issue.Key)
 	}
 	lock, err := issue.AgentDir().LockInput(ctx)
@@ -93,27 +92,30 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *p
 	}
 	defer lock.Release()
 	a, err := awaitQuestion(ctx, p, caller, issue, req)
-	remember := func(id string) error {
-		return a.remember(ctx, agent.Printed{Question: id, To: readerOf(caller), OnRequest: true})
+	var result Answered
+	if err == nil {
+		result, err = a.answer(ctx, caller, req)
 	}
-	defer func() { _ = remember(questionIn(err)) }() // err is the failure to tell
-	if err != nil {
-		return Answered{}, err
-	}
+	_ = a.noteRequested(ctx, caller, questionIn(err)) // err is the failure to tell
+	return result, err
+}
 
-	result := Answered{Key: issue.Key, Question: project.ReportAgent(a.View).Question}
+// answer does what the request asks, once the agent has drawn its question.
+func (a addressee) answer(ctx context.Context, caller *op.Caller, req AnswerRequest) (Answered, error) {
+	var err error
+	result := Answered{Key: a.issue.Key, Question: project.ReportAgent(a.View).Question}
 	switch {
 	case req.To != "" && !asks(a.View, req.To):
 		err = a.notAskedError(req.To)
-	case pressesKeys:
+	case len(req.Keys) > 0:
 		err = a.pressKeys(ctx, caller, req)
 	case a.State != port.Blocked:
-		err = fault.New(codeNoQuestion, "%s is %s in %s, and iw sees no question", a.Label(), a.State, issue.Key).WithHint("Look with 'iw read %s'", a.address())
+		err = fault.New(codeNoQuestion, "%s is %s in %s, and iw sees no question", a.Label(), a.State, a.issue.Key).WithHint("Look with 'iw read %s'", a.address())
 	case req.Choice == "":
 		result.Outcome = Shown
 		result.Question = cmp.Or(result.Question, &project.QuestionReport{Choices: []screen.Choice{}})
 		result.Hint = a.answerHint()
-		err = remember(a.questionID())
+		err = a.noteRequested(ctx, caller, a.questionID())
 	default:
 		result.Outcome = Closed
 		if result.Choice, err = a.choose(ctx, caller, req); result.Choice != nil {

@@ -57,7 +57,7 @@ func Send(ctx context.Context, p *project.Project, caller *op.Caller, issue *pro
 	m := message{SendRequest: req, project: p, caller: caller, issue: issue}
 	m.Text = agent.Message(req.Text)
 	if err := m.send(ctx); err != nil {
-		_ = m.to.remember(ctx, agent.Printed{Question: questionIn(err), To: readerOf(caller)}) // err is the failure to tell
+		_ = m.to.noteShown(ctx, caller, questionIn(err)) // err is the failure to tell
 		return Sent{}, timedOut(ctx, err, "Timed out while sending to "+issue.Key)
 	}
 	if m.to.State != port.Blocked && paths.Exists(issue.Admin) { // neither an answer, nor in the trash by now

@@ -43,21 +43,16 @@ func (a addressee) checkMeant(caller *op.Caller, req AnswerRequest) error {
 	if err != nil {
 		return err
 	}
-	open := cmp.Or(a.questionID(), unreadableID)
+	open := agent.Asked{Agent: a.Name(), ID: cmp.Or(a.questionID(), unreadableID)}
 	reader := readerOf(caller)
-	if record.WasRequested(open, reader) {
-		return nil
-	}
-	// Unless the user names an agent, they may mean a question of any of the issue's agents.
 	namesAgent := req.Agent != "" || req.Pane != ""
-	for _, run := range record.Runs {
-		switch {
-		case !run.ShowedOtherThan(open, reader) || !run.Owner.Alive():
-		case run.Pane == a.Pane:
-			return a.notMeantError("an earlier question")
-		case !namesAgent:
-			return a.notMeantError("the question of another agent")
-		}
+	switch {
+	case record.Shown.Requested(open, reader):
+		return nil
+	case record.Shown.Earlier(open, reader):
+		return a.notMeantError("an earlier question")
+	case !namesAgent && record.Shown.Other(open, reader):
+		return a.notMeantError("the question of another agent")
 	}
 	return nil
 }
@@ -75,16 +70,11 @@ func (a addressee) notMeantError(other string) error {
 
 // NotePrinted remembers the question in an agent's report, which a command is about to print.
 // It does nothing if there is no report or no question.
-func NotePrinted(ctx context.Context, p *project.Project, caller *op.Caller, issue *project.Checkout, report *project.AgentReport) error {
-	view := report.Asking()
-	if view == nil {
+func NotePrinted(ctx context.Context, caller *op.Caller, issue *project.Checkout, report *project.AgentReport) error {
+	if !report.ShowsQuestion() {
 		return nil
 	}
-	if _, err := issue.AgentDir().Save(ctx, *view); err != nil { // the agent may not be on record yet
-		return err
-	}
-	a := addressee{View: *view, issue: issue, backend: p.BackendOf(issue)}
-	return a.remember(ctx, agent.Printed{Question: report.Question.ID, To: readerOf(caller)})
+	return issue.AgentDir().NotePrinted(ctx, agent.Asked{Agent: report.Name, ID: report.Question.ID}, readerOf(caller), false)
 }
 
 // questionIn is the ID of the question that err shows, or empty if it shows none.
@@ -98,26 +88,26 @@ func questionIn(err error) string {
 	return ""
 }
 
-// remember notes a question, even after a Ctrl-C, so that a later answer cannot go to another.
-// It does nothing if the question's ID is empty.
-func (a addressee) remember(ctx context.Context, printed agent.Printed) error {
-	if printed.Question == "" {
+// noteShown remembers that the caller is shown the question with this ID, so that a later answer
+// cannot go to another. It does nothing for an empty ID.
+func (a addressee) noteShown(ctx context.Context, caller *op.Caller, id string) error {
+	return a.notePrinted(ctx, caller, id, false)
+}
+
+// noteRequested is noteShown for iw answer, whose caller has asked to see the question.
+func (a addressee) noteRequested(ctx context.Context, caller *op.Caller, id string) error {
+	return a.notePrinted(ctx, caller, id, true)
+}
+
+func (a addressee) notePrinted(ctx context.Context, caller *op.Caller, id string, onRequest bool) error {
+	if id == "" {
 		return nil
 	}
-	ctx = context.WithoutCancel(ctx)
-	owner, err := a.recordedOwner(ctx)
-	if err != nil {
-		return err
-	}
-	return a.issue.AgentDir().NotePrinted(ctx, owner, printed)
+	question := agent.Asked{Agent: a.Name(), ID: id}
+	return a.issue.AgentDir().NotePrinted(context.WithoutCancel(ctx), question, readerOf(caller), onRequest)
 }
 
 // forgetShown is for a caller that has ended the agent's question, or has sent it a message.
 func (a addressee) forgetShown(ctx context.Context, caller *op.Caller) error {
-	ctx = context.WithoutCancel(ctx)
-	owner, err := a.recordedOwner(ctx)
-	if err != nil {
-		return err
-	}
-	return a.issue.AgentDir().ForgetShown(ctx, owner, readerOf(caller))
+	return a.issue.AgentDir().ForgetShown(context.WithoutCancel(ctx), a.Name(), readerOf(caller))
 }

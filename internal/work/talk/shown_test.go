@@ -9,7 +9,6 @@ import (
 	"github.com/iterative-works/iw/internal/agent"
 	"github.com/iterative-works/iw/internal/agent/screen"
 	"github.com/iterative-works/iw/internal/fault"
-	"github.com/iterative-works/iw/internal/proc"
 	"github.com/iterative-works/iw/internal/project"
 	"github.com/iterative-works/iw/port"
 )
@@ -51,13 +50,13 @@ func TestAnAnswerGoesOnlyToTheQuestionThatWasShown(t *testing.T) {
 func (d *desk) printReport() {
 	screen, err := Read(d.t.Context(), d.p, d.issue, ReadRequest{Lines: 10})
 	d.must(err)
-	d.must(NotePrinted(d.t.Context(), d.p, d.Caller(), d.issue, screen.Agent))
+	d.must(NotePrinted(d.t.Context(), d.Caller(), d.issue, screen.Agent))
 }
 
-// printed stands for a question of the agent that has this owner, which iw has printed to the desk's caller.
-func (d *desk) printed(owner proc.ID, text string) {
-	question := agent.Printed{Question: agent.Fingerprint(text), To: readerOf(d.Caller())}
-	d.must(d.issue.AgentDir().NotePrinted(d.t.Context(), owner, question))
+// printed stands for a question of the agent of this name, which iw has printed to the desk's caller.
+func (d *desk) printed(name, text string) {
+	question := agent.Asked{Agent: name, ID: agent.Fingerprint(text)}
+	d.must(d.issue.AgentDir().NotePrinted(d.t.Context(), question, readerOf(d.Caller()), false))
 }
 
 func TestNeitherAChoiceNorKeysApproveAQuestionThatHasReplacedTheShownOne(t *testing.T) {
@@ -84,7 +83,8 @@ func TestNeitherAChoiceNorKeysApproveAQuestionThatHasReplacedTheShownOne(t *test
 
 func TestKeysWaitForASecondTryIfAnUnreadableQuestionMayHaveReplacedTheShownOne(t *testing.T) {
 	d := newDesk(t)
-	d.printed(d.launch("liner", "p", port.Working, port.Blocked), "Allow ls?")
+	d.launch("liner", "p", port.Working, port.Blocked)
+	d.printed("liner", "Allow ls?")
 	enter := AnswerRequest{Keys: []port.Key{port.KeyEnter}}
 	if _, err := d.answer(enter); !errors.Is(err, errUnreadable) {
 		t.Fatalf("the first try gave %v", err)
@@ -96,7 +96,8 @@ func TestKeysWaitForASecondTryIfAnUnreadableQuestionMayHaveReplacedTheShownOne(t
 func TestAMessageForgetsWhatItsSenderWasShown(t *testing.T) {
 	d := newDesk(t)
 	d.User.Present = true
-	d.printed(d.launch("robot", "p"), "Allow ls?")
+	d.launch("robot", "p")
+	d.printed("robot", "Allow ls?")
 	_, err := d.send(SendRequest{Text: "hello"})
 	d.must(err)
 	d.backend.ask("Allow rm?")
@@ -256,7 +257,8 @@ func TestAnAnswerThatNamesItsAgentIsHeldToThatAgentsQuestionAlone(t *testing.T) 
 			robot := &d.backend.robot
 			robot.ask("Allow ls?")
 			d.printReport()
-			d.printed(d.launch("second", "q", port.Working), "Allow cp?")
+			d.launch("second", "q", port.Working)
+			d.printed("second", "Allow cp?")
 			robot.ask(open)
 			_, err := d.answer(AnswerRequest{Choice: "yes", Target: Target{Agent: "robot"}})
 			if approved := robot.chosen != nil; approved != approves {
@@ -269,12 +271,12 @@ func TestAnAnswerThatNamesItsAgentIsHeldToThatAgentsQuestionAlone(t *testing.T) 
 func TestAnAnswerIsRefusedIfItMayMeanEitherOfTwoAgents(t *testing.T) {
 	d := newDesk(t)
 	d.launch("robot", "p")
-	other := d.launch("second", "q", port.Working)
+	d.launch("second", "q", port.Working)
 	robot := &d.backend.robot
 	robot.ask("Allow rm?")
 	_, err := d.answer(AnswerRequest{})
 	d.must(err)
-	d.printed(other, "Allow ls?")
+	d.printed("second", "Allow ls?")
 	_, err = d.answer(AnswerRequest{Choice: "yes"})
 	if codeOf(err) != codeQuestionChanged || robot.chosen != nil {
 		t.Fatalf("%v; the robot is %+v", err, robot)
@@ -285,6 +287,22 @@ func TestAnAnswerIsRefusedIfItMayMeanEitherOfTwoAgents(t *testing.T) {
 	// The error has shown this agent's question.
 	_, err = d.answer(AnswerRequest{Choice: "yes"})
 	d.must(err)
+}
+
+func TestTheQuestionOfAnAgentThatHasExitedStopsOneAnswer(t *testing.T) {
+	d := newDesk(t)
+	d.printed("gone", "Allow ls?")
+	d.launch("robot", "p")
+	robot := &d.backend.robot
+	robot.ask("Allow rm?")
+	if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+		t.Fatalf("%v; the robot is %+v", err, robot)
+	}
+	for range 2 {
+		_, err := d.answer(AnswerRequest{Choice: "yes"})
+		d.must(err)
+		robot.ask("Allow cp?")
+	}
 }
 
 func TestAnAnswerDoesNotWaitForAQuestionToApprove(t *testing.T) {

@@ -43,7 +43,7 @@ func AwaitStart(ctx context.Context, p *project.Project, caller *op.Caller, chec
 					return false
 				}
 				blocked := s.asker().blockedError(q, "")
-				_ = s.remember(ctx, agent.Printed{Question: s.questionID(), To: readerOf(caller)}) // the launch has succeeded all the same
+				_ = s.noteShown(ctx, caller, s.questionID()) // the launch has succeeded all the same
 				caller.Warn("%s\n%s", ui.Clean(blocked.Message), blocked.Hint)
 			}
 			return !s.starting && s.isUp()

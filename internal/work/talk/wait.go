@@ -64,7 +64,7 @@ func WaitEach(ctx context.Context, p *project.Project, caller *op.Caller, issues
 	}
 	end := func(w *waiter) {
 		if req.PrintsReport || w.verdict == agent.Blocked {
-			_ = w.last.remember(ctx, agent.Printed{Question: w.last.questionID(), To: readerOf(caller)}) // the wait has ended all the same
+			_ = w.last.noteShown(ctx, caller, w.last.questionID()) // the wait has ended all the same
 		}
 		if w.verdict != agent.Pending {
 			w.tell(caller)
