@@ -121,6 +121,24 @@ func TestAdminFolderPrunedByForceAfterAKill(t *testing.T) {
 	want(t, w.sh("x", "git status --short --branch"), "## x\n M a.txt")
 }
 
+func TestABranchRenamedAfterAKilledRemovalComesBackWithItsIndex(t *testing.T) {
+	t.Parallel()
+	for _, unlock := range []string{"true", "git worktree unlock ../x"} {
+		t.Run(unlock, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, "")
+			tree := w.add("x", "echo mine >a.txt; git add a.txt")
+			w.dieAt(at("renamed"), func() { w.put(tree, false) })
+			w.sh("main", unlock+"; git branch -m x better")
+			preview, err := w.Preview(t.Context(), w.entries()[0], "")
+			must(t, err)
+			want(t, preview.Branch, "better")
+			w.restore(w.entries()[0], "")
+			want(t, w.sh("x", "git status --short --branch"), "## better\nM  a.txt")
+		})
+	}
+}
+
 func TestAKilledRemovalLeavesTheWorktreeThatHasTakenItsPlace(t *testing.T) {
 	t.Parallel()
 	for add, status := range map[string]string{"-b other ../x": "## other", "../x x": "## x"} {

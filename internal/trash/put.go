@@ -275,8 +275,11 @@ func (c removal) registration(ctx context.Context) (w git.Worktree, ours bool) {
 		return w, true
 	}
 	// Someone may have unlocked it after a kill.
-	sameAge := c.journal.Added.IsZero() || c.journal.Added.Equal(addedAt(admin))
-	return w, sameAge && w.Missing && w.Dir == c.Dir && w.Branch == c.Branch
+	same := c.journal.Added.Equal(addedAt(admin))
+	if c.journal.Added.IsZero() {
+		same = w.Branch == c.Branch
+	}
+	return w, same && w.Missing && w.Dir == c.Dir
 }
 
 // addedAt is when git added the worktree of this admin folder, or zero if that cannot be read.

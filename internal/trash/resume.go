@@ -67,16 +67,13 @@ func (c removal) moveStarted() bool {
 		paths.Exists(c.adminDir()) || c.adminIn().begun()
 }
 
-// adminLeftBehind is the admin folder that a killed removal has yet to move. It is empty if
-// there is none, as for an entry in any other state.
-func (t *Trash) adminLeftBehind(ctx context.Context, e Entry) string {
+// leftBehind is the worktree whose admin folder a killed removal has yet to move. An entry in any
+// other state has none.
+func (t *Trash) leftBehind(ctx context.Context, e Entry) (w git.Worktree, found bool) {
 	if e.State != Removing {
-		return ""
+		return w, false
 	}
-	if w, ours := (removal{&LockedEntry{Entry: e, t: t}}).registration(ctx); ours {
-		return w.Admin
-	}
-	return ""
+	return removal{&LockedEntry{Entry: e, t: t}}.registration(ctx)
 }
 
 // resumesBackwards reports whether resume would roll the removal back.

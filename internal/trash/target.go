@@ -30,20 +30,21 @@ func (e Entry) targetAt(to string) target {
 // targetFor chooses the entry's old path and branch, and refuses if either is in use. If another folder is
 // given in to, it chooses a new branch name instead of refusing.
 func (t *Trash) targetFor(ctx context.Context, e Entry, to string) (target, error) {
+	var own string // this admin folder is in nobody's way, since a restore first finishes the removal
+	if w, ok := t.leftBehind(ctx, e); ok {
+		// Finishing the removal records the branch as it is by then.
+		tip, err := t.branches.tipOf(ctx, w.Branch)
+		if err != nil {
+			return target{}, err
+		}
+		own, e.Branch, e.Tip = w.Admin, w.Branch, tip
+	}
 	found := e.targetAt(to)
-	own := t.adminLeftBehind(ctx, e) // it is in nobody's way, since a restore first finishes the removal
 	if err := t.checkPathFree(ctx, e, found.Dir, own); err != nil {
 		return found, err
 	}
-	tip := e.Tip
-	if own != "" { // finishing the removal records the branch as it is by then
-		var err error
-		if tip, err = t.branches.tipOf(ctx, e.Branch); err != nil {
-			return found, err
-		}
-	}
 	for n := 1; found.Branch != ""; n++ {
-		obstacle, err := t.branches.obstacle(ctx, found.Branch, tip, own)
+		obstacle, err := t.branches.obstacle(ctx, found.Branch, e.Tip, own)
 		if err != nil {
 			return found, err
 		}
