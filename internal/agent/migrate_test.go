@@ -81,8 +81,8 @@ func TestAQuestionThatAnEarlierReleaseHasShownIsRemembered(t *testing.T) {
 		t.Fatal(err)
 	}
 	for id, want := range map[string]bool{"ls": false, "rm": true} {
-		if got := record.Shown.Earlier(Asked{Agent: "claude", ID: id}, Reader{}); got != want {
-			t.Errorf("with %s open, Earlier is %v", id, got)
+		if got := record.Shown.Other(id, "claude", Reader{}); got != want {
+			t.Errorf("with %s open, Other is %v", id, got)
 		}
 	}
 }

@@ -30,7 +30,7 @@ type audienceKind string
 const (
 	anyone audienceKind = "anyone"
 	people audienceKind = "people"
-	// session has the person at a terminal and the scripts that run there, such as 'iw status | less'.
+	// session has the person at a terminal and the scripts that run there.
 	session audienceKind = "session"
 	person  audienceKind = "person"
 	script  audienceKind = "script"
@@ -39,10 +39,12 @@ const (
 // alone is the audience that has only this reader.
 func (r Reader) alone() audience {
 	if r.Person {
-		return audience{Kind: person, Group: r.Session}
+		return r.personAtTerminal()
 	}
 	return audience{Kind: script, Group: r.Job}
 }
+
+func (r Reader) personAtTerminal() audience { return audience{Kind: person, Group: r.Session} }
 
 func (r Reader) session() audience { return audience{Kind: session, Group: r.Session} }
 
@@ -65,12 +67,36 @@ type Asked struct {
 // ends that. Others may not know of the answer, so their audiences keep what they were shown.
 type shownTo struct {
 	Audience audience `json:"to"`
-	// OfAgent has a question's ID, or severalQuestions, for the name of each agent that has asked one.
-	OfAgent map[string]string `json:"of_agent"`
-	// OfAnyAgent is the same for all agents together.
-	OfAnyAgent string `json:"of_any_agent,omitempty"`
+	// OfAgent is keyed by the name of each agent that has asked a question.
+	OfAgent map[string]printed `json:"of_agent"`
+	// OfAnyAgent is for all agents together.
+	OfAnyAgent printed `json:"of_any_agent,omitzero"`
+}
+
+// AnyAgent stands for an agent's name where the questions of all agents count.
+const AnyAgent = ""
+
+func (s shownTo) of(agent string) printed {
+	if agent == AnyAgent {
+		return s.OfAnyAgent
+	}
+	return s.OfAgent[agent]
+}
+
+// printed sums up some questions that iw has printed.
+type printed struct {
+	// ID is that of the only question, or severalQuestions.
+	ID string `json:"id"`
 	// Requested is the ID of the question that was printed last, if iw answer has printed it.
 	Requested string `json:"requested,omitempty"`
+}
+
+func (p printed) with(id string, onRequest bool) printed {
+	next := printed{ID: join(p.ID, id)}
+	if onRequest || p.Requested == id {
+		next.Requested = id
+	}
+	return next
 }
 
 // severalQuestions is remembered once iw has printed two different questions. It is no question's ID.
@@ -88,22 +114,18 @@ func join(one, other string) string {
 // answer that names no question is safe only if all that its giver may have seen are the open one.
 type Shown []shownTo
 
-// Requested reports whether the question that was last printed to the reader is this one, and
-// iw answer has printed it. The reader has then asked for it, and so has read it.
-func (s *Shown) Requested(open Asked, by Reader) bool {
+// Requested reports whether, of the agent's questions, the one with this ID was printed to the reader
+// last, and by iw answer. The reader has then asked for it, and so has read it.
+func (s *Shown) Requested(id, agent string, by Reader) bool {
+	own := s.to(by.alone()).of(agent)
+	onTerminal := s.to(by.session()).of(agent)
 	// A script may run each of its commands as a new job, which has been shown nothing.
-	alone := s.to(by.alone())
-	return s.to(by.session()).Requested == open.ID && (alone.Requested == open.ID || len(alone.OfAgent) == 0)
+	return onTerminal.Requested == id && (own.Requested == id || own.ID == "")
 }
 
-// Earlier reports whether the reader may have seen another question of the agent that asks this one.
-func (s *Shown) Earlier(open Asked, reader Reader) bool {
-	return slices.ContainsFunc(reader.audiences(), func(a audience) bool { return join(s.to(a).OfAgent[open.Agent], open.ID) != open.ID })
-}
-
-// Other reports whether the reader may have seen another question than this one, of any agent.
-func (s *Shown) Other(open Asked, reader Reader) bool {
-	return slices.ContainsFunc(reader.audiences(), func(a audience) bool { return join(s.to(a).OfAnyAgent, open.ID) != open.ID })
+// Other reports whether the reader may have seen a question of the agent that does not have this ID.
+func (s *Shown) Other(id, agent string, reader Reader) bool {
+	return slices.ContainsFunc(reader.audiences(), func(a audience) bool { return join(s.to(a).of(agent).ID, id) != id })
 }
 
 // to is what the audience was shown, which may be nothing.
@@ -113,7 +135,7 @@ func (s *Shown) to(a audience) shownTo {
 			return shown
 		}
 	}
-	return shownTo{Audience: a, OfAgent: map[string]string{}}
+	return shownTo{Audience: a, OfAgent: map[string]printed{}}
 }
 
 // put replaces what an audience was shown. It drops an audience that has been shown nothing.
@@ -126,27 +148,32 @@ func (s *Shown) put(shown shownTo) {
 
 func (s *Shown) add(question Asked, to audience, onRequest bool) {
 	shown := s.to(to)
-	shown.OfAgent[question.Agent] = join(shown.OfAgent[question.Agent], question.ID)
-	shown.OfAnyAgent = join(shown.OfAnyAgent, question.ID)
-	if onRequest {
-		shown.Requested = question.ID
-	} else if shown.Requested != question.ID {
-		shown.Requested = ""
-	}
+	shown.OfAgent[question.Agent] = shown.OfAgent[question.Agent].with(question.ID, onRequest)
+	shown.OfAnyAgent = shown.OfAnyAgent.with(question.ID, onRequest)
 	s.put(shown)
+}
+
+func (s *Shown) notePrinted(question Asked, to Reader, onRequest bool) {
+	for _, audience := range to.audiences() {
+		s.add(question, audience, onRequest)
+	}
+	if !to.Person { // the person may read a script's output, as that of 'iw status | less'
+		s.add(question, to.personAtTerminal(), false)
+	}
 }
 
 // forget drops the questions of one agent. Of the others, only those that are waiting for an
 // answer may still be meant by an answer that names no agent.
-func (s *Shown) forget(agent string, by audience, waiting []string) {
-	shown := s.to(by)
-	delete(shown.OfAgent, agent)
-	shown.Requested = ""
-	shown.OfAnyAgent = ""
-	for _, peer := range waiting {
-		shown.OfAnyAgent = join(shown.OfAnyAgent, shown.OfAgent[peer])
+func (s *Shown) forget(agent string, by Reader, waiting []string) {
+	for _, audience := range by.audiences() {
+		shown := s.to(audience)
+		delete(shown.OfAgent, agent)
+		shown.OfAnyAgent = printed{}
+		for _, peer := range waiting {
+			shown.OfAnyAgent.ID = join(shown.OfAnyAgent.ID, shown.OfAgent[peer].ID)
+		}
+		s.put(shown)
 	}
-	s.put(shown)
 }
 
 // dropEnded drops the audiences whose terminal or script has ended.
@@ -158,9 +185,7 @@ func (s *Shown) dropEnded() {
 func (d StateDir) NotePrinted(ctx context.Context, question Asked, to Reader, onRequest bool) error {
 	return d.update(ctx, func(r *Record) error {
 		r.Shown.dropEnded()
-		for _, audience := range to.audiences() {
-			r.Shown.add(question, audience, onRequest)
-		}
+		r.Shown.notePrinted(question, to, onRequest)
 		return nil
 	})
 }
@@ -174,9 +199,7 @@ func (d StateDir) ForgetShown(ctx context.Context, agent string, by Reader) erro
 				waiting = append(waiting, run.name())
 			}
 		}
-		for _, audience := range by.audiences() {
-			r.Shown.forget(agent, audience, waiting)
-		}
+		r.Shown.forget(agent, by, waiting)
 		return nil
 	})
 }

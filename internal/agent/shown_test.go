@@ -30,19 +30,17 @@ var questions = map[string]Asked{
 func take(s *Shown, step string) {
 	words := strings.Fields(step)
 	reader, verb, question := readers[words[0]], words[1], questions[words[2]]
-	for _, audience := range reader.audiences() {
-		if verb == "answers" {
-			s.forget(question.Agent, audience, []string{"robot", "twin"})
-		} else {
-			s.add(question, audience, verb == "requests")
-		}
+	if verb == "answers" {
+		s.forget(question.Agent, reader, []string{"robot", "twin"})
+	} else {
+		s.notePrinted(question, reader, verb == "requests")
 	}
 }
 
 // mayAnswer is for an answer that names neither a question nor an agent.
 func mayAnswer(s Shown, name, id string) bool {
 	reader, open := readers[name], questions[id]
-	return s.Requested(open, reader) || (!s.Earlier(open, reader) && !s.Other(open, reader))
+	return s.Requested(id, AnyAgent, reader) || (!s.Other(id, open.Agent, reader) && !s.Other(id, AnyAgent, reader))
 }
 
 func TestWhoMayAnswerWithoutNamingTheQuestion(t *testing.T) {
@@ -58,6 +56,8 @@ func TestWhoMayAnswerWithoutNamingTheQuestion(t *testing.T) {
 		{"bar sees ls, ann requests rm, bob requests rm", "ann bob pipe"},
 		{"ann requests ls, pipe requests rm", "pipe"},
 		{"pipe sees ls, ann requests rm", "ann"},
+		{"pipe sees ls, pipe requests rm", "pipe"},
+		{"pipe sees ls, pipe answers ls", "bar bob cron pipe"},
 		{"bar sees ls, ann requests rm, bar sees mv", "ann pipe"},
 		{"ann requests rm, pipe sees mv", ""},
 		{"bar sees ls, cron answers ls", "ann bob cron pipe"},
@@ -108,6 +108,19 @@ func TestNobodyAnswersAnotherQuestionThanTheLastOneThatTheyWereShown(t *testing.
 					t.Fatalf("after %q, %s may answer %s", steps, name, open)
 				}
 			}
+		}
+	}
+}
+
+func TestARequestedQuestionMayBeAnsweredByItsAgentsNameWhileAScriptPrintsAnotherAgents(t *testing.T) {
+	t.Parallel()
+	var shown Shown
+	for _, step := range []string{"ann sees ls", "ann requests rm", "pipe sees rm", "pipe sees mv"} {
+		take(&shown, step)
+	}
+	for agent, want := range map[string]bool{"robot": true, AnyAgent: false} {
+		if got := shown.Requested("rm", agent, readers["ann"]); got != want {
+			t.Errorf("among the questions of %q, Requested is %v", agent, got)
 		}
 	}
 }

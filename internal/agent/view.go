@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -104,6 +105,15 @@ func (v View) QuestionText() string {
 		return written
 	}
 	return v.Observation.Screen.LastRow
+}
+
+// QuestionAsKnown is Question or, if iw reads no dialog on a blocked agent's screen, one that has
+// only the QuestionText. It is nil unless the agent is blocked.
+func (v View) QuestionAsKnown() *screen.Question {
+	if v.State != port.Blocked {
+		return nil
+	}
+	return cmp.Or(v.Question(), &screen.Question{Text: v.QuestionText()})
 }
 
 // Running reports whether there is a program in a pane to talk to.

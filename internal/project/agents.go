@@ -34,8 +34,6 @@ type AgentReport struct {
 	Tokens *transcript.Tokens `json:"tokens"`
 
 	checkoutBusy bool
-	// questionOnScreen is set if Question was read from the screen, and not from a transcript.
-	questionOnScreen bool
 }
 
 // QuestionReport is an agent's question. If iw cannot read it, there are no choices.
@@ -86,11 +84,8 @@ func ReportAgent(view agent.View) *AgentReport {
 		Kind: view.Kind, Name: view.Name(), State: view.State, Since: reportTime(view.Since),
 		Seen: !view.Unseen, Failed: view.Failed, Interrupted: view.Interrupted, BackgroundJobs: view.Jobs,
 	}
-	if q := view.Question(); q != nil {
-		report.Question = ReportQuestion(view.Name(), view.Pane, q)
-		report.questionOnScreen = true
-	} else if text := view.QuestionText(); text != "" {
-		report.Question = ReportQuestion(view.Name(), view.Pane, &screen.Question{Text: text})
+	if view.Question() != nil || view.QuestionText() != "" {
+		report.Question = ReportQuestion(view.Name(), view.Pane, view.QuestionAsKnown())
 	}
 	if view.Delay.Reason != "" {
 		report.Delay = &DelayReport{Reason: view.Delay.Reason, Until: reportTime(view.Delay.Until)}
@@ -118,9 +113,6 @@ func reportTime(t time.Time) *time.Time {
 
 // Busy reports whether the checkout that this report is from has any BusyAgents. A nil report has none.
 func (a *AgentReport) Busy() bool { return a != nil && a.checkoutBusy }
-
-// ShowsQuestion reports whether the report has a question as the agent's screen shows it. A nil report has none.
-func (a *AgentReport) ShowsQuestion() bool { return a != nil && a.questionOnScreen }
 
 // AgentDir is where the checkout's agents are recorded.
 func (c *Checkout) AgentDir() agent.StateDir { return agent.StateDir(c.StateDir()) }

@@ -36,8 +36,8 @@ func asks(v agent.View, id string) bool {
 	if id == "" {
 		return false
 	}
-	q := project.ReportAgent(v).Question
-	return q != nil && q.ID == id
+	q := v.QuestionAsKnown()
+	return q != nil && project.ReportQuestion(v.Name(), v.Pane, q).ID == id
 }
 
 // addressOf is what follows iw read, send, wait or answer in a hint, so that the command reaches this agent.

@@ -1,7 +1,6 @@
 package talk
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -103,7 +102,10 @@ func Answer(ctx context.Context, p *project.Project, caller *op.Caller, issue *p
 // answer does what the request asks, once the agent has drawn its question.
 func (a addressee) answer(ctx context.Context, caller *op.Caller, req AnswerRequest) (Answered, error) {
 	var err error
-	result := Answered{Key: a.issue.Key, Question: project.ReportAgent(a.View).Question}
+	result := Answered{Key: a.issue.Key}
+	if q := a.QuestionAsKnown(); q != nil {
+		result.Question = a.asker().quote(q).QuestionReport
+	}
 	switch {
 	case req.To != "" && !asks(a.View, req.To):
 		err = a.notAskedError(req.To)
@@ -113,7 +115,6 @@ func (a addressee) answer(ctx context.Context, caller *op.Caller, req AnswerRequ
 		err = fault.New(codeNoQuestion, "%s is %s in %s, and iw sees no question", a.Label(), a.State, a.issue.Key).WithHint("Look with 'iw read %s'", a.address())
 	case req.Choice == "":
 		result.Outcome = Shown
-		result.Question = cmp.Or(result.Question, &project.QuestionReport{Choices: []screen.Choice{}})
 		result.Hint = a.answerHint()
 		err = a.noteRequested(ctx, caller, a.questionID())
 	default:
@@ -159,7 +160,7 @@ func awaitQuestion(ctx context.Context, p *project.Project, caller *op.Caller, i
 // that may not be the one whose question the user means.
 func (a addressee) notAskedError(id string) error {
 	const refusal = "%s has no open question with the ID %s in %s, so iw answered nothing"
-	q := a.Question()
+	q := a.QuestionAsKnown()
 	if q == nil {
 		return fault.New(codeQuestionChanged, refusal, a.Name(), id, a.issue.Key).WithHint("Look with 'iw read %s'", a.address())
 	}
@@ -238,11 +239,19 @@ func (a addressee) pressKeys(ctx context.Context, caller *op.Caller, req AnswerR
 	if _, err := a.note(ctx, agent.AnswerTaken{}); err != nil {
 		return err
 	}
-	now, _ := t.look(ctx)                                      // the keys may have closed the pane
-	if q := a.Question(); q != nil && q.Within(now.Question) { // as after an arrow
+	now, _ := t.look(ctx) // the keys may have closed the pane
+	if a.State != port.Blocked || a.stillAsks(now) {
 		return nil
 	}
 	return a.forgetShown(ctx, caller)
+}
+
+// stillAsks reports whether a later reading of the screen has the agent's question, as it does after an arrow key.
+func (a addressee) stillAsks(now screen.Reading) bool {
+	if q := a.Question(); q != nil {
+		return q.Within(now.Question)
+	}
+	return now.LastRow == a.Observation.Screen.LastRow
 }
 
 // readyForKeys fails if the keys might not reach the agent, or might approve a question that the user does not mean.
@@ -272,7 +281,7 @@ func (a addressee) answerHint() string {
 	if q := a.Question(); q != nil {
 		return a.asker().answerHint(q)
 	}
-	hint := "See it with 'iw read " + a.address() + "', and press keys with 'iw answer " + a.address() + " --keys KEY...'"
+	hint := "See it with 'iw read " + a.address() + "', and press keys with '" + a.asker().answerCommand(a.QuestionAsKnown()) + " --keys KEY...'"
 	if !a.ByScreen {
 		hint += ", or type a line with 'iw send " + a.address() + " --force TEXT'"
 	}

@@ -48,7 +48,7 @@ func Read(ctx context.Context, p *project.Project, checkout *project.Checkout, o
 	// A full-screen agent leaves the pane no history, but its transcript has the answer whole.
 	lines := slices.Concat(agent.ScrolledOff(ui.Clean(view.Observation.Conversation.Turn.Answer), shown.Text), strings.Split(shown.Text, "\n"))
 	shown.Text = strings.Join(lines[max(len(lines)-opts.Lines, 0):], "\n")
-	shown.HasQuestion = view.Question() != nil
+	shown.HasQuestion = view.State == port.Blocked
 	if view.Unseen {
 		checkout.AgentDir().MarkSeen(ctx, view)
 	}

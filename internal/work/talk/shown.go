@@ -1,7 +1,6 @@
 package talk
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -13,24 +12,19 @@ import (
 	"github.com/iterative-works/iw/internal/project"
 )
 
-// unreadableID stands for the ID of a question that an agent asks, and that iw cannot read.
-const unreadableID = "unreadable"
-
-// errUnreadable is the part of an error that tells of such a question.
-var errUnreadable = errors.New("whose question iw cannot read")
-
 // readerOf tells the caller apart from others who read the same agent's questions.
 func readerOf(caller *op.Caller) agent.Reader {
 	session, _ := unix.Getsid(0) // it cannot fail for the calling process
 	return agent.Reader{Person: caller.Interactive(), Session: session, Job: unix.Getpgrp()}
 }
 
-// questionID is the ID of the question on the agent's screen, or empty if iw reads none there.
+// questionID is the ID of the agent's question, or empty if the agent is not blocked.
 func (a addressee) questionID() string {
-	if a.Question() == nil {
+	q := a.QuestionAsKnown()
+	if q == nil {
 		return ""
 	}
-	return a.asker().quote(a.Question()).ID
+	return a.asker().quote(q).ID
 }
 
 // checkMeant is for an answer to a blocked agent. It fails if the answer names no question, and
@@ -43,15 +37,17 @@ func (a addressee) checkMeant(caller *op.Caller, req AnswerRequest) error {
 	if err != nil {
 		return err
 	}
-	open := agent.Asked{Agent: a.Name(), ID: cmp.Or(a.questionID(), unreadableID)}
-	reader := readerOf(caller)
-	namesAgent := req.Agent != "" || req.Pane != ""
+	open, reader := a.questionID(), readerOf(caller)
+	meant := agent.AnyAgent
+	if req.Agent != "" || req.Pane != "" {
+		meant = a.Name()
+	}
 	switch {
-	case record.Shown.Requested(open, reader):
+	case record.Shown.Requested(open, meant, reader):
 		return nil
-	case record.Shown.Earlier(open, reader):
+	case record.Shown.Other(open, a.Name(), reader):
 		return a.notMeantError("an earlier question")
-	case !namesAgent && record.Shown.Other(open, reader):
+	case record.Shown.Other(open, meant, reader):
 		return a.notMeantError("the question of another agent")
 	}
 	return nil
@@ -59,19 +55,15 @@ func (a addressee) checkMeant(caller *op.Caller, req AnswerRequest) error {
 
 // notMeantError is the error for an answer that may be meant for the other question.
 func (a addressee) notMeantError(other string) error {
-	const refusal = "You may mean %s in %s, so iw answered nothing. The answer would go to %s, "
-	if a.Question() == nil {
-		return fault.New(codeQuestionChanged, refusal+"%w", other, a.issue.Key, a.Name(), errUnreadable).
-			WithHint("Look with 'iw read %s', and then press the keys again", a.address())
-	}
-	return fault.New(codeQuestionChanged, refusal+"which now asks:\n%w", other, a.issue.Key, a.Name(), a.asker().quote(a.Question())).
+	const refusal = "You may mean %s in %s, so iw answered nothing. The answer would go to %s, which now asks:\n%w"
+	return fault.New(codeQuestionChanged, refusal, other, a.issue.Key, a.Name(), a.asker().quote(a.QuestionAsKnown())).
 		WithHint("%s", a.answerOrLookElsewhere())
 }
 
 // NotePrinted remembers the question in an agent's report, which a command is about to print.
 // It does nothing if there is no report or no question.
 func NotePrinted(ctx context.Context, caller *op.Caller, issue *project.Checkout, report *project.AgentReport) error {
-	if !report.ShowsQuestion() {
+	if report == nil || report.Question == nil {
 		return nil
 	}
 	return issue.AgentDir().NotePrinted(ctx, agent.Asked{Agent: report.Name, ID: report.Question.ID}, readerOf(caller), false)
@@ -81,9 +73,6 @@ func NotePrinted(ctx context.Context, caller *op.Caller, issue *project.Checkout
 func questionIn(err error) string {
 	if quoted, ok := errors.AsType[quotedQuestion](err); ok {
 		return quoted.ID
-	}
-	if errors.Is(err, errUnreadable) {
-		return unreadableID
 	}
 	return ""
 }

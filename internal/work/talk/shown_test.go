@@ -86,11 +86,24 @@ func TestKeysWaitForASecondTryIfAnUnreadableQuestionMayHaveReplacedTheShownOne(t
 	d.launch("liner", "p", port.Working, port.Blocked)
 	d.printed("liner", "Allow ls?")
 	enter := AnswerRequest{Keys: []port.Key{port.KeyEnter}}
-	if _, err := d.answer(enter); !errors.Is(err, errUnreadable) {
+	if _, err := d.answer(enter); codeOf(err) != codeQuestionChanged {
 		t.Fatalf("the first try gave %v", err)
 	}
 	_, err := d.answer(enter)
 	d.must(err)
+}
+
+func TestKeysThatAnswerNothingLeaveTheShownQuestionRemembered(t *testing.T) {
+	d := newDesk(t)
+	d.launch("robot", "p")
+	d.printed("robot", "Allow ls?")
+	_, err := d.answer(AnswerRequest{Keys: []port.Key{port.KeyDown}})
+	d.must(err)
+	robot := &d.backend.robot
+	robot.ask("Allow rm?")
+	if _, err := d.answer(AnswerRequest{Choice: "yes"}); codeOf(err) != codeQuestionChanged || robot.chosen != nil {
+		t.Errorf("%v; the robot is %+v", err, robot)
+	}
 }
 
 func TestAMessageForgetsWhatItsSenderWasShown(t *testing.T) {
