@@ -38,7 +38,7 @@ type AgentReport struct {
 
 // QuestionReport is an agent's question. If iw cannot read it, there are no choices.
 type QuestionReport struct {
-	// ID is made from the words, the agent's name and its pane. It changes if a resize splits a word.
+	// ID is made from the text, the choices, the agent's name and its pane. It changes if the text wraps differently.
 	ID      string          `json:"id"`
 	Text    string          `json:"text"`
 	Choices []screen.Choice `json:"choices"`
