@@ -74,7 +74,8 @@ func opencode() Profile {
 			Session: []string{`0.session`},
 			Child:   []string{`0.parent`},
 			Begins:  []string{`#(type=="begin").type`},
-			Ends:    []string{`#(type=="end").type`},
+			// Version 1 writes an end after an error, and version 2 only the error.
+			Ends:    []string{`#(type=="end").type`, `#(type=="error")#|#(opencode==2).type`},
 			Stopped: []string{`#(stopped==true).type`},
 			Failed:  []string{`#(type=="error").type`},
 			Answer:  []string{`#(type=="text").text`},
