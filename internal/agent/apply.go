@@ -3,6 +3,7 @@ package agent
 import (
 	"time"
 
+	"github.com/iterative-works/iw/internal/agent/transcript"
 	"github.com/iterative-works/iw/port"
 )
 
@@ -154,6 +155,8 @@ func (s State) decide(o Observation, now time.Time) port.AgentState {
 		return port.Blocked
 	case Busy(o.Status.State):
 		return o.Status.State
+	case s.reportIsAhead(turn, now):
+		return port.Working
 	case o.Status.State == port.Idle || (o.Screen.Resting && open):
 		// The transcript is written a moment later, and some agents write no line for Esc.
 		lastSign := later(later(o.Status.Changed, turn.Began), s.Turn.Began)
@@ -175,6 +178,13 @@ func (s State) decide(o Observation, now time.Time) port.AgentState {
 		return port.Idle
 	}
 	return hint
+}
+
+// reportIsAhead reports whether a hook has only just told of a turn that the transcript does not have
+// yet. The screen and the status file may not show it yet either.
+func (s State) reportIsAhead(latest transcript.Turn, now time.Time) bool {
+	unwritten := s.InTurn() && !latest.Began.After(s.Finished)
+	return s.Report == port.Working && unwritten && now.Sub(s.Turn.Began) < settleTime
 }
 
 // hint is what hooks or the backend say, if that is working or blocked. Their idle counts

@@ -25,6 +25,7 @@ type story struct {
 
 // tell plays words a tenth of a second apart, and looks after each.
 //
+//	typed                  the user has started the agent, so it has no supervisor
 //	prompt, send, /send    a launch prompt, a message, a command
 //	STATE                  the agent reports it
 //	listed:STATE           the backend lists it, under a new number
@@ -72,6 +73,8 @@ func (s *story) play(word string) {
 	verb, value, _ := strings.Cut(word, ":")
 	conversation := &s.seen.Conversation
 	switch verb {
+	case "typed":
+		s.run().Launched = false
 	case "prompt":
 		s.run().apply(Sent{}, s.run().Started)
 	case "send", "/send":
@@ -90,6 +93,8 @@ func (s *story) play(word string) {
 		s.seen.ExpectsTranscript = true
 	case "resumed":
 		conversation.Turn = transcript.Turn{Began: s.now.Add(-time.Hour), Over: true}
+	case "file":
+		*conversation = Conversation{File: transcript.File{Path: "file"}}
 	case "begin":
 		*conversation = Conversation{File: transcript.File{Path: "file", Modified: s.now}, Turn: transcript.Turn{Began: s.now}}
 	case "end", "final", "fail", "limit":
@@ -142,6 +147,13 @@ func TestState(t *testing.T) {
 		"screen:box begin screen:strange blocked":      port.Blocked,
 		"screen:box begin blocked":                     port.Working, // the hooks have missed a denial
 		"screen:box begin end status:idle screen:menu": port.Blocked,
+
+		// A hook tells of a turn before the screen, the status file and the transcript do.
+		"typed screen:box working":                     port.Working,
+		"typed status:idle begin end working":          port.Working,
+		"typed screen:box begin end working 2s":        port.Idle, // the hooks have missed an Esc
+		"typed screen:box begin end working begin end": port.Idle,
+		"typed screen:box begin end working idle":      port.Idle,
 
 		// Without the agent's files, a screen that matches no rule is never idle.
 		"screen:box screen:strange":                port.Unknown,
@@ -230,6 +242,19 @@ func TestWhenAWaitEnds(t *testing.T) {
 		"prompt local screen:busy screen:box 5s":              Pending, // it was busy starting up
 		"prompt local screen:busy 6s screen:box":              Reached, // its transcript is somewhere else
 		"prompt screen:trust screen:box 5s":                   Pending,
+
+		// Hooks may tell of a turn, or of its end, before the transcript has the message.
+		"typed screen:box file send working":                Pending,
+		"typed screen:box file send working 5s 5s":          Pending,
+		"typed screen:box file send working idle 5s":        Pending, // the hook for its start has come late
+		"typed screen:box file idle send idle 5s":           Pending,
+		"typed screen:box file send working idle begin":     Pending,
+		"typed screen:box file send working idle 30s":       Reached, // its transcript is somewhere else
+		"typed screen:box file send working begin end idle": Reached,
+		"typed screen:box file send begin working end idle": Reached,
+		"typed screen:box begin send end idle 2s":           Reached, // the message joined that turn
+		"screen:box idle send begin end file":               Reached, // the user has cleared the conversation
+		"typed screen:box send working idle":                Reached,
 
 		// A status file tells of a question before the screen does, and of its end after.
 		"screen:box send status:blocked":                  Pending,

@@ -139,7 +139,8 @@ func (v View) AwaitsTranscript() bool {
 	return v.transcriptLacksEnd() || (expected && v.observed.Sub(v.Run.Finished) < longestStartUp)
 }
 
-// transcriptLacksEnd reports whether the turn that has just ended is still open in the transcript.
+// transcriptLacksEnd reports whether the turn that has just ended is still open in the transcript, or
+// is not in it yet.
 func (v View) transcriptLacksEnd() bool {
 	s := v.state()
 	// An Esc that leaves no line there puts the message back into the box. Any other end is
@@ -148,7 +149,16 @@ func (v View) transcriptLacksEnd() bool {
 	if v.Observation.Screen.Draft {
 		lag = settleTime
 	}
-	return v.Observation.Conversation.InTurn() && s.HadTurn() && v.observed.Sub(s.Finished) < lag
+	unwritten := v.Observation.Conversation.InTurn() || v.transcriptLacksTurn()
+	return unwritten && s.HadTurn() && v.observed.Sub(s.Finished) < lag
+}
+
+// transcriptLacksTurn reports whether only hooks have told of the turn of the latest message. What looks
+// like its end may then be a late report of the agent's start, or a screen that has yet to be drawn.
+func (v View) transcriptLacksTurn() bool {
+	s, conversation := v.state(), v.Observation.Conversation
+	reported := !s.Launched && s.Report != "" && s.Turn.Began.After(s.Turn.Sent)
+	return reported && conversation.Path != "" && conversation.Turn.Began.Before(s.Turn.Sent)
 }
 
 // justCameUp reports whether an agent has only just shown its first box, or a question.
