@@ -31,7 +31,9 @@ type story struct {
 //	listed:STATE           the backend lists it, under a new number
 //	status:STATE           the agent's status file has it
 //	screen:NAME            the screen shows it from now on
+//	file                   the transcript is there, and has no turn
 //	begin, end, fail, ...  lines of the transcript
+//	note                   a line of the transcript that is part of no turn
 //	crash, quit, resume    the process ends, or another takes its place
 //	2s                     a pause
 func tell(words string) *story {
@@ -95,6 +97,8 @@ func (s *story) play(word string) {
 		conversation.Turn = transcript.Turn{Began: s.now.Add(-time.Hour), Over: true}
 	case "file":
 		*conversation = Conversation{File: transcript.File{Path: "file"}}
+	case "note":
+		conversation.Modified = s.now
 	case "begin":
 		*conversation = Conversation{File: transcript.File{Path: "file", Modified: s.now}, Turn: transcript.Turn{Began: s.now}}
 	case "end", "final", "fail", "limit":
@@ -246,10 +250,12 @@ func TestWhenAWaitEnds(t *testing.T) {
 		// Hooks may tell of a turn, or of its end, before the transcript has the message.
 		"typed screen:box file send working":                Pending,
 		"typed screen:box file send working 5s 5s":          Pending,
-		"typed screen:box file send working idle 5s":        Pending, // the hook for its start has come late
+		"typed screen:box file send working idle 5s":        Pending, // SessionStart has come late
 		"typed screen:box file idle send idle 5s":           Pending,
 		"typed screen:box file send working idle begin":     Pending,
 		"typed screen:box file send working idle 30s":       Reached, // its transcript is somewhere else
+		"typed screen:box file send working note idle":      Reached, // a hook of the user's has refused the message
+		"typed screen:box file send note working idle 5s":   Pending,
 		"typed screen:box file send working begin end idle": Reached,
 		"typed screen:box file send begin working end idle": Reached,
 		"typed screen:box begin send end idle 2s":           Reached, // the message joined that turn

@@ -126,7 +126,7 @@ func (v View) AwaitsRedraw(now time.Time) bool {
 // outdated reports whether another process has recorded the end of a turn since this
 // view's observation, which therefore cannot tell whether the turn has failed.
 func (v View) outdated() bool {
-	return v.ByScreen && (v.observed.Before(v.state().Since) || v.transcriptLacksEnd())
+	return v.ByScreen && (v.observed.Before(v.state().Since) || v.transcriptIsBehind())
 }
 
 // AwaitsTranscript reports whether the screen has shown the end of a turn whose answer the
@@ -136,12 +136,12 @@ func (v View) AwaitsTranscript() bool {
 		return false
 	}
 	expected := v.Observation.Conversation.Path == "" && len(v.Run.Globs) > 0 && v.Run.HadTurn()
-	return v.transcriptLacksEnd() || (expected && v.observed.Sub(v.Run.Finished) < longestStartUp)
+	return v.transcriptIsBehind() || (expected && v.observed.Sub(v.Run.Finished) < longestStartUp)
 }
 
-// transcriptLacksEnd reports whether the turn that has just ended is still open in the transcript, or
+// transcriptIsBehind reports whether the turn that has just ended is still open in the transcript, or
 // is not in it yet.
-func (v View) transcriptLacksEnd() bool {
+func (v View) transcriptIsBehind() bool {
 	s := v.state()
 	// An Esc that leaves no line there puts the message back into the box. Any other end is
 	// worth a long wait: on a busy disk, qwen's lines come many seconds late.
@@ -153,12 +153,16 @@ func (v View) transcriptLacksEnd() bool {
 	return unwritten && s.HadTurn() && v.observed.Sub(s.Finished) < lag
 }
 
-// transcriptLacksTurn reports whether only hooks have told of the turn of the latest message. What looks
-// like its end may then be a late report of the agent's start, or a screen that has yet to be drawn.
+// transcriptLacksTurn reports whether a hook has reported a turn for the latest message, and the agent has
+// written nothing to its transcript since. Idle is then not to be trusted: it may come from a late
+// SessionStart hook, or from a screen that is not redrawn yet. An agent that has written something else,
+// such as that a hook of the user's refused the message, has no turn to come.
 func (v View) transcriptLacksTurn() bool {
 	s, conversation := v.state(), v.Observation.Conversation
+	// An agent with a supervisor does not go by its hooks.
 	reported := !s.Launched && s.Report != "" && s.Turn.Began.After(s.Turn.Sent)
-	return reported && conversation.Path != "" && conversation.Turn.Began.Before(s.Turn.Sent)
+	lacksMessage := conversation.Path != "" && conversation.Turn.Began.Before(s.Turn.Sent)
+	return reported && lacksMessage && conversation.Modified.Before(s.Turn.Began)
 }
 
 // justCameUp reports whether an agent has only just shown its first box, or a question.
