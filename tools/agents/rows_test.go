@@ -271,21 +271,26 @@ func (w *world) clearAndResume() {
 // daemons counts those of opencode 2. Each needs a port of its own, since the tests share one network.
 var daemons atomic.Int32
 
-func (w *world) typedByHand() {
+// startByHand types the agent's name into the shell of a new issue.
+func (w *world) startByHand(key string) {
 	if w.name == "opencode2" {
 		const firstPort = 20000 // below those that the system hands out
 		w.Run(w.repo, filepath.Join(w.bin(), "opencode"), "service", "set", "port", fmt.Sprint(firstPort+daemons.Add(1)))
 	}
+	w.iw(0, "start", key, "--no-focus")
+	w.sees(w.pane(key), strings.TrimSpace(testenv.Prompt))
+	w.Type(string(w.pane(key)), w.kind+"\n")
+	w.until("the agent to show", func() bool { return w.agent(key).Get("kind").Str == w.kind })
+	w.passDialogs(key)
+}
+
+func (w *world) typedByHand() {
 	keys := []string{byHand}
 	if w.kind == "codex" { // whose second session works in the daemon of the first
 		keys = append(keys, "D-4")
 	}
 	for _, key := range keys {
-		w.iw(0, "start", key, "--no-focus")
-		w.sees(w.pane(key), strings.TrimSpace(testenv.Prompt))
-		w.Type(string(w.pane(key)), w.kind+"\n")
-		w.until("the agent to show", func() bool { return w.agent(key).Get("kind").Str == w.kind })
-		w.passDialogs(key)
+		w.startByHand(key)
 	}
 	key := keys[len(keys)-1]
 	said, code := w.try("send", key, fakemodel.Run, "--wait")

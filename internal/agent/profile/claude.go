@@ -16,6 +16,8 @@ func claude() Profile {
 		// A dialog at start-up may be drawn for a wider pane, and so wrap into the first column.
 		wrapped = `(?:(?:[^─▔❯●\n].*)?\n)*`
 		box     = rule + `(?:❯|!).*` + indented + `\n─{8}.*`
+		// belowBox has the hints. Older versions list the completions of a command in the first column.
+		belowBox = `(?:\n(?:[ /].*)?)*\z`
 		// newest follows an entry that is the conversation's last.
 		newest = indented + `\n` + box + indented + `\z`
 		escape = `(?: |Enter to ).*\b[eE]sc to\s+(?:cancel|close|exit|go|clear|skip|dismiss|continue|reject(?: all)?)` + indented + `\z`
@@ -30,7 +32,7 @@ func claude() Profile {
 		AddDir: "--add-dir", AddDirVariable: "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=1",
 		// No Queue: a dialog takes no keys while the box holds text.
 		Screen: screen.Rules{
-			Input:  []string{rule + `(?:❯|(?P<shell>!))(?P<text>.*` + indented + `)\n─{8}.*` + indented + `\z`, `^(?:Claude Code v|you: |claude: )(?s:.*)` + plainBox},
+			Input:  []string{rule + `(?:❯|(?P<shell>!))(?P<text>.*` + indented + `)\n─{8}.*` + belowBox, `^(?:Claude Code v|you: |claude: )(?s:.*)` + plainBox},
 			Pasted: []string{`\[(?:Pasted text|Image) #\d+[^\]]*\]`},
 			Question: []string{
 				top + `(?P<text>` + dialog + `)  Send or clear your message to answer`,
@@ -63,7 +65,8 @@ func claude() Profile {
 			Files:   []string{"${CLAUDE_CONFIG_DIR:-~/.claude}/projects/*/*.jsonl"},
 			Folder:  []string{`#(entrypoint=="cli").cwd`},
 			Session: []string{`0.sessionId`},
-			Begins:  []string{`#(type=="user").promptSource`},
+			// A command that stands for a prompt, such as /init, has no promptSource.
+			Begins: []string{`#(type=="user").promptSource`, `#(isMeta==~false)#|#(type=="user")#|#(message.content%"<command-message>*").type`},
 			// The result of a sub-agent that is still at work will get a turn of its own.
 			Continues: []string{`#(pendingBackgroundAgentCount>0).type`},
 			Ends:      []string{`#(subtype=="turn_duration").type`, `#(type=="user").message.content.#(text%"[Request interrupted*").type`},

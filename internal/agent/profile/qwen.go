@@ -40,10 +40,11 @@ func qwen() Profile {
 			No:           []string{`^No, `, `^Don't trust`},
 		},
 		Transcript: transcript.Rules{
-			Files:     []string{"${QWEN_HOME:-~/.qwen}/projects/*/chats/*.jsonl"},
-			Folder:    []string{`0.cwd`},
-			Session:   []string{`0.sessionId`},
-			Begins:    []string{`#(type=="user").type`},
+			Files:   []string{"${QWEN_HOME:-~/.qwen}/projects/*/chats/*.jsonl"},
+			Folder:  []string{`0.cwd`},
+			Session: []string{`0.sessionId`},
+			// A command that stands for a prompt, such as /init, is not stored as the user's message.
+			Begins:    []string{`#(type=="user").type`, `#(subtype=="slash_command")#|#(systemPayload.sentToModel==true).type`},
 			Continues: []string{`#(type=="assistant").message.parts.#(functionCall).functionCall.name`},
 			// The ids of its side requests, as for a suggestion, have another form.
 			Failed:  []string{`#(systemPayload.uiEvent.prompt_id%"*########*").systemPayload.uiEvent.error_message`},

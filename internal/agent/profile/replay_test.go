@@ -191,3 +191,10 @@ func TestQwenIsNotAtRestWhileItsSubAgentWorks(t *testing.T) {
 		t.Errorf("got %+v", reading)
 	}
 }
+
+func TestClaudesBoxIsReadAboveCompletionsInTheFirstColumn(t *testing.T) {
+	const text = "● An answer\n\n────────────────\n❯ /greet\n────────────────\n/greet      Say hello (user)\n/init       Write a file\n            for this project"
+	if rules := claude().Screen; !rules.Holds(rules.Read(port.Screen{Text: text}).Input, "/greet") {
+		t.Errorf("got %+v", rules.Read(port.Screen{Text: text}))
+	}
+}

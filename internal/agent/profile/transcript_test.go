@@ -41,6 +41,12 @@ func TestHowATurnStands(t *testing.T) {
 		{"such an answer, with a long line after it", "claude", claudeAnswer + `{"type":"attachment","text":"` + strings.Repeat("x", 100<<10) + `",@3}
 {"type":"system","subtype":"turn_duration",@4}` + "\n" + claudePrompt, transcript.Turn{Over: true, Answer: "new"}},
 		{"an earlier turn's answer", "claude", strings.Replace(claudeAnswer, "@3", "@1", 1) + claudePrompt, transcript.Turn{}},
+		{"a command that stands for a prompt", "claude", `{"type":"system","subtype":"turn_duration",@1}
+{"type":"user","message":{"content":"<command-message>init</command-message>"},@2}`, transcript.Turn{}},
+		{"a command that only claude itself acts on", "claude", claudePrompt + `{"type":"system","subtype":"turn_duration",@3}
+{"type":"user","message":{"content":"<command-name>/compact</command-name>"},@4}`, transcript.Turn{Over: true}},
+		{"a skill that the model has loaded", "claude", claudePrompt + claudeAnswer +
+			`{"type":"user","isMeta":true,"message":{"content":"<command-message>pdf</command-message>"},@4}`, transcript.Turn{Answer: "new"}},
 		{"a sub-agent at work", "claude", claudePrompt + `{"type":"system","subtype":"turn_duration","pendingBackgroundAgentCount":1}`, transcript.Turn{}},
 		{"an Esc", "claude", claudePrompt + claudeAnswer + `{"type":"user","message":{"content":[{"type":"text","text":"[Request interrupted by user]"}]}}
 {"type":"system","subtype":"turn_duration"}`, transcript.Turn{Over: true, Stopped: true, Answer: "new"}},
@@ -59,6 +65,9 @@ func TestHowATurnStands(t *testing.T) {
 {"type":"user","content":[{"text":"- **Workspace Directories:**\n  - /src/web"}],@5}
 {"type":"user","content":[{"text":"I ran the following shell command:\n` + "```" + `sh\nls"}],@6}
 {"type":"user","content":[{"text":"User has manually exited Plan Mode. Switching to Default mode."}],@7}`, transcript.Turn{Over: true, Answer: "Hello."}},
+		{"a command that stands for a prompt, and then one that does not", "qwen",
+			`{"type":"system","subtype":"slash_command","systemPayload":{"sentToModel":true},@2}
+{"type":"system","subtype":"slash_command","systemPayload":{"sentToModel":false},@3}`, transcript.Turn{}},
 		{"a question", "opencode", openPrompt + `{"type":"ask","text":"rm x"}`, transcript.Turn{Question: "rm x"}},
 		{"an answered question", "opencode", openPrompt + `{"type":"ask","text":"rm x"}` + "\n" + `{"type":"reply"}`, transcript.Turn{}},
 		{"a retry", "opencode", openPrompt + `{"type":"retry","until":1800000000000}`,
