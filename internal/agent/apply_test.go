@@ -68,7 +68,7 @@ var screens = map[string]screen.Reading{
 	"box": {HasInput: true}, "busy": {Working: true}, "menu": {Question: &screen.Question{}}, "trust": {Question: &screen.Question{Trust: true}},
 	"resting": {HasInput: true, Resting: true}, "retry": {Working: true, Retrying: true}, "strange": {},
 	"title": {Question: &screen.Question{FromTitle: true}}, "bare": {HasInput: true, LacksEntry: true},
-	"hook": {Working: true, LacksEntry: true},
+	"hook": {Working: true, LacksEntry: true}, "refused": {HasInput: true, Resting: true, Failed: true},
 }
 
 func (s *story) play(word string) {
@@ -261,6 +261,10 @@ func TestWhenAWaitEnds(t *testing.T) {
 		"typed screen:box begin send end idle 2s":           Reached, // the message joined that turn
 		"screen:box idle send begin end file":               Reached, // the user has cleared the conversation
 		"typed screen:box send working idle":                Reached,
+
+		// A hook of the user's refuses a command, whose turn then has no end in the transcript.
+		"screen:box /send begin screen:refused 2s 2s": Failed,
+		"screen:box /send begin screen:resting 2s 2s": Pending,
 
 		// A status file tells of a question before the screen does, and of its end after.
 		"screen:box send status:blocked":                  Pending,

@@ -143,10 +143,10 @@ func (v View) AwaitsTranscript() bool {
 // is not in it yet.
 func (v View) transcriptIsBehind() bool {
 	s := v.state()
-	// An Esc that leaves no line there puts the message back into the box. Any other end is
-	// worth a long wait: on a busy disk, qwen's lines come many seconds late.
+	// An Esc that leaves no line there puts the message back into the box, and a failure that leaves none
+	// shows on the screen. Any other end is worth a long wait: on a busy disk, qwen's lines come many seconds late.
 	lag := 30 * time.Second
-	if v.Observation.Screen.Draft {
+	if v.Observation.Screen.Draft || v.Observation.Screen.Failed {
 		lag = settleTime
 	}
 	unwritten := v.Observation.Conversation.InTurn() || v.transcriptLacksTurn()
@@ -159,7 +159,7 @@ func (v View) transcriptIsBehind() bool {
 // such as that a hook of the user's refused the message, has no turn to come.
 func (v View) transcriptLacksTurn() bool {
 	s, conversation := v.state(), v.Observation.Conversation
-	// An agent with a supervisor does not go by its hooks.
+	// iw ignores the hooks of an agent that it has launched.
 	reported := !s.Launched && s.Report != "" && s.Turn.Began.After(s.Turn.Sent)
 	lacksMessage := conversation.Path != "" && conversation.Turn.Began.Before(s.Turn.Sent)
 	return reported && lacksMessage && conversation.Modified.Before(s.Turn.Began)

@@ -71,6 +71,14 @@ var setUps = []struct {
 		w.commit(".pi/settings.json", "{}")
 		w.trustRepository()
 	}, []step{inheritsTrust}},
+	{"qwen", "command-with-shell", nil, func(w *world) {
+		w.Write(".qwen/commands/touch.md", "See !{touch "+fakemodel.RanFile+"}")
+	}, []step{basics[0], {"the command's own dialog is a question", func(w *world) {
+		w.contains(w.iw(3, "send", first, "/touch", "--wait"), fakemodel.RanFile)
+		w.iw(0, "answer", first, "no")
+		w.iw(0, "wait", first)
+		w.expect("whether it ran", w.ran(first), false)
+	}}}},
 	{"opencode", "50x15", nil, func(w *world) { w.columns, w.rows = 50, 16 }, basics},
 	{"opencode", "transparent", nil, func(w *world) { w.Write(".config/opencode/tui.json", `{"theme": "lucent-orng"}`) }, basics},
 	{"opencode", "enter-rebound", nil, func(w *world) {

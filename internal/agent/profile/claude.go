@@ -16,8 +16,9 @@ func claude() Profile {
 		// A dialog at start-up may be drawn for a wider pane, and so wrap into the first column.
 		wrapped = `(?:(?:[^─▔❯●\n].*)?\n)*`
 		box     = rule + `(?:❯|!).*` + indented + `\n─{8}.*`
-		// belowBox has the hints. Older versions list the completions of a command in the first column.
-		belowBox = `(?:\n(?:[ /].*)?)*\z`
+		// belowBox is what claude draws under its input box: hints, or the completions of a command. Older
+		// versions begin the completions in the first column.
+		belowBox = `(?:\n(?:(?:[ /]|No commands match).*)?)*\z`
 		// newest follows an entry that is the conversation's last.
 		newest = indented + `\n` + box + indented + `\z`
 		escape = `(?: |Enter to ).*\b[eE]sc to\s+(?:cancel|close|exit|go|clear|skip|dismiss|continue|reject(?: all)?)` + indented + `\z`
@@ -65,7 +66,8 @@ func claude() Profile {
 			Files:   []string{"${CLAUDE_CONFIG_DIR:-~/.claude}/projects/*/*.jsonl"},
 			Folder:  []string{`#(entrypoint=="cli").cwd`},
 			Session: []string{`0.sessionId`},
-			// A command that stands for a prompt, such as /init, has no promptSource.
+			// A command that stands for a prompt, such as /init, has no promptSource. It begins with <command-message>,
+			// which one like /clear does not. isMeta marks a skill that the model has loaded within a turn.
 			Begins: []string{`#(type=="user").promptSource`, `#(isMeta==~false)#|#(type=="user")#|#(message.content%"<command-message>*").type`},
 			// The result of a sub-agent that is still at work will get a turn of its own.
 			Continues: []string{`#(pendingBackgroundAgentCount>0).type`},

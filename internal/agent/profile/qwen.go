@@ -25,25 +25,26 @@ func qwen() Profile {
 			Question: []string{
 				`^  \? (?P<text>.*\n` + entry + `)` + waiting,
 				`\A(?P<text>` + entry + `)` + waiting,
-				`(?:^ *╭─+╮\n)?(?P<text>(?:^ *│.*\n)*^ *│ +(?:› |.*\bEsc to ).*\n(?: *│.*\n)*) *╰─+╯\z`,
+				// A frame may be wider than the pane, and so lack its right corners.
+				`(?:^ *╭─+╮?\n)?(?P<text>(?:^ *│.*\n)*^ *│ +(?:› |.*\bEsc to ).*\n(?: *│.*\n)*) *╰─+╯?\z`,
 			},
 			Working:       []string{`^  [.⠁-⣿]+ .*esc to cancel\)` + indented + `\n` + box, `^  (?:Enter to steer|\S.* · \d+ local agent).*` + indented + `\z`},
 			WorkingTitle:  []string{`^◐`},
 			QuestionTitle: []string{`^✳`},
 			// Its transcript has no line for Esc.
 			RestingTitle: []string{`^Qwen - `},
-			Failed:       []string{`^  ✕ \[API Error.*\n` + entry + box},
+			Failed:       []string{`^  ✕ \[API Error.*\n` + entry + box, `^  ✕ UserPromptSubmit operation blocked.*\n(?:(?:  [^>].*)?\n)*` + box},
 			Asked:        []string{`Type something|Enter: (?:Select|Confirm)`},
 			Cut:          []string{`\A(?:   |\n)`, `\.\.\. .*\d+ lines hidden`},
 			Trust:        []string{`Do you trust`},
 			Yes:          []string{`^Yes, allow once$`, `^Trust folder\b`},
-			No:           []string{`^No, `, `^Don't trust`},
+			No:           []string{`^No, `, `^No \(esc\)$`, `^Don't trust`},
 		},
 		Transcript: transcript.Rules{
 			Files:   []string{"${QWEN_HOME:-~/.qwen}/projects/*/chats/*.jsonl"},
 			Folder:  []string{`0.cwd`},
 			Session: []string{`0.sessionId`},
-			// A command that stands for a prompt, such as /init, is not stored as the user's message.
+			// A command that stands for a prompt, such as /init, is stored at once, and the prompt may follow seconds later.
 			Begins:    []string{`#(type=="user").type`, `#(subtype=="slash_command")#|#(systemPayload.sentToModel==true).type`},
 			Continues: []string{`#(type=="assistant").message.parts.#(functionCall).functionCall.name`},
 			// The ids of its side requests, as for a suggestion, have another form.

@@ -193,8 +193,37 @@ func TestQwenIsNotAtRestWhileItsSubAgentWorks(t *testing.T) {
 }
 
 func TestClaudesBoxIsReadAboveCompletionsInTheFirstColumn(t *testing.T) {
-	const text = "● An answer\n\n────────────────\n❯ /greet\n────────────────\n/greet      Say hello (user)\n/init       Write a file\n            for this project"
-	if rules := claude().Screen; !rules.Holds(rules.Read(port.Screen{Text: text}).Input, "/greet") {
-		t.Errorf("got %+v", rules.Read(port.Screen{Text: text}))
+	const box = "● An answer\n\n────────────────\n❯ /greet\n────────────────\n"
+	rules := claude().Screen
+	for _, below := range []string{"/greet      Say hello (user)\n/init       Write a file\n            for this project", `No commands match "/greet"`} {
+		if reading := rules.Read(port.Screen{Text: box + below}); !rules.Holds(reading.Input, "/greet") {
+			t.Errorf("got %+v above:\n%s", reading, below)
+		}
+	}
+}
+
+func TestQwensDialogIsReadWhenItsFrameIsWiderThanThePane(t *testing.T) {
+	const text = `  > /touch
+   ╭────────────────
+   │ Shell Command Execution
+   │ touch x
+   │ Do you want to proceed?
+   │ › 1. Yes, allow once
+   │   2. Always allow in this project
+   │   3. No (esc)
+   │
+   ╰────────────────`
+	if q := qwen().Screen.Read(port.Screen{Text: text}).Question; q == nil || !strings.Contains(q.Text, "touch x") || q.Yes != 0 || q.No != 2 {
+		t.Errorf("got %+v", q)
+	}
+}
+
+func TestQwenHasFailedOnlyWhileARefusalIsItsNewestEntry(t *testing.T) {
+	const refusal = "  > /deploy\n\n  ✕ UserPromptSubmit operation blocked by hook:\n  not today\n\n  Original prompt: Deploy it\n\n"
+	const box = "────────────────\n>   Type your message\n────────────────\n  ⏸ Ask permissions"
+	for since, want := range map[string]bool{"": true, "  > hello\n\n  ◆︎ Hello.\n\n": false} {
+		if got := qwen().Screen.Read(port.Screen{Text: refusal + since + box}).Failed; got != want {
+			t.Errorf("Failed is %v after %q", got, since)
+		}
 	}
 }
