@@ -262,6 +262,11 @@ func TestWhenAWaitEnds(t *testing.T) {
 		"screen:box idle send begin end file":               Reached, // the user has cleared the conversation
 		"typed screen:box send working idle":                Reached,
 
+		// They may even do so before there is a transcript, which alone tells of a failure.
+		"typed local status:idle send working idle":            Pending,
+		"typed local status:idle send working idle begin fail": Failed,
+		"typed local status:idle send working idle 2s":         Reached, // its transcript is somewhere else
+
 		// A hook of the user's refuses a command, whose turn then has no end in the transcript.
 		"screen:box /send begin screen:refused 2s 2s": Failed,
 		"screen:box /send begin screen:resting 2s 2s": Pending,
@@ -361,9 +366,13 @@ func TestWhenAnAnswerIsStillToBeWritten(t *testing.T) {
 	for words, want := range map[string]bool{
 		slowTurn: true, slowTurn + " 5s": false, "local screen:box": false, "prompt begin screen:busy": false,
 		"prompt begin screen:resting 3s": true, "prompt begin screen:resting 3s end": false,
+		"typed local screen:box working idle": true, "typed local screen:box working idle 5s": false,
+		"typed screen:box working idle": false,
 	} {
 		s := tell(words)
-		s.view.Run.Globs = []string{"*.jsonl"}
+		if s.run().Launched {
+			s.view.Run.Globs = []string{"*.jsonl"}
+		}
 		if s.view.AwaitsTranscript() != want {
 			t.Errorf("%q: want %v", words, want)
 		}

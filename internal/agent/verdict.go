@@ -135,18 +135,26 @@ func (v View) AwaitsTranscript() bool {
 	if v.Run == nil || !v.ByScreen || v.State != port.Idle {
 		return false
 	}
-	expected := v.Observation.Conversation.Path == "" && len(v.Run.Globs) > 0 && v.Run.HadTurn()
-	return v.transcriptIsBehind() || (expected && v.observed.Sub(v.Run.Finished) < longestStartUp)
+	awaitsFile := v.transcriptIsToCome() && v.Run.HadTurn() && v.observed.Sub(v.Run.Finished) < longestStartUp
+	return awaitsFile || v.transcriptIsBehind()
+}
+
+// transcriptIsToCome reports whether the agent is of a kind that writes a transcript, and iw has found none.
+// Only the run of an agent that iw has launched has Globs.
+func (v View) transcriptIsToCome() bool {
+	expected := v.Observation.ExpectsTranscript || (v.Run != nil && len(v.Run.Globs) > 0)
+	return expected && v.Observation.Conversation.Path == ""
 }
 
 // transcriptIsBehind reports whether the turn that has just ended is still open in the transcript, or
 // is not in it yet.
 func (v View) transcriptIsBehind() bool {
 	s := v.state()
-	// An Esc that leaves no line there puts the message back into the box, and a failure that leaves none
-	// shows on the screen. Any other end is worth a long wait: on a busy disk, qwen's lines come many seconds late.
+	// A long wait is worth it: on a busy disk, qwen's lines come many seconds late.
 	lag := 30 * time.Second
-	if v.Observation.Screen.Draft || v.Observation.Screen.Failed {
+	// But no line may come after an Esc that has put the message back into the box, or after a failure. And
+	// a transcript that iw has not found may be in a place where it does not look.
+	if v.Observation.Screen.Draft || v.Observation.Screen.Failed || v.transcriptIsToCome() {
 		lag = settleTime
 	}
 	unwritten := v.Observation.Conversation.InTurn() || v.transcriptLacksTurn()
@@ -161,7 +169,8 @@ func (v View) transcriptLacksTurn() bool {
 	s, conversation := v.state(), v.Observation.Conversation
 	// iw ignores the hooks of an agent that it has launched.
 	reported := !s.Launched && s.Report != "" && s.Turn.Began.After(s.Turn.Sent)
-	lacksMessage := conversation.Path != "" && conversation.Turn.Began.Before(s.Turn.Sent)
+	writesOne := conversation.Path != "" || v.transcriptIsToCome()
+	lacksMessage := writesOne && conversation.Turn.Began.Before(s.Turn.Sent)
 	return reported && lacksMessage && conversation.Modified.Before(s.Turn.Began)
 }
 
