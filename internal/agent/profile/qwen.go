@@ -8,8 +8,12 @@ import (
 func qwen() Profile {
 	const (
 		// An entry of the conversation begins in the third column, and the rest of it further right.
-		entry   = `(?:(?:   .*)?\n)*`
-		waiting = `(?:Press ctrl-s .*\n+)?  \S+ +Waiting for user confirmation.*\z`
+		entry = `(?:(?:   .*)?\n)*`
+		// The refusal by a hook of the user's is the exception: all its rows begin in the third column. It repeats
+		// the prompt, which may push the first row off the screen. Other entries begin with a symbol, or with ">".
+		textRows = `(?:(?:  [ -~\pL].*)?\n)*`
+		refusal  = `(?:^  ✕ UserPromptSubmit operation blocked|\A` + textRows + `  [!-=?-~\pL]).*\n` + textRows
+		waiting  = `(?:Press ctrl-s .*\n+)?  \S+ +Waiting for user confirmation.*\z`
 		// The hint for a command's arguments may run over into the lower rule.
 		box = `─{8}.*\n(?:[>*]|(?P<shell>!))(?P<text>.*` + indented + `)\n──.*` + indented + `\z`
 	)
@@ -33,7 +37,7 @@ func qwen() Profile {
 			QuestionTitle: []string{`^✳`},
 			// Its transcript has no line for Esc.
 			RestingTitle: []string{`^Qwen - `},
-			Failed:       []string{`^  ✕ \[API Error.*\n` + entry + box, `^  ✕ UserPromptSubmit operation blocked.*\n(?:(?:  [^>].*)?\n)*` + box},
+			Failed:       []string{`^  ✕ \[API Error.*\n` + entry + box, refusal + box},
 			Asked:        []string{`Type something|Enter: (?:Select|Confirm)`},
 			Cut:          []string{`\A(?:   |\n)`, `\.\.\. .*\d+ lines hidden`},
 			Trust:        []string{`Do you trust`},

@@ -219,11 +219,20 @@ func TestQwensDialogIsReadWhenItsFrameIsWiderThanThePane(t *testing.T) {
 }
 
 func TestQwenHasFailedOnlyWhileARefusalIsItsNewestEntry(t *testing.T) {
-	const refusal = "  > /deploy\n\n  ✕ UserPromptSubmit operation blocked by hook:\n  not today\n\n  Original prompt: Deploy it\n\n"
-	const box = "────────────────\n>   Type your message\n────────────────\n  ⏸ Ask permissions"
-	for since, want := range map[string]bool{"": true, "  > hello\n\n  ◆︎ Hello.\n\n": false} {
-		if got := qwen().Screen.Read(port.Screen{Text: refusal + since + box}).Failed; got != want {
-			t.Errorf("Failed is %v after %q", got, since)
+	const (
+		refusal = "  > /deploy\n  ✕ UserPromptSubmit operation blocked by hook:\n  not today\n\n  Original prompt: Deploy it\n\n"
+		itsEnd  = "  - a step\n  - a step\n  ...\n\n"
+		turn    = "  > hello\n\n  ◆︎ Hello.\n\n"
+		box     = "────────────────\n>   Type your message\n────────────────\n  ⏸ Ask permissions"
+	)
+	for rows, want := range map[string]bool{
+		refusal: true, refusal + turn: false, itsEnd: true, itsEnd + turn: false,
+		refusal + "  > A quote in the prompt\n\n":       true,
+		"    the end of a long answer\n\n  > hello\n\n": false,
+		"  └──────┘\n  Tips: Add a QWEN.md file\n\n":    false,
+	} {
+		if got := qwen().Screen.Read(port.Screen{Text: rows + box}).Failed; got != want {
+			t.Errorf("Failed is %v after %q", got, rows)
 		}
 	}
 }
