@@ -244,7 +244,7 @@ func TestWhenAWaitEnds(t *testing.T) {
 		"screen:box /send 2s":                                 Reached,
 		"screen:box send status:working status:idle":          Pending, // the answer is not in the transcript yet
 		"prompt local screen:busy screen:box 5s":              Pending, // it was busy starting up
-		"prompt local screen:busy 6s screen:box":              Reached, // its transcript is somewhere else
+		"prompt local screen:busy 6s screen:box":              Reached, // it is set to write none
 		"prompt screen:trust screen:box 5s":                   Pending,
 
 		// Hooks may tell of a turn, or of its end, before the transcript has the message.
@@ -253,7 +253,7 @@ func TestWhenAWaitEnds(t *testing.T) {
 		"typed screen:box file send working idle 5s":        Pending, // SessionStart has come late
 		"typed screen:box file idle send idle 5s":           Pending,
 		"typed screen:box file send working idle begin":     Pending,
-		"typed screen:box file send working idle 30s":       Reached, // its transcript is somewhere else
+		"typed screen:box file send working idle 30s":       Reached, // it is set to write none
 		"typed screen:box file send working note idle":      Reached, // a hook of the user's has refused the message
 		"typed screen:box file send note working idle 5s":   Pending,
 		"typed screen:box file send working begin end idle": Reached,
@@ -263,9 +263,9 @@ func TestWhenAWaitEnds(t *testing.T) {
 		"typed screen:box send working idle":                Reached,
 
 		// They may even do so before there is a transcript, which alone tells of a failure.
-		"typed local status:idle send working idle":            Pending,
-		"typed local status:idle send working idle begin fail": Failed,
-		"typed local status:idle send working idle 2s":         Reached, // its transcript is somewhere else
+		"typed status:idle send working idle":            Pending,
+		"typed status:idle send working idle begin fail": Failed,
+		"typed status:idle send working idle 2s":         Reached, // it is set to write none
 
 		// A hook of the user's refuses a command, whose turn then has no end in the transcript.
 		"screen:box /send begin screen:refused 2s 2s": Failed,
@@ -366,7 +366,7 @@ func TestWhenAnAnswerIsStillToBeWritten(t *testing.T) {
 	for words, want := range map[string]bool{
 		slowTurn: true, slowTurn + " 5s": false, "local screen:box": false, "prompt begin screen:busy": false,
 		"prompt begin screen:resting 3s": true, "prompt begin screen:resting 3s end": false,
-		"typed local screen:box working idle": true, "typed local screen:box working idle 5s": false,
+		"typed status:idle working idle": true, "typed status:idle working idle 5s": false,
 		"typed screen:box working idle": false,
 	} {
 		s := tell(words)

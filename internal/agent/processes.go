@@ -36,9 +36,7 @@ func Ancestor(kinds profile.Catalog, runs []Run) string {
 // inspectProcesses finds the kind's program in the foreground of a pane, whose run may be nil.
 func (o *Observer) inspectProcesses(ctx context.Context, pane port.Pane, run *Run, memory *paneMemory) Observation {
 	if run != nil && !run.AtPrompt && run.Owner.Alive() {
-		// Of an agent that the user started, only the program tells whether a transcript is still to come.
-		mayWriteTranscript := !run.Launched && run.Transcript == ""
-		if run.Recognised && run.HadTurn() && !mayWriteTranscript { // its processes have no more to tell
+		if run.Recognised && run.HadTurn() { // its processes have no more to tell
 			return Observation{Owner: run.Owner}
 		}
 		job := proc.JobOf(run.Owner.PID)

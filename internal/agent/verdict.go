@@ -139,10 +139,10 @@ func (v View) AwaitsTranscript() bool {
 	return awaitsFile || v.transcriptIsBehind()
 }
 
-// transcriptIsToCome reports whether the agent is of a kind that writes a transcript, and iw has found none.
-// Only the run of an agent that iw has launched has Globs.
+// transcriptIsToCome reports whether iw knows where the agent will write its transcript, and has found none
+// there yet. It knows that of an agent that it has launched, and of one whose status file it has found.
 func (v View) transcriptIsToCome() bool {
-	expected := v.Observation.ExpectsTranscript || (v.Run != nil && len(v.Run.Globs) > 0)
+	expected := (v.Run != nil && len(v.Run.Globs) > 0) || v.Observation.Status.State != ""
 	return expected && v.Observation.Conversation.Path == ""
 }
 
@@ -153,7 +153,7 @@ func (v View) transcriptIsBehind() bool {
 	// A long wait is worth it: on a busy disk, qwen's lines come many seconds late.
 	lag := 30 * time.Second
 	// But no line may come after an Esc that has put the message back into the box, or after a failure. And
-	// a transcript that iw has not found may be in a place where it does not look.
+	// an agent that has no transcript yet may be set to write none.
 	if v.Observation.Screen.Draft || v.Observation.Screen.Failed || v.transcriptIsToCome() {
 		lag = settleTime
 	}
