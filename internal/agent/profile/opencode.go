@@ -33,6 +33,10 @@ func opencode() Profile {
 		// below is what lies under the box. An answer that quotes any of this has the real box under it.
 		below   = `(?:\n(?: *[^ ┃\n].*)?)*\z`
 		buttons = `(?P<buttons>[A-Z]\S*(?: {1,4}\S+)*?)`
+		// In a wide pane, an empty row of the conversation may have a part of the sidebar.
+		gap = `(?:^(?: {20,}.*)?\n)`
+		// newest follows the conversation's last row.
+		newest = `(?: {2,}.*)?\n` + gap + `+` + panel + `+.*` + below
 	)
 	return Profile{
 		Tested: [2]string{"1.19.5", "2.2.5"},
@@ -61,7 +65,14 @@ func opencode() Profile {
 				`^.*?(?:^|\s{3})(?P<heading>(?P<text>[A-Z]\S*(?: \S+)*)) {8,}esc(?:$|\s{3})`,
 			},
 			Working: []string{`^ +(?:[⬝■]{8} |[^ ┃].*esc (?:again to )?interrupt).*` + below},
-			Asked:   []string{`esc (?:dismiss|close)`},
+			Failed: []string{
+				// Version 1 shows the error in a panel, and no time below it. A shell command of the user's looks the same,
+				// but begins with "$".
+				gap + panel + ` +┃  [^$#\s].*\n` + panel + `+` + gap + ` +▣  \S+ · [^\s·]+(?: [^\s·]+)*` + newest,
+				// Version 2 shows the time, but not the speed.
+				`^     Error: .*\n(?:     .*\n)*` + gap + `     \S+ · [^·\n]+ · [\d.ms ]*s` + newest,
+			},
+			Asked: []string{`esc (?:dismiss|close)`},
 			// A permission's panel grows to 15 rows, and then scrolls without a sign.
 			Cut:     []string{`\A(?: +┃.*\n){14} +┃`},
 			Confirm: []string{`\A△ Reject permission$`},

@@ -236,3 +236,12 @@ func TestQwenHasFailedOnlyWhileARefusalIsItsNewestEntry(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandOfTheUsersIsNoFailedTurnInOpencode(t *testing.T) {
+	const below = "  ┃\n\n     ▣  Build · model\n\n  ┃\n  ┃\n  ┃  Build · model scripted\n  ╹▀▀▀▀▀▀▀▀"
+	for rows, want := range map[string]bool{"  ┃  The model refuses.\n": true, "  ┃  $ ls\n  ┃\n  ┃  README.md\n": false} {
+		if got := opencode().Screen.Read(port.Screen{Text: "     An answer\n\n  ┃\n" + rows + below}).Failed; got != want {
+			t.Errorf("Failed is %v after %q", got, rows)
+		}
+	}
+}
