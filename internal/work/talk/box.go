@@ -30,7 +30,7 @@ type delivery struct {
 	replaceDraft bool
 	// retried is set if a killed iw may have left this very text in the box.
 	retried bool
-	// beforeSubmit is called once the text is in the box.
+	// beforeSubmit is called once the text is in the box, and again before each further attempt to submit a command.
 	beforeSubmit func() error
 
 	// draft is what it took the place of, and left is what a failure has left in the box.
@@ -139,6 +139,12 @@ func (d *delivery) submit(ctx context.Context, empty screen.Reading) error {
 			return d.overtaken(ctx, now.Question)
 		case !d.holds(now):
 			return d.notTaken(ctx, "The input box of %s does not show the text, so it was not submitted")
+		}
+		// A wait gives a command only a moment to begin a turn, so that moment must count from the last Enter.
+		if attempt > 0 && agent.IsCommand(d.text) {
+			if err := d.beforeSubmit(); err != nil {
+				return err
+			}
 		}
 		d.left = now.Input
 		queued := now.Working || (d.busy && attempt == 0)

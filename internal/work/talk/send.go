@@ -2,6 +2,7 @@
 package talk
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -226,8 +227,8 @@ func (m *message) putInBox(ctx context.Context) error {
 		terminal: t, text: m.Text, busy: m.to.State != port.Idle, replaceDraft: m.Force,
 		retried: !m.FirstTried.IsZero() && t.earlier == agent.Fingerprint(m.Text),
 		beforeSubmit: func() error {
-			change, err := m.to.note(ctx, agent.Sent{Command: agent.IsCommand(m.Text), Again: m.again})
-			sent = &change
+			change, err := m.to.note(ctx, agent.Sent{Command: agent.IsCommand(m.Text), Again: m.again && sent == nil})
+			sent = cmp.Or(sent, &change)
 			return err
 		},
 	}

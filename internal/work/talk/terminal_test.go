@@ -299,6 +299,22 @@ func TestASlowAgentGetsNoEnterInTheMenuThatACommandOpens(t *testing.T) {
 	}
 }
 
+// opencode takes the first Enter after a command of the user's for the choice of its completion.
+func TestACommandIsRecordedAsSentAtItsLastEnter(t *testing.T) {
+	for text, want := range map[string]int{"/greet": 2, "hello": 1} {
+		r := robot{lose: 1}
+		d := r.delivery(text)
+		recorded := 0
+		d.beforeSubmit = func() error {
+			recorded++
+			return nil
+		}
+		if err := d.run(t.Context()); err != nil || recorded != want || len(r.messages) != 1 {
+			t.Errorf("%q was recorded %d times: %v; the robot is %+v", text, recorded, err, r)
+		}
+	}
+}
+
 func TestARefusedMessageQuotesTheQuestionOnceItIsDrawn(t *testing.T) {
 	r := robot{asksAt: 3}
 	r.ask("Allow r?")
