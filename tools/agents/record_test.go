@@ -195,8 +195,7 @@ func (r *recorder) questions() {
 	r.keep("permission-typed", "")
 	r.press(r.pane, port.KeyEsc, port.KeyBackspace, "ctrl+u")
 	if r.kind == "codex" { // which asks only in its plan mode
-		r.Type(string(r.pane), "\x1b[Z")
-		r.sees(r.pane, "Plan mode")
+		r.setPlanMode(r.pane, true)
 	}
 	r.say(fakemodel.Ask)
 	r.keep("ask", "Back up the table")

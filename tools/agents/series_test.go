@@ -23,9 +23,8 @@ var rounds = flag.Int("rounds", 20, "how many times each series refuses")
 // refuse declines a permission or a question of the model's, by each command in turn.
 func (w *world) refuse(n int) {
 	question := []string{fakemodel.Run, fakemodel.Ask}[n/2%2]
-	if w.kind == "codex" && n > 0 && n%2 == 0 { // its model asks only in plan mode
-		w.Type(string(w.pane(first)), "\x1b[Z")
-		time.Sleep(time.Second)
+	if w.kind == "codex" { // its model asks only in plan mode
+		w.setPlanMode(w.pane(first), question == fakemodel.Ask)
 	}
 	w.iw(3, "send", first, question, "--wait")
 	if question == fakemodel.Ask { // one of whose choices the model has called Yes

@@ -39,8 +39,7 @@ var setUps = []struct {
 		w.prepend(".codex/config.toml", "tui.terminal_title = [\"project\"]\ntui.animations = false\n")
 	}, basics},
 	{"codex", "plan", nil, nil, []step{basics[0], {"read --answer has the plan", func(w *world) {
-		w.Type(string(w.pane(first)), "\x1b[Z")
-		w.sees(w.pane(first), "Plan mode")
+		w.setPlanMode(w.pane(first), true)
 		w.try("send", first, fakemodel.Plan, "--wait")
 		w.contains(w.iw(0, "read", first, "--answer"), fakemodel.PlanStep)
 	}}}},

@@ -231,6 +231,26 @@ func (w *world) sees(pane port.PaneID, text string) {
 	w.until(text+" to show", func() bool { return strings.Contains(ansi.Strip(w.screen(pane).Text), text) })
 }
 
+// setPlanMode presses Shift+Tab until codex shows the wanted mode below its box. Just after a turn, it may
+// ignore the key.
+func (w *world) setPlanMode(pane port.PaneID, on bool) {
+	w.t.Helper()
+	const keyIsLost = 5 * time.Second
+	var pressed time.Time
+	w.until("codex to change its mode", func() bool {
+		text := ansi.Strip(w.screen(pane).Text)
+		fromBox := text[max(strings.LastIndex(text, "›"), 0):]
+		if strings.Contains(fromBox, "Plan mode") == on {
+			return true
+		}
+		if time.Since(pressed) > keyIsLost {
+			w.Type(string(pane), "\x1b[Z")
+			pressed = time.Now()
+		}
+		return false
+	})
+}
+
 // press is a user's keys, at a user's pace.
 func (w *world) press(pane port.PaneID, keys ...port.Key) {
 	for _, key := range keys {
