@@ -151,28 +151,23 @@ func (s *Server) PID() int {
 	if s.herdr != nil {
 		return s.herdr.PID()
 	}
-	pid, _ := s.tmuxPIDs()
+	return s.tmuxPID()
+}
+
+// tmuxPID also serves a herdr test that chose tmux for a while.
+func (s *Server) tmuxPID() int {
+	if _, err := os.Stat(filepath.Join(s.Getenv("TMUX_TMPDIR"), "tmux-"+strconv.Itoa(os.Getuid()), tmuxSocket)); err != nil {
+		return 0
+	}
+	out, _ := s.try("/", "tmux", "-L", tmuxSocket, "list-sessions", "-F", "#{pid}")
+	first, _, _ := strings.Cut(out, "\n")
+	pid, _ := strconv.Atoi(first)
 	return pid
 }
 
-// tmuxPIDs also serves a herdr test that chose tmux for a while.
-func (s *Server) tmuxPIDs() (server int, panes []int) {
-	if _, err := os.Stat(filepath.Join(s.Getenv("TMUX_TMPDIR"), "tmux-"+strconv.Itoa(os.Getuid()), tmuxSocket)); err != nil {
-		return 0, nil
-	}
-	out, _ := s.try("/", "tmux", "-L", tmuxSocket, "list-panes", "-a", "-F", "#{pid} #{pane_pid}")
-	for line := range strings.Lines(out) {
-		first, second, _ := strings.Cut(strings.TrimSpace(line), " ")
-		server, _ = strconv.Atoi(first)
-		if pane, _ := strconv.Atoi(second); pane > 0 {
-			panes = append(panes, pane)
-		}
-	}
-	return server, panes
-}
-
 func (s *Server) stop(sig syscall.Signal) {
-	server, shells := s.tmuxPIDs()
+	server := s.tmuxPID()
+	started := descendants(server)
 	if id, ok := proc.Identify(server); server > 0 && ok {
 		_ = syscall.Kill(server, syscall.SIGTERM)
 		if !within(5*time.Second, func() bool { return !id.Alive() }) {
@@ -180,11 +175,7 @@ func (s *Server) stop(sig syscall.Signal) {
 		}
 	}
 	if s.herdr != nil {
-		for pid, parent := range parents() {
-			if parent == s.herdr.PID() {
-				shells = append(shells, pid)
-			}
-		}
+		started = append(started, descendants(s.herdr.PID())...)
 		_ = s.herdr.Signal(syscall.SIGCONT)
 		if sig == syscall.SIGKILL {
 			_ = s.herdr.Signal(sig)
@@ -198,7 +189,24 @@ func (s *Server) stop(sig syscall.Signal) {
 		}
 		s.herdr = nil
 	}
-	endSessions(shells)
+	endSessions(started)
+}
+
+// descendants are the processes below root. Besides the shells of a server's panes, they include
+// what a wrapper such as script runs on a terminal of its own.
+func descendants(root int) []int {
+	if root == 0 {
+		return nil
+	}
+	children := map[int][]int{}
+	for pid, parent := range parents() {
+		children[parent] = append(children[parent], pid)
+	}
+	found := children[root]
+	for i := 0; i < len(found); i++ {
+		found = append(found, children[found[i]]...)
+	}
+	return found
 }
 
 // endSessions kills what is left in the terminal sessions of these leaders, and waits until it has gone.
