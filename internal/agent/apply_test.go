@@ -254,7 +254,9 @@ func TestWhenAWaitEnds(t *testing.T) {
 		"typed screen:box file idle send idle 5s":           Pending,
 		"typed screen:box file send working idle begin":     Pending,
 		"typed screen:box file send working idle 30s":       Reached, // it is set to write none
-		"typed screen:box file send working note idle":      Reached, // a hook of the user's has refused the message
+		"typed screen:box file send working note idle":      Pending, // a late line of the previous turn
+		"typed screen:box file send working idle note":      Pending,
+		"typed screen:box file send working note idle 2s":   Reached, // a hook of the user's has refused the message
 		"typed screen:box file send note working idle 5s":   Pending,
 		"typed screen:box file send working begin end idle": Reached,
 		"typed screen:box file send begin working end idle": Reached,

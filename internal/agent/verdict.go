@@ -150,28 +150,37 @@ func (v View) transcriptIsToCome() bool {
 // is not in it yet.
 func (v View) transcriptIsBehind() bool {
 	s := v.state()
-	// A long wait is worth it: on a busy disk, qwen's lines come many seconds late.
-	lag := 30 * time.Second
-	// But no line may come after an Esc that has put the message back into the box, or after a failure. And
-	// an agent that has no transcript yet may be set to write none.
-	if v.Observation.Screen.Draft || v.Observation.Screen.Failed || v.transcriptIsToCome() {
-		lag = settleTime
-	}
 	unwritten := v.Observation.Conversation.InTurn() || v.transcriptLacksTurn()
-	return unwritten && s.HadTurn() && v.observed.Sub(s.Finished) < lag
+	return unwritten && s.HadTurn() && v.observed.Sub(s.Finished) < v.transcriptLag()
 }
 
-// transcriptLacksTurn reports whether a hook has reported a turn for the latest message, and the agent has
-// written nothing to its transcript since. Idle is then not to be trusted: it may come from a late
-// SessionStart hook, or from a screen that is not redrawn yet. An agent that has written something else,
-// such as that a hook of the user's refused the message, has no turn to come.
+// transcriptLag is how long iw waits for the transcript to have a turn that has ended. The wait is short
+// where there is a sign that no more lines will come.
+func (v View) transcriptLag() time.Duration {
+	switch {
+	case v.Observation.Screen.Draft: // an Esc has put the message back into the box
+		return settleTime
+	case v.Observation.Screen.Failed:
+		return settleTime
+	case v.transcriptIsToCome(): // the agent may be set to write none
+		return settleTime
+	case v.transcriptLacksTurn() && !v.Observation.Conversation.Modified.Before(v.state().Turn.Began):
+		// The agent has written something else. That is either a note that a hook of the user's has
+		// refused the message, or a late line of the previous turn, which the new turn soon follows.
+		return settleTime
+	}
+	return 30 * time.Second // on a busy disk, qwen's lines come many seconds late
+}
+
+// transcriptLacksTurn reports whether a hook has reported a turn for the latest message, and the transcript
+// does not have that turn. Idle is then not to be trusted: it may come from a late SessionStart hook, or
+// from a screen that is not redrawn yet.
 func (v View) transcriptLacksTurn() bool {
 	s, conversation := v.state(), v.Observation.Conversation
 	// iw ignores the hooks of an agent that it has launched.
 	reported := !s.Launched && s.Report != "" && s.Turn.Began.After(s.Turn.Sent)
 	writesOne := conversation.Path != "" || v.transcriptIsToCome()
-	lacksMessage := writesOne && conversation.Turn.Began.Before(s.Turn.Sent)
-	return reported && lacksMessage && conversation.Modified.Before(s.Turn.Began)
+	return reported && writesOne && conversation.Turn.Began.Before(s.Turn.Sent)
 }
 
 // justCameUp reports whether an agent has only just shown its first box, or a question.
